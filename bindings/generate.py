@@ -1,0 +1,156 @@
+"""Write each binding's raw layer from include/ixview.h.
+
+With --check, write nothing and fail if a committed layer is stale.
+"""
+
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+NOTICE = "Generated from ixview.h by bindings/generate.py. Do not edit."
+HANDLES = ("ixv_queue", "ixv_array", "ixv_error")
+
+# Each C type's name in ctypes, Julia and Rust.
+SCALARS = {
+    "int32_t": ("c_int32", "Int32", "i32"),
+    "int64_t": ("c_int64", "Int64", "i64"),
+    "uint32_t": ("c_uint32", "UInt32", "u32"),
+    "double": ("c_double", "Float64", "f64"),
+    "char": ("c_char", "UInt8", "c_char"),
+    "void": ("None", "Cvoid", "c_void"),
+    "ixv_release_callback": ("ixv_release_callback", "Ptr{Cvoid}", "ixv_release_callback"),
+}
+
+
+@dataclass(frozen=True)
+class CType:
+    base: str
+    pointers: tuple[bool, ...]  # innermost first: whether each one points to const
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    result: CType
+    parameters: list[tuple[str, CType]]
+
+
+@dataclass(frozen=True)
+class Header:
+    constants: list[tuple[str, str, bool]]  # name, value, and whether it is an unsigned flag
+    functions: list[Function]
+
+
+def parse_declarator(text: str) -> tuple[str, CType]:
+    *levels, name = re.sub(r"(\w+)$", r"*\1", text.strip()).split("*")
+    base = levels[0].replace("const", "").strip()
+    if base not in SCALARS and base not in HANDLES:
+        raise ValueError(f"{text!r} has a type that may not cross the interface")
+    return name, CType(base, tuple("const" in level for level in levels[:-1]))
+
+
+def parse_header(path: Path = ROOT / "include/ixview.h") -> Header:
+    text = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+    constants = [
+        (name, value, bool(suffix))
+        for name, value, suffix in re.findall(r"^#define (IXV_\w+) +(0x[0-9a-f]+|\d+)([uU]?)", text, re.MULTILINE)
+    ]
+    functions = []
+    for head, parameters in re.findall(r"^(\w[\w *]*\bixv_\w+)\(([^)]*)\);", text, re.MULTILINE):
+        listed = [] if parameters == "void" else parameters.split(",")
+        functions.append(Function(*parse_declarator(head), [parse_declarator(item) for item in listed]))
+    return Header(constants, functions)
+
+
+def python_type(c_type: CType) -> str:
+    depth = len(c_type.pointers)
+    if depth and c_type.base == "char":
+        name, depth = "c_char_p", depth - 1
+    elif depth and (c_type.base == "void" or c_type.base in HANDLES):
+        name, depth = "c_void_p", depth - 1
+    else:
+        name = SCALARS[c_type.base][0]
+    return "POINTER(" * depth + name + ")" * depth
+
+
+def python_layer(header: Header) -> list[str]:
+    lines = [f'"""{NOTICE}"""', "", "# fmt: off", "from ctypes import ("]
+    names = ("CDLL", "CFUNCTYPE", "POINTER", "c_char_p", "c_double", "c_int32", "c_int64", "c_uint32", "c_void_p")
+    lines += [f"    {name}," for name in names] + [")", ""]
+    lines += [f"{name} = {value}" for name, value, _ in header.constants]
+    lines += ["", "ixv_release_callback = CFUNCTYPE(None, c_void_p)", "", ""]
+    lines += ["def declare(library: CDLL) -> CDLL:", '    """Give each function of the library its C types."""']
+    for function in header.functions:
+        lines += [f"    library.{function.name}.restype = {python_type(function.result)}"]
+        lines += [f"    library.{function.name}.argtypes = ["]
+        lines += [f"        {python_type(c_type)},  # {name}" for name, c_type in function.parameters] + ["    ]"]
+    return [*lines, "    return library"]
+
+
+def julia_type(c_type: CType) -> str:
+    depth = len(c_type.pointers)
+    if depth == 1 and c_type.base == "char":
+        return "Cstring"
+    return "Ptr{" * depth + ("Cvoid" if c_type.base in HANDLES else SCALARS[c_type.base][1]) + "}" * depth
+
+
+def julia_layer(header: Header) -> list[str]:
+    lines = [f"# {NOTICE}", "", "module Raw", "", "using Libdl: dlsym", ""]
+    lines += [f"const {name} = {'UInt32' if flag else 'Int32'}({value})" for name, value, flag in header.constants]
+    lines += ["", "const NAMES = ["] + [f"    :{function.name}," for function in header.functions] + ["]"]
+    lines += ["const POINTERS = fill(C_NULL, length(NAMES))", ""]
+    lines += ['"Look each function up in an open library."']
+    lines += ["bind(library::Ptr{Cvoid}) = map!(name -> dlsym(library, name), POINTERS, NAMES)", ""]
+    for number, function in enumerate(header.functions, 1):
+        names = ", ".join(name for name, _ in function.parameters)
+        typed = ", ".join(f"{name}::{julia_type(c_type)}" for name, c_type in function.parameters)
+        lines += [f"{function.name}({names}) ="]
+        lines += [f"    @ccall $(POINTERS[{number}])({typed})::{julia_type(function.result)}"]
+    return [*lines, "", "end"]
+
+
+def rust_type(c_type: CType) -> str:
+    name = c_type.base if c_type.base in HANDLES else SCALARS[c_type.base][2]
+    return "".join("*const " if const else "*mut " for const in reversed(c_type.pointers)) + name
+
+
+def rust_layer(header: Header) -> list[str]:
+    lines = ["//! The raw C interface, as `ixview.h` documents it.", "//!", f"//! {NOTICE}"]
+    lines += ["#![allow(missing_docs, non_camel_case_types)]", "", "use std::ffi::{c_char, c_void};", ""]
+    for handle in HANDLES:
+        lines += ["#[repr(C)]", f"pub struct {handle} {{", "    _opaque: [u8; 0],", "}", ""]
+    lines += ['pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;', ""]
+    lines += [f"pub const {name}: {'u32' if flag else 'i32'} = {value};" for name, value, flag in header.constants]
+    lines += ["", "#[rustfmt::skip]", 'extern "C" {']
+    for function in header.functions:
+        parameters = ", ".join(f"{name}: {rust_type(c_type)}" for name, c_type in function.parameters)
+        result = "" if function.result == CType("void", ()) else f" -> {rust_type(function.result)}"
+        lines += [f"    pub fn {function.name}({parameters}){result};"]
+    return [*lines, "}"]
+
+
+LAYERS: dict[str, Callable[[Header], list[str]]] = {
+    "bindings/python/src/ixview/_raw.py": python_layer,
+    "bindings/julia/src/raw.jl": julia_layer,
+    "bindings/rust/src/sys.rs": rust_layer,
+}
+
+
+def main(check: bool) -> int:
+    header = parse_header()
+    stale = 0
+    for name, layer in LAYERS.items():
+        path, text = ROOT / name, "\n".join(layer(header)) + "\n"
+        if not check:
+            path.write_text(text)
+        elif not path.exists() or path.read_text() != text:
+            print(f"{name} is stale: run `make bindings`", file=sys.stderr)
+            stale = 1
+    return stale
+
+
+if __name__ == "__main__":
+    sys.exit(main("--check" in sys.argv[1:]))

@@ -1,0 +1,318 @@
+# Generated from ixview.h by bindings/generate.py. Do not edit.
+
+module Raw
+
+using Libdl: dlsym
+
+const IXV_VERSION = Int32(100)
+const IXV_MAX_AXES = Int32(8)
+const IXV_MAX_NODES = Int32(256)
+const IXV_CPU = Int32(1)
+const IXV_CUDA = Int32(2)
+const IXV_BOOL = Int32(1)
+const IXV_I8 = Int32(2)
+const IXV_I16 = Int32(3)
+const IXV_I32 = Int32(4)
+const IXV_I64 = Int32(5)
+const IXV_U8 = Int32(6)
+const IXV_U16 = Int32(7)
+const IXV_U32 = Int32(8)
+const IXV_U64 = Int32(9)
+const IXV_F16 = Int32(10)
+const IXV_BF16 = Int32(11)
+const IXV_F32 = Int32(12)
+const IXV_F64 = Int32(13)
+const IXV_COMPLEX64 = Int32(14)
+const IXV_COMPLEX128 = Int32(15)
+const IXV_ADD = Int32(1)
+const IXV_SUBTRACT = Int32(2)
+const IXV_MULTIPLY = Int32(3)
+const IXV_DIVIDE = Int32(4)
+const IXV_FLOOR_DIVIDE = Int32(5)
+const IXV_FLOOR_REMAINDER = Int32(6)
+const IXV_TRUNC_DIVIDE = Int32(7)
+const IXV_TRUNC_REMAINDER = Int32(8)
+const IXV_POWER = Int32(9)
+const IXV_MINIMUM = Int32(10)
+const IXV_MAXIMUM = Int32(11)
+const IXV_AND = Int32(12)
+const IXV_OR = Int32(13)
+const IXV_XOR = Int32(14)
+const IXV_SHIFT_LEFT = Int32(15)
+const IXV_SHIFT_RIGHT = Int32(16)
+const IXV_EQUAL = Int32(17)
+const IXV_NOT_EQUAL = Int32(18)
+const IXV_LESS = Int32(19)
+const IXV_LESS_EQUAL = Int32(20)
+const IXV_GREATER = Int32(21)
+const IXV_GREATER_EQUAL = Int32(22)
+const IXV_LOGICAL_AND = Int32(23)
+const IXV_LOGICAL_OR = Int32(24)
+const IXV_LOGICAL_XOR = Int32(25)
+const IXV_ATAN2 = Int32(26)
+const IXV_HYPOT = Int32(27)
+const IXV_COPYSIGN = Int32(28)
+const IXV_NEGATE = Int32(64)
+const IXV_ABS = Int32(65)
+const IXV_SIGN = Int32(66)
+const IXV_NOT = Int32(67)
+const IXV_LOGICAL_NOT = Int32(68)
+const IXV_FLOOR = Int32(69)
+const IXV_CEIL = Int32(70)
+const IXV_TRUNC = Int32(71)
+const IXV_ROUND = Int32(72)
+const IXV_SQRT = Int32(73)
+const IXV_CBRT = Int32(74)
+const IXV_EXP = Int32(75)
+const IXV_EXP2 = Int32(76)
+const IXV_EXPM1 = Int32(77)
+const IXV_LOG = Int32(78)
+const IXV_LOG2 = Int32(79)
+const IXV_LOG10 = Int32(80)
+const IXV_LOG1P = Int32(81)
+const IXV_SIN = Int32(82)
+const IXV_COS = Int32(83)
+const IXV_TAN = Int32(84)
+const IXV_ASIN = Int32(85)
+const IXV_ACOS = Int32(86)
+const IXV_ATAN = Int32(87)
+const IXV_SINH = Int32(88)
+const IXV_COSH = Int32(89)
+const IXV_TANH = Int32(90)
+const IXV_ASINH = Int32(91)
+const IXV_ACOSH = Int32(92)
+const IXV_ATANH = Int32(93)
+const IXV_ERF = Int32(94)
+const IXV_ERFC = Int32(95)
+const IXV_IS_NAN = Int32(96)
+const IXV_IS_INF = Int32(97)
+const IXV_IS_FINITE = Int32(98)
+const IXV_REAL = Int32(99)
+const IXV_IMAG = Int32(100)
+const IXV_CONJUGATE = Int32(101)
+const IXV_CHECKED = UInt32(0x0)
+const IXV_STRICT = UInt32(0x1)
+const IXV_INBOUNDS = UInt32(0x2)
+const IXV_SKIP = UInt32(0x4)
+const IXV_CLIP = UInt32(0x8)
+const IXV_WRAP = UInt32(0x10)
+const IXV_MODE_MASK = UInt32(0xff)
+const IXV_ONE_BASED = UInt32(0x100)
+const IXV_NEGATIVE = UInt32(0x200)
+const IXV_UNIQUE = UInt32(0x400)
+const IXV_HOST_INDEX = UInt32(0x1000)
+const IXV_READ_ONLY = UInt32(0x2000)
+const IXV_KIND_VIEW = Int32(2)
+const IXV_KIND_SCALAR = Int32(3)
+const IXV_KIND_EXPRESSION = Int32(4)
+const IXV_ERROR_ARGUMENT = Int32(1)
+const IXV_ERROR_TYPE = Int32(2)
+const IXV_ERROR_SHAPE = Int32(3)
+const IXV_ERROR_RANGE = Int32(4)
+const IXV_ERROR_OVERFLOW = Int32(5)
+const IXV_ERROR_LIMIT = Int32(6)
+const IXV_ERROR_DEVICE = Int32(7)
+const IXV_ERROR_MEMORY = Int32(8)
+const IXV_ERROR_DRIVER = Int32(9)
+const IXV_ERROR_COMPILE = Int32(10)
+const IXV_ERROR_CAPTURE = Int32(11)
+const IXV_FAULT_BOUNDS = Int32(100)
+const IXV_FAULT_DIVISION = Int32(101)
+const IXV_FAULT_CAST = Int32(102)
+const IXV_FAULT_POWER = Int32(103)
+
+const NAMES = [
+    :ixv_version,
+    :ixv_version_string,
+    :ixv_device_count,
+    :ixv_device_name,
+    :ixv_set_nvrtc,
+    :ixv_set_threads,
+    :ixv_threads,
+    :ixv_dtype_size,
+    :ixv_dtype_name,
+    :ixv_op_name,
+    :ixv_retain,
+    :ixv_release,
+    :ixv_error_code,
+    :ixv_error_message,
+    :ixv_error_operation,
+    :ixv_error_label,
+    :ixv_error_index,
+    :ixv_error_index_dtype,
+    :ixv_error_value,
+    :ixv_error_position,
+    :ixv_error_axis,
+    :ixv_error_ndim,
+    :ixv_error_extent,
+    :ixv_error_count,
+    :ixv_error_dropped,
+    :ixv_queue_create,
+    :ixv_queue_set_label,
+    :ixv_queue_set_trap,
+    :ixv_poll,
+    :ixv_sync,
+    :ixv_fault_flag,
+    :ixv_wrap,
+    :ixv_wrap_owned,
+    :ixv_empty,
+    :ixv_scalar,
+    :ixv_literal,
+    :ixv_view,
+    :ixv_view_paired,
+    :ixv_slice,
+    :ixv_select,
+    :ixv_permute,
+    :ixv_reshape,
+    :ixv_broadcast,
+    :ixv_unary,
+    :ixv_binary,
+    :ixv_where,
+    :ixv_cast,
+    :ixv_array_kind,
+    :ixv_array_dtype,
+    :ixv_array_ndim,
+    :ixv_array_shape,
+    :ixv_array_strides,
+    :ixv_array_data,
+    :ixv_array_device_type,
+    :ixv_array_device_id,
+    :ixv_array_same,
+    :ixv_assign,
+    :ixv_update,
+    :ixv_add_scalar_at,
+    :ixv_copy,
+    :ixv_read,
+    :ixv_read_at,
+]
+const POINTERS = fill(C_NULL, length(NAMES))
+
+"Look each function up in an open library."
+bind(library::Ptr{Cvoid}) = map!(name -> dlsym(library, name), POINTERS, NAMES)
+
+ixv_version() =
+    @ccall $(POINTERS[1])()::Int32
+ixv_version_string() =
+    @ccall $(POINTERS[2])()::Cstring
+ixv_device_count(device_type, out) =
+    @ccall $(POINTERS[3])(device_type::Int32, out::Ptr{Int32})::Ptr{Cvoid}
+ixv_device_name(device_type, device_id, out) =
+    @ccall $(POINTERS[4])(device_type::Int32, device_id::Int32, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
+ixv_set_nvrtc(path) =
+    @ccall $(POINTERS[5])(path::Cstring)::Ptr{Cvoid}
+ixv_set_threads(count) =
+    @ccall $(POINTERS[6])(count::Int32)::Ptr{Cvoid}
+ixv_threads() =
+    @ccall $(POINTERS[7])()::Int32
+ixv_dtype_size(dtype) =
+    @ccall $(POINTERS[8])(dtype::Int32)::Int32
+ixv_dtype_name(dtype) =
+    @ccall $(POINTERS[9])(dtype::Int32)::Cstring
+ixv_op_name(op) =
+    @ccall $(POINTERS[10])(op::Int32)::Cstring
+ixv_retain(handle) =
+    @ccall $(POINTERS[11])(handle::Ptr{Cvoid})::Cvoid
+ixv_release(handle) =
+    @ccall $(POINTERS[12])(handle::Ptr{Cvoid})::Cvoid
+ixv_error_code(error) =
+    @ccall $(POINTERS[13])(error::Ptr{Cvoid})::Int32
+ixv_error_message(error) =
+    @ccall $(POINTERS[14])(error::Ptr{Cvoid})::Cstring
+ixv_error_operation(error) =
+    @ccall $(POINTERS[15])(error::Ptr{Cvoid})::Cstring
+ixv_error_label(error) =
+    @ccall $(POINTERS[16])(error::Ptr{Cvoid})::Cstring
+ixv_error_index(error) =
+    @ccall $(POINTERS[17])(error::Ptr{Cvoid})::Int64
+ixv_error_index_dtype(error) =
+    @ccall $(POINTERS[18])(error::Ptr{Cvoid})::Int32
+ixv_error_value(error) =
+    @ccall $(POINTERS[19])(error::Ptr{Cvoid})::Float64
+ixv_error_position(error) =
+    @ccall $(POINTERS[20])(error::Ptr{Cvoid})::Int64
+ixv_error_axis(error) =
+    @ccall $(POINTERS[21])(error::Ptr{Cvoid})::Int32
+ixv_error_ndim(error) =
+    @ccall $(POINTERS[22])(error::Ptr{Cvoid})::Int32
+ixv_error_extent(error) =
+    @ccall $(POINTERS[23])(error::Ptr{Cvoid})::Int64
+ixv_error_count(error) =
+    @ccall $(POINTERS[24])(error::Ptr{Cvoid})::Int64
+ixv_error_dropped(error) =
+    @ccall $(POINTERS[25])(error::Ptr{Cvoid})::Int64
+ixv_queue_create(device_type, device_id, stream, out) =
+    @ccall $(POINTERS[26])(device_type::Int32, device_id::Int32, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_queue_set_label(queue, label) =
+    @ccall $(POINTERS[27])(queue::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+ixv_queue_set_trap(queue, trap) =
+    @ccall $(POINTERS[28])(queue::Ptr{Cvoid}, trap::Int32)::Ptr{Cvoid}
+ixv_poll(queue) =
+    @ccall $(POINTERS[29])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_sync(queue) =
+    @ccall $(POINTERS[30])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_fault_flag(queue, out) =
+    @ccall $(POINTERS[31])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
+ixv_wrap(device_type, device_id, data, dtype, ndim, shape, strides, flags, out) =
+    @ccall $(POINTERS[32])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_wrap_owned(device_type, device_id, data, dtype, ndim, shape, strides, flags, release, context, out) =
+    @ccall $(POINTERS[33])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_empty(queue, dtype, ndim, shape, out) =
+    @ccall $(POINTERS[34])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_scalar(dtype, value, out) =
+    @ccall $(POINTERS[35])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_literal(dtype, value, out) =
+    @ccall $(POINTERS[36])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_view(parent, axis, index, flags, out) =
+    @ccall $(POINTERS[37])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_view_paired(parent, count, axes, indices, flags, out) =
+    @ccall $(POINTERS[38])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_slice(parent, axis, start, count, step, out) =
+    @ccall $(POINTERS[39])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_select(parent, axis, position, out) =
+    @ccall $(POINTERS[40])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_permute(parent, ndim, axes, out) =
+    @ccall $(POINTERS[41])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_reshape(parent, ndim, shape, out) =
+    @ccall $(POINTERS[42])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_broadcast(parent, ndim, shape, out) =
+    @ccall $(POINTERS[43])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_unary(op, a, out) =
+    @ccall $(POINTERS[44])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_binary(op, a, b, out) =
+    @ccall $(POINTERS[45])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_where(condition, a, b, out) =
+    @ccall $(POINTERS[46])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_cast(a, dtype, out) =
+    @ccall $(POINTERS[47])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_array_kind(array) =
+    @ccall $(POINTERS[48])(array::Ptr{Cvoid})::Int32
+ixv_array_dtype(array) =
+    @ccall $(POINTERS[49])(array::Ptr{Cvoid})::Int32
+ixv_array_ndim(array) =
+    @ccall $(POINTERS[50])(array::Ptr{Cvoid})::Int32
+ixv_array_shape(array) =
+    @ccall $(POINTERS[51])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_strides(array) =
+    @ccall $(POINTERS[52])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_data(array) =
+    @ccall $(POINTERS[53])(array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_array_device_type(array) =
+    @ccall $(POINTERS[54])(array::Ptr{Cvoid})::Int32
+ixv_array_device_id(array) =
+    @ccall $(POINTERS[55])(array::Ptr{Cvoid})::Int32
+ixv_array_same(a, b) =
+    @ccall $(POINTERS[56])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+ixv_assign(queue, dst, src, flags) =
+    @ccall $(POINTERS[57])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_update(queue, dst, op, src, flags) =
+    @ccall $(POINTERS[58])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
+    @ccall $(POINTERS[59])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_copy(queue, src, out) =
+    @ccall $(POINTERS[60])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_read(queue, src, host, size) =
+    @ccall $(POINTERS[61])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+ixv_read_at(queue, src, count, positions, host, size) =
+    @ccall $(POINTERS[62])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+
+end

@@ -1,0 +1,480 @@
+"""Generated from ixview.h by bindings/generate.py. Do not edit."""
+
+# fmt: off
+from ctypes import (
+    CDLL,
+    CFUNCTYPE,
+    POINTER,
+    c_char_p,
+    c_double,
+    c_int32,
+    c_int64,
+    c_uint32,
+    c_void_p,
+)
+
+IXV_VERSION = 100
+IXV_MAX_AXES = 8
+IXV_MAX_NODES = 256
+IXV_CPU = 1
+IXV_CUDA = 2
+IXV_BOOL = 1
+IXV_I8 = 2
+IXV_I16 = 3
+IXV_I32 = 4
+IXV_I64 = 5
+IXV_U8 = 6
+IXV_U16 = 7
+IXV_U32 = 8
+IXV_U64 = 9
+IXV_F16 = 10
+IXV_BF16 = 11
+IXV_F32 = 12
+IXV_F64 = 13
+IXV_COMPLEX64 = 14
+IXV_COMPLEX128 = 15
+IXV_ADD = 1
+IXV_SUBTRACT = 2
+IXV_MULTIPLY = 3
+IXV_DIVIDE = 4
+IXV_FLOOR_DIVIDE = 5
+IXV_FLOOR_REMAINDER = 6
+IXV_TRUNC_DIVIDE = 7
+IXV_TRUNC_REMAINDER = 8
+IXV_POWER = 9
+IXV_MINIMUM = 10
+IXV_MAXIMUM = 11
+IXV_AND = 12
+IXV_OR = 13
+IXV_XOR = 14
+IXV_SHIFT_LEFT = 15
+IXV_SHIFT_RIGHT = 16
+IXV_EQUAL = 17
+IXV_NOT_EQUAL = 18
+IXV_LESS = 19
+IXV_LESS_EQUAL = 20
+IXV_GREATER = 21
+IXV_GREATER_EQUAL = 22
+IXV_LOGICAL_AND = 23
+IXV_LOGICAL_OR = 24
+IXV_LOGICAL_XOR = 25
+IXV_ATAN2 = 26
+IXV_HYPOT = 27
+IXV_COPYSIGN = 28
+IXV_NEGATE = 64
+IXV_ABS = 65
+IXV_SIGN = 66
+IXV_NOT = 67
+IXV_LOGICAL_NOT = 68
+IXV_FLOOR = 69
+IXV_CEIL = 70
+IXV_TRUNC = 71
+IXV_ROUND = 72
+IXV_SQRT = 73
+IXV_CBRT = 74
+IXV_EXP = 75
+IXV_EXP2 = 76
+IXV_EXPM1 = 77
+IXV_LOG = 78
+IXV_LOG2 = 79
+IXV_LOG10 = 80
+IXV_LOG1P = 81
+IXV_SIN = 82
+IXV_COS = 83
+IXV_TAN = 84
+IXV_ASIN = 85
+IXV_ACOS = 86
+IXV_ATAN = 87
+IXV_SINH = 88
+IXV_COSH = 89
+IXV_TANH = 90
+IXV_ASINH = 91
+IXV_ACOSH = 92
+IXV_ATANH = 93
+IXV_ERF = 94
+IXV_ERFC = 95
+IXV_IS_NAN = 96
+IXV_IS_INF = 97
+IXV_IS_FINITE = 98
+IXV_REAL = 99
+IXV_IMAG = 100
+IXV_CONJUGATE = 101
+IXV_CHECKED = 0x0
+IXV_STRICT = 0x1
+IXV_INBOUNDS = 0x2
+IXV_SKIP = 0x4
+IXV_CLIP = 0x8
+IXV_WRAP = 0x10
+IXV_MODE_MASK = 0xff
+IXV_ONE_BASED = 0x100
+IXV_NEGATIVE = 0x200
+IXV_UNIQUE = 0x400
+IXV_HOST_INDEX = 0x1000
+IXV_READ_ONLY = 0x2000
+IXV_KIND_VIEW = 2
+IXV_KIND_SCALAR = 3
+IXV_KIND_EXPRESSION = 4
+IXV_ERROR_ARGUMENT = 1
+IXV_ERROR_TYPE = 2
+IXV_ERROR_SHAPE = 3
+IXV_ERROR_RANGE = 4
+IXV_ERROR_OVERFLOW = 5
+IXV_ERROR_LIMIT = 6
+IXV_ERROR_DEVICE = 7
+IXV_ERROR_MEMORY = 8
+IXV_ERROR_DRIVER = 9
+IXV_ERROR_COMPILE = 10
+IXV_ERROR_CAPTURE = 11
+IXV_FAULT_BOUNDS = 100
+IXV_FAULT_DIVISION = 101
+IXV_FAULT_CAST = 102
+IXV_FAULT_POWER = 103
+
+ixv_release_callback = CFUNCTYPE(None, c_void_p)
+
+
+def declare(library: CDLL) -> CDLL:
+    """Give each function of the library its C types."""
+    library.ixv_version.restype = c_int32
+    library.ixv_version.argtypes = [
+    ]
+    library.ixv_version_string.restype = c_char_p
+    library.ixv_version_string.argtypes = [
+    ]
+    library.ixv_device_count.restype = c_void_p
+    library.ixv_device_count.argtypes = [
+        c_int32,  # device_type
+        POINTER(c_int32),  # out
+    ]
+    library.ixv_device_name.restype = c_void_p
+    library.ixv_device_name.argtypes = [
+        c_int32,  # device_type
+        c_int32,  # device_id
+        POINTER(c_char_p),  # out
+    ]
+    library.ixv_set_nvrtc.restype = c_void_p
+    library.ixv_set_nvrtc.argtypes = [
+        c_char_p,  # path
+    ]
+    library.ixv_set_threads.restype = c_void_p
+    library.ixv_set_threads.argtypes = [
+        c_int32,  # count
+    ]
+    library.ixv_threads.restype = c_int32
+    library.ixv_threads.argtypes = [
+    ]
+    library.ixv_dtype_size.restype = c_int32
+    library.ixv_dtype_size.argtypes = [
+        c_int32,  # dtype
+    ]
+    library.ixv_dtype_name.restype = c_char_p
+    library.ixv_dtype_name.argtypes = [
+        c_int32,  # dtype
+    ]
+    library.ixv_op_name.restype = c_char_p
+    library.ixv_op_name.argtypes = [
+        c_int32,  # op
+    ]
+    library.ixv_retain.restype = None
+    library.ixv_retain.argtypes = [
+        c_void_p,  # handle
+    ]
+    library.ixv_release.restype = None
+    library.ixv_release.argtypes = [
+        c_void_p,  # handle
+    ]
+    library.ixv_error_code.restype = c_int32
+    library.ixv_error_code.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_message.restype = c_char_p
+    library.ixv_error_message.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_operation.restype = c_char_p
+    library.ixv_error_operation.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_label.restype = c_char_p
+    library.ixv_error_label.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_index.restype = c_int64
+    library.ixv_error_index.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_index_dtype.restype = c_int32
+    library.ixv_error_index_dtype.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_value.restype = c_double
+    library.ixv_error_value.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_position.restype = c_int64
+    library.ixv_error_position.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_axis.restype = c_int32
+    library.ixv_error_axis.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_ndim.restype = c_int32
+    library.ixv_error_ndim.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_extent.restype = c_int64
+    library.ixv_error_extent.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_count.restype = c_int64
+    library.ixv_error_count.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_dropped.restype = c_int64
+    library.ixv_error_dropped.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_queue_create.restype = c_void_p
+    library.ixv_queue_create.argtypes = [
+        c_int32,  # device_type
+        c_int32,  # device_id
+        c_void_p,  # stream
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_queue_set_label.restype = c_void_p
+    library.ixv_queue_set_label.argtypes = [
+        c_void_p,  # queue
+        c_char_p,  # label
+    ]
+    library.ixv_queue_set_trap.restype = c_void_p
+    library.ixv_queue_set_trap.argtypes = [
+        c_void_p,  # queue
+        c_int32,  # trap
+    ]
+    library.ixv_poll.restype = c_void_p
+    library.ixv_poll.argtypes = [
+        c_void_p,  # queue
+    ]
+    library.ixv_sync.restype = c_void_p
+    library.ixv_sync.argtypes = [
+        c_void_p,  # queue
+    ]
+    library.ixv_fault_flag.restype = c_void_p
+    library.ixv_fault_flag.argtypes = [
+        c_void_p,  # queue
+        POINTER(POINTER(c_uint32)),  # out
+    ]
+    library.ixv_wrap.restype = c_void_p
+    library.ixv_wrap.argtypes = [
+        c_int32,  # device_type
+        c_int32,  # device_id
+        c_void_p,  # data
+        c_int32,  # dtype
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_int64),  # strides
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_wrap_owned.restype = c_void_p
+    library.ixv_wrap_owned.argtypes = [
+        c_int32,  # device_type
+        c_int32,  # device_id
+        c_void_p,  # data
+        c_int32,  # dtype
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_int64),  # strides
+        c_uint32,  # flags
+        ixv_release_callback,  # release
+        c_void_p,  # context
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_empty.restype = c_void_p
+    library.ixv_empty.argtypes = [
+        c_void_p,  # queue
+        c_int32,  # dtype
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_scalar.restype = c_void_p
+    library.ixv_scalar.argtypes = [
+        c_int32,  # dtype
+        c_void_p,  # value
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_literal.restype = c_void_p
+    library.ixv_literal.argtypes = [
+        c_int32,  # dtype
+        c_void_p,  # value
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_view.restype = c_void_p
+    library.ixv_view.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # axis
+        c_void_p,  # index
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_view_paired.restype = c_void_p
+    library.ixv_view_paired.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        POINTER(c_void_p),  # indices
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_slice.restype = c_void_p
+    library.ixv_slice.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # axis
+        c_int64,  # start
+        c_int64,  # count
+        c_int64,  # step
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_select.restype = c_void_p
+    library.ixv_select.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # axis
+        c_int64,  # position
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_permute.restype = c_void_p
+    library.ixv_permute.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # ndim
+        POINTER(c_int32),  # axes
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_reshape.restype = c_void_p
+    library.ixv_reshape.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_broadcast.restype = c_void_p
+    library.ixv_broadcast.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_unary.restype = c_void_p
+    library.ixv_unary.argtypes = [
+        c_int32,  # op
+        c_void_p,  # a
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_binary.restype = c_void_p
+    library.ixv_binary.argtypes = [
+        c_int32,  # op
+        c_void_p,  # a
+        c_void_p,  # b
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_where.restype = c_void_p
+    library.ixv_where.argtypes = [
+        c_void_p,  # condition
+        c_void_p,  # a
+        c_void_p,  # b
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_cast.restype = c_void_p
+    library.ixv_cast.argtypes = [
+        c_void_p,  # a
+        c_int32,  # dtype
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_array_kind.restype = c_int32
+    library.ixv_array_kind.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_dtype.restype = c_int32
+    library.ixv_array_dtype.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_ndim.restype = c_int32
+    library.ixv_array_ndim.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_shape.restype = POINTER(c_int64)
+    library.ixv_array_shape.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_strides.restype = POINTER(c_int64)
+    library.ixv_array_strides.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_data.restype = c_void_p
+    library.ixv_array_data.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_device_type.restype = c_int32
+    library.ixv_array_device_type.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_device_id.restype = c_int32
+    library.ixv_array_device_id.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_same.restype = c_int32
+    library.ixv_array_same.argtypes = [
+        c_void_p,  # a
+        c_void_p,  # b
+    ]
+    library.ixv_assign.restype = c_void_p
+    library.ixv_assign.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # dst
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_update.restype = c_void_p
+    library.ixv_update.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # dst
+        c_int32,  # op
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_add_scalar_at.restype = c_void_p
+    library.ixv_add_scalar_at.argtypes = [
+        c_void_p,  # queue
+        c_int32,  # dtype
+        c_void_p,  # data
+        c_int64,  # length
+        c_int32,  # index_dtype
+        c_void_p,  # index
+        c_int64,  # count
+        c_void_p,  # scalar
+        c_uint32,  # flags
+    ]
+    library.ixv_copy.restype = c_void_p
+    library.ixv_copy.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_read.restype = c_void_p
+    library.ixv_read.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_void_p,  # host
+        c_int64,  # size
+    ]
+    library.ixv_read_at.restype = c_void_p
+    library.ixv_read_at.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_int32,  # count
+        POINTER(c_int64),  # positions
+        c_void_p,  # host
+        c_int64,  # size
+    ]
+    return library

@@ -1,0 +1,206 @@
+//! The raw C interface, as `ixview.h` documents it.
+//!
+//! Generated from ixview.h by bindings/generate.py. Do not edit.
+#![allow(missing_docs, non_camel_case_types)]
+
+use std::ffi::{c_char, c_void};
+
+#[repr(C)]
+pub struct ixv_queue {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
+pub struct ixv_array {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
+pub struct ixv_error {
+    _opaque: [u8; 0],
+}
+
+pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;
+
+pub const IXV_VERSION: i32 = 100;
+pub const IXV_MAX_AXES: i32 = 8;
+pub const IXV_MAX_NODES: i32 = 256;
+pub const IXV_CPU: i32 = 1;
+pub const IXV_CUDA: i32 = 2;
+pub const IXV_BOOL: i32 = 1;
+pub const IXV_I8: i32 = 2;
+pub const IXV_I16: i32 = 3;
+pub const IXV_I32: i32 = 4;
+pub const IXV_I64: i32 = 5;
+pub const IXV_U8: i32 = 6;
+pub const IXV_U16: i32 = 7;
+pub const IXV_U32: i32 = 8;
+pub const IXV_U64: i32 = 9;
+pub const IXV_F16: i32 = 10;
+pub const IXV_BF16: i32 = 11;
+pub const IXV_F32: i32 = 12;
+pub const IXV_F64: i32 = 13;
+pub const IXV_COMPLEX64: i32 = 14;
+pub const IXV_COMPLEX128: i32 = 15;
+pub const IXV_ADD: i32 = 1;
+pub const IXV_SUBTRACT: i32 = 2;
+pub const IXV_MULTIPLY: i32 = 3;
+pub const IXV_DIVIDE: i32 = 4;
+pub const IXV_FLOOR_DIVIDE: i32 = 5;
+pub const IXV_FLOOR_REMAINDER: i32 = 6;
+pub const IXV_TRUNC_DIVIDE: i32 = 7;
+pub const IXV_TRUNC_REMAINDER: i32 = 8;
+pub const IXV_POWER: i32 = 9;
+pub const IXV_MINIMUM: i32 = 10;
+pub const IXV_MAXIMUM: i32 = 11;
+pub const IXV_AND: i32 = 12;
+pub const IXV_OR: i32 = 13;
+pub const IXV_XOR: i32 = 14;
+pub const IXV_SHIFT_LEFT: i32 = 15;
+pub const IXV_SHIFT_RIGHT: i32 = 16;
+pub const IXV_EQUAL: i32 = 17;
+pub const IXV_NOT_EQUAL: i32 = 18;
+pub const IXV_LESS: i32 = 19;
+pub const IXV_LESS_EQUAL: i32 = 20;
+pub const IXV_GREATER: i32 = 21;
+pub const IXV_GREATER_EQUAL: i32 = 22;
+pub const IXV_LOGICAL_AND: i32 = 23;
+pub const IXV_LOGICAL_OR: i32 = 24;
+pub const IXV_LOGICAL_XOR: i32 = 25;
+pub const IXV_ATAN2: i32 = 26;
+pub const IXV_HYPOT: i32 = 27;
+pub const IXV_COPYSIGN: i32 = 28;
+pub const IXV_NEGATE: i32 = 64;
+pub const IXV_ABS: i32 = 65;
+pub const IXV_SIGN: i32 = 66;
+pub const IXV_NOT: i32 = 67;
+pub const IXV_LOGICAL_NOT: i32 = 68;
+pub const IXV_FLOOR: i32 = 69;
+pub const IXV_CEIL: i32 = 70;
+pub const IXV_TRUNC: i32 = 71;
+pub const IXV_ROUND: i32 = 72;
+pub const IXV_SQRT: i32 = 73;
+pub const IXV_CBRT: i32 = 74;
+pub const IXV_EXP: i32 = 75;
+pub const IXV_EXP2: i32 = 76;
+pub const IXV_EXPM1: i32 = 77;
+pub const IXV_LOG: i32 = 78;
+pub const IXV_LOG2: i32 = 79;
+pub const IXV_LOG10: i32 = 80;
+pub const IXV_LOG1P: i32 = 81;
+pub const IXV_SIN: i32 = 82;
+pub const IXV_COS: i32 = 83;
+pub const IXV_TAN: i32 = 84;
+pub const IXV_ASIN: i32 = 85;
+pub const IXV_ACOS: i32 = 86;
+pub const IXV_ATAN: i32 = 87;
+pub const IXV_SINH: i32 = 88;
+pub const IXV_COSH: i32 = 89;
+pub const IXV_TANH: i32 = 90;
+pub const IXV_ASINH: i32 = 91;
+pub const IXV_ACOSH: i32 = 92;
+pub const IXV_ATANH: i32 = 93;
+pub const IXV_ERF: i32 = 94;
+pub const IXV_ERFC: i32 = 95;
+pub const IXV_IS_NAN: i32 = 96;
+pub const IXV_IS_INF: i32 = 97;
+pub const IXV_IS_FINITE: i32 = 98;
+pub const IXV_REAL: i32 = 99;
+pub const IXV_IMAG: i32 = 100;
+pub const IXV_CONJUGATE: i32 = 101;
+pub const IXV_CHECKED: u32 = 0x0;
+pub const IXV_STRICT: u32 = 0x1;
+pub const IXV_INBOUNDS: u32 = 0x2;
+pub const IXV_SKIP: u32 = 0x4;
+pub const IXV_CLIP: u32 = 0x8;
+pub const IXV_WRAP: u32 = 0x10;
+pub const IXV_MODE_MASK: u32 = 0xff;
+pub const IXV_ONE_BASED: u32 = 0x100;
+pub const IXV_NEGATIVE: u32 = 0x200;
+pub const IXV_UNIQUE: u32 = 0x400;
+pub const IXV_HOST_INDEX: u32 = 0x1000;
+pub const IXV_READ_ONLY: u32 = 0x2000;
+pub const IXV_KIND_VIEW: i32 = 2;
+pub const IXV_KIND_SCALAR: i32 = 3;
+pub const IXV_KIND_EXPRESSION: i32 = 4;
+pub const IXV_ERROR_ARGUMENT: i32 = 1;
+pub const IXV_ERROR_TYPE: i32 = 2;
+pub const IXV_ERROR_SHAPE: i32 = 3;
+pub const IXV_ERROR_RANGE: i32 = 4;
+pub const IXV_ERROR_OVERFLOW: i32 = 5;
+pub const IXV_ERROR_LIMIT: i32 = 6;
+pub const IXV_ERROR_DEVICE: i32 = 7;
+pub const IXV_ERROR_MEMORY: i32 = 8;
+pub const IXV_ERROR_DRIVER: i32 = 9;
+pub const IXV_ERROR_COMPILE: i32 = 10;
+pub const IXV_ERROR_CAPTURE: i32 = 11;
+pub const IXV_FAULT_BOUNDS: i32 = 100;
+pub const IXV_FAULT_DIVISION: i32 = 101;
+pub const IXV_FAULT_CAST: i32 = 102;
+pub const IXV_FAULT_POWER: i32 = 103;
+
+#[rustfmt::skip]
+extern "C" {
+    pub fn ixv_version() -> i32;
+    pub fn ixv_version_string() -> *const c_char;
+    pub fn ixv_device_count(device_type: i32, out: *mut i32) -> *mut ixv_error;
+    pub fn ixv_device_name(device_type: i32, device_id: i32, out: *mut *const c_char) -> *mut ixv_error;
+    pub fn ixv_set_nvrtc(path: *const c_char) -> *mut ixv_error;
+    pub fn ixv_set_threads(count: i32) -> *mut ixv_error;
+    pub fn ixv_threads() -> i32;
+    pub fn ixv_dtype_size(dtype: i32) -> i32;
+    pub fn ixv_dtype_name(dtype: i32) -> *const c_char;
+    pub fn ixv_op_name(op: i32) -> *const c_char;
+    pub fn ixv_retain(handle: *mut c_void);
+    pub fn ixv_release(handle: *mut c_void);
+    pub fn ixv_error_code(error: *const ixv_error) -> i32;
+    pub fn ixv_error_message(error: *const ixv_error) -> *const c_char;
+    pub fn ixv_error_operation(error: *const ixv_error) -> *const c_char;
+    pub fn ixv_error_label(error: *const ixv_error) -> *const c_char;
+    pub fn ixv_error_index(error: *const ixv_error) -> i64;
+    pub fn ixv_error_index_dtype(error: *const ixv_error) -> i32;
+    pub fn ixv_error_value(error: *const ixv_error) -> f64;
+    pub fn ixv_error_position(error: *const ixv_error) -> i64;
+    pub fn ixv_error_axis(error: *const ixv_error) -> i32;
+    pub fn ixv_error_ndim(error: *const ixv_error) -> i32;
+    pub fn ixv_error_extent(error: *const ixv_error) -> i64;
+    pub fn ixv_error_count(error: *const ixv_error) -> i64;
+    pub fn ixv_error_dropped(error: *const ixv_error) -> i64;
+    pub fn ixv_queue_create(device_type: i32, device_id: i32, stream: *mut c_void, out: *mut *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_queue_set_label(queue: *mut ixv_queue, label: *const c_char) -> *mut ixv_error;
+    pub fn ixv_queue_set_trap(queue: *mut ixv_queue, trap: i32) -> *mut ixv_error;
+    pub fn ixv_poll(queue: *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_sync(queue: *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_fault_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
+    pub fn ixv_wrap(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_wrap_owned(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, release: ixv_release_callback, context: *mut c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_empty(queue: *mut ixv_queue, dtype: i32, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_scalar(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_literal(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_view(parent: *mut ixv_array, axis: i32, index: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_view_paired(parent: *mut ixv_array, count: i32, axes: *const i32, indices: *const *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_slice(parent: *mut ixv_array, axis: i32, start: i64, count: i64, step: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_select(parent: *mut ixv_array, axis: i32, position: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_permute(parent: *mut ixv_array, ndim: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_reshape(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_broadcast(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_unary(op: i32, a: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_binary(op: i32, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_where(condition: *mut ixv_array, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_cast(a: *mut ixv_array, dtype: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_array_kind(array: *const ixv_array) -> i32;
+    pub fn ixv_array_dtype(array: *const ixv_array) -> i32;
+    pub fn ixv_array_ndim(array: *const ixv_array) -> i32;
+    pub fn ixv_array_shape(array: *const ixv_array) -> *const i64;
+    pub fn ixv_array_strides(array: *const ixv_array) -> *const i64;
+    pub fn ixv_array_data(array: *const ixv_array) -> *mut c_void;
+    pub fn ixv_array_device_type(array: *const ixv_array) -> i32;
+    pub fn ixv_array_device_id(array: *const ixv_array) -> i32;
+    pub fn ixv_array_same(a: *const ixv_array, b: *const ixv_array) -> i32;
+    pub fn ixv_assign(queue: *mut ixv_queue, dst: *mut ixv_array, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
+    pub fn ixv_update(queue: *mut ixv_queue, dst: *mut ixv_array, op: i32, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
+    pub fn ixv_add_scalar_at(queue: *mut ixv_queue, dtype: i32, data: *mut c_void, length: i64, index_dtype: i32, index: *const c_void, count: i64, scalar: *const c_void, flags: u32) -> *mut ixv_error;
+    pub fn ixv_copy(queue: *mut ixv_queue, src: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_read(queue: *mut ixv_queue, src: *mut ixv_array, host: *mut c_void, size: i64) -> *mut ixv_error;
+    pub fn ixv_read_at(queue: *mut ixv_queue, src: *mut ixv_array, count: i32, positions: *const i64, host: *mut c_void, size: i64) -> *mut ixv_error;
+}

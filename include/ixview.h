@@ -1,0 +1,438 @@
+/* ixview: checked array views on GPUs and CPUs. MIT licence.
+ *
+ * Only fixed-width integers, doubles and pointers cross this interface, so any FFI can call it.
+ *
+ * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
+ *           ixv_release. On failure nothing is queued and `*out` is NULL or 0.
+ * Handles.  Queues, arrays and errors are reference counted. A handle written to `*out` is yours to release.
+ *           A function never takes over a handle that it is given: it retains what it needs.
+ * Threads.  Every function may be called from any thread.
+ * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
+ *           trailing axes.
+ * Faults.   What only the data can show (a bad index, an integer division by zero, an impossible cast) is
+ *           recorded in the queue. The bad elements are skipped, the rest of that operation is done, and
+ *           every later operation is dropped until ixv_poll, ixv_sync or a read returns the fault.
+ */
+#ifndef IXVIEW_H
+#define IXVIEW_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ixv_queue ixv_queue; /* a device, a stream and one fault record */
+typedef struct ixv_array ixv_array; /* memory, a view of it, a scalar or a lazy expression */
+typedef struct ixv_error ixv_error; /* what went wrong; NULL means success */
+
+/* Gives memory back to its owner: see ixv_wrap_owned. */
+typedef void (*ixv_release_callback)(void *context);
+
+/* ---- Constants. Their values never change. ---- */
+
+#define IXV_VERSION 100 /* major * 10000 + minor * 100 + patch */
+
+#define IXV_MAX_AXES 8    /* of any array */
+#define IXV_MAX_NODES 256 /* in one array: each use of memory, a scalar, a view or an operator is a node */
+
+/* Device types, numbered as in DLPack. The CPU's device id is 0. */
+#define IXV_CPU 1
+#define IXV_CUDA 2
+
+/* Element types. A bool is one byte, and true unless it is 0. A complex number is its real part, then its
+ * imaginary part. */
+#define IXV_BOOL 1
+#define IXV_I8 2
+#define IXV_I16 3
+#define IXV_I32 4
+#define IXV_I64 5
+#define IXV_U8 6
+#define IXV_U16 7
+#define IXV_U32 8
+#define IXV_U64 9
+#define IXV_F16 10
+#define IXV_BF16 11
+#define IXV_F32 12
+#define IXV_F64 13
+#define IXV_COMPLEX64 14
+#define IXV_COMPLEX128 15
+
+/* Binary operations that ixv_update also takes. Integers wrap. */
+#define IXV_ADD 1
+#define IXV_SUBTRACT 2
+#define IXV_MULTIPLY 3
+#define IXV_DIVIDE 4          /* integers are divided as f64 */
+#define IXV_FLOOR_DIVIDE 5    /* -7 by 2 is -4; an integer division by zero is a fault, here and below */
+#define IXV_FLOOR_REMAINDER 6 /* has the sign of the divisor */
+#define IXV_TRUNC_DIVIDE 7    /* -7 by 2 is -3 */
+#define IXV_TRUNC_REMAINDER 8 /* has the sign of the dividend */
+#define IXV_POWER 9           /* an integer to a negative power is a fault */
+#define IXV_MINIMUM 10        /* NaN if either is; -0 is below +0 */
+#define IXV_MAXIMUM 11        /* likewise */
+#define IXV_AND 12            /* bitwise, on integers and bools */
+#define IXV_OR 13
+#define IXV_XOR 14
+#define IXV_SHIFT_LEFT 15  /* a count that is negative or too large shifts every bit out */
+#define IXV_SHIFT_RIGHT 16 /* likewise; keeps the sign */
+
+/* Other binary operations. Comparisons between integers are exact, whatever their types. */
+#define IXV_EQUAL 17
+#define IXV_NOT_EQUAL 18
+#define IXV_LESS 19
+#define IXV_LESS_EQUAL 20
+#define IXV_GREATER 21
+#define IXV_GREATER_EQUAL 22
+#define IXV_LOGICAL_AND 23 /* any type, as true unless zero */
+#define IXV_LOGICAL_OR 24
+#define IXV_LOGICAL_XOR 25
+#define IXV_ATAN2 26
+#define IXV_HYPOT 27
+#define IXV_COPYSIGN 28
+
+/* Unary operations. */
+#define IXV_NEGATE 64
+#define IXV_ABS 65
+#define IXV_SIGN 66
+#define IXV_NOT 67 /* bitwise, on integers and bools */
+#define IXV_LOGICAL_NOT 68
+#define IXV_FLOOR 69 /* these four keep the type */
+#define IXV_CEIL 70
+#define IXV_TRUNC 71
+#define IXV_ROUND 72 /* ties to even */
+#define IXV_SQRT 73  /* from here to IXV_ERFC, an integer becomes the smallest float that holds its type */
+#define IXV_CBRT 74
+#define IXV_EXP 75
+#define IXV_EXP2 76
+#define IXV_EXPM1 77
+#define IXV_LOG 78
+#define IXV_LOG2 79
+#define IXV_LOG10 80
+#define IXV_LOG1P 81
+#define IXV_SIN 82
+#define IXV_COS 83
+#define IXV_TAN 84
+#define IXV_ASIN 85
+#define IXV_ACOS 86
+#define IXV_ATAN 87
+#define IXV_SINH 88
+#define IXV_COSH 89
+#define IXV_TANH 90
+#define IXV_ASINH 91
+#define IXV_ACOSH 92
+#define IXV_ATANH 93
+#define IXV_ERF 94
+#define IXV_ERFC 95
+#define IXV_IS_NAN 96
+#define IXV_IS_INF 97
+#define IXV_IS_FINITE 98
+#define IXV_REAL 99
+#define IXV_IMAG 100
+#define IXV_CONJUGATE 101
+
+/* Flags share one bit space, and each function refuses those that it does not list.
+ * A view has one mode, which says what an index out of range does. */
+#define IXV_CHECKED 0x0u  /* a fault: that element is skipped and all others are done */
+#define IXV_STRICT 0x1u   /* a fault, found before the operation starts: nothing is written */
+#define IXV_INBOUNDS 0x2u /* the caller promises there is none; IXVIEW_CHECK_BOUNDS=1 checks all the same */
+#define IXV_SKIP 0x4u     /* that element is skipped, with no fault */
+#define IXV_CLIP 0x8u     /* it becomes the nearest valid index */
+#define IXV_WRAP 0x10u    /* it is taken modulo the extent */
+#define IXV_MODE_MASK 0xffu
+
+#define IXV_ONE_BASED 0x100u   /* 1 is the first element */
+#define IXV_NEGATIVE 0x200u    /* -1 is the last element */
+#define IXV_UNIQUE 0x400u      /* the caller promises that no element is selected twice */
+#define IXV_HOST_INDEX 0x1000u /* ixv_add_scalar_at: the index is in host memory */
+#define IXV_READ_ONLY 0x2000u  /* ixv_wrap: never a destination */
+
+/* Kinds of array, and where each may stand.
+ *
+ *   kind                  destination             source   index
+ *   IXV_KIND_MEMORY       yes, if writable (*)    yes      if of an integer type
+ *   IXV_KIND_VIEW         if its parent can be    yes      if of an integer type
+ *   IXV_KIND_SCALAR       no                      yes      if of an integer type
+ *   IXV_KIND_EXPRESSION   no                      yes      if of an integer type
+ *
+ * (*) Not read-only, not broadcast, and each of its strides, by size, exceeds the span of the smaller ones.
+ */
+#define IXV_KIND_MEMORY \
+    1 /* a pointer and strides; slicing, permuting or broadcasting it gives memory again */
+#define IXV_KIND_VIEW 2
+#define IXV_KIND_SCALAR 3
+#define IXV_KIND_EXPRESSION 4
+
+/* Error codes. */
+#define IXV_ERROR_ARGUMENT 1 /* NULL, a wrong handle, an unknown constant, a destination that cannot be one \
+                              */
+#define IXV_ERROR_TYPE 2     /* the element types do not suit the operation */
+#define IXV_ERROR_SHAPE 3    /* the shapes do not match, or there is no such axis */
+#define IXV_ERROR_RANGE 4    /* a slice or position given on the host is out of bounds */
+#define IXV_ERROR_OVERFLOW 5 /* a literal does not fit the type that it meets */
+#define IXV_ERROR_LIMIT 6    /* too many axes, nodes or elements */
+#define IXV_ERROR_DEVICE 7   /* no such device or no driver for it, or an array is on another device */
+#define IXV_ERROR_MEMORY 8   /* out of host or device memory */
+#define IXV_ERROR_DRIVER 9   /* a CUDA call failed */
+#define IXV_ERROR_COMPILE 10 /* NVRTC is missing or failed */
+#define IXV_ERROR_CAPTURE 11 /* the call is impossible while a CUDA graph is being captured */
+
+/* The codes of faults are 100 and above. */
+#define IXV_FAULT_BOUNDS 100   /* an index out of range */
+#define IXV_FAULT_DIVISION 101 /* an integer divided by zero */
+#define IXV_FAULT_CAST 102     /* NaN or an out-of-range float cast to an integer */
+#define IXV_FAULT_POWER 103    /* an integer raised to a negative power */
+
+/* ---- The library and its devices ---- */
+
+/* The version of the loaded library, in the form of IXV_VERSION. */
+int32_t ixv_version(void);
+
+/* The same as static text, such as "0.1.0". */
+const char *ixv_version_string(void);
+
+/* Counts the devices of a type. If there can be none, the error says what is missing and `*out` is 0. */
+ixv_error *ixv_device_count(int32_t device_type, int32_t *out);
+
+/* The device's name. The text lives as long as the process. */
+ixv_error *ixv_device_name(int32_t device_type, int32_t device_id, const char **out);
+
+/* Names the NVRTC library to load, ahead of IXVIEW_NVRTC and the usual places. NULL undoes that. Fails if
+ * another one is already loaded. */
+ixv_error *ixv_set_nvrtc(const char *path);
+
+/* Sets how many threads large host work may use, the caller's included. 0 restores the default:
+ * IXVIEW_THREADS, or else the cores that the process may use. */
+ixv_error *ixv_set_threads(int32_t count);
+
+/* How many threads large host work may use. */
+int32_t ixv_threads(void);
+
+/* The bytes in one element, or 0 for an unknown type. */
+int32_t ixv_dtype_size(int32_t dtype);
+
+/* A type's name, such as "f64", or NULL for an unknown type. */
+const char *ixv_dtype_name(int32_t dtype);
+
+/* An operation's name, such as "add", or NULL for an unknown operation. */
+const char *ixv_op_name(int32_t op);
+
+/* ---- Handles ---- */
+
+/* Adds a reference to a queue, array or error. Takes NULL. */
+void ixv_retain(void *handle);
+
+/* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
+ * waits for queued work, so it is safe in a finalizer. A queue that ends with an unread fault prints it on
+ * standard error, at the latest at exit. */
+void ixv_release(void *handle);
+
+/* ---- Errors. Each accessor gives 0 or "" for NULL, and for a field that the error does not have. ---- */
+
+/* One of IXV_ERROR_* and IXV_FAULT_*. */
+int32_t ixv_error_code(const ixv_error *error);
+
+/* The cause and the values, for people. It lives as long as the error, and its wording may change. For a
+ * one-based view it counts positions and axes from 1; the accessors always count them from 0. */
+const char *ixv_error_message(const ixv_error *error);
+
+/* The operation that faulted, such as "assign" or "update(add)". */
+const char *ixv_error_operation(const ixv_error *error);
+
+/* The label that the queue had when that operation was queued. */
+const char *ixv_error_label(const ixv_error *error);
+
+/* The first bad index, as the caller wrote it. First means row-major order over the destination; ties go to
+ * the destination, then to operands from left to right. For IXV_FAULT_POWER, the exponent. */
+int64_t ixv_error_index(const ixv_error *error);
+
+/* IXV_U64 if the bits of ixv_error_index are to be read as unsigned, else IXV_I64. */
+int32_t ixv_error_index_dtype(const ixv_error *error);
+
+/* The float that IXV_FAULT_CAST could not convert. */
+double ixv_error_value(const ixv_error *error);
+
+/* The bad index's row-major position in its index array. For other faults, the element's in the
+ * destination. */
+int64_t ixv_error_position(const ixv_error *error);
+
+/* The axis that was indexed, among those of the view's parent. */
+int32_t ixv_error_axis(const ixv_error *error);
+
+/* How many axes that parent has, for callers that number them from the other end. */
+int32_t ixv_error_ndim(const ixv_error *error);
+
+/* The size of that axis. */
+int64_t ixv_error_extent(const ixv_error *error);
+
+/* How many of the destination's elements were bad, and so skipped. A strict operation skips the good ones
+ * too, which this leaves out. */
+int64_t ixv_error_count(const ixv_error *error);
+
+/* How many later operations were dropped. Reads, and operations with nothing to do, are not counted. */
+int64_t ixv_error_dropped(const ixv_error *error);
+
+/* ---- Queues ---- */
+
+/* Makes a queue. `stream` is a CUstream or cudaStream_t of the device's primary context, or NULL for the
+ * default stream, and must outlive the queue. It is NULL for the CPU, where an operation is finished when it
+ * returns. Queues are cheap, and only one caller receives a fault, so give each thread its own. */
+ixv_error *ixv_queue_create(int32_t device_type, int32_t device_id, void *stream, ixv_queue **out);
+
+/* Sets the text, such as "solver.c:41", by which a fault names the operations queued from now on. The text
+ * is copied. NULL removes it. */
+ixv_error *ixv_queue_set_label(ixv_queue *queue, const char *label);
+
+/* If `trap` is not 0, a fault stops a debugger at the faulting thread: a GPU traps, which ends the CUDA
+ * context, and the CPU raises SIGTRAP. New queues trap if IXVIEW_TRAP=1. */
+ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap);
+
+/* Returns the recorded fault and clears it, or NULL. Waits only if there is one; otherwise it costs one
+ * read of host memory. Returns NULL during graph capture. */
+ixv_error *ixv_poll(ixv_queue *queue);
+
+/* Waits for the queue's stream, then returns the recorded fault and clears it, or NULL. Refused during graph
+ * capture. */
+ixv_error *ixv_sync(ixv_queue *queue);
+
+/* The address of a word on the queue's device that is not 0 while a fault is unread, for your own kernels to
+ * test. It is valid as long as the queue. */
+ixv_error *ixv_fault_flag(ixv_queue *queue, const uint32_t **out);
+
+/* ---- Making arrays. An array is an immutable description, and keeps its parts alive. ---- */
+
+/* Describes the caller's memory, which is borrowed until the stream has passed the work that uses it. `data`
+ * is the first element, aligned to its size (a complex number's: to its parts'), and may be NULL if there are
+ * none. Strides may be negative or zero; NULL means row-major. Flags: IXV_READ_ONLY. */
+ixv_error *ixv_wrap(int32_t device_type, int32_t device_id, void *data, int32_t dtype, int32_t ndim,
+                    const int64_t *shape, const int64_t *strides, uint32_t flags, ixv_array **out);
+
+/* As ixv_wrap, and calls `release(context)` once no array, queued work or graph needs the memory. That
+ * happens inside some later ixview call, on its thread and under no lock. It is not called on failure. */
+ixv_error *ixv_wrap_owned(int32_t device_type, int32_t device_id, void *data, int32_t dtype, int32_t ndim,
+                          const int64_t *shape, const int64_t *strides, uint32_t flags,
+                          ixv_release_callback release, void *context, ixv_array **out);
+
+/* Allocates uninitialised row-major memory on the queue's device, in stream order. It is reclaimed once it
+ * is released and every queue that used it has passed. Keep a reference while kernels of your own use it. */
+ixv_error *ixv_empty(ixv_queue *queue, int32_t dtype, int32_t ndim, const int64_t *shape, ixv_array **out);
+
+/* Copies one value from the host. It has no axes, and suits any device. */
+ixv_error *ixv_scalar(int32_t dtype, const void *value, ixv_array **out);
+
+/* As ixv_scalar, but it takes the type of the operand or destination that it meets, as Python's numbers do
+ * in NumPy 2: 0.1 beside f32 is an f32. An integer that does not fit is refused there. `dtype` is that of
+ * `value`: IXV_I64, IXV_U64, IXV_F64 or IXV_COMPLEX128. */
+ixv_error *ixv_literal(int32_t dtype, const void *value, ixv_array **out);
+
+/* ---- Views. None reads or copies memory, and the parent may be any array. ---- */
+
+/* Replaces an axis of the parent by the axes of an integer index, which is read and tested at its full width
+ * each time the view is used. Views nest: index the last axis first for Julia's A[i, j].
+ * Flags: a mode, IXV_ONE_BASED, IXV_NEGATIVE, IXV_UNIQUE. */
+ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out);
+
+/* NumPy's A[i, j]: `count` indices are broadcast together, and each selects along its own entry of `axes`.
+ * If those axes are adjacent the indices' axes take their place, else they come first. Flags: as ixv_view. */
+ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes, ixv_array *const *indices,
+                           uint32_t flags, ixv_array **out);
+
+/* Keeps `count` elements of an axis: those at start, start + step, and so on. `step` may be negative. */
+ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t count, int64_t step,
+                     ixv_array **out);
+
+/* Keeps one position of an axis, and drops the axis. */
+ixv_error *ixv_select(ixv_array *parent, int32_t axis, int64_t position, ixv_array **out);
+
+/* Reorders the axes: axis k of the result is axis `axes[k]` of the parent, which has `ndim` axes. */
+ixv_error *ixv_permute(ixv_array *parent, int32_t ndim, const int32_t *axes, ixv_array **out);
+
+/* The same elements in row-major order, in another shape. Memory stays memory where strides can say it. */
+ixv_error *ixv_reshape(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out);
+
+/* Repeats the parent along new leading axes and its axes of size 1. */
+ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out);
+
+/* ---- Expressions. They are lazy: each operation that uses one computes it, in the same kernel. Operands
+ *      are broadcast together and their types promoted as in NumPy 2. ---- */
+
+/* op(a) */
+ixv_error *ixv_unary(int32_t op, ixv_array *a, ixv_array **out);
+
+/* op(a, b) */
+ixv_error *ixv_binary(int32_t op, ixv_array *a, ixv_array *b, ixv_array **out);
+
+/* `a` where the condition is not zero, else `b`. Both are evaluated, so either can fault. */
+ixv_error *ixv_where(ixv_array *condition, ixv_array *a, ixv_array *b, ixv_array **out);
+
+/* Converts to `dtype`. Integers wrap. A float loses its fraction, and is a fault if it is NaN or does not
+ * fit. A complex number converts only to a complex type or bool: take IXV_REAL first. */
+ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out);
+
+/* ---- Asking about an array. Each gives 0 or NULL for what is not an array. ---- */
+
+/* One of IXV_KIND_*. */
+int32_t ixv_array_kind(const ixv_array *array);
+
+/* The element type. */
+int32_t ixv_array_dtype(const ixv_array *array);
+
+/* The number of axes. */
+int32_t ixv_array_ndim(const ixv_array *array);
+
+/* The size of each axis. It lives as long as the array. */
+const int64_t *ixv_array_shape(const ixv_array *array);
+
+/* The stride of each axis, or NULL unless the array is memory. It lives as long as the array. */
+const int64_t *ixv_array_strides(const ixv_array *array);
+
+/* The address of the first element, or NULL unless the array is memory. */
+void *ixv_array_data(const ixv_array *array);
+
+/* IXV_CUDA if any part of the array is on a GPU, else IXV_CPU. */
+int32_t ixv_array_device_type(const ixv_array *array);
+
+/* That device's id. */
+int32_t ixv_array_device_id(const ixv_array *array);
+
+/* 1 if the two describe the same elements in the same way, part for part, else 0. Reads no memory. */
+int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
+
+/* ---- Operations ----
+ *
+ * The destination is on the queue's device. Sources and indices are there too or on the host; host memory
+ * is copied, and may be reused when the call returns. The source is broadcast to the destination's shape and
+ * converted to its type. A conversion to a lower kind (complex, float, integer, bool) needs ixv_cast.
+ * Where arrays overlap, the result is that of reading every source and index before any write.
+ * A GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue. */
+
+/* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
+ * a GPU any one. Assigning an array to itself queues nothing. Flags: none. */
+ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags);
+
+/* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the
+ * CPU, and in any order on a GPU, where indexed f32 sums may flush subnormals. Flags: none. */
+ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
+
+/* data[index] += *scalar in one call, for callers with no binding. The scalar is on the host and of type
+ * `dtype`; data is on the queue's device, and so is index unless flags has IXV_HOST_INDEX.
+ * Other flags: as ixv_view. */
+ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_t length, int32_t index_dtype,
+                             const void *index, int64_t count, const void *scalar, uint32_t flags);
+
+/* Evaluates `src` into new row-major memory on the queue's device: a gather, or an upload from the host. The
+ * result is zero wherever an element was skipped or the operation dropped. */
+ixv_error *ixv_copy(ixv_queue *queue, ixv_array *src, ixv_array **out);
+
+/* Evaluates `src`, waits, and writes it in row-major order to `host`, whose `size` in bytes must match.
+ * If the queue has a fault, this returns and clears it as ixv_sync does, and leaves `host` as it was. */
+ixv_error *ixv_read(ixv_queue *queue, ixv_array *src, void *host, int64_t size);
+
+/* As ixv_read, for the element or row of `src` at `count` positions along its leading axes. */
+ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const int64_t *positions, void *host,
+                       int64_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

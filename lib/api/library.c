@@ -1,0 +1,71 @@
+/* The library as a whole: its version, devices, settings and handles. */
+#include "api/require.h"
+#include "base/pool.h"
+#include "scalar/op.h"
+
+int32_t ixv_version(void) {
+    return IXV_VERSION;
+}
+
+const char *ixv_version_string(void) {
+    return VERSION_TEXT; /* the build makes it from IXV_VERSION */
+}
+
+ixv_error *ixv_device_count(int32_t device_type, int32_t *out) {
+    REQUIRE_OUT(out);
+    const Backend *backend;
+    TRY(queue_find_backend(device_type, &backend));
+    return backend->count_devices(out);
+}
+
+ixv_error *ixv_device_name(int32_t device_type, int32_t device_id, const char **out) {
+    REQUIRE_OUT(out);
+    const Backend *backend;
+    TRY(queue_find_backend(device_type, &backend));
+    return backend->name_device(device_id, out);
+}
+
+ixv_error *ixv_set_nvrtc(const char *path) {
+    const Backend *backend;
+    TRY(queue_find_backend(IXV_CUDA, &backend));
+    return backend->set_compiler(path);
+}
+
+ixv_error *ixv_set_threads(int32_t count) {
+    if (count < 0 || count > POOL_MAX_THREADS)
+        return error_new(IXV_ERROR_ARGUMENT, "`count` is %d, but must be 1 to %d, or 0 for the default",
+                         count, POOL_MAX_THREADS);
+    pool_set_size(count);
+    return NULL;
+}
+
+int32_t ixv_threads(void) {
+    return pool_size();
+}
+
+int32_t ixv_dtype_size(int32_t dtype) {
+    return dtype_is_known(dtype) ? dtype_size(dtype) : 0;
+}
+
+const char *ixv_dtype_name(int32_t dtype) {
+    return dtype_is_known(dtype) ? dtype_name(dtype) : NULL;
+}
+
+const char *ixv_op_name(int32_t op) {
+    return op_info(op) ? op_info(op)->name : NULL;
+}
+
+static bool is_public(const void *handle) {
+    return handle_is(handle, HANDLE_ARRAY) || handle_is(handle, HANDLE_QUEUE) ||
+           handle_is(handle, HANDLE_ERROR);
+}
+
+void ixv_retain(void *handle) {
+    if (is_public(handle))
+        handle_retain(handle);
+}
+
+void ixv_release(void *handle) {
+    if (is_public(handle))
+        handle_release(handle);
+}

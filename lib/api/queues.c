@@ -1,0 +1,37 @@
+/* Making and asking queues. */
+#include "api/require.h"
+
+ixv_error *ixv_queue_create(int32_t device_type, int32_t device_id, void *stream, ixv_queue **out) {
+    REQUIRE_OUT(out);
+    Device device;
+    TRY(require_device(device_type, device_id, &device));
+    return queue_create(device, stream, out);
+}
+
+ixv_error *ixv_queue_set_label(ixv_queue *queue, const char *label) {
+    TRY(require_queue(queue));
+    return queue_set_label(queue, label);
+}
+
+ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap) {
+    TRY(require_queue(queue));
+    queue_set_trap(queue, trap != 0);
+    return NULL;
+}
+
+ixv_error *ixv_poll(ixv_queue *queue) {
+    TRY(require_queue(queue));
+    return queue_poll(queue);
+}
+
+ixv_error *ixv_sync(ixv_queue *queue) {
+    TRY(require_queue(queue));
+    return queue_sync(queue);
+}
+
+ixv_error *ixv_fault_flag(ixv_queue *queue, const uint32_t **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    *out = queue->stream->fault_flag;
+    return NULL;
+}

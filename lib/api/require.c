@@ -1,0 +1,90 @@
+#include "api/require.h"
+
+#include <inttypes.h>
+
+#include "scalar/op.h"
+
+Error *require_pointer(const void *pointer, const char *name) {
+    return pointer ? NULL : error_new(IXV_ERROR_ARGUMENT, "`%s` is NULL", name);
+}
+
+static const char *kind_of(const void *handle) {
+    if (handle_is(handle, HANDLE_QUEUE))
+        return "a queue";
+    if (handle_is(handle, HANDLE_ARRAY))
+        return "an array";
+    if (handle_is(handle, HANDLE_ERROR))
+        return "an error";
+    return handle ? "no live handle" : "NULL";
+}
+
+Error *require_queue(const Queue *queue) {
+    if (handle_is(queue, HANDLE_QUEUE))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`queue` must be a queue, but is %s", kind_of(queue));
+}
+
+Error *require_array(const Array *array, const char *name) {
+    if (handle_is(array, HANDLE_ARRAY))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` must be an array, but is %s", name, kind_of(array));
+}
+
+Error *require_dtype(int32_t dtype, const char *name) {
+    if (dtype_is_known(dtype))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` is %d, which is no element type", name, dtype);
+}
+
+Error *require_op(int32_t op, int arity) {
+    const OpInfo *info = op_info(op);
+    if (!info)
+        return error_new(IXV_ERROR_ARGUMENT, "`op` is %d, which is no operation", op);
+    if (info->arity != arity)
+        return error_new(IXV_ERROR_ARGUMENT, "`op` is %s, which takes %s", info->name,
+                         info->arity == 1 ? "one operand, not two" : "two operands, not one");
+    return NULL;
+}
+
+Error *require_flags(uint32_t flags, uint32_t allowed) {
+    if (flags & ~allowed)
+        return error_new(IXV_ERROR_ARGUMENT, "`flags` has the bits 0x%x, which this function does not take",
+                         flags & ~allowed);
+    uint32_t mode = flags & IXV_MODE_MASK;
+    if (mode & (mode - 1) || mode > IXV_WRAP)
+        return error_new(IXV_ERROR_ARGUMENT, "`flags` has the mode 0x%x, which is not one of the modes",
+                         mode);
+    return NULL;
+}
+
+Error *require_device(int32_t type, int32_t id, Device *device) {
+    const Backend *backend;
+    TRY(queue_find_backend(type, &backend));
+    if (id < 0 || (type == IXV_CPU && id != 0))
+        return error_new(IXV_ERROR_DEVICE, "`device_id` is %d, but must be 0%s", id,
+                         type == IXV_CPU ? " for the CPU" : " or more");
+    *device = (Device){type, id};
+    return NULL;
+}
+
+Error *require_axes(int32_t count, const char *count_name, const void *list, const char *list_name) {
+    if (count < 0 || count > MAX_AXES)
+        return error_new(count < 0 ? IXV_ERROR_ARGUMENT : IXV_ERROR_LIMIT,
+                         "`%s` is %d, but an array has 0 to %d axes", count_name, count, MAX_AXES);
+    return count ? require_pointer(list, list_name) : NULL;
+}
+
+Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name) {
+    if (count < 0)
+        return error_new(IXV_ERROR_ARGUMENT, "`%s` is %" PRId64 ", but cannot be negative", count_name,
+                         count);
+    return count ? require_pointer(data, data_name) : NULL;
+}
+
+Error *require_shape(int32_t ndim, const int64_t *sizes, Shape *shape) {
+    TRY(require_axes(ndim, "ndim", sizes, "shape"));
+    *shape = (Shape){.ndim = ndim};
+    for (int axis = 0; axis < ndim; axis++)
+        shape->sizes[axis] = sizes[axis];
+    return NULL;
+}

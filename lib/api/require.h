@@ -1,0 +1,34 @@
+/* Checks of a caller's arguments. Each error names the argument. */
+#ifndef API_REQUIRE_H
+#define API_REQUIRE_H
+
+#include "array/array.h"
+#include "queue/queue.h"
+
+enum { VIEW_FLAGS = IXV_MODE_MASK | IXV_ONE_BASED | IXV_NEGATIVE | IXV_UNIQUE };
+
+Error *require_pointer(const void *pointer, const char *name);
+
+/* Checks the argument `out`, and clears it so that it is NULL or 0 on failure. */
+#define REQUIRE_OUT(out)                  \
+    do {                                  \
+        TRY(require_pointer(out, "out")); \
+        *(out) = 0;                       \
+    } while (0)
+
+Error *require_queue(const Queue *queue);
+Error *require_array(const Array *array, const char *name);
+Error *require_dtype(int32_t dtype, const char *name);
+Error *require_op(int32_t op, int arity);
+Error *require_flags(uint32_t flags, uint32_t allowed);
+Error *require_device(int32_t type, int32_t id, Device *device);
+
+/* Checks a number of axes, and the list that has an entry for each. */
+Error *require_axes(int32_t count, const char *count_name, const void *list, const char *list_name);
+
+/* Checks a number of elements or bytes, and their address, which may be NULL if there are none. */
+Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name);
+
+Error *require_shape(int32_t ndim, const int64_t *sizes, Shape *shape);
+
+#endif

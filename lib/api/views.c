@@ -1,0 +1,73 @@
+/* Making views. */
+#include "api/require.h"
+#include "array/view.h"
+
+ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(index, "index"));
+    return ixv_view_paired(parent, 1, &axis, &index, flags, out);
+}
+
+ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes, ixv_array *const *indices,
+                           uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    if (count < 1)
+        return error_new(IXV_ERROR_ARGUMENT, "`count` is %d, but a view needs at least one index", count);
+    TRY(require_axes(count, "count", axes, "axes"));
+    TRY(require_pointer(indices, "indices"));
+    for (int k = 0; k < count; k++)
+        TRY(require_array(indices[k], "indices"));
+    TRY(require_flags(flags, VIEW_FLAGS));
+    Array node;
+    TRY(view_describe(&node, parent, count, axes, indices, flags));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t count, int64_t step,
+                     ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    Array node;
+    TRY(slice_describe(&node, parent, axis, start, count, step));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_select(ixv_array *parent, int32_t axis, int64_t position, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    Array node;
+    TRY(select_describe(&node, parent, axis, 1, &position));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_permute(ixv_array *parent, int32_t ndim, const int32_t *axes, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    TRY(require_axes(ndim, "ndim", axes, "axes"));
+    if (ndim != parent->shape.ndim)
+        return error_new(IXV_ERROR_SHAPE, "`ndim` is %d, but the parent has shape %s", ndim,
+                         SHAPE_TEXT(&parent->shape));
+    Array node;
+    TRY(permute_describe(&node, parent, axes));
+    return array_publish(&node, out);
+}
+
+static Error *give_shape(Error *(*describe)(Array *, Array *, const Shape *), Array *parent, int32_t ndim,
+                         const int64_t *sizes, Array **out) {
+    REQUIRE_OUT(out);
+    Shape shape;
+    TRY(require_array(parent, "parent"));
+    TRY(require_shape(ndim, sizes, &shape));
+    Array node;
+    TRY(describe(&node, parent, &shape));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_reshape(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out) {
+    return give_shape(reshape_describe, parent, ndim, shape, out);
+}
+
+ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out) {
+    return give_shape(broadcast_describe, parent, ndim, shape, out);
+}

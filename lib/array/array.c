@@ -1,0 +1,105 @@
+#include "array/array.h"
+
+#include "base/memory.h"
+
+void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
+    handle_init(&node->handle, HANDLE_ARRAY, NULL);
+    node->kind = kind;
+    node->dtype = dtype;
+    node->nodes = 1;
+    node->device = (Device){IXV_CPU, 0};
+    node->shape = *shape;
+    node->part_count = 0;
+}
+
+Error *array_attach(Array *node, Array *part) {
+    node->nodes += part->nodes;
+    if (node->nodes > IXV_MAX_NODES)
+        return error_new(IXV_ERROR_LIMIT,
+                         "the expression would have %d nodes, and the limit is %d (each use of an array, "
+                         "scalar, view or operator is one). Evaluate a part of it first.",
+                         node->nodes, IXV_MAX_NODES);
+    if (node->device.type == IXV_CPU)
+        node->device = part->device;
+    node->parts[node->part_count++] = part;
+    return NULL;
+}
+
+static void destroy(Handle *handle) {
+    Array *array = (Array *)handle;
+    handle->kind = 0;
+    for (int k = 0; k < array->part_count; k++)
+        handle_release(array->parts[k]);
+    if (array->kind == NODE_MEMORY)
+        buffer_disown(array->memory.buffer);
+    memory_free(array);
+}
+
+Error *array_publish(const Array *node, Array **out) {
+    Array *array = memory_allocate(sizeof *array);
+    if (!array)
+        return error_no_memory();
+    memcpy(array, node, sizeof *array);
+    handle_init(&array->handle, HANDLE_ARRAY, destroy);
+    for (int k = 0; k < array->part_count; k++)
+        handle_retain(array->parts[k]);
+    if (array->kind == NODE_MEMORY)
+        buffer_own(array->memory.buffer);
+    *out = array;
+    return NULL;
+}
+
+void scalar_describe(Array *node, int dtype, const void *value, bool literal) {
+    static const Shape no_axes = {0};
+    array_start(node, NODE_SCALAR, dtype, &no_axes);
+    node->scalar = (Scalar){.literal = literal};
+    memcpy(&node->scalar.value, value, (size_t)dtype_size(dtype));
+}
+
+static bool same_memory(const Array *a, const Array *b) {
+    for (int axis = 0; axis < a->shape.ndim; axis++)
+        if (a->shape.sizes[axis] > 1 && a->memory.strides[axis] != b->memory.strides[axis])
+            return false;
+    return a->memory.data == b->memory.data && device_same(a->device, b->device);
+}
+
+static bool same_map(const Array *a, const Array *b) {
+    for (int axis = 0; axis < a->parts[0]->shape.ndim; axis++) {
+        AxisMap left = a->map[axis], right = b->map[axis];
+        if (left.axis != right.axis || left.start != right.start || left.step != right.step)
+            return false;
+    }
+    return true;
+}
+
+/* Compares what two nodes of one kind have beside their parts. */
+static bool same_details(const Array *a, const Array *b) {
+    switch (a->kind) {
+    case NODE_MEMORY:
+        return same_memory(a, b);
+    case NODE_SCALAR:
+        return a->scalar.literal == b->scalar.literal &&
+               !memcmp(a->scalar.value.words, b->scalar.value.words, sizeof(Value));
+    case NODE_INDEXED:
+        return a->indexed.flags == b->indexed.flags &&
+               !memcmp(a->indexed.axes, b->indexed.axes, (size_t)a->part_count - 1);
+    case NODE_REMAPPED:
+        return same_map(a, b);
+    case NODE_OPERATOR:
+        return a->operation.op == b->operation.op;
+    default:
+        return true;
+    }
+}
+
+bool array_same(const Array *a, const Array *b) {
+    if (a == b)
+        return true;
+    if (a->kind != b->kind || a->dtype != b->dtype || a->part_count != b->part_count ||
+        !shape_same(&a->shape, &b->shape))
+        return false;
+    for (int k = 0; k < a->part_count; k++)
+        if (!array_same(a->parts[k], b->parts[k]))
+            return false;
+    return same_details(a, b);
+}

@@ -1,0 +1,88 @@
+/* An array is a tree of immutable nodes, with memory and scalars at its leaves.
+ *
+ * Each `*_describe` function fills in a node that the caller provides and that borrows its parts, so a node
+ * needed for one call lives on the stack. array_publish turns such a node into a handle. */
+#ifndef ARRAY_ARRAY_H
+#define ARRAY_ARRAY_H
+
+#include "array/buffer.h"
+#include "array/shape.h"
+#include "scalar/dtype.h"
+
+typedef struct ixv_array Array;
+
+typedef enum NodeKind {
+    NODE_MEMORY,
+    NODE_SCALAR,
+    NODE_INDEXED,  /* parts: the parent, then its indices */
+    NODE_REMAPPED, /* a slice, permutation or broadcast of a parent that is not memory */
+    NODE_RESHAPED, /* a reshape that strides cannot express */
+    NODE_OPERATOR, /* parts: the operands */
+    NODE_WHERE,    /* parts: the condition and both branches */
+    NODE_CAST,
+} NodeKind;
+
+typedef struct Memory {
+    char *data;
+    Buffer *buffer; /* NULL if the memory is borrowed */
+    bool read_only;
+    int64_t strides[MAX_AXES];
+} Memory;
+
+typedef struct Scalar {
+    Value value;
+    bool literal; /* it takes the type of what it meets */
+} Scalar;
+
+typedef struct Indexed {
+    uint32_t flags;
+    int first, ndim;       /* the view's axes that the indices span */
+    int8_t axes[MAX_AXES]; /* the parent's axis that each index selects along */
+} Indexed;
+
+/* A parent's coordinate is start + step * the view's coordinate on `axis`, or just start if axis is -1. */
+typedef struct AxisMap {
+    int axis;
+    int64_t start, step;
+} AxisMap;
+
+typedef struct Operator {
+    int op, operand_dtype;
+} Operator;
+
+struct ixv_array {
+    Handle handle;
+    NodeKind kind;
+    int dtype;
+    int nodes; /* in the tree, counting a shared part each time it is used */
+    Device device;
+    Shape shape;
+    int part_count;
+    Array *parts[1 + MAX_AXES];
+    union {
+        Memory memory;
+        Scalar scalar;
+        Indexed indexed;
+        AxisMap map[MAX_AXES]; /* one for each axis of the parent */
+        Operator operation;
+    };
+};
+
+/* Starts a node, with no parts yet. */
+void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape);
+
+/* Adds a part, unless the tree would grow past IXV_MAX_NODES. */
+Error *array_attach(Array *node, Array *part);
+
+Error *array_publish(const Array *node, Array **out);
+
+void scalar_describe(Array *node, int dtype, const void *value, bool literal);
+
+/* Whether two trees are alike, part for part. */
+bool array_same(const Array *a, const Array *b);
+
+static inline bool array_is_view(const Array *array) {
+    return array->kind == NODE_INDEXED || array->kind == NODE_REMAPPED || array->kind == NODE_RESHAPED;
+}
+
+#endif

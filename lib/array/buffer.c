@@ -1,0 +1,35 @@
+#include "array/buffer.h"
+
+#include "base/memory.h"
+
+atomic_uint_least64_t buffer_orphans;
+
+static void destroy(Handle *handle) {
+    Buffer *buffer = (Buffer *)handle;
+    if (buffer->release)
+        buffer->release(buffer->context);
+    memory_free(buffer);
+}
+
+Error *buffer_new(void *data, ixv_release_callback release, void *context, Buffer **out) {
+    Buffer *buffer = memory_allocate(sizeof *buffer);
+    if (!buffer)
+        return error_no_memory();
+    *buffer = (Buffer){.owners = 1, .data = data, .release = release, .context = context};
+    handle_init(&buffer->handle, HANDLE_BUFFER, destroy);
+    *out = buffer;
+    return NULL;
+}
+
+void buffer_own(Buffer *buffer) {
+    if (buffer)
+        buffer->owners++;
+}
+
+void buffer_disown(Buffer *buffer) {
+    if (!buffer || --buffer->owners > 0)
+        return;
+    if (buffer->handle.references > 1)
+        buffer_orphans++;
+    handle_release(buffer);
+}

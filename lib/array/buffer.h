@@ -1,0 +1,33 @@
+/* Memory that someone has to give back: ours, or the caller's with a release callback. */
+#ifndef ARRAY_BUFFER_H
+#define ARRAY_BUFFER_H
+
+#include "base/error.h"
+
+/* The arrays that own a buffer hold one reference between them. Each queue or graph that may still touch it
+ * holds another. A buffer with no owners left is an orphan. */
+typedef struct Buffer {
+    Handle handle;
+    atomic_int_least64_t owners;
+    atomic_uint_least64_t holder; /* the list that took it last, so that one list seldom takes it twice */
+    char *data;
+    ixv_release_callback release; /* may be NULL */
+    void *context;
+    bool allocated; /* by a back end, whose own the context is */
+} Buffer;
+
+/* Has one owner. On failure `release` is not called. */
+Error *buffer_new(void *data, ixv_release_callback release, void *context, Buffer **out);
+
+/* Both take NULL. */
+void buffer_own(Buffer *buffer);
+void buffer_disown(Buffer *buffer);
+
+static inline bool buffer_is_orphan(const Buffer *buffer) {
+    return buffer->owners == 0;
+}
+
+/* Grows whenever a buffer becomes an orphan while it is held, which tells queues to look. */
+extern atomic_uint_least64_t buffer_orphans;
+
+#endif

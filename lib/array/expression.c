@@ -1,0 +1,113 @@
+#include "array/expression.h"
+
+#include <inttypes.h>
+
+#include "scalar/op.h"
+
+static bool is_literal(const Array *array) {
+    return array->kind == NODE_SCALAR && array->scalar.literal;
+}
+
+/* NumPy 2's rule: a literal keeps only its category. */
+static int promote(const Array *a, const Array *b) {
+    if (is_literal(a) == is_literal(b))
+        return dtype_promote(a->dtype, b->dtype);
+    int typed = is_literal(a) ? b->dtype : a->dtype, literal = is_literal(a) ? a->dtype : b->dtype;
+    if (dtype_category(literal) <= dtype_category(typed))
+        return typed;
+    return dtype_category(typed) == CATEGORY_FLOAT ? dtype_promote(typed, IXV_COMPLEX64) : literal;
+}
+
+static bool is_negative(const Array *literal) {
+    return literal->dtype == IXV_I64 && literal->scalar.value.as_i64 < 0;
+}
+
+/* True unless the array is an integer literal that `dtype` cannot hold. */
+static bool fits(const Array *array, int dtype) {
+    if (!is_literal(array) || !dtype_is_integer(array->dtype) || dtype_category(dtype) > CATEGORY_INTEGER)
+        return true;
+    u64 bits = array->scalar.value.words[0];
+    bool has_sign = dtype_family(dtype) == FAMILY_SIGNED;
+    int digits = dtype == IXV_BOOL ? 1 : 8 * dtype_size(dtype) - has_sign;
+    if (is_negative(array))
+        return has_sign && ~bits >> digits == 0;
+    return digits == 64 || bits >> digits == 0;
+}
+
+static Error *check_fit(const Array *array, int dtype) {
+    if (fits(array, dtype))
+        return NULL;
+    u64 bits = array->scalar.value.words[0];
+    return error_new(IXV_ERROR_OVERFLOW, "the integer %s%" PRIu64 " does not fit in %s",
+                     is_negative(array) ? "-" : "", is_negative(array) ? 0 - bits : bits, dtype_name(dtype));
+}
+
+static Error *find_operand_dtype(int op, const Array *a, const Array *b, int *dtype) {
+    const OpInfo *info = op_info(op);
+    int promoted = b ? promote(a, b) : a->dtype;
+    if (b && info->typing == TYPING_COMPARE && !(fits(a, promoted) && fits(b, promoted)))
+        promoted = dtype_promote(a->dtype, b->dtype);
+    *dtype = op_operand_dtype(op, promoted);
+    if (!op_result_dtype(op, *dtype)) {
+        if (!b || a->dtype == b->dtype)
+            return error_new(IXV_ERROR_TYPE, "%s is not defined for %s", info->name, dtype_name(a->dtype));
+        return error_new(IXV_ERROR_TYPE, "%s is not defined for %s and %s, which promote to %s", info->name,
+                         dtype_name(a->dtype), dtype_name(b->dtype), dtype_name(promoted));
+    }
+    if (!b || info->typing == TYPING_LOGICAL)
+        return NULL;
+    TRY(check_fit(a, *dtype));
+    return check_fit(b, *dtype);
+}
+
+/* Starts a node over operands that are broadcast together. NULL ends the list. */
+static Error *combine(Array *node, NodeKind kind, int dtype, Array *const *operands) {
+    array_start(node, kind, dtype, &operands[0]->shape);
+    for (; *operands; operands++) {
+        TRY(shape_join(&node->shape, &(*operands)->shape, "operands"));
+        TRY(array_attach(node, *operands));
+    }
+    return NULL;
+}
+
+Error *operator_describe(Array *node, int op, Array *a, Array *b) {
+    int dtype;
+    TRY(find_operand_dtype(op, a, b, &dtype));
+    node->operation = (Operator){op, dtype};
+    return combine(node, NODE_OPERATOR, op_result_dtype(op, dtype), (Array *[]){a, b, NULL});
+}
+
+Error *where_describe(Array *node, Array *condition, Array *a, Array *b) {
+    int dtype = promote(a, b);
+    TRY(check_fit(a, dtype));
+    TRY(check_fit(b, dtype));
+    return combine(node, NODE_WHERE, dtype, (Array *[]){condition, a, b, NULL});
+}
+
+Error *cast_describe(Array *node, Array *a, int dtype) {
+    if (dtype_category(a->dtype) == CATEGORY_COMPLEX && dtype_category(dtype) != CATEGORY_COMPLEX &&
+        dtype != IXV_BOOL)
+        return error_new(IXV_ERROR_TYPE,
+                         "casting %s to %s would lose the imaginary part. Take the real part first.",
+                         dtype_name(a->dtype), dtype_name(dtype));
+    return combine(node, NODE_CAST, dtype, (Array *[]){a, NULL});
+}
+
+Error *expression_check_assign(const Array *dst, const Array *src) {
+    if (is_literal(src) && dtype_is_integer(src->dtype))
+        return check_fit(src, dst->dtype);
+    if (dtype_category(src->dtype) <= dtype_category(dst->dtype))
+        return NULL;
+    return error_new(IXV_ERROR_TYPE, "cannot store %s in a destination of %s without an explicit cast",
+                     dtype_name(src->dtype), dtype_name(dst->dtype));
+}
+
+Error *expression_check_update(const Array *dst, int op, const Array *src, int *operand_dtype) {
+    TRY(find_operand_dtype(op, dst, src, operand_dtype));
+    if (dtype_category(*operand_dtype) <= dtype_category(dst->dtype))
+        return NULL;
+    return error_new(
+        IXV_ERROR_TYPE,
+        "%s of %s and %s gives %s, which cannot be stored in the destination without an explicit cast",
+        op_info(op)->name, dtype_name(dst->dtype), dtype_name(src->dtype), dtype_name(*operand_dtype));
+}

@@ -1,0 +1,18 @@
+/* Lazy expressions, and the rules for the types in them and in a store. */
+#ifndef ARRAY_EXPRESSION_H
+#define ARRAY_EXPRESSION_H
+
+#include "array/array.h"
+
+/* `b` is NULL for a unary operation. */
+Error *operator_describe(Array *node, int op, Array *a, Array *b);
+Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
+Error *cast_describe(Array *node, Array *a, int dtype);
+
+/* Checks the types of `dst = src`. */
+Error *expression_check_assign(const Array *dst, const Array *src);
+
+/* Checks the types of `dst = op(dst, src)`, and finds the one that both operands are converted to. */
+Error *expression_check_update(const Array *dst, int op, const Array *src, int *operand_dtype);
+
+#endif

@@ -1,0 +1,25 @@
+/* Arrays of kind NODE_MEMORY: where their elements lie. */
+#ifndef ARRAY_LAYOUT_H
+#define ARRAY_LAYOUT_H
+
+#include "array/array.h"
+
+/* Checks a caller's pointer and strides (NULL for row-major). The memory is borrowed and writable. */
+Error *layout_describe(Array *node, Device device, void *data, int dtype, const Shape *shape,
+                       const int64_t *strides);
+
+/* The bytes that the elements would take in row-major order, unless that is too many. */
+Error *layout_dense_size(int dtype, const Shape *shape, size_t *size);
+
+bool layout_is_dense(const Array *memory);
+
+/* Whether each stride, by size, exceeds the span of the smaller ones, so that no two elements coincide. */
+bool layout_is_distinct(const Array *memory);
+
+/* False only if the two surely share no byte. */
+bool layout_may_overlap(const Array *a, const Array *b);
+
+/* The strides of the same elements in another shape, if strides can say it. */
+bool layout_reshape(const Array *memory, const Shape *shape, int64_t *strides);
+
+#endif

@@ -1,0 +1,63 @@
+/* What we need of the operating system, but for files (disk_cache.h) and threads (pool.h). */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef pthread_mutex_t Lock;
+#define LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+
+static inline void lock_init(Lock *lock) {
+    pthread_mutex_init(lock, NULL);
+}
+static inline void lock_destroy(Lock *lock) {
+    pthread_mutex_destroy(lock);
+}
+static inline void lock_take(Lock *lock) {
+    pthread_mutex_lock(lock);
+}
+static inline bool lock_try(Lock *lock) {
+    return pthread_mutex_trylock(lock) == 0;
+}
+static inline void lock_drop(Lock *lock) {
+    pthread_mutex_unlock(lock);
+}
+
+/* An environment variable, or NULL if it is unset or empty. */
+const char *os_setting(const char *name);
+
+/* Whether a variable is set, and not to "0". */
+bool os_switch(const char *name);
+
+/* Writes "ixview: ..." and a newline to standard error; os_log only if IXVIEW_LOG is on. */
+void os_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+#define os_log(...) (os_switch("IXVIEW_LOG") ? os_warn(__VA_ARGS__) : (void)0)
+
+/* Opens a shared library for good. On failure `*why` is the loader's reason, valid until the next call. */
+void *os_open_library(const char *name, const char **why);
+
+typedef void (*AnyFunction)(void);
+AnyFunction os_find_function(void *library, const char *name);
+
+/* The file that a loaded function came from, or NULL. */
+const char *os_file_of(AnyFunction function);
+
+/* Seconds on a clock that never goes back. */
+double os_now(void);
+
+/* The cores that this process may use: its affinity mask, capped by its control group's quota. */
+int os_cores(void);
+
+/* A number that differs in a child from what its parent saw before the fork. */
+unsigned os_generation(void);
+
+void os_at_exit(void (*handler)(void));
+
+/* Stops a debugger here. */
+void os_trap(void);
+
+#endif

@@ -1,0 +1,223 @@
+#include "cpu/access.h"
+
+#include "cpu/update_loops.h"
+
+/* Shorter rows are not worth a call each, and go through offsets. */
+enum { MIN_ROW = 8, ROWS_AHEAD = 4, CACHE_LINE = 64, MAX_PREFETCH_BYTES = 512 };
+
+static int64_t column_stride(const Block *block, const Address *address) {
+    return address->strides[block->plan->loop.ndim - 1];
+}
+
+static int64_t row_stride(const Block *block, const Address *address) {
+    return block->plan->loop.ndim > 1 ? address->strides[block->plan->loop.ndim - 2] : 0;
+}
+
+static unsigned spread_of_terms(const Block *block, const Address *address) {
+    unsigned spread = 0;
+    for (int k = 0; k < address->term_count; k++)
+        spread |= block->registers[address->terms[k]].spread;
+    return spread;
+}
+
+unsigned access_spread_of(const Block *block, const Address *address) {
+    if (block->careful)
+        return SPREAD_ALL;
+    return spread_of_terms(block, address) | (row_stride(block, address) ? SPREAD_ROWS : 0) |
+           (column_stride(block, address) ? SPREAD_COLUMNS : 0);
+}
+
+const char *access_spread(const Block *block, int step, unsigned spread, char *room) {
+    const Values *values = &block->registers[step];
+    int64_t rows = block_rows(block, spread), columns = block_columns(block, spread);
+    int64_t held = block_count(block, values->spread), size = dtype_size(block->plan->steps[step].code.dtype);
+    if (held == rows * columns)
+        return values->data;
+    const MoveLoops *move = &block->loops->move[size];
+    bool by_column = values->spread & SPREAD_COLUMNS;
+    if (held == 1)
+        move->copy(room, 1, values->data, 0, rows * columns);
+    else if (columns < MIN_ROW)
+        for (int64_t column = 0; column < columns; column++)
+            move->copy(room + column * size, columns, values->data + (by_column ? column * size : 0),
+                       !by_column, rows);
+    else
+        for (int64_t row = 0; row < rows; row++)
+            move->copy(room + row * columns * size, 1, values->data + (by_column ? 0 : row * size), by_column,
+                       columns);
+    return room;
+}
+
+static int64_t origin(const Block *block, const Address *address) {
+    int64_t offset = address->start;
+    for (int axis = 0; axis < block->plan->loop.ndim; axis++)
+        offset += block->at[axis] * address->strides[axis];
+    return offset;
+}
+
+void access_offsets(Block *block, const Address *address, unsigned spread) {
+    int64_t rows = block_rows(block, spread), columns = block_columns(block, spread);
+    int64_t first = origin(block, address), down = row_stride(block, address),
+            across = column_stride(block, address);
+    int64_t *out = block->offsets;
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t column = 0; column < columns; column++)
+            *out++ = first + row * down + column * across;
+    for (int k = 0; k < address->term_count; k++)
+        block->loops->add_term(
+            block->offsets, (const int64_t *)access_spread(block, address->terms[k], spread, block->spare[2]),
+            address->term_strides[k], rows * columns);
+}
+
+/* Whether each row is a strided run that is worth a call. */
+static bool goes_by_rows(const Block *block, const Address *address, unsigned spread) {
+    return !block->careful && !(spread_of_terms(block, address) & SPREAD_COLUMNS) &&
+           (block_columns(block, spread) >= MIN_ROW || block_rows(block, spread) == 1);
+}
+
+/* The first element of the block, if all follow it in order; else NULL. */
+static char *contiguous(const Block *block, const Address *address, unsigned spread) {
+    int64_t columns = block_columns(block, spread);
+    if (address->term_count || (columns > 1 && column_stride(block, address) != 1) ||
+        (block_rows(block, spread) > 1 && row_stride(block, address) != columns))
+        return NULL;
+    return address->data + origin(block, address) * dtype_size(address->dtype);
+}
+
+/* The start of a row, after `offsets` has been filled for the rows. Prefetches a later row, which the
+ * processor cannot foresee if it is indexed. */
+static char *row_start(const Block *block, const Address *address, int64_t row, int64_t rows) {
+    int64_t size = dtype_size(address->dtype);
+    if (address->term_count && row + ROWS_AHEAD < rows && column_stride(block, address) == 1)
+        for (int64_t byte = 0; byte < block->columns * size && byte < MAX_PREFETCH_BYTES; byte += CACHE_LINE)
+            __builtin_prefetch(address->data + block->offsets[row + ROWS_AHEAD] * size + byte);
+    return address->data + block->offsets[row] * size;
+}
+
+char *access_window(const Block *block) {
+    const Store *store = &block->plan->store;
+    if (block->careful || store->address == NO_ADDRESS || store->op)
+        return NULL;
+    return contiguous(block, &block->plan->addresses[store->address], SPREAD_ALL);
+}
+
+static void load_with_care(Block *block, const Address *address, uint32_t needs, char *room) {
+    int64_t size = dtype_size(address->dtype), count = block_count(block, SPREAD_ALL);
+    for (int64_t begin = 0, end = 0; begin < count; begin = end + 1) {
+        for (end = begin; end < count && !(block->failed[end] & needs);)
+            end++;
+        if (end > begin)
+            block->loops->move[size].gather(room + begin * size, address->data, block->offsets + begin,
+                                            end - begin);
+        if (end < count)
+            memset(room + end * size, 0, (size_t)size);
+    }
+}
+
+void access_load(Block *block, int step) {
+    const StepCode *code = &block->plan->steps[step].code;
+    const Address *address = &block->plan->addresses[code->address];
+    Values *values = &block->registers[step];
+    unsigned spread = values->spread = access_spread_of(block, address);
+    values->data = contiguous(block, address, spread);
+    if (values->data)
+        return;
+    char *room = values->room;
+    values->data = room;
+    int64_t size = dtype_size(code->dtype), rows = block_rows(block, spread),
+            columns = block_columns(block, spread);
+    const MoveLoops *move = &block->loops->move[size];
+    if (goes_by_rows(block, address, spread)) {
+        access_offsets(block, address, spread & SPREAD_ROWS);
+        for (int64_t row = 0; row < rows; row++)
+            move->copy(room + row * columns * size, 1, row_start(block, address, row, rows),
+                       column_stride(block, address), columns);
+        return;
+    }
+    access_offsets(block, address, spread);
+    if (block->careful)
+        load_with_care(block, address, code->needs, room);
+    else
+        move->gather(room, address->data, block->offsets, rows * columns);
+}
+
+/* An update whose value is of a wider type than the destination: each element is widened, combined and
+ * narrowed before the next, which may be the same one. */
+static void update_widened(const Block *block, char *base, const int64_t *offsets, const char *values,
+                           int64_t count) {
+    const Store *store = &block->plan->store;
+    int wide = block->plan->steps[store->value].code.dtype;
+    ConvertLoop widen = block->loops->convert[store->dtype][wide],
+                narrow = block->loops->convert[wide][store->dtype];
+    ComputeLoop combine = block->loops->compute[wide][store->op];
+    for (int64_t k = 0; k < count; k++) {
+        char *target = base + offsets[k] * dtype_size(store->dtype);
+        widen(block->spare[1], target, 1);
+        combine(block->spare[1], block->spare[1], values + k * dtype_size(wide), 1);
+        narrow(target, block->spare[1], 1);
+    }
+}
+
+static void store_scattered(const Block *block, const char *values, int64_t begin, int64_t end) {
+    const Store *store = &block->plan->store;
+    char *base = block->plan->addresses[store->address].data;
+    int dtype = block->plan->steps[store->value].code.dtype;
+    values += begin * dtype_size(dtype);
+    if (!store->op)
+        block->loops->move[dtype_size(dtype)].scatter(base, block->offsets + begin, values, end - begin);
+    else if (dtype == store->dtype)
+        update_loops[dtype][store->op](base, block->offsets + begin, values, end - begin);
+    else
+        update_widened(block, base, block->offsets + begin, values, end - begin);
+}
+
+static void store_with_care(const Block *block, const Address *address, const char *values) {
+    int64_t size = dtype_size(address->dtype), count = block_count(block, SPREAD_ALL);
+    for (int64_t begin = 0, end = 0; begin < count; begin = end + 1) {
+        for (end = begin; end < count && !block->failed[end];)
+            end++;
+        if (end > begin)
+            store_scattered(block, values, begin, end);
+        if (end < count && block->plan->store.zeroes)
+            memset(address->data + block->offsets[end] * size, 0, (size_t)size);
+    }
+}
+
+static void store_rows(Block *block, const Address *address, const char *values) {
+    int op = block->plan->store.op;
+    int64_t size = dtype_size(address->dtype);
+    access_offsets(block, address, SPREAD_ROWS);
+    for (int64_t row = 0; row < block->rows; row++, values += block->columns * size) {
+        char *target = row_start(block, address, row, block->rows);
+        if (op)
+            block->loops->compute[address->dtype][op](target, target, values, block->columns);
+        else
+            block->loops->move[size].copy(target, column_stride(block, address), values, 1, block->columns);
+    }
+}
+
+void access_store(Block *block) {
+    const Store *store = &block->plan->store;
+    const Address *address = &block->plan->addresses[store->address];
+    const Values *source = &block->registers[store->value];
+    int64_t count = block_count(block, SPREAD_ALL);
+    char *window = access_window(block);
+    if (window) {
+        const char *values = access_spread(block, store->value, SPREAD_ALL, window);
+        if (values != window)
+            memmove(window, source->data, (size_t)(count * dtype_size(store->dtype)));
+        return;
+    }
+    const char *values = access_spread(block, store->value, SPREAD_ALL, block->spare[0]);
+    bool vectors =
+        column_stride(block, address) == 1 && block->plan->steps[store->value].code.dtype == store->dtype;
+    if (goes_by_rows(block, address, SPREAD_ALL) && (!store->op || vectors)) {
+        store_rows(block, address, values);
+        return;
+    }
+    access_offsets(block, address, SPREAD_ALL);
+    if (block->careful)
+        store_with_care(block, address, values);
+    else
+        store_scattered(block, values, 0, count);
+}

@@ -1,0 +1,63 @@
+/* One thread's run of a plan over a block: some rows and columns of the loop's last two axes, few enough that
+ * all its registers stay in the first-level cache.
+ *
+ * A block is first run as if nothing could fail. If a test does, nothing has been stored yet, and the block
+ * is run again with care: each element then has a word of the tests that it failed. */
+#ifndef CPU_BLOCK_H
+#define CPU_BLOCK_H
+
+#include "cpu/loops.h"
+#include "plan/plan.h"
+
+/* The ways in which values differ within a block. One that is the same along an axis is held once. */
+enum { SPREAD_ROWS = 1, SPREAD_COLUMNS = 2, SPREAD_ALL = 3 };
+
+typedef struct Values {
+    const char *data; /* the step's own room, or the caller's memory where that already has the right form */
+    unsigned spread;
+    char *room;
+} Values;
+
+typedef struct Block {
+    const Plan *plan;
+    const Loops *loops;
+
+    int64_t at[MAX_AXES]; /* the first element */
+    int64_t rows, columns;
+    bool careful;
+
+    Values *registers;
+    char *spare[3]; /* room for operands, of any type */
+    int64_t *offsets;
+    uint32_t *failed;
+    b8 *marks;
+
+    /* Over all the blocks run so far. */
+    u64 faults;
+    Culprit culprit;
+} Block;
+
+/* The most elements that a block of the plan should have. */
+int64_t block_capacity(const Plan *plan);
+
+/* The bytes of workspace for blocks of `capacity` elements: a multiple of 64. */
+size_t block_workspace_size(const Plan *plan, int64_t capacity);
+
+void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capacity, char *workspace);
+
+/* Runs the block given by `at`, `rows` and `columns`. */
+void block_run(Block *block);
+
+static inline int64_t block_rows(const Block *block, unsigned spread) {
+    return spread & SPREAD_ROWS ? block->rows : 1;
+}
+
+static inline int64_t block_columns(const Block *block, unsigned spread) {
+    return spread & SPREAD_COLUMNS ? block->columns : 1;
+}
+
+static inline int64_t block_count(const Block *block, unsigned spread) {
+    return block_rows(block, spread) * block_columns(block, spread);
+}
+
+#endif

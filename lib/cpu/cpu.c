@@ -1,0 +1,116 @@
+#include "cpu/cpu.h"
+
+#include "base/memory.h"
+#include "base/os.h"
+#include "cpu/sweep.h"
+
+typedef struct CpuStream {
+    Stream stream;
+    const Loops *loops;
+    uint32_t faulted;
+    Fault fault;
+} CpuStream;
+
+static Error *count_devices(int32_t *count) {
+    *count = 1;
+    return NULL;
+}
+
+static Error *name_device(int32_t id, const char **name) {
+    if (id != 0)
+        return error_new(IXV_ERROR_DEVICE, "the CPU's device id is 0, not %d", id);
+    *name = "CPU";
+    return NULL;
+}
+
+static Error *open_stream(int32_t id, void *handle, Stream **out) {
+    const char *name;
+    TRY(name_device(id, &name));
+    if (handle)
+        return error_new(IXV_ERROR_ARGUMENT, "a CPU queue has no stream, so `stream` must be NULL, not %p",
+                         handle);
+    CpuStream *self = memory_zeroed(sizeof *self);
+    if (!self)
+        return error_no_memory();
+    self->stream = (Stream){&cpu_backend, {IXV_CPU, 0}, &self->faulted, &self->faulted};
+    self->loops = loops_select();
+    *out = &self->stream;
+    return NULL;
+}
+
+static void close_stream(Stream *stream) {
+    memory_free(stream);
+}
+
+static Error *read_fault(Stream *stream, Fault *fault) {
+    *fault = ((CpuStream *)stream)->fault;
+    return NULL;
+}
+
+static Error *clear_fault(Stream *stream) {
+    __atomic_store_n(&((CpuStream *)stream)->faulted, 0, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+static Error *enter(Stream *stream, uint64_t *capture) {
+    (void)stream;
+    *capture = 0;
+    return NULL;
+}
+
+static void leave(Stream *stream) {
+    (void)stream;
+}
+
+static Error *allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
+    (void)stream;
+    (void)shared;
+    void *data = memory_allocate_data(size);
+    if (!data)
+        return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot allocate %zu bytes", size);
+    Error *error = buffer_new(data, memory_free, data, out);
+    if (error)
+        memory_free(data);
+    return error;
+}
+
+static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
+    CpuStream *self = (CpuStream *)stream;
+    if (stream_faulted(stream)) {
+        self->fault.dropped += pass->counts;
+        if (plan->store.zeroes)
+            memset(plan->addresses[plan->store.address].data, 0,
+                   (size_t)(shape_count(&plan->loop) * dtype_size(plan->store.dtype)));
+        return NULL;
+    }
+    u64 faults;
+    Culprit culprit;
+    TRY(sweep_plan(plan, self->loops, &faults, &culprit));
+    if (!faults)
+        return NULL;
+    self->fault = (Fault){.pass = *pass, .culprit = culprit, .count = faults * (u64)plan->weight};
+    __atomic_store_n(&self->faulted, 1, __ATOMIC_RELEASE);
+    if (pass->trap)
+        os_trap();
+    return NULL;
+}
+
+static Error *download(Stream *stream, void *host, const void *data, size_t size) {
+    if (size && !stream_faulted(stream))
+        memmove(host, data, size);
+    return NULL;
+}
+
+const Backend cpu_backend = {
+    .count_devices = count_devices,
+    .name_device = name_device,
+    .open = open_stream,
+    .close = close_stream,
+    .read_fault = read_fault,
+    .clear_fault = clear_fault,
+    .enter = enter,
+    .leave = leave,
+    .allocate = allocate,
+    .run = run,
+    .download = download,
+};

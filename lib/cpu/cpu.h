@@ -1,0 +1,9 @@
+/* The CPU back end. */
+#ifndef CPU_CPU_H
+#define CPU_CPU_H
+
+#include "plan/backend.h"
+
+extern const Backend cpu_backend;
+
+#endif

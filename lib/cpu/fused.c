@@ -1,0 +1,111 @@
+#include "cpu/fused.h"
+
+#include "cpu/update_loops.h"
+#include "scalar/bounds.h"
+
+typedef enum Job { ADD_SCALAR, ADD_DENSE, GATHER, JOB_LIMIT } Job;
+
+#define DO_ADD_SCALAR(element, k) ((element) += scalar)
+#define DO_ADD_DENSE(element, k) ((element) += dense[k])
+#define DO_GATHER(element, k) (dense[k] = (element))
+
+/* The list: each job, for these elements and indices. Integers are added as unsigned, so that they wrap. */
+#define FOR_ELEMENTS(X, ...) \
+    X(__VA_ARGS__, 0, f32) X(__VA_ARGS__, 1, f64) X(__VA_ARGS__, 2, u32) X(__VA_ARGS__, 3, u64)
+#define FOR_INDICES(X, job) FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64)
+#define FUSED_LOOPS(X) FOR_INDICES(X, ADD_SCALAR) FOR_INDICES(X, ADD_DENSE) FOR_INDICES(X, GATHER)
+
+/* A prefetch of a bad address is harmless, but forming the pointer would not be, so it is an integer. */
+static inline void prefetch(const void *base, u64 offset) {
+    __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+#define LOOP(job, index_slot, Index, element_slot, T)                                         \
+    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {      \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense; \
+        const Index *index = (const Index *)fused->index;                                     \
+        u64 base = fused->base, extent = fused->extent;                                       \
+        T scalar;                                                                             \
+        memcpy(&scalar, &fused->scalar, sizeof scalar);                                       \
+        int64_t k = begin;                                                                    \
+        _Pragma("GCC unroll 4") for (; k < end - PREFETCH_DISTANCE; k++) {                    \
+            u64 position = (u64)index[k] - base;                                              \
+            if (position >= extent)                                                           \
+                return k;                                                                     \
+            prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T));                 \
+            DO_##job(indexed[position], k);                                                   \
+        }                                                                                     \
+        for (; k < end && (u64)index[k] - base < extent; k++)                                 \
+            DO_##job(indexed[(u64)index[k] - base], k);                                       \
+        return k;                                                                             \
+    }
+FUSED_LOOPS(LOOP)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define ENTRY(job, index_slot, Index, element_slot, T) [job][index_slot][element_slot] = job##_##Index##_##T,
+static int64_t (*const fused_loops[JOB_LIMIT][2][4])(const Fused *, int64_t, int64_t) = {FUSED_LOOPS(ENTRY)};
+
+static char *first_element(const Address *address) {
+    return address->data + address->start * dtype_size(address->dtype);
+}
+
+static bool is_dense(const Address *address) {
+    return address->term_count == 0 && address->strides[0] == 1;
+}
+
+/* Whether step 1's register, alone, is the offset. */
+static bool is_indexed(const Address *address) {
+    return address->term_count == 1 && address->terms[0] == 1 && address->term_strides[0] == 1 &&
+           address->strides[0] == 0;
+}
+
+/* Every loop here starts by loading a dense index and taking its position. */
+static bool match_index(const Plan *plan, Fused *fused) {
+    const StepCode *load = &plan->steps[0].code, *index = &plan->steps[1].code;
+    if (load->kind != STEP_LOAD || !is_dense(&plan->addresses[load->address]) || index->kind != STEP_INDEX ||
+        !(load->dtype == IXV_I32 || load->dtype == IXV_I64 || load->dtype == IXV_U64))
+        return false;
+    fused->index = first_element(&plan->addresses[load->address]);
+    fused->base = index->site.rule & INDEX_ONE_BASED;
+    fused->extent = (u64)plan->steps[1].extent;
+    return fused->extent > 0;
+}
+
+/* Matches the steps after the index's, and the store. */
+static Job match_job(const Plan *plan, const Loops *loops, Fused *fused) {
+    const Address *store = &plan->addresses[plan->store.address];
+    const Step *source = &plan->steps[2], *last = &plan->steps[plan->step_count - 1];
+    if (plan->store.value != plan->step_count - 1 || last->code.dtype != store->dtype)
+        return JOB_LIMIT;
+    bool adds = plan->store.op == IXV_ADD && is_indexed(store);
+    if (adds && source->code.kind == STEP_SCALAR && (last == source || last->code.kind == STEP_CONVERT)) {
+        loops->convert[source->code.dtype][store->dtype](&fused->scalar, &source->value, 1);
+        fused->indexed = first_element(store);
+        return ADD_SCALAR;
+    }
+    if (last != source || source->code.kind != STEP_LOAD)
+        return JOB_LIMIT;
+    const Address *load = &plan->addresses[source->code.address];
+    if (!(adds ? is_dense(load) : !plan->store.op && is_dense(store) && is_indexed(load)))
+        return JOB_LIMIT;
+    fused->indexed = first_element(adds ? store : load);
+    fused->dense = first_element(adds ? load : store);
+    return adds ? ADD_DENSE : GATHER;
+}
+
+bool fused_find(const Plan *plan, const Loops *loops, Fused *fused) {
+    *fused = (Fused){0};
+    if (plan->loop.ndim != 1 || plan->store.address == NO_ADDRESS || plan->step_count < 3 ||
+        plan->step_count > 4)
+        return false;
+    int dtype = plan->store.dtype, size = dtype_size(dtype);
+    if (size < 4 || dtype_family(dtype) == FAMILY_COMPLEX || !match_index(plan, fused))
+        return false;
+    Job job = match_job(plan, loops, fused);
+    if (job == JOB_LIMIT)
+        return false;
+    fused->run =
+        fused_loops[job][plan->steps[0].code.dtype != IXV_I32][2 * dtype_is_integer(dtype) + (size == 8)];
+    return true;
+}

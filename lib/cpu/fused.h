@@ -1,0 +1,23 @@
+/* Whole plans as one loop, for the few where passing a block through stages is measurably slower. */
+#ifndef CPU_FUSED_H
+#define CPU_FUSED_H
+
+#include "cpu/loops.h"
+#include "plan/plan.h"
+
+typedef struct Fused Fused;
+struct Fused {
+    /* Does the elements from `begin` on, up to `end` or to the first whose index is not plainly in range, and
+     * returns where it stopped. The general path then takes over for a block. */
+    int64_t (*run)(const Fused *fused, int64_t begin, int64_t end);
+    char *indexed; /* the array that the index selects from */
+    const char *index;
+    char *dense; /* the other array, if there is one */
+    Value scalar;
+    u64 base, extent;
+};
+
+/* False if no loop in the list fits the plan. */
+bool fused_find(const Plan *plan, const Loops *loops, Fused *fused);
+
+#endif

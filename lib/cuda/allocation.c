@@ -1,0 +1,99 @@
+#include "cuda/allocation.h"
+
+#include "base/memory.h"
+
+/* Sizes are rounded up to this, since an atomic on a byte touches the whole word around it. */
+enum { GRANULE = 16 };
+
+typedef struct Allocation {
+    Gpu *gpu;
+    CUdeviceptr address; /* 0 once freed */
+    uint64_t home;       /* the stream that allocated it */
+    CUevent ready;       /* when it did, if another stream may have to wait for that */
+} Allocation;
+
+static void free_on(Allocation *allocation, CUstream stream) {
+    Scope scope;
+    if ((!allocation->address && !allocation->ready) || !gpu_try_enter(allocation->gpu, &scope))
+        return;
+    if (allocation->address)
+        (void)CU(cuMemFreeAsync, allocation->address, stream);
+    if (allocation->ready)
+        (void)CU(cuEventDestroy_v2, allocation->ready);
+    allocation->address = 0;
+    allocation->ready = NULL;
+    gpu_leave(&scope, NULL);
+}
+
+/* By now every stream that used it has passed. */
+static void release(void *context) {
+    Allocation *allocation = context;
+    free_on(allocation, allocation->gpu->side);
+    memory_free(allocation);
+}
+
+void cuda_recycle(Stream *stream, Buffer *buffer) {
+    free_on(buffer->context, ((CudaStream *)stream)->handle);
+}
+
+static Error *take_from_pool(const CudaStream *self, size_t size, CUdeviceptr *address) {
+    Gpu *gpu = self->gpu;
+    CUstream stream = stream_for_setup(self);
+    size_t rounded = size ? (size + GRANULE - 1) / GRANULE * GRANULE : GRANULE;
+    CUresult result = CU(cuMemAllocFromPoolAsync, address, rounded, gpu->pool, stream);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+        /* Frees that are still queued, and blocks of the wrong sizes, may hold enough. */
+        CU_TRY(cuStreamSynchronize, stream);
+        CU_TRY(cuStreamSynchronize, gpu->side);
+        CU_TRY(cuMemPoolTrimTo, gpu->pool, 0);
+        result = CU(cuMemAllocFromPoolAsync, address, rounded, gpu->pool, stream);
+    }
+    if (result == CUDA_SUCCESS)
+        return NULL;
+    *address = 0;
+    if (result != CUDA_ERROR_OUT_OF_MEMORY)
+        return driver_error(result, "cuMemAllocFromPoolAsync");
+    return error_new(IXV_ERROR_MEMORY, "out of device memory: cannot allocate %zu bytes on CUDA device %d",
+                     size, gpu->id);
+}
+
+static Error *fill(const CudaStream *self, size_t size, bool shared, Allocation *allocation, Buffer **out) {
+    TRY(take_from_pool(self, size, &allocation->address));
+    TRY(stream_finish_setup(self));
+    if (shared && !self->graph) {
+        CU_TRY(cuEventCreate, &allocation->ready, CU_EVENT_DISABLE_TIMING);
+        CU_TRY(cuEventRecord, allocation->ready, self->handle);
+    }
+    TRY(buffer_new(device_pointer(allocation->address), release, allocation, out));
+    (*out)->allocated = true;
+    return NULL;
+}
+
+Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
+    CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    Allocation *allocation = memory_allocate(sizeof *allocation);
+    if (!allocation)
+        return gpu_leave(&scope, error_no_memory());
+    *allocation = (Allocation){.gpu = self->gpu, .home = self->id};
+    Error *error = fill(self, size, shared, allocation, out);
+    if (error) {
+        free_on(allocation, stream_for_setup(self));
+        memory_free(allocation);
+    }
+    return gpu_leave(&scope, error);
+}
+
+Error *cuda_order(Stream *stream, const Buffer *buffer) {
+    const CudaStream *self = (CudaStream *)stream;
+    const Allocation *allocation = buffer->context;
+    if (!allocation->ready || allocation->home == self->id)
+        return NULL;
+    if (!self->graph)
+        return CU_ERROR(cuStreamWaitEvent, self->handle, allocation->ready, 0);
+    /* A capture cannot depend on work outside it. */
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, CU_ERROR(cuEventSynchronize, allocation->ready));
+}

@@ -1,0 +1,222 @@
+#include "cuda/backend.h"
+
+#include "base/memory.h"
+#include "cuda/allocation.h"
+#include "cuda/kernel_cache.h"
+#include "cuda/nvrtc.h"
+#include "cuda/transfer.h"
+
+static Error *name_device(int32_t id, const char **name) {
+    Gpu *gpu;
+    TRY(gpu_find(id, &gpu));
+    *name = gpu->name;
+    return NULL;
+}
+
+static Error *open_stream(int32_t id, void *handle, Stream **out) {
+    static atomic_uint_least64_t streams;
+    Gpu *gpu;
+    Scope scope;
+    Slot *slot;
+    TRY(gpu_find(id, &gpu));
+    TRY(gpu_start(gpu));
+    TRY(gpu_enter(gpu, true, &scope));
+    TRY(gpu_leave(&scope, slot_take(gpu, &slot)));
+    CudaStream *self = memory_allocate(sizeof *self);
+    if (!self) {
+        slot_return(gpu, slot);
+        return error_no_memory();
+    }
+    /* The gate is the record's first word, and its low half is the flag. */
+    *self =
+        (CudaStream){.stream = {&cuda_backend, {IXV_CUDA, id}, slot->signal, (const uint32_t *)slot->record},
+                     .gpu = gpu,
+                     .handle = handle,
+                     .slot = slot,
+                     .id = ++streams};
+    *out = &self->stream;
+    return NULL;
+}
+
+static void close_stream(Stream *stream) {
+    CudaStream *self = (CudaStream *)stream;
+    slot_return(self->gpu, self->slot);
+    memory_free(self);
+}
+
+static Error *read_fault(Stream *stream, Fault *fault) {
+    const CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, slot_read(self->gpu, self->slot, fault));
+}
+
+static Error *clear_fault(Stream *stream) {
+    const CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, slot_clear(self->gpu, self->slot));
+}
+
+static Error *find_capture(CudaStream *self, uint64_t *capture) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUresult result = CU(cuStreamIsCapturing, self->handle, &status);
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return error_new(IXV_ERROR_CAPTURE,
+                         "the default stream cannot be used while a blocking stream is being "
+                         "captured. Create the queue on the stream that is captured.");
+    TRY(driver_error(result, "cuStreamIsCapturing"));
+    if (status == CU_STREAM_CAPTURE_STATUS_NONE)
+        return NULL;
+    if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE)
+        return error_new(IXV_ERROR_CAPTURE,
+                         "an earlier error has invalidated the capture of the queue's stream");
+    uint64_t id = 0;
+    CU_TRY(cuStreamGetCaptureInfo_v2, self->handle, &status, &id, &self->graph, NULL, NULL);
+    *capture = id + 1;
+    return NULL;
+}
+
+static Error *enter(Stream *stream, uint64_t *capture) {
+    CudaStream *self = (CudaStream *)stream;
+    *capture = 0;
+    self->graph = NULL;
+    TRY(gpu_enter(self->gpu, false, &self->scope));
+    Error *error = find_capture(self, capture);
+    return error ? gpu_leave(&self->scope, error) : NULL;
+}
+
+static void leave(Stream *stream) {
+    gpu_leave(&((CudaStream *)stream)->scope, NULL);
+}
+
+static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
+    const CudaStream *self = (CudaStream *)stream;
+    Kernel kernel;
+    CUfunction function;
+    TRY(kernel_prepare(plan, self->gpu->architecture, &kernel));
+    TRY(kernel_cache_find(self->gpu, &kernel, &function));
+    kernel.arguments.launch = (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)plan->weight};
+    void *parameters[] = {&kernel.arguments};
+    return CU_ERROR(cuLaunchKernel, function, kernel.blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, self->handle,
+                    parameters, NULL);
+}
+
+/* A user object's destructor cannot be withdrawn, so it goes through this, which can. */
+typedef struct Watch {
+    void (*ended)(void *context);
+    void *context;
+} Watch;
+
+static void end_watch(void *argument) {
+    Watch *watch = argument;
+    if (watch->ended)
+        watch->ended(watch->context);
+    memory_free(watch);
+}
+
+static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context) {
+    const CudaStream *self = (CudaStream *)stream;
+    /* A replay has the serial numbers of the one before it, so it starts by erasing the number in the gate. A
+     * pass that faulted last time is then dropped like any other. */
+    CU_TRY(cuMemsetD8Async, device_address(self->slot->record) + 1, 0, sizeof(u64) - 1, self->handle);
+    Watch *watch = memory_allocate(sizeof *watch);
+    if (!watch)
+        return error_no_memory();
+    *watch = (Watch){ended, context};
+    CUuserObject object;
+    Error *error =
+        CU_ERROR(cuUserObjectCreate, &object, watch, end_watch, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    if (error) {
+        memory_free(watch);
+        return error;
+    }
+    error = CU_ERROR(cuGraphRetainUserObject, self->graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
+    if (error) {
+        watch->ended = NULL;
+        (void)CU(cuUserObjectRelease, object, 1);
+    }
+    return error;
+}
+
+/* Also true of the default stream while a blocking stream is captured, when it is as much out of bounds. */
+static bool is_captured(const CudaStream *self) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return CU(cuStreamIsCapturing, self->handle, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+           status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+static bool capturing(Stream *stream) {
+    const CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    if (!gpu_try_enter(self->gpu, &scope))
+        return false;
+    bool captured = is_captured(self);
+    gpu_leave(&scope, NULL);
+    return captured;
+}
+
+static Error *wait_for(Stream *stream, bool whole_device) {
+    const CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    Error *error = whole_device ? CU_ERROR(cuCtxSynchronize, ) : CU_ERROR(cuStreamSynchronize, self->handle);
+    return gpu_leave(&scope, error);
+}
+
+static Fence *set_fence(Stream *stream) {
+    const CudaStream *self = (CudaStream *)stream;
+    Scope scope;
+    if (!gpu_try_enter(self->gpu, &scope))
+        return NULL;
+    CUevent event = NULL;
+    /* Another thread may begin a capture at any time, and an event recorded in one must not be queried. */
+    if (!is_captured(self) && CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
+        (CU(cuEventRecord, event, self->handle) != CUDA_SUCCESS || is_captured(self))) {
+        (void)CU(cuEventDestroy_v2, event);
+        event = NULL;
+    }
+    gpu_leave(&scope, NULL);
+    return (Fence *)event;
+}
+
+static bool fence_passed(Stream *stream, Fence *fence) {
+    Scope scope;
+    if (!gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
+        return false;
+    bool passed = CU(cuEventQuery, (CUevent)fence) == CUDA_SUCCESS;
+    gpu_leave(&scope, NULL);
+    return passed;
+}
+
+static void drop_fence(Stream *stream, Fence *fence) {
+    Scope scope;
+    if (!gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
+        return;
+    (void)CU(cuEventDestroy_v2, (CUevent)fence);
+    gpu_leave(&scope, NULL);
+}
+
+const Backend cuda_backend = {
+    .count_devices = gpu_count,
+    .name_device = name_device,
+    .open = open_stream,
+    .close = close_stream,
+    .read_fault = read_fault,
+    .clear_fault = clear_fault,
+    .enter = enter,
+    .leave = leave,
+    .allocate = cuda_allocate,
+    .run = run,
+    .download = cuda_download,
+    .set_compiler = nvrtc_set_path,
+    .order = cuda_order,
+    .recycle = cuda_recycle,
+    .upload = cuda_upload,
+    .watch_capture = watch_capture,
+    .capturing = capturing,
+    .wait = wait_for,
+    .set_fence = set_fence,
+    .fence_passed = fence_passed,
+    .drop_fence = drop_fence,
+};

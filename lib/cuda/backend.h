@@ -1,0 +1,9 @@
+/* The CUDA back end. */
+#ifndef CUDA_BACKEND_H
+#define CUDA_BACKEND_H
+
+#include "plan/backend.h"
+
+extern const Backend cuda_backend;
+
+#endif

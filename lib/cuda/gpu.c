@@ -1,0 +1,125 @@
+#include "cuda/gpu.h"
+
+#include "base/memory.h"
+
+enum { OLDEST_ARCHITECTURE = 75 };
+
+/* Freed memory that the pool keeps when a stream is waited for. Mapping it again costs milliseconds, while
+ * keeping much more would starve the other allocators in the process. */
+static const uint64_t POOL_KEEPS = 512 << 20;
+
+static Lock lock = LOCK_INITIALIZER;
+static Gpu *gpus;
+
+Error *gpu_count(int32_t *count) {
+    TRY(driver_open());
+    return CU_ERROR(cuDeviceGetCount, count);
+}
+
+static Error *describe(Gpu *gpu) {
+    CUdevice device;
+    int major, minor;
+    CU_TRY(cuDeviceGet, &device, gpu->id);
+    CU_TRY(cuDeviceGetName, gpu->name, sizeof gpu->name - 1, device);
+    CU_TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    CU_TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    gpu->architecture = 10 * major + minor;
+    return NULL;
+}
+
+static Error *find_locked(int id, Gpu **out) {
+    for (*out = gpus; *out; *out = (*out)->next)
+        if ((*out)->id == id)
+            return NULL;
+    Gpu *gpu = memory_zeroed(sizeof *gpu);
+    if (!gpu)
+        return error_no_memory();
+    gpu->id = id;
+    Error *error = describe(gpu);
+    if (error) {
+        memory_free(gpu);
+        return error;
+    }
+    lock_init(&gpu->lock);
+    gpu->next = gpus;
+    *out = gpus = gpu;
+    return NULL;
+}
+
+Error *gpu_find(int id, Gpu **out) {
+    int32_t count = 0;
+    TRY(gpu_count(&count));
+    if (id < 0 || id >= count)
+        return error_new(IXV_ERROR_DEVICE, "there is no CUDA device %d: the driver has %d", id, count);
+    lock_take(&lock);
+    Error *error = find_locked(id, out);
+    lock_drop(&lock);
+    return error;
+}
+
+/* What an earlier attempt made is kept, so a failure leaks nothing. */
+static Error *create_parts(Gpu *gpu) {
+    if (!gpu->side)
+        CU_TRY(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING);
+    PoolProperties properties = {.allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
+                                 .location_id = gpu->id};
+    if (!gpu->pool)
+        CU_TRY(cuMemPoolCreate, &gpu->pool, &properties);
+    uint64_t keeps = POOL_KEEPS;
+    CU_TRY(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
+    gpu->started = true;
+    return NULL;
+}
+
+static Error *start_locked(Gpu *gpu) {
+    if (gpu->architecture < OLDEST_ARCHITECTURE)
+        return error_new(IXV_ERROR_DEVICE, "%s has compute capability %d.%d, and 7.5 or later is needed",
+                         gpu->name, gpu->architecture / 10, gpu->architecture % 10);
+    CUdevice device;
+    CU_TRY(cuDeviceGet, &device, gpu->id);
+    if (!gpu->context)
+        CU_TRY(cuDevicePrimaryCtxRetain, &gpu->context, device);
+    Scope scope;
+    TRY(gpu_enter(gpu, true, &scope));
+    return gpu_leave(&scope, create_parts(gpu));
+}
+
+Error *gpu_start(Gpu *gpu) {
+    lock_take(&lock);
+    Error *error = gpu->started ? NULL : start_locked(gpu);
+    lock_drop(&lock);
+    return error;
+}
+
+Error *gpu_enter(const Gpu *gpu, bool relaxed, Scope *scope) {
+    *scope = (Scope){.mode = CU_STREAM_CAPTURE_MODE_RELAXED};
+    if (!driver_is_usable())
+        return driver_open();
+    CUcontext current;
+    CU_TRY(cuCtxGetCurrent, &current);
+    if (current != gpu->context) {
+        CU_TRY(cuCtxPushCurrent_v2, gpu->context);
+        scope->pushed = true;
+    }
+    Error *error = relaxed ? CU_ERROR(cuThreadExchangeStreamCaptureMode, &scope->mode) : NULL;
+    if (error)
+        return gpu_leave(scope, error);
+    scope->relaxed = relaxed;
+    return NULL;
+}
+
+Error *gpu_leave(Scope *scope, Error *error) {
+    CUcontext popped;
+    if (scope->relaxed)
+        (void)CU(cuThreadExchangeStreamCaptureMode, &scope->mode);
+    if (scope->pushed)
+        (void)CU(cuCtxPopCurrent_v2, &popped);
+    return error;
+}
+
+bool gpu_try_enter(const Gpu *gpu, Scope *scope) {
+    Error *error = gpu_enter(gpu, true, scope);
+    handle_release(error);
+    return !error;
+}

@@ -1,0 +1,48 @@
+/* One GPU, set up at first use and kept for the life of the process. */
+#ifndef CUDA_GPU_H
+#define CUDA_GPU_H
+
+#include "base/os.h"
+#include "cuda/driver.h"
+
+typedef struct Gpu {
+    struct Gpu *next;
+    int id;
+    char name[256];
+    int architecture; /* 90 for compute capability 9.0 */
+
+    /* These exist once gpu_start has succeeded. */
+    CUcontext context; /* the primary one, which other libraries share */
+    CUstream side;     /* our own stream, for what cannot go on the caller's: it may be captured or gone */
+    CUmemoryPool pool;
+    bool started;
+
+    Lock lock; /* guards the lists that other files keep here */
+    struct Slot *free_slots;
+    struct Staging *staging;
+    struct KernelTable *kernels;
+} Gpu;
+
+Error *gpu_count(int32_t *count);
+
+/* Creates no context. */
+Error *gpu_find(int id, Gpu **out);
+
+Error *gpu_start(Gpu *gpu);
+
+/* While a scope is open, the GPU's context is current. A relaxed one also allows the calls that would break
+ * another stream's capture, such as allocating or waiting. */
+typedef struct Scope {
+    bool pushed, relaxed;
+    CUstreamCaptureMode mode;
+} Scope;
+
+Error *gpu_enter(const Gpu *gpu, bool relaxed, Scope *scope);
+
+/* Restores the thread as it was, and passes `error` through. */
+Error *gpu_leave(Scope *scope, Error *error);
+
+/* For clean-ups, which have no one to report to: enters a relaxed scope if it can. */
+bool gpu_try_enter(const Gpu *gpu, Scope *scope);
+
+#endif

@@ -1,0 +1,53 @@
+/* Splits a plan into what its kernel is compiled for, the signature, and what it is launched with. The source
+ * is made from the signature alone, so the signature is a complete key for the cache. */
+#ifndef CUDA_KERNEL_H
+#define CUDA_KERNEL_H
+
+#include "cuda/path.h"
+
+/* Bit k of a mask is for axis k's stride, and bit MAX_AXES + k for term k's. Strides of 0 and 1 are compiled
+ * in. The others follow the address's first word, which is its pointer or starting number. */
+typedef struct AddressCode {
+    uint16_t word;
+    uint16_t present, unit;
+    uint16_t terms[MAX_TERMS];
+    uint8_t reach, unused;
+    bool indexed;
+    bool streamed; /* read once, and so not worth a place in the cache */
+} AddressCode;
+
+typedef struct StepSignature {
+    StepCode code;
+    uint32_t word; /* the first of its scalar, or of its extent and divisor */
+} StepSignature;
+
+/* Zeroed before it is filled, so that its padding compares equal. */
+typedef struct SignatureHead {
+    Path path;
+    uint8_t rank, order, address_count;
+    Store store;
+    uint16_t step_count, word_count;
+    uint32_t faulting;
+} SignatureHead;
+
+typedef struct Signature {
+    SignatureHead head;
+    StepSignature steps[MAX_STEPS];
+    AddressCode addresses[MAX_ADDRESSES];
+} Signature;
+
+enum { MAX_WORDS = GRID_WORDS(MAX_AXES) + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS) };
+
+typedef struct Kernel {
+    Signature signature;
+    unsigned blocks;
+    struct {
+        Launch launch;
+        u64 words[MAX_WORDS];
+    } arguments;
+} Kernel;
+
+/* Fills in all but arguments.launch. The plan is arranged. */
+Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel);
+
+#endif

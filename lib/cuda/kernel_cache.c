@@ -1,0 +1,143 @@
+#include "cuda/kernel_cache.h"
+
+#include <inttypes.h>
+
+#include "base/disk_cache.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "cuda/nvrtc.h"
+#include "cuda/source.h"
+
+enum { BUCKETS = 1024, KEY_PARTS = 3 };
+
+/* The parts of a signature that are in use. */
+typedef struct Key {
+    const void *parts[KEY_PARTS];
+    size_t sizes[KEY_PARTS];
+    uint64_t hash;
+} Key;
+
+typedef struct Entry {
+    struct Entry *next;
+    uint64_t hash;
+    CUfunction function;
+    char key[];
+} Entry;
+
+typedef struct KernelTable {
+    Entry *buckets[BUCKETS];
+} KernelTable;
+
+static Key key_of(const Signature *signature) {
+    const SignatureHead *head = &signature->head;
+    Key key = {
+        {head, signature->steps, signature->addresses},
+        {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
+        0};
+    for (int k = 0; k < KEY_PARTS; k++)
+        key.hash ^= hash_bytes((uint64_t)k, key.parts[k], key.sizes[k]);
+    return key;
+}
+
+/* The head comes first and fixes the other sizes, so this never reads past an entry. */
+static bool matches(const Entry *entry, const Key *key) {
+    const char *stored = entry->key;
+    for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
+        if (entry->hash != key->hash || memcmp(stored, key->parts[k], key->sizes[k]) != 0)
+            return false;
+    return true;
+}
+
+static CUfunction look_up(const Gpu *gpu, const Key *key) {
+    for (const Entry *entry = gpu->kernels ? gpu->kernels->buckets[key->hash % BUCKETS] : NULL; entry;
+         entry = entry->next)
+        if (matches(entry, key))
+            return entry->function;
+    return NULL;
+}
+
+static Error *insert(Gpu *gpu, const Key *key, CUfunction function) {
+    if (!gpu->kernels)
+        gpu->kernels = memory_zeroed(sizeof(KernelTable));
+    Entry *entry =
+        gpu->kernels ? memory_allocate(sizeof *entry + key->sizes[0] + key->sizes[1] + key->sizes[2]) : NULL;
+    if (!entry)
+        return error_no_memory();
+    Entry **bucket = &gpu->kernels->buckets[key->hash % BUCKETS];
+    *entry = (Entry){*bucket, key->hash, function};
+    char *stored = entry->key;
+    for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
+        memcpy(stored, key->parts[k], key->sizes[k]);
+    *bucket = entry;
+    return NULL;
+}
+
+/* The generated text, under a comment with all else that the code depends on, so that it is also the key on
+ * disk. NVRTC's version is left out: learning it would mean loading NVRTC, which takes longer than all the
+ * rest. */
+static char *write_source(const Signature *signature, int architecture) {
+    static const char *const options[] = {NVRTC_OPTIONS};
+    uint64_t hash = 0;
+    for (int k = 0; k < kernel_file_count; k++)
+        hash = hash_bytes(hash, kernel_files[k].text, strlen(kernel_files[k].text));
+    for (size_t k = 0; k < sizeof options / sizeof *options; k++)
+        hash = hash_bytes(hash, options[k], strlen(options[k]));
+    Text text = {0};
+    text_add(&text, "/* sm_%d, files and options %016" PRIx64 " */\n", architecture, hash);
+    source_write(signature, &text);
+    return text_finish(&text);
+}
+
+static Error *load_module(const char *source, int architecture, CUmodule *module) {
+    size_t size;
+    void *cubin = disk_cache_load(source, &size);
+    /* A driver may refuse what a newer NVRTC left here. */
+    bool loaded = cubin && CU(cuModuleLoadData, module, cubin) == CUDA_SUCCESS;
+    memory_free(cubin);
+    if (loaded) {
+        os_log("loaded from the disk cache:\n%s", source);
+        return NULL;
+    }
+    double start = os_now();
+    TRY(nvrtc_compile(source, architecture, &cubin, &size));
+    os_log("compiled in %.0f ms:\n%s", 1e3 * (os_now() - start), source);
+    Error *error = CU_ERROR(cuModuleLoadData, module, cubin);
+    if (!error)
+        disk_cache_store(source, cubin, size);
+    memory_free(cubin);
+    return error;
+}
+
+/* No lock is held while compiling. If two threads build one kernel, the later unloads its own. */
+static Error *build(Gpu *gpu, const Signature *signature, const Key *key, CUfunction *function) {
+    char *source = write_source(signature, gpu->architecture);
+    if (!source)
+        return error_no_memory();
+    CUmodule module;
+    Error *error = load_module(source, gpu->architecture, &module);
+    memory_free(source);
+    TRY(error);
+    error = CU_ERROR(cuModuleGetFunction, function, module, KERNEL_NAME);
+    lock_take(&gpu->lock);
+    CUfunction known = look_up(gpu, key);
+    if (!error && !known)
+        error = insert(gpu, key, *function);
+    lock_drop(&gpu->lock);
+    if (known)
+        *function = known;
+    if (error || known)
+        (void)CU(cuModuleUnload, module);
+    return error;
+}
+
+Error *kernel_cache_find(Gpu *gpu, const Kernel *kernel, CUfunction *function) {
+    Key key = key_of(&kernel->signature);
+    lock_take(&gpu->lock);
+    *function = look_up(gpu, &key);
+    lock_drop(&gpu->lock);
+    if (*function)
+        return NULL;
+    Scope scope;
+    TRY(gpu_enter(gpu, true, &scope));
+    return gpu_leave(&scope, build(gpu, &kernel->signature, &key, function));
+}

@@ -1,0 +1,53 @@
+/* The gate that drops a pass after a fault, and the recording of one. */
+#ifndef CUDA_KERNELS_FAULT_CUH
+#define CUDA_KERNELS_FAULT_CUH
+
+#include "cuda/kernels/warp.cuh"
+
+/* Tells the compiler that an address is not in shared or local memory, which gives plainer instructions. */
+template <class T> DEVICE T *global(u64 address) {
+    T *pointer = (T *)address;
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
+DEVICE u64 gate_value(const Launch &launch) {
+    return launch.pass.serial << 8 | 1;
+}
+
+/* A pass's own fault does not stop it, so every thread gets the same answer whenever it asks. */
+DEVICE bool gate_is_open(const Launch &launch) {
+    u64 gate = global<Record>((u64)launch.record)->gate;
+    return gate == 0 || gate == gate_value(launch);
+}
+
+DEVICE void count_as_dropped(const Launch &launch) {
+    if (launch.pass.counts && blockIdx.x == 0 && threadIdx.x == 0)
+        atomicAdd(&global<Record>((u64)launch.record)->dropped, 1ULL);
+}
+
+/* Called by a whole warp in which some thread has `count` bad elements, the first being its `culprit`. One
+ * thread speaks for the warp, and takes the lock only if it has the earliest element so far. */
+DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 count) {
+    u64 first = warp_min(count ? culprit.element : ~0ULL);
+    u32 total = warp_sum(count);
+    if (!count || culprit.element != first)
+        return;
+    Record *record = global<Record>((u64)launch.record);
+    volatile u64 &earliest = record->earliest;
+    atomicAdd(&record->count, total * launch.weight);
+    if (earliest > ~first || atomicMax(&record->earliest, ~first) > ~first)
+        return;
+    lock_take(&record->lock);
+    if (earliest == ~first) {
+        record->pass = launch.pass;
+        record->culprit = culprit;
+        record->gate = gate_value(launch);
+        *(volatile u32 *)launch.signal = 1;
+    }
+    lock_drop(&record->lock);
+    if (launch.pass.trap)
+        __trap();
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* What the host and the kernels agree on. */
+#ifndef CUDA_KERNELS_LAUNCH_H
+#define CUDA_KERNELS_LAUNCH_H
+
+#include "scalar/fault.h"
+
+enum {
+    BLOCK_THREADS = 256,
+    TILE_SIZE = 64, /* rows and columns of a tiled block, */
+    TILE_RUN = 4,   /* and of one thread's part of it */
+};
+
+/* A queue's fault record, all zero while there is no fault. Its three parts lie in different cache lines, so
+ * that counting faults does not slow the reads of the gate. */
+typedef struct Record {
+    u64 gate; /* serial << 8 | 1, of the pass that faulted */
+    u64 after_gate[15];
+
+    u64 count;
+    u64 after_count[15];
+
+    u64 earliest; /* the complement of the first bad element so far */
+    u64 dropped;
+    u32 lock, after_lock;
+    Pass pass;
+    Culprit culprit;
+    u64 after_culprit[5];
+} Record;
+
+/* The head of every kernel's arguments. */
+typedef struct Launch {
+    Record *record;
+    u32 *signal;
+    Pass pass;
+    u64 weight;
+} Launch;
+
+/* The first words after it. A unit is a thread's run of columns, or a tile. The loop, counted in units, has a
+ * divisor and its reciprocal for each axis but the first. */
+enum { GRID_UNITS, GRID_COLUMNS, GRID_ROWS };
+#define GRID_DIVISOR(axis) (1 + 2 * (axis))
+#define GRID_WORDS(rank) GRID_DIVISOR(rank)
+
+/* How a thread reaches its elements of an array. */
+typedef enum Reach {
+    REACH_EACH,
+    REACH_ONCE,   /* a group's are all one element */
+    REACH_VECTOR, /* a group's are an aligned vector */
+    REACH_ACROSS, /* a tile's column is an aligned vector */
+} Reach;
+
+/* How a store joins what is there. */
+typedef enum Combining {
+    COMBINE_NOT,
+    COMBINE_ADD, /* from here to COMBINE_XOR, one atomic instruction */
+    COMBINE_MIN,
+    COMBINE_MAX,
+    COMBINE_AND,
+    COMBINE_OR,
+    COMBINE_XOR,
+    COMBINE_ADD_IF_EXACT, /* of a wider value: the instruction if narrowing loses nothing, else an exchange */
+    COMBINE_EXCHANGE,     /* a loop of compare-and-swap */
+    COMBINE_LOCKED,
+} Combining;
+
+#endif

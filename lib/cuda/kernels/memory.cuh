@@ -1,0 +1,103 @@
+/* Loads and stores of a thread's lanes. `offset(g, w)` gives a lane's element. A vector with a lane that may
+ * not be touched falls back to single elements. */
+#ifndef CUDA_KERNELS_MEMORY_CUH
+#define CUDA_KERNELS_MEMORY_CUH
+
+#include "cuda/kernels/lanes.cuh"
+
+template <class T, int N> struct alignas(N * sizeof(T) < 16 ? N * sizeof(T) : 16) Vector { T at[N]; };
+
+template <bool STREAMED, class T> DEVICE T fetch(const T *from) {
+    if constexpr (STREAMED && sizeof(T) == 4 && alignof(T) == 4)
+        return same_bits<T>(__ldcs((const u32 *)from));
+    else if constexpr (STREAMED && sizeof(T) == 8 && alignof(T) == 8)
+        return same_bits<T>(__ldcs((const u64 *)from));
+    else if constexpr (STREAMED && sizeof(T) == 16 && alignof(T) == 16)
+        return same_bits<T>(__ldcs((const uint4 *)from));
+    else
+        return *from;
+}
+
+DEVICE bool whole_group(const Permit &may, int g) {
+    bool whole = true;
+    EACH_COLUMN (w)
+        whole &= may(g, w);
+    return whole;
+}
+
+template <int REACH, bool STREAMED, class T, class Offset>
+DEVICE void load_group(T (&lanes)[WIDTH], int g, const Permit &may, const T *base, Offset offset) {
+    if constexpr (REACH == REACH_ONCE) {
+        bool wanted = false;
+        EACH_COLUMN (w)
+            wanted |= may(g, w);
+        T value = wanted ? base[offset(g, 0)] : T{};
+        EACH_COLUMN (w)
+            lanes[w] = value;
+    } else if (REACH == REACH_VECTOR && whole_group(may, g)) {
+        Vector<T, WIDTH> vector = fetch<STREAMED>((const Vector<T, WIDTH> *)(base + offset(g, 0)));
+        EACH_COLUMN (w)
+            lanes[w] = vector.at[w];
+    } else {
+        EACH_COLUMN (w)
+            lanes[w] = (REACH != REACH_VECTOR || WIDTH > 1) && may(g, w) ? base[offset(g, w)] : T{};
+    }
+}
+
+template <int REACH, bool STREAMED, class T, class Offset>
+DEVICE void load(Lanes<T> &lanes, const Permit &may, const T *base, Offset offset) {
+    if constexpr (REACH == REACH_ACROSS) {
+        bool whole = true;
+        EACH_GROUP (g)
+            whole &= whole_group(may, g);
+        if (whole) {
+            EACH_COLUMN (w) {
+                Vector<T, GROUPS> vector = *(const Vector<T, GROUPS> *)(base + offset(0, w));
+                EACH_GROUP (g)
+                    lanes.at[g][w] = vector.at[g];
+            }
+            return;
+        }
+    }
+    EACH_GROUP (g)
+        load_group<REACH, STREAMED>(lanes.at[g], g, may, base, offset);
+}
+
+/* With ZEROES every lane inside the loop is stored, as zero if it was skipped or dropped. */
+template <int REACH, bool ZEROES, class T, class Offset>
+DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset offset) {
+    Permit good = {thread, true, ~0U}, may = {thread, !ZEROES, ZEROES ? 0 : ~0U};
+    EACH_GROUP (g) {
+        Vector<T, WIDTH> vector;
+        EACH_COLUMN (w)
+            vector.at[w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
+        if (REACH == REACH_VECTOR && whole_group(may, g)) {
+            *(Vector<T, WIDTH> *)(base + offset(g, 0)) = vector;
+        } else if (REACH != REACH_VECTOR || WIDTH > 1) {
+            EACH_COLUMN (w)
+                if (may(g, w))
+                    base[offset(g, w)] = vector.at[w];
+        }
+    }
+}
+
+template <class Rule, int REACH, class T, class V, class Offset>
+DEVICE void update(const Lanes<V> &lanes, const Thread &thread, T *base, Offset offset) {
+    Permit may = {thread, true, ~0U};
+    EACH_GROUP (g) {
+        if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */
+            if (whole_group(may, g)) {
+                V terms[WIDTH];
+                EACH_COLUMN (w)
+                    terms[w] = Rule::SUBTRACTS ? -lanes.at[g][w] : lanes.at[g][w];
+                atomic_add_vector(base + offset(g, 0), terms);
+                continue;
+            }
+        }
+        EACH_COLUMN (w)
+            if (may(g, w))
+                update_element<Rule>(base + offset(g, w), lanes.at[g][w]);
+    }
+}
+
+#endif

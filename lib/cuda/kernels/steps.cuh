@@ -1,0 +1,93 @@
+/* The words that a generated program is written in. Each step of the plan runs for all of a thread's lanes
+ * before the next, so their loads are in flight together. */
+#ifndef CUDA_KERNELS_STEPS_CUH
+#define CUDA_KERNELS_STEPS_CUH
+
+#include "cuda/kernels/memory.cuh"
+#include "scalar/bounds.h"
+#include "scalar/functions.h"
+
+#define WORD(k) arguments.words[k]
+#define AT(axis) thread.coordinate(g, w, axis)
+#define LANE(r) r.at[g][w]
+#define OFFSET(offset) [&](int g, int w) { return (i64)(offset); }
+
+#define STEP(r, Type, ...) \
+    Lanes<Type> r;         \
+    EACH_GROUP (g)         \
+        EACH_COLUMN (w) {  \
+            __VA_ARGS__;   \
+        }
+
+template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
+    if constexpr (sizeof(T) == 16)
+        return {same_bits<f64>(WORD(word)), same_bits<f64>(WORD(word + 1))};
+    else
+        return same_bits<T>(WORD(word));
+}
+
+#define SCALAR(r, Type, word) STEP(r, Type, LANE(r) = scalar_at<Type>(arguments, word))
+
+/* An indexed load waits for the gate: after a fault, an unchecked index may never have been computed. */
+#define LOAD(r, Type, indexed, needs, reach, streamed, base, offset) \
+    Lanes<Type> r;                                                   \
+    load<reach, streamed>(r, Permit{thread, indexed, needs}, global<const Type>(base), OFFSET(offset));
+
+#define INDEX(r, index, bit, needs, rule, extent)                               \
+    STEP(r, i64, u64 position = index_position((u64)LANE(index), rule, extent); \
+         thread.test(g, w, position < (extent), bit, needs); LANE(r) = (i64)position)
+
+#define COORDINATE(r, extent, divisor, number) STEP(r, i64, LANE(r) = (i64)((number) / (divisor) % (extent)))
+
+#define GUARD(r, Type, operand, bit, needs, ...)                                                            \
+    STEP(r, Type, Type a = LANE(operand); bool passed = __VA_ARGS__; thread.test(g, w, passed, bit, needs); \
+         LANE(r) = passed ? a : (Type)1)
+
+#define CAST(r, Type, Part, family, operand, operand_family) \
+    STEP(r, Type, LANE(r) = CONVERT(operand_family, family, Type, Part, LANE(operand)))
+
+#define COMPUTE(r, Result, left, right, Type, Unsigned, ...)                                 \
+    STEP(r, Result, typedef Type T; typedef Unsigned U; T a = LANE(left); T b = LANE(right); \
+         LANE(r) = (Result)(__VA_ARGS__))
+
+#define SELECT(r, Type, condition, yes, no) STEP(r, Type, LANE(r) = LANE(condition) ? LANE(yes) : LANE(no))
+
+#define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
+    assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
+
+/* How an update combines a stored element with a value, which may be of a wider type. */
+#define RULE(combining, subtracts, Stored, StoredPart, stored_family, Type, Part, family, Unsigned, ...) \
+    struct Rule {                                                                                        \
+        enum {                                                                                           \
+            COMBINING = combining,                                                                       \
+            SUBTRACTS = subtracts,                                                                       \
+            IS_BRAIN = FAMILY_##stored_family == FAMILY_BRAIN                                            \
+        };                                                                                               \
+        typedef Stored Element;                                                                          \
+        typedef Type T;                                                                                  \
+        typedef Unsigned U;                                                                              \
+        static DEVICE T widen(Stored a) {                                                                \
+            return CONVERT(stored_family, family, T, Part, a);                                           \
+        }                                                                                                \
+        static DEVICE Stored narrow(T a) {                                                               \
+            return CONVERT(family, stored_family, Stored, StoredPart, a);                                \
+        }                                                                                                \
+        static DEVICE Stored combine(Stored old, T b) {                                                  \
+            T a = widen(old);                                                                            \
+            return narrow((T)(__VA_ARGS__));                                                             \
+        }                                                                                                \
+    };
+
+#define UPDATE(r, reach, streamed, base, offset) \
+    update<Rule, reach>(r, thread, global<Rule::Element>(base), OFFSET(offset));
+
+/* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
+#define SITE(bit, kind, rule, axis, ndim, dtype, operand, size, place) \
+    if (failed & (bit)) {                                              \
+        culprit.value = operand;                                       \
+        culprit.position = place;                                      \
+        culprit.extent = size;                                         \
+        culprit.site = {kind, rule, axis, ndim, dtype};                \
+    } else
+
+#endif

@@ -1,0 +1,229 @@
+/* Warp operations, and updates that are right when threads race for one element. */
+#ifndef CUDA_KERNELS_WARP_CUH
+#define CUDA_KERNELS_WARP_CUH
+
+#include "cuda/kernels/launch.h"
+
+#define DEVICE __device__ __forceinline__
+
+constexpr u32 WHOLE_WARP = 0xffffffffU;
+
+DEVICE int warp_lane() {
+    return threadIdx.x % 32;
+}
+
+template <class To, class From> DEVICE To same_bits(const From &from) {
+    To to = {};
+    memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+    return to;
+}
+
+template <class T> DEVICE T warp_read(u32 lanes, T value, int from) {
+    struct Words {
+        u32 at[(sizeof(T) + 3) / 4];
+    } words = same_bits<Words>(value);
+    for (u32 &word : words.at)
+        word = __shfl_sync(lanes, word, from);
+    return same_bits<T>(words);
+}
+
+DEVICE u32 warp_sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(WHOLE_WARP, value);
+#else
+    for (int distance = 16; distance; distance /= 2)
+        value += __shfl_xor_sync(WHOLE_WARP, value, distance);
+    return value;
+#endif
+}
+
+DEVICE u32 warp_min(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(WHOLE_WARP, value);
+#else
+    for (int distance = 16; distance; distance /= 2)
+        value = min(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+    return value;
+#endif
+}
+
+DEVICE u64 warp_min(u64 value) {
+    u32 high = warp_min((u32)(value >> 32));
+    return (u64)high << 32 | warp_min(value >> 32 == high ? (u32)value : ~0U);
+}
+
+/* Threads of one warp make progress on their own, so they may compete for a lock. */
+DEVICE void lock_take(u32 *lock) {
+    while (atomicCAS(lock, 0U, 1U))
+        __nanosleep(64);
+    __threadfence();
+}
+
+DEVICE void lock_drop(u32 *lock) {
+    __threadfence();
+    atomicExch(lock, 0U);
+}
+
+/* ---- One instruction. A Rule gives the types and the arithmetic: see RULE in steps.cuh. ---- */
+
+template <class T> DEVICE T negated(T value) {
+    return (T)0 - value;
+}
+DEVICE i32 negated(i32 value) {
+    return (i32)(0 - (u32)value);
+}
+DEVICE i64 negated(i64 value) {
+    return (i64)(0 - (u64)value);
+}
+DEVICE f32 negated(f32 value) {
+    return -value;
+}
+DEVICE f64 negated(f64 value) {
+    return -value;
+}
+DEVICE c64 negated(c64 value) {
+    return {-value.re, -value.im};
+}
+DEVICE c128 negated(c128 value) {
+    return {-value.re, -value.im};
+}
+
+template <class T> DEVICE void atomic_add(T *target, T value) {
+    atomicAdd(target, value);
+}
+DEVICE void atomic_add(i64 *target, i64 value) {
+    atomicAdd((u64 *)target, (u64)value);
+}
+DEVICE void atomic_add(c64 *target, c64 value) {
+    atomicAdd(&target->re, value.re);
+    atomicAdd(&target->im, value.im);
+}
+DEVICE void atomic_add(c128 *target, c128 value) {
+    atomicAdd(&target->re, value.re);
+    atomicAdd(&target->im, value.im);
+}
+
+template <bool BRAIN> DEVICE void atomic_add_half(u16 *target, u16 value) {
+    if constexpr (BRAIN)
+        asm volatile("red.add.noftz.bf16 [%0], %1;" ::"l"(target), "h"(value) : "memory");
+    else
+        asm volatile("red.add.noftz.f16 [%0], %1;" ::"l"(target), "h"(value) : "memory");
+}
+
+/* These need sm_90. Each element is atomic, not the vector. */
+template <int N> DEVICE void atomic_add_vector(f32 *target, const f32 (&v)[N]) {
+    size_t address = __cvta_generic_to_global(target);
+    if constexpr (N == 4)
+        asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(address), "f"(v[0]), "f"(v[1]),
+                     "f"(v[2]), "f"(v[3])
+                     : "memory");
+    else
+        asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(address), "f"(v[0]), "f"(v[1]) : "memory");
+}
+
+/* ---- Any operation. Lanes with one target pool their values, and one of them writes: without that, a hot
+ *      element would cost time in the square of the threads that want it. ---- */
+
+template <class Rule, class T, class V> DEVICE T combine_peers(u32 peers, T old, V value) {
+    for (u32 rest = peers; rest; rest &= rest - 1)
+        old = Rule::combine(old, warp_read(peers, value, __ffs(rest) - 1));
+    return old;
+}
+
+/* An element of under 4 bytes is exchanged as part of the word around it. */
+template <class T, class Word> struct Cell {
+    Word *word;
+    int shift;
+
+    DEVICE explicit Cell(T *target) {
+        size_t within = (size_t)target % sizeof(Word);
+        word = (Word *)((char *)target - within);
+        shift = sizeof(T) < sizeof(Word) ? 8 * (int)within : 0;
+    }
+    DEVICE T get(Word seen) const {
+        return same_bits<T>((Word)(seen >> shift));
+    }
+    /* Returns what was there. The element is set if that is `seen`. */
+    DEVICE Word exchange(Word seen, T value) const {
+        Word change = (same_bits<Word>(get(seen)) ^ same_bits<Word>(value)) << shift;
+        return change ? atomicCAS(word, seen, seen ^ change) : seen;
+    }
+};
+
+template <class Rule, class Word, class T, class V> DEVICE void update_word(T *target, V value) {
+    Cell<T, Word> cell(target);
+    Word seen = *(volatile Word *)cell.word;
+    Word found = cell.exchange(seen, Rule::combine(cell.get(seen), value));
+    if (found == seen)
+        return;
+    u32 peers = __match_any_sync(__activemask(), (u64)target);
+    int leader = __ffs(peers) - 1;
+    found = warp_read(peers, found, leader);
+    do {
+        seen = found;
+        T result = combine_peers<Rule>(peers, cell.get(seen), value);
+        if (warp_lane() == leader)
+            found = cell.exchange(seen, result);
+        found = warp_read(peers, found, leader);
+    } while (found != seen);
+}
+
+template <class Rule, class T, class V> DEVICE void update_by_exchange(T *target, V value) {
+    if constexpr (sizeof(T) == 8)
+        update_word<Rule, u64>(target, value);
+    else
+        update_word<Rule, u32>(target, value);
+}
+
+/* For complex numbers, which no compare-and-swap covers at their alignment. */
+template <class Rule, class T, class V> DEVICE void update_under_lock(T *target, V value) {
+    constexpr int LOCKS = 4096;
+    static u32 locks[LOCKS];
+    u32 *lock = locks + (size_t)target / sizeof(T) % LOCKS;
+    u32 peers = __match_any_sync(__activemask(), (u64)target);
+    int leader = __ffs(peers) - 1;
+    volatile T *shared = target;
+    T old = {};
+    if (warp_lane() == leader) {
+        lock_take(lock);
+        old = {shared->re, shared->im};
+    }
+    T result = combine_peers<Rule>(peers, warp_read(peers, old, leader), value);
+    if (warp_lane() == leader) {
+        shared->re = result.re;
+        shared->im = result.im;
+        lock_drop(lock);
+    }
+}
+
+template <class Rule, class T, class V> DEVICE void update_element(T *target, V value) {
+    constexpr int HOW = Rule::COMBINING;
+    if constexpr (HOW == COMBINE_ADD) {
+        atomic_add(target, Rule::SUBTRACTS ? negated(value) : value);
+    } else if constexpr (HOW == COMBINE_MIN) {
+        atomicMin(target, value);
+    } else if constexpr (HOW == COMBINE_MAX) {
+        atomicMax(target, value);
+    } else if constexpr (HOW == COMBINE_AND) {
+        atomicAnd(target, value);
+    } else if constexpr (HOW == COMBINE_OR) {
+        atomicOr(target, value);
+    } else if constexpr (HOW == COMBINE_XOR) {
+        atomicXor(target, value);
+    } else if constexpr (HOW == COMBINE_ADD_IF_EXACT) {
+        V term = Rule::SUBTRACTS ? negated(value) : value;
+        T narrow = Rule::narrow(term);
+        if (Rule::widen(narrow) != term)
+            update_by_exchange<Rule>(target, value);
+        else if constexpr (sizeof(T) == 2)
+            atomic_add_half<Rule::IS_BRAIN>(target, narrow);
+        else
+            atomic_add(target, narrow);
+    } else if constexpr (HOW == COMBINE_EXCHANGE) {
+        update_by_exchange<Rule>(target, value);
+    } else {
+        update_under_lock<Rule>(target, value);
+    }
+}
+
+#endif

@@ -1,0 +1,164 @@
+#include "cuda/nvrtc.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/os.h"
+#include "cuda/driver.h"
+
+static struct {
+#define POINTER(name, Result, parameters) Result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
+    NVRTC_FUNCTIONS(POINTER)
+    void *library;
+    int version; /* 1300 for 13.0; 0 until it is open */
+    char *path;  /* the caller's choice */
+} nvrtc;
+
+static Lock lock = LOCK_INITIALIZER;
+
+#define NVRTC(name, ...) (inject_failure(#name) ? NVRTC_ERROR_OUT_OF_MEMORY : nvrtc.name(__VA_ARGS__))
+#define NVRTC_TRY(name, ...) TRY(nvrtc_error(NVRTC(name, __VA_ARGS__), #name))
+
+static Error *nvrtc_error(nvrtcResult result, const char *call) {
+    if (result == NVRTC_SUCCESS)
+        return NULL;
+    return error_new(IXV_ERROR_COMPILE, "%s failed with %s", call, nvrtc.nvrtcGetErrorString(result));
+}
+
+static Error *set_path_locked(const char *path) {
+    const char *why;
+    if (nvrtc.version && path && os_open_library(path, &why) != nvrtc.library)
+        return error_new(IXV_ERROR_COMPILE, "cannot use NVRTC from %s: %s is already loaded", path,
+                         os_file_of((AnyFunction)nvrtc.nvrtcVersion));
+    char *copy = path ? memory_copy_text(path) : NULL;
+    if (path && !copy)
+        return error_no_memory();
+    memory_free(nvrtc.path);
+    nvrtc.path = copy;
+    return NULL;
+}
+
+Error *nvrtc_set_path(const char *path) {
+    lock_take(&lock);
+    Error *error = set_path_locked(path);
+    lock_drop(&lock);
+    return error;
+}
+
+static void *search_version(int major) {
+    const char *folders[] = {"", os_setting("CUDA_HOME"), os_setting("CUDA_PATH"), "/usr/local/cuda"}, *why;
+    void *library = NULL;
+    for (size_t k = 0; !library && k < sizeof folders / sizeof *folders; k++) {
+        char *path =
+            folders[k] ? text_format("%s%slibnvrtc.so.%d", folders[k], k ? "/lib64/" : "", major) : NULL;
+        library = path ? os_open_library(path, &why) : NULL;
+        memory_free(path);
+    }
+    return library;
+}
+
+static Error *find_library(void **library) {
+    const char *path = nvrtc.path ? nvrtc.path : os_setting("IXVIEW_NVRTC"), *why;
+    if (path) {
+        *library = os_open_library(path, &why);
+        return *library
+                   ? NULL
+                   : error_new(IXV_ERROR_COMPILE, "no NVRTC: the file named by %s could not be loaded (%s)",
+                               nvrtc.path ? "ixv_set_nvrtc" : "IXVIEW_NVRTC", why);
+    }
+    /* A driver loads code from a compiler of its own major version or an older one. */
+    bool needs_12 = driver.version && driver.version < 13000;
+    *library = needs_12 ? NULL : search_version(13);
+    if (*library || (*library = search_version(12)))
+        return NULL;
+    return error_new(
+        IXV_ERROR_COMPILE,
+        "no NVRTC: %s was not found. Install the CUDA Toolkit or NVIDIA's nvidia-cuda-nvrtc wheel, "
+        "and set IXVIEW_NVRTC to the library's path if the loader cannot find it.",
+        needs_12 ? "libnvrtc.so.12, which this driver needs," : "libnvrtc.so.13 or .12");
+}
+
+/* NVRTC opens this by its bare name, which fails where its own folder is not on the loader's path. */
+static void preload_builtins(int major, int minor) {
+    const char *file = os_file_of((AnyFunction)nvrtc.nvrtcVersion), *why;
+    const char *slash = file ? strrchr(file, '/') : NULL;
+    char *path = slash
+                     ? text_format("%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - file), file, major, minor)
+                     : NULL;
+    if (path)
+        os_open_library(path, &why);
+    memory_free(path);
+}
+
+static Error *open_locked(void) {
+    TRY(find_library(&nvrtc.library));
+    const char *missing = NULL;
+#define FIND(name, Result, parameters)                                           \
+    nvrtc.name = (__typeof__(nvrtc.name))os_find_function(nvrtc.library, #name); \
+    missing = nvrtc.name ? missing : #name;
+    NVRTC_FUNCTIONS(FIND)
+    if (missing)
+        return error_new(IXV_ERROR_COMPILE,
+                         "the library loaded as NVRTC lacks %s. NVRTC 12 or later is needed.", missing);
+    int major, minor;
+    NVRTC_TRY(nvrtcVersion, &major, &minor);
+    preload_builtins(major, minor);
+    nvrtc.version = 100 * major + minor;
+    return NULL;
+}
+
+static Error *compile_error(nvrtcProgram program, nvrtcResult result, int architecture) {
+    size_t size = 0;
+    char *log =
+        NVRTC(nvrtcGetProgramLogSize, program, &size) == NVRTC_SUCCESS ? memory_zeroed(size + 1) : NULL;
+    if (log)
+        (void)NVRTC(nvrtcGetProgramLog, program, log);
+    Error *error = error_new(IXV_ERROR_COMPILE, "NVRTC %d.%d could not compile a kernel for sm_%d: %s\n%s",
+                             nvrtc.version / 100, nvrtc.version % 100, architecture,
+                             nvrtc.nvrtcGetErrorString(result), log ? log : "");
+    memory_free(log);
+    return error;
+}
+
+static Error *build(nvrtcProgram program, int architecture, void **cubin, size_t *size) {
+    char target[32];
+    (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
+    const char *options[8] = {NVRTC_OPTIONS, target};
+    int count = 0;
+    while (options[count])
+        count++;
+    if (nvrtc.version >= 1204)
+        options[count++] = "--minimal"; /* leaves out built-in declarations that we do not use */
+    if (nvrtc.version >= 1209)
+        options[count++] = "--no-cache"; /* we keep our own */
+    nvrtcResult result = NVRTC(nvrtcCompileProgram, program, count, options);
+    if (result != NVRTC_SUCCESS)
+        return compile_error(program, result, architecture);
+    NVRTC_TRY(nvrtcGetCUBINSize, program, size);
+    char *code = memory_allocate(*size);
+    Error *error =
+        code ? nvrtc_error(NVRTC(nvrtcGetCUBIN, program, code), "nvrtcGetCUBIN") : error_no_memory();
+    if (error)
+        memory_free(code);
+    else
+        *cubin = code;
+    return error;
+}
+
+Error *nvrtc_compile(const char *source, int architecture, void **cubin, size_t *size) {
+    lock_take(&lock);
+    Error *error = nvrtc.version ? NULL : open_locked();
+    lock_drop(&lock);
+    TRY(error);
+    const char *names[MAX_KERNEL_FILES], *texts[MAX_KERNEL_FILES];
+    for (int k = 0; k < kernel_file_count; k++) {
+        names[k] = kernel_files[k].name;
+        texts[k] = kernel_files[k].text;
+    }
+    nvrtcProgram program;
+    NVRTC_TRY(nvrtcCreateProgram, &program, source, "ixview.cu", kernel_file_count, texts, names);
+    error = build(program, architecture, cubin, size);
+    (void)NVRTC(nvrtcDestroyProgram, &program);
+    return error;
+}

@@ -1,0 +1,114 @@
+#include "cuda/path.h"
+
+enum {
+    VECTOR_BYTES = 16,
+    LONG_PROGRAM =
+        48, /* steps; past this, more elements for each thread only cost registers and compile time */
+};
+
+static Combining choose_combining(const Plan *plan, int architecture) {
+    const Store *store = &plan->store;
+    if (store->address == NO_ADDRESS)
+        return COMBINE_NOT;
+    int dtype = store->dtype, value_dtype = plan->steps[store->value].code.dtype;
+    bool sums = store->op == IXV_ADD || store->op == IXV_SUBTRACT;
+    if (dtype_family(dtype) == FAMILY_COMPLEX) {
+        /* Unless it is one aligned store, racing assignments could leave the parts of two values. */
+        bool whole = (uintptr_t)plan->addresses[store->address].data % (uintptr_t)dtype_size(dtype) == 0;
+        if (!store->op)
+            return whole || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
+        return sums && dtype == value_dtype ? COMBINE_ADD : COMBINE_LOCKED;
+    }
+    if (!store->op)
+        return COMBINE_NOT;
+    if (dtype_category(dtype) == CATEGORY_FLOAT) {
+        if (!sums || (dtype == IXV_BF16 && architecture < 90))
+            return COMBINE_EXCHANGE;
+        return dtype == value_dtype ? COMBINE_ADD : COMBINE_ADD_IF_EXACT;
+    }
+    if (dtype != value_dtype || dtype_size(dtype) < 4)
+        return COMBINE_EXCHANGE;
+    switch (store->op) {
+    case IXV_MINIMUM:
+        return COMBINE_MIN;
+    case IXV_MAXIMUM:
+        return COMBINE_MAX;
+    case IXV_AND:
+        return COMBINE_AND;
+    case IXV_OR:
+        return COMBINE_OR;
+    case IXV_XOR:
+        return COMBINE_XOR;
+    default:
+        return sums ? COMBINE_ADD : COMBINE_EXCHANGE;
+    }
+}
+
+/* Whether every `count` neighbours along an axis, from a multiple of `count` on, are one aligned vector. */
+static bool is_vector(const Plan *plan, const Address *address, int along, int count) {
+    int64_t size = dtype_size(address->dtype),
+            bytes = count * size < VECTOR_BYTES ? count * size : VECTOR_BYTES;
+    int64_t offsets = (int64_t)(uintptr_t)address->data + address->start * size;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        offsets |= axis == along && count > 1 ? 0 : address->strides[axis] * size;
+    for (int k = 0; k < address->term_count; k++)
+        offsets |= address->term_strides[k] * size;
+    return (offsets & (bytes - 1)) == 0 &&
+           (count == 1 || (address->strides[along] == 1 && !plan_terms_vary(plan, address, along)));
+}
+
+/* Vectors pay if the access that matters most can use them: the store, or else the widest load. */
+static int choose_width(const Plan *plan, Combining combining, int architecture) {
+    int last = plan->loop.ndim - 1;
+    const Address *widest = NULL;
+    bool scattered = false;
+    for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
+         address++) {
+        if (!address->dtype || !(plan_address_varies(plan, address) >> last & 1))
+            continue;
+        scattered |= plan_terms_vary(plan, address, last);
+        if (!widest || dtype_size(address->dtype) > dtype_size(widest->dtype))
+            widest = address;
+    }
+    /* Neighbouring threads should take neighbouring indices, whose targets are often neighbours too. */
+    if (!widest || (scattered && dtype_size(widest->dtype) >= 4))
+        return 1;
+    bool adds_vectors = combining == COMBINE_ADD && plan->store.dtype == IXV_F32 && architecture >= 90;
+    if (combining != COMBINE_NOT && !adds_vectors)
+        return 1;
+    int width = VECTOR_BYTES / dtype_size(widest->dtype);
+    if (plan->step_count > LONG_PROGRAM && width > 2)
+        width = 2;
+    const Address *leader =
+        plan->store.address == NO_ADDRESS ? widest : &plan->addresses[plan->store.address];
+    while (width > 1 && !is_vector(plan, leader, last, width))
+        width /= 2;
+    return width;
+}
+
+Path path_choose(const Plan *plan, int architecture) {
+    Combining combining = choose_combining(plan, architecture);
+    Path path = {.combining = (uint8_t)combining, .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
+    if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
+        path.tiled = true;
+        path.width = path.groups = TILE_RUN;
+        return path;
+    }
+    path.width = (uint8_t)choose_width(plan, combining, architecture);
+    /* Enough loads in flight to fill the memory pipeline: 4 elements, or 2 vectors. */
+    path.groups = plan->step_count > LONG_PROGRAM || path.width > 4 ? 1 : path.width > 1 ? 2 : 4;
+    return path;
+}
+
+Reach path_reach(const Plan *plan, const Path *path, int address) {
+    const Address *place = &plan->addresses[address];
+    int last = plan->loop.ndim - 1;
+    unsigned varies = plan_address_varies(plan, place);
+    if (path->width > 1 && !(varies >> last & 1) && !path->tiled)
+        return REACH_ONCE;
+    if (is_vector(plan, place, last, path->width))
+        return REACH_VECTOR;
+    if (path->tiled && is_vector(plan, place, last - 1, path->groups))
+        return REACH_ACROSS;
+    return REACH_EACH;
+}

@@ -1,0 +1,156 @@
+#include "cuda/source.h"
+
+#include "scalar/op.h"
+
+static const DtypeInfo *type_of(const Signature *signature, int step) {
+    return &dtype_table[signature->steps[step].code.dtype];
+}
+
+/* The sum of an address's strides times the coordinates and registers, without its first word. */
+static void write_offset(const Signature *signature, int address, Text *text) {
+    const AddressCode *code = &signature->addresses[address];
+    int word = code->word;
+    text_add(text, "0");
+    for (int bit = 0; bit < MAX_AXES + MAX_TERMS; bit++) {
+        if (!(code->present >> bit & 1))
+            continue;
+        if (bit < MAX_AXES)
+            text_add(text, " + AT(%d)", bit);
+        else
+            text_add(text, " + (u64)LANE(r%d)", code->terms[bit - MAX_AXES]);
+        if (!(code->unit >> bit & 1))
+            text_add(text, " * WORD(%d)", ++word);
+    }
+}
+
+static void write_number(const Signature *signature, int address, Text *text) {
+    text_add(text, "WORD(%d) + ", signature->addresses[address].word);
+    write_offset(signature, address, text);
+}
+
+static void write_place(const Signature *signature, int address, Text *text) {
+    const AddressCode *code = &signature->addresses[address];
+    text_add(text, "%d, %d, WORD(%d), ", code->reach, code->streamed, code->word);
+    write_offset(signature, address, text);
+}
+
+static void write_guard(const StepCode *code, Text *text) {
+    if (code->site.kind != FAULT_CAST) {
+        text_add(text, code->site.kind == FAULT_DIVISION ? "a != 0" : "a >= 0");
+        return;
+    }
+    f64 lowest, above;
+    dtype_range(code->site.dtype, &lowest, &above);
+    text_add(text, "cast_is_possible(a, %.0f.0, %.0f.0)", lowest, above);
+}
+
+static void write_step(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    const DtypeInfo *type = type_of(signature, k), *operand = type_of(signature, code->operands[0]);
+    const uint16_t *in = code->operands;
+    unsigned word = signature->steps[k].word;
+    switch (code->kind) {
+    case STEP_SCALAR:
+        text_add(text, "SCALAR(r%d, %s, %u", k, type->type_text, word);
+        break;
+    case STEP_LOAD:
+        text_add(text, "LOAD(r%d, %s, %d, %#xu, ", k, type->type_text,
+                 signature->addresses[code->address].indexed, code->needs);
+        write_place(signature, code->address, text);
+        break;
+    case STEP_INDEX:
+        text_add(text, "INDEX(r%d, r%d, %#xu, %#xu, %d, WORD(%u)", k, in[0], code->bit, code->needs,
+                 code->site.rule, word);
+        break;
+    case STEP_COORDINATE:
+        text_add(text, "COORDINATE(r%d, WORD(%u), WORD(%u), ", k, word, word + 1);
+        write_number(signature, code->address, text);
+        break;
+    case STEP_GUARD:
+        text_add(text, "GUARD(r%d, %s, r%d, %#xu, %#xu, ", k, type->type_text, in[0], code->bit, code->needs);
+        write_guard(code, text);
+        break;
+    case STEP_CONVERT:
+        text_add(text, "CAST(r%d, %s, %s, %s, r%d, %s", k, type->type_text, type->part_text,
+                 type->family_text, in[0], operand->family_text);
+        break;
+    case STEP_COMPUTE:
+        text_add(text, "COMPUTE(r%d, %s, r%d, r%d, %s, %s, %s", k, type->type_text, in[0], in[1],
+                 operand->type_text, operand->unsigned_text,
+                 op_expression(code->op, signature->steps[in[0]].code.dtype));
+        break;
+    default:
+        text_add(text, "SELECT(r%d, %s, r%d, r%d, r%d", k, type->type_text, in[0], in[1], in[2]);
+    }
+    text_add(text, ")");
+}
+
+static void write_store(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    const Store *store = &head->store;
+    const DtypeInfo *type = &dtype_table[store->dtype], *value = type_of(signature, store->value);
+    if (head->path.combining == COMBINE_NOT) {
+        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, type->type_text, store->zeroes);
+        write_place(signature, store->address, text);
+        text_add(text, ")");
+        return;
+    }
+    text_add(text, "RULE(%d, %d, %s, %s, %s, %s, %s, %s, %s, %s) \\\n    UPDATE(r%d, ", head->path.combining,
+             store->op == IXV_SUBTRACT, type->type_text, type->part_text, type->family_text, value->type_text,
+             value->part_text, value->family_text, value->unsigned_text,
+             store->op ? op_expression(store->op, signature->steps[store->value].code.dtype) : "b",
+             store->value);
+    write_place(signature, store->address, text);
+    text_add(text, ")");
+}
+
+static void write_site(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    FaultSite site = code->site;
+    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind, site.rule,
+             site.axis, site.ndim, site.dtype, site.kind == FAULT_CAST ? "f64_bits" : "(u64)",
+             code->operands[0]);
+    if (code->kind == STEP_INDEX) {
+        text_add(text, "WORD(%u), ", signature->steps[k].word);
+        write_number(signature, code->address, text);
+    } else {
+        text_add(text, "0, culprit.element");
+    }
+    text_add(text, ")");
+}
+
+static bool has_complex(const Signature *signature) {
+    for (int k = 0; k < signature->head.step_count; k++)
+        if (type_of(signature, k)->family == FAMILY_COMPLEX)
+            return true;
+    return false;
+}
+
+void source_write(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    text_add(text,
+             "#define RANK %d\n#define WIDTH %d\n#define GROUPS %d\n#define TILED %d\n#define WIDE %d\n",
+             head->rank, head->path.width, head->path.groups, head->path.tiled, head->path.wide);
+    text_add(text, "#define WORDS %d\n#define FAULTING %#xu\n", head->word_count, head->faulting);
+    if (!has_complex(signature))
+        text_add(text, "#define WITHOUT_COMPLEX\n");
+
+    text_add(text, "#define PROGRAM");
+    for (int k = 0; k < head->step_count; k++) {
+        text_add(text, " \\\n    ");
+        write_step(signature, k, text);
+    }
+    if (head->store.address != NO_ADDRESS) {
+        text_add(text, " \\\n    ");
+        write_store(signature, text);
+    }
+    if (head->faulting) {
+        text_add(text, "\n#define ORDER ");
+        write_number(signature, head->order, text);
+        text_add(text, "\n#define SITES");
+        for (int k = 0; k < head->step_count; k++)
+            if (signature->steps[k].code.bit & head->faulting)
+                write_site(signature, k, text);
+    }
+    text_add(text, "\n#include \"cuda/kernels/map.cuh\"\n");
+}

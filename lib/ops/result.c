@@ -1,0 +1,60 @@
+#include "ops/result.h"
+
+#include <inttypes.h>
+
+#include "array/layout.h"
+#include "ops/statement.h"
+
+/* The queue has been begun. If `src` is not NULL, it is evaluated into the new array. */
+static Error *create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out) {
+    size_t size;
+    Buffer *buffer;
+    TRY(layout_dense_size(dtype, shape, &size));
+    TRY(queue_allocate(queue, size, &buffer));
+    Array node, *array = NULL;
+    Error *error = layout_describe(&node, queue->stream->device, buffer->data, dtype, shape, NULL);
+    node.memory.buffer = buffer;
+    error = error ? error : array_publish(&node, &array);
+    buffer_disown(buffer);
+    if (!error && src)
+        error = ops_evaluate(queue, array, src, VERB_COPY);
+    if (error)
+        handle_release(array);
+    else
+        *out = array;
+    return error;
+}
+
+Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
+    TRY(queue_begin(queue));
+    return queue_end(queue, create(queue, dtype, shape, NULL, out));
+}
+
+Error *ops_copy(Queue *queue, const Array *src, Array **out) {
+    TRY(queue_begin(queue));
+    return queue_end(queue, create(queue, src->dtype, &src->shape, src, out));
+}
+
+static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {
+    TRY(queue_require_waiting(queue, "a read"));
+    if (src->kind == NODE_MEMORY && device_same(src->device, queue->stream->device) && layout_is_dense(src)) {
+        TRY(queue_use(queue, src->memory.buffer));
+        return queue_download(queue, host, src->memory.data, size);
+    }
+    char *data;
+    Array dense;
+    TRY(queue_scratch(queue, size, &data));
+    TRY(layout_describe(&dense, queue->stream->device, data, src->dtype, &src->shape, NULL));
+    TRY(ops_evaluate(queue, &dense, src, VERB_READ));
+    return queue_download(queue, host, data, size);
+}
+
+Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size) {
+    size_t needed;
+    TRY(layout_dense_size(src->dtype, &src->shape, &needed));
+    if (size != (int64_t)needed)
+        return error_new(IXV_ERROR_ARGUMENT, "`size` is %" PRId64 ", but shape %s of %s takes %zu bytes",
+                         size, SHAPE_TEXT(&src->shape), dtype_name(src->dtype), needed);
+    TRY(queue_begin(queue));
+    return queue_end(queue, read_begun(queue, src, host, needed));
+}

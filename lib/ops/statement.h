@@ -1,0 +1,13 @@
+/* Runs one statement, dst = src or dst = op(dst, src), as one or more passes. */
+#ifndef OPS_STATEMENT_H
+#define OPS_STATEMENT_H
+
+#include "queue/queue.h"
+
+/* `op` is 0 to assign. */
+Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src);
+
+/* Assigns to fresh dense memory, which is zero wherever nothing is stored. The queue has been begun. */
+Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Verb verb);
+
+#endif

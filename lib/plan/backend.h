@@ -1,0 +1,80 @@
+/* What a queue asks of a device. */
+#ifndef PLAN_BACKEND_H
+#define PLAN_BACKEND_H
+
+#include "plan/plan.h"
+
+typedef struct Backend Backend;
+
+/* A device, a stream and a fault record. Each back end's own structure starts with one. */
+typedef struct Stream {
+    const Backend *backend;
+    Device device;
+    const uint32_t *faulted;    /* on the host: not 0 once a fault is recorded. Read it by stream_faulted */
+    const uint32_t *fault_flag; /* the same on the device */
+} Stream;
+
+static inline bool stream_faulted(const Stream *stream) {
+    return __atomic_load_n(stream->faulted, __ATOMIC_ACQUIRE) != 0;
+}
+
+/* A point in a stream's work. */
+typedef struct Fence Fence;
+
+struct Backend {
+    Error *(*count_devices)(int32_t *count);
+    Error *(*name_device)(int32_t id, const char **name);
+    Error *(*open)(int32_t id, void *stream, Stream **out);
+
+    /* The stream's work has passed. The caller's stream may be gone, for these three. */
+    void (*close)(Stream *stream);
+    Error *(*read_fault)(Stream *stream, Fault *fault);
+    Error *(*clear_fault)(Stream *stream);
+
+    /* `allocate`, `run` and `download`, and below `order`, `recycle`, `upload` and `watch_capture`, are
+     * called between `enter` and `leave`, by one thread at a time. `*capture` is 0, or names the capture
+     * under way. */
+    Error *(*enter)(Stream *stream, uint64_t *capture);
+    void (*leave)(Stream *stream);
+
+    /* Gives a buffer with one owner, aligned for any vector. Other streams may use it only if it is `shared`.
+     */
+    Error *(*allocate)(Stream *stream, size_t size, bool shared, Buffer **out);
+
+    /* Runs an arranged plan, unless the fault of an earlier pass is recorded. */
+    Error *(*run)(Stream *stream, const Plan *plan, const Pass *pass);
+
+    /* Waits for the stream, then copies to the host unless a fault is recorded. */
+    Error *(*download)(Stream *stream, void *host, const void *data, size_t size);
+
+    /* The rest is NULL for a device whose work is finished when `run` returns. */
+
+    /* Names the library that compiles kernels. */
+    Error *(*set_compiler)(const char *path);
+
+    /* Makes later work wait until a buffer that `allocate` gave to some stream exists. */
+    Error *(*order)(Stream *stream, const Buffer *buffer);
+
+    /* Frees the memory of such a buffer in stream order. No other stream still uses it. */
+    void (*recycle)(Stream *stream, Buffer *buffer);
+
+    /* Packs host memory to `data` as pack_elements does, whose result is `*fits`. */
+    Error *(*upload)(Stream *stream, const Array *host, bool narrow, char *data, bool *fits);
+
+    /* Called once in each capture, before its first pass. If it succeeds, `ended(context)` is called when the
+     * graph is gone, on a thread that may neither block nor call the driver. */
+    Error *(*watch_capture)(Stream *stream, void (*ended)(void *context), void *context);
+
+    /* Whether the stream is being captured, so that it must not be waited for. */
+    bool (*capturing)(Stream *stream);
+
+    /* Waits for the stream, or with `whole_device` for everything, without touching the caller's stream. */
+    Error *(*wait)(Stream *stream, bool whole_device);
+
+    /* Marks the end of the work queued so far. NULL if that is impossible now. */
+    Fence *(*set_fence)(Stream *stream);
+    bool (*fence_passed)(Stream *stream, Fence *fence);
+    void (*drop_fence)(Stream *stream, Fence *fence);
+};
+
+#endif

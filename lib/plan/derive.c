@@ -1,0 +1,151 @@
+#include "plan/derive.h"
+
+#include "array/layout.h"
+
+/* Adds the steps that the kept ones read and, with `tests`, the tests that they need. */
+static void keep_inputs(const Plan *plan, bool *kept, bool tests) {
+    uint32_t needs = 0;
+    for (int k = plan->step_count - 1; k >= 0; k--) {
+        const StepCode *code = &plan->steps[k].code;
+        kept[k] |= (code->bit & needs) != 0;
+        if (!kept[k])
+            continue;
+        needs |= tests ? code->needs : 0;
+        for (int operand = 0; operand < code->operand_count; operand++)
+            kept[code->operands[operand]] = true;
+        if (code->address == NO_ADDRESS)
+            continue;
+        const Address *address = &plan->addresses[code->address];
+        for (int term = 0; term < address->term_count; term++)
+            kept[address->terms[term]] = true;
+    }
+}
+
+/* Copies the kept steps, which keep their bits, to a plan with no store. */
+static void copy_steps(const Plan *plan, const bool *kept, Plan *part) {
+    memcpy(part, plan, offsetof(Plan, steps));
+    part->store = (Store){.address = NO_ADDRESS};
+    part->order = NO_ADDRESS;
+    part->step_count = part->address_count = 0;
+    uint16_t step_at[MAX_STEPS] = {0};
+    uint8_t address_at[MAX_ADDRESSES];
+    memset(address_at, NO_ADDRESS, sizeof address_at);
+    uint32_t bits = 0;
+    for (int k = 0; k < plan->step_count; k++) {
+        if (!kept[k])
+            continue;
+        step_at[k] = (uint16_t)part->step_count;
+        part->steps[part->step_count] = plan->steps[k];
+        StepCode *code = &part->steps[part->step_count++].code;
+        code->needs &= bits;
+        bits |= code->bit;
+        for (int operand = 0; operand < code->operand_count; operand++)
+            code->operands[operand] = step_at[code->operands[operand]];
+        if (code->address == NO_ADDRESS)
+            continue;
+        if (address_at[code->address] == NO_ADDRESS) {
+            address_at[code->address] = (uint8_t)part->address_count;
+            Address *address = &part->addresses[part->address_count++];
+            *address = plan->addresses[code->address];
+            for (int term = 0; term < address->term_count; term++)
+                address->terms[term] = step_at[address->terms[term]];
+        }
+        code->address = address_at[code->address];
+    }
+    part->faulting &= bits;
+    part->indices &= bits;
+}
+
+/* Cuts the loop's axes that no step depends on down to one element, and returns the product of their sizes.
+ */
+static int64_t drop_idle_axes(Plan *plan) {
+    unsigned varies = 0;
+    for (int k = 0; k < plan->step_count; k++)
+        varies |= plan->steps[k].varies;
+    int64_t dropped = 1;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        if (!(varies >> axis & 1)) {
+            dropped *= plan->loop.sizes[axis];
+            plan->loop.sizes[axis] = 1;
+        }
+    return dropped;
+}
+
+/* Marks the steps that have no value, because they run along an empty axis or read an empty array. */
+static void find_void_steps(const Plan *plan, bool *is_void) {
+    unsigned empty_axes = 0;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        empty_axes |= (unsigned)(plan->loop.sizes[axis] == 0) << axis;
+    for (int k = 0; empty_axes && k < plan->step_count; k++) {
+        const StepCode *code = &plan->steps[k].code;
+        is_void[k] = plan->steps[k].varies & empty_axes;
+        for (int operand = 0; operand < code->operand_count; operand++)
+            is_void[k] |= is_void[code->operands[operand]];
+        if (code->address == NO_ADDRESS)
+            continue;
+        const Address *address = &plan->addresses[code->address];
+        is_void[k] |= (plan_address_varies(plan, address) & empty_axes) ||
+                      (address->memory && shape_count(&address->memory->shape) == 0);
+        for (int term = 0; term < address->term_count; term++)
+            is_void[k] |= is_void[address->terms[term]];
+    }
+}
+
+bool plan_derive_tests(const Plan *plan, Plan *tests) {
+    bool is_void[MAX_STEPS] = {0}, kept[MAX_STEPS] = {0};
+    find_void_steps(plan, is_void);
+    for (int k = 0; k < plan->step_count; k++)
+        kept[k] = plan->steps[k].code.bit & plan->indices && !is_void[k];
+    keep_inputs(plan, kept, true);
+    for (int k = 0; k < plan->step_count; k++)
+        kept[k] &= !is_void[k];
+    copy_steps(plan, kept, tests);
+    if (!tests->indices)
+        return false;
+    tests->order = (uint8_t)tests->address_count;
+    tests->addresses[tests->address_count++] = plan->addresses[plan->order];
+    tests->weight = drop_idle_axes(tests);
+    return true;
+}
+
+bool plan_load_overlaps(const Plan *plan, int step) {
+    const StepCode *code = &plan->steps[step].code;
+    if (code->kind != STEP_LOAD)
+        return false;
+    const Address *load = &plan->addresses[code->address], *store = &plan->addresses[plan->store.address];
+    if (!plan->store.repeats && plan_same_address(plan, load, store))
+        return false; /* each element reads only what it alone then writes */
+    return layout_may_overlap(load->memory, store->memory);
+}
+
+Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
+    if (plan->address_count == MAX_ADDRESSES)
+        return error_new(IXV_ERROR_LIMIT,
+                         "too many operands overlap the destination. Evaluate a part of the source first.");
+    bool kept[MAX_STEPS] = {0};
+    kept[step] = true;
+    keep_inputs(plan, kept, true);
+    copy_steps(plan, kept, snapshot);
+    snapshot->faulting = snapshot->indices = 0; /* the plan itself reports what is bad */
+    drop_idle_axes(snapshot);
+
+    StepCode *load = &plan->steps[step].code;
+    Address address = {.dtype = load->dtype};
+    shape_dense_strides(&snapshot->loop, address.strides);
+    for (int axis = 0; axis < snapshot->loop.ndim; axis++)
+        if (snapshot->loop.sizes[axis] == 1)
+            address.strides[axis] = 0;
+    snapshot->store = (Store){.address = (uint8_t)snapshot->address_count,
+                              .dtype = load->dtype,
+                              .value = (uint16_t)(snapshot->step_count - 1)};
+    snapshot->addresses[snapshot->address_count++] = address;
+    load->address = (uint8_t)plan->address_count;
+    plan->addresses[plan->address_count++] = address;
+    plan_trace(plan);
+    return NULL;
+}
+
+void plan_place_snapshot(Plan *plan, int step, Plan *snapshot, char *data) {
+    plan->addresses[plan->steps[step].code.address].data = data;
+    snapshot->addresses[snapshot->store.address].data = data;
+}

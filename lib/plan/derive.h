@@ -1,0 +1,19 @@
+/* Plans made from a part of another: they run before it, or in its place. */
+#ifndef PLAN_DERIVE_H
+#define PLAN_DERIVE_H
+
+#include "plan/plan.h"
+
+/* Makes a plan that only tests the checked indices: the first pass of a strict operation, or all of one with
+ * no elements. False if there are none to test. */
+bool plan_derive_tests(const Plan *plan, Plan *tests);
+
+/* Whether the step is a load that could see one of the plan's own stores. */
+bool plan_load_overlaps(const Plan *plan, int step);
+
+/* Makes a plan that copies what a load reads to scratch memory, and turns the load into one of that copy.
+ * The scratch has the shape of the snapshot's loop; the caller then gives it to plan_place_snapshot. */
+Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot);
+void plan_place_snapshot(Plan *plan, int step, Plan *snapshot, char *data);
+
+#endif

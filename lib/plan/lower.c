@@ -1,0 +1,347 @@
+/* Lowering walks down each tree with the coordinates of the element wanted. A view changes the coordinates,
+ * an operator asks its operands for the same ones, and memory turns them into an address. */
+#include "plan/lower.h"
+
+#include "array/expression.h"
+#include "array/layout.h"
+#include "array/pack.h"
+#include "array/view.h"
+#include "plan/emit.h"
+#include "scalar/bounds.h"
+#include "scalar/op.h"
+
+/* start + step * the source: an axis of the loop, register (source - FIRST_REGISTER), or nothing. */
+typedef struct Coordinate {
+    int source;
+    int64_t start, step;
+} Coordinate;
+
+enum { CONSTANT = -1, FIRST_REGISTER = MAX_AXES };
+
+/* An element of one node. */
+typedef struct Place {
+    const Array *node;
+    uint32_t tests; /* of the indices that led here: what lies under a bad one is not tested */
+    Coordinate at[MAX_AXES];
+} Place;
+
+typedef struct Lowering {
+    Emitter emitter;
+    const Statement *statement;
+} Lowering;
+
+static Register lower_value(Lowering *lowering, Place *place);
+
+/* The element of `part` that broadcasting gives to the coordinates that end just before `end`. */
+static void place_in_part(Place *place, const Array *part, const Coordinate *end, uint32_t tests) {
+    place->node = part;
+    place->tests = tests;
+    const Coordinate *from = end - part->shape.ndim;
+    for (int axis = 0; axis < part->shape.ndim; axis++)
+        place->at[axis] = part->shape.sizes[axis] == 1 ? (Coordinate){CONSTANT, 0, 0} : from[axis];
+}
+
+/* A term is kept even with a stride of 0: it makes a load wait for its index's test. */
+static uint8_t lower_address(Lowering *lowering, const Place *place, const int64_t *strides,
+                             Address *address) {
+    address->start = 0;
+    address->term_count = 0;
+    memset(address->strides, 0, sizeof address->strides);
+    for (int axis = 0; axis < place->node->shape.ndim; axis++) {
+        Coordinate at = place->at[axis];
+        address->start += at.start * strides[axis];
+        if (at.source >= FIRST_REGISTER) {
+            address->terms[address->term_count] = (uint16_t)(at.source - FIRST_REGISTER);
+            address->term_strides[address->term_count++] = at.step * strides[axis];
+        } else if (at.source != CONSTANT) {
+            address->strides[at.source] += at.step * strides[axis];
+        }
+    }
+    return emit_address(&lowering->emitter, address);
+}
+
+/* The row-major position of the element in its node. */
+static uint8_t lower_position(Lowering *lowering, const Place *place) {
+    Address address;
+    address.dtype = 0;
+    address.memory = NULL;
+    address.data = NULL;
+    int64_t strides[MAX_AXES];
+    shape_dense_strides(&place->node->shape, strides);
+    return lower_address(lowering, place, strides, &address);
+}
+
+static uint8_t lower_memory(Lowering *lowering, const Place *place) {
+    const Array *memory = place->node;
+    Device device = lowering->statement->device;
+    Address address;
+    address.dtype = memory->dtype;
+    address.memory = memory;
+    address.data = memory->memory.data;
+    if (device_same(memory->device, device))
+        return lower_address(lowering, place, memory->memory.strides, &address);
+    if (memory->device.type != IXV_CPU)
+        emit_fail(&lowering->emitter,
+                  error_new(IXV_ERROR_DEVICE, "an operand is on %s, but the queue is on %s",
+                            DEVICE_TEXT(memory->device), DEVICE_TEXT(device)));
+    int64_t strides[MAX_AXES];
+    pack_layout(memory, strides);
+    address.data = NULL;
+    return lower_address(lowering, place, strides, &address);
+}
+
+static uint8_t index_rule(uint32_t flags, int dtype) {
+    bool has_sign = dtype_family(dtype) == FAMILY_SIGNED;
+    return (uint8_t)((flags & IXV_ONE_BASED ? INDEX_ONE_BASED : 0) | (has_sign ? INDEX_SIGNED : 0) |
+                     (has_sign && (flags & IXV_NEGATIVE) ? INDEX_FROM_END : 0) |
+                     (flags & IXV_CLIP ? INDEX_CLIP : 0) | (flags & IXV_WRAP ? INDEX_WRAP : 0));
+}
+
+static Register lower_index(Lowering *lowering, const Place *view, int which) {
+    Emitter *emitter = &lowering->emitter;
+    const Indexed *indexed = &view->node->indexed;
+    const Array *parent = view->node->parts[0], *index = view->node->parts[1 + which];
+    uint32_t mode = indexed->flags & IXV_MODE_MASK;
+    bool faults = mode == IXV_CHECKED || mode == IXV_STRICT ||
+                  (mode == IXV_INBOUNDS && lowering->statement->check_always);
+    Place place;
+    place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    uint8_t position = faults ? lower_position(lowering, &place) : NO_ADDRESS;
+    Register value = lower_value(lowering, &place);
+    Step step = {.code = {.kind = STEP_INDEX,
+                          .dtype = IXV_I64,
+                          .operands = {value.step},
+                          .operand_count = 1,
+                          .address = position,
+                          .needs = view->tests | value.tests,
+                          .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype),
+                                   (u8)indexed->axes[which], (u8)parent->shape.ndim}},
+                 .extent = parent->shape.sizes[indexed->axes[which]]};
+    Register result = emit_step(emitter, &step, faults || mode == IXV_SKIP, faults);
+    if (faults)
+        emitter->plan->indices |= emitter->plan->steps[result.step].code.bit;
+    emitter->plan->strict |= mode == IXV_STRICT;
+    return result;
+}
+
+static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
+    const Indexed *indexed = &view->node->indexed;
+    unsigned chosen = 0;
+    for (int which = 0; which < view->node->part_count - 1; which++) {
+        Register position = lower_index(lowering, view, which);
+        parent->at[indexed->axes[which]] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+        parent->tests |= position.tests;
+        chosen |= 1U << indexed->axes[which];
+    }
+    for (int axis = 0, next = 0; axis < parent->node->shape.ndim; axis++) {
+        if (chosen >> axis & 1)
+            continue;
+        parent->at[axis] = view->at[next < indexed->first ? next : next + indexed->ndim];
+        next++;
+    }
+}
+
+static void through_map(const Place *view, Place *parent) {
+    for (int axis = 0; axis < parent->node->shape.ndim; axis++) {
+        AxisMap map = view->node->map[axis];
+        Coordinate at = map.axis < 0 ? (Coordinate){CONSTANT, 0, 0} : view->at[map.axis];
+        parent->at[axis] = (Coordinate){at.source, map.start + map.step * at.start, map.step * at.step};
+    }
+}
+
+static void through_reshape(Lowering *lowering, const Place *view, Place *parent) {
+    const Shape *shape = &parent->node->shape;
+    uint8_t position = lower_position(lowering, view);
+    int64_t divisors[MAX_AXES];
+    shape_dense_strides(shape, divisors);
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        parent->at[axis] = (Coordinate){CONSTANT, 0, 0};
+        if (shape->sizes[axis] == 1)
+            continue;
+        Step step = {.code = {.kind = STEP_COORDINATE,
+                              .dtype = IXV_I64,
+                              .address = position,
+                              .needs = emit_address_needs(&lowering->emitter, position)},
+                     .extent = shape->sizes[axis] ? shape->sizes[axis] : 1,
+                     .divisor = divisors[axis]};
+        Register coordinate = emit_step(&lowering->emitter, &step, false, false);
+        parent->at[axis] = (Coordinate){FIRST_REGISTER + coordinate.step, 0, 1};
+    }
+}
+
+/* Moves the place down to the first node that is not a view. */
+static void descend(Lowering *lowering, Place *place) {
+    while (array_is_view(place->node)) {
+        Place parent;
+        parent.node = place->node->parts[0];
+        parent.tests = place->tests;
+        if (place->node->kind == NODE_INDEXED)
+            through_indices(lowering, place, &parent);
+        else if (place->node->kind == NODE_REMAPPED)
+            through_map(place, &parent);
+        else
+            through_reshape(lowering, place, &parent);
+        *place = parent;
+    }
+}
+
+static Register lower_operand(Lowering *lowering, const Place *place, int which) {
+    Place part;
+    place_in_part(&part, place->node->parts[which], place->at + place->node->shape.ndim, place->tests);
+    return lower_value(lowering, &part);
+}
+
+/* Rounds to the operands' type first, as a literal beside a half must be. */
+static Register as_operand(Emitter *emitter, Register value, int dtype) {
+    return emit_convert(emitter, emit_convert(emitter, value, dtype), dtype_computed(dtype));
+}
+
+static Register as_right_operand(Emitter *emitter, int op, Register value, int dtype, uint32_t needs) {
+    value = as_operand(emitter, value, dtype);
+    FaultKind fault = op_info(op)->integer_fault;
+    bool possible = fault == FAULT_POWER ? dtype_family(dtype) == FAMILY_SIGNED : dtype_is_integer(dtype);
+    return fault && possible ? emit_guard(emitter, value, (FaultSite){.kind = (u8)fault}, needs) : value;
+}
+
+/* A signed integer and a u64 promote to f64, which rounds them. Compare them as u64 instead, after moving a
+ * negative one and its partner to 0 and 1. */
+static Register compare_exactly(Emitter *emitter, int op, Register a, Register b) {
+    bool left_signed = emit_dtype(emitter, b) == IXV_U64;
+    Register with_sign = emit_convert(emitter, left_signed ? a : b, IXV_I64), without = left_signed ? b : a;
+    Register zero = emit_scalar(emitter, IXV_I64, (Value){.words = {0}});
+    Register negative = emit_compute(emitter, IXV_LESS, with_sign, zero);
+    with_sign = emit_convert(emitter, emit_compute(emitter, IXV_MAXIMUM, with_sign, zero), IXV_U64);
+    without = emit_select(emitter, negative, emit_scalar(emitter, IXV_U64, (Value){.words = {1}}), without);
+    return emit_compute(emitter, op, left_signed ? with_sign : without, left_signed ? without : with_sign);
+}
+
+static Register lower_operator(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    int op = node->operation.op, dtype = node->operation.operand_dtype;
+    Register a = lower_operand(lowering, place, 0);
+    Register b = node->part_count == 2 ? lower_operand(lowering, place, 1) : a;
+    if (op_info(op)->typing == TYPING_COMPARE && !dtype_is_integer(dtype) &&
+        dtype_is_integer(emit_dtype(emitter, a)) && dtype_is_integer(emit_dtype(emitter, b)))
+        return compare_exactly(emitter, op, a, b);
+    a = as_operand(emitter, a, dtype);
+    b = as_right_operand(emitter, op, b, dtype, place->tests);
+    return emit_convert(emitter, emit_compute(emitter, op, a, b), node->dtype);
+}
+
+static Register lower_where(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Register condition = emit_convert(emitter, lower_operand(lowering, place, 0), IXV_BOOL);
+    Register a = emit_convert(emitter, lower_operand(lowering, place, 1), place->node->dtype);
+    Register b = emit_convert(emitter, lower_operand(lowering, place, 2), place->node->dtype);
+    return emit_select(emitter, condition, a, b);
+}
+
+static Register lower_cast(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Register value = lower_operand(lowering, place, 0);
+    int from = emit_dtype(emitter, value), to = place->node->dtype;
+    if (dtype_category(from) == CATEGORY_FLOAT && dtype_is_integer(to))
+        value = emit_guard(emitter, emit_convert(emitter, value, dtype_computed(from)),
+                           (FaultSite){.kind = FAULT_CAST, .dtype = (u8)to}, place->tests);
+    return emit_convert(emitter, value, to);
+}
+
+static Register lower_leaf_or_expression(Lowering *lowering, const Place *place) {
+    const Array *node = place->node;
+    switch (node->kind) {
+    case NODE_MEMORY:
+        return emit_load(&lowering->emitter, lower_memory(lowering, place), node->dtype);
+    case NODE_SCALAR:
+        return emit_scalar(&lowering->emitter, node->dtype, node->scalar.value);
+    case NODE_OPERATOR:
+        return lower_operator(lowering, place);
+    case NODE_WHERE:
+        return lower_where(lowering, place);
+    default:
+        return lower_cast(lowering, place);
+    }
+}
+
+static Register lower_value(Lowering *lowering, Place *place) {
+    descend(lowering, place);
+    Register value = lower_leaf_or_expression(lowering, place);
+    value.tests |= place->tests;
+    return value;
+}
+
+/* Without repeats an update is a load, an operator and a plain store. Sums through a unique index stay
+ * updates all the same, because a GPU's atomic add beats its plain load and store on scattered elements. */
+static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
+    Store *store = &emitter->plan->store;
+    if (op_info(op)->modular && dtype_is_integer(store->dtype))
+        dtype = store->dtype;
+    value = as_right_operand(emitter, op, value, dtype, 0);
+    bool scattered_sum = (op == IXV_ADD || op == IXV_SUBTRACT) && dtype == store->dtype &&
+                         dtype_size(dtype) >= 4 && emitter->plan->addresses[store->address].term_count > 0;
+    if (store->repeats || scattered_sum) {
+        store->op = (uint8_t)op;
+    } else {
+        Register old = as_operand(emitter, emit_load(emitter, store->address, store->dtype), dtype);
+        value = emit_convert(emitter, emit_compute(emitter, op, old, value), store->dtype);
+    }
+    store->value = value.step;
+}
+
+static Error *check_statement(const Statement *statement, bool *repeats, int *operand_dtype) {
+    const Array *dst = statement->dst, *src = statement->src, *target;
+    TRY(view_find_target(dst, &target, repeats));
+    if (!device_same(target->device, statement->device))
+        return error_new(IXV_ERROR_DEVICE, "the destination is on %s, but the queue is on %s%s",
+                         DEVICE_TEXT(target->device), DEVICE_TEXT(statement->device),
+                         target->device.type == IXV_CPU ? ". Use ixv_read to bring data to the host." : "");
+    if (!shape_stretches(&src->shape, &dst->shape))
+        return error_new(IXV_ERROR_SHAPE,
+                         "cannot broadcast a source of shape %s to a destination of shape %s",
+                         SHAPE_TEXT(&src->shape), SHAPE_TEXT(&dst->shape));
+    if (shape_count(&dst->shape) > MAX_LOOP)
+        return error_new(IXV_ERROR_LIMIT,
+                         "a destination of shape %s is too large: one operation has at most "
+                         "2^40 elements",
+                         SHAPE_TEXT(&dst->shape));
+    return statement->op ? expression_check_update(dst, statement->op, src, operand_dtype)
+                         : expression_check_assign(dst, src);
+}
+
+Error *plan_lower(const Statement *statement, Plan *plan) {
+    const Array *dst = statement->dst;
+    bool repeats;
+    int operand_dtype = 0;
+    TRY(check_statement(statement, &repeats, &operand_dtype));
+
+    plan->loop = dst->shape;
+    plan->store = (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats};
+    plan->faulting = plan->indices = 0;
+    plan->strict = plan->transposed = false;
+    plan->weight = 1;
+    plan->step_count = plan->address_count = 0;
+    plan->steps[0].code = (StepCode){.dtype = IXV_I64}; /* what a failed emitter's register 0 reads */
+
+    Lowering lowering = {{.plan = plan}, statement};
+    Coordinate loop[MAX_AXES];
+    for (int axis = 0; axis < dst->shape.ndim; axis++)
+        loop[axis] = (Coordinate){axis, 0, 1};
+    Place place;
+    place_in_part(&place, dst, loop + dst->shape.ndim, 0);
+    descend(&lowering, &place);
+    plan->store.address = lower_memory(&lowering, &place);
+
+    place_in_part(&place, statement->src, loop + dst->shape.ndim, 0);
+    Register value = lower_value(&lowering, &place);
+    TRY(lowering.emitter.error);
+    if (statement->op)
+        lower_update(&lowering.emitter, statement->op, operand_dtype, value);
+    else
+        plan->store.value = emit_convert(&lowering.emitter, value, dst->dtype).step;
+
+    place_in_part(&place, dst, loop + dst->shape.ndim, 0);
+    plan->order = plan->faulting ? lower_position(&lowering, &place) : NO_ADDRESS;
+    TRY(lowering.emitter.error);
+    plan_trace(plan);
+    return NULL;
+}

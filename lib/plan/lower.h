@@ -1,0 +1,18 @@
+/* Turns a statement over trees of arrays into a plan. */
+#ifndef PLAN_LOWER_H
+#define PLAN_LOWER_H
+
+#include "plan/plan.h"
+
+typedef struct Statement {
+    const Array *dst, *src;
+    int op;            /* 0 to assign */
+    Device device;     /* the queue's */
+    bool check_always; /* treat inbounds views as checked */
+} Statement;
+
+/* Checks the statement, and makes a plan whose loop is the destination's shape. The plan borrows the arrays.
+ */
+Error *plan_lower(const Statement *statement, Plan *plan);
+
+#endif

@@ -1,0 +1,121 @@
+/* An operation as data: for each element of a loop, a list of steps and then a store.
+ *
+ * Step k computes one value, called register k, from earlier registers. A test is a step that can fail; each
+ * has a bit. A step whose `needs` has the bit of a test that failed touches no memory and cannot fail itself.
+ * An element is stored only if no test failed, and is a fault if one in `faulting` did. Bits rise in the
+ * order of the design's ties: the destination's first, then the operands' from left to right. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "array/array.h"
+#include "scalar/fault.h"
+
+enum {
+    MAX_STEPS = 512,
+    MAX_ADDRESSES = 96,
+    MAX_TESTS = 32,
+    MAX_TERMS = MAX_AXES,
+    NO_ADDRESS = MAX_ADDRESSES,
+};
+
+/* The most elements in one operation: one GPU grid holds them. */
+#define MAX_LOOP ((int64_t)1 << 40)
+
+/* start + the sum of strides * the loop's coordinates + the sum of term_strides * the registers in `terms`.
+ * It counts elements of `dtype` from `data`, or if dtype is 0 it is a plain number. */
+typedef struct Address {
+    int dtype;
+    char *data;          /* on the queue's device; NULL until host memory or a snapshot has been put there */
+    const Array *memory; /* the caller's array, if it is one */
+    int64_t start;
+    int64_t strides[MAX_AXES];
+    int term_count;
+    uint16_t terms[MAX_TERMS];
+    int64_t term_strides[MAX_TERMS];
+} Address;
+
+typedef enum StepKind {
+    STEP_SCALAR, /* `value` */
+    STEP_LOAD,   /* the element at `address` */
+    STEP_INDEX,  /* the position on an axis of `extent` that an operand selects; `address` is its own place */
+    STEP_COORDINATE, /* address / divisor % extent */
+    STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
+    STEP_CONVERT,
+    STEP_COMPUTE, /* `op` of one operand, given twice, or two; both have one type */
+    STEP_SELECT,  /* the second operand if the first, else the third */
+} StepKind;
+
+/* What a compiled kernel depends on. It has no padding, so it can be compared and hashed as bytes. */
+typedef struct StepCode {
+    uint32_t needs, bit;
+    uint16_t operands[3];
+    uint8_t kind, dtype, op, operand_count, address;
+    FaultSite site;
+} StepCode;
+_Static_assert(sizeof(StepCode) == 24, "StepCode has padding");
+
+typedef struct Step {
+    StepCode code;
+    uint8_t varies; /* a bit for each axis of the loop that the value depends on */
+    union {
+        Value value;
+        struct {
+            int64_t extent, divisor;
+        };
+    };
+} Step;
+
+typedef struct Store {
+    uint8_t address; /* NO_ADDRESS for a plan that only tests */
+    uint8_t dtype;
+    uint8_t
+        op; /* 0 to assign. Else the element is converted to the value's type, combined, and converted back */
+    bool repeats;   /* one element may be stored to several times */
+    bool zeroes;    /* what is skipped or dropped becomes zero; the destination is then dense */
+    uint8_t unused; /* in place of padding, as it is part of a key */
+    uint16_t value;
+} Store;
+
+typedef struct Plan {
+    Shape loop;
+    Store store;
+    uint32_t faulting;
+    uint32_t indices; /* the faulting tests that are of an index */
+    bool strict;
+    bool transposed; /* some load runs along the last axis but one, so tiles beat rows */
+    uint8_t order;   /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
+    int64_t weight;  /* how many elements of the destination each element of the loop stands for */
+    int step_count, address_count;
+    Step steps[MAX_STEPS];
+    Address addresses[MAX_ADDRESSES];
+} Plan;
+
+/* The axes of the loop that an address depends on, as bits. */
+static inline unsigned plan_address_varies(const Plan *plan, const Address *address) {
+    unsigned varies = 0;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        varies |= (unsigned)(address->strides[axis] != 0) << axis;
+    for (int k = 0; k < address->term_count; k++)
+        varies |= plan->steps[address->terms[k]].varies;
+    return varies;
+}
+
+/* Whether one of the address's terms differs along an axis. */
+static inline bool plan_terms_vary(const Plan *plan, const Address *address, int axis) {
+    for (int k = 0; k < address->term_count; k++)
+        if (plan->steps[address->terms[k]].varies >> axis & 1)
+            return true;
+    return false;
+}
+
+static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
+    return plan->steps[code->operands[0]].code.dtype;
+}
+
+/* Whether two addresses are the same bytes, or the same number, at every element. */
+bool plan_same_address(const Plan *plan, const Address *a, const Address *b);
+
+/* Sets `varies` of every step. */
+void plan_trace(Plan *plan);
+
+#endif

@@ -1,0 +1,64 @@
+/* What a stream's work may still touch: buffers, and the labels that a fault would name.
+ *
+ * An operation only adds to an open list, which costs no driver call. When that list grows long or has an
+ * orphan in it, a later call closes it behind a fence, and it is let go once the fence has passed. A captured
+ * operation adds to its graph's list instead. Releasing a buffer can call the user, so what is let go is
+ * first gathered as garbage, for the queue to release once it has dropped its lock. */
+#ifndef QUEUE_HOLDS_H
+#define QUEUE_HOLDS_H
+
+#include "plan/backend.h"
+#include "queue/label.h"
+
+typedef struct HandleList {
+    Handle **items;
+    size_t count, capacity;
+} HandleList;
+
+/* Takes over a reference, unless memory runs out. */
+Error *handle_list_add(HandleList *list, void *handle);
+
+typedef struct Holds Holds;
+
+typedef struct Batch {
+    struct Batch *next;
+    uint64_t id; /* unique in the process */
+    HandleList handles;
+    Fence *fence;      /* of a closed list */
+    atomic_bool ended; /* of a graph's list: the graph is gone */
+} Batch;
+
+struct Holds {
+    Stream *stream;
+    bool busy; /* work was queued, outside a capture, since the stream was last seen idle */
+    Batch *open;
+    Batch *closed, *last_closed; /* oldest first */
+    Batch *graphs;               /* the newest is first */
+    uint64_t capture;            /* under way, or 0 */
+    uint64_t newest_capture;     /* the one that the first of `graphs` is for */
+    Batch *kept;                 /* passed, but with labels that the unread fault may name */
+    Batch *garbage;
+    uint64_t orphans_seen;
+};
+
+/* Grows whenever a graph that holds something ends. */
+extern atomic_uint_least64_t holds_graphs_ended;
+
+Error *holds_add_buffer(Holds *holds, Buffer *buffer);
+
+/* Also tells the back end of a new capture, so every pass calls it. `label` may be NULL. */
+Error *holds_add_pass(Holds *holds, Label *label);
+
+/* Closes the open list if that is due, and lets go of what has passed. Never waits. */
+void holds_tidy(Holds *holds);
+
+/* Lets go of the lists of graphs that are gone. Does not touch the stream. */
+void holds_prune_graphs(Holds *holds);
+
+/* Lets go of everything but the lists of live graphs: the stream is idle and has no unread fault. */
+void holds_clear(Holds *holds);
+
+/* Releases lists taken from `garbage`. */
+void holds_release(Batch *garbage);
+
+#endif

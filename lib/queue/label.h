@@ -1,0 +1,16 @@
+/* The text by which a fault names where an operation was queued. */
+#ifndef QUEUE_LABEL_H
+#define QUEUE_LABEL_H
+
+#include "base/handle.h"
+
+typedef struct Label {
+    Handle handle;
+    uint64_t holder; /* the list that took it last */
+    char text[];
+} Label;
+
+/* NULL if memory runs out. */
+Label *label_new(const char *text);
+
+#endif

@@ -1,0 +1,207 @@
+#include "queue/queue.h"
+
+#include "base/memory.h"
+#include "cpu/cpu.h"
+#include "cuda/backend.h"
+#include "plan/arrange.h"
+#include "queue/registry.h"
+#include "queue/report.h"
+
+Error *queue_find_backend(int32_t device_type, const Backend **backend) {
+    if (device_type != IXV_CPU && device_type != IXV_CUDA)
+        return error_new(IXV_ERROR_ARGUMENT, "unknown device_type %d: it is IXV_CPU (1) or IXV_CUDA (2)",
+                         device_type);
+    *backend = device_type == IXV_CPU ? &cpu_backend : &cuda_backend;
+    return NULL;
+}
+
+/* Whether work goes on after a call returns. */
+static bool is_asynchronous(const Queue *queue) {
+    return queue->stream->backend->wait != NULL;
+}
+
+static void destroy(Handle *handle) {
+    handle->kind = 0;
+    registry_retire((Queue *)handle);
+}
+
+Error *queue_create(Device device, void *stream, Queue **out) {
+    const Backend *backend;
+    TRY(queue_find_backend(device.type, &backend));
+    registry_tidy();
+    Queue *queue = memory_zeroed(sizeof *queue);
+    Error *error = queue ? backend->open(device.id, stream, &queue->stream) : error_no_memory();
+    if (error) {
+        memory_free(queue);
+        return error;
+    }
+    handle_init(&queue->handle, HANDLE_QUEUE, destroy);
+    lock_init(&queue->lock);
+    queue->holds.stream = queue->stream;
+    queue->check_always = os_switch("IXVIEW_CHECK_BOUNDS");
+    queue->trap = os_switch("IXVIEW_TRAP");
+    registry_add(queue);
+    *out = queue;
+    return NULL;
+}
+
+/* Drops the lock, then does what must be done under none. */
+static Error *unlock(Queue *queue, Error *error) {
+    Batch *garbage = queue->holds.garbage;
+    queue->holds.garbage = NULL;
+    lock_drop(&queue->lock);
+    holds_release(garbage);
+    registry_tidy();
+    return error;
+}
+
+Error *queue_set_label(Queue *queue, const char *text) {
+    lock_take(&queue->lock);
+    Error *error = NULL;
+    if (!text || !queue->label || strcmp(text, queue->label->text) != 0) {
+        Label *label = text && *text ? label_new(text) : NULL;
+        if (label || !text || !*text) {
+            handle_release(queue->label);
+            queue->label = label;
+        } else {
+            error = error_no_memory();
+        }
+    }
+    lock_drop(&queue->lock);
+    return error;
+}
+
+void queue_set_trap(Queue *queue, bool trap) {
+    lock_take(&queue->lock);
+    queue->trap = trap;
+    lock_drop(&queue->lock);
+}
+
+/* Returns the fault, if any, once the stream has been waited for under the lock. */
+static Error *conclude(Queue *queue) {
+    /* A graph may be replayed on any stream, and its kernel must be done with the record. */
+    if (queue->holds.graphs && stream_faulted(queue->stream))
+        TRY(queue->stream->backend->wait(queue->stream, true));
+    Error *fault = report_fault(queue->stream);
+    holds_clear(&queue->holds);
+    return fault;
+}
+
+/* Waits without the lock, so that other threads can go on queueing, and again with it only if they did and
+ * there is a fault to take. */
+static Error *wait_and_conclude(Queue *queue) {
+    Stream *stream = queue->stream;
+    lock_take(&queue->lock);
+    if (!is_asynchronous(queue))
+        return unlock(queue, conclude(queue));
+    uint64_t calls = queue->calls;
+    lock_drop(&queue->lock);
+    TRY(stream->backend->wait(stream, false));
+    lock_take(&queue->lock);
+    if (calls == queue->calls)
+        return unlock(queue, conclude(queue));
+    if (!stream_faulted(stream))
+        return unlock(queue, NULL);
+    Error *error = stream->backend->wait(stream, false);
+    return unlock(queue, error ? error : conclude(queue));
+}
+
+static bool is_capturing(Queue *queue) {
+    return is_asynchronous(queue) && queue->stream->backend->capturing(queue->stream);
+}
+
+static Error *refuse_waiting(const char *call) {
+    return error_new(IXV_ERROR_CAPTURE,
+                     "%s must wait for the stream, which is impossible while a CUDA graph is being captured",
+                     call);
+}
+
+Error *queue_poll(Queue *queue) {
+    return !stream_faulted(queue->stream) || is_capturing(queue) ? NULL : wait_and_conclude(queue);
+}
+
+Error *queue_sync(Queue *queue) {
+    return is_capturing(queue) ? refuse_waiting("ixv_sync") : wait_and_conclude(queue);
+}
+
+Error *queue_begin(Queue *queue) {
+    lock_take(&queue->lock);
+    Error *error = queue->stream->backend->enter(queue->stream, &queue->holds.capture);
+    if (error)
+        return unlock(queue, error);
+    queue->calls++;
+    if (is_asynchronous(queue))
+        holds_tidy(&queue->holds);
+    return NULL;
+}
+
+Error *queue_end(Queue *queue, Error *error) {
+    const Backend *backend = queue->stream->backend;
+    while (queue->scratch.count) {
+        Buffer *buffer = (Buffer *)queue->scratch.items[--queue->scratch.count];
+        if (is_asynchronous(queue) && !queue->holds.capture)
+            backend->recycle(queue->stream, buffer);
+        buffer_disown(buffer);
+    }
+    backend->leave(queue->stream);
+    return unlock(queue, error);
+}
+
+Error *queue_use(Queue *queue, Buffer *buffer) {
+    return buffer && is_asynchronous(queue) ? holds_add_buffer(&queue->holds, buffer) : NULL;
+}
+
+Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
+    Buffer *buffer;
+    TRY(queue->stream->backend->allocate(queue->stream, size, true, &buffer));
+    Error *error = queue_use(queue, buffer);
+    if (!error) {
+        *out = buffer;
+        return NULL;
+    }
+    if (!queue->holds.capture)
+        queue->stream->backend->recycle(queue->stream, buffer);
+    buffer_disown(buffer);
+    return error;
+}
+
+Error *queue_scratch(Queue *queue, size_t size, char **data) {
+    /* The slot comes first, so that nothing can fail between the allocation and its record. */
+    TRY(handle_list_add(&queue->scratch, NULL));
+    Buffer *buffer;
+    Error *error = queue->holds.capture
+                       ? queue_allocate(queue, size, &buffer)
+                       : queue->stream->backend->allocate(queue->stream, size, false, &buffer);
+    if (error) {
+        queue->scratch.count--;
+        return error;
+    }
+    queue->scratch.items[queue->scratch.count - 1] = &buffer->handle;
+    *data = buffer->data;
+    return NULL;
+}
+
+Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
+    pass->serial = ++queue->serial;
+    pass->label = plan->faulting ? queue->label : NULL;
+    pass->trap = queue->trap;
+    if (is_asynchronous(queue))
+        TRY(holds_add_pass(&queue->holds, plan->faulting ? queue->label : NULL));
+    bool was_clean = !stream_faulted(queue->stream);
+    plan_arrange(plan);
+    TRY(queue->stream->backend->run(queue->stream, plan, pass));
+    if (!is_asynchronous(queue) && was_clean && stream_faulted(queue->stream)) {
+        handle_release(queue->fault_label);
+        handle_retain(queue->fault_label = queue->label);
+    }
+    return NULL;
+}
+
+Error *queue_require_waiting(const Queue *queue, const char *call) {
+    return queue->holds.capture ? refuse_waiting(call) : NULL;
+}
+
+Error *queue_download(Queue *queue, void *host, const void *data, size_t size) {
+    TRY(queue->stream->backend->download(queue->stream, host, data, size));
+    return conclude(queue);
+}

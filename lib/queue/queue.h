@@ -1,0 +1,61 @@
+/* A queue orders operations, numbers their passes, keeps what they use alive, and reports their faults. */
+#ifndef QUEUE_QUEUE_H
+#define QUEUE_QUEUE_H
+
+#include "base/os.h"
+#include "plan/backend.h"
+#include "queue/holds.h"
+
+typedef struct ixv_queue Queue;
+
+struct ixv_queue {
+    Handle handle;
+    Stream *stream;
+    bool check_always;
+
+    Lock lock; /* guards what follows */
+    bool trap;
+    uint64_t serial; /* of the last pass */
+    uint64_t calls;
+    Label *label;
+    Label *fault_label; /* of the last fault, on a device whose work needs no holds */
+    Holds holds;
+    HandleList scratch; /* of the call under way */
+
+    /* Guarded by the registry's lock. */
+    Queue *previous, *next;
+    unsigned generation;
+    Fence *last_fence; /* once the queue is released: the end of its work */
+};
+
+Error *queue_find_backend(int32_t device_type, const Backend **backend);
+Error *queue_create(Device device, void *stream, Queue **out);
+Error *queue_set_label(Queue *queue, const char *text);
+void queue_set_trap(Queue *queue, bool trap);
+Error *queue_poll(Queue *queue);
+Error *queue_sync(Queue *queue);
+
+/* Takes the queue for one call. If this succeeds, the call ends with `return queue_end(queue, error)`, and
+ * between the two it may use the functions that follow. */
+Error *queue_begin(Queue *queue);
+Error *queue_end(Queue *queue, Error *error);
+
+/* Gives a buffer with one owner. */
+Error *queue_allocate(Queue *queue, size_t size, Buffer **out);
+
+/* Memory for the passes of this call. */
+Error *queue_scratch(Queue *queue, size_t size, char **data);
+
+/* Keeps the buffer, which may be NULL, until the stream has passed this call's work. */
+Error *queue_use(Queue *queue, Buffer *buffer);
+
+/* Arranges and runs a plan. Of `pass`, the queue sets serial, label and trap. */
+Error *queue_run(Queue *queue, Plan *plan, Pass *pass);
+
+/* Refuses a call that must wait, if the stream is being captured. */
+Error *queue_require_waiting(const Queue *queue, const char *call);
+
+/* Waits, then returns the fault, or else copies to the host. */
+Error *queue_download(Queue *queue, void *host, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,148 @@
+#include "queue/registry.h"
+
+#include "base/memory.h"
+#include "queue/report.h"
+
+static Lock lock = LOCK_INITIALIZER;
+static Queue *live, *retired;
+static atomic_int fenced;                 /* retired queues that wait for a fence */
+static atomic_uint_least64_t graphs_seen; /* holds_graphs_ended, when last acted on */
+
+static void link_queue(Queue **list, Queue *queue) {
+    queue->previous = NULL;
+    queue->next = *list;
+    if (*list)
+        (*list)->previous = queue;
+    *list = queue;
+}
+
+static void unlink_queue(Queue **list, Queue *queue) {
+    *(queue->previous ? &queue->previous->next : list) = queue->next;
+    if (queue->next)
+        queue->next->previous = queue->previous;
+}
+
+/* A queue inherited through a fork is the parent's to report on, and its device is out of reach. */
+static bool is_ours(const Queue *queue) {
+    return queue->generation == os_generation();
+}
+
+static void warn_of_fault(Queue *queue) {
+    Error *error = is_ours(queue) ? report_fault(queue->stream) : NULL;
+    if (error)
+        os_warn("a queue ended with a fault that was never read: %s", error->message);
+    handle_release(error);
+}
+
+static void warn_at_exit(void) {
+    if (!lock_try(&lock))
+        return;
+    Queue *lists[] = {live, retired};
+    for (int k = 0; k < 2; k++)
+        for (Queue *queue = lists[k]; queue; queue = queue->next) {
+            if (!is_ours(queue) || !lock_try(&queue->lock))
+                continue;
+            if (queue->holds.busy || queue->holds.graphs)
+                handle_release(queue->stream->backend->wait(queue->stream, true));
+            warn_of_fault(queue);
+            lock_drop(&queue->lock);
+        }
+    lock_drop(&lock);
+}
+
+void registry_add(Queue *queue) {
+    /* Handlers run last to first. One for each type of device, set after its driver has started, runs before
+     * that driver shuts down. */
+    static bool watched[IXV_CUDA + 1];
+    lock_take(&lock);
+    if (!watched[queue->stream->device.type])
+        os_at_exit(warn_at_exit);
+    watched[queue->stream->device.type] = true;
+    queue->generation = os_generation();
+    link_queue(&live, queue);
+    lock_drop(&lock);
+}
+
+static void finish(Queue *queue) {
+    warn_of_fault(queue);
+    holds_clear(&queue->holds);
+    holds_release(queue->holds.garbage);
+    holds_release(queue->holds.kept);
+    handle_release(queue->label);
+    handle_release(queue->fault_label);
+    memory_free(queue->scratch.items);
+    queue->stream->backend->close(queue->stream);
+    lock_destroy(&queue->lock);
+    memory_free(queue);
+}
+
+static bool can_finish(Queue *queue) {
+    const Backend *backend = queue->stream->backend;
+    if (queue->last_fence && backend->fence_passed(queue->stream, queue->last_fence)) {
+        backend->drop_fence(queue->stream, queue->last_fence);
+        queue->last_fence = NULL;
+        queue->holds.busy = false;
+        fenced--;
+    }
+    return !queue->holds.busy && !queue->holds.graphs;
+}
+
+/* Moves what ended graphs held to `garbage`. False if the queue is in use. */
+static bool prune(Queue *queue, Batch **garbage) {
+    if (!lock_try(&queue->lock))
+        return false;
+    holds_prune_graphs(&queue->holds);
+    while (queue->holds.garbage) {
+        Batch *batch = queue->holds.garbage;
+        queue->holds.garbage = batch->next;
+        batch->next = *garbage;
+        *garbage = batch;
+    }
+    lock_drop(&queue->lock);
+    return true;
+}
+
+void registry_tidy(void) {
+    uint64_t graphs = holds_graphs_ended;
+    if ((!fenced && graphs == graphs_seen) || !lock_try(&lock))
+        return;
+    Batch *garbage = NULL;
+    Queue *finished = NULL;
+    bool all_pruned = true;
+    for (Queue *queue = live; queue && graphs != graphs_seen; queue = queue->next)
+        all_pruned &= prune(queue, &garbage);
+    for (Queue *queue = retired, *next; queue; queue = next) {
+        next = queue->next;
+        prune(queue, &garbage);
+        if (can_finish(queue)) {
+            unlink_queue(&retired, queue);
+            link_queue(&finished, queue);
+        }
+    }
+    if (all_pruned)
+        graphs_seen = graphs;
+    lock_drop(&lock);
+
+    holds_release(garbage);
+    for (Queue *next; finished; finished = next) {
+        next = finished->next;
+        finish(finished);
+    }
+}
+
+void registry_retire(Queue *queue) {
+    /* The caller's stream may be gone after this call, so the fence is set now. If none can be, as during a
+     * capture, the queue stays busy and lingers until exit. */
+    Fence *fence = queue->holds.busy ? queue->stream->backend->set_fence(queue->stream) : NULL;
+    lock_take(&lock);
+    unlink_queue(&live, queue);
+    queue->last_fence = fence;
+    fenced += fence != NULL;
+    bool done = can_finish(queue);
+    if (!done)
+        link_queue(&retired, queue);
+    lock_drop(&lock);
+    if (done)
+        finish(queue);
+    registry_tidy();
+}

@@ -1,0 +1,18 @@
+/* Knows every queue, so that one can end without waiting and no fault goes unseen.
+ *
+ * A released queue lingers until its stream has passed its work and its graphs are gone. Later calls on any
+ * queue finish it, and print its fault if it has one. At exit, so are the faults of all that remain. */
+#ifndef QUEUE_REGISTRY_H
+#define QUEUE_REGISTRY_H
+
+#include "queue/queue.h"
+
+void registry_add(Queue *queue);
+
+/* The last reference to the queue is gone. */
+void registry_retire(Queue *queue);
+
+/* Finishes what can be finished now. Nearly free when there is nothing. Call it under no lock. */
+void registry_tidy(void);
+
+#endif

@@ -1,0 +1,112 @@
+#include "queue/report.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "queue/label.h"
+#include "scalar/bounds.h"
+#include "scalar/op.h"
+
+static ErrorFields fields_of(const Fault *fault) {
+    const Culprit *culprit = &fault->culprit;
+    ErrorFields fields = {.position = (int64_t)culprit->position,
+                          .extent = (int64_t)culprit->extent,
+                          .count = (int64_t)fault->count,
+                          .dropped = (int64_t)fault->dropped,
+                          .axis = culprit->site.axis,
+                          .ndim = culprit->site.ndim};
+    if (culprit->site.kind == FAULT_CAST) {
+        memcpy(&fields.value, &culprit->value, sizeof fields.value);
+    } else if (culprit->site.kind != FAULT_DIVISION) {
+        fields.index = (int64_t)culprit->value;
+        fields.index_dtype =
+            culprit->site.kind == FAULT_POWER || culprit->site.rule & INDEX_SIGNED ? IXV_I64 : IXV_U64;
+    }
+    return fields;
+}
+
+static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fields) {
+    int base = site.rule & INDEX_ONE_BASED;
+    switch (site.kind) {
+    case FAULT_BOUNDS:
+        if (fields->index_dtype == IXV_U64)
+            text_add(text, "index %" PRIu64, (uint64_t)fields->index);
+        else
+            text_add(text, "index %" PRId64, fields->index);
+        text_add(text, " at position %" PRId64 " is out of bounds for axis %d with size %" PRId64 "%s",
+                 fields->position + base, fields->axis + base, fields->extent,
+                 base ? ", counting from 1" : "");
+        return IXV_FAULT_BOUNDS;
+    case FAULT_DIVISION:
+        text_add(text, "integer division by zero at position %" PRId64, fields->position);
+        return IXV_FAULT_DIVISION;
+    case FAULT_POWER:
+        text_add(text, "an integer is raised to the negative power %" PRId64 " at position %" PRId64,
+                 fields->index, fields->position);
+        return IXV_FAULT_POWER;
+    default:
+        if (isnan(fields->value))
+            text_add(text, "NaN");
+        else
+            text_add(text, "%.17g", fields->value);
+        text_add(text, " at position %" PRId64 " cannot be cast to %s", fields->position,
+                 dtype_name(site.dtype));
+        return IXV_FAULT_CAST;
+    }
+}
+
+static const char *plural(u64 count) {
+    return count == 1 ? "" : "s";
+}
+
+static void describe_effect(Text *text, const Fault *fault) {
+    if (fault->pass.strict)
+        text_add(text, " (%" PRIu64 " bad element%s, so nothing was written", fault->count,
+                 plural(fault->count));
+    else
+        text_add(text, " (%" PRIu64 " element%s skipped", fault->count, plural(fault->count));
+    if (fault->dropped)
+        text_add(text, "; %" PRIu64 " later operation%s dropped", fault->dropped, plural(fault->dropped));
+    text_add(text, ")");
+}
+
+static char *name_operation(const Pass *pass) {
+    static const char *const verbs[] = {[VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read"};
+    return pass->verb == VERB_UPDATE ? text_format("update(%s)", op_info(pass->op)->name)
+                                     : memory_copy_text(verbs[pass->verb]);
+}
+
+static Error *describe(const Fault *fault) {
+    const Label *label = fault->pass.label;
+    ErrorFields fields = fields_of(fault);
+    char *operation = name_operation(&fault->pass), *label_text = memory_copy_text(label ? label->text : "");
+    Text text = {.failed = !operation || !label_text};
+    int32_t code = describe_cause(&text, fault->culprit.site, &fields);
+    describe_effect(&text, fault);
+    if (operation)
+        text_add(&text, "\n  in %s%s%s", operation, label ? ", queued at " : "", label ? label->text : "");
+    Error *error = error_from_text(code, &text);
+    if (error == error_no_memory()) {
+        memory_free(operation);
+        memory_free(label_text);
+        return error;
+    }
+    error->operation = operation;
+    error->label = label_text;
+    error->fields = fields;
+    return error;
+}
+
+Error *report_fault(Stream *stream) {
+    if (!stream_faulted(stream))
+        return NULL;
+    Fault fault;
+    TRY(stream->backend->read_fault(stream, &fault));
+    /* If the report cannot be made or the record not cleared, the fault stays for the next call. */
+    Error *report = describe(&fault);
+    Error *error = report == error_no_memory() ? NULL : stream->backend->clear_fault(stream);
+    if (!error)
+        return report;
+    handle_release(report);
+    return error;
+}

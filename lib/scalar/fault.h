@@ -1,0 +1,49 @@
+/* What a fault is, and the tests of arithmetic that raise one, for host and device. */
+#ifndef SCALAR_FAULT_H
+#define SCALAR_FAULT_H
+
+#include "scalar/types.h"
+
+typedef enum FaultKind { FAULT_NONE, FAULT_BOUNDS, FAULT_DIVISION, FAULT_POWER, FAULT_CAST } FaultKind;
+
+/* The part of a fault that depends only on which test failed. */
+typedef struct FaultSite {
+    u8 kind;
+    u8 rule;  /* of the index */
+    u8 axis;  /* of the indexed array, */
+    u8 ndim;  /* which has this many */
+    u8 dtype; /* the target of the cast */
+} FaultSite;
+
+/* The first bad element of an operation. */
+typedef struct Culprit {
+    u64 element; /* its row-major place in the destination */
+    u64 value;   /* the index or exponent; for a cast, the bits of an f64 */
+    u64 position, extent;
+    FaultSite site;
+} Culprit;
+
+typedef enum Verb { VERB_ASSIGN, VERB_UPDATE, VERB_COPY, VERB_READ } Verb;
+
+/* One run of one plan. An operation has one or more. */
+typedef struct Pass {
+    u64 serial;        /* never 0, and never used twice on a queue */
+    const void *label; /* the queue's own, and only passed along */
+    u8 verb, op;
+    bool counts; /* if it is dropped, it adds one to the operations dropped */
+    bool strict; /* if it faults, nothing of the operation is written */
+    bool trap;
+} Pass;
+
+typedef struct Fault {
+    Pass pass;
+    Culprit culprit;
+    u64 count, dropped;
+} Fault;
+
+/* Whether a float becomes an integer of the range [lowest, above). NaN does not. */
+SHARED bool cast_is_possible(f64 value, f64 lowest, f64 above) {
+    return (value > lowest - 1 || value == lowest) && value < above;
+}
+
+#endif
