@@ -58,6 +58,8 @@ def parse_header(path: Path = ROOT / "include/ixview.h") -> Header:
         (name, value, bool(suffix))
         for name, value, suffix in re.findall(r"^#define (IXV_\w+) +(0x[0-9a-f]+|\d+)([uU]?)", text, re.MULTILINE)
     ]
+    if len(constants) != text.count("#define IXV_"):
+        raise ValueError("each constant of the header must be one plain number, on one line")
     functions = []
     for head, parameters in re.findall(r"^(\w[\w *]*\bixv_\w+)\(([^)]*)\);", text, re.MULTILINE):
         listed = [] if parameters == "void" else parameters.split(",")

@@ -156,8 +156,7 @@ typedef void (*ixv_release_callback)(void *context);
  *
  * (*) Not read-only, not broadcast, and each of its strides, by size, exceeds the span of the smaller ones.
  */
-#define IXV_KIND_MEMORY \
-    1 /* a pointer and strides; slicing, permuting or broadcasting it gives memory again */
+#define IXV_KIND_MEMORY 1 /* a pointer and strides; a slice, permutation or broadcast of it is too */
 #define IXV_KIND_VIEW 2
 #define IXV_KIND_SCALAR 3
 #define IXV_KIND_EXPRESSION 4

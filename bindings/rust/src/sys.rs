@@ -120,6 +120,7 @@ pub const IXV_NEGATIVE: u32 = 0x200;
 pub const IXV_UNIQUE: u32 = 0x400;
 pub const IXV_HOST_INDEX: u32 = 0x1000;
 pub const IXV_READ_ONLY: u32 = 0x2000;
+pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
 pub const IXV_KIND_EXPRESSION: i32 = 4;
