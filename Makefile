@@ -14,7 +14,7 @@ endif
 MAKEFLAGS += --no-print-directory
 
 include lib/rules.mk
--include $(wildcard examples/rules.mk tests/rules.mk bindings/rules.mk perf/rules.mk)
+include examples/rules.mk tests/rules.mk perf/rules.mk
 
 .PHONY: all clean help
 all: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## build the shared and static libraries in build/

@@ -162,8 +162,7 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_KIND_EXPRESSION 4
 
 /* Error codes. */
-#define IXV_ERROR_ARGUMENT 1 /* NULL, a wrong handle, an unknown constant, a destination that cannot be one \
-                              */
+#define IXV_ERROR_ARGUMENT 1 /* NULL, a wrong handle, an unknown constant, an unfit destination */
 #define IXV_ERROR_TYPE 2     /* the element types do not suit the operation */
 #define IXV_ERROR_SHAPE 3    /* the shapes do not match, or there is no such axis */
 #define IXV_ERROR_RANGE 4    /* a slice or position given on the host is out of bounds */

@@ -92,11 +92,14 @@ Path path_choose(const Plan *plan, int architecture) {
     if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
         path.tiled = true;
         path.width = path.groups = TILE_RUN;
-        return path;
+    } else {
+        path.width = (uint8_t)choose_width(plan, combining, architecture);
+        /* Enough loads in flight to fill the memory pipeline: 4 elements, or 2 vectors. */
+        path.groups = plan->step_count > LONG_PROGRAM || path.width > 4 ? 1 : path.width > 1 ? 2 : 4;
     }
-    path.width = (uint8_t)choose_width(plan, combining, architecture);
-    /* Enough loads in flight to fill the memory pipeline: 4 elements, or 2 vectors. */
-    path.groups = plan->step_count > LONG_PROGRAM || path.width > 4 ? 1 : path.width > 1 ? 2 : 4;
+    /* With one axis, a kernel that handles any length costs no more, and a new length compiles nothing. */
+    int last = plan->loop.ndim - 1;
+    path.even = path.width == 1 || (last > 0 && plan->loop.sizes[last] % path.width == 0);
     return path;
 }
 

@@ -8,6 +8,7 @@
 /* A thread takes `groups` runs of `width` neighbours along the loop's last axis. */
 typedef struct Path {
     uint8_t width, groups;
+    bool even;  /* no run is cut short by the end of a row */
     bool tiled; /* its groups are neighbouring rows, not far apart */
     bool wide;  /* counting the groups takes more than 31 bits */
     uint8_t combining;

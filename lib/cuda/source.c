@@ -131,7 +131,8 @@ void source_write(const Signature *signature, Text *text) {
     text_add(text,
              "#define RANK %d\n#define WIDTH %d\n#define GROUPS %d\n#define TILED %d\n#define WIDE %d\n",
              head->rank, head->path.width, head->path.groups, head->path.tiled, head->path.wide);
-    text_add(text, "#define WORDS %d\n#define FAULTING %#xu\n", head->word_count, head->faulting);
+    text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->path.even,
+             head->word_count, head->faulting);
     if (!has_complex(signature))
         text_add(text, "#define WITHOUT_COMPLEX\n");
 

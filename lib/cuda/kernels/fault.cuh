@@ -18,7 +18,7 @@ DEVICE u64 gate_value(const Launch &launch) {
 /* A pass's own fault does not stop it, so every thread gets the same answer whenever it asks. */
 DEVICE bool gate_is_open(const Launch &launch) {
     u64 gate = global<Record>((u64)launch.record)->gate;
-    return gate == 0 || gate == gate_value(launch);
+    return (gate == 0) | (gate == gate_value(launch));
 }
 
 DEVICE void count_as_dropped(const Launch &launch) {

@@ -30,8 +30,11 @@ struct Thread {
     DEVICE u64 coordinate(int g, int w, int axis) const {
         return (u64)start[g][axis] + (axis == RANK - 1 ? w : 0);
     }
+    DEVICE bool has(int g, int w) const {
+        return (EVEN ? 0 : w) < inside[g];
+    }
     DEVICE void test(int g, int w, bool passed, u32 bit, u32 needs) {
-        failed[g][w] |= passed || failed[g][w] & needs ? 0 : bit;
+        failed[g][w] |= passed | ((failed[g][w] & needs) != 0) ? 0 : bit;
     }
 };
 
@@ -42,7 +45,7 @@ struct Permit {
     u32 needs;
 
     DEVICE bool operator()(int g, int w) const {
-        return w < thread.inside[g] && (thread.open || !gated) && !(thread.failed[g][w] & needs);
+        return thread.has(g, w) & (thread.open | !gated) & !(thread.failed[g][w] & needs);
     }
 };
 
@@ -61,7 +64,7 @@ DEVICE void unravel(const Arguments &arguments, Count unit, Count (&at)[RANK]) {
 
 DEVICE int lanes_inside(const Arguments &arguments, Count column) {
     Count columns = (Count)arguments.words[GRID_COLUMNS];
-    return column >= columns ? 0 : columns - column < WIDTH ? (int)(columns - column) : WIDTH;
+    return column >= columns ? 0 : !EVEN && columns - column < WIDTH ? (int)(columns - column) : WIDTH;
 }
 
 #if TILED
@@ -84,7 +87,7 @@ DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
         Count unit = ((Count)blockIdx.x * GROUPS + g) * BLOCK_THREADS + threadIdx.x;
         unravel(arguments, unit, thread.start[g]);
         thread.start[g][RANK - 1] *= WIDTH;
-        int lanes = WIDTH == 1 ? 1 : lanes_inside(arguments, thread.start[g][RANK - 1]);
+        int lanes = EVEN ? WIDTH : lanes_inside(arguments, thread.start[g][RANK - 1]);
         thread.inside[g] = unit < (Count)arguments.words[GRID_UNITS] ? lanes : 0;
     }
 }

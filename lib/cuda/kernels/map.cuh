@@ -1,7 +1,7 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined.
  *
- * The generated text defines RANK, WIDTH, GROUPS, TILED, WIDE, WORDS, FAULTING and PROGRAM, and if anything
- * can fault ORDER and SITES. No thread returns early, because faults are recorded by whole warps. */
+ * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, WIDE, WORDS, FAULTING and PROGRAM, and if
+ * anything can fault ORDER and SITES. No thread returns early, because faults are recorded by whole warps. */
 #include "cuda/kernels/steps.cuh"
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(const Arguments arguments) {
@@ -17,14 +17,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(const Arg
     u32 count = 0;
     EACH_GROUP (g)
         EACH_COLUMN (w)
-            count += w < thread.inside[g] && thread.failed[g][w] & FAULTING;
+            count += thread.has(g, w) & ((thread.failed[g][w] & FAULTING) != 0);
     if (!__any_sync(WHOLE_WARP, count) || !thread.open)
         return;
 
     Culprit culprit = {~0ULL};
     EACH_GROUP (g)
         EACH_COLUMN (w) {
-            u32 failed = w < thread.inside[g] ? thread.failed[g][w] & FAULTING : 0;
+            u32 failed = thread.has(g, w) ? thread.failed[g][w] & FAULTING : 0;
             if (failed && ORDER < culprit.element) {
                 culprit.element = ORDER;
                 SITES {}

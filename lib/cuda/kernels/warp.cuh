@@ -88,26 +88,33 @@ DEVICE c128 negated(c128 value) {
     return {-value.re, -value.im};
 }
 
-template <class T> DEVICE void atomic_add(T *target, T value) {
-    atomicAdd(target, value);
-}
-DEVICE void atomic_add(i64 *target, i64 value) {
-    atomicAdd((u64 *)target, (u64)value);
-}
-DEVICE void atomic_add(c64 *target, c64 value) {
-    atomicAdd(&target->re, value.re);
-    atomicAdd(&target->im, value.im);
-}
-DEVICE void atomic_add(c128 *target, c128 value) {
-    atomicAdd(&target->re, value.re);
-    atomicAdd(&target->im, value.im);
-}
+/* Written as PTX's `red`, which returns nothing. In a kernel that has a fence, as the recording of a fault
+ * does, atomicAdd compiles to the slower instruction that sends the old value back. */
+#define REDUCTION(name, Type, operation, constraint)                                               \
+    DEVICE void name(Type *target, Type value) {                                                   \
+        asm volatile("red.global." operation " [%0], %1;" ::"l"(__cvta_generic_to_global(target)), \
+                     constraint(value)                                                             \
+                     : "memory");                                                                  \
+    }
+#define INTEGER_REDUCTIONS(Type, sign, bits, constraint)      \
+    REDUCTION(atomic_add, Type, "add.u" bits, constraint)     \
+    REDUCTION(atomic_min, Type, "min." sign bits, constraint) \
+    REDUCTION(atomic_max, Type, "max." sign bits, constraint) \
+    REDUCTION(atomic_and, Type, "and.b" bits, constraint)     \
+    REDUCTION(atomic_or, Type, "or.b" bits, constraint)       \
+    REDUCTION(atomic_xor, Type, "xor.b" bits, constraint)
+INTEGER_REDUCTIONS(i32, "s", "32", "r")
+INTEGER_REDUCTIONS(u32, "u", "32", "r")
+INTEGER_REDUCTIONS(i64, "s", "64", "l")
+INTEGER_REDUCTIONS(u64, "u", "64", "l")
+REDUCTION(atomic_add, f32, "add.f32", "f")
+REDUCTION(atomic_add, f64, "add.f64", "d")
+REDUCTION(atomic_add_f16, f16, "add.noftz.f16", "h")
+REDUCTION(atomic_add_bf16, bf16, "add.noftz.bf16", "h") /* needs sm_90 */
 
-template <bool BRAIN> DEVICE void atomic_add_half(u16 *target, u16 value) {
-    if constexpr (BRAIN)
-        asm volatile("red.add.noftz.bf16 [%0], %1;" ::"l"(target), "h"(value) : "memory");
-    else
-        asm volatile("red.add.noftz.f16 [%0], %1;" ::"l"(target), "h"(value) : "memory");
+template <class Complex> DEVICE void atomic_add(Complex *target, Complex value) {
+    atomic_add(&target->re, value.re);
+    atomic_add(&target->im, value.im);
 }
 
 /* These need sm_90. Each element is atomic, not the vector. */
@@ -201,22 +208,24 @@ template <class Rule, class T, class V> DEVICE void update_element(T *target, V 
     if constexpr (HOW == COMBINE_ADD) {
         atomic_add(target, Rule::SUBTRACTS ? negated(value) : value);
     } else if constexpr (HOW == COMBINE_MIN) {
-        atomicMin(target, value);
+        atomic_min(target, value);
     } else if constexpr (HOW == COMBINE_MAX) {
-        atomicMax(target, value);
+        atomic_max(target, value);
     } else if constexpr (HOW == COMBINE_AND) {
-        atomicAnd(target, value);
+        atomic_and(target, value);
     } else if constexpr (HOW == COMBINE_OR) {
-        atomicOr(target, value);
+        atomic_or(target, value);
     } else if constexpr (HOW == COMBINE_XOR) {
-        atomicXor(target, value);
+        atomic_xor(target, value);
     } else if constexpr (HOW == COMBINE_ADD_IF_EXACT) {
         V term = Rule::SUBTRACTS ? negated(value) : value;
         T narrow = Rule::narrow(term);
         if (Rule::widen(narrow) != term)
             update_by_exchange<Rule>(target, value);
+        else if constexpr (Rule::IS_BRAIN)
+            atomic_add_bf16(target, narrow);
         else if constexpr (sizeof(T) == 2)
-            atomic_add_half<Rule::IS_BRAIN>(target, narrow);
+            atomic_add_f16(target, narrow);
         else
             atomic_add(target, narrow);
     } else if constexpr (HOW == COMBINE_EXCHANGE) {

@@ -1,0 +1,33 @@
+/* What the GPU benchmarks share. */
+#ifndef PERF_GPU_H
+#define PERF_GPU_H
+
+#include "bench.h"
+#include "peers.h"
+
+typedef struct Job {
+    const char *device;
+    void *stream;
+    double *data;
+    int64_t *index, *host_index;
+    double *read_back;
+    ixv_queue *queue;
+} Job;
+
+extern Job job;
+
+/* Queues data[index] += 1.0 over the first `count` indices. */
+void job_add(const int64_t *index, int64_t count, uint32_t flags);
+
+/* Runs a contender on zeros, and requires that it added `expected` to the first `count` elements alone. */
+void job_verify(const Contender *contender, int64_t count, double expected);
+
+void measure_main_job(void);
+void measure_small_calls(void);
+
+/* The first call needs a new process each time: this program again, with FIRST_CALL_ARGUMENT. */
+#define FIRST_CALL_ARGUMENT "--first-call"
+void measure_first_call(void);
+void report_own_first_call(void);
+
+#endif

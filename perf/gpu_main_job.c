@@ -1,0 +1,84 @@
+/* The main job on a GPU: each time is a call and the wait for it. */
+#include "gpu.h"
+
+enum { ROUNDS = 501, HOST_ROUNDS = 41 };
+static const double BYTES = 24.0 * MAIN_COUNT;
+
+static int64_t *other_index; /* all bad, and later the target of the peer's copy */
+
+static void add_and_wait(const int64_t *index, uint32_t flags) {
+    job_add(index, MAIN_COUNT, flags);
+    bench_check(ixv_sync(job.queue));
+}
+
+static void run_checked(void) {
+    add_and_wait(job.index, IXV_CHECKED);
+}
+
+static void run_inbounds(void) {
+    add_and_wait(job.index, IXV_INBOUNDS);
+}
+
+static void run_strict(void) {
+    add_and_wait(job.index, IXV_STRICT);
+}
+
+static void run_host_index(void) {
+    add_and_wait(job.host_index, IXV_HOST_INDEX);
+}
+
+static void run_all_bad(void) {
+    job_add(other_index, MAIN_COUNT, IXV_CHECKED);
+    ixv_error *fault = ixv_sync(job.queue);
+    bench_require(ixv_error_count(fault) == MAIN_COUNT && ixv_error_position(fault) == 0, "wrong fault");
+    ixv_release(fault);
+}
+
+static void run_hand(void) {
+    peer_add_one(job.data, job.index, MAIN_COUNT);
+    peer_wait();
+}
+
+static void run_check_then_wait(void) {
+    bench_require(peer_in_bounds(job.index, MAIN_COUNT, MAIN_LENGTH), "the peer found a bad index");
+    run_hand();
+}
+
+static void run_copy_then_hand(void) {
+    peer_copy(other_index, job.host_index, MAIN_COUNT * sizeof(int64_t));
+    peer_add_one(job.data, other_index, MAIN_COUNT);
+    peer_wait();
+}
+
+static void measure_device_index(void) {
+    enum { CHECKED, INBOUNDS, STRICT, HAND, CHECK_THEN_WAIT, ALL_BAD, CONTENDERS };
+    Contender c[CONTENDERS] = {{"checked", run_checked, 0},
+                               {"inbounds", run_inbounds, 0},
+                               {"strict", run_strict, 0},
+                               {"hand-written kernel", run_hand, 0},
+                               {"check, then wait", run_check_then_wait, 0},
+                               {"all bad", run_all_bad, 0}};
+    for (int k = 0; k < CONTENDERS; k++)
+        job_verify(&c[k], MAIN_COUNT, k != ALL_BAD);
+    bench_time(c, CONTENDERS, ROUNDS);
+    bench_report(job.device, "main job, checked", BYTES, &c[CHECKED], &c[HAND], "speed", 1.05);
+    bench_report(job.device, "main job, checked", BYTES, &c[CHECKED], &c[CHECK_THEN_WAIT], "speed", 1.6);
+    bench_report(job.device, "main job, checked", BYTES, &c[CHECKED], &c[INBOUNDS], "time", 1.03);
+    bench_report(job.device, "main job, strict", BYTES, &c[STRICT], &c[INBOUNDS], "time", 1.4);
+    bench_report(job.device, "main job, every index bad", 0, &c[ALL_BAD], &c[CHECKED], "time", 3);
+}
+
+static void measure_host_index(void) {
+    Contender c[] = {{"host index", run_host_index, 0},
+                     {"pageable copy, hand kernel", run_copy_then_hand, 0}};
+    for (int k = 0; k < 2; k++)
+        job_verify(&c[k], MAIN_COUNT, 1);
+    bench_time(c, 2, HOST_ROUNDS);
+    bench_report(job.device, "main job, index on the host", 0, &c[0], &c[1], "speed", 2.5);
+}
+
+void measure_main_job(void) {
+    other_index = peer_allocate(MAIN_COUNT * sizeof(int64_t)); /* 0 is bad, counting from 1 */
+    measure_device_index();
+    measure_host_index();
+}

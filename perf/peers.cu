@@ -1,0 +1,81 @@
+#include "peers.h"
+
+#include "bench.h"
+
+namespace {
+
+constexpr int THREADS = 768;
+
+cudaStream_t stream;
+int *device_flag, *host_flag;
+
+void check(cudaError_t result) {
+    if (result != cudaSuccess)
+        bench_require(0, cudaGetErrorString(result));
+}
+
+unsigned blocks(int64_t count) {
+    return static_cast<unsigned>((count + THREADS - 1) / THREADS);
+}
+
+__global__ void add_one(double *data, const int64_t *index, int64_t count) {
+    int64_t k = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (k < count)
+        data[index[k] - 1] += 1.0;
+}
+
+__global__ void find_bad(const int64_t *index, int64_t count, int64_t length, int *flag) {
+    int64_t k = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (k < count && (index[k] < 1 || index[k] > length))
+        *flag = 1;
+}
+
+__global__ void nothing() {}
+
+} // namespace
+
+void *peer_start() {
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    device_flag = static_cast<int *>(peer_allocate(sizeof(int)));
+    check(cudaMallocHost(&host_flag, sizeof(int)));
+    return stream;
+}
+
+void *peer_allocate(size_t size) {
+    void *data;
+    check(cudaMalloc(&data, size));
+    peer_clear(data, size);
+    return data;
+}
+
+void peer_clear(void *data, size_t size) {
+    check(cudaMemsetAsync(data, 0, size, stream));
+    peer_wait();
+}
+
+void peer_copy(void *to, const void *from, size_t size) {
+    check(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream));
+}
+
+void peer_wait() {
+    check(cudaStreamSynchronize(stream));
+    check(cudaGetLastError());
+}
+
+void peer_add_one(double *data, const int64_t *index, int64_t count) {
+    add_one<<<blocks(count), THREADS, 0, stream>>>(data, index, count);
+}
+
+int peer_in_bounds(const int64_t *index, int64_t count, int64_t length) {
+    find_bad<<<blocks(count), THREADS, 0, stream>>>(index, count, length, device_flag);
+    peer_copy(host_flag, device_flag, sizeof(int));
+    peer_wait();
+    if (!*host_flag)
+        return 1;
+    peer_clear(device_flag, sizeof(int));
+    return 0;
+}
+
+void peer_launch_nothing() {
+    nothing<<<1, 32, 0, stream>>>();
+}

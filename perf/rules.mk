@@ -1,0 +1,29 @@
+# The benchmarks. Those for the GPU need nvcc, for the peers, and libffi.
+
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc))
+PERF_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS)
+PERF_PROGRAMS := $(BUILD)/perf/cpu $(if $(NVCC),$(BUILD)/perf/gpu)
+
+$(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
+	@mkdir -p $(@D)
+	@$(CC) $(PERF_FLAGS) -O3 $(EXTRA_FLAGS) -c $< -o $@
+
+$(BUILD)/perf/gpu_small_calls.o: | need-libffi
+
+# Without a GPU, nvcc takes "native" as its default architecture and warns.
+$(BUILD)/perf/peers.o: perf/peers.cu $(wildcard perf/*.h)
+	@mkdir -p $(@D)
+	@$(NVCC) -O3 -arch=native -Iinclude -c $< -o $@
+
+$(BUILD)/perf/cpu: $(BUILD)/perf/cpu.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
+	@$(CC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
+
+$(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o $(BUILD)/perf/peers.o \
+    $(SHARED_LIBRARY)
+	@$(NVCC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -lffi -Xlinker -rpath,$(abspath $(BUILD))
+
+.PHONY: perf
+perf: $(PERF_PROGRAMS) ## measure the speed goals against their peers; also writes build/perf.json
+	@$(if $(NVCC),,echo "Skipping the GPU rows in C: their peers need nvcc, which was not found.")
+	@set -e; for program in $(PERF_PROGRAMS); do $$program; done >$(BUILD)/perf/rows.jsonl
+	@python3 perf/report.py $(BUILD)/perf/rows.jsonl $(BUILD)/perf.json

@@ -1,0 +1,124 @@
+/* NVRTC compiles every skeleton, step, row of arithmetic and way of storing. This needs no GPU. */
+#include <criterion/criterion.h>
+
+#include "base/memory.h"
+#include "cuda/nvrtc.h"
+#include "cuda/plans.h"
+#include "plan/derive.h"
+#include "scalar/op.h"
+
+enum { OLDEST = 75, HOPPER = 90, LENGTH = 1000 };
+
+TestSuite(nvrtc, .fini = release_nodes, .timeout = 600);
+
+static void compile(const Plan *plan, int architecture) {
+    char *source = source_of(plan, architecture);
+    void *cubin = NULL;
+    size_t size = 0;
+    ixv_error *error = nvrtc_compile(source, architecture, &cubin, &size);
+    cr_assert_null(error, "%s\n%s", ixv_error_message(error), source);
+    cr_assert(size > 4 && !memcmp(cubin, "\177ELF", 4));
+    memory_free(cubin);
+    memory_free(source);
+}
+
+static void compile_for_both(const Plan *plan) {
+    compile(plan, OLDEST);
+    compile(plan, HOPPER);
+}
+
+static ixv_array *scattered(int32_t dtype, uint32_t flags) {
+    return node_view(phantom_vector(dtype, LENGTH), phantom_vector(IXV_I64, LENGTH), flags);
+}
+
+Test(nvrtc, compiles_the_main_job_in_each_mode) {
+    const uint32_t modes[] = {IXV_CHECKED, IXV_INBOUNDS, IXV_SKIP, IXV_CLIP, IXV_WRAP};
+    for (size_t k = 0; k < sizeof modes / sizeof *modes; k++)
+        compile(
+            plan_of(scattered(IXV_F64, modes[k] | IXV_ONE_BASED | IXV_NEGATIVE), IXV_ADD, node_zero(IXV_F64)),
+            HOPPER);
+    static Plan tests;
+    cr_assert(
+        plan_derive_tests(plan_of(scattered(IXV_F64, IXV_STRICT), IXV_ADD, node_zero(IXV_F64)), &tests));
+    compile_for_both(&tests);
+}
+
+Test(nvrtc, compiles_each_path) {
+    ixv_array *rows = phantom_vector(IXV_I32, 64),
+              *transposed = phantom(IXV_F32, 2, (int64_t[]){64, 64}, (int64_t[]){1, 64}, 0);
+    ixv_array *gathered = node_view(phantom_matrix(IXV_F32, 9, 64), rows, 0), *flat;
+    compile_for_both(
+        plan_of(phantom_matrix(IXV_F32, 64, 64), IXV_ADD, node_binary(IXV_ADD, transposed, gathered)));
+    compile_for_both(plan_of(node_view(phantom_matrix(IXV_F32, 9, 64), rows, 0), IXV_SUBTRACT, gathered));
+    compile_for_both(
+        plan_of(phantom_matrix(IXV_U8, 1 << 20, 1 << 13), IXV_ADD, phantom_vector(IXV_U8, 1 << 13)));
+    must(ixv_reshape(transposed, 1, (int64_t[]){4096}, &flat));
+    Plan *plan = plan_of(phantom_vector(IXV_F32, 4096), 0,
+                         node_view(keep_node(flat), phantom_vector(IXV_U8, 4096), 0));
+    plan->store.zeroes = true;
+    compile_for_both(plan);
+}
+
+/* Folds a value into a running bool, so that one kernel can hold many operations. */
+static ixv_array *fold(ixv_array *so_far, ixv_array *value) {
+    return node_binary(IXV_LOGICAL_XOR, so_far, value);
+}
+
+Test(nvrtc, compiles_each_operation_and_cast_of_each_type) {
+    for (int32_t dtype = 1; dtype < DTYPE_LIMIT; dtype++) {
+        ixv_array *a = phantom_vector(dtype, LENGTH), *b = phantom_vector(dtype, LENGTH), *value;
+        ixv_array *out = phantom(IXV_BOOL, 1, (int64_t[]){LENGTH}, NULL, 1), *binary = a, *unary = a, *casts;
+        for (int32_t op = 1; op < OP_LIMIT; op++) {
+            if (!op_info(op) || dtype != dtype_computed(dtype) || !op_result_dtype(op, dtype))
+                continue;
+            bool is_unary = op_info(op)->arity == 1;
+            must(is_unary ? ixv_unary(op, a, &value) : ixv_binary(op, a, b, &value));
+            *(is_unary ? &unary : &binary) = fold(is_unary ? unary : binary, keep_node(value));
+        }
+        must(ixv_where(a, b, node_zero(dtype), &casts));
+        keep_node(casts);
+        for (int32_t to = 1; to < DTYPE_LIMIT; to++)
+            if (dtype_family(dtype) != FAMILY_COMPLEX || dtype_family(to) == FAMILY_COMPLEX)
+                casts = fold(casts, node_cast(a, to));
+        compile(plan_of(out, 0, fold(binary, casts)), OLDEST);
+        compile(plan_of(out, 0, fold(unary, b)), OLDEST);
+    }
+}
+
+Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
+    for (int32_t dtype = 1; dtype < DTYPE_LIMIT; dtype++) {
+        unsigned seen = 0;
+        for (int32_t op = 1; op < OP_LIMIT; op++) {
+            if (!op_info(op) || !op_is_update(op) || !op_result_dtype(op, dtype))
+                continue;
+            Plan *plan = plan_of(scattered(dtype, 0), op, phantom_vector(dtype, LENGTH));
+            unsigned way = 1U << path_choose(plan, HOPPER).combining;
+            if (!(seen & way))
+                compile(plan, dtype == IXV_BF16 ? HOPPER : OLDEST);
+            seen |= way;
+        }
+    }
+    compile_for_both(plan_of(scattered(IXV_BF16, 0), IXV_SUBTRACT, node_zero(IXV_F64)));
+    compile_for_both(plan_of(scattered(IXV_F32, 0), IXV_ADD, node_zero(IXV_F64)));
+    compile_for_both(plan_of(scattered(IXV_I8, 0), IXV_FLOOR_DIVIDE, node_zero(IXV_I64)));
+    compile_for_both(plan_of(scattered(IXV_COMPLEX64, 0), IXV_SUBTRACT, node_zero(IXV_COMPLEX128)));
+    ixv_array *odd;
+    must(ixv_wrap(IXV_CUDA, 0, (char *)ixv_array_data(phantom_vector(IXV_F64, 1)) + 8, IXV_COMPLEX128, 1,
+                  (int64_t[]){LENGTH}, NULL, 0, &odd));
+    compile_for_both(
+        plan_of(node_view(keep_node(odd), phantom_vector(IXV_I16, 5), 0), 0, node_zero(IXV_COMPLEX128)));
+}
+
+Test(nvrtc, a_missing_library_is_named_and_another_can_then_be_tried) {
+    char *source = source_of(plan_of(phantom_vector(IXV_U8, 1), 0, node_zero(IXV_U8)), HOPPER);
+    void *cubin = NULL;
+    size_t size = 0;
+    must(ixv_set_nvrtc("/nowhere/%s/libnvrtc.so"));
+    ixv_error *error = nvrtc_compile(source, HOPPER, &cubin, &size);
+    cr_expect_eq(ixv_error_code(error), IXV_ERROR_COMPILE);
+    cr_expect_not_null(strstr(ixv_error_message(error), "/nowhere/%s/libnvrtc.so"));
+    ixv_release(error);
+    memory_free(source);
+    must(ixv_set_nvrtc(NULL));
+    compile(plan_of(phantom_vector(IXV_U8, 1), 0, node_zero(IXV_U8)), HOPPER);
+}

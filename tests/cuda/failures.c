@@ -1,0 +1,104 @@
+/* Driver calls and allocations that fail, and the kernel caches. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cuda/caller.h"
+#include "cuda/gpu.h"
+
+GPU_TEST(failures)
+
+static int countdown, compiles;
+static const char *failed_call;
+
+/* Nothing can be done about a failure to undo or to free, so those calls are spared. */
+static bool fail_one(const char *call) {
+    compiles += !strcmp(call, "nvrtcCompileProgram");
+    if (strstr(call, "Pop") || strstr(call, "Exchange") || strstr(call, "Free") || strstr(call, "Destroy") ||
+        --countdown)
+        return false;
+    failed_call = call;
+    return true;
+}
+
+GPU_CASE(failures, whichever_call_fails_the_operation_is_done_whole_or_not_at_all) {
+    int64_t reversal[] = {2, 1, 0};
+    ixv_array *data = VECTOR(IXV_I16, 0, 0, 0), *start = VECTOR(IXV_I16, 1, 2, 3);
+    ixv_array *reversed = view(data, 0, on_host(IXV_I64, SHAPE(3), reversal), IXV_STRICT);
+    ASSIGN(reversed, data);
+    OK(ixv_sync(queue));
+    uint64_t device_bytes = pool_in_use();
+    set_context(NULL);
+    int errors = 0, round = 0;
+    do {
+        ASSIGN(data, start);
+        failed_call = NULL;
+        countdown = ++round;
+        inject_hook = fail_one;
+        ixv_error *error = keep(ixv_assign(queue, reversed, data, 0));
+        inject_hook = NULL;
+        note("when %s failed", failed_call ? failed_call : "nothing");
+        CHECK(current_context() == NULL);
+        errors += error != NULL;
+        CHECK_VALUES(data, error ? 1 : 3, 2, error ? 3 : 1);
+    } while (failed_call);
+    CHECK(errors >= 10);
+    CHECK_INT(pool_in_use(), device_bytes);
+}
+
+GPU_CASE(failures, running_out_of_device_memory_is_an_error_and_the_queue_goes_on) {
+    ixv_array *huge = NULL, *data = F64(1);
+    FAILS(ixv_empty(queue, IXV_U8, SHAPE((int64_t)1 << 44), &huge), IXV_ERROR_MEMORY, "17592186044416 bytes");
+    CHECK(huge == NULL);
+    CHECK_VALUES(copy(data), 1);
+}
+
+/* Runs one operation, and returns how many kernels NVRTC compiled for it. */
+static int compiles_for(ixv_array *data, Number value, bool forget) {
+    Gpu *gpu = NULL;
+    OK(gpu_find(0, &gpu));
+    ixv_array *factor = scalar(IXV_U16, value);
+    struct KernelTable *known = gpu->kernels;
+    if (forget)
+        gpu->kernels = NULL;
+    compiles = 0;
+    countdown = -1;
+    inject_hook = fail_one;
+    ixv_error *error = ixv_update(queue, data, IXV_MULTIPLY, factor, 0);
+    inject_hook = NULL;
+    if (forget)
+        gpu->kernels = known;
+    OK(error);
+    return compiles;
+}
+
+/* Cuts each entry short, or with a size of 0 removes it. */
+static void damage_cache(const char *path, off_t size) {
+    DIR *folder = opendir(path);
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        int file = openat(dirfd(folder), entry->d_name, O_WRONLY);
+        if (file < 0)
+            continue;
+        CHECK_INT(size ? ftruncate(file, size) : unlinkat(dirfd(folder), entry->d_name, 0), 0);
+        close(file);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+GPU_CASE(failures, a_kernel_is_compiled_once_and_again_only_if_its_entry_is_damaged) {
+    ixv_array *data = VECTOR(IXV_U16, 1, 2, 3);
+    char cache[] = "/tmp/ixview-test-XXXXXX";
+    CHECK(mkdtemp(cache) && !setenv("IXVIEW_CACHE_DIR", cache, 1));
+    CHECK_INT(compiles_for(data, 2, false), 1);
+    CHECK_INT(compiles_for(data, 3, true), 0);
+    damage_cache(cache, 100);
+    CHECK_INT(compiles_for(data, 5, false), 0);
+    CHECK_INT(compiles_for(data, 7, true), 1);
+    CHECK_INT(compiles_for(data, 11, true), 0);
+    CHECK_VALUES(data, 2310, 4620, 6930);
+    damage_cache(cache, 0);
+    CHECK(!rmdir(cache) && !unsetenv("IXVIEW_CACHE_DIR"));
+}

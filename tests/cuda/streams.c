@@ -1,0 +1,131 @@
+/* Work on the caller's stream and in the caller's context, and memory in stream order. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "cuda/caller.h"
+
+GPU_TEST(streams)
+
+GPU_CASE(streams, operations_follow_the_stream_and_none_waits_for_it) {
+    CUstream stream = use_new_stream();
+    ixv_queue *observer = new_queue(IXV_CUDA, new_stream());
+    ixv_array *data = F64(0, 0), *index = I64(1, 1), *one = scalar(IXV_F64, 1);
+    int64_t host_index[] = {0, 0};
+    double seen[2];
+    for (int round = 0; round < 2; round++) { /* the first loads the kernels */
+        if (round)
+            stall(stream);
+        UPDATE(view(data, 0, index, IXV_STRICT), IXV_ADD, one);
+        host_index[0] = 0;
+        UPDATE(view(data, 0, on_host(IXV_I64, SHAPE(2), host_index), 0), IXV_ADD, one);
+        host_index[0] = 1;
+        ASSIGN(data, copy(data));
+        OK(ixv_poll(queue));
+        if (round) {
+            OK(ixv_read(observer, data, seen, sizeof seen));
+            resume();
+            CHECK(seen[0] == 2 && seen[1] == 2);
+        }
+        CHECK_VALUES(data, 2 * (round + 1), 2 * (round + 1));
+    }
+}
+
+static char calls[1024];
+
+static bool list_call(const char *call) {
+    size_t length = strlen(calls);
+    (void)snprintf(calls + length, sizeof calls - length, "%s ", call);
+    return false;
+}
+
+GPU_CASE(streams, a_small_call_is_one_launch_with_no_allocation_copy_or_wait) {
+    use_new_stream();
+    ixv_array *data = zeros(IXV_F64, SHAPE(40)), *index = counting(IXV_I64, 0, SHAPE(20));
+    for (int round = 0; round < 2; round++) {
+        calls[0] = '\0';
+        inject_hook = list_call;
+        ixv_error *error = ixv_add_scalar_at(queue, IXV_F64, ixv_array_data(data), 40, IXV_I64,
+                                             ixv_array_data(index), 20, &(double){1}, 0);
+        ixv_error *fault = ixv_poll(queue);
+        inject_hook = NULL;
+        OK(error);
+        OK(fault);
+        OK(ixv_sync(queue));
+    }
+    CHECK_TEXT(calls, "cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
+}
+
+GPU_CASE(streams, a_thread_with_no_context_is_left_with_none) {
+    set_context(NULL);
+    ixv_array *data = F64(1, 2);
+    UPDATE(view(data, 0, I64(1, 9), 0), IXV_ADD, scalar(IXV_F64, 1));
+    CHECK(current_context() == NULL);
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 9");
+    CHECK_VALUES(data, 1, 3);
+    CHECK(current_context() == NULL);
+}
+
+GPU_CASE(streams, memory_and_a_queue_released_early_last_until_the_stream_has_passed) {
+    CUstream stream = new_stream();
+    ixv_array *data = F64(0), *one = scalar(IXV_F64, 1);
+    UPDATE(data, IXV_ADD, one);
+    OK(ixv_sync(queue));
+    int releases = 0;
+    ixv_queue *early = NULL;
+    ixv_array *watched = counted(data, &releases);
+    OK(ixv_queue_create(IXV_CUDA, 0, stream, &early));
+    stall(stream);
+    OK(ixv_update(early, watched, IXV_ADD, one, 0));
+    ixv_release(watched);
+    OK(ixv_update(early, data, IXV_ADD, one, 0));
+    ixv_release(early);
+    destroy_stream(stream);
+    OK(ixv_sync(queue));
+    CHECK_INT(releases, 0);
+    resume();
+    await_release(&releases);
+    CHECK_VALUES(data, 3);
+}
+
+GPU_CASE(streams, a_loop_that_never_waits_reuses_its_memory_and_its_labels) {
+    CUstream stream = use_new_stream();
+    ixv_array *source = view(zeros(IXV_F64, SHAPE(1 << 17)), 0, zeros(IXV_I32, SHAPE(1 << 17)), 0),
+              *result = NULL;
+    copy(source);
+    OK(ixv_sync(queue));
+    uint64_t device_bytes = pool_in_use();
+    int64_t host_blocks = memory_live_blocks();
+    for (int round = 0; round < 5000; round++) {
+        char label[32];
+        (void)snprintf(label, sizeof label, "round %d", round);
+        OK(ixv_queue_set_label(queue, label));
+        OK(ixv_copy(queue, source, &result));
+        ixv_release(result);
+        if (round % 100 == 99)
+            wait_for_stream(stream); /* behind the library's back */
+    }
+    CHECK(pool_in_use() <= device_bytes + (4 << 20));
+    CHECK(memory_live_blocks() <= host_blocks + 300);
+    OK(ixv_sync(queue));
+    CHECK_INT(pool_in_use(), device_bytes);
+}
+
+GPU_CASE(streams, another_queue_can_use_fresh_memory_at_once) {
+    CUstream stream = use_new_stream();
+    ixv_queue *home = new_queue(IXV_CUDA, new_stream());
+    ixv_array *fresh = NULL, *total = F64(0, 0);
+    OK(ixv_empty(home, IXV_F64, SHAPE(2), &fresh));
+    ASSIGN(fresh, scalar(IXV_F64, 3));
+    UPDATE(total, IXV_ADD, fresh);
+    stall(stream);
+    UPDATE(total, IXV_ADD, fresh);
+    ixv_release(fresh);
+    for (int k = 0; k < 3; k++) { /* these would take its place if it were freed too soon */
+        OK(ixv_empty(home, IXV_F64, SHAPE(2), &fresh));
+        OK(ixv_assign(home, keep(fresh), scalar(IXV_F64, 100), 0));
+        OK(ixv_sync(home));
+    }
+    resume();
+    CHECK_VALUES(total, 6, 6);
+}

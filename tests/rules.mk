@@ -1,0 +1,126 @@
+# The test suites and the linters. Each installs what it lacks: see tools/need.sh.
+
+NEEDS := $(addprefix need-,criterion libffi pkg-config clang rust julia python cuda)
+.PHONY: $(NEEDS)
+$(NEEDS): need-%:
+	@sh tests/tools/need.sh $(TOOLS) $*
+need-cuda: need-python
+
+# Set PYTHON, JULIA or CARGO to use your own. Tools that we installed come last on the path.
+export PATH := $(PATH):$(abspath $(TOOLS))/julia/bin:$(abspath $(TOOLS))/rust/bin
+NEED_PYTHON := $(if $(PYTHON),,need-python)
+PYTHON ?= $(abspath $(TOOLS))/python/bin/python
+NEED_JULIA := $(if $(JULIA),,need-julia)
+JULIA ?= julia
+NEED_CARGO := $(if $(CARGO),,need-rust)
+CARGO ?= cargo
+
+# Without the CUDA Toolkit, NVRTC and the headers come from NVIDIA's wheels.
+ifneq ($(wildcard $(CUDA_HOME)/include/nvrtc.h),)
+CUDA_INCLUDE := $(CUDA_HOME)/include
+else
+NEED_CUDA := need-cuda
+CUDA_INCLUDE := $(TOOLS)/cuda/nvidia/cu13/include
+NVRTC_ENV := IXVIEW_NVRTC=$(abspath $(TOOLS))/cuda/nvidia/cu13/lib/libnvrtc.so.13
+endif
+
+TEST_ENV := $(NVRTC_ENV) IXVIEW_LIBRARY=$(abspath $(SHARED_LIBRARY)) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/kernels
+TEST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -Wall -Wextra -g
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/c/*.c tests/cuda/*.c))
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1
+
+$(BUILD)/tests/%.o: tests/%.c | need-criterion need-libffi
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(TEST_FLAGS) -O1 $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+-include $(TEST_OBJECTS:.o=.d)
+
+# Linked with the objects, since some tests reach inside.
+$(BUILD)/tests/criterion: $(TEST_OBJECTS) $(LIB_OBJECTS)
+	@$(CC) $(EXTRA_FLAGS) $(LDFLAGS) $^ -o $@ -lcriterion $(SYSTEM_LIBRARIES)
+
+$(BUILD)/tests/libffi: $(BUILD)/tests/callers/libffi.o
+	@$(CC) $(LDFLAGS) $^ -o $@ -lffi $(SYSTEM_LIBRARIES)
+
+# Criterion leaves skipped tests out of its summary unless it is verbose, so they are listed from its report.
+# The argument is the program; options may follow.
+criterion = env $(TEST_ENV) $(1) --jobs 4 --tap=$(firstword $(1)).tap && \
+    sed -n 's/^ok - \([^ ]*\).*\# SKIP \(.*\)/skipped \1: \2/p' $(firstword $(1)).tap
+
+SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust)
+.PHONY: test test-gpu test-memcheck $(SUITES)
+test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
+	@set -e; for suite in $(SUITES); do echo "== $$suite"; $(MAKE) $$suite; done
+
+test-gpu: all $(BUILD)/tests/criterion ## run every suite that has GPU tests; a missing GPU fails
+	@set -e; for suite in $(addprefix test-,c callers model python julia rust memcheck); do \
+	    echo "== $$suite"; IXVIEW_TEST_GPU=1 $(MAKE) $$suite; done
+
+test-c: $(BUILD)/tests/criterion $(NEED_CUDA)
+	@$(call criterion,$<)
+
+# AddressSanitizer's shadow memory is in the CUDA driver's way, so this is the CPU half.
+test-sanitizers: $(NEED_CUDA)
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS=-O1 VECTORISE= EXTRA_FLAGS='$(SANITIZERS)' $(BUILD)/sanitized/tests/criterion
+	@export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1; \
+	    $(call criterion,$(BUILD)/sanitized/tests/criterion --filter '!(gpu*|large*|nvrtc*)')
+
+test-callers: all $(BUILD)/tests/libffi need-pkg-config
+	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
+	@env $(TEST_ENV) sh tests/callers/install.sh $(BUILD)
+
+test-toolkit: $(NEED_CUDA)
+	@$(CC) -std=c11 -fsyntax-only -Werror -Ilib -isystem $(CUDA_INCLUDE) tests/toolkit/declarations.c
+	@echo "The declarations of CUDA and NVRTC match $(CUDA_INCLUDE)."
+
+PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+
+test-model: $(SHARED_LIBRARY) $(NEED_PYTHON)
+	@$(PYTEST) -n auto tests/model
+
+test-python: $(SHARED_LIBRARY) $(NEED_PYTHON)
+	@PYTHONPATH=bindings/python/src $(PYTEST) bindings/python/tests
+
+test-julia: $(SHARED_LIBRARY) $(NEED_JULIA)
+	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia bindings/julia/test/runtests.jl
+
+CARGO_IN_CRATE = cd bindings/rust && env $(TEST_ENV) CARGO_TARGET_DIR=$(abspath $(BUILD))/rust \
+    LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(CARGO)
+
+test-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
+	@$(CARGO_IN_CRATE) test --offline --quiet
+
+# The tests left out end the context on purpose, stall a stream, or take minutes under the tool.
+test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-sanitizer's memcheck
+	@env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool memcheck --target-processes all --error-exitcode 1 \
+	    --report-api-errors no $< --jobs 8 --filter 'gpu_!(trap*|large*|streams*)'
+
+C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu)
+PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py)
+TIDY := $(addprefix tidy/,$(C_SOURCES))
+
+.PHONY: lint lint-c lint-python lint-rust bindings $(TIDY)
+lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
+
+$(TIDY): tidy/%: need-clang need-criterion need-libffi $(NEED_CUDA)
+	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -isystem $(CUDA_INCLUDE) 2>&1) || \
+	    { echo "$$report"; exit 1; }
+
+lint-c: $(TIDY)
+	@clang-format --dry-run --Werror $(C_FILES)
+	@$(CC) $(LIB_FLAGS) -Werror -fsyntax-only $(LIB_SOURCES) $(wildcard perf/*.c examples/*.c)
+
+lint-python: $(NEED_PYTHON)
+	@$(PYTHON) tests/tools/layers.py
+	@$(PYTHON) bindings/generate.py --check
+	@$(PYTHON) -m ruff check --quiet --no-cache .
+	@$(PYTHON) -m ruff format --quiet --no-cache --check .
+	@$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
+
+lint-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
+	@$(CARGO_IN_CRATE) fmt --check
+	@$(CARGO_IN_CRATE) clippy --offline --quiet --all-targets -- -D warnings
+
+bindings: ## write the bindings' raw layers again, after a change to the header
+	@python3 bindings/generate.py

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Installs one thing that the tests need, unless it is there, and says what it installs.
+# Usage: need.sh TOOLS_FOLDER criterion|libffi|pkg-config|clang|rust|python|julia|cuda
+set -eu
+mkdir -p "$1"
+tools=$(cd "$1" && pwd)
+
+has() { command -v "$1" >/dev/null 2>&1; }
+has_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
+
+# System packages are the only things that go outside the tools folder. One install runs at a time.
+apt() {
+    has apt-get || { echo "Please install $* (Debian's names): there is no apt-get here." >&2; exit 1; }
+    echo "Installing with apt-get: $*"
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    flock "$tools/apt.lock" $as_root apt-get -qq update
+    flock "$tools/apt.lock" $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y install "$@" >/dev/null
+}
+
+# from_conda FOLDER PACKAGE...
+from_conda() {
+    folder=$1
+    shift
+    for manager in micromamba mamba conda; do
+        if has $manager; then
+            echo "Installing into $folder from conda-forge: $*"
+            $manager create -q -y -p "$folder" --override-channels -c conda-forge "$@" >/dev/null
+            return
+        fi
+    done
+    echo "Please install $*, or micromamba, mamba or conda so that it can come from conda-forge." >&2
+    exit 1
+}
+
+case $2 in
+criterion) has_header criterion/criterion.h || apt libcriterion-dev ;;
+libffi) has_header ffi.h || apt libffi-dev ;;
+pkg-config) has pkg-config || apt pkg-config ;;
+clang) has clang-format && has clang-tidy || apt clang-format clang-tidy ;;
+rust) has cargo || [ -x "$tools/rust/bin/cargo" ] || from_conda "$tools/rust" rust ;;
+julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia" julia=1.10 ;;
+python)
+    wanted=$(dirname "$0")/requirements.txt
+    cmp -s "$wanted" "$tools/python/requirements.txt" && exit
+    python3 -c 'import ensurepip' 2>/dev/null || apt python3-venv
+    echo "Installing into $tools/python with pip: $(tr '\n' ' ' <"$wanted")"
+    # The system's packages stay visible, so that PyTorch and CuPy are tested where they are installed.
+    python3 -m venv --system-site-packages "$tools/python"
+    "$tools/python/bin/python" -m pip install -q -r "$wanted"
+    cp "$wanted" "$tools/python/requirements.txt"
+    ;;
+cuda)
+    [ -e "$tools/cuda/nvidia/cu13/include/nvrtc.h" ] && exit
+    echo "Installing into $tools/cuda with pip: NVRTC and the CUDA headers"
+    "$tools/python/bin/python" -m pip install -q --target "$tools/cuda" 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
+    ;;
+*) echo "need.sh: nothing is known as $2" >&2; exit 2 ;;
+esac
