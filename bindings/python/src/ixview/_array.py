@@ -1,0 +1,273 @@
+"""The array class: Python's syntax for the library's views, expressions and operations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, SupportsIndex
+
+from . import _dtypes, _indexing, _memory, _raw, _results
+from ._errors import ArgumentError, ShapeError
+from ._inputs import find_node, to_node
+from ._integers import Integers, as_list, c_sizes
+from ._library import lib
+from ._node import HasNode, Node, derive
+from ._queues import run
+from ._streams import merge
+
+_KINDS = {
+    _raw.IXV_KIND_MEMORY: "memory",
+    _raw.IXV_KIND_VIEW: "view",
+    _raw.IXV_KIND_SCALAR: "scalar",
+    _raw.IXV_KIND_EXPRESSION: "expression",
+}
+
+
+def from_node(node: Node) -> Array:
+    array = object.__new__(Array)
+    array._node = node
+    return array
+
+
+def _unary(op: int) -> Callable[[Array], Array]:
+    def method(self: Array) -> Array:
+        return from_node(derive("ixv_unary", op, self._node))
+
+    return method
+
+
+def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Array]:
+    def method(self: Array, other: object) -> Any:
+        node = find_node(other)
+        if node is None:
+            return NotImplemented
+        a, b = (node, self._node) if reflected else (self._node, node)
+        return from_node(derive("ixv_binary", op, a, b))
+
+    return method
+
+
+def _update(op: int) -> Callable[[Array, object], Array]:
+    # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
+    def method(self: Array, other: object) -> Array:
+        dst, src = self._node, to_node(other)
+        run(dst.origins and merge(dst.origins, src.origins), lib.ixv_update, dst, op, src, 0)
+        return self
+
+    return method
+
+
+def _spread(first: Integers, rest: tuple[SupportsIndex, ...]) -> list[int]:
+    """The numbers of f(2, 3) or f((2, 3))."""
+    return as_list(first) + as_list(rest)
+
+
+class Array(HasNode):
+    """Memory, a view of it, a scalar or a lazy expression. Make one with `array`, `view` or `empty`.
+
+    Indexing and operators only describe. Memory is read each time the description is used: by an assignment,
+    an in-place operator, `copy`, or a read such as `tolist`.
+    """
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        raise TypeError("make an Array with ixview.array(), ixview.view() or ixview.empty()")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an ixview.Array refers to memory, and cannot be pickled. Use its copy() or to_numpy().")
+
+    # What it is. None of these reads memory.
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._node.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def dtype(self) -> str:
+        """NumPy's name for the element type, such as "float64". It compares equal to NumPy's dtype."""
+        return self._node.dtype.name
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        return self._node.device
+
+    def __repr__(self) -> str:
+        kind = _KINDS[lib.ixv_array_kind(self._node)]
+        return f"<ixview.Array {kind}, shape={self.shape}, dtype={self.dtype}, device={self.device}>"
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array with no axes has no length")
+        return self.shape[0]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an ixview.Array has no truth value, since nothing is computed yet. Read it with item().")
+
+    # Views.
+
+    def __getitem__(self, key: object) -> Array:
+        return from_node(_indexing.subscript(self._node, key))
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[position] for position in range(len(self)))
+
+    def transpose(self, axes: Integers | None = None, *more: SupportsIndex) -> Array:
+        """Reorder the axes, by default into reverse order."""
+        order = range(self.ndim)[::-1] if axes is None else _spread(axes, more)
+        return from_node(_indexing.permute(self._node, order))
+
+    @property
+    def T(self) -> Array:
+        return self.transpose()
+
+    def reshape(self, shape: Integers, *more: SupportsIndex) -> Array:
+        """The same elements in row-major order, in another shape. One size may be -1. It never copies."""
+        return from_node(_indexing.reshape(self._node, _spread(shape, more)))
+
+    def broadcast_to(self, shape: Integers) -> Array:
+        """Repeat along new leading axes and axes of size 1."""
+        sizes = as_list(shape)
+        node = derive("ixv_broadcast", self._node, len(sizes), c_sizes(sizes))
+        node.read_only |= math.prod(sizes) > self.size
+        return from_node(node)
+
+    # Expressions.
+
+    def astype(self, dtype: object) -> Array:
+        """Convert lazily. A float that is NaN or does not fit an integer type is a CastError."""
+        return from_node(derive("ixv_cast", self._node, _dtypes.parse(dtype).code))
+
+    @property
+    def real(self) -> Array:
+        return from_node(derive("ixv_unary", _raw.IXV_REAL, self._node))
+
+    @property
+    def imag(self) -> Array:
+        return from_node(derive("ixv_unary", _raw.IXV_IMAG, self._node))
+
+    conj = _unary(_raw.IXV_CONJUGATE)
+    __neg__ = _unary(_raw.IXV_NEGATE)
+    __abs__ = _unary(_raw.IXV_ABS)
+    __invert__ = _unary(_raw.IXV_NOT)
+
+    def __pos__(self) -> Array:
+        # An expression, so that writing to the result cannot reach this array.
+        return self.astype(self.dtype)
+
+    def __divmod__(self, other: object) -> tuple[Array, Array]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: object) -> tuple[Array, Array]:
+        return divmod(from_node(to_node(other)), self)
+
+    __add__ = _binary(_raw.IXV_ADD)
+    __radd__ = _binary(_raw.IXV_ADD, reflected=True)
+    __sub__ = _binary(_raw.IXV_SUBTRACT)
+    __rsub__ = _binary(_raw.IXV_SUBTRACT, reflected=True)
+    __mul__ = _binary(_raw.IXV_MULTIPLY)
+    __rmul__ = _binary(_raw.IXV_MULTIPLY, reflected=True)
+    __truediv__ = _binary(_raw.IXV_DIVIDE)
+    __rtruediv__ = _binary(_raw.IXV_DIVIDE, reflected=True)
+    __floordiv__ = _binary(_raw.IXV_FLOOR_DIVIDE)
+    __rfloordiv__ = _binary(_raw.IXV_FLOOR_DIVIDE, reflected=True)
+    __mod__ = _binary(_raw.IXV_FLOOR_REMAINDER)
+    __rmod__ = _binary(_raw.IXV_FLOOR_REMAINDER, reflected=True)
+    __pow__ = _binary(_raw.IXV_POWER)
+    __rpow__ = _binary(_raw.IXV_POWER, reflected=True)
+    __lshift__ = _binary(_raw.IXV_SHIFT_LEFT)
+    __rlshift__ = _binary(_raw.IXV_SHIFT_LEFT, reflected=True)
+    __rshift__ = _binary(_raw.IXV_SHIFT_RIGHT)
+    __rrshift__ = _binary(_raw.IXV_SHIFT_RIGHT, reflected=True)
+    __xor__ = _binary(_raw.IXV_XOR)
+    __rxor__ = _binary(_raw.IXV_XOR, reflected=True)
+    __and__ = _binary(_raw.IXV_AND)
+    __rand__ = _binary(_raw.IXV_AND, reflected=True)
+    __or__ = _binary(_raw.IXV_OR)
+    __ror__ = _binary(_raw.IXV_OR, reflected=True)
+    __eq__ = _binary(_raw.IXV_EQUAL)  # type: ignore[assignment]
+    __ne__ = _binary(_raw.IXV_NOT_EQUAL)  # type: ignore[assignment]
+    __lt__ = _binary(_raw.IXV_LESS)
+    __le__ = _binary(_raw.IXV_LESS_EQUAL)
+    __gt__ = _binary(_raw.IXV_GREATER)
+    __ge__ = _binary(_raw.IXV_GREATER_EQUAL)
+
+    # Makes NumPy's operators yield to ours, where they would otherwise compute this array at once.
+    __array_ufunc__ = None
+
+    # Writing. Repeated indices accumulate in an update.
+
+    def __setitem__(self, key: object, value: object) -> None:
+        # `a[i] += v` ends here too, assigning the updated view to itself. The library queues nothing for that.
+        dst, src = _indexing.subscript(self._node, key), to_node(value)
+        run(dst.origins and merge(dst.origins, src.origins), lib.ixv_assign, dst, src, 0)
+
+    __iadd__ = _update(_raw.IXV_ADD)
+    __isub__ = _update(_raw.IXV_SUBTRACT)
+    __imul__ = _update(_raw.IXV_MULTIPLY)
+    __itruediv__ = _update(_raw.IXV_DIVIDE)
+    __ifloordiv__ = _update(_raw.IXV_FLOOR_DIVIDE)
+    __imod__ = _update(_raw.IXV_FLOOR_REMAINDER)
+    __ipow__ = _update(_raw.IXV_POWER)
+    __ilshift__ = _update(_raw.IXV_SHIFT_LEFT)
+    __irshift__ = _update(_raw.IXV_SHIFT_RIGHT)
+    __ixor__ = _update(_raw.IXV_XOR)
+    __iand__ = _update(_raw.IXV_AND)
+    __ior__ = _update(_raw.IXV_OR)
+
+    def maximum_(self, values: object) -> Array:
+        """Raise each element to at least its value, in place. NaN wins."""
+        return _maximum(self, values)
+
+    def minimum_(self, values: object) -> Array:
+        """Lower each element to at most its value, in place. NaN wins."""
+        return _minimum(self, values)
+
+    # Reading.
+
+    def copy(self, device: object = None) -> Array:
+        """Evaluate into new row-major memory, here or on another device: "cuda" uploads and "cpu" downloads."""
+        return from_node(_results.copy(self._node, device))
+
+    def item(self) -> Any:
+        """Wait, and return the only element as a Python number."""
+        if self.size != 1:
+            raise ShapeError(f"item() needs exactly one element, but the array has shape {self.shape}")
+        return _results.to_numbers(self._node)[0]
+
+    def tolist(self) -> Any:
+        """Wait, and return the elements as nested lists of Python numbers."""
+        return _results.to_lists(self._node)
+
+    def to_numpy(self) -> Any:
+        """Wait, and return the elements as a new NumPy array. bfloat16 needs the ml_dtypes package."""
+        return _results.to_numpy(self._node)
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any:
+        if copy is False:
+            raise ArgumentError(f"NumPy cannot have {self!r} without a copy")
+        result = self.to_numpy()
+        return result if dtype is None else result.astype(dtype, copy=False)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        if self.dtype == "bfloat16":
+            raise AttributeError("__array_interface__ has no name for bfloat16. Call to_numpy().")
+        return _memory.to_interface(self._node, cuda=False)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return _memory.to_interface(self._node, cuda=True)
+
+
+_maximum = _update(_raw.IXV_MAXIMUM)
+_minimum = _update(_raw.IXV_MINIMUM)

@@ -1,0 +1,146 @@
+"""The library's errors as Python exceptions."""
+
+from . import _raw
+from ._library import lib
+
+
+class Error(Exception):
+    """The base of every exception that ixview defines."""
+
+
+class ArgumentError(Error, ValueError):
+    """An argument is unusable, such as a destination that is read-only."""
+
+
+class DTypeError(Error, TypeError):
+    """The element types do not suit the operation."""
+
+
+class ShapeError(Error, ValueError):
+    """The shapes do not match, or there is no such axis."""
+
+
+class RangeError(Error, IndexError):
+    """A position given as a Python integer is out of bounds, or a key does not suit the array."""
+
+
+class IntegerOverflowError(Error, OverflowError):
+    """A Python integer does not fit the type that it meets."""
+
+
+class LimitError(Error, ValueError):
+    """There are too many axes, nodes or elements."""
+
+
+class DeviceError(Error, RuntimeError):
+    """There is no such device or no driver for it, or an array is on another device."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """Host or device memory ran out."""
+
+
+class DriverError(Error, RuntimeError):
+    """A CUDA call failed."""
+
+
+class CompileError(Error, RuntimeError):
+    """NVRTC is missing or failed."""
+
+
+class CaptureError(Error, RuntimeError):
+    """The call is impossible while a CUDA graph is being captured."""
+
+
+class Fault(Error):
+    """What only the data could show. The bad elements were skipped, and the next operation works as usual."""
+
+    position: int
+    """The first bad element's row-major position: in the index array for a bad index, else in the destination."""
+    count: int
+    """How many of the destination's elements were bad."""
+    dropped: int
+    """How many later operations were dropped before the fault was raised."""
+    operation: str
+    """The operation that faulted, such as "update(add)"."""
+    label: str
+    """The "file:line" that queued it."""
+
+
+class BoundsError(Fault, IndexError):
+    """An index array held an index out of range."""
+
+    index: int
+    """The first bad index, as it was written."""
+    axis: int
+    """The axis that it indexed."""
+    extent: int
+    """The size of that axis."""
+
+
+class DivisionError(Fault, ZeroDivisionError):
+    """An integer was divided by zero."""
+
+
+class CastError(Fault, ValueError):
+    """NaN or an out-of-range float was cast to an integer."""
+
+    value: float
+
+
+class PowerError(Fault, ValueError):
+    """An integer was raised to a negative power."""
+
+    exponent: int
+
+
+_CLASSES: dict[int, type[Error]] = {
+    _raw.IXV_ERROR_ARGUMENT: ArgumentError,
+    _raw.IXV_ERROR_TYPE: DTypeError,
+    _raw.IXV_ERROR_SHAPE: ShapeError,
+    _raw.IXV_ERROR_RANGE: RangeError,
+    _raw.IXV_ERROR_OVERFLOW: IntegerOverflowError,
+    _raw.IXV_ERROR_LIMIT: LimitError,
+    _raw.IXV_ERROR_DEVICE: DeviceError,
+    _raw.IXV_ERROR_MEMORY: OutOfMemoryError,
+    _raw.IXV_ERROR_DRIVER: DriverError,
+    _raw.IXV_ERROR_COMPILE: CompileError,
+    _raw.IXV_ERROR_CAPTURE: CaptureError,
+    _raw.IXV_FAULT_BOUNDS: BoundsError,
+    _raw.IXV_FAULT_DIVISION: DivisionError,
+    _raw.IXV_FAULT_CAST: CastError,
+    _raw.IXV_FAULT_POWER: PowerError,
+}
+
+
+def _text(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def _describe(error: int) -> Error:
+    exception = _CLASSES.get(lib.ixv_error_code(error), Error)(_text(lib.ixv_error_message(error)))
+    if isinstance(exception, Fault):
+        exception.position = lib.ixv_error_position(error)
+        exception.count = lib.ixv_error_count(error)
+        exception.dropped = lib.ixv_error_dropped(error)
+        exception.operation = _text(lib.ixv_error_operation(error))
+        exception.label = _text(lib.ixv_error_label(error))
+    if isinstance(exception, BoundsError):
+        index = lib.ixv_error_index(error)
+        exception.index = index % 2**64 if lib.ixv_error_index_dtype(error) == _raw.IXV_U64 else index
+        exception.axis = lib.ixv_error_axis(error)
+        exception.extent = lib.ixv_error_extent(error)
+    elif isinstance(exception, CastError):
+        exception.value = lib.ixv_error_value(error)
+    elif isinstance(exception, PowerError):
+        exception.exponent = lib.ixv_error_index(error)
+    return exception
+
+
+def check(error: int | None) -> None:
+    """Raise what a C function returned, unless that is success."""
+    if error:
+        try:
+            raise _describe(error)
+        finally:
+            lib.ixv_release(error)

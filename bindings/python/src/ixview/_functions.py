@@ -1,0 +1,103 @@
+"""Elementwise functions under NumPy's names. Each takes what `array` takes, and gives a lazy expression."""
+
+from collections.abc import Callable
+
+from . import _raw
+from ._array import Array, from_node
+from ._inputs import to_node
+from ._node import derive
+
+
+def where(condition: object, a: object, b: object) -> Array:
+    """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault."""
+    return from_node(derive("ixv_where", to_node(condition), to_node(a), to_node(b)))
+
+
+def _unary(name: str, op: int) -> Callable[[object], Array]:
+    def function(a: object, /) -> Array:
+        return from_node(derive("ixv_unary", op, to_node(a)))
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"The elementwise {name} of `a`, as a lazy expression."
+    return function
+
+
+def _binary(name: str, op: int) -> Callable[[object, object], Array]:
+    def function(a: object, b: object, /) -> Array:
+        return from_node(derive("ixv_binary", op, to_node(a), to_node(b)))
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"The elementwise {name} of `a` and `b`, broadcast together, as a lazy expression."
+    return function
+
+
+add = _binary("add", _raw.IXV_ADD)
+subtract = _binary("subtract", _raw.IXV_SUBTRACT)
+multiply = _binary("multiply", _raw.IXV_MULTIPLY)
+divide = _binary("divide", _raw.IXV_DIVIDE)
+floor_divide = _binary("floor_divide", _raw.IXV_FLOOR_DIVIDE)
+remainder = _binary("remainder", _raw.IXV_FLOOR_REMAINDER)
+trunc_divide = _binary("trunc_divide", _raw.IXV_TRUNC_DIVIDE)
+fmod = _binary("fmod", _raw.IXV_TRUNC_REMAINDER)
+power = _binary("power", _raw.IXV_POWER)
+minimum = _binary("minimum", _raw.IXV_MINIMUM)
+maximum = _binary("maximum", _raw.IXV_MAXIMUM)
+bitwise_and = _binary("bitwise_and", _raw.IXV_AND)
+bitwise_or = _binary("bitwise_or", _raw.IXV_OR)
+bitwise_xor = _binary("bitwise_xor", _raw.IXV_XOR)
+left_shift = _binary("left_shift", _raw.IXV_SHIFT_LEFT)
+right_shift = _binary("right_shift", _raw.IXV_SHIFT_RIGHT)
+equal = _binary("equal", _raw.IXV_EQUAL)
+not_equal = _binary("not_equal", _raw.IXV_NOT_EQUAL)
+less = _binary("less", _raw.IXV_LESS)
+less_equal = _binary("less_equal", _raw.IXV_LESS_EQUAL)
+greater = _binary("greater", _raw.IXV_GREATER)
+greater_equal = _binary("greater_equal", _raw.IXV_GREATER_EQUAL)
+logical_and = _binary("logical_and", _raw.IXV_LOGICAL_AND)
+logical_or = _binary("logical_or", _raw.IXV_LOGICAL_OR)
+logical_xor = _binary("logical_xor", _raw.IXV_LOGICAL_XOR)
+arctan2 = _binary("arctan2", _raw.IXV_ATAN2)
+hypot = _binary("hypot", _raw.IXV_HYPOT)
+copysign = _binary("copysign", _raw.IXV_COPYSIGN)
+
+negative = _unary("negative", _raw.IXV_NEGATE)
+abs = _unary("abs", _raw.IXV_ABS)
+absolute = _unary("absolute", _raw.IXV_ABS)
+sign = _unary("sign", _raw.IXV_SIGN)
+invert = _unary("invert", _raw.IXV_NOT)
+logical_not = _unary("logical_not", _raw.IXV_LOGICAL_NOT)
+floor = _unary("floor", _raw.IXV_FLOOR)
+ceil = _unary("ceil", _raw.IXV_CEIL)
+trunc = _unary("trunc", _raw.IXV_TRUNC)
+round = _unary("round", _raw.IXV_ROUND)
+rint = _unary("rint", _raw.IXV_ROUND)
+sqrt = _unary("sqrt", _raw.IXV_SQRT)
+cbrt = _unary("cbrt", _raw.IXV_CBRT)
+exp = _unary("exp", _raw.IXV_EXP)
+exp2 = _unary("exp2", _raw.IXV_EXP2)
+expm1 = _unary("expm1", _raw.IXV_EXPM1)
+log = _unary("log", _raw.IXV_LOG)
+log2 = _unary("log2", _raw.IXV_LOG2)
+log10 = _unary("log10", _raw.IXV_LOG10)
+log1p = _unary("log1p", _raw.IXV_LOG1P)
+sin = _unary("sin", _raw.IXV_SIN)
+cos = _unary("cos", _raw.IXV_COS)
+tan = _unary("tan", _raw.IXV_TAN)
+arcsin = _unary("arcsin", _raw.IXV_ASIN)
+arccos = _unary("arccos", _raw.IXV_ACOS)
+arctan = _unary("arctan", _raw.IXV_ATAN)
+sinh = _unary("sinh", _raw.IXV_SINH)
+cosh = _unary("cosh", _raw.IXV_COSH)
+tanh = _unary("tanh", _raw.IXV_TANH)
+arcsinh = _unary("arcsinh", _raw.IXV_ASINH)
+arccosh = _unary("arccosh", _raw.IXV_ACOSH)
+arctanh = _unary("arctanh", _raw.IXV_ATANH)
+erf = _unary("erf", _raw.IXV_ERF)
+erfc = _unary("erfc", _raw.IXV_ERFC)
+isnan = _unary("isnan", _raw.IXV_IS_NAN)
+isinf = _unary("isinf", _raw.IXV_IS_INF)
+isfinite = _unary("isfinite", _raw.IXV_IS_FINITE)
+real = _unary("real", _raw.IXV_REAL)
+imag = _unary("imag", _raw.IXV_IMAG)
+conj = _unary("conj", _raw.IXV_CONJUGATE)
+conjugate = _unary("conjugate", _raw.IXV_CONJUGATE)

@@ -1,0 +1,170 @@
+"""Translating NumPy's keys and shapes into the library's views."""
+
+import math
+from collections.abc import Sequence
+from ctypes import c_void_p
+from numbers import Integral
+from typing import Any, Literal
+
+from . import _raw
+from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
+from ._inputs import to_node
+from ._integers import c_axes, c_sizes, fit, from_end
+from ._library import lib
+from ._node import Node, derive
+from ._streams import merge
+
+Mode = Literal["checked", "strict", "inbounds", "skip", "clip", "wrap"]
+
+# Skip, clip and wrap each give a negative index a meaning of their own.
+_MODE_FLAGS = {
+    "checked": _raw.IXV_CHECKED | _raw.IXV_NEGATIVE,
+    "strict": _raw.IXV_STRICT | _raw.IXV_NEGATIVE,
+    "inbounds": _raw.IXV_INBOUNDS | _raw.IXV_NEGATIVE,
+    "skip": _raw.IXV_SKIP,
+    "clip": _raw.IXV_CLIP,
+    "wrap": _raw.IXV_WRAP,
+}
+
+
+def view_flags(mode: str, unique: bool) -> int:
+    if mode not in _MODE_FLAGS:
+        raise ArgumentError(f"mode is {mode!r}, but must be one of {', '.join(map(repr, _MODE_FLAGS))}")
+    return _MODE_FLAGS[mode] | (_raw.IXV_UNIQUE if unique else 0)
+
+
+def _to_index(index: object) -> Node:
+    node = to_node(index)
+    if lib.ixv_array_dtype(node) == _raw.IXV_BOOL:
+        raise DTypeError("a boolean mask is not supported as an index. Pass its nonzero() positions, or use where().")
+    return node
+
+
+def take(parent: Node, axis: int, index: object, flags: int) -> Node:
+    if axis < 0:
+        axis = from_end(axis, lib.ixv_array_ndim(parent))
+    return derive("ixv_view", parent, fit(axis, 32, "axis"), _to_index(index), flags)
+
+
+def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], flags: int) -> Node:
+    parts = [_to_index(index) for index in indices]
+    handles = (c_void_p * len(parts))(*[part.value for part in parts])
+    node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
+    for part in parts:
+        node.origins = merge(node.origins, part.origins)
+    return node
+
+
+def permute(parent: Node, axes: Sequence[int]) -> Node:
+    return derive("ixv_permute", parent, len(axes), c_axes(axes, lib.ixv_array_ndim(parent)))
+
+
+def reshape(parent: Node, shape: Sequence[int]) -> Node:
+    """One size may be -1, for whatever is left."""
+    if -1 in shape:
+        count, known = math.prod(parent.shape), -math.prod(shape)
+        if sum(size < 0 for size in shape) > 1 or known == 0 or count % known:
+            raise ShapeError(f"cannot reshape {parent.shape}, with {count} elements, to {tuple(shape)}")
+        shape = [count // known if size == -1 else size for size in shape]
+    return derive("ixv_reshape", parent, len(shape), c_sizes(shape))
+
+
+def _is_position(item: object) -> bool:
+    # Not by __index__, which a tensor answers by waiting for its GPU.
+    return type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool))
+
+
+def _slice(parent: Node, axis: int, size: int, item: slice) -> Node:
+    kept = range(size)[item]
+    if kept == range(size):
+        return parent
+    return derive("ixv_slice", parent, axis, kept.start, len(kept), kept.step if len(kept) > 1 else 1)
+
+
+def _select(parent: Node, axis: int, size: int, item: Any) -> Node:
+    position = from_end(int(item), size)
+    if not -(2**63) <= position < 2**63:
+        raise RangeError(f"index {position} is out of bounds for axis {axis} with size {size}")
+    return derive("ixv_select", parent, axis, position)
+
+
+def _spell_out(key: tuple[Any, ...], ndim: int) -> list[Any]:
+    """The key with one item for each axis, and its Nones."""
+    ellipses = [place for place, item in enumerate(key) if item is Ellipsis]
+    if len(ellipses) > 1:
+        raise RangeError(f"a key can have one ellipsis (...), but this has {len(ellipses)}")
+    given = sum(item is not None for item in key) - len(ellipses)
+    if given > ndim:
+        raise RangeError(f"too many indices: {given} for an array of {ndim} axes")
+    place = ellipses[0] if ellipses else len(key)
+    return [*key[:place], *[slice(None)] * (ndim - given), *key[place + 1 :]]
+
+
+def _is_advanced(item: object) -> bool:
+    """Beside an index array, NumPy counts an integer as one too."""
+    return item is not None and item is not Ellipsis and not isinstance(item, slice)
+
+
+def _are_adjacent(places: Sequence[int]) -> bool:
+    return places[-1] - places[0] == len(places) - 1
+
+
+def _subscript_basic(parent: Node, items: list[Any]) -> Node:
+    """From the last axis to the first, so that each still has its number when it is reached."""
+    node, shape = parent, parent.shape
+    for axis, item in reversed(list(enumerate(item for item in items if item is not None))):
+        node = (_slice if isinstance(item, slice) else _select)(node, axis, shape[axis], item)
+    if all(item is not None for item in items):
+        return node
+    sizes = iter(node.shape)
+    return reshape(node, [1 if item is None else next(sizes) for item in items if not _is_advanced(item)])
+
+
+def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
+    """The index arrays' axes go where the first advanced item stands if all stand together, and else in front."""
+    # An integer keeps its axis until the end, so that a fault names axes as the caller counts them.
+    node, indices, sliced, selected = parent, {}, [], []
+    for axis, (size, item) in enumerate(zip(parent.shape, (item for item in items if item is not None), strict=True)):
+        if isinstance(item, slice):
+            node = _slice(node, axis, size, item)
+            sliced.append(axis)
+        elif _is_position(item):
+            _select(node, axis, size, item)  # for its bounds check
+            node = derive("ixv_slice", node, axis, from_end(int(item), size), 1, 1)
+            selected.append(axis)
+        else:
+            indices[axis] = item
+    axes = list(indices)
+    node = take_paired(node, axes, list(indices.values()), _MODE_FLAGS["checked"])
+
+    # Where the library has put the index arrays' axes, and each of the others.
+    shape, others = node.shape, sorted(sliced + selected)
+    first, width = axes[0] if _are_adjacent(axes) else 0, len(shape) - len(others)
+    place = {axis: rank + width * (rank >= first) for rank, axis in enumerate(others)}
+
+    # The result's axes, as axes of the node or None for a new one.
+    remaining = iter(sliced)
+    wanted = [None if item is None else place[next(remaining)] for item in items if not _is_advanced(item)]
+    start = next(k for k, item in enumerate(items) if _is_advanced(item)) if together else 0
+    wanted[start:start] = range(first, first + width)
+
+    order = [axis for axis in wanted if axis is not None]
+    if order != sorted(order):
+        node = permute(node, order + [place[axis] for axis in selected])
+    if selected or None in wanted:
+        node = reshape(node, [1 if axis is None else shape[axis] for axis in wanted])
+    return node
+
+
+def subscript(parent: Node, key: object) -> Node:
+    """parent[key], as NumPy reads it."""
+    if key is Ellipsis:
+        return parent
+    parts = key if isinstance(key, tuple) else (key,)
+    items = _spell_out(parts, lib.ixv_array_ndim(parent))
+    advanced = [place for place, item in enumerate(parts) if _is_advanced(item)]
+    if all(_is_position(parts[place]) for place in advanced):
+        return _subscript_basic(parent, items)
+    if len(parts) == 1:
+        return take(parent, 0, parts[0], _MODE_FLAGS["checked"])
+    return _subscript_advanced(parent, items, _are_adjacent(advanced))

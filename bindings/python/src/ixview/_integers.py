@@ -1,0 +1,40 @@
+"""Python integers as C arguments. ctypes would drop the high bits of one that is too large, in silence."""
+
+import operator
+import struct
+from collections.abc import Iterable, Sequence
+from ctypes import Array, c_int32, c_int64
+from typing import SupportsIndex
+
+from ._errors import IntegerOverflowError
+
+Integers = SupportsIndex | Iterable[SupportsIndex]
+
+
+def fit(value: SupportsIndex, bits: int, name: str) -> int:
+    """The value, if a signed integer of that width holds it."""
+    number = operator.index(value)
+    if not -(1 << bits - 1) <= number < 1 << bits - 1:
+        raise IntegerOverflowError(f"the {name} {number} does not fit in {bits} bits")
+    return number
+
+
+def from_end(position: int, size: int) -> int:
+    """Count a negative position from the end. One out of range stays as written, for the library to report."""
+    return position + size if -size <= position < 0 else position
+
+
+def as_list(values: Integers) -> list[int]:
+    """A shape or a list of axes, for which one bare integer may stand."""
+    return [operator.index(value) for value in (values if isinstance(values, Iterable) else [values])]
+
+
+def c_sizes(values: Sequence[int]) -> "Array[c_int64]":
+    try:
+        return (c_int64 * len(values)).from_buffer_copy(struct.pack(f"{len(values)}q", *values))
+    except struct.error:
+        raise IntegerOverflowError(f"the numbers {tuple(values)} are not all 64-bit integers") from None
+
+
+def c_axes(axes: Sequence[int], ndim: int) -> "Array[c_int32]":
+    return (c_int32 * len(axes))(*[fit(from_end(axis, ndim), 32, "axis") for axis in axes])

@@ -1,0 +1,74 @@
+"""Evaluating an array: into new memory, into NumPy, or into Python numbers."""
+
+import ctypes
+import importlib
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from . import _dtypes, _raw
+from ._devices import parse_device
+from ._integers import c_sizes
+from ._library import lib
+from ._node import Node
+from ._queues import run
+from ._streams import Origin, default_origin, merge
+
+
+def _place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
+    """The origins of new memory on a device: a source's if that is there, else the default stream."""
+    kind, number = parse_device(device)
+    if kind == _raw.IXV_CPU:
+        return ()
+    return known[:1] if known and known[0].device == number else (default_origin(number),)
+
+
+def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
+    node = Node()
+    node.origins = _place(device)
+    run(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
+    return node
+
+
+def _byte_count(source: Node) -> int:
+    return math.prod(source.shape) * source.dtype.size
+
+
+def _read(source: Node, destination: object) -> None:
+    run(source.origins, lib.ixv_read, source, destination, _byte_count(source))
+
+
+def copy(source: Node, device: object) -> Node:
+    origins = source.origins[:1] if device is None else _place(device, source.origins)
+    if source.origins and not origins:
+        node = empty(source.shape, source.dtype, "cpu")
+        _read(source, lib.ixv_array_data(node))
+        return node
+    node = Node()
+    node.origins = origins
+    run(merge(origins, source.origins), lib.ixv_copy, source, node)
+    return node
+
+
+def to_numpy(source: Node) -> Any:
+    numpy = importlib.import_module("numpy")
+    dtype = source.dtype
+    name = importlib.import_module("ml_dtypes").bfloat16 if dtype.code == _raw.IXV_BF16 else dtype.name
+    result = numpy.empty(source.shape, name)
+    _read(source, result.ctypes.data)
+    return result
+
+
+def to_numbers(source: Node) -> list[Any]:
+    """The elements in row-major order."""
+    data = ctypes.create_string_buffer(_byte_count(source))
+    _read(source, data)
+    return _dtypes.unpack(source.dtype, data.raw)
+
+
+def to_lists(source: Node) -> Any:
+    items, shape = to_numbers(source), source.shape
+    for axis in reversed(range(len(shape))):
+        size = shape[axis]
+        items = [items[row * size : (row + 1) * size] for row in range(math.prod(shape[:axis]))]
+    return items[0]

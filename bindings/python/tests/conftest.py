@@ -1,0 +1,62 @@
+"""A test that takes `device` or `put` runs on both back ends."""
+
+import os
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import ixview as ix
+
+GPU_REQUIRED = os.environ.get("IXVIEW_TEST_GPU") == "1"
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says why tests were skipped, once for each reason."""
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"{count} skipped: {reason.removeprefix('Skipped: ')}")
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    try:
+        ix.device_name("cuda")
+    except ix.DeviceError as error:
+        (pytest.fail if GPU_REQUIRED else pytest.skip)(f"no GPU: {error}")
+    return "cuda:0"
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    return "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
+
+
+@pytest.fixture
+def put(device):
+    """Copies values to the device under test."""
+    return lambda values, dtype=None: ix.array(np.asarray(values, dtype)).copy(device)
+
+
+@pytest.fixture(autouse=True)
+def no_fault_is_left():
+    yield
+    ix.sync()
+
+
+@pytest.fixture(scope="session")
+def torch(gpu):
+    module = pytest.importorskip("torch", reason="PyTorch is not installed")
+    if not module.cuda.is_available():
+        pytest.skip("this PyTorch cannot use the GPU")
+    return module
+
+
+@pytest.fixture(scope="session")
+def cupy(gpu):
+    return pytest.importorskip("cupy", reason="CuPy is not installed")
+
+
+@pytest.fixture
+def bfloat16():
+    return pytest.importorskip("ml_dtypes", reason="ml_dtypes is not installed").bfloat16
