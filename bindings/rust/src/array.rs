@@ -1,0 +1,89 @@
+//! Memory that the library owns.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::handle::Handle;
+use crate::{sys, Destination, Device, Element, Expr, Queue, Result, Source, ViewMut};
+
+/// Row-major memory on a queue's device, made by [`Queue::copy`], [`Queue::full`] or [`Queue::zeros`].
+///
+/// It is always initialised. Dropping it never waits: the memory is reclaimed once the work that uses it is
+/// over.
+pub struct Array<T> {
+    handle: Handle,
+    device: Device,
+    elements: PhantomData<T>,
+}
+
+impl Queue {
+    /// Evaluates `source` into a new array on this queue's device: an upload, a gather or an expression's
+    /// result. A skipped element is zero.
+    #[track_caller]
+    pub fn copy<'a, S: Source<'a>>(&self, source: S) -> Result<Array<S::Element>> {
+        let source = source.into_expr().into_handle()?;
+        // SAFETY: the source's borrows outlast the call. The library writes every element, even if the
+        // operation is dropped, which is why no constructor uses `ixv_empty`.
+        let handle =
+            self.run(|queue| unsafe { Handle::new(|out| sys::ixv_copy(queue, source.as_raw(), out)) })?;
+        Ok(Array { handle, device: self.device(), elements: PhantomData })
+    }
+
+    /// A new array on this queue's device, with `value` in every element.
+    #[track_caller]
+    pub fn full<T: Element>(&self, shape: &[usize], value: T) -> Result<Array<T>> {
+        self.copy(crate::array(value).broadcast(shape)?)
+    }
+
+    /// A new array of zeros on this queue's device.
+    #[track_caller]
+    pub fn zeros<T: Element>(&self, shape: &[usize]) -> Result<Array<T>> {
+        self.full(shape, T::default())
+    }
+}
+
+impl<T: Element> Array<T> {
+    /// The size of each axis.
+    pub fn shape(&self) -> Vec<usize> {
+        self.handle.shape()
+    }
+
+    /// Where the memory is.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// The address of the first element, on that device. Keep the array while your own kernels use it.
+    pub fn as_ptr(&self) -> *const T {
+        self.handle.data()
+    }
+
+    /// As [`as_ptr`](Self::as_ptr), to write through. Only valid values of `T` may be written.
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.handle.data()
+    }
+}
+
+impl<'a, 'b: 'a, T: Element> Source<'a> for &'b Array<T> {
+    type Element = T;
+
+    fn into_expr(self) -> Expr<'a, T> {
+        // SAFETY: the array is borrowed for `'a`, and work that runs later holds the memory itself.
+        unsafe { Expr::new(Ok(self.handle.clone())) }
+    }
+}
+
+impl<T: Element> Destination for Array<T> {
+    type Element = T;
+
+    fn as_view_mut<'a>(&'a mut self, queue: &'a Queue) -> Result<ViewMut<'a, T>> {
+        // SAFETY: the array is ours alone for `'a`, and work that runs later holds the memory itself.
+        Ok(unsafe { ViewMut::new(queue, self.handle.clone()) })
+    }
+}
+
+impl<T> fmt::Debug for Array<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Array").field(&self.handle).field(&self.device).finish()
+    }
+}

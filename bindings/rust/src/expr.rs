@@ -1,0 +1,143 @@
+//! What an operation reads.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::handle::Handle;
+use crate::views::view_methods;
+use crate::{sys, Device, Element, Integer, Result, Source};
+
+/// Memory, a view of it, a scalar or a lazy expression over them. It borrows that memory for `'a`, and reads
+/// it each time an operation uses it.
+///
+/// Operands have one element type, as elsewhere in Rust, and are broadcast together. An operator cannot
+/// return a `Result`, so an expression keeps its first error for the call that uses it.
+///
+/// It may read memory that a [`ViewMut`](crate::ViewMut) writes, so it stays on its thread.
+#[derive(Clone)]
+#[must_use = "an expression is lazy: assign it to a view, or copy or read it through a queue"]
+pub struct Expr<'a, T> {
+    handle: Result<Handle>,
+    memory: PhantomData<&'a [Cell<T>]>,
+}
+
+/// All of a slice, an [`Array`](crate::Array) or a scalar, as the start of a view or an expression.
+pub fn array<'a, S: Source<'a>>(source: S) -> Expr<'a, S::Element> {
+    source.into_expr()
+}
+
+/// `data[index]` along the first axis, checked, to read from.
+pub fn view<'a, S: Source<'a>>(
+    data: S,
+    index: impl Source<'a, Element: Integer>,
+) -> Result<Expr<'a, S::Element>> {
+    data.into_expr().view(0, index)
+}
+
+impl<'a, T: Element> Expr<'a, T> {
+    /// # Safety
+    /// This thread may read all the memory that `handle` describes, for `'a`.
+    pub(crate) unsafe fn new(handle: Result<Handle>) -> Self {
+        if let Ok(handle) = &handle {
+            // Reads rely on this. The trait bounds of each operation ensure it.
+            assert_eq!(handle.dtype(), T::DTYPE, "the library gave an unexpected element type");
+        }
+        Self { handle, memory: PhantomData }
+    }
+
+    /// Describes memory that something else owns, such as another CUDA crate. Strides count elements and may
+    /// be negative or zero; `None` means row-major.
+    ///
+    /// # Safety
+    /// Every element that `data`, `shape` and `strides` reach is a valid `T` on `device`. While an operation
+    /// uses it, it stays allocated and nothing else writes it. For device memory that lasts until the
+    /// queue's stream has passed the operation, which may be after `'a`.
+    pub unsafe fn from_raw_parts(
+        device: Device,
+        data: *const T,
+        shape: &[usize],
+        strides: Option<&[isize]>,
+    ) -> Result<Self> {
+        let handle = Handle::wrap(device, data.cast_mut(), shape, strides, sys::IXV_READ_ONLY)?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Self::new(Ok(handle)) })
+    }
+
+    pub(crate) fn handle(&self) -> Result<&Handle> {
+        self.handle.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn into_handle(self) -> Result<Handle> {
+        self.handle
+    }
+
+    fn derive(&self, make: impl FnOnce(&Handle) -> Result<Handle>) -> Result<Self> {
+        Ok(Self { handle: Ok(make(self.handle()?)?), memory: PhantomData })
+    }
+
+    /// The size of each axis, or the error that this expression keeps.
+    pub fn shape(&self) -> Result<Vec<usize>> {
+        Ok(self.handle()?.shape())
+    }
+
+    view_methods!('a);
+
+    /// Repeats the elements along new leading axes and along axes of size 1.
+    pub fn broadcast(&self, shape: &[usize]) -> Result<Self> {
+        self.derive(|parent| parent.broadcast(shape))
+    }
+
+    /// Converts each element. Integers wrap. A float loses its fraction, and is a fault if it is NaN or does
+    /// not fit. A complex number converts only to a complex type or `bool`.
+    pub fn cast<U: Element>(&self) -> Expr<'a, U> {
+        // SAFETY: the operand is live, and the result reads only what it does.
+        unsafe {
+            Expr::new(self.handle().and_then(|a| Handle::new(|out| sys::ixv_cast(a.as_raw(), U::DTYPE, out))))
+        }
+    }
+
+    pub(crate) fn unary<U: Element>(&self, op: i32) -> Expr<'a, U> {
+        // SAFETY: the operand is live, and the result reads only what it does.
+        unsafe {
+            Expr::new(self.handle().and_then(|a| Handle::new(|out| sys::ixv_unary(op, a.as_raw(), out))))
+        }
+    }
+
+    pub(crate) fn binary<U: Element>(&self, op: i32, other: impl Source<'a, Element = T>) -> Expr<'a, U> {
+        let handle = self.handle().and_then(|a| {
+            let b = other.into_expr().handle?;
+            // SAFETY: the operands are live.
+            unsafe { Handle::new(|out| sys::ixv_binary(op, a.as_raw(), b.as_raw(), out)) }
+        });
+        // SAFETY: both operands are borrowed for `'a`.
+        unsafe { Expr::new(handle) }
+    }
+}
+
+impl<'a> Expr<'a, bool> {
+    /// `a` where this is true, else `b`. Both are evaluated, so either can fault.
+    #[doc(alias = "where")]
+    pub fn if_else<T: Element>(
+        &self,
+        a: impl Source<'a, Element = T>,
+        b: impl Source<'a, Element = T>,
+    ) -> Expr<'a, T> {
+        let handle = self.handle().and_then(|condition| {
+            let (a, b) = (a.into_expr().handle?, b.into_expr().handle?);
+            // SAFETY: the operands are live.
+            unsafe { Handle::new(|out| sys::ixv_where(condition.as_raw(), a.as_raw(), b.as_raw(), out)) }
+        });
+        // SAFETY: all three operands are borrowed for `'a`.
+        unsafe { Expr::new(handle) }
+    }
+}
+
+impl<T> fmt::Debug for Expr<'_, T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.handle {
+            Ok(handle) => formatter.debug_tuple("Expr").field(handle).finish(),
+            Err(error) => formatter.debug_tuple("Expr").field(error).finish(),
+        }
+    }
+}

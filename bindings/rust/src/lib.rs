@@ -1,0 +1,51 @@
+//! Checked array views on GPUs and CPUs.
+//!
+//! ```
+//! let mut data = vec![0.0; 4];
+//! let idx: Vec<usize> = vec![1, 3, 3];
+//!
+//! let queue = ixview::Queue::cpu()?;
+//! queue.view_mut(&mut data, &idx)?.add_assign(1.0)?;
+//! queue.sync()?;
+//! assert_eq!(data, [0.0, 1.0, 0.0, 2.0]);
+//!
+//! let error = queue.view_mut(&mut data, &[0, 9])?.add_assign(1.0).unwrap_err();
+//! assert_eq!(error.fault().and_then(|fault| fault.index), Some(9));
+//! # Ok::<(), ixview::Error>(())
+//! ```
+//!
+//! A [`Queue`] runs operations on one device. A [`ViewMut`] is what they write, and an [`Expr`] is what they
+//! read: memory, a view of it, or a lazy expression that is computed in the same kernel. An [`Array`] owns
+//! memory on a queue's device. [`sys`] is the raw C interface.
+
+mod array;
+mod device;
+mod element;
+mod error;
+mod expr;
+mod functions;
+mod handle;
+mod mode;
+mod operators;
+mod queue;
+mod read;
+#[cfg(doctest)]
+mod soundness;
+mod source;
+pub mod sys;
+mod view_mut;
+mod views;
+
+pub use array::Array;
+pub use device::{cuda_device_count, set_nvrtc, set_threads, threads, version, Device};
+pub use element::{Bf16, Bits, Complex, Element, Float, Inexact, Integer, Number, F16};
+pub use error::{Code, Error, Fault, Result};
+pub use expr::{array, view, Expr};
+pub use mode::Mode;
+pub use queue::Queue;
+pub use source::{Destination, Source};
+pub use view_mut::ViewMut;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

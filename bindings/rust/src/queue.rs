@@ -1,0 +1,170 @@
+//! Queues: a device, a stream and one fault record.
+
+use std::ffi::c_void;
+use std::fmt::{self, Write};
+use std::panic::Location;
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::{sys, Destination, Device, Error, Integer, Mode, Result, Source, ViewMut};
+
+/// Runs operations on one device, in order, and records their first fault.
+///
+/// A CPU operation is finished when it returns, and returns its own fault. A GPU operation is only queued:
+/// its fault comes from the first call after the kernel has run, or from [`sync`](Self::sync) at the latest,
+/// and the operations in between are dropped.
+///
+/// Threads can share a queue, but take turns, and on a GPU any of them may receive a fault. Queues are cheap,
+/// so give each thread its own.
+pub struct Queue {
+    raw: *mut sys::ixv_queue,
+    device: Device,
+    /// Room for the label's text. Its lock makes one step of labelling, queueing and polling, so that no
+    /// other thread relabels an operation or takes its fault halfway.
+    label: Mutex<String>,
+}
+
+// SAFETY: the library lets any thread use or release a queue.
+unsafe impl Send for Queue {}
+// SAFETY: likewise, also at the same time.
+unsafe impl Sync for Queue {}
+
+impl Queue {
+    /// A queue on the host.
+    pub fn cpu() -> Result<Self> {
+        Self::new(Device::Cpu)
+    }
+
+    /// A queue on a CUDA device's default stream. If there is no such GPU, the error says what is missing.
+    pub fn cuda(device_id: usize) -> Result<Self> {
+        Self::new(Device::Cuda(device_id))
+    }
+
+    /// [`cpu`](Self::cpu) or [`cuda`](Self::cuda), chosen at run time.
+    pub fn new(device: Device) -> Result<Self> {
+        // SAFETY: all safe queues of a GPU share its default stream, which runs their work in the order of
+        // the calls. So the borrows that order those calls also rule out races on the device.
+        unsafe { Self::create(device, ptr::null_mut()) }
+    }
+
+    /// A queue on a `CUstream` or `cudaStream_t` that something else owns.
+    ///
+    /// # Safety
+    /// `stream` is null or a stream of the device's primary context, and outlives the queue. A borrow can end
+    /// before the work that it was for, so you must order any use of one [`Array`](crate::Array) on this and
+    /// another stream, if either writes it: with [`sync`](Self::sync) or an event. The same goes for the
+    /// replays of a captured graph.
+    pub unsafe fn from_raw_stream(device_id: usize, stream: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::create(Device::Cuda(device_id), stream) }
+    }
+
+    unsafe fn create(device: Device, stream: *mut c_void) -> Result<Self> {
+        let (device_type, id) = device.to_raw()?;
+        let mut raw = ptr::null_mut();
+        // SAFETY: the caller vouches for the stream.
+        unsafe { Error::check(sys::ixv_queue_create(device_type, id, stream, &mut raw)) }?;
+        Ok(Self { raw, device, label: Mutex::default() })
+    }
+
+    /// Where the queue runs.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// All of `data`, to write to.
+    pub fn array_mut<'a, D: Destination + ?Sized>(
+        &'a self,
+        data: &'a mut D,
+    ) -> Result<ViewMut<'a, D::Element>> {
+        data.as_view_mut(self)
+    }
+
+    /// `data[index]` along the first axis, checked, to write to.
+    pub fn view_mut<'a, D: Destination + ?Sized>(
+        &'a self,
+        data: &'a mut D,
+        index: impl Source<'a, Element: Integer>,
+    ) -> Result<ViewMut<'a, D::Element>> {
+        self.view_mut_with(data, index, Mode::CHECKED)
+    }
+
+    /// As [`view_mut`](Self::view_mut), in the given mode.
+    pub fn view_mut_with<'a, D: Destination + ?Sized>(
+        &'a self,
+        data: &'a mut D,
+        index: impl Source<'a, Element: Integer>,
+        mode: Mode,
+    ) -> Result<ViewMut<'a, D::Element>> {
+        self.array_mut(data)?.view_with(0, index, mode)
+    }
+
+    /// Waits for all queued work, then returns the recorded fault, if any, and clears it.
+    pub fn sync(&self) -> Result<()> {
+        let _turn = self.lock();
+        // SAFETY: the queue is live.
+        unsafe { Error::check(sys::ixv_sync(self.raw)) }
+    }
+
+    /// Returns the recorded fault, if any, and clears it. Waits for the device only if there is one.
+    pub fn poll(&self) -> Result<()> {
+        let _turn = self.lock();
+        // SAFETY: the queue is live.
+        unsafe { Error::check(sys::ixv_poll(self.raw)) }
+    }
+
+    /// Makes a fault stop a debugger at the faulting thread. A GPU traps, which ends the CUDA context, and
+    /// the CPU raises `SIGTRAP`.
+    pub fn set_trap(&self, trap: bool) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { Error::check(sys::ixv_queue_set_trap(self.raw, trap.into())) }
+    }
+
+    /// The address of a word on the queue's device that is not 0 while a fault is unread, for your own
+    /// kernels to test. It is valid as long as the queue.
+    pub fn fault_flag(&self) -> Result<*const u32> {
+        let mut flag = ptr::null();
+        // SAFETY: the queue is live, and the call only writes `flag`.
+        unsafe { Error::check(sys::ixv_fault_flag(self.raw, &mut flag)) }?;
+        Ok(flag)
+    }
+
+    /// The queue for the functions of [`sys`]. It is valid as long as `self`.
+    pub fn as_raw(&self) -> *mut sys::ixv_queue {
+        self.raw
+    }
+
+    /// Runs one operation, labelled with the line that asked for it, then polls.
+    #[track_caller]
+    pub(crate) fn run<R>(&self, operation: impl FnOnce(*mut sys::ixv_queue) -> Result<R>) -> Result<R> {
+        let caller = Location::caller();
+        let mut label = self.lock();
+        label.clear();
+        write!(label, "{}:{}\0", caller.file(), caller.line()).expect("a String takes any text");
+        // SAFETY: the queue is live, and the text ends in a NUL and is copied.
+        unsafe { Error::check(sys::ixv_queue_set_label(self.raw, label.as_ptr().cast())) }?;
+        let result = operation(self.raw)?;
+        // SAFETY: the queue is live.
+        unsafe { Error::check(sys::ixv_poll(self.raw)) }?;
+        Ok(result)
+    }
+
+    /// The text is written anew before each use, so a panic cannot have spoilt it.
+    fn lock(&self) -> MutexGuard<'_, String> {
+        self.label.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Queue {
+    /// Does not wait. An unread fault is printed on standard error.
+    fn drop(&mut self) {
+        // SAFETY: this reference is ours.
+        unsafe { sys::ixv_release(self.raw.cast()) }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Queue").field(&self.device).finish()
+    }
+}

@@ -1,0 +1,126 @@
+//! Programs that must not compile. Stable rustdoc does not test error codes, so first comes their valid twin,
+//! which shows that each fails for the stated reason alone.
+//!
+//! ```
+//! #![deny(unused_must_use)]
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut idx) = (vec![0.0; 2], vec![0usize]);
+//! let view = queue.view_mut(&mut data, &idx).unwrap();
+//! view.add_assign(view.as_expr() + 1.0).unwrap();
+//! idx[0] = 1;
+//! data[0] = 1.0;
+//! let mut array = queue.copy(ixview::array(&data) * 2.0).unwrap();
+//! std::thread::scope(|scope| drop(scope.spawn(|| queue.array_mut(&mut array).unwrap().fill(1.0))));
+//! let _ = unsafe { ixview::Mode::inbounds().unique() };
+//! ```
+//!
+//! Memory outlives its views:
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let view = queue.array_mut(&mut data).unwrap().slice(0, 1..).unwrap();
+//! drop(data);
+//! view.fill(1.0).unwrap();
+//! ```
+//!
+//! An expression borrows each operand:
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (a, b) = (vec![0.0; 2], vec![0.0; 2]);
+//! let sum = ixview::array(&a) + &b;
+//! drop(b);
+//! queue.to_vec(sum).unwrap();
+//! ```
+//!
+//! A view borrows its index:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut idx) = (vec![0.0; 2], vec![0usize]);
+//! let view = queue.view_mut(&mut data, &idx).unwrap();
+//! idx.push(1);
+//! view.fill(1.0).unwrap();
+//! ```
+//!
+//! Nothing else sees memory that a view can write:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let view = queue.array_mut(&mut data).unwrap();
+//! let first = &data[0];
+//! view.fill(*first).unwrap();
+//! ```
+//!
+//! A read cannot land in its own source:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! queue.read_into(ixview::array(&data) + 1.0, &mut data).unwrap();
+//! ```
+//!
+//! An array has one owner:
+//! ```compile_fail,E0599
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let twin = queue.zeros::<f64>(&[2]).unwrap().clone();
+//! ```
+//!
+//! Views of one borrow may overlap, so neither they nor expressions over them reach another thread:
+//! ```compile_fail,E0277
+//! fn is_send<T: Send>() {}
+//! is_send::<ixview::ViewMut<f64>>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::ViewMut<f64>>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_send<T: Send>() {}
+//! is_send::<ixview::Expr<f64>>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::Expr<f64>>();
+//! ```
+//!
+//! Promises are unsafe:
+//! ```compile_fail,E0133
+//! let _ = ixview::Mode::inbounds();
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::Mode::CHECKED.unique();
+//! ```
+//!
+//! No other type can claim to be an element:
+//! ```compile_fail,E0277
+//! #[derive(Clone, Copy, Debug, Default, PartialEq)]
+//! struct Letter(char);
+//! impl ixview::Element for Letter {
+//!     const DTYPE: i32 = ixview::sys::IXV_U32;
+//! }
+//! ```
+//!
+//! Dividing bools would give integers that are typed as bools:
+//! ```compile_fail,E0369
+//! let _ = ixview::array(&[true]) / true;
+//! ```
+//!
+//! An index is an integer:
+//! ```compile_fail,E0277
+//! let _ = ixview::view(&[1.0], &[0.0f64]);
+//! ```
+//!
+//! No statement can silently do nothing:
+//! ```compile_fail,E0368
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let mut view = queue.array_mut(&mut data).unwrap();
+//! view += 1.0;
+//! ```
+//! ```compile_fail,E0369
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let _ = queue.array_mut(&mut data).unwrap() + 1.0;
+//! ```
+//! ```compile_fail
+//! #![deny(unused_must_use)]
+//! ixview::array(&[1.0]).maximum(2.0);
+//! ```

@@ -1,0 +1,181 @@
+//! What an operation writes, and the operations themselves.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::handle::Handle;
+use crate::views::view_methods;
+use crate::{sys, Bits, Element, Error, Expr, Integer, Number, Queue, Result, Source};
+
+/// Memory, or a view of it, that operations on one queue write. It borrows the memory exclusively for `'a`.
+///
+/// Within that borrow it is like a `&[Cell<T>]`: views of it may overlap, each may be a source as well as a
+/// destination, and none may leave the thread. Where they overlap, the result is that of reading every source
+/// and index before any write.
+///
+/// ```
+/// let mut data = [1, 2, 3, 4];
+/// let queue = ixview::Queue::cpu()?;
+/// let x = queue.array_mut(&mut data)?;
+/// x.slice(0, 1..)?.add_assign(x.slice(0, ..3)?)?;
+/// assert_eq!(data, [1, 3, 5, 7]);
+/// # Ok::<(), ixview::Error>(())
+/// ```
+///
+/// A source is broadcast to the view's shape, and repeated indices accumulate in an update. Each operation
+/// ends with [`Queue::poll`], so its error may be the fault of an earlier one on a GPU.
+#[derive(Clone)]
+#[must_use = "a view does nothing until it is assigned to, updated or read"]
+pub struct ViewMut<'a, T> {
+    queue: &'a Queue,
+    handle: Handle,
+    memory: PhantomData<&'a [Cell<T>]>,
+}
+
+impl<'a, T: Element> ViewMut<'a, T> {
+    /// # Safety
+    /// `handle` describes elements of type `T` that only this thread uses, through the result, for `'a`.
+    pub(crate) unsafe fn new(queue: &'a Queue, handle: Handle) -> Self {
+        Self { queue, handle, memory: PhantomData }
+    }
+
+    /// Describes memory on the queue's device that something else owns, such as another CUDA crate. Strides
+    /// count elements and may be negative; `None` means row-major.
+    ///
+    /// # Safety
+    /// Every element that `data`, `shape` and `strides` reach is a valid `T` on the queue's device. While an
+    /// operation uses it, it stays allocated and nothing else reads or writes it. On a GPU that lasts until
+    /// the queue's stream has passed the operation, which may be after `'a`.
+    pub unsafe fn from_raw_parts(
+        queue: &'a Queue,
+        data: *mut T,
+        shape: &[usize],
+        strides: Option<&[isize]>,
+    ) -> Result<Self> {
+        let handle = Handle::wrap(queue.device(), data, shape, strides, 0)?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Self::new(queue, handle) })
+    }
+
+    fn derive(&self, make: impl FnOnce(&Handle) -> Result<Handle>) -> Result<Self> {
+        Ok(Self { queue: self.queue, handle: make(&self.handle)?, memory: PhantomData })
+    }
+
+    /// The size of each axis.
+    pub fn shape(&self) -> Vec<usize> {
+        self.handle.shape()
+    }
+
+    view_methods!('a);
+
+    /// The same elements, to use in an expression.
+    pub fn as_expr(&self) -> Expr<'a, T> {
+        // SAFETY: the expression keeps the borrow, and stays on the only thread that can write.
+        unsafe { Expr::new(Ok(self.handle.clone())) }
+    }
+
+    /// `self = source`: a copy, gather or scatter. Of several values for one element the CPU keeps the last,
+    /// and a GPU any one.
+    #[track_caller]
+    pub fn assign<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
+        let source = source.into_expr().into_handle()?;
+        // SAFETY: the destination's and the source's borrows outlast the call.
+        self.queue.run(|queue| unsafe {
+            Error::check(sys::ixv_assign(queue, self.handle.as_raw(), source.as_raw(), 0))
+        })
+    }
+
+    /// Sets every element to `value`.
+    #[track_caller]
+    pub fn fill(&self, value: T) -> Result<()> {
+        self.assign(value)
+    }
+
+    #[track_caller]
+    fn update(&self, op: i32, source: Expr<'_, T>) -> Result<()> {
+        let source = source.into_handle()?;
+        // SAFETY: the destination's and the source's borrows outlast the call.
+        self.queue.run(|queue| unsafe {
+            Error::check(sys::ixv_update(queue, self.handle.as_raw(), op, source.as_raw(), 0))
+        })
+    }
+}
+
+macro_rules! updates {
+    ($bound:ident: $($(#[$doc:meta])* $name:ident = $op:expr;)*) => {
+        impl<T: $bound> ViewMut<'_, T> {$(
+            $(#[$doc])*
+            #[track_caller]
+            pub fn $name<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
+                self.update($op, source.into_expr())
+            }
+        )*}
+    };
+}
+
+updates! { Element:
+    /// Keeps the smaller of each element and the source, or NaN if either is.
+    minimum_assign = sys::IXV_MINIMUM;
+    /// Keeps the larger of each element and the source, or NaN if either is.
+    maximum_assign = sys::IXV_MAXIMUM;
+}
+
+updates! { Number:
+    /// `self += source`. Integers wrap, here and in the other updates.
+    add_assign = sys::IXV_ADD;
+    /// `self -= source`
+    sub_assign = sys::IXV_SUBTRACT;
+    /// `self *= source`
+    mul_assign = sys::IXV_MULTIPLY;
+    /// `self /= source`. Integers truncate, and a zero divisor is a fault.
+    div_assign = T::DIVIDE;
+    /// `self %= source`, which keeps the sign of `self`.
+    rem_assign = sys::IXV_TRUNC_REMAINDER;
+    /// The update form of [`Expr::div_floor`].
+    div_floor_assign = sys::IXV_FLOOR_DIVIDE;
+    /// The update form of [`Expr::rem_floor`].
+    rem_floor_assign = sys::IXV_FLOOR_REMAINDER;
+    /// The update form of [`Expr::div_trunc`].
+    div_trunc_assign = sys::IXV_TRUNC_DIVIDE;
+    /// The update form of [`Expr::pow`].
+    pow_assign = sys::IXV_POWER;
+}
+
+updates! { Bits:
+    /// `self &= source`
+    bitand_assign = sys::IXV_AND;
+    /// `self |= source`
+    bitor_assign = sys::IXV_OR;
+    /// `self ^= source`
+    bitxor_assign = sys::IXV_XOR;
+}
+
+updates! { Integer:
+    /// `self <<= source`. A count that is negative or too large shifts every bit out.
+    shl_assign = sys::IXV_SHIFT_LEFT;
+    /// `self >>= source`, likewise. It keeps the sign.
+    shr_assign = sys::IXV_SHIFT_RIGHT;
+}
+
+impl<'a, 'b: 'a, T: Element> Source<'a> for ViewMut<'b, T> {
+    type Element = T;
+
+    fn into_expr(self) -> Expr<'a, T> {
+        self.as_expr()
+    }
+}
+
+impl<'a, 'b: 'a, T: Element> Source<'a> for &ViewMut<'b, T> {
+    type Element = T;
+
+    fn into_expr(self) -> Expr<'a, T> {
+        self.as_expr()
+    }
+}
+
+impl<T> fmt::Debug for ViewMut<'_, T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("ViewMut").field(&self.handle).finish()
+    }
+}

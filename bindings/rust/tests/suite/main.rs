@@ -1,0 +1,13 @@
+//! Every test that a GPU must run, in one binary. Expected values come from plain Rust.
+
+#[macro_use]
+mod support;
+
+mod expressions;
+mod faults;
+mod memory;
+mod raw;
+mod refusals;
+mod types;
+mod updates;
+mod views;

@@ -1,0 +1,76 @@
+//! Running one test on both back ends.
+
+use std::fmt::Debug;
+use std::io::Write;
+use std::sync::Once;
+
+use ixview::{Code, Error, Queue, Result};
+
+/// Makes the tests `name::cpu` and `name::gpu` of a function that takes a queue. It must leave no fault.
+macro_rules! on_both {
+    ($name:ident) => {
+        mod $name {
+            fn run(queue: ixview::Queue) -> ixview::Result<()> {
+                super::$name(&queue).and_then(|()| queue.sync())
+            }
+
+            #[test]
+            fn cpu() -> ixview::Result<()> {
+                run(ixview::Queue::cpu()?)
+            }
+
+            #[test]
+            fn gpu() -> ixview::Result<()> {
+                crate::support::gpu().map_or(Ok(()), run)
+            }
+        }
+    };
+}
+
+/// A queue on the first GPU, or `None` if its tests are to be skipped.
+pub fn gpu() -> Option<Queue> {
+    static NOTICE: Once = Once::new();
+    let error = match Queue::cuda(0) {
+        Ok(queue) => return Some(queue),
+        Err(error) => error,
+    };
+    let required = std::env::var_os("IXVIEW_TEST_GPU").is_some_and(|value| value == "1");
+    assert!(!required && error.code() == Code::Device, "the GPU tests cannot run: {error}");
+    // The harness would capture `eprintln!`, and has no way to mark a running test as skipped.
+    let notice = format!("SKIPPED: every `gpu` test: {error}\n");
+    NOTICE.call_once(|| std::io::stderr().write_all(notice.as_bytes()).unwrap());
+    None
+}
+
+/// The fault of an operation. On a GPU it comes from the call itself only if the kernel was quick.
+#[track_caller]
+pub fn fault_of<T>(queue: &Queue, queued: Result<T>) -> Error {
+    let error = queued.and_then(|_| queue.sync()).expect_err("the operation must fault");
+    assert!(error.fault().is_some(), "this is no fault: {error}");
+    error
+}
+
+#[track_caller]
+pub fn assert_refused<T: Debug>(result: Result<T>, code: Code, words: &str) {
+    let error = result.expect_err("the call must be refused");
+    assert_eq!((error.code(), error.fault()), (code, None), "{error}");
+    assert!(error.message().contains(words), "{words:?} is not in {error}");
+}
+
+pub fn map<A: Copy, R>(a: &[A], f: impl Fn(A) -> R) -> Vec<R> {
+    a.iter().map(|&a| f(a)).collect()
+}
+
+pub fn zip<A: Copy, R>(a: &[A], b: &[A], f: impl Fn(A, A) -> R) -> Vec<R> {
+    a.iter().zip(b).map(|(&a, &b)| f(a, b)).collect()
+}
+
+/// Numbers below `limit`, the same on every run.
+pub fn random(seed: u64, count: usize, limit: usize) -> Vec<usize> {
+    let mut state = seed;
+    let next = || {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % limit
+    };
+    std::iter::repeat_with(next).take(count).collect()
+}
