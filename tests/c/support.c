@@ -22,6 +22,7 @@ static ixv_queue *side_queue; /* for uploads and guards, which no fault of the c
 static Held *held;
 static const char *case_name = "";
 static char case_note[200];
+static uint64_t random_state;
 static jmp_buf *case_exit; /* NULL in a test that is not a case */
 static GpuCase *gpu_cases, **gpu_cases_end = &gpu_cases;
 
@@ -68,6 +69,23 @@ ixv_error *check_fails(const char *file, int line, const char *code, ixv_error *
         fail_at(file, line, "%s gave error %d \"%s\", not error %d with \"%s\"", code, ixv_error_code(error),
                 ixv_error_message(error), expected, fragment);
     return error;
+}
+
+ixv_error *check_bad_index(const char *file, int line, const char *code, ixv_error *error,
+                           BadIndex expected) {
+    check_fails(file, line, code, error, IXV_FAULT_BOUNDS, "out of bounds");
+    check_int(file, line, "the fault's index", ixv_error_index(error), expected.index);
+    check_int(file, line, "the fault's position", ixv_error_position(error), expected.position);
+    check_int(file, line, "the fault's axis", ixv_error_axis(error), expected.axis);
+    check_int(file, line, "the fault's extent", ixv_error_extent(error), expected.extent);
+    check_int(file, line, "the fault's count", ixv_error_count(error), expected.count);
+    check_int(file, line, "the count of dropped operations", ixv_error_dropped(error), expected.dropped);
+    return error;
+}
+
+int64_t random_below(int64_t limit) {
+    random_state = random_state * 6364136223846793005U + 1;
+    return (int64_t)(random_state >> 24) % limit;
 }
 
 static void hold(Held item) {
@@ -136,6 +154,7 @@ static void check_guard(ixv_array *whole, int64_t start) {
 void begin_case(const char *name, int32_t device_type) {
     case_name = name;
     *case_note = '\0';
+    random_state = 1;
     device = device_type;
     side_queue = new_queue(device, NULL);
     queue = new_queue(device, NULL);

@@ -57,24 +57,31 @@ __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 
 /* ---- Checks. A failure ends the case. Use them only on the case's own thread. ---- */
 
-#define FAIL(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
+#define FAIL(...) fail_at(HERE, __VA_ARGS__)
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("%s is false", #condition))
-#define CHECK_INT(actual, expected) check_int(HERE(actual), (int64_t)(actual), (int64_t)(expected))
-#define CHECK_TEXT(actual, expected) check_text(HERE(actual), actual, expected, true)
-#define CHECK_CONTAINS(actual, fragment) check_text(HERE(actual), actual, fragment, false)
+#define CHECK_INT(actual, expected) check_int(HERE, #actual, (int64_t)(actual), (int64_t)(expected))
+#define CHECK_TEXT(actual, expected) check_text(HERE, #actual, actual, expected, true)
+#define CHECK_CONTAINS(actual, fragment) check_text(HERE, #actual, actual, fragment, false)
 
 /* The call returns no error. */
-#define OK(call) check_ok(HERE(call), call)
+#define OK(call) check_ok(HERE, #call, call)
 
 /* The call returns an error with this code, and `fragment` in its message. Gives that error. */
-#define FAILS(call, code, fragment) check_fails(HERE(call), call, code, fragment)
+#define FAILS(call, code, fragment) check_fails(HERE, #call, call, code, fragment)
+
+/* The call returns a bounds fault with these fields, such as `.index = 3`, and 0 in the rest. Gives it. */
+#define BAD_INDEX(call, ...) check_bad_index(HERE, #call, call, (BadIndex){__VA_ARGS__})
+
+typedef struct BadIndex {
+    int64_t index, position, axis, extent, count, dropped;
+} BadIndex;
 
 /* Reads an array through `queue`, and compares its elements with the numbers. NaN equals NaN. */
-#define CHECK_VALUES(array, ...) check_values(HERE(array), array, LIST(Number, __VA_ARGS__))
-#define CHECK_NUMBERS(array, count, numbers) check_values(HERE(array), array, count, numbers)
+#define CHECK_VALUES(array, ...) check_values(HERE, #array, array, LIST(Number, __VA_ARGS__))
+#define CHECK_NUMBERS(array, count, numbers) check_values(HERE, #array, array, count, numbers)
 
 /* Likewise, bit for bit, with elements of the array's own type. */
-#define CHECK_BYTES(array, expected) check_bytes(HERE(array), array, expected)
+#define CHECK_BYTES(array, expected) check_bytes(HERE, #array, array, expected)
 
 /* ---- What the case holds ---- */
 
@@ -90,6 +97,11 @@ ixv_queue *new_queue(int32_t device_type, void *stream);
 
 /* Holds every value of every real type exactly. */
 typedef long double Number;
+
+#define COUNT_OF(items) ((int64_t)(sizeof(items) / sizeof *(items)))
+
+/* The next of a fixed sequence of numbers below `limit`, which starts again with each case. */
+int64_t random_below(int64_t limit);
 
 /* Two arguments: how many items, and their address. */
 #define LIST(type, ...) (int32_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)), ((type[]){__VA_ARGS__})
@@ -145,7 +157,7 @@ ixv_array *view_paired(ixv_array *parent, ixv_array *rows, ixv_array *columns, u
 
 /* ---- For the macros above ---- */
 
-#define HERE(code) __FILE__, __LINE__, #code
+#define HERE __FILE__, __LINE__
 
 #define CPU_CASE_HEAD(suite, name)                \
     static void suite##_##name(void);             \
@@ -177,6 +189,7 @@ void check_text(const char *file, int line, const char *code, const char *actual
 void check_ok(const char *file, int line, const char *code, ixv_error *error);
 ixv_error *check_fails(const char *file, int line, const char *code, ixv_error *error, int32_t expected,
                        const char *fragment);
+ixv_error *check_bad_index(const char *file, int line, const char *code, ixv_error *error, BadIndex expected);
 void check_values(const char *file, int line, const char *code, ixv_array *array, int64_t count,
                   const Number *expected);
 void check_bytes(const char *file, int line, const char *code, ixv_array *array, const void *expected);

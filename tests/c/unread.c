@@ -1,0 +1,116 @@
+/* The warning about a fault that nobody read. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support.h"
+
+enum { TEXT_SIZE = 4000 };
+
+typedef struct Capture {
+    FILE *file;
+    int saved;
+} Capture;
+
+static Capture capture_stderr(void) {
+    Capture capture = {tmpfile(), dup(STDERR_FILENO)};
+    CHECK(capture.file && capture.saved >= 0 && dup2(fileno(capture.file), STDERR_FILENO) >= 0);
+    return capture;
+}
+
+static const char *end_capture(Capture capture) {
+    static char text[TEXT_SIZE];
+    (void)fflush(stderr);
+    dup2(capture.saved, STDERR_FILENO);
+    close(capture.saved);
+    rewind(capture.file);
+    text[fread(text, 1, sizeof text - 1, capture.file)] = '\0';
+    (void)fclose(capture.file);
+    return text;
+}
+
+static void check_one_warning(const char *text) {
+    CHECK_CONTAINS(text, "never read: index 7 at position 0 is out of bounds");
+    CHECK_CONTAINS(text, "queued at 100%s.c:9");
+    CHECK(!strstr(strstr(text, "never read") + 1, "never read"));
+}
+
+/* Makes a queue with a fault in it, or returns NULL. It has no checks, so that a child process can use it. */
+static ixv_queue *faulted_queue(int32_t device_type) {
+    ixv_queue *made = NULL;
+    ixv_array *x = NULL;
+    ixv_error *error = ixv_queue_create(device_type, 0, NULL, &made);
+    error = error ? error : ixv_queue_set_label(made, "100%s.c:9");
+    error = error ? error : ixv_empty(made, IXV_F64, SHAPE(1), &x);
+    error = error ? error
+                  : ixv_add_scalar_at(made, IXV_F64, ixv_array_data(x), 1, IXV_I64, &(int64_t){7}, 1,
+                                      &(double){1}, IXV_HOST_INDEX);
+    ixv_release(x);
+    if (!error)
+        return made;
+    ixv_release(error);
+    ixv_release(made);
+    return NULL;
+}
+
+/* A GPU queue ends in some call after its work has passed, so this makes one. */
+static const char *printed_on_release(ixv_queue *ending) {
+    Capture capture = capture_stderr();
+    ixv_release(ending);
+    ixv_error *error = ixv_sync(queue);
+    const char *text = end_capture(capture);
+    OK(error);
+    return text;
+}
+
+CASE(unread, is_printed_when_the_last_reference_goes) {
+    ixv_queue *ending = faulted_queue(device);
+    CHECK(ending);
+    ixv_retain(ending);
+    CHECK_TEXT(printed_on_release(ending), "");
+    check_one_warning(printed_on_release(ending));
+    OK(ixv_sync(new_queue(device, NULL))); /* which may inherit the record */
+}
+
+CASE(unread, a_fault_that_was_read_is_not_printed) {
+    ixv_queue *ending = faulted_queue(device);
+    FAILS(ixv_sync(ending), IXV_FAULT_BOUNDS, "index 7");
+    CHECK_TEXT(printed_on_release(ending), "");
+}
+
+GPU_TEST(unread)
+
+/* The child is the first to use the device, which also shows that loading the library starts nothing. */
+static void check_warning_at_exit(int32_t device_type) {
+    char texts[2][TEXT_SIZE];
+    int statuses[2] = {-1, -1};
+    for (int release = 0; release < 2; release++) {
+        Capture capture = capture_stderr();
+        pid_t child = fork();
+        if (child == 0) {
+            ixv_queue *ending = faulted_queue(device_type);
+            if (release)
+                ixv_release(ending);
+            exit(ending ? EXIT_SUCCESS : EXIT_FAILURE);
+        }
+        waitpid(child, &statuses[release], 0);
+        (void)snprintf(texts[release], sizeof texts[release], "%s", end_capture(capture));
+    }
+    if (device_type == IXV_CUDA)
+        require_gpu();
+    for (int release = 0; release < 2; release++) {
+        note("a queue that is %s at exit", release ? "just released" : "alive");
+        check_one_warning(texts[release]);
+        CHECK_INT(statuses[release], 0);
+    }
+}
+
+Test(unread, is_printed_at_exit, .timeout = TEST_SECONDS) {
+    check_warning_at_exit(IXV_CPU);
+}
+
+Test(gpu_unread, is_printed_at_exit, .timeout = TEST_SECONDS) {
+    check_warning_at_exit(IXV_CUDA);
+}
