@@ -1,0 +1,43 @@
+"""
+Checked array views on GPUs and CPUs. A dotted statement over [`ixview`](@ref)s runs as one
+kernel, and a bad index becomes an [`IxView.BoundsError`](@ref).
+
+    ixview(data, idx) .+= 1.0
+    IxView.synchronize()
+"""
+module IxView
+
+using Base.Broadcast: Broadcast, Broadcasted
+using Libdl: Libdl
+
+export ixview, @ixviews
+
+include("raw.jl")
+include("library.jl")
+include("errors.jl")
+include("queues.jl")
+include("nodes.jl")
+include("types.jl")
+include("host.jl")
+include("indexing.jl")
+include("conversion.jl")
+include("functions.jl")
+include("statements.jl")
+include("arrays.jl")
+include("broadcast.jl")
+include("macro.jl")
+
+__init__() = Raw.bind(open_library())
+
+# Below the typed surface everything works on untyped nodes, so it can be compiled ahead, once.
+precompile(open_library, ())
+precompile(exception, (Ptr{Cvoid}, Vector{Node}))
+precompile(index_into, (Node, Vector{Any}, Symbol, Bool))
+precompile(store!, (Node, Any, String))
+precompile(evaluate, (Call,))
+precompile(synchronize, ())
+for rule in Set(values(RULES))
+    precompile(rule, (Any, Vector{Any}))
+end
+
+end

@@ -1,0 +1,156 @@
+# Base's array functions, for views and device arrays.
+
+"Call `ixv_empty` or `ixv_copy`. The collector cannot see this memory fill up, so it is told."
+function allocate(make::F, target::Device, arguments...)::Node where {F}
+    queue, out = task_queue(target), Ref(C_NULL)
+    error = make(queue, arguments..., out)
+    if Raw.ixv_error_code(error) == Raw.IXV_ERROR_MEMORY
+        Raw.ixv_release(error)
+        GC.gc()
+        error = make(queue, arguments..., out)
+    end
+    check(error)
+    node = adopt(out)
+    node.resident = true
+    note_allocation(prod(sizes_of(node)) * sizeof(node.type))
+    poll(queue)
+    return node
+end
+
+# The host overcommits, so there a loop of temporaries would be killed before any call failed.
+const BYTES_BETWEEN_COLLECTIONS = 1 << 30
+const BYTES_ALLOCATED = Threads.Atomic{Int}(0)
+
+function note_allocation(bytes::Int)::Nothing
+    if Threads.atomic_add!(BYTES_ALLOCATED, bytes) > BYTES_BETWEEN_COLLECTIONS
+        BYTES_ALLOCATED[] = 0
+        GC.gc(false)
+    end
+    return nothing
+end
+
+function copy_to_device(node::Node, target::Device)::Node
+    check_borrowed(node)
+    return allocate(Raw.ixv_copy, target, node)
+end
+
+"Evaluate `node`, or its element at `positions`, into `bytes` of host memory."
+function download(node::Node, positions::Vector{Int}, host::Ptr{Cvoid}, bytes::Int)::Nothing
+    check_borrowed(node)
+    queue, offsets = task_queue(device(node)), reverse(positions) .- 1
+    return check(Raw.ixv_read_at(queue, node, length(offsets), offsets, host, bytes))
+end
+
+function download!(A::Array, node::Node)
+    GC.@preserve A download(node, Int[], Ptr{Cvoid}(pointer(A)), sizeof(A))
+    return A
+end
+
+function DeviceArray(A::AbstractArray{T,N}, target::Device = gpu()) where {T,N}
+    node = describe_or_collect(A)
+    # Only the host's memory can be read from another device.
+    device(node) in (target, cpu()) || (node = in_place(Array(A)))
+    return DeviceArray{T,N}(copy_to_device(node, target))
+end
+
+function DeviceArray{T}(::UndefInitializer, size::Dims{N}, target::Device = gpu()) where {T,N}
+    any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
+    return DeviceArray{T,N}(allocate(Raw.ixv_empty, target, dtype(T), N, Int[reverse(size)...]))
+end
+
+DeviceArray{T}(::UndefInitializer, length::Integer, target::Device = gpu()) where {T} =
+    DeviceArray{T}(undef, (Int(length),), target)
+
+Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
+    convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
+Base.collect(A::IxArray) = Array(A)
+
+# A new array is a DeviceArray if it comes from one, and otherwise an Array.
+Base.copy(A::DeviceArray) = DeviceArray(A, device(A))
+Base.copy(v::View) = v.node.resident ? DeviceArray(v, device(v)) : Array(v)
+Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T} =
+    A.node.resident ? DeviceArray{T}(undef, size, device(A)) : Array{T}(undef, size)
+
+function Base.fill!(A::IxArray{T}, value) where {T}
+    run!(A.node, nothing, scalar(convert(T, value)), "")
+    return A
+end
+
+Base.copyto!(destination::IxArray, source::AbstractArray) = copy_elements!(destination, source)
+Base.copyto!(destination::IxArray, source::IxArray) = copy_elements!(destination, source)
+Base.copyto!(destination::AbstractArray, source::IxArray) = copy_elements!(destination, source)
+
+# Base has methods of its own for this destination, which would make the last one ambiguous.
+Base.copyto!(destination::PermutedDimsArray, source::IxArray) = copy_elements!(destination, source)
+Base.copyto!(destination::PermutedDimsArray{T,N}, source::IxArray{T,N}) where {T,N} =
+    copy_elements!(destination, source)
+
+"As in Base, the source goes to the destination's first elements, whatever their shapes."
+function copy_elements!(@nospecialize(destination), @nospecialize(source))
+    count = length(source)::Int
+    count <= length(destination) || throw(Core.BoundsError(destination, 1:count))
+    to, from = describe(destination)::Node, describe_or_collect(source)::Node
+    if !(device(from) in (device(to), cpu()))
+        if destination isa Array{from.type} && length(destination) == count
+            return download!(destination, from)
+        end
+        from = in_place(Array(source))
+    end
+    if count < length(destination)
+        to = sliced(reshaped(to, [length(destination)]), 1, 1, count, 1)
+    end
+    run!(to, nothing, converted(reshaped(from, sizes_of(to)), to.type), "")
+    return destination
+end
+
+const ScalarIndex = Union{Integer,CartesianIndex}
+
+function Base.getindex(A::IxArray{T}, I::ScalarIndex...) where {T}
+    checkbounds(A, I...)
+    position = CartesianIndices(A)[I...]
+    value = Ref{T}()
+    GC.@preserve value begin
+        host = Base.unsafe_convert(Ptr{Cvoid}, value)
+        download(A.node, Int[Tuple(position)...], host, sizeof(T))
+    end
+    return value[]
+end
+
+Base.getindex(A::IxArray, I...) = copy(ixview(A, I...))
+Base.view(A::IxArray, I::Vararg{Any,M}) where {M} = ixview(A, I...)
+
+function Base.setindex!(A::IxArray, value, I::ScalarIndex...)
+    fill!(ixview(A, I...), value)
+    return A
+end
+
+function Base.setindex!(A::IxArray, values, I...)
+    values isa AbstractArray ||
+        throw(ArgumentError("to store one value in many places, use `.=` in place of `=`"))
+    v = ixview(A, I...)
+    Base.setindex_shape_check(values, size(v)...)
+    copyto!(v, values)
+    return A
+end
+
+function Base.reshape(A::IxArray{T}, size::Dims{N}) where {T,N}
+    if any(<(0), size) || prod(size) != length(A)
+        throw(DimensionMismatch("cannot reshape size $(Base.size(A)) to $size"))
+    end
+    node = reshaped(A.node, Int[size...])
+    return A isa DeviceArray ? DeviceArray{T,N}(node) : View{T,N}(node, mode(A))
+end
+
+"Of a view this is a view again. Of a `DeviceArray` it is a copy, as in Base."
+function Base.permutedims(A::IxArray{T,N}, order) where {T,N}
+    if length(order) != N || !isperm(order)
+        throw(ArgumentError("$order is not a permutation of $N axes"))
+    end
+    v = View{T,N}(permuted(A.node, Int[order...]), mode(A))
+    return A isa DeviceArray ? DeviceArray(v, device(A)) : v
+end
+
+const IxVecOrMat{T} = Union{IxArray{T,1},IxArray{T,2}}
+
+Base.transpose(A::IxVecOrMat{T}) where {T} = View{T,2}(transposed(A.node), mode(A))
+Base.adjoint(A::IxVecOrMat{T}) where {T} = View{T,2}(conjugated(transposed(A.node)), mode(A))

@@ -1,0 +1,144 @@
+# The library's errors as exceptions, 1-based and in Julia's axis order.
+
+"""
+What only the data could show. Every fault has these fields:
+
+- `position`: the linear position of the first bad element
+- `count`: how many elements were bad, and so skipped
+- `dropped`: how many later operations were dropped
+- `operation`: such as `"update(add)"`
+- `label`: the source line under [`@ixviews`](@ref), else `""`
+"""
+abstract type Fault <: Exception end
+
+"""
+A [`Fault`](@ref): `index`, at `position` in its index array, is outside `1:extent` on `axis`.
+"""
+struct BoundsError <: Fault
+    index::Union{Int64,UInt64}
+    axis::Int
+    extent::Int
+    position::Int
+    count::Int
+    dropped::Int
+    operation::String
+    label::String
+end
+
+"""
+A [`Fault`](@ref) at `position` in the destination. By `kind`, `value` is:
+
+- `:division`: the divisor, 0
+- `:power`: the negative exponent of an integer
+- `:inexact`: the number that is out of an integer type's range, or NaN for any other that the
+  type cannot hold
+"""
+struct ArithmeticError <: Fault
+    kind::Symbol
+    value::Union{Int64,Float64}
+    position::Int
+    count::Int
+    dropped::Int
+    operation::String
+    label::String
+end
+
+"""
+The library refused a call, and queued nothing. `code` is `:argument`, `:type`, `:shape`, `:range`,
+`:overflow`, `:limit`, `:device`, `:memory`, `:driver`, `:compile` or `:capture`.
+"""
+struct LibraryError <: Exception
+    code::Symbol
+    message::String
+end
+
+"The function `f` cannot be part of a kernel, at least not with these arguments."
+struct FusionError <: Exception
+    f::Any
+    arguments::Vector{Any}
+end
+
+const ERROR_CODES = Dict(
+    Raw.IXV_ERROR_ARGUMENT => :argument,
+    Raw.IXV_ERROR_TYPE => :type,
+    Raw.IXV_ERROR_SHAPE => :shape,
+    Raw.IXV_ERROR_RANGE => :range,
+    Raw.IXV_ERROR_OVERFLOW => :overflow,
+    Raw.IXV_ERROR_LIMIT => :limit,
+    Raw.IXV_ERROR_DEVICE => :device,
+    Raw.IXV_ERROR_MEMORY => :memory,
+    Raw.IXV_ERROR_DRIVER => :driver,
+    Raw.IXV_ERROR_COMPILE => :compile,
+    Raw.IXV_ERROR_CAPTURE => :capture,
+)
+
+"Throw the error that a call returned, if any. `operands` are what it broadcast together."
+check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
+    error == C_NULL ? nothing : throw(exception(error, operands))
+
+"Translate an error, and release it."
+@noinline function exception(error::Ptr{Cvoid}, @nospecialize(operands))::Exception
+    try
+        code = Raw.ixv_error_code(error)
+        if code == Raw.IXV_ERROR_SHAPE && operands !== nothing
+            # The library's own text has the sizes in reverse.
+            sizes = join((Tuple(sizes_of(node)) for node in operands), ", ", " and ")
+            return DimensionMismatch("cannot broadcast sizes $sizes together")
+        end
+        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_POWER && return fault(error, code)
+        message = unsafe_string(Raw.ixv_error_message(error))
+        return LibraryError(get(ERROR_CODES, code, :unknown), message)
+    finally
+        Raw.ixv_release(error)
+    end
+end
+
+function fault(error::Ptr{Cvoid}, code::Int32)::Fault
+    common = (
+        Raw.ixv_error_position(error) + 1,
+        Raw.ixv_error_count(error),
+        Raw.ixv_error_dropped(error),
+        unsafe_string(Raw.ixv_error_operation(error)),
+        unsafe_string(Raw.ixv_error_label(error)),
+    )
+    index = Raw.ixv_error_index(error)
+    if code == Raw.IXV_FAULT_BOUNDS
+        written = Raw.ixv_error_index_dtype(error) == Raw.IXV_U64 ? index % UInt64 : index
+        axis = Raw.ixv_error_ndim(error) - Raw.ixv_error_axis(error)
+        return BoundsError(written, axis, Raw.ixv_error_extent(error), common...)
+    elseif code == Raw.IXV_FAULT_CAST
+        return ArithmeticError(:inexact, Raw.ixv_error_value(error), common...)
+    end
+    return ArithmeticError(code == Raw.IXV_FAULT_POWER ? :power : :division, index, common...)
+end
+
+cause(e::BoundsError)::String =
+    "index $(e.index) at position $(e.position) is out of bounds " *
+    "for axis $(e.axis) with size $(e.extent)"
+
+function cause(e::ArithmeticError)::String
+    at = "at position $(e.position)"
+    e.kind === :division && return "integer division by zero $at"
+    e.kind === :power && return "an integer is raised to the negative power $(e.value) $at"
+    what = isnan(e.value) ? "the number" : string(e.value)
+    return "$what $at has no exact value in the integer type that it is converted to"
+end
+
+counted(count::Int, noun::String)::String = string(count, ' ', noun, count == 1 ? "" : "s")
+
+function Base.showerror(io::IO, e::Fault)
+    print(io, "IxView.", nameof(typeof(e)), ": ", cause(e), " (", counted(e.count, "bad element"))
+    e.dropped > 0 && print(io, "; ", counted(e.dropped, "later operation"), " dropped")
+    print(io, ")\n  in ", e.operation, isempty(e.label) ? "" : ", queued at ", e.label)
+end
+
+Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.message)
+
+function Base.showerror(io::IO, e::FusionError)
+    signature = join(("::$type" for type in e.arguments), ", ")
+    print(io, "IxView.FusionError: cannot fuse ", e.f, "(", signature, ") into a kernel. ")
+    print(io, "Write it with the functions that IxView fuses, or apply it to `Array(v)`.")
+    if e.f isa Function && parentmodule(e.f) === Broadcast
+        print(io, " For `.&&` and `.||`, write `.&` and `.|`.")
+    end
+end

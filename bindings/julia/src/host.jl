@@ -1,0 +1,64 @@
+# Describing Julia's arrays to the library where they lie.
+
+"The node for an array's own memory, or nothing if strides and indices cannot describe it."
+in_place(A::IxArray) = A.node
+in_place(A::Array) = wrap_strided(A, A)
+
+function in_place(A::Base.ReinterpretArray)
+    owner = parent(A)
+    return owner isa Array && A isa StridedArray ? wrap_strided(A, owner) : nothing
+end
+
+in_place(A::SubArray) =
+    through(node -> index_into(node, Any[parentindices(A)...], :checked, false), A)
+
+in_place(A::Base.ReshapedArray) = through(node -> reshaped(node, Int[size(A)...]), A)
+
+in_place(A::PermutedDimsArray{T,N,order}) where {T,N,order} =
+    through(node -> permuted(node, Int[order...]), A)
+
+# Transposes are recognised by what they equal, which saves loading LinearAlgebra for their names.
+function in_place(A::AbstractArray)
+    inner = parent(A)
+    (inner !== A && inner isa AbstractVecOrMat{<:Number}) || return nothing
+    transpose(inner) === A && return through(transposed, A)
+    adjoint(inner) === A && return through(node -> conjugated(transposed(node)), A)
+    return nothing
+end
+
+conjugated(node::Node)::Node = node.type <: Real ? node : unary(Raw.IXV_CONJUGATE, node)
+
+function through(make::Function, wrapper::AbstractArray)::Union{Node,Nothing}
+    node = in_place(parent(wrapper))
+    return node === nothing ? nothing : make(node)
+end
+
+wrap_strided(A::AbstractArray{T}, owner::Array) where {T} =
+    wrap(Borrowed(owner), Ptr{Cvoid}(pointer(A)), dtype(T), Int[size(A)...], Int[strides(A)...])
+
+"The node for a destination or a view's parent, where a copy would lose the writes."
+function describe(A::AbstractArray)::Node
+    node = in_place(A)
+    node === nothing || return node
+    throw(
+        ArgumentError(
+            "IxView cannot work in place on a $(typeof(A)). Convert it with `Array` first.",
+        ),
+    )
+end
+
+"The node for a source or an index. What has no strides, such as a range, is collected."
+function describe_or_collect(A::AbstractArray)::Node
+    Base.require_one_based_indexing(A)
+    node = in_place(A)
+    return node === nothing ? in_place(Array(A)) : node
+end
+
+"Each `CartesianIndex` is `K` integers in a row, so each component is a strided array."
+function Paired(indices::AbstractArray{CartesianIndex{K}}) where {K}
+    dense = convert(Array, indices)
+    owner = Borrowed(dense)
+    sizes, steps = Int[K, size(dense)...], Int[1, (K .* strides(dense))...]
+    all = wrap(owner, owner.address, dtype(Int), sizes, steps)
+    return Paired(Node[selected(all, 1, k) for k in 1:K])
+end

@@ -1,0 +1,152 @@
+# `ixview`: Julia's indices as the library's views.
+
+const MODES = Dict(
+    :checked => Raw.IXV_CHECKED,
+    :strict => Raw.IXV_STRICT,
+    :inbounds => Raw.IXV_INBOUNDS,
+    :skip => Raw.IXV_SKIP,
+    :clip => Raw.IXV_CLIP,
+    :wrap => Raw.IXV_WRAP,
+)
+
+"""
+    ixview(A, I...; mode = :checked, unique = false)
+
+The elements that `view(A, I...)` selects, as an array whose dotted statements run as one kernel.
+Index arrays are read and checked inside that kernel, at each use.
+
+An index is an integer, a range, `:`, a `CartesianIndex`, an array of integers or of
+`CartesianIndex`, another view, or a [`lazy`](@ref) expression. `mode` says what one out of range
+does:
+
+- `:checked`: that element is skipped, the others are done, and a [`BoundsError`](@ref) is thrown
+- `:strict`: likewise, but nothing is written
+- `:inbounds`: you promise that there is none. This is the default under `@inbounds`.
+- `:skip`: that element is skipped, with no error
+- `:clip`, `:wrap`: it is moved into range, as by `clamp` and `mod1`
+
+`unique = true` promises that no element is selected twice.
+
+Before `.+=` and its like, Julia takes keywords only after a comma:
+`ixview(A, i, mode = :wrap) .+= 1`.
+"""
+Base.@propagate_inbounds function ixview(
+    A::AbstractArray{T},
+    I::Vararg{Any,M};
+    mode::Union{Symbol,Nothing} = nothing,
+    unique::Bool = false,
+) where {T,M}
+    default = :inbounds
+    @boundscheck default = :checked
+    chosen = something(mode, default)
+    return View{T,view_rank(I...)}(view_node(A, I, chosen, unique), chosen)
+end
+
+view_rank() = 0
+view_rank(index, rest...) = index_rank(index) + view_rank(rest...)
+
+index_rank(::Any) = 0
+index_rank(::Colon) = 1
+index_rank(index::AbstractArray) = ndims(index)
+index_rank(index::Paired) = maximum(rank, index.components)
+
+@noinline function view_node(
+    @nospecialize(A::AbstractArray),
+    @nospecialize(I::Tuple),
+    mode::Symbol,
+    unique::Bool,
+)::Node
+    if !haskey(MODES, mode)
+        known = join(map(repr, sort!(collect(keys(MODES)))), ", ", " and ")
+        throw(ArgumentError("there is no mode $(repr(mode)). The modes are $known."))
+    end
+    parent = (A isa AbstractRange ? describe_or_collect(A) : describe(A))::Node
+    node = index_into(parent, Any[I...], mode, unique)
+    node === nothing && throw(Core.BoundsError(A, I))
+    node === parent || (node.origin = (A, I, mode))
+    return node
+end
+
+"Append an index in the form that `index_axis` takes, as one entry or one for each axis."
+add_index!(list::Vector{Any}, index::Union{Colon,Integer,Paired}) = push!(list, index)
+add_index!(list::Vector{Any}, index::OrdinalRange{<:Integer}) = push!(list, index)
+add_index!(list::Vector{Any}, index::CartesianIndex) = append!(list, Tuple(index))
+add_index!(list::Vector{Any}, index::CartesianIndices) = append!(list, index.indices)
+add_index!(list::Vector{Any}, index::AbstractArray{<:CartesianIndex}) = push!(list, Paired(index))
+add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
+    push!(list, Paired([describe_or_collect(index)]))
+add_index!(::Vector{Any}, index) = throw(
+    ArgumentError(
+        "an index must be an integer, a range, `:`, a CartesianIndex or an array of integers " *
+        "or CartesianIndex, not a $(typeof(index))",
+    ),
+)
+
+axes_taken(@nospecialize(index))::Int = index isa Paired ? length(index.components) : 1
+
+"`view(parent, indices...)`, or nothing if the host can already see that it is out of bounds."
+function index_into(
+    parent::Node,
+    indices::Vector{Any},
+    mode::Symbol,
+    unique::Bool,
+)::Union{Node,Nothing}
+    list = Any[]
+    for index in indices
+        if index isa Union{Bool,AbstractArray{Bool}}
+            throw(ArgumentError("a Bool is not an index. For a mask, use `findall(mask)`."))
+        end
+        add_index!(list, index)
+    end
+    axis = 0
+    for index in list
+        axis += axes_taken(index)
+    end
+    node = with_rank(parent, axis)
+    flags = MODES[mode] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
+    # Going from the last axis to the first leaves each its own number, for faults to report.
+    for index in reverse!(list)
+        node === nothing && break
+        axis -= axes_taken(index)
+        node = index_axis(node, axis + 1, index, flags)
+    end
+    return node
+end
+
+"As in Base, one index is linear, and axes of size 1 at the end may be added or left out."
+function with_rank(node::Node, count::Int)::Union{Node,Nothing}
+    rank(node) == count && return node
+    sizes = sizes_of(node)
+    count == 1 && return reshaped(node, [prod(sizes)])
+    all(==(1), sizes[(count + 1):end]) || return nothing
+    return reshaped(node, Int[get(sizes, axis, 1) for axis in 1:count])
+end
+
+index_axis(node::Node, ::Int, ::Colon, ::UInt32) = node
+
+function index_axis(node::Node, axis::Int, index::Paired, flags::UInt32)
+    if flags & (Raw.IXV_CLIP | Raw.IXV_WRAP) != 0
+        for (k, component) in enumerate(index.components)
+            (extent(node, axis + k - 1) > 0 || 0 in sizes_of(component)) && continue
+            throw(ArgumentError("cannot move an index into axis $(axis + k - 1), of size 0"))
+        end
+    end
+    return indexed(node, axis, index.components, flags)
+end
+
+tolerates_strays(flags::UInt32)::Bool = flags & (Raw.IXV_SKIP | Raw.IXV_CLIP | Raw.IXV_WRAP) != 0
+
+function index_axis(node::Node, axis::Int, index::Integer, flags::UInt32)
+    1 <= index <= extent(node, axis) && return selected(node, axis, Int(index))
+    tolerates_strays(flags) || return nothing
+    return index_axis(node, axis, Paired([scalar(index)]), flags)
+end
+
+function index_axis(node::Node, axis::Int, index::OrdinalRange, flags::UInt32)
+    isempty(index) && return sliced(node, axis, 1, 0, 1)
+    if 1 <= minimum(index) && maximum(index) <= extent(node, axis)
+        return sliced(node, axis, Int(first(index)), Int(length(index)), Int(step(index)))
+    end
+    tolerates_strays(flags) || return nothing
+    return index_axis(node, axis, Paired([describe_or_collect(index)]), flags)
+end

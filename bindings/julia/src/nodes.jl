@@ -1,0 +1,175 @@
+# The library's arrays, seen with Julia's axis order: sizes, strides and axes are reversed here.
+
+const DTYPES = IdDict{DataType,Int32}(
+    Bool => Raw.IXV_BOOL,
+    Int8 => Raw.IXV_I8,
+    Int16 => Raw.IXV_I16,
+    Int32 => Raw.IXV_I32,
+    Int64 => Raw.IXV_I64,
+    UInt8 => Raw.IXV_U8,
+    UInt16 => Raw.IXV_U16,
+    UInt32 => Raw.IXV_U32,
+    UInt64 => Raw.IXV_U64,
+    Float16 => Raw.IXV_F16,
+    Float32 => Raw.IXV_F32,
+    Float64 => Raw.IXV_F64,
+    ComplexF32 => Raw.IXV_COMPLEX64,
+    ComplexF64 => Raw.IXV_COMPLEX128,
+)
+const TYPES = Dict{Int32,DataType}(code => type for (type, code) in DTYPES)
+const Element = Union{keys(DTYPES)...}
+
+function dtype(@nospecialize(T::Type))::Int32
+    T isa DataType && haskey(DTYPES, T) && return DTYPES[T]
+    throw(ArgumentError("IxView has no element type $T. It has $Element."))
+end
+
+"A Julia array whose address the library has. Holding it keeps the memory from the collector."
+struct Borrowed
+    array::AbstractArray
+    address::Ptr{Cvoid}
+    length::Int
+end
+
+Borrowed(array::AbstractArray) = Borrowed(array, pointer(array), length(array))
+
+const NOTHING_BORROWED = Borrowed[]
+
+"One reference to an `ixv_array`. It has no type parameters, so its users are compiled once."
+mutable struct Node
+    const pointer::Ptr{Cvoid}
+    const type::DataType
+    borrowed::Vector{Borrowed} # shared between nodes, so never changed in place
+    resident::Bool             # some part is a DeviceArray
+    repeats::Bool              # an index may select one element twice
+    origin::Any                # the arguments of the `ixview` that made it, or nothing
+end
+
+# `ccall` keeps its argument alive, and with it all that the node has borrowed.
+Base.unsafe_convert(::Type{Ptr{Cvoid}}, node::Node) = node.pointer
+
+release(node::Node)::Nothing = Raw.ixv_release(node.pointer)
+
+"Take over the reference in `out`, to an array made of `parts`."
+function adopt(out::Ref{Ptr{Cvoid}}, parts::Vector{Node} = Node[])::Node
+    node = Node(out[], TYPES[Raw.ixv_array_dtype(out[])], NOTHING_BORROWED, false, false, nothing)
+    finalizer(release, node)
+    for part in parts
+        node.resident |= part.resident
+        if isempty(node.borrowed)
+            node.borrowed = part.borrowed
+        elseif !isempty(part.borrowed)
+            node.borrowed = vcat(node.borrowed, part.borrowed)
+        end
+    end
+    return node
+end
+
+"Call one of the library's functions that make a view of `parent`."
+function derive(make::F, parent::Node, arguments...)::Node where {F}
+    out = Ref(C_NULL)
+    check(make(parent, arguments..., out))
+    node = adopt(out, [parent])
+    node.repeats = parent.repeats
+    return node
+end
+
+"A `Vector` that grows or shrinks may move, which leaves the library with a stale address."
+function check_borrowed(node::Node)::Nothing
+    for entry in node.borrowed
+        now = Borrowed(entry.array)::Borrowed
+        now.address == entry.address && now.length == entry.length && continue
+        throw(
+            ArgumentError(
+                "an array of length $(entry.length) was resized or moved after a view of it " *
+                "was made, and now has length $(now.length). Make the view again.",
+            ),
+        )
+    end
+end
+
+rank(node::Node)::Int = Raw.ixv_array_ndim(node)
+extent(node::Node, axis::Int)::Int =
+    GC.@preserve node unsafe_load(Raw.ixv_array_shape(node), rank(node) - axis + 1)
+sizes_of(node::Node)::Vector{Int} = Int[extent(node, axis) for axis in 1:rank(node)]
+device(node::Node)::Device = Device(Raw.ixv_array_device_type(node), Raw.ixv_array_device_id(node))
+library_axis(node::Node, axis::Int)::Int32 = rank(node) - axis
+
+"Describe host memory that belongs to `owner`."
+function wrap(
+    owner::Borrowed,
+    address::Ptr{Cvoid},
+    code::Int32,
+    sizes::Vector{Int},
+    strides::Vector{Int},
+)::Node
+    out = Ref(C_NULL)
+    shape, steps = reverse(sizes), reverse(strides)
+    check(Raw.ixv_wrap(Raw.IXV_CPU, 0, address, code, length(shape), shape, steps, 0, out))
+    node = adopt(out)
+    node.borrowed = [owner]
+    return node
+end
+
+function scalar(value::T)::Node where {T<:Number}
+    out = Ref(C_NULL)
+    check(Raw.ixv_scalar(dtype(T), Ref(value), out))
+    return adopt(out)
+end
+
+selected(node::Node, axis::Int, position::Int)::Node =
+    derive(Raw.ixv_select, node, library_axis(node, axis), position - 1)
+
+sliced(node::Node, axis::Int, first::Int, count::Int, step::Int)::Node =
+    derive(Raw.ixv_slice, node, library_axis(node, axis), first - 1, count, step)
+
+reshaped(node::Node, sizes::Vector{Int})::Node =
+    sizes == sizes_of(node) ? node : derive(Raw.ixv_reshape, node, length(sizes), reverse(sizes))
+
+function permuted(node::Node, order::Vector{Int})::Node
+    axes = Int32[library_axis(node, axis) for axis in reverse(order)]
+    return derive(Raw.ixv_permute, node, length(axes), axes)
+end
+
+"Swap the axes of a matrix, or make a vector a row."
+transposed(node::Node)::Node =
+    rank(node) == 1 ? reshaped(node, [1, extent(node, 1)]) : permuted(node, [2, 1])
+
+"Index the axes from `axis` on, one for each of `indices`, which are broadcast together."
+function indexed(parent::Node, axis::Int, indices::Vector{Node}, flags::UInt32)::Node
+    axes = Int32[library_axis(parent, axis + k - 1) for k in eachindex(indices)]
+    pointers = Ptr{Cvoid}[index.pointer for index in indices]
+    out = Ref(C_NULL)
+    GC.@preserve indices begin
+        check(Raw.ixv_view_paired(parent, length(axes), axes, pointers, flags, out), indices)
+    end
+    node = adopt(out, pushfirst!(copy(indices), parent))
+    node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
+    return node
+end
+
+function unary(op::Int32, a::Node)::Node
+    out = Ref(C_NULL)
+    check(Raw.ixv_unary(op, a, out))
+    return adopt(out, [a])
+end
+
+function binary(op::Int32, a::Node, b::Node)::Node
+    out, parts = Ref(C_NULL), [a, b]
+    check(Raw.ixv_binary(op, a, b, out), parts)
+    return adopt(out, parts)
+end
+
+function choose(condition::Node, a::Node, b::Node)::Node
+    out, parts = Ref(C_NULL), [condition, a, b]
+    check(Raw.ixv_where(condition, a, b, out), parts)
+    return adopt(out, parts)
+end
+
+"The library's own conversion: integers wrap, and a float loses its fraction."
+function cast(a::Node, @nospecialize(T::Type))::Node
+    a.type === T && return a
+    out = Ref(C_NULL)
+    check(Raw.ixv_cast(a, dtype(T), out))
+    return adopt(out, [a])
+end

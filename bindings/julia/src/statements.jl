@@ -1,0 +1,152 @@
+# Running `destination .= tree` as one assignment or one update.
+#
+# Julia turns `v .+= w` into `v .= v .+ w`, so an update has to be recognised in the tree. Where
+# indices may repeat, only an update accumulates as Base does.
+
+"The functions that `ixv_update` has."
+const UPDATES = Any[+, -, *, /, fld, mod, div, rem, ^, min, max, &, |, xor, <<, >>]
+
+"The function whose chains an update can join, and the one that undoes it."
+const INVERSES = IdDict{Any,Any}((+) => (-), (-) => (+), (*) => (/), (/) => (*))
+
+"One link of a chain: `f(so_far, value)`."
+struct Step
+    f::Any
+    value::Any
+end
+
+"Whether a leaf selects the destination's elements in the destination's way."
+function is_destination(@nospecialize(leaf), destination::Node)::Bool
+    leaf isa Node || return false
+    # Two equal views can differ for the library, if each has collected its index.
+    destination.origin !== nothing && leaf.origin === destination.origin && return true
+    return Raw.ixv_array_same(leaf, destination) != 0
+end
+
+"Whether a tree has a view with the destination's parent and indices, in whatever mode."
+function mentions(@nospecialize(tree), destination::Node)::Bool
+    tree isa Call && return any(argument -> mentions(argument, destination), tree.arguments)
+    is_destination(tree, destination) && return true
+    (tree isa Node && tree.origin !== nothing && destination.origin !== nothing) || return false
+    return tree.origin[1] === destination.origin[1] && tree.origin[2] === destination.origin[2]
+end
+
+"The steps that lead from the destination to the tree's value, if it is used just once."
+function chain(@nospecialize(tree), destination::Node)::Union{Vector{Step},Nothing}
+    tree isa Call || return is_destination(tree, destination) ? Step[] : nothing
+    (length(tree.arguments) == 2 && among(tree.f, UPDATES)) || return nothing
+    inner, other = tree.arguments
+    if mentions(other, destination)
+        (among(tree.f, ASSOCIATIVE) && !mentions(inner, destination)) || return nothing
+        inner, other = other, inner
+    end
+    steps = chain(inner, destination)
+    return steps === nothing ? nothing : push!(steps, Step(tree.f, other))
+end
+
+"""
+The operation and operand of the update that does `steps`, or nothing. `v - a + b` is
+`v - (a - b)`.
+"""
+function as_update(destination::Node, steps::Vector{Step})::Union{Tuple{Int32,Node},Nothing}
+    T, f = destination.type, steps[1].f
+    values = Any[evaluate(step.value) for step in steps]
+    result = one(T)
+    for (step, value) in zip(steps, values)
+        value isa Operand || return nothing
+        step.f === (*) && has_strong_zero(result, value) && return nothing
+        result = step.f(result, sample(value))
+    end
+    R = typeof(result)
+    if T <: Integer && !(R <: Integer)
+        # A float cannot be stored by an update, so the operand must be whole and the result too.
+        all(step -> among(step.f, Any[+, -, *, min, max]), steps) || return nothing
+    end
+    (T === Bool && R !== Bool || T <: Real && R <: Complex) && return nothing
+    if f === (<<) || f === (>>)
+        count = values[1]
+        (length(steps) == 1 && count isa Integer && count >= 0) || return nothing
+        return BINARY[f], converted(min(count, 64), T)
+    end
+    total = join_steps(steps, values, R)
+    total === nothing && return nothing
+    T <: Integer || return BINARY[f], operand(f, total, R)
+    return BINARY[f], R === T && among(f, MODULAR) ? wrapped(total, T) : converted(total, T)
+end
+
+function join_steps(steps::Vector{Step}, values::Vector{Any}, R::DataType)
+    length(steps) == 1 && return values[1]
+    f = steps[1].f
+    inverse = get(INVERSES, f, nothing)
+    (among(f, ASSOCIATIVE) || inverse !== nothing) || return nothing
+    alike, unlike = among(f, ASSOCIATIVE) ? (f, inverse) : (inverse, f)
+    widened(value) = value isa Node ? operand(f, value, R) : convert(R, value)
+    total = widened(values[1])
+    for k in 2:length(steps)
+        (steps[k].f === f || steps[k].f === inverse) || return nothing
+        total = apply(steps[k].f === f ? alike : unlike, Any[total, widened(values[k])])
+    end
+    return total
+end
+
+"Whether `v .= f.(v, e)` stores what it computes, with no rounding or test but the update's own."
+function is_plain(destination::Node, steps::Vector{Step})::Bool
+    length(steps) == 1 || return false
+    f, value, T = steps[1].f, steps[1].value, destination.type
+    T <: Integer || return true
+    return value isa Operand && among(f, MODULAR) && result_type(f, destination, value) === T
+end
+
+"Run `destination .= tree`."
+function store!(destination::Node, @nospecialize(tree), label::String)::Nothing
+    while tree isa Call && tree.f === identity && length(tree.arguments) == 1
+        tree = tree.arguments[1]
+    end
+    if tree isa Call && mentions(tree, destination)
+        steps = chain(tree, destination)
+        wanted = steps !== nothing && (destination.repeats || is_plain(destination, steps))
+        update = wanted ? as_update(destination, steps) : nothing
+        update === nothing || return run!(destination, update[1], update[2], label)
+        destination.repeats && refuse_repeats(tree)
+    end
+    value = evaluate(tree)
+    value isa Operand || throw(ArgumentError("cannot store a $(typeof(value)): it is no number"))
+    return run!(destination, nothing, converted(value, destination.type), label)
+end
+
+function refuse_repeats(call::Call)
+    evaluate(call) # An unknown function is the more useful thing to report.
+    throw(
+        ArgumentError(
+            "the destination is used in its own source, in a call of `$(call.f)` that is not an " *
+            "update such as `v .= v .+ w`, so repeated indices would not give Base's result. " *
+            "Pass `unique = true` if there are none, or use `copy(v)` for the old values.",
+        ),
+    )
+end
+
+"Queue an update by `op`, or an assignment, and throw any fault that is known by now."
+function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::String)::Nothing
+    check_borrowed(destination)
+    check_borrowed(source)
+    source = fitted(source, destination)
+    queue = task_queue(device(destination), label)
+    if op === nothing
+        check(Raw.ixv_assign(queue, destination, source, 0))
+    else
+        check(Raw.ixv_update(queue, destination, op, source, 0))
+    end
+    return poll(queue)
+end
+
+"Check that a source broadcasts to a destination, and drop its surplus axes of size 1."
+function fitted(source::Node, destination::Node)::Node
+    kept = rank(destination)
+    for axis in 1:rank(source)
+        size = extent(source, axis)
+        (size == 1 || axis <= kept && size == extent(destination, axis)) && continue
+        from, to = Tuple(sizes_of(source)), Tuple(sizes_of(destination))
+        throw(DimensionMismatch("cannot broadcast a source of size $from to size $to"))
+    end
+    return rank(source) > kept ? reshaped(source, sizes_of(source)[1:kept]) : source
+end

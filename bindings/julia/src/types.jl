@@ -1,0 +1,61 @@
+# The array types that users hold.
+
+"An array that the library reads and writes: a [`View`](@ref) or a [`DeviceArray`](@ref)."
+abstract type IxArray{T,N} <: AbstractArray{T,N} end
+
+"""
+What [`ixview`](@ref) and [`lazy`](@ref) return. It holds no elements: each use reads its parent
+and its indices anew.
+"""
+struct View{T,N} <: IxArray{T,N}
+    node::Node
+    size::Dims{N}
+    mode::Symbol
+end
+
+"""
+    IxView.DeviceArray(A, device = IxView.gpu())
+    IxView.DeviceArray{T}(undef, size, device = IxView.gpu())
+
+A dense column-major array in the library's own memory: a copy of `A`, or uninitialised.
+`Array` brings it back.
+"""
+struct DeviceArray{T,N} <: IxArray{T,N}
+    node::Node
+    size::Dims{N}
+end
+
+"Index arrays that select along neighbouring axes together: a lazy `CartesianIndex.(i, j)`."
+struct Paired
+    components::Vector{Node}
+end
+
+Base.size(A::IxArray) = A.size
+
+size_tuple(node::Node, ::Val{N}) where {N} = ntuple(axis -> extent(node, axis), Val(N))
+
+View{T,N}(node::Node, mode::Symbol) where {T,N} = View{T,N}(node, size_tuple(node, Val(N)), mode)
+DeviceArray{T,N}(node::Node) where {T,N} = DeviceArray{T,N}(node, size_tuple(node, Val(N)))
+
+"The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."
+device(A::IxArray)::Device = device(A.node)
+
+"The mode that a view was made with, such as `:checked` or `:inbounds`."
+mode(v::View)::Symbol = v.mode
+mode(::DeviceArray)::Symbol = :checked
+
+function Base.summary(io::IO, A::IxArray{T,N}) where {T,N}
+    shape = N == 0 ? "0-dimensional" : N == 1 ? "$(length(A))-element" : join(size(A), '×')
+    print(io, shape, " IxView.", nameof(typeof(A)), "{", T, ", ", N, "} on ", device(A))
+    A isa View && print(io, ", ", mode(A))
+    return nothing
+end
+
+# Showing an array must not run a kernel, wait, or take a fault from the code that should get it.
+Base.show(io::IO, A::IxArray) = summary(io, A)
+Base.show(io::IO, ::MIME"text/plain", A::IxArray) = summary(io, A)
+
+# A field-by-field copy would hold the library's pointer without a reference to it.
+Base.deepcopy_internal(A::DeviceArray, seen::IdDict) = get!(() -> copy(A), seen, A)
+Base.deepcopy_internal(::Node, ::IdDict) =
+    throw(ArgumentError("a view cannot be deep-copied. `copy` gives its elements."))

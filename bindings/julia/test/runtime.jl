@@ -1,0 +1,48 @@
+function test_runtime(device)
+    on(A) = DeviceArray(A, device)
+
+    @testset "a view keeps its parts alive" begin
+        views = [ixview(on(fill(Float64(k), 1000)), fill(1000, 500)) for k in 1:20]
+        GC.gc()
+        litter = [fill(-1, 500) for _ in 1:200]
+        @test all(holds(views[k], fill(Float64(k), 500)) for k in 1:20)
+        empty!(litter)
+    end
+
+    @testset "queued work outlives its operands" begin
+        total = on(zeros(4))
+        for k in 1:50
+            ixview(total, on([1, 1, 4])) .+= on(ones(3))
+            k % 10 == 0 && GC.gc(false)
+        end
+        @test holds(total, [100.0, 0, 0, 50])
+    end
+
+    @testset "a fault stays with its task" begin
+        function work(k)
+            x = on(zeros(2))
+            for _ in 1:5
+                isodd(k) && fault_of(() -> ixview(x, [k + 2]) .+= 1.0).index != k + 2 && return false
+                yield()
+                ixview(x, [1]) .+= 1.0
+            end
+            return holds(x, [5.0, 0.0])
+        end
+        @test all(fetch, [Threads.@spawn(work(k)) for k in 1:6])
+    end
+end
+
+function test_loading()
+    missing = joinpath(mktempdir(), "libixview.so")
+    withenv("IXVIEW_LIBRARY" => missing) do
+        @test_throws ["IXVIEW_LIBRARY does not load", missing] IxView.open_library()
+    end
+    withenv("IXVIEW_LIBRARY" => nothing) do
+        @test_throws ["was not found", "`make -C "] IxView.open_library([missing])
+    end
+    @test isfile(joinpath(IxView.checkout(), "Makefile"))
+    IxView.set_threads(3)
+    @test IxView.threads() == 3
+    IxView.set_threads(0)
+    @test isempty(detect_ambiguities(IxView))
+end

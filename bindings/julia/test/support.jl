@@ -1,0 +1,34 @@
+# Each test runs once or twice, so optimising it would take far longer than running it.
+Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
+
+const SCALE = parse(Int, get(ENV, "IXVIEW_TEST_SCALE", "1"))
+
+"The fault of `statement`. A CPU throws it at once, and a GPU at the latest when it is waited for."
+function fault_of(statement)
+    try
+        statement()
+        IxView.synchronize()
+    catch failure
+        failure isa IxView.Fault || rethrow()
+        return failure
+    end
+    return error("the statement did not fault")
+end
+
+"Whether an array of ours has exactly the type, size and elements of one of Base's."
+function holds(actual, expected)
+    found = Array(actual)
+    same = typeof(found) == typeof(expected) && isequal(found, expected)
+    same || @error "the arrays differ" found expected
+    return same
+end
+
+function test_missing_gpu()
+    failure = @test_throws IxView.LibraryError DeviceArray([1.0], IxView.gpu())
+    @test failure.value.code === :device
+    if get(ENV, "IXVIEW_TEST_GPU", "") == "1"
+        error("IXVIEW_TEST_GPU=1, but there is no GPU: ", failure.value.message)
+    end
+    println("Skipping the GPU tests: ", failure.value.message)
+    @test_skip IxView.gpu_count() > 0
+end
