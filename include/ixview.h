@@ -40,8 +40,8 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_CPU 1
 #define IXV_CUDA 2
 
-/* Element types. A bool is one byte, and true unless it is 0. A complex number is its real part, then its
- * imaginary part. */
+/* Element types. A bool is one byte, and true unless it is 0; one that the library computes is 0 or 1, and
+ * one that it moves is unchanged. A complex number is its real part, then its imaginary part. */
 #define IXV_BOOL 1
 #define IXV_I8 2
 #define IXV_I16 3
@@ -58,7 +58,9 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_COMPLEX64 14
 #define IXV_COMPLEX128 15
 
-/* Binary operations that ixv_update also takes. Integers wrap. */
+/* Binary operations that ixv_update also takes. Integers wrap. Of all the operations, complex numbers have:
+ * add, subtract, multiply, divide, power, equal, not_equal, the logical ones, negate, abs, sqrt, exp, log,
+ * sin, cos, tan, sinh, cosh, tanh, is_nan, is_inf, is_finite, real, imag and conjugate. */
 #define IXV_ADD 1
 #define IXV_SUBTRACT 2
 #define IXV_MULTIPLY 3
@@ -401,6 +403,8 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * is copied, and may be reused when the call returns. The source is broadcast to the destination's shape and
  * converted to its type. A conversion to a lower kind (complex, float, integer, bool) needs ixv_cast.
  * Where arrays overlap, the result is that of reading every source and index before any write.
+ * One operation has at most 2^40 elements and 32 distinct tests (of an index, an integer divisor or exponent,
+ * or a cast to an integer), and reads about 90 distinct arrays at most; past that it gives IXV_ERROR_LIMIT.
  * A GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue. */
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and

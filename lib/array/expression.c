@@ -47,6 +47,9 @@ static Error *find_operand_dtype(int op, const Array *a, const Array *b, int *dt
     int promoted = b ? promote(a, b) : a->dtype;
     if (b && info->typing == TYPING_COMPARE && !(fits(a, promoted) && fits(b, promoted)))
         promoted = dtype_promote(a->dtype, b->dtype);
+    /* As in NumPy, each operand becomes a float on its own: i8 and u8 meet in f16, not in i16's f32. */
+    if (b && info->typing == TYPING_FLOAT && dtype_is_integer(promoted) && !is_literal(a) && !is_literal(b))
+        promoted = dtype_promote(op_operand_dtype(op, a->dtype), op_operand_dtype(op, b->dtype));
     *dtype = op_operand_dtype(op, promoted);
     if (!op_result_dtype(op, *dtype)) {
         if (!b || a->dtype == b->dtype)

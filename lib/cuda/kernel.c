@@ -80,8 +80,12 @@ Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel) {
     kernel->blocks = (unsigned)blocks;
 
     for (int k = 0; k < plan->step_count; k++) {
-        signature->steps[k] = (StepSignature){plan->steps[k].code, (uint32_t)(word - words)};
-        word = put_step(&plan->steps[k], word);
+        const Step *step = &plan->steps[k];
+        signature->steps[k] = (StepSignature){step->code, (uint32_t)(word - words)};
+        word = put_step(step, word);
+        head->tests |= step->code.bit;
+        if (step->varies >> (plan->loop.ndim - 1) & 1 || step->code.needs & head->splitting)
+            head->splitting |= step->code.bit;
     }
     bool indexed = false;
     for (int k = 0; k < plan->address_count; k++)

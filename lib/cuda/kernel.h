@@ -27,7 +27,8 @@ typedef struct SignatureHead {
     uint8_t rank, order, address_count;
     Store store;
     uint16_t step_count, word_count;
-    uint32_t faulting;
+    uint32_t tests, faulting;
+    uint32_t splitting; /* the tests that some lanes of a group may fail and others pass */
 } SignatureHead;
 
 typedef struct Signature {

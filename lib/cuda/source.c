@@ -133,6 +133,7 @@ void source_write(const Signature *signature, Text *text) {
              head->rank, head->path.width, head->path.groups, head->path.tiled, head->path.wide);
     text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->path.even,
              head->word_count, head->faulting);
+    text_add(text, "#define TESTS %#xu\n#define SPLITTING %#xu\n", head->tests, head->splitting);
     if (!has_complex(signature))
         text_add(text, "#define WITHOUT_COMPLEX\n");
 

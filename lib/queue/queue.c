@@ -87,6 +87,13 @@ static Error *conclude(Queue *queue) {
     return fault;
 }
 
+static Error *blame_trap(Error *cause) {
+    Error *error = error_new(
+        cause->code, "a fault ended the CUDA context, because the queue is set to trap. %s", cause->message);
+    handle_release(cause);
+    return error;
+}
+
 /* Waits without the lock, so that other threads can go on queueing, and again with it only if they did and
  * there is a fault to take. */
 static Error *wait_and_conclude(Queue *queue) {
@@ -95,14 +102,17 @@ static Error *wait_and_conclude(Queue *queue) {
     if (!is_asynchronous(queue))
         return unlock(queue, conclude(queue));
     uint64_t calls = queue->calls;
+    bool traps = queue->trap;
     lock_drop(&queue->lock);
-    TRY(stream->backend->wait(stream, false));
+    Error *error = stream->backend->wait(stream, false);
+    if (error)
+        return traps && stream_faulted(stream) ? blame_trap(error) : error;
     lock_take(&queue->lock);
     if (calls == queue->calls)
         return unlock(queue, conclude(queue));
     if (!stream_faulted(stream))
         return unlock(queue, NULL);
-    Error *error = stream->backend->wait(stream, false);
+    error = stream->backend->wait(stream, false);
     return unlock(queue, error ? error : conclude(queue));
 }
 

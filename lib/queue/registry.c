@@ -30,7 +30,8 @@ static bool is_ours(const Queue *queue) {
 static void warn_of_fault(Queue *queue) {
     Error *error = is_ours(queue) ? report_fault(queue->stream) : NULL;
     if (error)
-        os_warn("a queue ended with a fault that was never read: %s", error->message);
+        os_warn("a queue ended with a fault that %s: %s",
+                error->operation ? "was never read" : "cannot be read", error->message);
     handle_release(error);
 }
 

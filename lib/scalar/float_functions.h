@@ -75,12 +75,14 @@ SHARED COMPLEX_FLOAT NAME(complex_exp)(COMPLEX_FLOAT a) {
 
 SHARED COMPLEX_FLOAT NAME(complex_log)(COMPLEX_FLOAT a) {
     FLOAT size = NAME(hypot)(a.re, a.im), angle = NAME(atan2)(a.im, a.re);
-    if (!(size > (FLOAT)0.5 && size < 2))
+    if (size == 0 || !isfinite(a.re) || !isfinite(a.im))
         return PAIR(COMPLEX_FLOAT, NAME(log)(size), angle);
-    /* Near the unit circle the rounding of the size would be all of its logarithm. */
+    /* The size itself may overflow, and near the unit circle its rounding would be all of its logarithm. */
     FLOAT large = NAME(fmax)(NAME(fabs)(a.re), NAME(fabs)(a.im));
-    FLOAT small = NAME(fmin)(NAME(fabs)(a.re), NAME(fabs)(a.im));
-    return PAIR(COMPLEX_FLOAT, NAME(log1p)((large - 1) * (large + 1) + small * small) / 2, angle);
+    FLOAT small = NAME(fmin)(NAME(fabs)(a.re), NAME(fabs)(a.im)), ratio = small / large;
+    if (size > (FLOAT)0.5 && size < 2)
+        return PAIR(COMPLEX_FLOAT, NAME(log1p)((large - 1) * (large + 1) + small * small) / 2, angle);
+    return PAIR(COMPLEX_FLOAT, NAME(log)(large) + NAME(log1p)(ratio * ratio) / 2, angle);
 }
 
 SHARED COMPLEX_FLOAT NAME(complex_sqrt)(COMPLEX_FLOAT a) {
@@ -98,10 +100,14 @@ SHARED COMPLEX_FLOAT NAME(complex_sqrt)(COMPLEX_FLOAT a) {
 SHARED COMPLEX_FLOAT NAME(complex_power)(COMPLEX_FLOAT a, COMPLEX_FLOAT b) {
     COMPLEX_FLOAT one = {1, 0}, result = one;
     if (b.im == 0 && NAME(fabs)(b.re) < 100 && b.re == NAME(floor)(b.re)) {
-        /* Small whole powers are multiplied out, so that i^2 is exactly -1. */
-        for (int exponent = (int)NAME(fabs)(b.re); exponent; exponent >>= 1, a = NAME(complex_multiply)(a, a))
-            if (exponent & 1)
-                result = NAME(complex_multiply)(result, a);
+        /* Small whole powers are multiplied out, so that i^2 is exactly -1. The first factor is taken as it
+         * is: multiplying it by one would lose the sign of a zero, and make NaN of an infinity. */
+        bool first = true;
+        for (int rest = (int)NAME(fabs)(b.re); rest; rest >>= 1, a = NAME(complex_multiply)(a, a))
+            if (rest & 1) {
+                result = first ? a : NAME(complex_multiply)(result, a);
+                first = false;
+            }
         return b.re < 0 ? NAME(complex_divide)(one, result) : result;
     }
     if (a.re == 0 && a.im == 0 && b.re > 0)

@@ -21,11 +21,18 @@ struct Arguments {
 /* A register of the plan. */
 template <class T> struct Lanes { T at[GROUPS][WIDTH]; };
 
+__device__ constexpr int count_bits(u32 bits) {
+    return bits ? 1 + count_bits(bits & (bits - 1)) : 0;
+}
+
 struct Thread {
     Count start[GROUPS][RANK]; /* the coordinates of each group's first lane */
     int inside[GROUPS];        /* how many of its lanes are in the loop */
     bool open;                 /* the gate */
-    u32 failed[GROUPS][WIDTH]; /* the tests that each lane failed */
+
+    /* A flag for each test, and not the plan's word of bits: given (a ? 2 : 0) | (b ? 1 : 0), the assembler
+     * of CUDA 13.0 can compile a comparison with 0 as `a && b`. */
+    bool flags[GROUPS][WIDTH][count_bits(TESTS) + 1];
 
     DEVICE u64 coordinate(int g, int w, int axis) const {
         return (u64)start[g][axis] + (axis == RANK - 1 ? w : 0);
@@ -33,19 +40,28 @@ struct Thread {
     DEVICE bool has(int g, int w) const {
         return (EVEN ? 0 : w) < inside[g];
     }
-    DEVICE void test(int g, int w, bool passed, u32 bit, u32 needs) {
-        failed[g][w] |= passed | ((failed[g][w] & needs) != 0) ? 0 : bit;
+    /* Whether the lane failed any of these tests. Only those in SPLITTING differ within a group. */
+    template <u32 BITS> DEVICE bool failed(int g, int w) const {
+        if constexpr (BITS == 0) {
+            return false;
+        } else {
+            constexpr int LOWEST = count_bits(TESTS & (BITS - 1) & ~BITS);
+            return flags[g][BITS & ~(BITS - 1) & SPLITTING ? w : 0][LOWEST] | failed<BITS &(BITS - 1)>(g, w);
+        }
+    }
+    template <u32 BIT, u32 NEEDS> DEVICE void test(int g, int w, bool passed) {
+        constexpr int FLAG = count_bits(TESTS & (BIT - 1));
+        if (BIT & SPLITTING || (BIT && w == 0))
+            flags[g][w][FLAG] = !passed & !failed<NEEDS>(g, w);
     }
 };
 
-/* Whether a lane may touch memory. Unless `gated`, it need not wait for the gate's word to arrive. */
-struct Permit {
+/* Whether a lane may touch memory. Unless GATED, it need not wait for the gate's word to arrive. */
+template <bool GATED, u32 NEEDS> struct Permit {
     const Thread &thread;
-    bool gated;
-    u32 needs;
 
     DEVICE bool operator()(int g, int w) const {
-        return thread.has(g, w) & (thread.open | !gated) & !(thread.failed[g][w] & needs);
+        return thread.has(g, w) & (thread.open | !GATED) & !thread.failed<NEEDS>(g, w);
     }
 };
 

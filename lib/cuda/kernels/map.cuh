@@ -1,7 +1,9 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined.
  *
- * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, WIDE, WORDS, FAULTING and PROGRAM, and if
- * anything can fault ORDER and SITES. No thread returns early, because faults are recorded by whole warps. */
+ * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, WIDE, WORDS, TESTS, SPLITTING, FAULTING and
+ * PROGRAM, and if anything can fault ORDER and SITES. No thread returns early, because faults are recorded by
+ * whole warps.
+ */
 #include "cuda/kernels/steps.cuh"
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(const Arguments arguments) {
@@ -14,18 +16,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(const Arg
     if (!thread.open)
         count_as_dropped(arguments.launch);
 #if FAULTING
-    u32 count = 0;
+    bool any = false;
     EACH_GROUP (g)
         EACH_COLUMN (w)
-            count += thread.has(g, w) & ((thread.failed[g][w] & FAULTING) != 0);
-    if (!__any_sync(WHOLE_WARP, count) || !thread.open)
+            any |= thread.has(g, w) & thread.failed<FAULTING>(g, w);
+    if (!__any_sync(WHOLE_WARP, any) || !thread.open)
         return;
 
+    u32 count = 0;
     Culprit culprit = {~0ULL};
     EACH_GROUP (g)
         EACH_COLUMN (w) {
-            u32 failed = thread.has(g, w) ? thread.failed[g][w] & FAULTING : 0;
-            if (failed && ORDER < culprit.element) {
+            if (!(thread.has(g, w) & thread.failed<FAULTING>(g, w)))
+                continue;
+            count++;
+            if (ORDER < culprit.element) {
                 culprit.element = ORDER;
                 SITES {}
             }

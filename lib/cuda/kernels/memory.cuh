@@ -18,15 +18,15 @@ template <bool STREAMED, class T> DEVICE T fetch(const T *from) {
         return *from;
 }
 
-DEVICE bool whole_group(const Permit &may, int g) {
+template <class May> DEVICE bool whole_group(May may, int g) {
     bool whole = true;
     EACH_COLUMN (w)
         whole &= may(g, w);
     return whole;
 }
 
-template <int REACH, bool STREAMED, class T, class Offset>
-DEVICE void load_group(T (&lanes)[WIDTH], int g, const Permit &may, const T *base, Offset offset) {
+template <int REACH, bool STREAMED, class T, class May, class Offset>
+DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ONCE) {
         bool wanted = false;
         EACH_COLUMN (w)
@@ -44,8 +44,8 @@ DEVICE void load_group(T (&lanes)[WIDTH], int g, const Permit &may, const T *bas
     }
 }
 
-template <int REACH, bool STREAMED, class T, class Offset>
-DEVICE void load(Lanes<T> &lanes, const Permit &may, const T *base, Offset offset) {
+template <int REACH, bool STREAMED, class T, class May, class Offset>
+DEVICE void load(Lanes<T> &lanes, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ACROSS) {
         bool whole = true;
         EACH_GROUP (g)
@@ -66,7 +66,8 @@ DEVICE void load(Lanes<T> &lanes, const Permit &may, const T *base, Offset offse
 /* With ZEROES every lane inside the loop is stored, as zero if it was skipped or dropped. */
 template <int REACH, bool ZEROES, class T, class Offset>
 DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset offset) {
-    Permit good = {thread, true, ~0U}, may = {thread, !ZEROES, ZEROES ? 0 : ~0U};
+    Permit<true, TESTS> good = {thread};
+    Permit<!ZEROES, ZEROES ? 0 : TESTS> may = {thread};
     EACH_GROUP (g) {
         Vector<T, WIDTH> vector;
         EACH_COLUMN (w)
@@ -83,7 +84,7 @@ DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset 
 
 template <class Rule, int REACH, class T, class V, class Offset>
 DEVICE void update(const Lanes<V> &lanes, const Thread &thread, T *base, Offset offset) {
-    Permit may = {thread, true, ~0U};
+    Permit<true, TESTS> may = {thread};
     EACH_GROUP (g) {
         if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */
             if (whole_group(may, g)) {

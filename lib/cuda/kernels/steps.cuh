@@ -31,17 +31,17 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 /* An indexed load waits for the gate: after a fault, an unchecked index may never have been computed. */
 #define LOAD(r, Type, indexed, needs, reach, streamed, base, offset) \
     Lanes<Type> r;                                                   \
-    load<reach, streamed>(r, Permit{thread, indexed, needs}, global<const Type>(base), OFFSET(offset));
+    load<reach, streamed>(r, Permit<indexed, needs>{thread}, global<const Type>(base), OFFSET(offset));
 
 #define INDEX(r, index, bit, needs, rule, extent)                               \
     STEP(r, i64, u64 position = index_position((u64)LANE(index), rule, extent); \
-         thread.test(g, w, position < (extent), bit, needs); LANE(r) = (i64)position)
+         (thread.test<bit, needs>(g, w, position < (extent))); LANE(r) = (i64)position)
 
 #define COORDINATE(r, extent, divisor, number) STEP(r, i64, LANE(r) = (i64)((number) / (divisor) % (extent)))
 
-#define GUARD(r, Type, operand, bit, needs, ...)                                                            \
-    STEP(r, Type, Type a = LANE(operand); bool passed = __VA_ARGS__; thread.test(g, w, passed, bit, needs); \
-         LANE(r) = passed ? a : (Type)1)
+#define GUARD(r, Type, operand, bit, needs, ...)                     \
+    STEP(r, Type, Type a = LANE(operand); bool passed = __VA_ARGS__; \
+         (thread.test<bit, needs>(g, w, passed)); LANE(r) = passed ? a : (Type)1)
 
 #define CAST(r, Type, Part, family, operand, operand_family) \
     STEP(r, Type, LANE(r) = CONVERT(operand_family, family, Type, Part, LANE(operand)))
@@ -83,7 +83,7 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
 #define SITE(bit, kind, rule, axis, ndim, dtype, operand, size, place) \
-    if (failed & (bit)) {                                              \
+    if (thread.failed<bit>(g, w)) {                                    \
         culprit.value = operand;                                       \
         culprit.position = place;                                      \
         culprit.extent = size;                                         \
