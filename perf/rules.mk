@@ -23,7 +23,9 @@ $(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)
 	@$(NVCC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -lffi -Xlinker -rpath,$(abspath $(BUILD))
 
 .PHONY: perf
-perf: $(PERF_PROGRAMS) ## measure the speed goals against their peers; also writes build/perf.json
+perf: $(PERF_PROGRAMS) $(NEED_PYTHON) ## measure the speed goals against their peers; also writes build/perf.json
 	@$(if $(NVCC),,echo "Skipping the GPU rows in C: their peers need nvcc, which was not found.")
 	@set -e; for program in $(PERF_PROGRAMS); do $$program; done >$(BUILD)/perf/rows.jsonl
-	@python3 perf/report.py $(BUILD)/perf/rows.jsonl $(BUILD)/perf.json
+	@set -e; for script in $(wildcard perf/against_*.py); do \
+	    env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON) $$script; done >>$(BUILD)/perf/rows.jsonl
+	@$(PYTHON) perf/report.py $(BUILD)/perf/rows.jsonl $(BUILD)/perf.json

@@ -56,6 +56,21 @@ GPU_CASE(streams, a_small_call_is_one_launch_with_no_allocation_copy_or_wait) {
     CHECK_TEXT(calls, "cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
 }
 
+GPU_CASE(streams, a_fused_statement_is_one_launch_with_no_temporary) {
+    use_new_stream();
+    ixv_array *out = zeros(IXV_F32, SHAPE(2, 4)), *target = view(out, 0, I64(1, 1), 0);
+    ixv_array *messages = binary(IXV_MULTIPLY, counting(IXV_F32, 2, SHAPE(2, 1)),
+                                 view(counting(IXV_F32, 0, SHAPE(2, 4)), 0, I64(1, 0), 0));
+    UPDATE(target, IXV_ADD, messages);
+    calls[0] = '\0';
+    inject_hook = list_call;
+    ixv_error *error = ixv_update(queue, target, IXV_ADD, messages, 0);
+    inject_hook = NULL;
+    OK(error);
+    CHECK_TEXT(calls, "cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
+    CHECK_VALUES(out, 0, 0, 0, 0, 16, 26, 36, 46);
+}
+
 GPU_CASE(streams, a_thread_with_no_context_is_left_with_none) {
     set_context(NULL);
     ixv_array *data = F64(1, 2);
