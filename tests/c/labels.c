@@ -41,12 +41,14 @@ CASE(labels, null_removes_the_label) {
     CHECK(!strstr(ixv_error_message(fault), "queued at"));
 }
 
+/* Each line adds 1 to x[0], but for the bad one. The indices are on the device, so nothing is staged. */
 static void add_under_labels(ixv_array *x, int count, int bad) {
+    ixv_array *views[] = {view(x, 0, I64(0), 0), view(x, 0, I64(1), 0)}, *one = scalar(IXV_F64, 1);
     for (int line = 0; line < count; line++) {
         char text[32];
         (void)snprintf(text, sizeof text, "solver.c:%d", line);
         OK(ixv_queue_set_label(queue, text));
-        add_at(x, line == bad);
+        UPDATE(views[line == bad], IXV_ADD, one);
     }
 }
 
@@ -66,7 +68,7 @@ CASE(labels, do_not_pile_up) {
     int64_t before = memory_live_blocks();
     add_under_labels(x, 5000, -1);
     OK(ixv_sync(queue));
-    CHECK(memory_live_blocks() - before < 500); /* a GPU may keep more buffers for host indices */
+    CHECK(memory_live_blocks() - before < 50); /* the few arrays that the case holds */
 }
 
 CASE(labels, any_text_comes_back_unchanged) {

@@ -1,0 +1,153 @@
+/* The cache of compiled code on disk returns what was stored, or nothing. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/disk_cache.h"
+#include "base/memory.h"
+#include "support.h"
+
+static const char KEY[] = "the source and its options", CODE[] = "compiled\0code";
+static char root[] = P_tmpdir "/ixview-cache-XXXXXX";
+
+static const char *path_of(const char *name) {
+    char *path = host_memory(sizeof root + 1 + strlen(name));
+    (void)sprintf(path, "%s/%s", root, name);
+    return path;
+}
+
+static void make_root(void) {
+    cr_assert(mkdtemp(root) && !setenv("IXVIEW_CACHE_DIR", root, 1));
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+static void remove_root(void) {
+    nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+TestSuite(disk_cache, .init = make_root, .fini = remove_root);
+
+/* The one file in the root that matches, or NULL if there is none. */
+static const char *find_file(const char *pattern) {
+    glob_t found;
+    if (glob(path_of(pattern), 0, NULL, &found))
+        return NULL;
+    const char *path = path_of(found.gl_pathv[0] + sizeof root);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    CHECK_INT(count, 1);
+    return path;
+}
+
+static const char *store(void) {
+    disk_cache_store(KEY, CODE, sizeof CODE);
+    const char *entry = find_file("*");
+    CHECK(entry);
+    return entry;
+}
+
+static bool loads(const char *key) {
+    size_t size;
+    void *data = disk_cache_load(key, &size);
+    if (!data)
+        return false;
+    bool same = size == sizeof CODE && !memcmp(data, CODE, size);
+    memory_free(data);
+    CHECK(same);
+    return true;
+}
+
+static off_t size_of(const char *path) {
+    struct stat status;
+    CHECK(!stat(path, &status));
+    return status.st_size;
+}
+
+CPU_CASE(disk_cache, returns_what_was_last_stored_under_a_key) {
+    CHECK(!loads(KEY));
+    disk_cache_store(KEY, "older", 5);
+    store();
+    CHECK(loads(KEY));
+    CHECK(!loads("another key"));
+}
+
+CPU_CASE(disk_cache, rejects_an_entry_of_any_other_length) {
+    for (off_t whole = size_of(store()), length = 0; length <= whole + 1; length++) {
+        note("%d bytes", (int)length);
+        CHECK(!truncate(store(), length));
+        CHECK_INT(loads(KEY), length == whole);
+    }
+}
+
+CPU_CASE(disk_cache, rejects_an_entry_with_any_byte_altered) {
+    for (off_t whole = size_of(store()), at = 0; at < whole; at++) {
+        note("byte %d", (int)at);
+        int file = open(store(), O_RDWR | O_CLOEXEC);
+        CHECK(loads(KEY));
+        unsigned char byte;
+        CHECK_INT(pread(file, &byte, 1, at), 1);
+        byte ^= 1U << at % 8;
+        CHECK_INT(pwrite(file, &byte, 1, at), 1);
+        close(file);
+        CHECK(!loads(KEY));
+    }
+}
+
+CPU_CASE(disk_cache, rejects_the_entry_of_another_key) {
+    const char *other_key = "THE SOURCE AND ITS OPTIONS";
+    disk_cache_store(other_key, CODE, sizeof CODE);
+    const char *other_entry = find_file("*");
+    CHECK(other_entry && !unlink(other_entry) && !rename(store(), other_entry));
+    CHECK(!loads(other_key));
+}
+
+CPU_CASE(disk_cache, ignores_what_others_can_write) {
+    const mode_t others[] = {S_IWGRP, S_IWOTH};
+    for (int k = 0; k < 2; k++) {
+        const char *entry = store();
+        CHECK(!chmod(entry, S_IRUSR | others[k]));
+        CHECK(!loads(KEY));
+        store();
+        CHECK(!chmod(root, S_IRWXU | others[k]));
+        CHECK(!loads(KEY));
+        CHECK(!unlink(entry));
+        disk_cache_store(KEY, CODE, sizeof CODE);
+        CHECK(!find_file("*"));
+        CHECK(!chmod(root, S_IRWXU));
+    }
+}
+
+CPU_CASE(disk_cache, makes_a_private_folder_in_the_usual_places) {
+    umask(0);
+    setenv("HOME", path_of("home"), 1);
+    setenv("XDG_CACHE_HOME", path_of("xdg"), 1);
+    setenv("IXVIEW_CACHE_DIR", path_of("own/deep"), 1);
+    const char *const settings[] = {"IXVIEW_CACHE_DIR", "XDG_CACHE_HOME", "HOME"};
+    const char *const entries[] = {"own/deep/*", "xdg/ixview/*", "home/.cache/ixview/*"};
+    for (int k = 0; k < 3; k++) {
+        note("%s", settings[k]);
+        CHECK(!loads(KEY));
+        disk_cache_store(KEY, CODE, sizeof CODE);
+        CHECK(find_file(entries[k]) && loads(KEY));
+        unsetenv(settings[k]);
+    }
+    disk_cache_store(KEY, CODE, sizeof CODE);
+    CHECK(!loads(KEY));
+}
+
+CPU_CASE(disk_cache, does_without_a_folder_that_cannot_be_made) {
+    setenv("IXVIEW_CACHE_DIR", store(), 1);
+    disk_cache_store(KEY, CODE, sizeof CODE);
+    CHECK(!loads(KEY));
+}

@@ -1,0 +1,142 @@
+/* Fails each host allocation of a program in turn. The call that meets the failure must say so and change
+ * nothing, so that repeating it gives the program's usual result, with nothing leaked. */
+#include "base/inject.h"
+#include "base/memory.h"
+#include "support.h"
+
+static int allocations, first_failure;
+static bool stays_short; /* whether later allocations fail too, until a call reports it */
+static int reported;
+
+static bool fail_allocation(const char *call) {
+    (void)call;
+    allocations++;
+    return allocations == first_failure || (stays_short && allocations > first_failure && !reported);
+}
+
+static bool ran_out(ixv_error *error) {
+    if (ixv_error_code(error) != IXV_ERROR_MEMORY)
+        return false;
+    FAILS(error, IXV_ERROR_MEMORY, "memory");
+    reported++;
+    return true;
+}
+
+/* Sets `error` to what the call gives, the second time if the first ran out of memory. */
+#define PERSIST(call) (error = (call), ran_out(error) ? (error = (call)) : error)
+
+#define MAKE(out, function, ...)                   \
+    do {                                           \
+        error = function(__VA_ARGS__, &(out));     \
+        if (ran_out(error)) {                      \
+            CHECK(!(out));                         \
+            error = function(__VA_ARGS__, &(out)); \
+        }                                          \
+        OK(error);                                 \
+        keep(out);                                 \
+    } while (0)
+
+static int releases;
+
+static void count_release(void *context) {
+    (void)context;
+    releases++;
+}
+
+static void make_every_kind_of_array(ixv_queue *on) {
+    static double values[] = {1, 2, 3, 4, 5, 6};
+    static int64_t positions[] = {1, 0};
+    ixv_error *error;
+    ixv_array *x, *index, *two, *half, *result;
+    MAKE(x, ixv_wrap_owned, IXV_CPU, 0, values, IXV_F64, SHAPE(6), NULL, 0, count_release, NULL);
+    MAKE(index, ixv_wrap, IXV_CPU, 0, positions, IXV_I64, SHAPE(2), NULL, 0);
+    MAKE(two, ixv_scalar, IXV_F64, &(double){2});
+    MAKE(half, ixv_literal, IXV_F64, &(double){0.5});
+    ixv_array *matrix, *turned, *top, *rows, *stacked, *plane, *points, *product, *negated, *chosen, *whole;
+    MAKE(matrix, ixv_reshape, x, SHAPE(2, 3));
+    MAKE(turned, ixv_permute, matrix, LIST(int32_t, 1, 0));
+    MAKE(top, ixv_slice, turned, 0, 0, 2, 1);
+    MAKE(rows, ixv_view, top, 0, index, 0); /* 2 5, 1 4 */
+    MAKE(stacked, ixv_broadcast, rows, SHAPE(3, 2, 2));
+    MAKE(plane, ixv_select, stacked, 0, 2);
+    MAKE(points, ixv_view_paired, plane, LIST(int32_t, 0, 1), ((ixv_array *[]){index, index}), 0); /* 4 2 */
+    MAKE(product, ixv_binary, IXV_MULTIPLY, points, two);
+    MAKE(negated, ixv_unary, IXV_NEGATE, product);
+    MAKE(chosen, ixv_where, index, negated, half);
+    MAKE(whole, ixv_cast, chosen, IXV_I32);
+    MAKE(result, ixv_copy, on, whole);
+    int32_t host[2];
+    OK(PERSIST(ixv_read(on, result, host, sizeof host)));
+    CHECK(host[0] == -8 && host[1] == 0);
+}
+
+/* Long enough to need a workspace, with an overlap that needs a temporary and a strict view. */
+static void run_every_operation(ixv_queue *on) {
+    enum { COUNT = 5000 };
+    int64_t *positions = host_memory(COUNT * sizeof *positions);
+    for (int k = 0; k < COUNT; k++)
+        positions[k] = COUNT - 1 - k;
+    ixv_error *error;
+    ixv_array *x, *index, *reversed, *square, *none;
+    MAKE(x, ixv_empty, on, IXV_I64, SHAPE(COUNT));
+    MAKE(index, ixv_wrap, IXV_CPU, 0, positions, IXV_I64, SHAPE(COUNT), NULL, 0);
+    MAKE(reversed, ixv_view, x, 0, index, IXV_STRICT);
+    MAKE(square, ixv_binary, IXV_MULTIPLY, x, x);
+    MAKE(none, ixv_slice, reversed, 0, 0, 0, 1);
+    OK(PERSIST(ixv_assign(on, x, index, 0)));
+    OK(PERSIST(ixv_update(on, reversed, IXV_ADD, square, 0)));
+    OK(PERSIST(ixv_update(on, none, IXV_ADD, none, 0)));
+    OK(PERSIST(ixv_add_scalar_at(on, IXV_I64, ixv_array_data(x), COUNT, IXV_I64, positions, COUNT,
+                                 &(int64_t){1}, 0)));
+    int64_t *host = host_memory(COUNT * sizeof *host);
+    OK(PERSIST(ixv_read(on, reversed, host, COUNT * sizeof *host)));
+    for (int k = 0; k < COUNT; k++)
+        CHECK_INT(host[k], k + positions[k] * positions[k] + 1);
+}
+
+static void report_errors(ixv_queue *on) {
+    ixv_error *error;
+    double value = 0;
+    OK(PERSIST(ixv_queue_set_label(on, "short.c:1")));
+    for (int k = 0; k < 2; k++)
+        OK(PERSIST(ixv_add_scalar_at(on, IXV_F64, &value, 1, IXV_I64, &(int64_t){3}, 1, &value, IXV_STRICT)));
+    ixv_error *fault = BAD_INDEX(PERSIST(ixv_sync(on)), .index = 3, .extent = 1, .count = 1, .dropped = 1);
+    CHECK_TEXT(ixv_error_label(fault), "short.c:1");
+    FAILS(PERSIST(ixv_sync(NULL)), IXV_ERROR_ARGUMENT, "`queue`");
+}
+
+static void fail_each_allocation(void (*program)(ixv_queue *), int owned_arrays) {
+    int64_t live = memory_live_blocks();
+    for (int lasting = 0; lasting < 2; lasting++) {
+        stays_short = lasting;
+        first_failure = 0;
+        do {
+            first_failure++;
+            note("allocation %d%s", first_failure, lasting ? " and those after it" : "");
+            allocations = reported = releases = 0;
+            inject_hook = fail_allocation;
+            ixv_error *error;
+            ixv_queue *on;
+            MAKE(on, ixv_queue_create, IXV_CPU, 0, NULL);
+            program(on);
+            inject_hook = NULL;
+            restart_case();
+            CHECK_INT(reported, allocations >= first_failure);
+            CHECK_INT(releases, owned_arrays);
+            CHECK_INT(memory_live_blocks(), live);
+        } while (reported);
+        CHECK(first_failure > 5);
+    }
+}
+
+CPU_CASE(out_of_memory, while_making_arrays) {
+    fail_each_allocation(make_every_kind_of_array, 1);
+}
+
+CPU_CASE(out_of_memory, while_running_operations) {
+    fail_each_allocation(run_every_operation, 0);
+}
+
+CPU_CASE(out_of_memory, while_reporting_errors) {
+    fail_each_allocation(report_errors, 0);
+}
