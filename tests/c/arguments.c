@@ -20,7 +20,7 @@ static void never_called(void *context) {
 CASE(arguments, a_null_out) {
     ixv_array *x = I64(0);
     void *data = ixv_array_data(x);
-    ixv_error *errors[] = {
+    void *errors[] = {
         ixv_device_count(device, NULL),
         ixv_device_name(device, 0, NULL),
         ixv_queue_create(device, 0, NULL, NULL),

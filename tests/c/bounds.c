@@ -32,24 +32,24 @@ CASE(bounds, an_index_is_tested_each_time_it_is_used) {
 /* Each would be valid if it were cut to fewer bits, or given the other sign. */
 CASE(bounds, an_index_is_tested_at_its_full_width) {
     const struct {
-        int32_t dtype;
         Number index;
+        int32_t dtype;
         const char *text;
     } rows[] = {
-        {IXV_U64, UINT64_MAX, "index 18446744073709551615 at"},
-        {IXV_U64, 0x1p63L, "index 9223372036854775808 at"},
-        {IXV_U64, 0x1p32L + 1, "index 4294967297 at"},
-        {IXV_U64, UINT32_MAX, "index 4294967295 at"},
-        {IXV_I64, 0x1p32L + 1, "index 4294967297 at"},
-        {IXV_I64, -0x1p32L, "index -4294967296 at"},
-        {IXV_I64, UINT32_MAX, "index 4294967295 at"},
-        {IXV_I64, INT64_MIN, "index -9223372036854775808 at"},
-        {IXV_I64, INT64_MAX, "index 9223372036854775807 at"},
-        {IXV_U32, UINT32_MAX, "index 4294967295 at"},
-        {IXV_I32, INT32_MIN, "index -2147483648 at"},
-        {IXV_U16, UINT16_MAX, "index 65535 at"},
-        {IXV_U8, UINT8_MAX, "index 255 at"},
-        {IXV_I8, INT8_MIN, "index -128 at"},
+        {UINT64_MAX, IXV_U64, "index 18446744073709551615 at"},
+        {0x1p63L, IXV_U64, "index 9223372036854775808 at"},
+        {0x1p32L + 1, IXV_U64, "index 4294967297 at"},
+        {UINT32_MAX, IXV_U64, "index 4294967295 at"},
+        {0x1p32L + 1, IXV_I64, "index 4294967297 at"},
+        {-0x1p32L, IXV_I64, "index -4294967296 at"},
+        {UINT32_MAX, IXV_I64, "index 4294967295 at"},
+        {INT64_MIN, IXV_I64, "index -9223372036854775808 at"},
+        {INT64_MAX, IXV_I64, "index 9223372036854775807 at"},
+        {UINT32_MAX, IXV_U32, "index 4294967295 at"},
+        {INT32_MIN, IXV_I32, "index -2147483648 at"},
+        {UINT16_MAX, IXV_U16, "index 65535 at"},
+        {UINT8_MAX, IXV_U8, "index 255 at"},
+        {INT8_MIN, IXV_I8, "index -128 at"},
     };
     ixv_array *x = F64(1, 2, 3);
     for (int k = 0; k < COUNT_OF(rows); k++) {

@@ -55,7 +55,7 @@ CASE(lifetime, memory_is_given_back_once_after_its_last_user) {
     OK(ixv_unary(IXV_NEGATE, part, &negated));
     ASSIGN(part, negated);
     ixv_retain(negated);
-    ixv_array *handles[] = {x, part, negated, negated};
+    void *handles[] = {x, part, negated, negated};
     for (int k = 0; k < COUNT_OF(handles); k++) {
         OK(ixv_sync(queue));
         CHECK_INT(*releases, 0);
@@ -70,8 +70,8 @@ CASE(lifetime, memory_is_given_back_once_after_its_last_user) {
 CASE(lifetime, memory_is_given_back_after_a_fault_a_drop_or_a_refusal) {
     atomic_int *releases = new_counter();
     ixv_array *one = scalar(IXV_F64, 1), *bad = view(F64(0), 0, I64(1), 0);
-    ixv_array *arrays[] = {owned(F64(0), releases), owned(F64(0), releases), owned(F64(0, 0), releases),
-                           owned(on_host(IXV_F64, SHAPE(1), &(double){1}), releases)};
+    void *arrays[] = {owned(F64(0), releases), owned(F64(0), releases), owned(F64(0, 0), releases),
+                      owned(on_host(IXV_F64, SHAPE(1), &(double){1}), releases)};
     OK(ixv_queue_set_label(queue, "held until the fault is read"));
     ASSIGN(arrays[0], bad);
     ASSIGN(arrays[1], one);

@@ -4,13 +4,14 @@
 enum { LENGTH = 10000000, COUNT = 5000000 };
 
 typedef struct Job {
-    double *expected;
+    double *expected, *actual;
     int64_t *indices;
     ixv_array *data;
 } Job;
 
 static Job start_job(void) {
-    Job job = {host_memory(LENGTH * sizeof(double)), host_memory(COUNT * sizeof(int64_t)), NULL};
+    Job job = {host_memory(LENGTH * sizeof(double)), host_memory(LENGTH * sizeof(double)),
+               host_memory(COUNT * sizeof(int64_t)), NULL};
     for (int64_t k = 0; k < LENGTH; k++)
         job.expected[k] = 0.25 * (double)k;
     for (int64_t k = 0; k < COUNT; k++)
@@ -24,7 +25,10 @@ static void check_job(const Job *job) {
     for (int64_t k = 0; k < COUNT; k++)
         if (job->indices[k] >= 1 && job->indices[k] <= LENGTH)
             job->expected[job->indices[k] - 1] += 1.0;
-    CHECK_BYTES(job->data, job->expected);
+    OK(ixv_read(queue, job->data, job->actual, LENGTH * sizeof(double)));
+    for (int64_t k = 0; k < LENGTH; k++)
+        if (job->actual[k] != job->expected[k])
+            FAIL("element %" PRId64 " is %.17g, not %.17g", k, job->actual[k], job->expected[k]);
 }
 
 static void add_one(const Job *job, ixv_array *index, uint32_t flags) {
@@ -118,9 +122,9 @@ CASE(add_scalar_at, takes_the_flags_of_a_view) {
     ixv_array *data = F64(0, 0, 0);
     const int64_t index[] = {-1, 0};
     const uint32_t flags[] = {IXV_NEGATIVE, IXV_SKIP, IXV_CLIP, IXV_WRAP};
-    double amount = 1;
-    for (int k = 0; k < COUNT_OF(flags); k++, amount *= 10)
-        OK(ixv_add_scalar_at(queue, IXV_F64, ixv_array_data(data), 3, IXV_I64, index, 2, &amount,
+    const double amounts[] = {1, 10, 100, 1000};
+    for (int k = 0; k < COUNT_OF(flags); k++)
+        OK(ixv_add_scalar_at(queue, IXV_F64, ixv_array_data(data), 3, IXV_I64, index, 2, &amounts[k],
                              flags[k] | IXV_HOST_INDEX));
     CHECK_VALUES(data, 1211, 0, 1001);
 }
