@@ -40,7 +40,12 @@ class Generator:
         self.regular = self.chance(0.4)  # dense and aligned, as the fast paths need
         self.tame = self.chance(0.4)  # small whole numbers, which are also good indices and exact terms
         self.bad = rng.choice([0, 0, 0, 0.002, 0.05, 0.3])  # the share of indices that are out of range
-        self.overlap = rng.choice([0, 0, 0.6])
+        self.overlap = rng.choice(
+            [0, 0, 0, 0.5, 0.95]
+        )  # the share of operands that try to share the destination's memory
+        self.hostile = self.chance(0.15)  # faults of every kind, above and beneath each other
+        if self.hostile:
+            self.dtype, self.bad = rng.choice(dt.INTEGERS), rng.choice([0.02, 0.2])
         self.target = None  # the destination's memory
         self.made = []
 
@@ -105,7 +110,7 @@ class Generator:
             if alias:
                 return alias
         before, span = layouts.reach(shape, strides)
-        slack = self.rng.choice([0, 4, 16, span]) if writable and self.overlap else 0
+        slack = self.rng.choice([0, 4, 16, span // 4]) if writable and self.overlap else 0
         skew = 0 if self.regular or self.chance(0.4) else dt.part(dtype).itemsize * self.rng.randint(1, 7)
         arena = self.program.host if not writable and self.chance(0.2) else self.program.device
         node = nodes.memory(arena.add(fill(dtype, span + 2 * slack), skew), slack + before, shape, strides)
@@ -129,6 +134,10 @@ class Generator:
 
     # ---- Views. `grow(shape)` makes the parent. ----
 
+    def extent(self, wanted):
+        """If an axis of size 1 is emptied, the contract leaves open whether an index beneath runs along it."""
+        return 2 if wanted == 1 and 0 in self.shape else wanted
+
     def some_view(self, shape, grow, depth, writable):
         rng, ndim = self.rng, len(shape)
         style = rng.choices(["index", "slice", "select", "permute", "reshape", "broadcast"], [10, 2, 1, 2, 2, 1.5])[0]
@@ -137,7 +146,7 @@ class Generator:
             axis, step = rng.randrange(ndim), rng.choice([1, -1, 2, -2, 3] if spare > 2 else [1, -1])
             span = max((shape[axis] - 1) * abs(step) + 1, 0)
             before, after = rng.choice([0, 1, 4] if spare > 4 else [0]), rng.randint(0, spare > 1)
-            parent = grow((*shape[:axis], before + span + after, *shape[axis + 1 :]))
+            parent = grow((*shape[:axis], self.extent(before + span + after), *shape[axis + 1 :]))
             return nodes.sliced(parent, axis, before + (max(span - 1, 0) if step < 0 else 0), shape[axis], step)
         if style == "select" and ndim < raw.IXV_MAX_AXES:
             axis, size = rng.randint(0, ndim), rng.randint(1, max(min(spare, 3), 1))
@@ -166,11 +175,12 @@ class Generator:
         most = max(int((self.room / math.prod(max(n, 1) for n in rest)) ** (1 / count)), 1)
         for axis in axes:
             wanted = rng.choice([1, 2, 3, 5, 8, math.prod(spanned) or 1, math.prod(spanned) + 3, most])
-            rest.insert(axis, 0 if self.chance(0.015) else min(wanted, most))
+            rest.insert(axis, 0 if self.chance(0.015) else self.extent(min(wanted, most)))
         parent = grow(tuple(rest))
         rng.shuffle(axes)
 
         mode = rng.choices(list(MODES), list(MODES.values()))[0]
+        mode = raw.IXV_SKIP if self.hostile and self.chance(0.3) else mode
         flags = mode | (raw.IXV_ONE_BASED if self.chance(0.25) else 0) | (raw.IXV_NEGATIVE if self.chance(0.3) else 0)
         shapes = [spanned] + [layouts.narrower(rng, spanned) for _ in axes[1:]]
         rng.shuffle(shapes)
@@ -263,6 +273,8 @@ class Generator:
                 if style == "where":
                     return nodes.where(*operands)
                 op = rng.choice(BINARY if others else UNARY)
+                if others and self.hostile and self.chance(0.7):
+                    op = rng.choice([*ops.DIVISIONS, "power", "power"])
                 # The sign of a NaN is not fixed, so nothing may depend on it.
                 shows_nan = op == "copysign" and np.isnan(dt.widen(operands[1].values)).any()
                 if ops.is_exact(op, nodes.signature(op, *operands)[0]) and not shows_nan:
@@ -278,13 +290,14 @@ class Generator:
         rng = self.rng
         verb = rng.choices(["assign", "update", "copy", "read"], [6, 9, 3, 2])[0]
         depths = [0, 1, 1, 2] if self.room > layouts.THREADED else [0, 1, 1, 1, 2, 2, 3, 4]
+        depth = max(rng.choice(depths), 2 if self.hostile else 0)
         if verb in ("copy", "read"):
-            src = self.source(self.shape, rng.choice(depths))
+            src = self.source(self.shape, depth)
             return Evaluation(verb, src) if len(src.checks) <= MOST_TESTS else None
         dst = self.stored(self.shape, self.dtype, self.data, rng.choice(depths[:-1]), writable=True)
         if self.overlap:
             self.made += [dst, self.target]
-        src = self.operand(self.shape, rng.choice(depths))
+        src = self.source(self.shape, depth) if self.overlap or self.hostile else self.operand(self.shape, depth)
         if dt.kind(src.dtype) > dt.kind(dst.dtype):
             src = self.of_type(src, dst.dtype)
         if len(dst.checks) + len(src.checks) > MOST_TESTS:

@@ -70,7 +70,7 @@ class Session:
         written = np.flatnonzero(room != 0x5A)
         assert not (fault and written.size), "a read that faulted wrote to the host"
         assert ((written >= 16) & (written < 16 + like.nbytes)).all(), "a read wrote outside its buffer"
-        return fault, dt.canonical(room[16:-16].view(like.dtype).reshape(like.shape))
+        return fault, room[16:-16].view(like.dtype).reshape(like.shape)
 
     def finish(self):
         """Queues one more operation, which a fault must drop, and waits."""
@@ -99,6 +99,10 @@ def _require_right(right, actual, expected, inputs=()):
         raise AssertionError("\n".join(lines))
 
 
+def _require_plain_bools(computed):
+    assert computed.dtype != dt.BOOL or (computed.view(dt.U8) <= 1).all(), "a computed bool is neither 0 nor 1"
+
+
 def _run_evaluation(session, statement, agree):
     array, expected = session.build(statement.src), statement.result
     if statement.verb == "copy":
@@ -111,6 +115,9 @@ def _run_evaluation(session, statement, agree):
     else:
         assert fault is None
     if fault is None:
+        if statement.src.call[0] == "binary":
+            _require_plain_bools(actual)
+        actual = dt.canonical(actual)
         operands = [x.values for x in statement.src.call if isinstance(x, nodes.Node)]
         is_elementwise = statement.src.call[0] in ("unary", "binary", "where", "cast")
         _require_right(agree(actual, expected), actual, expected, operands if is_elementwise else ())
@@ -120,6 +127,8 @@ def _accept_stores(statement, image, any_order):
     """Checks the elements that were stored to, and gives the model their very bytes."""
     buffer, stored = statement.dst.buffer, statement.repeats > 0
     elements = image[buffer.offset :][: buffer.elements.nbytes].copy().view(buffer.elements.dtype)
+    if statement.op:
+        _require_plain_bools(elements[stored])
     actual = dt.canonical(elements)
     expected, right = statement.accepts(actual, any_order)
     _require_right(right | ~stored, actual, expected, [statement.before])

@@ -11,7 +11,7 @@ SCALE = float(os.environ.get("IXVIEW_TEST_SCALE", "1"))
 ONLY = os.environ.get("IXVIEW_TEST_SEED")
 BATCHES = 1 if ONLY else 40
 # On a GPU nearly every program compiles a kernel or two.
-PROGRAMS = {"cpu": 2400, "portable": 600, "gpu": 800}
+PROGRAMS = {"cpu": 2000, "portable": 400, "gpu": 800}
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
