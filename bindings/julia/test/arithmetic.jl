@@ -35,7 +35,8 @@ function agrees(rng, device, f, types; exact, scalar = false)
     scalar && (columns[end] = rows[1][end])
     found = Array(copy(fused(f, columns)))
     for (row, a, b) in zip(rows, found, expected)
-        typeof(a) === typeof(b) && (isequal(a, b) || !exact && a ≈ b) && continue
+        zero_quotient = f in (div, fld) && a == b == 0 # its sign is a documented difference
+        typeof(a) === typeof(b) && (isequal(a, b) || zero_quotient || !exact && a ≈ b) && continue
         @error "differs from Base" f row found = a expected = b
         return false
     end
@@ -72,8 +73,27 @@ function test_arithmetic(device)
         @test holds(x, Float32[16777218, 16777218])
     end
 
+    @testset "$f updates $(typeof(start)) under repeats" for (f, start, value) in Any[
+        (+, Float16(1), true),
+        (*, ComplexF32(1, 2), 2),
+        (-, UInt8(9), 2.0),
+        (div, Int16(-99), UInt8(4)),
+        (mod, Int32(-7), 4),
+        (^, Int8(3), 2),
+        (min, 5.0f0, NaN),
+        (xor, 0x0f, Int8(-1)),
+        (|, false, true),
+        (<<, Int8(3), 2),
+    ]
+        x = on([start, start])
+        v = ixview(x, [1, 1])
+        copyto!(v, fused(f, Any[v, value]))
+        @test holds(x, typeof(start)[f(f(start, value), value), start])
+    end
+
     rng = Xoshiro(2)
     inexact = [sqrt, cbrt, exp, exp2, expm1, log, log2, log10, log1p, sin, cos, tan, asin, acos]
+    append!(inexact, [atan, sinh, cosh, tanh, asinh, acosh, atanh])
     @testset "$f" for (functions, arity, types, exact) in Any[
             (Any[+, -, *, ==, !=], 2, NUMBERS, false),
             (Any[+, -, *, /, min, max, <, <=, >, >=, div, rem, fld, mod], 2, REALS, true),
@@ -83,7 +103,7 @@ function test_arithmetic(device)
             (Any[sign, floor, ceil, trunc, round, float, isinf, isfinite], 1, REALS, true),
             (Any[~], 1, INTEGERS, true),
             (Any[!], 1, Any[Bool], true),
-            (Any[inexact; atan; sinh; cosh; tanh; asinh; acosh; atanh], 1, Any[FLOATS; Bool], false),
+            (inexact, 1, Any[FLOATS; Bool], false),
             (Any[clamp, muladd], 3, Any[Int8, Int32, Float32, Float64], true),
         ],
         f in functions

@@ -5,7 +5,8 @@ function test_faults(device)
         data = on(zeros(4))
         fault = fault_of(() -> ixview(data, on([1, 5, 4, 0])) .+= 1.0)
         @test fault isa IxView.BoundsError
-        @test (fault.index, fault.position, fault.axis, fault.extent, fault.count) == (5, 2, 1, 4, 2)
+        @test (fault.index, fault.position, fault.count) == (5, 2, 2)
+        @test (fault.axis, fault.extent) == (1, 4)
         @test sprint(showerror, fault) ==
               "IxView.BoundsError: index 5 at position 2 is out of bounds for axis 1 with size 4 " *
               "(2 bad elements)\n  in update(add)"

@@ -3,6 +3,14 @@
 #   IXVIEW_TEST_GPU=1     a missing GPU is a failure
 #   IXVIEW_TEST_SCALE=n   n times as many random cases
 
+include("compiled.jl")
+
+module Suite
+
+# Each test runs once or twice, so optimising it would take far longer than running it.
+Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
+
+using ..Compiled
 using IxView
 using IxView: DeviceArray, lazy
 using Random
@@ -35,4 +43,6 @@ include("runtime.jl")
             @testset "tasks and the collector" test_runtime(device)
         end
     end
+end
+
 end

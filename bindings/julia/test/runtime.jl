@@ -22,7 +22,9 @@ function test_runtime(device)
         function work(k)
             x = on(zeros(2))
             for _ in 1:5
-                isodd(k) && fault_of(() -> ixview(x, [k + 2]) .+= 1.0).index != k + 2 && return false
+                if isodd(k)
+                    fault_of(() -> ixview(x, [k + 2]) .+= 1.0).index == k + 2 || return false
+                end
                 yield()
                 ixview(x, [1]) .+= 1.0
             end

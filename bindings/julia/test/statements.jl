@@ -82,18 +82,6 @@ function test_statements(device)
     end
 end
 
-# `@inbounds` reaches only into compiled code.
-module Compiled
-Base.Experimental.@compiler_options optimize = 2 compile = yes infer = true
-using IxView
-plain(x, i) = IxView.mode(ixview(x, i))
-promised(x, i) = IxView.mode(@inbounds ixview(x, i))
-with_keyword(x, i) = IxView.mode(@inbounds ixview(x, i; unique = true))
-explicit(x, i) = IxView.mode(@inbounds ixview(x, i; mode = :checked))
-rewritten(x, i) = IxView.mode(@inbounds @ixviews x[i])
-add!(x, i) = @inbounds ixview(x, i) .+= 1.0
-end
-
 function test_macros(device)
     on(A) = DeviceArray(A, device)
 
@@ -101,11 +89,10 @@ function test_macros(device)
         x, i = on(zeros(2)), [2, 2]
         forced = Base.JLOptions().check_bounds
         @test Compiled.plain(x, i) === (forced == 2 ? :inbounds : :checked)
-        for f in (Compiled.promised, Compiled.with_keyword, Compiled.rewritten)
+        for f in (Compiled.promised, Compiled.with_keyword, Compiled.rewritten, Compiled.add!)
             @test f(x, i) === (forced == 1 ? :checked : :inbounds)
         end
         @test Compiled.explicit(x, i) === :checked
-        Compiled.add!(x, i)
         @test holds(x, [0.0, 2.0])
     end
 

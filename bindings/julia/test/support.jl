@@ -1,6 +1,3 @@
-# Each test runs once or twice, so optimising it would take far longer than running it.
-Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
-
 const SCALE = parse(Int, get(ENV, "IXVIEW_TEST_SCALE", "1"))
 
 "The fault of `statement`. A CPU throws it at once, and a GPU at the latest when it is waited for."
