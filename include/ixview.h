@@ -142,11 +142,12 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_WRAP 0x10u    /* it is taken modulo the extent */
 #define IXV_MODE_MASK 0xffu
 
-#define IXV_ONE_BASED 0x100u   /* 1 is the first element */
-#define IXV_NEGATIVE 0x200u    /* -1 is the last element */
-#define IXV_UNIQUE 0x400u      /* the caller promises that no element is selected twice */
-#define IXV_HOST_INDEX 0x1000u /* ixv_add_scalar_at: the index is in host memory */
-#define IXV_READ_ONLY 0x2000u  /* ixv_wrap: never a destination */
+#define IXV_ONE_BASED 0x100u      /* 1 is the first element */
+#define IXV_NEGATIVE 0x200u       /* -1 is the last element */
+#define IXV_UNIQUE 0x400u         /* the caller promises that no element is selected twice */
+#define IXV_HOST_INDEX 0x1000u    /* ixv_add_scalar_at: the index is in host memory */
+#define IXV_READ_ONLY 0x2000u     /* ixv_wrap and DLPack: never a destination */
+#define IXV_DLPACK_LEGACY 0x4000u /* a DLManagedTensor, not a DLManagedTensorVersioned */
 
 /* Kinds of array, and where each may stand.
  *
@@ -195,6 +196,9 @@ ixv_error *ixv_device_count(int32_t device_type, int32_t *out);
 
 /* The device's name. The text lives as long as the process. */
 ixv_error *ixv_device_name(int32_t device_type, int32_t device_id, const char **out);
+
+/* The id of the CUDA device that an address belongs to, for protocols that give only the address. */
+ixv_error *ixv_cuda_device_of(const void *data, int32_t *out);
 
 /* Names the NVRTC library to load, ahead of IXVIEW_NVRTC and the usual places. NULL undoes that. Fails if
  * another one is already loaded. */
@@ -286,6 +290,13 @@ ixv_error *ixv_queue_set_label(ixv_queue *queue, const char *label);
  * context, and the CPU raises SIGTRAP. New queues trap if IXVIEW_TRAP=1. */
 ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap);
 
+/* Makes the queue's later work wait for all that is now on another stream of its device. The host does not
+ * wait. On the CPU, `stream` is NULL and this does nothing. */
+ixv_error *ixv_queue_follow(ixv_queue *queue, void *stream);
+
+/* The reverse: makes the other stream's later work wait for all that is now on the queue's. */
+ixv_error *ixv_queue_precede(ixv_queue *queue, void *stream);
+
 /* Returns the recorded fault and clears it, or NULL. Waits only if there is one; otherwise it costs one
  * read of host memory. Returns NULL during graph capture. */
 ixv_error *ixv_poll(ixv_queue *queue);
@@ -313,7 +324,8 @@ ixv_error *ixv_wrap_owned(int32_t device_type, int32_t device_id, void *data, in
                           ixv_release_callback release, void *context, ixv_array **out);
 
 /* Allocates uninitialised row-major memory on the queue's device, in stream order. It is reclaimed once it
- * is released and every queue that used it has passed. Keep a reference while kernels of your own use it. */
+ * is released and every queue that used it has passed. Kernels of your own that use it are safe if they were
+ * queued on this queue's stream before the release, and the queue is still alive; else keep a reference. */
 ixv_error *ixv_empty(ixv_queue *queue, int32_t dtype, int32_t ndim, const int64_t *shape, ixv_array **out);
 
 /* Copies one value from the host. It has no axes, and suits any device. */
@@ -323,6 +335,17 @@ ixv_error *ixv_scalar(int32_t dtype, const void *value, ixv_array **out);
  * in NumPy 2: 0.1 beside f32 is an f32. An integer that does not fit is refused there. `dtype` is that of
  * `value`: IXV_I64, IXV_U64, IXV_F64 or IXV_COMPLEX128. */
 ixv_error *ixv_literal(int32_t dtype, const void *value, ixv_array **out);
+
+/* Takes over a DLManagedTensorVersioned of DLPack 1.x, whose deleter is called as ixv_wrap_owned's callback
+ * is. On failure the tensor is still the caller's. One flagged as read-only or as a copy is never a
+ * destination. Pinned host memory counts as the CPU's, and managed memory as its GPU's. Flags:
+ * IXV_DLPACK_LEGACY, IXV_READ_ONLY. */
+ixv_error *ixv_from_dlpack(void *managed, uint32_t flags, ixv_array **out);
+
+/* Describes an array of IXV_KIND_MEMORY as a DLManagedTensorVersioned, which keeps it alive until its deleter
+ * is called. It neither copies nor orders streams: see ixv_queue_precede. The legacy form refuses a read-only
+ * array. Flags: IXV_DLPACK_LEGACY, IXV_READ_ONLY. */
+ixv_error *ixv_to_dlpack(ixv_array *array, uint32_t flags, void **out);
 
 /* ---- Views. None reads or copies memory, and the parent may be any array. ---- */
 

@@ -25,7 +25,8 @@ double bench_median(double *values, int count);
 double bench_now(void); /* microseconds */
 
 /* `goal` is "speed" (the peer's time over ours is at least `limit`), "time" (ours over the peer's is at most
- * `limit`), "under" (ours is under `limit` microseconds) or "none". `peer` may be NULL. */
+ * `limit`), "extra" (ours is at most `limit` microseconds longer), "under" (ours is under `limit`
+ * microseconds) or "none". `peer` may be NULL. */
 void bench_report(const char *device, const char *job, double bytes, const Contender *ours,
                   const Contender *peer, const char *goal, double limit);
 

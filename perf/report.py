@@ -30,14 +30,16 @@ class Row:
         if self.peer is None:
             return None
         speed = self.peers[self.peer] / self.microseconds
-        return 1 / speed if self.goal == "time" else speed
+        return 1 / speed if self.goal in ("time", "extra") else speed
 
     @property
     def met(self) -> bool | None:
         if self.goal == "under":
             return self.microseconds < self.limit
-        if self.goal == "none" or self.ratio is None:
+        if self.goal == "none" or self.peer is None or self.ratio is None:
             return None
+        if self.goal == "extra":
+            return self.microseconds - self.peers[self.peer] <= self.limit
         return self.ratio >= self.limit if self.goal == "speed" else self.ratio <= self.limit
 
     @property
@@ -50,14 +52,20 @@ def time_text(microseconds: float) -> str:
 
 
 def cells(row: Row) -> list[str]:
-    goals = {"speed": f">= {row.limit:g}", "time": f"<= {row.limit:g}", "under": f"< {row.limit:,.0f} us", "none": ""}
+    goals = {
+        "speed": f">= {row.limit:g}",
+        "time": f"<= {row.limit:g}",
+        "under": f"< {row.limit:,.0f} us",
+        "extra": f"<= +{row.limit:g} us",
+        "none": "",
+    }
     return [
         row.job,
         time_text(row.microseconds),
         f"{row.gigabytes_per_second:,.0f}" if row.gigabytes_per_second else "",
         row.peer or "",
         time_text(row.peers[row.peer]) if row.peer else "",
-        f"{row.ratio:.3f}x {'time' if row.goal == 'time' else 'speed'}" if row.ratio else "",
+        f"{row.ratio:.3f}x {'speed' if row.goal == 'speed' else 'time'}" if row.ratio else "",
         goals[row.goal],
         {True: "met", False: "MISSED", None: ""}[row.met],
     ]

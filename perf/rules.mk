@@ -6,7 +6,7 @@ PERF_PROGRAMS := $(BUILD)/perf/cpu $(if $(NVCC),$(BUILD)/perf/gpu)
 
 $(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
 	@mkdir -p $(@D)
-	@$(CC) $(PERF_FLAGS) -O3 $(EXTRA_FLAGS) -c $< -o $@
+	@$(CC) $(PERF_FLAGS) -O3 -fPIC $(EXTRA_FLAGS) -c $< -o $@
 
 $(BUILD)/perf/gpu_small_calls.o: | need-libffi
 
@@ -21,6 +21,9 @@ $(BUILD)/perf/cpu: $(BUILD)/perf/cpu.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
 $(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o $(BUILD)/perf/peers.o \
     $(SHARED_LIBRARY)
 	@$(NVCC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -lffi -Xlinker -rpath,$(abspath $(BUILD))
+
+$(BUILD)/perf/libfrom_c.so: $(BUILD)/perf/from_c.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
+	@$(CC) -shared $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
 
 .PHONY: perf
 perf: $(PERF_PROGRAMS) $(NEED_PYTHON) ## measure the speed goals against their peers; also writes build/perf.json

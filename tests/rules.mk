@@ -1,6 +1,6 @@
 # The test suites and the linters. Each installs what it lacks: see tools/need.sh.
 
-NEEDS := $(addprefix need-,criterion libffi pkg-config clang rust julia python cuda)
+NEEDS := $(addprefix need-,criterion libffi pkg-config clang rust julia python cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
 	@sh tests/tools/need.sh $(TOOLS) $*
@@ -69,9 +69,11 @@ test-callers: all $(BUILD)/tests/libffi need-pkg-config
 	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
 	@env $(TEST_ENV) sh tests/callers/install.sh $(BUILD)
 
-test-toolkit: $(NEED_CUDA)
-	@$(CC) -std=c11 -fsyntax-only -Werror -Ilib -isystem $(CUDA_INCLUDE) tests/toolkit/declarations.c
-	@echo "The declarations of CUDA and NVRTC match $(CUDA_INCLUDE)."
+OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include
+
+test-toolkit: $(NEED_CUDA) need-dlpack
+	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) $(wildcard tests/toolkit/*.c)
+	@echo "The declarations of CUDA, NVRTC and DLPack match the official headers."
 
 PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 
@@ -103,8 +105,8 @@ TIDY := $(addprefix tidy/,$(C_SOURCES))
 .PHONY: lint lint-c lint-python lint-rust bindings $(TIDY)
 lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
 
-$(TIDY): tidy/%: need-clang need-criterion need-libffi $(NEED_CUDA)
-	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -isystem $(CUDA_INCLUDE) 2>&1) || \
+$(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA)
+	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests $(OFFICIAL_HEADERS) 2>&1) || \
 	    { echo "$$report"; exit 1; }
 
 lint-c: $(TIDY)

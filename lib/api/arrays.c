@@ -94,7 +94,11 @@ const int64_t *ixv_array_strides(const ixv_array *array) {
 }
 
 void *ixv_array_data(const ixv_array *array) {
-    return ixv_array_kind(array) == IXV_KIND_MEMORY ? array->memory.data : NULL;
+    if (ixv_array_kind(array) != IXV_KIND_MEMORY)
+        return NULL;
+    if (array->memory.buffer)
+        array->memory.buffer->exposed = true;
+    return array->memory.data;
 }
 
 int32_t ixv_array_device_type(const ixv_array *array) {

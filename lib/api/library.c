@@ -25,6 +25,14 @@ ixv_error *ixv_device_name(int32_t device_type, int32_t device_id, const char **
     return backend->name_device(device_id, out);
 }
 
+ixv_error *ixv_cuda_device_of(const void *data, int32_t *out) {
+    REQUIRE_OUT(out);
+    TRY(require_pointer(data, "data"));
+    const Backend *backend;
+    TRY(queue_find_backend(IXV_CUDA, &backend));
+    return backend->device_of(data, out);
+}
+
 ixv_error *ixv_set_nvrtc(const char *path) {
     const Backend *backend;
     TRY(queue_find_backend(IXV_CUDA, &backend));

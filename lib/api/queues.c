@@ -19,6 +19,16 @@ ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap) {
     return NULL;
 }
 
+ixv_error *ixv_queue_follow(ixv_queue *queue, void *stream) {
+    TRY(require_queue(queue));
+    return queue_join(queue, stream, true);
+}
+
+ixv_error *ixv_queue_precede(ixv_queue *queue, void *stream) {
+    TRY(require_queue(queue));
+    return queue_join(queue, stream, false);
+}
+
 ixv_error *ixv_poll(ixv_queue *queue) {
     TRY(require_queue(queue));
     return queue_poll(queue);

@@ -12,17 +12,11 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     node->part_count = 0;
 }
 
-Error *array_attach(Array *node, Array *part) {
+void array_attach(Array *node, Array *part) {
     node->nodes += part->nodes;
-    if (node->nodes > IXV_MAX_NODES)
-        return error_new(IXV_ERROR_LIMIT,
-                         "the expression would have %d nodes, and the limit is %d (each use of an array, "
-                         "scalar, view or operator is one). Evaluate a part of it first.",
-                         node->nodes, IXV_MAX_NODES);
     if (node->device.type == IXV_CPU)
         node->device = part->device;
     node->parts[node->part_count++] = part;
-    return NULL;
 }
 
 static void destroy(Handle *handle) {
@@ -36,6 +30,11 @@ static void destroy(Handle *handle) {
 }
 
 Error *array_publish(const Array *node, Array **out) {
+    if (node->nodes > IXV_MAX_NODES)
+        return error_new(IXV_ERROR_LIMIT,
+                         "the expression would have %d nodes, and the limit is %d (each use of an array, "
+                         "scalar, view or operator is one). Evaluate a part of it first.",
+                         node->nodes, IXV_MAX_NODES);
     Array *array = memory_allocate(sizeof *array);
     if (!array)
         return error_no_memory();

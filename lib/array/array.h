@@ -71,9 +71,9 @@ struct ixv_array {
 /* Starts a node, with no parts yet. */
 void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape);
 
-/* Adds a part, unless the tree would grow past IXV_MAX_NODES. */
-Error *array_attach(Array *node, Array *part);
+void array_attach(Array *node, Array *part);
 
+/* Refuses a tree of more than IXV_MAX_NODES. */
 Error *array_publish(const Array *node, Array **out);
 
 void scalar_describe(Array *node, int dtype, const void *value, bool literal);

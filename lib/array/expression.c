@@ -68,7 +68,7 @@ static Error *combine(Array *node, NodeKind kind, int dtype, Array *const *opera
     array_start(node, kind, dtype, &operands[0]->shape);
     for (; *operands; operands++) {
         TRY(shape_join(&node->shape, &(*operands)->shape, "operands"));
-        TRY(array_attach(node, *operands));
+        array_attach(node, *operands);
     }
     return NULL;
 }

@@ -57,10 +57,10 @@ Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes,
         if (!(chosen >> axis & 1))
             node->shape.sizes[kept++] = parent->shape.sizes[axis];
     node->indexed = (Indexed){.flags = flags, .first = first, .ndim = spanned.ndim};
-    TRY(array_attach(node, parent));
+    array_attach(node, parent);
     for (int k = 0; k < count; k++) {
         node->indexed.axes[k] = (int8_t)axes[k];
-        TRY(array_attach(node, indices[k]));
+        array_attach(node, indices[k]);
     }
     return shape_check(&node->shape);
 }
@@ -70,7 +70,8 @@ static Error *remap(Array *node, Array *parent, const Shape *shape, const AxisMa
     if (parent->kind != NODE_MEMORY) {
         array_start(node, NODE_REMAPPED, parent->dtype, shape);
         memcpy(node->map, map, (size_t)parent->shape.ndim * sizeof *map);
-        return array_attach(node, parent);
+        array_attach(node, parent);
+        return NULL;
     }
     array_start(node, NODE_MEMORY, parent->dtype, shape);
     node->device = parent->device;
@@ -187,7 +188,8 @@ Error *reshape_describe(Array *node, Array *parent, const Shape *shape) {
             return NULL;
     }
     array_start(node, NODE_RESHAPED, parent->dtype, shape);
-    return array_attach(node, parent);
+    array_attach(node, parent);
+    return NULL;
 }
 
 Error *broadcast_describe(Array *node, Array *parent, const Shape *shape) {

@@ -6,7 +6,10 @@
 enum { GRANULE = 16 };
 
 typedef struct Allocation {
+    struct Allocation *next;
     Gpu *gpu;
+    Slot *slot;
+    const Buffer *buffer;
     CUdeviceptr address; /* 0 once freed */
     uint64_t home;       /* the stream that allocated it */
     CUevent ready;       /* when it did, if another stream may have to wait for that */
@@ -25,15 +28,49 @@ static void free_on(Allocation *allocation, CUstream stream) {
     gpu_leave(&scope, NULL);
 }
 
-/* By now every stream that used it has passed. */
+static bool abandon(Allocation *allocation) {
+    Slot *slot = allocation->slot;
+    lock_take(&allocation->gpu->lock);
+    bool open = slot->owner == allocation->home;
+    if (open) {
+        allocation->next = slot->abandoned;
+        slot->abandoned = allocation;
+    }
+    lock_drop(&allocation->gpu->lock);
+    return open;
+}
+
+/* By now every stream has passed our own work on it. */
 static void release(void *context) {
     Allocation *allocation = context;
+    if (allocation->address && allocation->buffer->exposed && driver_is_usable() && abandon(allocation))
+        return;
     free_on(allocation, allocation->gpu->side);
     memory_free(allocation);
 }
 
-void cuda_recycle(Stream *stream, Buffer *buffer) {
-    free_on(buffer->context, ((CudaStream *)stream)->handle);
+void allocation_collect(const CudaStream *self, bool closing) {
+    if ((!closing && !self->slot->abandoned) || !driver_is_usable())
+        return;
+    lock_take(&self->gpu->lock);
+    Allocation *allocation = atomic_exchange(&self->slot->abandoned, NULL);
+    if (closing)
+        self->slot->owner = 0;
+    lock_drop(&self->gpu->lock);
+    for (Allocation *next; allocation; allocation = next) {
+        next = allocation->next;
+        free_on(allocation, closing ? self->gpu->side : self->handle);
+        memory_free(allocation);
+    }
+}
+
+bool cuda_recycle(Stream *stream, Buffer *buffer) {
+    const CudaStream *self = (CudaStream *)stream;
+    Allocation *allocation = buffer->context;
+    if (buffer->exposed && allocation->home != self->id)
+        return false;
+    free_on(allocation, self->handle);
+    return true;
 }
 
 static Error *take_from_pool(const CudaStream *self, size_t size, CUdeviceptr *address) {
@@ -66,6 +103,7 @@ static Error *fill(const CudaStream *self, size_t size, bool shared, Allocation 
     }
     TRY(buffer_new(device_pointer(allocation->address), release, allocation, out));
     (*out)->allocated = true;
+    allocation->buffer = *out;
     return NULL;
 }
 
@@ -76,7 +114,7 @@ Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
     Allocation *allocation = memory_allocate(sizeof *allocation);
     if (!allocation)
         return gpu_leave(&scope, error_no_memory());
-    *allocation = (Allocation){.gpu = self->gpu, .home = self->id};
+    *allocation = (Allocation){.gpu = self->gpu, .slot = self->slot, .home = self->id};
     Error *error = fill(self, size, shared, allocation, out);
     if (error) {
         free_on(allocation, stream_for_setup(self));

@@ -7,6 +7,11 @@
 
 Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out);
 Error *cuda_order(Stream *stream, const Buffer *buffer);
-void cuda_recycle(Stream *stream, Buffer *buffer);
+bool cuda_recycle(Stream *stream, Buffer *buffer);
+
+/* Memory whose address the caller has taken is freed in the order of the stream that allocated it, behind the
+ * caller's own kernels there. A release may come during a capture, so that waits for this call. The stream
+ * is not being captured, or is `closing`, when it may be gone and the side stream serves. */
+void allocation_collect(const CudaStream *self, bool closing);
 
 #endif

@@ -21,7 +21,8 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
     TRY(gpu_find(id, &gpu));
     TRY(gpu_start(gpu));
     TRY(gpu_enter(gpu, true, &scope));
-    TRY(gpu_leave(&scope, slot_take(gpu, &slot)));
+    uint64_t number = ++streams;
+    TRY(gpu_leave(&scope, slot_take(gpu, number, &slot)));
     CudaStream *self = memory_allocate(sizeof *self);
     if (!self) {
         slot_return(gpu, slot);
@@ -33,13 +34,14 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
                      .gpu = gpu,
                      .handle = handle,
                      .slot = slot,
-                     .id = ++streams};
+                     .id = number};
     *out = &self->stream;
     return NULL;
 }
 
 static void close_stream(Stream *stream) {
     CudaStream *self = (CudaStream *)stream;
+    allocation_collect(self, true);
     slot_return(self->gpu, self->slot);
     memory_free(self);
 }
@@ -83,7 +85,11 @@ static Error *enter(Stream *stream, uint64_t *capture) {
     self->graph = NULL;
     TRY(gpu_enter(self->gpu, false, &self->scope));
     Error *error = find_capture(self, capture);
-    return error ? gpu_leave(&self->scope, error) : NULL;
+    if (error)
+        return gpu_leave(&self->scope, error);
+    if (!self->graph)
+        allocation_collect(self, false);
+    return NULL;
 }
 
 static void leave(Stream *stream) {
@@ -160,8 +166,28 @@ static Error *wait_for(Stream *stream, bool whole_device) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
+    if (!whole_device)
+        allocation_collect(self, false);
     Error *error = whole_device ? CU_ERROR(cuCtxSynchronize, ) : CU_ERROR(cuStreamSynchronize, self->handle);
     return gpu_leave(&scope, error);
+}
+
+static Error *make_wait(CUstream later, CUstream earlier) {
+    CUevent event;
+    CU_TRY(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    Error *error = CU_ERROR(cuEventRecord, event, earlier);
+    error = error ? error : CU_ERROR(cuStreamWaitEvent, later, event, 0);
+    (void)CU(cuEventDestroy_v2, event);
+    return error;
+}
+
+static Error *join(Stream *stream, void *other, bool follows) {
+    const CudaStream *self = (CudaStream *)stream;
+    if (other == self->handle)
+        return NULL;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, follows ? make_wait(self->handle, other) : make_wait(other, self->handle));
 }
 
 static Fence *set_fence(Stream *stream) {
@@ -210,6 +236,8 @@ const Backend cuda_backend = {
     .run = run,
     .download = cuda_download,
     .set_compiler = nvrtc_set_path,
+    .device_of = gpu_of_pointer,
+    .join = join,
     .order = cuda_order,
     .recycle = cuda_recycle,
     .upload = cuda_upload,

@@ -47,6 +47,7 @@
     X(cuMemHostAlloc, (void **, size_t, unsigned)) \
     X(cuMemFreeHost, (void *)) \
     X(cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned)) \
+    X(cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr)) \
     X(cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream)) \
     X(cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream)) \
     X(cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream)) \
@@ -87,6 +88,8 @@
     X(CU_MEM_LOCATION_TYPE_DEVICE, 1) \
     X(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4) \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
     X(NVRTC_SUCCESS, 0) \
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)
 
@@ -101,7 +104,7 @@ typedef struct PoolProperties {
 #ifndef WITH_TOOLKIT_HEADERS
 typedef int CUresult, CUdevice, CUdevice_attribute, CUstreamCaptureStatus, CUstreamCaptureMode,
     CUmemPool_attribute;
-typedef int nvrtcResult;
+typedef int CUpointer_attribute, nvrtcResult;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUstream_st *CUstream;

@@ -16,6 +16,18 @@ Error *gpu_count(int32_t *count) {
     return CU_ERROR(cuDeviceGetCount, count);
 }
 
+Error *gpu_of_pointer(const void *data, int32_t *id) {
+    TRY(driver_open());
+    int memory_type = 0, ordinal = 0; /* an address that the driver does not know has type 0 */
+    CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    void *answers[] = {&memory_type, &ordinal};
+    CU_TRY(cuPointerGetAttributes, 2, questions, answers, device_address(data));
+    if (!memory_type)
+        return error_new(IXV_ERROR_DEVICE, "the address %p is not CUDA memory", data);
+    *id = ordinal;
+    return NULL;
+}
+
 static Error *describe(Gpu *gpu) {
     CUdevice device;
     int major, minor;

@@ -25,7 +25,8 @@ typedef struct Gpu {
 
 Error *gpu_count(int32_t *count);
 
-/* Creates no context. */
+/* These two create no context. */
+Error *gpu_of_pointer(const void *data, int32_t *id);
 Error *gpu_find(int id, Gpu **out);
 
 Error *gpu_start(Gpu *gpu);

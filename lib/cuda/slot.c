@@ -28,20 +28,22 @@ static Error *add_slab(Gpu *gpu) {
         return error;
     }
     for (size_t k = SLAB_SLOTS; k--;) {
-        slots[k] = (Slot){gpu->free_slots, (Record *)device_pointer(records) + k,
-                          (uint32_t *)signals + k * SIGNAL_SPACING,
-                          (uint32_t *)device_pointer(signals_seen) + k * SIGNAL_SPACING};
+        slots[k] = (Slot){.next = gpu->free_slots,
+                          .record = (Record *)device_pointer(records) + k,
+                          .signal = (uint32_t *)signals + k * SIGNAL_SPACING,
+                          .signal_seen = (uint32_t *)device_pointer(signals_seen) + k * SIGNAL_SPACING};
         gpu->free_slots = &slots[k];
     }
     return NULL;
 }
 
-Error *slot_take(Gpu *gpu, Slot **out) {
+Error *slot_take(Gpu *gpu, uint64_t owner, Slot **out) {
     lock_take(&gpu->lock);
     Error *error = gpu->free_slots ? NULL : add_slab(gpu);
     if (!error) {
         *out = gpu->free_slots;
         gpu->free_slots = (*out)->next;
+        (*out)->owner = owner;
     }
     lock_drop(&gpu->lock);
     return error;

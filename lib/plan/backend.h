@@ -52,11 +52,18 @@ struct Backend {
     /* Names the library that compiles kernels. */
     Error *(*set_compiler)(const char *path);
 
+    Error *(*device_of)(const void *data, int32_t *id);
+
+    /* Orders the stream's later work after that of another of the caller's, or if not `follows` the reverse.
+     */
+    Error *(*join)(Stream *stream, void *other, bool follows);
+
     /* Makes later work wait until a buffer that `allocate` gave to some stream exists. */
     Error *(*order)(Stream *stream, const Buffer *buffer);
 
-    /* Frees the memory of such a buffer in stream order. No other stream still uses it. */
-    void (*recycle)(Stream *stream, Buffer *buffer);
+    /* Frees the memory of such a buffer in stream order. No other queue still holds it. False if
+     * the caller may be using it on the stream that allocated it, and that is another. */
+    bool (*recycle)(Stream *stream, Buffer *buffer);
 
     /* Packs host memory to `data` as pack_elements does, whose result is `*fits`. */
     Error *(*upload)(Stream *stream, const Array *host, bool narrow, char *data, bool *fits);

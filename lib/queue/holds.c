@@ -116,11 +116,11 @@ static bool recycle_orphans(Holds *holds) {
         Buffer *buffer = (Buffer *)list->items[k];
         if (!handle_is(buffer, HANDLE_BUFFER) || !buffer_is_orphan(buffer))
             continue;
-        if (!buffer->allocated || buffer->handle.references > 1) {
+        if (!buffer->allocated || buffer->handle.references > 1 ||
+            !holds->stream->backend->recycle(holds->stream, buffer)) {
             left = true;
             continue;
         }
-        holds->stream->backend->recycle(holds->stream, buffer);
         handle_release(buffer);
         list->items[k] = list->items[--list->count];
     }

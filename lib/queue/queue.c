@@ -134,6 +134,13 @@ Error *queue_sync(Queue *queue) {
     return is_capturing(queue) ? refuse_waiting("ixv_sync") : wait_and_conclude(queue);
 }
 
+Error *queue_join(Queue *queue, void *other, bool follows) {
+    if (is_asynchronous(queue))
+        return queue->stream->backend->join(queue->stream, other, follows);
+    return other ? error_new(IXV_ERROR_ARGUMENT, "a CPU queue cannot be ordered with the stream %p", other)
+                 : NULL;
+}
+
 Error *queue_begin(Queue *queue) {
     lock_take(&queue->lock);
     Error *error = queue->stream->backend->enter(queue->stream, &queue->holds.capture);

@@ -32,6 +32,10 @@ Error *queue_find_backend(int32_t device_type, const Backend **backend);
 Error *queue_create(Device device, void *stream, Queue **out);
 Error *queue_set_label(Queue *queue, const char *text);
 void queue_set_trap(Queue *queue, bool trap);
+
+/* Orders the queue after another stream, or if not `follows` before it. */
+Error *queue_join(Queue *queue, void *other, bool follows);
+
 Error *queue_poll(Queue *queue);
 Error *queue_sync(Queue *queue);
 

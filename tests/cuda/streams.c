@@ -144,3 +144,57 @@ GPU_CASE(streams, another_queue_can_use_fresh_memory_at_once) {
     resume();
     CHECK_VALUES(total, 6, 6);
 }
+
+GPU_CASE(streams, a_queue_can_follow_and_precede_another_stream_without_waiting) {
+    CUstream stream = use_new_stream(), other_stream = new_stream();
+    ixv_queue *other = new_queue(IXV_CUDA, other_stream);
+    ixv_array *data = F64(1), *two = scalar(IXV_F64, 2);
+    UPDATE(data, IXV_MULTIPLY, two);
+    UPDATE(data, IXV_ADD, two);
+    OK(ixv_sync(queue));
+
+    stall(other_stream);
+    OK(ixv_update(other, data, IXV_MULTIPLY, two, 0));
+    OK(ixv_queue_follow(queue, other_stream));
+    UPDATE(data, IXV_ADD, two);
+    resume();
+    CHECK_VALUES(data, 10);
+
+    stall(stream);
+    UPDATE(data, IXV_MULTIPLY, two);
+    OK(ixv_queue_precede(queue, other_stream));
+    OK(ixv_update(other, data, IXV_ADD, two, 0));
+    resume();
+    OK(ixv_sync(other));
+    CHECK_VALUES(data, 22);
+}
+
+GPU_CASE(streams, memory_whose_address_was_taken_is_freed_behind_the_callers_own_work) {
+    CUstream stream = use_new_stream();
+    ixv_queue *other = new_queue(IXV_CUDA, new_stream());
+    ixv_array *total = F64(0, 0), *ours = NULL, *borrowed = NULL;
+    OK(ixv_copy(queue, F64(3, 4), &ours));
+    OK(ixv_wrap(IXV_CUDA, 0, ixv_array_data(ours), IXV_F64, SHAPE(2), NULL, 0, &borrowed));
+    UPDATE(total, IXV_ADD, keep(borrowed));
+    ASSIGN(F64(0, 0), scalar(IXV_F64, 0));
+    OK(ixv_sync(queue));
+    stall(stream);
+    UPDATE(total, IXV_ADD, borrowed); /* stands for a kernel of the caller's: the library sees no owner */
+    ixv_release(ours);
+    for (int k = 0; k < 3; k++) {
+        OK(ixv_empty(other, IXV_F64, SHAPE(2), &ours));
+        OK(ixv_assign(other, keep(ours), scalar(IXV_F64, 100), 0));
+        OK(ixv_sync(other));
+    }
+    resume();
+    CHECK_VALUES(total, 6, 8);
+}
+
+GPU_CASE(streams, the_device_of_a_pointer_is_found_with_no_context) {
+    int32_t id = -1, on_the_stack = 0;
+    void *data = ixv_array_data(F64(1));
+    set_context(NULL);
+    OK(ixv_cuda_device_of(data, &id));
+    CHECK_INT(id, 0);
+    FAILS(ixv_cuda_device_of(&on_the_stack, &id), IXV_ERROR_DEVICE, "not CUDA memory");
+}

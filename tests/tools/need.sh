@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs one thing that the tests need, unless it is there, and says what it installs.
-# Usage: need.sh TOOLS_FOLDER criterion|libffi|pkg-config|clang|rust|python|julia|cuda
+# Usage: need.sh TOOLS_FOLDER criterion|libffi|pkg-config|clang|rust|python|julia|cuda|dlpack
 set -eu
 mkdir -p "$1"
 tools=$(cd "$1" && pwd)
@@ -39,6 +39,7 @@ pkg-config) has pkg-config || apt pkg-config ;;
 clang) has clang-format && has clang-tidy || apt clang-format clang-tidy ;;
 rust) has cargo || [ -x "$tools/rust/bin/cargo" ] || from_conda "$tools/rust" rust ;;
 julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia" julia=1.10 ;;
+dlpack) [ -e "$tools/dlpack/include/dlpack/dlpack.h" ] || from_conda "$tools/dlpack" dlpack=1.3 ;;
 python)
     wanted=$(dirname "$0")/requirements.txt
     cmp -s "$wanted" "$tools/python/requirements.txt" && exit

@@ -102,6 +102,7 @@ const IXV_NEGATIVE = UInt32(0x200)
 const IXV_UNIQUE = UInt32(0x400)
 const IXV_HOST_INDEX = UInt32(0x1000)
 const IXV_READ_ONLY = UInt32(0x2000)
+const IXV_DLPACK_LEGACY = UInt32(0x4000)
 const IXV_KIND_MEMORY = Int32(1)
 const IXV_KIND_VIEW = Int32(2)
 const IXV_KIND_SCALAR = Int32(3)
@@ -127,6 +128,7 @@ const NAMES = [
     :ixv_version_string,
     :ixv_device_count,
     :ixv_device_name,
+    :ixv_cuda_device_of,
     :ixv_set_nvrtc,
     :ixv_set_threads,
     :ixv_threads,
@@ -151,6 +153,8 @@ const NAMES = [
     :ixv_queue_create,
     :ixv_queue_set_label,
     :ixv_queue_set_trap,
+    :ixv_queue_follow,
+    :ixv_queue_precede,
     :ixv_poll,
     :ixv_sync,
     :ixv_fault_flag,
@@ -159,6 +163,8 @@ const NAMES = [
     :ixv_empty,
     :ixv_scalar,
     :ixv_literal,
+    :ixv_from_dlpack,
+    :ixv_to_dlpack,
     :ixv_view,
     :ixv_view_paired,
     :ixv_slice,
@@ -199,121 +205,131 @@ ixv_device_count(device_type, out) =
     @ccall $(POINTERS[3])(device_type::Int32, out::Ptr{Int32})::Ptr{Cvoid}
 ixv_device_name(device_type, device_id, out) =
     @ccall $(POINTERS[4])(device_type::Int32, device_id::Int32, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
+ixv_cuda_device_of(data, out) =
+    @ccall $(POINTERS[5])(data::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
 ixv_set_nvrtc(path) =
-    @ccall $(POINTERS[5])(path::Cstring)::Ptr{Cvoid}
+    @ccall $(POINTERS[6])(path::Cstring)::Ptr{Cvoid}
 ixv_set_threads(count) =
-    @ccall $(POINTERS[6])(count::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[7])(count::Int32)::Ptr{Cvoid}
 ixv_threads() =
-    @ccall $(POINTERS[7])()::Int32
+    @ccall $(POINTERS[8])()::Int32
 ixv_dtype_size(dtype) =
-    @ccall $(POINTERS[8])(dtype::Int32)::Int32
+    @ccall $(POINTERS[9])(dtype::Int32)::Int32
 ixv_dtype_name(dtype) =
-    @ccall $(POINTERS[9])(dtype::Int32)::Cstring
+    @ccall $(POINTERS[10])(dtype::Int32)::Cstring
 ixv_op_name(op) =
-    @ccall $(POINTERS[10])(op::Int32)::Cstring
+    @ccall $(POINTERS[11])(op::Int32)::Cstring
 ixv_retain(handle) =
-    @ccall $(POINTERS[11])(handle::Ptr{Cvoid})::Cvoid
-ixv_release(handle) =
     @ccall $(POINTERS[12])(handle::Ptr{Cvoid})::Cvoid
+ixv_release(handle) =
+    @ccall $(POINTERS[13])(handle::Ptr{Cvoid})::Cvoid
 ixv_error_code(error) =
-    @ccall $(POINTERS[13])(error::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[14])(error::Ptr{Cvoid})::Int32
 ixv_error_message(error) =
-    @ccall $(POINTERS[14])(error::Ptr{Cvoid})::Cstring
-ixv_error_operation(error) =
     @ccall $(POINTERS[15])(error::Ptr{Cvoid})::Cstring
-ixv_error_label(error) =
+ixv_error_operation(error) =
     @ccall $(POINTERS[16])(error::Ptr{Cvoid})::Cstring
+ixv_error_label(error) =
+    @ccall $(POINTERS[17])(error::Ptr{Cvoid})::Cstring
 ixv_error_index(error) =
-    @ccall $(POINTERS[17])(error::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[18])(error::Ptr{Cvoid})::Int64
 ixv_error_index_dtype(error) =
-    @ccall $(POINTERS[18])(error::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[19])(error::Ptr{Cvoid})::Int32
 ixv_error_value(error) =
-    @ccall $(POINTERS[19])(error::Ptr{Cvoid})::Float64
+    @ccall $(POINTERS[20])(error::Ptr{Cvoid})::Float64
 ixv_error_position(error) =
-    @ccall $(POINTERS[20])(error::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[21])(error::Ptr{Cvoid})::Int64
 ixv_error_axis(error) =
-    @ccall $(POINTERS[21])(error::Ptr{Cvoid})::Int32
-ixv_error_ndim(error) =
     @ccall $(POINTERS[22])(error::Ptr{Cvoid})::Int32
+ixv_error_ndim(error) =
+    @ccall $(POINTERS[23])(error::Ptr{Cvoid})::Int32
 ixv_error_extent(error) =
-    @ccall $(POINTERS[23])(error::Ptr{Cvoid})::Int64
-ixv_error_count(error) =
     @ccall $(POINTERS[24])(error::Ptr{Cvoid})::Int64
-ixv_error_dropped(error) =
+ixv_error_count(error) =
     @ccall $(POINTERS[25])(error::Ptr{Cvoid})::Int64
+ixv_error_dropped(error) =
+    @ccall $(POINTERS[26])(error::Ptr{Cvoid})::Int64
 ixv_queue_create(device_type, device_id, stream, out) =
-    @ccall $(POINTERS[26])(device_type::Int32, device_id::Int32, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[27])(device_type::Int32, device_id::Int32, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_queue_set_label(queue, label) =
-    @ccall $(POINTERS[27])(queue::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+    @ccall $(POINTERS[28])(queue::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
 ixv_queue_set_trap(queue, trap) =
-    @ccall $(POINTERS[28])(queue::Ptr{Cvoid}, trap::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[29])(queue::Ptr{Cvoid}, trap::Int32)::Ptr{Cvoid}
+ixv_queue_follow(queue, stream) =
+    @ccall $(POINTERS[30])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_queue_precede(queue, stream) =
+    @ccall $(POINTERS[31])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_poll(queue) =
-    @ccall $(POINTERS[29])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[32])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_sync(queue) =
-    @ccall $(POINTERS[30])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[33])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_fault_flag(queue, out) =
-    @ccall $(POINTERS[31])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
+    @ccall $(POINTERS[34])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
 ixv_wrap(device_type, device_id, data, dtype, ndim, shape, strides, flags, out) =
-    @ccall $(POINTERS[32])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[35])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_wrap_owned(device_type, device_id, data, dtype, ndim, shape, strides, flags, release, context, out) =
-    @ccall $(POINTERS[33])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[36])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_empty(queue, dtype, ndim, shape, out) =
-    @ccall $(POINTERS[34])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[37])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_scalar(dtype, value, out) =
-    @ccall $(POINTERS[35])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[38])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_literal(dtype, value, out) =
-    @ccall $(POINTERS[36])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[39])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_from_dlpack(managed, flags, out) =
+    @ccall $(POINTERS[40])(managed::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_to_dlpack(array, flags, out) =
+    @ccall $(POINTERS[41])(array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view(parent, axis, index, flags, out) =
-    @ccall $(POINTERS[37])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[42])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_paired(parent, count, axes, indices, flags, out) =
-    @ccall $(POINTERS[38])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[43])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_slice(parent, axis, start, count, step, out) =
-    @ccall $(POINTERS[39])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[44])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_select(parent, axis, position, out) =
-    @ccall $(POINTERS[40])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[45])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_permute(parent, ndim, axes, out) =
-    @ccall $(POINTERS[41])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[46])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reshape(parent, ndim, shape, out) =
-    @ccall $(POINTERS[42])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_broadcast(parent, ndim, shape, out) =
-    @ccall $(POINTERS[43])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_unary(op, a, out) =
-    @ccall $(POINTERS[44])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[49])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_binary(op, a, b, out) =
-    @ccall $(POINTERS[45])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[50])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_where(condition, a, b, out) =
-    @ccall $(POINTERS[46])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[51])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_cast(a, dtype, out) =
-    @ccall $(POINTERS[47])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[52])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[48])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[53])(array::Ptr{Cvoid})::Int32
 ixv_array_dtype(array) =
-    @ccall $(POINTERS[49])(array::Ptr{Cvoid})::Int32
-ixv_array_ndim(array) =
-    @ccall $(POINTERS[50])(array::Ptr{Cvoid})::Int32
-ixv_array_shape(array) =
-    @ccall $(POINTERS[51])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_strides(array) =
-    @ccall $(POINTERS[52])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_data(array) =
-    @ccall $(POINTERS[53])(array::Ptr{Cvoid})::Ptr{Cvoid}
-ixv_array_device_type(array) =
     @ccall $(POINTERS[54])(array::Ptr{Cvoid})::Int32
-ixv_array_device_id(array) =
+ixv_array_ndim(array) =
     @ccall $(POINTERS[55])(array::Ptr{Cvoid})::Int32
+ixv_array_shape(array) =
+    @ccall $(POINTERS[56])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_strides(array) =
+    @ccall $(POINTERS[57])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_data(array) =
+    @ccall $(POINTERS[58])(array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_array_device_type(array) =
+    @ccall $(POINTERS[59])(array::Ptr{Cvoid})::Int32
+ixv_array_device_id(array) =
+    @ccall $(POINTERS[60])(array::Ptr{Cvoid})::Int32
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[56])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[61])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[57])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[62])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[58])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[63])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[59])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[64])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[60])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[65])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[61])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[66])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[62])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[67])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 
 end

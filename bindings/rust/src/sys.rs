@@ -120,6 +120,7 @@ pub const IXV_NEGATIVE: u32 = 0x200;
 pub const IXV_UNIQUE: u32 = 0x400;
 pub const IXV_HOST_INDEX: u32 = 0x1000;
 pub const IXV_READ_ONLY: u32 = 0x2000;
+pub const IXV_DLPACK_LEGACY: u32 = 0x4000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
@@ -146,6 +147,7 @@ extern "C" {
     pub fn ixv_version_string() -> *const c_char;
     pub fn ixv_device_count(device_type: i32, out: *mut i32) -> *mut ixv_error;
     pub fn ixv_device_name(device_type: i32, device_id: i32, out: *mut *const c_char) -> *mut ixv_error;
+    pub fn ixv_cuda_device_of(data: *const c_void, out: *mut i32) -> *mut ixv_error;
     pub fn ixv_set_nvrtc(path: *const c_char) -> *mut ixv_error;
     pub fn ixv_set_threads(count: i32) -> *mut ixv_error;
     pub fn ixv_threads() -> i32;
@@ -170,6 +172,8 @@ extern "C" {
     pub fn ixv_queue_create(device_type: i32, device_id: i32, stream: *mut c_void, out: *mut *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_queue_set_label(queue: *mut ixv_queue, label: *const c_char) -> *mut ixv_error;
     pub fn ixv_queue_set_trap(queue: *mut ixv_queue, trap: i32) -> *mut ixv_error;
+    pub fn ixv_queue_follow(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
+    pub fn ixv_queue_precede(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_poll(queue: *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_sync(queue: *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_fault_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
@@ -178,6 +182,8 @@ extern "C" {
     pub fn ixv_empty(queue: *mut ixv_queue, dtype: i32, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_scalar(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_literal(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_from_dlpack(managed: *mut c_void, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_to_dlpack(array: *mut ixv_array, flags: u32, out: *mut *mut c_void) -> *mut ixv_error;
     pub fn ixv_view(parent: *mut ixv_array, axis: i32, index: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_view_paired(parent: *mut ixv_array, count: i32, axes: *const i32, indices: *const *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_slice(parent: *mut ixv_array, axis: i32, start: i64, count: i64, step: i64, out: *mut *mut ixv_array) -> *mut ixv_error;

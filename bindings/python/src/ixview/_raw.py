@@ -111,6 +111,7 @@ IXV_NEGATIVE = 0x200
 IXV_UNIQUE = 0x400
 IXV_HOST_INDEX = 0x1000
 IXV_READ_ONLY = 0x2000
+IXV_DLPACK_LEGACY = 0x4000
 IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
@@ -152,6 +153,11 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # device_type
         c_int32,  # device_id
         POINTER(c_char_p),  # out
+    ]
+    library.ixv_cuda_device_of.restype = c_void_p
+    library.ixv_cuda_device_of.argtypes = [
+        c_void_p,  # data
+        POINTER(c_int32),  # out
     ]
     library.ixv_set_nvrtc.restype = c_void_p
     library.ixv_set_nvrtc.argtypes = [
@@ -253,6 +259,16 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # queue
         c_int32,  # trap
     ]
+    library.ixv_queue_follow.restype = c_void_p
+    library.ixv_queue_follow.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # stream
+    ]
+    library.ixv_queue_precede.restype = c_void_p
+    library.ixv_queue_precede.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # stream
+    ]
     library.ixv_poll.restype = c_void_p
     library.ixv_poll.argtypes = [
         c_void_p,  # queue
@@ -310,6 +326,18 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_literal.argtypes = [
         c_int32,  # dtype
         c_void_p,  # value
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_from_dlpack.restype = c_void_p
+    library.ixv_from_dlpack.argtypes = [
+        c_void_p,  # managed
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_to_dlpack.restype = c_void_p
+    library.ixv_to_dlpack.argtypes = [
+        c_void_p,  # array
+        c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
     library.ixv_view.restype = c_void_p
