@@ -1,4 +1,6 @@
 /* The yardstick for the bindings: the same calls made from C, loaded into each language's own process. */
+#include <stddef.h>
+
 #include "bench.h"
 
 /* Queues data[index] += 1.0 `calls` times through one view, with 0-based i64 indices, and waits. It keeps a
