@@ -3,7 +3,7 @@
  * Only fixed-width integers, doubles and pointers cross this interface, so any FFI can call it.
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
- *           ixv_release. On failure nothing is queued and `*out` is NULL or 0.
+ *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
  * Handles.  Queues, arrays and errors are reference counted. A handle written to `*out` is yours to release.
  *           A function never takes over a handle that it is given: it retains what it needs.
  * Threads.  Every function may be called from any thread.
@@ -29,12 +29,14 @@ typedef struct ixv_error ixv_error; /* what went wrong; NULL means success */
 /* Gives memory back to its owner: see ixv_wrap_owned. */
 typedef void (*ixv_release_callback)(void *context);
 
-/* ---- Constants. Their values never change. ---- */
+/* ---- The version and limits, which a later release may raise ---- */
 
 #define IXV_VERSION 100 /* major * 10000 + minor * 100 + patch */
 
 #define IXV_MAX_AXES 8    /* of any array */
 #define IXV_MAX_NODES 256 /* in one array: each use of memory, a scalar, a view or an operator is a node */
+
+/* ---- Constants. Their values never change. ---- */
 
 /* Device types, numbered as in DLPack. The CPU's device id is 0. */
 #define IXV_CPU 1
@@ -426,9 +428,11 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * is copied, and may be reused when the call returns. The source is broadcast to the destination's shape and
  * converted to its type. A conversion to a lower kind (complex, float, integer, bool) needs ixv_cast.
  * Where arrays overlap, the result is that of reading every source and index before any write.
- * One operation has at most 2^40 elements and 32 distinct tests (of an index, an integer divisor or exponent,
- * or a cast to an integer), and reads about 90 distinct arrays at most; past that it gives IXV_ERROR_LIMIT.
- * A GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue. */
+ * One operation has at most 2^40 elements, 32 distinct tests (of an index, an integer divisor or exponent, or
+ * a cast to an integer), 96 distinct arrays (a checked index counts twice) and 512 steps (a node is one, and
+ * so is each conversion, such as the two around an operator on f16). Past that it gives IXV_ERROR_LIMIT. A
+ * GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue; they read device
+ * memory anew, but host operands as they were at the capture. */
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
  * a GPU any one. Assigning an array to itself queues nothing. Flags: none. */

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,16 @@ unsigned os_generation(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     return generation;
+}
+
+uint64_t os_thread(void) {
+    static atomic_uint_least64_t threads;
+    static _Thread_local uint64_t number;
+    return number ? number : (number = ++threads);
+}
+
+void os_at_fork(void (*before)(void), void (*after)(void)) {
+    pthread_atfork(before, after, after);
 }
 
 void os_at_exit(void (*handler)(void)) {

@@ -55,6 +55,12 @@ int os_cores(void);
 /* A number that differs in a child from what its parent saw before the fork. */
 unsigned os_generation(void);
 
+/* A number for the calling thread that no other ever has. */
+uint64_t os_thread(void);
+
+/* The two are called around each fork, `after` in both processes. */
+void os_at_fork(void (*before)(void), void (*after)(void));
+
 void os_at_exit(void (*handler)(void));
 
 /* Stops a debugger here. */

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/float_mode.h"
 #include "base/os.h"
 
 /* An idle thread watches this long for the next job before it sleeps: about what waking it would cost. */
@@ -33,6 +34,7 @@ static atomic_int size;
 
 static void *serve(void *unused) {
     (void)unused;
+    (void)float_mode_reset();
     lock_take(&pool.lock);
     for (;;) {
         while (pool.seated >= pool.seats)

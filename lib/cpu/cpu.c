@@ -1,5 +1,6 @@
 #include "cpu/cpu.h"
 
+#include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/os.h"
 #include "cpu/sweep.h"
@@ -32,7 +33,10 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
     CpuStream *self = memory_zeroed(sizeof *self);
     if (!self)
         return error_no_memory();
-    self->stream = (Stream){&cpu_backend, {IXV_CPU, 0}, &self->faulted, &self->faulted};
+    self->stream = (Stream){.backend = &cpu_backend,
+                            .device = {IXV_CPU, 0},
+                            .faulted = &self->faulted,
+                            .fault_flag = &self->faulted};
     self->loops = loops_select();
     *out = &self->stream;
     return NULL;
@@ -85,9 +89,11 @@ static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
     }
     u64 faults;
     Culprit culprit;
-    TRY(sweep_plan(plan, self->loops, &faults, &culprit));
-    if (!faults)
-        return NULL;
+    FloatMode mode = float_mode_reset();
+    Error *error = sweep_plan(plan, self->loops, &faults, &culprit);
+    float_mode_restore(mode);
+    if (error || !faults)
+        return error;
     self->fault = (Fault){.pass = *pass, .culprit = culprit, .count = faults * (u64)plan->weight};
     __atomic_store_n(&self->faulted, 1, __ATOMIC_RELEASE);
     if (pass->trap)

@@ -59,7 +59,7 @@ void allocation_collect(const CudaStream *self, bool closing) {
     lock_drop(&self->gpu->lock);
     for (Allocation *next; allocation; allocation = next) {
         next = allocation->next;
-        free_on(allocation, closing ? self->gpu->side : self->handle);
+        free_on(allocation, closing ? self->gpu->side : stream_handle(self));
         memory_free(allocation);
     }
 }
@@ -69,7 +69,7 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     Allocation *allocation = buffer->context;
     if (buffer->exposed && allocation->home != self->id)
         return false;
-    free_on(allocation, self->handle);
+    free_on(allocation, stream_handle(self));
     return true;
 }
 
@@ -99,7 +99,7 @@ static Error *fill(const CudaStream *self, size_t size, bool shared, Allocation 
     TRY(stream_finish_setup(self));
     if (shared && !self->graph) {
         CU_TRY(cuEventCreate, &allocation->ready, CU_EVENT_DISABLE_TIMING);
-        CU_TRY(cuEventRecord, allocation->ready, self->handle);
+        CU_TRY(cuEventRecord, allocation->ready, stream_handle(self));
     }
     TRY(buffer_new(device_pointer(allocation->address), release, allocation, out));
     (*out)->allocated = true;
@@ -129,7 +129,7 @@ Error *cuda_order(Stream *stream, const Buffer *buffer) {
     if (!allocation->ready || allocation->home == self->id)
         return NULL;
     if (!self->graph)
-        return CU_ERROR(cuStreamWaitEvent, self->handle, allocation->ready, 0);
+        return CU_ERROR(cuStreamWaitEvent, stream_handle(self), allocation->ready, 0);
     /* A capture cannot depend on work outside it. */
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));

@@ -29,12 +29,16 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
         return error_no_memory();
     }
     /* The gate is the record's first word, and its low half is the flag. */
-    *self =
-        (CudaStream){.stream = {&cuda_backend, {IXV_CUDA, id}, slot->signal, (const uint32_t *)slot->record},
-                     .gpu = gpu,
-                     .handle = handle,
-                     .slot = slot,
-                     .id = number};
+    *self = (CudaStream){.stream = {.backend = &cuda_backend,
+                                    .device = {IXV_CUDA, id},
+                                    .handle = handle,
+                                    .permanent = device_address(handle) <= PER_THREAD_STREAM,
+                                    .faulted = slot->signal,
+                                    .fault_flag = (const uint32_t *)slot->record},
+                         .gpu = gpu,
+                         .thread = os_thread(),
+                         .slot = slot,
+                         .id = number};
     *out = &self->stream;
     return NULL;
 }
@@ -62,7 +66,7 @@ static Error *clear_fault(Stream *stream) {
 
 static Error *find_capture(CudaStream *self, uint64_t *capture) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUresult result = CU(cuStreamIsCapturing, self->handle, &status);
+    CUresult result = CU(cuStreamIsCapturing, stream_handle(self), &status);
     if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
         return error_new(IXV_ERROR_CAPTURE,
                          "the default stream cannot be used while a blocking stream is being "
@@ -74,7 +78,7 @@ static Error *find_capture(CudaStream *self, uint64_t *capture) {
         return error_new(IXV_ERROR_CAPTURE,
                          "an earlier error has invalidated the capture of the queue's stream");
     uint64_t id = 0;
-    CU_TRY(cuStreamGetCaptureInfo_v2, self->handle, &status, &id, &self->graph, NULL, NULL);
+    CU_TRY(cuStreamGetCaptureInfo_v2, stream_handle(self), &status, &id, &self->graph, NULL, NULL);
     *capture = id + 1;
     return NULL;
 }
@@ -104,8 +108,8 @@ static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
     TRY(kernel_cache_find(self->gpu, &kernel, &function));
     kernel.arguments.launch = (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)plan->weight};
     void *parameters[] = {&kernel.arguments};
-    return CU_ERROR(cuLaunchKernel, function, kernel.blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, self->handle,
-                    parameters, NULL);
+    return CU_ERROR(cuLaunchKernel, function, kernel.blocks, 1, 1, BLOCK_THREADS, 1, 1, 0,
+                    stream_handle(self), parameters, NULL);
 }
 
 /* A user object's destructor cannot be withdrawn, so it goes through this, which can. */
@@ -125,7 +129,7 @@ static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context
     const CudaStream *self = (CudaStream *)stream;
     /* A replay has the serial numbers of the one before it, so it starts by erasing the number in the gate. A
      * pass that faulted last time is then dropped like any other. */
-    CU_TRY(cuMemsetD8Async, device_address(self->slot->record) + 1, 0, sizeof(u64) - 1, self->handle);
+    CU_TRY(cuMemsetD8Async, device_address(self->slot->record) + 1, 0, sizeof(u64) - 1, stream_handle(self));
     Watch *watch = memory_allocate(sizeof *watch);
     if (!watch)
         return error_no_memory();
@@ -148,7 +152,7 @@ static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context
 /* Also true of the default stream while a blocking stream is captured, when it is as much out of bounds. */
 static bool is_captured(const CudaStream *self) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    return CU(cuStreamIsCapturing, self->handle, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+    return CU(cuStreamIsCapturing, stream_handle(self), &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
            status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
@@ -168,7 +172,8 @@ static Error *wait_for(Stream *stream, bool whole_device) {
     TRY(gpu_enter(self->gpu, true, &scope));
     if (!whole_device)
         allocation_collect(self, false);
-    Error *error = whole_device ? CU_ERROR(cuCtxSynchronize, ) : CU_ERROR(cuStreamSynchronize, self->handle);
+    Error *error =
+        whole_device ? CU_ERROR(cuCtxSynchronize, ) : CU_ERROR(cuStreamSynchronize, stream_handle(self));
     return gpu_leave(&scope, error);
 }
 
@@ -183,11 +188,12 @@ static Error *make_wait(CUstream later, CUstream earlier) {
 
 static Error *join(Stream *stream, void *other, bool follows) {
     const CudaStream *self = (CudaStream *)stream;
-    if (other == self->handle)
+    if (other == stream_handle(self))
         return NULL;
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
-    return gpu_leave(&scope, follows ? make_wait(self->handle, other) : make_wait(other, self->handle));
+    return gpu_leave(&scope,
+                     follows ? make_wait(stream_handle(self), other) : make_wait(other, stream_handle(self)));
 }
 
 static Fence *set_fence(Stream *stream) {
@@ -198,7 +204,7 @@ static Fence *set_fence(Stream *stream) {
     CUevent event = NULL;
     /* Another thread may begin a capture at any time, and an event recorded in one must not be queried. */
     if (!is_captured(self) && CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
-        (CU(cuEventRecord, event, self->handle) != CUDA_SUCCESS || is_captured(self))) {
+        (CU(cuEventRecord, event, stream_handle(self)) != CUDA_SUCCESS || is_captured(self))) {
         (void)CU(cuEventDestroy_v2, event);
         event = NULL;
     }

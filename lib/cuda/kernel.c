@@ -87,9 +87,7 @@ Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel) {
         if (step->varies >> (plan->loop.ndim - 1) & 1 || step->code.needs & head->splitting)
             head->splitting |= step->code.bit;
     }
-    bool indexed = false;
-    for (int k = 0; k < plan->address_count; k++)
-        indexed |= plan->addresses[k].term_count > 0;
+    bool indexed = plan_is_indexed(plan);
     for (int k = 0; k < plan->address_count; k++) {
         const Address *address = &plan->addresses[k];
         AddressCode *code = &signature->addresses[k];

@@ -86,16 +86,38 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     return width;
 }
 
+/* Enough loads in flight to fill the memory pipeline. One vector does that, and beat two by 2 to 8% on dense
+ * arrays; behind an index two are better by 1%. Four single elements beat one by 12% in a gather. */
+static int choose_groups(const Plan *plan, int width) {
+    if (plan->step_count > LONG_PROGRAM || width > 4)
+        return 1;
+    return width == 1 ? 4 : plan_is_indexed(plan) ? 2 : 1;
+}
+
+/* As in a + a.T, where it saves 14%. */
+static bool reads_own_transpose(const Plan *plan) {
+    int last = plan->loop.ndim - 1;
+    if (plan->loop.sizes[last] != plan->loop.sizes[last - 1])
+        return false;
+    const Address *end = plan->addresses + plan->address_count;
+    for (const Address *a = plan->addresses; a < end; a++)
+        for (const Address *b = a + 1; b < end; b++)
+            if (a->dtype && a->data == b->data && a->start == b->start &&
+                a->strides[last] == b->strides[last - 1] && a->strides[last - 1] == b->strides[last])
+                return true;
+    return false;
+}
+
 Path path_choose(const Plan *plan, int architecture) {
     Combining combining = choose_combining(plan, architecture);
     Path path = {.combining = (uint8_t)combining, .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
     if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
         path.tiled = true;
+        path.mirrored = reads_own_transpose(plan);
         path.width = path.groups = TILE_RUN;
     } else {
         path.width = (uint8_t)choose_width(plan, combining, architecture);
-        /* Enough loads in flight to fill the memory pipeline: 4 elements, or 2 vectors. */
-        path.groups = plan->step_count > LONG_PROGRAM || path.width > 4 ? 1 : path.width > 1 ? 2 : 4;
+        path.groups = (uint8_t)choose_groups(plan, path.width);
     }
     /* With one axis, a kernel that handles any length costs no more, and a new length compiles nothing. */
     int last = plan->loop.ndim - 1;

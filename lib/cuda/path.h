@@ -8,9 +8,10 @@
 /* A thread takes `groups` runs of `width` neighbours along the loop's last axis. */
 typedef struct Path {
     uint8_t width, groups;
-    bool even;  /* no run is cut short by the end of a row */
-    bool tiled; /* its groups are neighbouring rows, not far apart */
-    bool wide;  /* counting the groups takes more than 31 bits */
+    bool even;     /* no run is cut short by the end of a row */
+    bool tiled;    /* its groups are neighbouring rows, not far apart */
+    bool mirrored; /* tiles across the diagonal from each other read the same memory */
+    bool wide;     /* counting the groups takes more than 31 bits */
     uint8_t combining;
 } Path;
 

@@ -2,17 +2,17 @@
 
 #include "base/memory.h"
 
-enum { SIZE_CLASSES = 3 };
+enum { SIZE_CLASSES = 3, STREAMS_ASKED = 8 };
 
-/* At most 16, 64 and 256 MiB in all. */
+/* Past 16, 64 and 256 MiB, a stream waits for a chunk of its own. */
 static const struct {
     size_t size;
     int most;
 } size_classes[SIZE_CLASSES] = {{4 << 10, 4096}, {256 << 10, 256}, {STAGING_LARGEST, 64}};
 
 typedef struct Line {
-    Chunk *oldest, *newest;
-    int made;
+    Chunk *oldest, **end; /* `end` is valid while there are any */
+    atomic_int made;
 } Line;
 
 typedef struct Staging {
@@ -38,36 +38,58 @@ static Error *make_chunk(int size_class, Chunk **out) {
     return NULL;
 }
 
-/* `*must_wait` says that the chunk's last copy is still running. */
-static Error *take_locked(Gpu *gpu, int size_class, Chunk **out, bool *must_wait) {
-    if (!gpu->staging)
-        gpu->staging = memory_zeroed(sizeof(Staging));
-    if (!gpu->staging)
-        return error_no_memory();
-    Line *line = &gpu->staging->lines[size_class];
-    Chunk *chunk = line->oldest;
-    bool ready = chunk && CU(cuEventQuery, chunk->copied) == CUDA_SUCCESS;
-    if (ready || (chunk && line->made >= size_classes[size_class].most)) {
-        line->oldest = chunk->next;
-        *must_wait = !ready;
-        *out = chunk;
-        return NULL;
-    }
-    TRY(make_chunk(size_class, out));
-    line->made++;
-    return NULL;
+static Chunk *unlink_chunk(Line *line, Chunk **link) {
+    Chunk *chunk = *link;
+    *link = chunk->next;
+    if (!chunk->next)
+        line->end = link;
+    return chunk;
 }
 
-Error *staging_take(Gpu *gpu, size_t size, Chunk **out) {
+/* A stream's chunks come free in order, so only its oldest is asked about. If none is free and no more may be
+ * made, gives the user's own oldest: waiting for another stream's could be a deadlock. */
+static Chunk *find_chunk(Line *line, int most, uint64_t user) {
+    uint64_t behind[STREAMS_ASKED];
+    int asked = 0;
+    Chunk **own = NULL;
+    for (Chunk **link = &line->oldest; *link; link = &(*link)->next) {
+        own = own || (*link)->user != user ? own : link;
+        bool known = false;
+        for (int k = 0; k < asked; k++)
+            known |= behind[k] == (*link)->user;
+        if (known || (asked == STREAMS_ASKED && own != link))
+            continue;
+        if (CU(cuEventQuery, (*link)->copied) == CUDA_SUCCESS) {
+            (*link)->user = 0;
+            return unlink_chunk(line, link);
+        }
+        if (asked < STREAMS_ASKED)
+            behind[asked++] = (*link)->user;
+    }
+    return own && line->made >= most ? unlink_chunk(line, own) : NULL;
+}
+
+Error *staging_take(Gpu *gpu, size_t size, uint64_t user, Chunk **out) {
     int size_class = 0;
     while (size_classes[size_class].size < size)
         size_class++;
-    bool must_wait = false;
     lock_take(&gpu->lock);
-    Error *error = take_locked(gpu, size_class, out, &must_wait);
+    if (!gpu->staging)
+        gpu->staging = memory_zeroed(sizeof(Staging));
+    Line *line = gpu->staging ? &gpu->staging->lines[size_class] : NULL;
+    Chunk *chunk = line ? find_chunk(line, size_classes[size_class].most, user) : NULL;
     lock_drop(&gpu->lock);
-    if (must_wait && (error = CU_ERROR(cuEventSynchronize, (*out)->copied)))
-        staging_return(gpu, *out);
+    if (!line)
+        return error_no_memory();
+    if (!chunk) {
+        TRY(make_chunk(size_class, &chunk));
+        line->made++;
+    }
+    Error *error = chunk->user ? CU_ERROR(cuEventSynchronize, chunk->copied) : NULL;
+    chunk->user = user;
+    if (error)
+        staging_return(gpu, chunk);
+    *out = chunk;
     return error;
 }
 
@@ -75,7 +97,7 @@ void staging_return(Gpu *gpu, Chunk *chunk) {
     lock_take(&gpu->lock);
     Line *line = &gpu->staging->lines[chunk->size_class];
     chunk->next = NULL;
-    *(line->oldest ? &line->newest->next : &line->oldest) = chunk;
-    line->newest = chunk;
+    *(line->oldest ? line->end : &line->oldest) = chunk;
+    line->end = &chunk->next;
     lock_drop(&gpu->lock);
 }

@@ -12,11 +12,12 @@ typedef struct Chunk {
     struct Chunk *next;
     char *data;
     int size_class;
+    uint64_t user;  /* the id of the stream that took it last */
     CUevent copied; /* the end of the last copy that uses it */
 } Chunk;
 
-/* Waits only if the device is behind by all the chunks of this size that there may be. */
-Error *staging_take(Gpu *gpu, size_t size, Chunk **out);
+/* Waits only if the stream `user` is behind by all the chunks of this size that there may be. */
+Error *staging_take(Gpu *gpu, size_t size, uint64_t user, Chunk **out);
 
 /* Record `copied` first, if a copy is queued. */
 void staging_return(Gpu *gpu, Chunk *chunk);

@@ -8,7 +8,7 @@
 typedef struct CudaStream {
     Stream stream;
     Gpu *gpu;
-    CUstream handle;
+    uint64_t thread; /* that made the queue */
     Slot *slot;
     uint64_t id; /* unique in the process */
 
@@ -17,10 +17,19 @@ typedef struct CudaStream {
     CUgraph graph; /* being captured, or NULL */
 } CudaStream;
 
+enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
+
+/* The per-thread handle would name a different stream on another thread. The legacy stream stands in there,
+ * since it is ordered with every thread's. */
+static inline CUstream stream_handle(const CudaStream *self) {
+    bool foreign = device_address(self->stream.handle) == PER_THREAD_STREAM && self->thread != os_thread();
+    return foreign ? device_pointer(LEGACY_STREAM) : self->stream.handle;
+}
+
 /* Allocations and uploads are not captured: they are done at once on the side stream, and the graph holds the
  * memory. So a replay copies and allocates nothing, and the graph can be cloned or nested. */
 static inline CUstream stream_for_setup(const CudaStream *self) {
-    return self->graph ? self->gpu->side : self->handle;
+    return self->graph ? self->gpu->side : stream_handle(self);
 }
 
 static inline Error *stream_finish_setup(const CudaStream *self) {

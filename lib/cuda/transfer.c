@@ -19,7 +19,7 @@ static Error *send(const CudaStream *self, const Array *host, bool narrow, char 
     for (int64_t first = 0; first < total && *fits; first += most) {
         int64_t count = total - first < most ? total - first : most;
         Chunk *chunk;
-        TRY(staging_take(self->gpu, (size_t)(count * size), &chunk));
+        TRY(staging_take(self->gpu, (size_t)(count * size), self->id, &chunk));
         *fits = pack_elements(host, first, count, narrow, chunk->data);
         Error *error =
             *fits ? send_chunk(stream_for_setup(self), chunk, data + first * size, (size_t)(count * size))
@@ -39,22 +39,22 @@ Error *cuda_upload(Stream *stream, const Array *host, bool narrow, char *data, b
 
 static Error *copy_and_wait(const CudaStream *self, void *host, const void *data, size_t size) {
     if (size)
-        CU_TRY(cuMemcpyDtoHAsync_v2, host, device_address(data), size, self->handle);
-    return CU_ERROR(cuStreamSynchronize, self->handle);
+        CU_TRY(cuMemcpyDtoHAsync_v2, host, device_address(data), size, stream_handle(self));
+    return CU_ERROR(cuStreamSynchronize, stream_handle(self));
 }
 
 /* Whether there is a fault is known only after a wait. What fits in a chunk goes there first, so that one
  * wait serves for both. */
 static Error *receive(const CudaStream *self, void *host, const void *data, size_t size) {
     if (size == 0 || size > STAGING_LARGEST) {
-        CU_TRY(cuStreamSynchronize, self->handle);
+        CU_TRY(cuStreamSynchronize, stream_handle(self));
         return stream_faulted(&self->stream) ? NULL : copy_and_wait(self, host, data, size);
     }
     Chunk *chunk;
-    TRY(staging_take(self->gpu, size, &chunk));
+    TRY(staging_take(self->gpu, size, self->id, &chunk));
     Error *error = copy_and_wait(self, chunk->data, data, size);
     if (error)
-        (void)CU(cuEventRecord, chunk->copied, self->handle);
+        (void)CU(cuEventRecord, chunk->copied, stream_handle(self));
     else if (!stream_faulted(&self->stream))
         memcpy(host, chunk->data, size);
     staging_return(self->gpu, chunk);

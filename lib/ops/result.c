@@ -4,6 +4,7 @@
 
 #include "array/layout.h"
 #include "ops/statement.h"
+#include "plan/lower.h"
 
 /* The queue has been begun. If `src` is not NULL, it is evaluated into the new array. */
 static Error *create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out) {
@@ -31,6 +32,7 @@ Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
 }
 
 Error *ops_copy(Queue *queue, const Array *src, Array **out) {
+    TRY(plan_check_size(&src->shape));
     TRY(queue_begin(queue));
     return queue_end(queue, create(queue, src->dtype, &src->shape, src, out));
 }
@@ -51,6 +53,7 @@ static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size
 
 Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size) {
     size_t needed;
+    TRY(plan_check_size(&src->shape));
     TRY(layout_dense_size(src->dtype, &src->shape, &needed));
     if (size != (int64_t)needed)
         return error_new(IXV_ERROR_ARGUMENT, "`size` is %" PRId64 ", but shape %s of %s takes %zu bytes",

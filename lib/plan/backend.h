@@ -10,6 +10,8 @@ typedef struct Backend Backend;
 typedef struct Stream {
     const Backend *backend;
     Device device;
+    void *handle;               /* the caller's stream */
+    bool permanent;             /* it is one of the device's own, which cannot be destroyed */
     const uint32_t *faulted;    /* on the host: not 0 once a fault is recorded. Read it by stream_faulted */
     const uint32_t *fault_flag; /* the same on the device */
 } Stream;

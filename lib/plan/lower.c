@@ -117,6 +117,9 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
                           .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype),
                                    (u8)indexed->axes[which], (u8)parent->shape.ndim}},
                  .extent = parent->shape.sizes[indexed->axes[which]]};
+    /* Only an empty index may wrap into an empty axis, but lanes that are already bad still compute this. */
+    if (mode == IXV_WRAP && step.extent == 0)
+        step.extent = 1;
     Register result = emit_step(emitter, &step, faults || mode == IXV_SKIP, faults);
     if (faults)
         emitter->plan->indices |= emitter->plan->steps[result.step].code.bit;
@@ -270,6 +273,14 @@ static Register lower_value(Lowering *lowering, Place *place) {
     return value;
 }
 
+static bool stores_through_index(const Plan *plan) {
+    const Address *address = &plan->addresses[plan->store.address];
+    for (int k = 0; k < address->term_count; k++)
+        if (plan->steps[address->terms[k]].code.kind == STEP_INDEX)
+            return true;
+    return false;
+}
+
 /* Without repeats an update is a load, an operator and a plain store. Sums through a unique index stay
  * updates all the same, because a GPU's atomic add beats its plain load and store on scattered elements. */
 static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
@@ -278,7 +289,7 @@ static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
         dtype = store->dtype;
     value = as_right_operand(emitter, op, value, dtype, 0);
     bool scattered_sum = (op == IXV_ADD || op == IXV_SUBTRACT) && dtype == store->dtype &&
-                         dtype_size(dtype) >= 4 && emitter->plan->addresses[store->address].term_count > 0;
+                         dtype_size(dtype) >= 4 && stores_through_index(emitter->plan);
     if (store->repeats || scattered_sum) {
         store->op = (uint8_t)op;
     } else {
@@ -286,6 +297,14 @@ static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
         value = emit_convert(emitter, emit_compute(emitter, op, old, value), store->dtype);
     }
     store->value = value.step;
+}
+
+Error *plan_check_size(const Shape *shape) {
+    if (shape_count(shape) <= MAX_LOOP)
+        return NULL;
+    return error_new(IXV_ERROR_LIMIT,
+                     "a destination of shape %s is too large: one operation has at most 2^40 elements",
+                     SHAPE_TEXT(shape));
 }
 
 static Error *check_statement(const Statement *statement, bool *repeats, int *operand_dtype) {
@@ -299,11 +318,7 @@ static Error *check_statement(const Statement *statement, bool *repeats, int *op
         return error_new(IXV_ERROR_SHAPE,
                          "cannot broadcast a source of shape %s to a destination of shape %s",
                          SHAPE_TEXT(&src->shape), SHAPE_TEXT(&dst->shape));
-    if (shape_count(&dst->shape) > MAX_LOOP)
-        return error_new(IXV_ERROR_LIMIT,
-                         "a destination of shape %s is too large: one operation has at most "
-                         "2^40 elements",
-                         SHAPE_TEXT(&dst->shape));
+    TRY(plan_check_size(&dst->shape));
     return statement->op ? expression_check_update(dst, statement->op, src, operand_dtype)
                          : expression_check_assign(dst, src);
 }

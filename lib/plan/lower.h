@@ -15,4 +15,7 @@ typedef struct Statement {
  */
 Error *plan_lower(const Statement *statement, Plan *plan);
 
+/* The part of those checks that is worth making before a destination is allocated. */
+Error *plan_check_size(const Shape *shape);
+
 #endif

@@ -108,6 +108,13 @@ static inline bool plan_terms_vary(const Plan *plan, const Address *address, int
     return false;
 }
 
+static inline bool plan_is_indexed(const Plan *plan) {
+    for (int k = 0; k < plan->address_count; k++)
+        if (plan->addresses[k].term_count)
+            return true;
+    return false;
+}
+
 static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
     return plan->steps[code->operands[0]].code.dtype;
 }

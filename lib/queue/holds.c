@@ -152,6 +152,30 @@ void holds_tidy(Holds *holds) {
         close_open_list(holds);
 }
 
+/* The lists' work has passed. Releasing our own memory calls no user, so it can be done under the lock. */
+static void release_own_orphans(Batch *batch) {
+    for (; batch; batch = batch->next)
+        for (size_t k = batch->handles.count; k--;) {
+            Buffer *buffer = (Buffer *)batch->handles.items[k];
+            if (!handle_is(buffer, HANDLE_BUFFER) || !buffer->allocated || !buffer_is_orphan(buffer))
+                continue;
+            batch->handles.items[k] = batch->handles.items[--batch->handles.count];
+            handle_release(buffer);
+        }
+}
+
+void holds_reclaim(Holds *holds) {
+    const Backend *backend = holds->stream->backend;
+    Error *error = holds->capture ? NULL : backend->wait(holds->stream, false);
+    if (!holds->capture && !error) {
+        Batch *lists[] = {holds->open, holds->closed, holds->kept, holds->garbage};
+        for (size_t k = 0; k < sizeof lists / sizeof(Batch *); k++)
+            release_own_orphans(lists[k]);
+        error = backend->wait(holds->stream, false); /* for the frees that go in its order */
+    }
+    handle_release(error);
+}
+
 void holds_prune_graphs(Holds *holds) {
     for (Batch **link = &holds->graphs; *link;) {
         Batch *batch = *link;

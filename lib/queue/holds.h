@@ -52,6 +52,10 @@ Error *holds_add_pass(Holds *holds, Label *label);
 /* Closes the open list if that is due, and lets go of what has passed. Never waits. */
 void holds_tidy(Holds *holds);
 
+/* For want of memory: waits for the stream, and frees every orphan of our own that was waiting for it. The
+ * stream has been entered. */
+void holds_reclaim(Holds *holds);
+
 /* Lets go of the lists of graphs that are gone. Does not touch the stream. */
 void holds_prune_graphs(Holds *holds);
 

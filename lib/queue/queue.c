@@ -28,7 +28,7 @@ static void destroy(Handle *handle) {
 Error *queue_create(Device device, void *stream, Queue **out) {
     const Backend *backend;
     TRY(queue_find_backend(device.type, &backend));
-    registry_tidy();
+    registry_tidy(NULL);
     Queue *queue = memory_zeroed(sizeof *queue);
     Error *error = queue ? backend->open(device.id, stream, &queue->stream) : error_no_memory();
     if (error) {
@@ -51,7 +51,7 @@ static Error *unlock(Queue *queue, Error *error) {
     queue->holds.garbage = NULL;
     lock_drop(&queue->lock);
     holds_release(garbage);
-    registry_tidy();
+    registry_tidy(queue->stream);
     return error;
 }
 
@@ -79,9 +79,6 @@ void queue_set_trap(Queue *queue, bool trap) {
 
 /* Returns the fault, if any, once the stream has been waited for under the lock. */
 static Error *conclude(Queue *queue) {
-    /* A graph may be replayed on any stream, and its kernel must be done with the record. */
-    if (queue->holds.graphs && stream_faulted(queue->stream))
-        TRY(queue->stream->backend->wait(queue->stream, true));
     Error *fault = report_fault(queue->stream);
     holds_clear(&queue->holds);
     return fault;
@@ -168,9 +165,19 @@ Error *queue_use(Queue *queue, Buffer *buffer) {
     return buffer && is_asynchronous(queue) ? holds_add_buffer(&queue->holds, buffer) : NULL;
 }
 
+static Error *allocate(Queue *queue, size_t size, bool shared, Buffer **out) {
+    Error *error = queue->stream->backend->allocate(queue->stream, size, shared, out);
+    if (!error || error->code != IXV_ERROR_MEMORY || error == error_no_memory() || !is_asynchronous(queue))
+        return error;
+    handle_release(error);
+    holds_reclaim(&queue->holds);
+    registry_reclaim(queue);
+    return queue->stream->backend->allocate(queue->stream, size, shared, out);
+}
+
 Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
     Buffer *buffer;
-    TRY(queue->stream->backend->allocate(queue->stream, size, true, &buffer));
+    TRY(allocate(queue, size, true, &buffer));
     Error *error = queue_use(queue, buffer);
     if (!error) {
         *out = buffer;
@@ -186,9 +193,8 @@ Error *queue_scratch(Queue *queue, size_t size, char **data) {
     /* The slot comes first, so that nothing can fail between the allocation and its record. */
     TRY(handle_list_add(&queue->scratch, NULL));
     Buffer *buffer;
-    Error *error = queue->holds.capture
-                       ? queue_allocate(queue, size, &buffer)
-                       : queue->stream->backend->allocate(queue->stream, size, false, &buffer);
+    Error *error =
+        queue->holds.capture ? queue_allocate(queue, size, &buffer) : allocate(queue, size, false, &buffer);
     if (error) {
         queue->scratch.count--;
         return error;
@@ -202,6 +208,7 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     pass->serial = ++queue->serial;
     pass->label = plan->faulting ? queue->label : NULL;
     pass->trap = queue->trap;
+    pass->captured = queue->holds.capture != 0;
     if (is_asynchronous(queue))
         TRY(holds_add_pass(&queue->holds, plan->faulting ? queue->label : NULL));
     bool was_clean = !stream_faulted(queue->stream);
@@ -210,6 +217,7 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     if (!is_asynchronous(queue) && was_clean && stream_faulted(queue->stream)) {
         handle_release(queue->fault_label);
         handle_retain(queue->fault_label = queue->label);
+        queue->generation = os_generation();
     }
     return NULL;
 }

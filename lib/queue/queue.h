@@ -12,6 +12,7 @@ struct ixv_queue {
     Handle handle;
     Stream *stream;
     bool check_always;
+    atomic_uint generation; /* of the process that reports its unread fault */
 
     Lock lock; /* guards what follows */
     bool trap;
@@ -24,7 +25,6 @@ struct ixv_queue {
 
     /* Guarded by the registry's lock. */
     Queue *previous, *next;
-    unsigned generation;
     Fence *last_fence; /* once the queue is released: the end of its work */
 };
 

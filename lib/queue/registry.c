@@ -5,7 +5,7 @@
 
 static Lock lock = LOCK_INITIALIZER;
 static Queue *live, *retired;
-static atomic_int fenced;                 /* retired queues that wait for a fence */
+static atomic_int busy;                   /* retired queues whose work has not been seen to pass */
 static atomic_uint_least64_t graphs_seen; /* holds_graphs_ended, when last acted on */
 
 static void link_queue(Queue **list, Queue *queue) {
@@ -51,15 +51,26 @@ static void warn_at_exit(void) {
     lock_drop(&lock);
 }
 
+static void take_lock(void) {
+    lock_take(&lock);
+}
+
+static void drop_lock(void) {
+    lock_drop(&lock);
+}
+
 void registry_add(Queue *queue) {
     /* Handlers run last to first. One for each type of device, set after its driver has started, runs before
      * that driver shuts down. */
     static bool watched[IXV_CUDA + 1];
+    queue->generation = os_generation();
+    static atomic_flag guarded = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&guarded))
+        os_at_fork(take_lock, drop_lock);
     lock_take(&lock);
     if (!watched[queue->stream->device.type])
         os_at_exit(warn_at_exit);
     watched[queue->stream->device.type] = true;
-    queue->generation = os_generation();
     link_queue(&live, queue);
     lock_drop(&lock);
 }
@@ -83,7 +94,7 @@ static bool can_finish(Queue *queue) {
         backend->drop_fence(queue->stream, queue->last_fence);
         queue->last_fence = NULL;
         queue->holds.busy = false;
-        fenced--;
+        busy--;
     }
     return !queue->holds.busy && !queue->holds.graphs;
 }
@@ -103,9 +114,32 @@ static bool prune(Queue *queue, Batch **garbage) {
     return true;
 }
 
-void registry_tidy(void) {
+static bool still_exists(const Stream *stream, const Stream *in_use) {
+    return stream->permanent ||
+           (in_use && in_use->handle == stream->handle && device_same(in_use->device, stream->device));
+}
+
+void registry_reclaim(const Queue *queue) {
+    if (!lock_try(&lock))
+        return;
+    for (Queue *other = live; other; other = other->next) {
+        if (other == queue || !device_same(other->stream->device, queue->stream->device) ||
+            !lock_try(&other->lock))
+            continue;
+        Error *error = other->stream->backend->enter(other->stream, &other->holds.capture);
+        if (!error) {
+            holds_reclaim(&other->holds);
+            other->stream->backend->leave(other->stream);
+        }
+        handle_release(error);
+        lock_drop(&other->lock);
+    }
+    lock_drop(&lock);
+}
+
+void registry_tidy(const Stream *in_use) {
     uint64_t graphs = holds_graphs_ended;
-    if ((!fenced && graphs == graphs_seen) || !lock_try(&lock))
+    if ((!busy && graphs == graphs_seen) || !lock_try(&lock))
         return;
     Batch *garbage = NULL;
     Queue *finished = NULL;
@@ -115,6 +149,8 @@ void registry_tidy(void) {
     for (Queue *queue = retired, *next; queue; queue = next) {
         next = queue->next;
         prune(queue, &garbage);
+        if (queue->holds.busy && !queue->last_fence && still_exists(queue->stream, in_use))
+            queue->last_fence = queue->stream->backend->set_fence(queue->stream);
         if (can_finish(queue)) {
             unlink_queue(&retired, queue);
             link_queue(&finished, queue);
@@ -133,17 +169,17 @@ void registry_tidy(void) {
 
 void registry_retire(Queue *queue) {
     /* The caller's stream may be gone after this call, so the fence is set now. If none can be, as during a
-     * capture, the queue stays busy and lingers until exit. */
+     * capture, registry_tidy sets one when it next knows that the stream exists. */
     Fence *fence = queue->holds.busy ? queue->stream->backend->set_fence(queue->stream) : NULL;
     lock_take(&lock);
     unlink_queue(&live, queue);
     queue->last_fence = fence;
-    fenced += fence != NULL;
+    busy += queue->holds.busy;
     bool done = can_finish(queue);
     if (!done)
         link_queue(&retired, queue);
     lock_drop(&lock);
     if (done)
         finish(queue);
-    registry_tidy();
+    registry_tidy(NULL);
 }

@@ -12,7 +12,11 @@ void registry_add(Queue *queue);
 /* The last reference to the queue is gone. */
 void registry_retire(Queue *queue);
 
-/* Finishes what can be finished now. Nearly free when there is nothing. Call it under no lock. */
-void registry_tidy(void);
+/* Finishes what can be finished now. Nearly free when there is nothing. Call it under no lock.
+ * `in_use` is the stream of the call under way, and so known to exist, or NULL. */
+void registry_tidy(const Stream *in_use);
+
+/* For want of memory: calls holds_reclaim on the device's other queues, but for those that are in use. */
+void registry_reclaim(const Queue *queue);
 
 #endif

@@ -102,6 +102,11 @@ Error *report_fault(Stream *stream) {
         return NULL;
     Fault fault;
     TRY(stream->backend->read_fault(stream, &fault));
+    /* The record is whole only once its kernel has ended, on whichever stream the graph was replayed. */
+    if (fault.pass.captured) {
+        TRY(stream->backend->wait(stream, true));
+        TRY(stream->backend->read_fault(stream, &fault));
+    }
     /* If the report cannot be made or the record not cleared, the fault stays for the next call. */
     Error *report = describe(&fault);
     Error *error = report == error_no_memory() ? NULL : stream->backend->clear_fault(stream);

@@ -26,17 +26,17 @@
     X(__VA_ARGS__, IXV_LOGICAL_NOT, T, a == 0) \
     X(__VA_ARGS__, IXV_NOT, T, a == 0) \
     X(__VA_ARGS__, IXV_ABS, T, a != 0) \
-    WHOLE_NUMBERS(X, __VA_ARGS__)
+    WHOLE_NUMBERS(X, a != 0, __VA_ARGS__)
 
-#define WHOLE_NUMBERS(X, ...) \
-    X(__VA_ARGS__, IXV_FLOOR, T, a) \
-    X(__VA_ARGS__, IXV_CEIL, T, a) \
-    X(__VA_ARGS__, IXV_TRUNC, T, a) \
-    X(__VA_ARGS__, IXV_ROUND, T, a) \
+#define WHOLE_NUMBERS(X, itself, ...) \
+    X(__VA_ARGS__, IXV_FLOOR, T, itself) \
+    X(__VA_ARGS__, IXV_CEIL, T, itself) \
+    X(__VA_ARGS__, IXV_TRUNC, T, itself) \
+    X(__VA_ARGS__, IXV_ROUND, T, itself) \
     X(__VA_ARGS__, IXV_IS_NAN, b8, 0) \
     X(__VA_ARGS__, IXV_IS_INF, b8, 0) \
     X(__VA_ARGS__, IXV_IS_FINITE, b8, 1) \
-    X(__VA_ARGS__, IXV_REAL, T, a) \
+    X(__VA_ARGS__, IXV_REAL, T, itself) \
     X(__VA_ARGS__, IXV_IMAG, T, 0)
 
 #define COMPARISONS(X, ...) \
@@ -63,7 +63,7 @@
     X(__VA_ARGS__, IXV_NEGATE, T, 0 - (U)a) \
     X(__VA_ARGS__, IXV_NOT, T, ~a) \
     X(__VA_ARGS__, IXV_CONJUGATE, T, a) \
-    WHOLE_NUMBERS(X, __VA_ARGS__) \
+    WHOLE_NUMBERS(X, a, __VA_ARGS__) \
     COMPARISONS(X, __VA_ARGS__)
 
 /* Dividing the lowest integer by -1 would trap, so -1 is a case of its own. */

@@ -33,6 +33,7 @@ typedef struct Pass {
     bool counts; /* if it is dropped, it adds one to the operations dropped */
     bool strict; /* if it faults, nothing of the operation is written */
     bool trap;
+    bool captured; /* in a graph, which may be replayed on any stream */
 } Pass;
 
 typedef struct Fault {

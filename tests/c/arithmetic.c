@@ -152,4 +152,17 @@ CASE(arithmetic, any_byte_but_zero_is_true) {
     CHECK_VALUES(unary(IXV_NOT, flags), 1, 0, 0);
 }
 
+CASE(arithmetic, a_computed_bool_is_0_or_1) {
+    ixv_array *odd = upload(IXV_BOOL, SHAPE(3), (uint8_t[]){0, 2, 255});
+    const int32_t ops[] = {IXV_FLOOR, IXV_CEIL, IXV_TRUNC, IXV_ROUND, IXV_REAL, IXV_ABS};
+    for (size_t k = 0; k < sizeof ops / sizeof *ops; k++)
+        CHECK_BYTES(unary(ops[k], odd), ((uint8_t[]){0, 1, 1}));
+}
+
+CASE(arithmetic, a_sum_with_no_index_keeps_subnormals_even_through_a_reshape) {
+    ixv_array *flat = reshape(permute(zeros(IXV_F32, SHAPE(2, 2)), LIST(int32_t, 1, 0)), SHAPE(4));
+    UPDATE(flat, IXV_ADD, scalar(IXV_F32, 0x1p-140));
+    CHECK_VALUES(flat, 0x1p-140, 0x1p-140, 0x1p-140, 0x1p-140);
+}
+
 GPU_TEST(arithmetic)

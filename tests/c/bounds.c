@@ -207,4 +207,11 @@ CASE(bounds, no_index_is_valid_for_an_empty_axis) {
     BAD_INDEX(ixv_sync(queue), .index = 0, .extent = 0, .count = 2);
 }
 
+CASE(bounds, a_bad_index_into_an_empty_wrapped_view_is_a_fault_and_no_division_by_zero) {
+    ixv_array *nothing = view(zeros(IXV_F64, SHAPE(0)), 0, zeros(IXV_I64, SHAPE(0)), IXV_WRAP);
+    CHECK_VALUES(copy(view(nothing, 0, I64(0), IXV_SKIP)), 0);
+    copy(view(nothing, 0, I64(0), 0));
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 0 at position 0");
+}
+
 GPU_TEST(bounds)

@@ -96,4 +96,9 @@ CASE(limits, sizes_that_overflow) {
     FAILS(ixv_assign(queue, endless, x, 0), IXV_ERROR_LIMIT, "2^40");
 }
 
+CASE(limits, a_result_of_too_many_elements_is_refused_before_it_is_allocated) {
+    ixv_array *made;
+    FAILS(ixv_copy(queue, broadcast(F64(1), SHAPE((int64_t)1 << 41)), &made), IXV_ERROR_LIMIT, "2^40");
+}
+
 GPU_TEST(limits)

@@ -147,4 +147,19 @@ CASE(overlap, only_a_real_overlap_allocates) {
     CHECK(allocations_of_adding(slice(x, 0, 1, 7, 1), slice(x, 0, 0, 7, 1)) > 0);
 }
 
+CASE(overlap, a_matrix_meets_its_own_transpose) {
+    const int64_t sizes[] = {16, 128, 131, 192, 260}; /* odd and even numbers of tiles, whole and cut */
+    for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {
+        int64_t n = sizes[k];
+        ixv_array *a = counting(IXV_F32, 0, SHAPE(n, n)), *transposed = permute(a, LIST(int32_t, 1, 0));
+        const float *difference = download(binary(IXV_SUBTRACT, a, transposed));
+        UPDATE(a, IXV_ADD, transposed);
+        const float *sum = download(a);
+        for (int64_t at = 0; at < n * n; at++) {
+            int64_t mirror = at % n * n + at / n;
+            CHECK(difference[at] == (float)(at - mirror) && sum[at] == (float)(at + mirror));
+        }
+    }
+}
+
 GPU_TEST(overlap)

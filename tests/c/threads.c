@@ -1,6 +1,8 @@
 /* The library's pool of threads, and callers' own threads. */
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,6 +73,46 @@ CPU_CASE(threads, a_forked_child_starts_a_pool_of_its_own) {
 }
 
 /* On a GPU the threads pack the host's index. */
+static atomic_bool stop_churning;
+
+static void *churn_queues(void *unused) {
+    for (ixv_queue *made; !stop_churning && !ixv_queue_create(IXV_CPU, 0, NULL, &made);)
+        ixv_release(made);
+    return unused;
+}
+
+CPU_CASE(threads, a_child_forked_while_another_thread_makes_queues_can_make_one) {
+    pthread_t churner;
+    CHECK(!pthread_create(&churner, NULL, churn_queues, NULL));
+    int status = 0;
+    for (int round = 0; round < 100 && !status; round++) {
+        pid_t child = fork();
+        if (!child) {
+            ixv_queue *made;
+            alarm(20);
+            _exit(ixv_queue_create(IXV_CPU, 0, NULL, &made) != NULL);
+        }
+        waitpid(child, &status, 0);
+    }
+    stop_churning = true;
+    pthread_join(churner, NULL);
+    CHECK_INT(status, 0);
+}
+
+CASE(threads, the_callers_rounding_mode_is_ignored_and_kept) {
+    OK(ixv_set_threads(4));
+    ixv_array *out = zeros(IXV_F64, SHAPE(LARGE)), *sum = binary(IXV_ADD, F64(1), F64(0x1p-60));
+    fesetround(FE_UPWARD);
+    ixv_error *error = ixv_assign(queue, out, sum, 0);
+    volatile double tiny = 0x1p-60, callers_sum = 1 + tiny;
+    fesetround(FE_TONEAREST);
+    OK(error);
+    CHECK(callers_sum > 1);
+    const double *values = download(out);
+    for (int k = 0; k < LARGE; k++)
+        CHECK(values[k] == 1);
+}
+
 CASE(threads, any_count_gives_the_same_result_and_fault) {
     enum { EXTENT = 1000, FIRST_BAD = 300007 };
     int64_t *index = host_memory(LARGE * sizeof *index), bad = 0;

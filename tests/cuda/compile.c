@@ -52,6 +52,10 @@ Test(nvrtc, compiles_each_path) {
     compile_for_both(plan_of(node_view(phantom_matrix(IXV_F32, 9, 64), rows, 0), IXV_SUBTRACT, gathered));
     compile_for_both(
         plan_of(phantom_matrix(IXV_U8, 1 << 20, 1 << 13), IXV_ADD, phantom_vector(IXV_U8, 1 << 13)));
+    ixv_array *square = phantom_matrix(IXV_F64, 99, 99), *mirror;
+    must(ixv_permute(square, 2, (int32_t[]){1, 0}, &mirror));
+    compile_for_both(
+        plan_of(phantom_matrix(IXV_F64, 99, 99), 0, node_binary(IXV_ADD, square, keep_node(mirror))));
     must(ixv_reshape(transposed, 1, (int64_t[]){4096}, &flat));
     Plan *plan = plan_of(phantom_vector(IXV_F32, 4096), 0,
                          node_view(keep_node(flat), phantom_vector(IXV_U8, 4096), 0));

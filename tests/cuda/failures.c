@@ -102,3 +102,20 @@ GPU_CASE(failures, a_kernel_is_compiled_once_and_again_only_if_its_entry_is_dama
     damage_cache(cache, 0);
     CHECK(!rmdir(cache) && !unsetenv("IXVIEW_CACHE_DIR"));
 }
+
+static bool out_of_memory_while_held(const char *call) {
+    return !strcmp(call, "cuMemAllocFromPoolAsync") && pool_in_use() > countdown * (uint64_t)1024;
+}
+
+GPU_CASE(failures, memory_released_on_an_idle_queue_is_found_when_another_runs_out) {
+    ixv_queue *idle = new_queue(IXV_CUDA, new_stream());
+    ixv_array *large = NULL;
+    countdown = (int)(pool_in_use() / 1024) + 512; /* the device is full while the large array exists */
+    OK(ixv_empty(idle, IXV_U8, SHAPE(1 << 20), &large));
+    ixv_release(large);
+    inject_hook = out_of_memory_while_held;
+    ixv_error *error = ixv_empty(queue, IXV_U8, SHAPE(1 << 20), &large);
+    inject_hook = NULL;
+    OK(error);
+    keep(large);
+}

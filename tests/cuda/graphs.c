@@ -139,3 +139,21 @@ GPU_CASE(graphs, a_graph_outlives_its_queue_and_handles_can_be_released_during_a
     destroy_graph(graph);
     await_release(&releases);
 }
+
+GPU_CASE(graphs, a_busy_queue_released_during_a_capture_ends_when_its_stream_is_next_used) {
+    CUstream stream = use_new_stream();
+    ixv_queue *early = NULL;
+    int releases = 0;
+    ixv_array *data = F64(0), *watched = counted(data, &releases), *one = scalar(IXV_F64, 1);
+    OK(ixv_queue_create(IXV_CUDA, 0, stream, &early));
+    OK(ixv_update(early, watched, IXV_ADD, one, 0));
+    ixv_release(watched);
+    begin_capture(stream);
+    ixv_release(early);
+    UPDATE(data, IXV_ADD, one);
+    Graph graph = end_capture(stream);
+    replay(graph, stream);
+    await_release(&releases);
+    CHECK_VALUES(data, 2);
+    destroy_graph(graph);
+}

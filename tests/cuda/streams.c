@@ -1,6 +1,8 @@
 /* Work on the caller's stream and in the caller's context, and memory in stream order. */
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "cuda/caller.h"
@@ -197,4 +199,47 @@ GPU_CASE(streams, the_device_of_a_pointer_is_found_with_no_context) {
     OK(ixv_cuda_device_of(data, &id));
     CHECK_INT(id, 0);
     FAILS(ixv_cuda_device_of(&on_the_stack, &id), IXV_ERROR_DEVICE, "not CUDA memory");
+}
+
+static void *sync_queue(void *unused) {
+    (void)unused;
+    return ixv_sync(queue);
+}
+
+GPU_CASE(streams, another_thread_waits_for_a_queue_on_the_per_thread_stream) {
+    CUstream per_thread = device_pointer(2);
+    use_new_stream();
+    queue = new_queue(IXV_CUDA, per_thread);
+    ixv_array *bad = view(F64(0), 0, I64(4), 0), *one = scalar(IXV_F64, 1);
+    UPDATE(bad, IXV_ADD, one);
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 4");
+    stall(per_thread);
+    UPDATE(bad, IXV_ADD, one);
+    pthread_t waiter;
+    void *fault = NULL;
+    CHECK(!pthread_create(&waiter, NULL, sync_queue, NULL));
+    usleep(50000); /* time for it to return early, if it is going to */
+    resume();
+    CHECK(!pthread_join(waiter, &fault));
+    FAILS(fault, IXV_FAULT_BOUNDS, "index 4");
+}
+
+GPU_CASE(streams, a_stalled_stream_holds_up_no_other_queues_uploads) {
+    CUstream stream = new_stream();
+    ixv_queue *stalled = new_queue(IXV_CUDA, stream);
+    use_new_stream();
+    ixv_array *ours = F64(0, 0), *theirs = F64(0, 0), *ones = on_host(IXV_F64, SHAPE(2), (double[]){1, 1});
+    UPDATE(ours, IXV_ADD, ones);
+    OK(ixv_sync(queue));
+    stall(stream);
+    OK(ixv_update(stalled, theirs, IXV_ADD, ones, 0));
+    int64_t blocks = memory_live_blocks();
+    for (int round = 1; round < 100; round++) {
+        UPDATE(ours, IXV_ADD, ones);
+        OK(ixv_sync(queue));
+    }
+    resume();
+    CHECK(memory_live_blocks() <= blocks + 2); /* each new chunk of pinned memory would be one */
+    OK(ixv_sync(stalled));
+    CHECK_VALUES(binary(IXV_ADD, ours, theirs), 101, 101);
 }

@@ -43,6 +43,7 @@ DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 coun
         record->pass = launch.pass;
         record->culprit = culprit;
         record->gate = gate_value(launch);
+        __threadfence_system();
         *(volatile u32 *)launch.signal = 1;
     }
     lock_drop(&record->lock);

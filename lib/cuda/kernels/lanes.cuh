@@ -84,6 +84,14 @@ DEVICE int lanes_inside(const Arguments &arguments, Count column) {
 }
 
 #if TILED
+/* Visits a square of tiles by its wrapped diagonals 0, 1, -1, 2, -2, ..., so that a tile comes soon after its
+ * mirror image, and finds what both read in the cache. */
+DEVICE void take_diagonals(Count &row, Count &column, Count size) {
+    Count shift = row % 2 ? (row + 1) / 2 : size - row / 2;
+    row = column;
+    column = column + shift < size ? column + shift : column + shift - size;
+}
+
 /* A thread has a square of the tile, which it can read by rows or by columns in vectors, so it transposes in
  * its registers. A warp is 8 threads wide and 4 high: both ways, it uses whole sectors of the cache. */
 DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
@@ -91,6 +99,8 @@ DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
     EACH_GROUP (g) {
         Count(&at)[RANK] = thread.start[g];
         unravel(arguments, blockIdx.x, at);
+        if (MIRRORED)
+            take_diagonals(at[RANK - 2], at[RANK - 1], (Count)arguments.words[GRID_DIVISOR(RANK - 1)]);
         at[RANK - 1] = at[RANK - 1] * TILE_SIZE + x * TILE_RUN;
         at[RANK - 2] = at[RANK - 2] * TILE_SIZE + y * TILE_RUN + g;
         thread.inside[g] =

@@ -1,8 +1,8 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined.
  *
- * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, WIDE, WORDS, TESTS, SPLITTING, FAULTING and
- * PROGRAM, and if anything can fault ORDER and SITES. No thread returns early, because faults are recorded by
- * whole warps.
+ * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, MIRRORED, WIDE, WORDS, TESTS, SPLITTING,
+ * FAULTING and PROGRAM, and if anything can fault ORDER and SITES. No thread returns early, because faults
+ * are recorded by whole warps.
  */
 #include "cuda/kernels/steps.cuh"
 

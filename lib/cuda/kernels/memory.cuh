@@ -75,9 +75,13 @@ DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset 
         if (REACH == REACH_VECTOR && whole_group(may, g)) {
             *(Vector<T, WIDTH> *)(base + offset(g, 0)) = vector;
         } else if (REACH != REACH_VECTOR || WIDTH > 1) {
-            EACH_COLUMN (w)
-                if (may(g, w))
+            EACH_COLUMN (w) {
+                if (REACH == REACH_VECTOR &&
+                    may(g, w)) /* as one store, so that a complex number cannot tear */
+                    *(Vector<T, 1> *)(base + offset(g, w)) = {{vector.at[w]}};
+                else if (may(g, w))
                     base[offset(g, w)] = vector.at[w];
+            }
         }
     }
 }
