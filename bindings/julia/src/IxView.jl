@@ -18,16 +18,22 @@ include("errors.jl")
 include("queues.jl")
 include("nodes.jl")
 include("types.jl")
+include("results.jl")
 include("host.jl")
+include("foreign.jl")
 include("indexing.jl")
 include("conversion.jl")
 include("functions.jl")
 include("statements.jl")
+include("direct.jl")
 include("arrays.jl")
 include("broadcast.jl")
 include("macro.jl")
 
-__init__() = Raw.bind(open_library())
+function __init__()
+    Raw.bind(open_library())
+    atexit(abandon_queues)
+end
 
 # Below the typed surface everything works on untyped nodes, so it can be compiled ahead, once.
 precompile(open_library, ())

@@ -1,19 +1,22 @@
 # Base's array functions, for views and device arrays.
 
-"Call `ixv_empty` or `ixv_copy`. The collector cannot see this memory fill up, so it is told."
-function allocate(make::F, target::Device, arguments...)::Node where {F}
-    queue, out = task_queue(target), Ref(C_NULL)
-    error = make(queue, arguments..., out)
-    if Raw.ixv_error_code(error) == Raw.IXV_ERROR_MEMORY
-        Raw.ixv_release(error)
+"""
+The memory that `make(out)` allocates. The collector cannot see it fill up, so it is told, and
+given one chance to make room.
+"""
+function allocate(make::F, target::Device)::Node where {F}
+    out = Ref(C_NULL)
+    try
+        make(out)
+    catch failure
+        (failure isa LibraryError && failure.code === :memory) || rethrow()
         GC.gc()
-        error = make(queue, arguments..., out)
+        make(out)
     end
-    check(error)
     node = adopt(out)
     node.resident = true
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
-    poll(queue)
+    poll(target)
     return node
 end
 
@@ -30,15 +33,18 @@ function note_allocation(bytes::Int)::Nothing
 end
 
 function copy_to_device(node::Node, target::Device)::Node
-    check_borrowed(node)
-    return allocate(Raw.ixv_copy, target, node)
+    return allocate(target) do out
+        enqueue(queue -> Raw.ixv_copy(queue, node, out), target, "", node; allocates = true)
+    end
 end
 
 "Evaluate `node`, or its element at `positions`, into `bytes` of host memory."
 function download(node::Node, positions::Vector{Int}, host::Ptr{Cvoid}, bytes::Int)::Nothing
-    check_borrowed(node)
-    queue, offsets = task_queue(device(node)), reverse(positions) .- 1
-    return check(Raw.ixv_read_at(queue, node, length(offsets), offsets, host, bytes))
+    target, offsets = device(node), reverse(positions) .- 1
+    enqueue(target, "", node) do queue
+        Raw.ixv_read_at(queue, node, length(offsets), offsets, host, bytes)
+    end
+    return poll(target)
 end
 
 function download!(A::Array, node::Node)
@@ -55,7 +61,11 @@ end
 
 function DeviceArray{T}(::UndefInitializer, size::Dims{N}, target::Device = gpu()) where {T,N}
     any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
-    return DeviceArray{T,N}(allocate(Raw.ixv_empty, target, dtype(T), N, Int[reverse(size)...]))
+    code, shape = dtype(T), Int[reverse(size)...]
+    node = allocate(target) do out
+        check(Raw.ixv_empty(task_queue(target, nothing, ""), code, N, shape, out))
+    end
+    return DeviceArray{T,N}(node)
 end
 
 DeviceArray{T}(::UndefInitializer, length::Integer, target::Device = gpu()) where {T} =
@@ -65,14 +75,20 @@ Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
     convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
 Base.collect(A::IxArray) = Array(A)
 
-# A new array is a DeviceArray if it comes from one, and otherwise an Array.
-Base.copy(A::DeviceArray) = DeviceArray(A, device(A))
-Base.copy(v::View) = v.node.resident ? DeviceArray(v, device(v)) : Array(v)
-Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T} =
-    A.node.resident ? DeviceArray{T}(undef, size, device(A)) : Array{T}(undef, size)
+Base.copy(A::IxArray) = copy_as(home(A), A)
+
+copy_as(::Type{Array}, A::IxArray) = Array(A)
+copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A, device(A))
+# A skipped element leaves its place as it was, and a new array has zero there.
+copy_as(::Type, A::IxArray{T}) where {T} = copyto!(fill!(similar(A), zero(T)), A)
+
+function Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T}
+    H = home(A)
+    return H === DeviceArray ? DeviceArray{T}(undef, size, device(A)) : H{T}(undef, size)
+end
 
 function Base.fill!(A::IxArray{T}, value) where {T}
-    run!(A.node, nothing, scalar(convert(T, value)), "")
+    run!(A.node, nothing, convert(T, value), "")
     return A
 end
 
@@ -86,21 +102,26 @@ Base.copyto!(destination::PermutedDimsArray{T,N}, source::IxArray{T,N}) where {T
     copy_elements!(destination, source)
 
 "As in Base, the source goes to the destination's first elements, whatever their shapes."
-function copy_elements!(@nospecialize(destination), @nospecialize(source))
+function copy_elements!(destination::AbstractArray, source::AbstractArray)
+    store_elements!(destination, source)
+    return destination
+end
+
+@noinline function store_elements!(@nospecialize(destination), @nospecialize(source))::Nothing
     count = length(source)::Int
     count <= length(destination) || throw(Core.BoundsError(destination, 1:count))
     to, from = describe(destination)::Node, describe_or_collect(source)::Node
     if !(device(from) in (device(to), cpu()))
         if destination isa Array{from.type} && length(destination) == count
-            return download!(destination, from)
+            download!(destination, from)
+            return nothing
         end
         from = in_place(Array(source))
     end
     if count < length(destination)
         to = sliced(reshaped(to, [length(destination)]), 1, 1, count, 1)
     end
-    run!(to, nothing, converted(reshaped(from, sizes_of(to)), to.type), "")
-    return destination
+    return run!(to, nothing, converted(reshaped(from, sizes_of(to)), to.type), "")
 end
 
 const ScalarIndex = Union{Integer,CartesianIndex}
@@ -138,7 +159,7 @@ function Base.reshape(A::IxArray{T}, size::Dims{N}) where {T,N}
         throw(DimensionMismatch("cannot reshape size $(Base.size(A)) to $size"))
     end
     node = reshaped(A.node, Int[size...])
-    return A isa DeviceArray ? DeviceArray{T,N}(node) : View{T,N}(node, mode(A))
+    return A isa DeviceArray ? DeviceArray{T,N}(node) : View{T,N,home(A)}(node, mode(A))
 end
 
 "Of a view this is a view again. Of a `DeviceArray` it is a copy, as in Base."
@@ -146,11 +167,12 @@ function Base.permutedims(A::IxArray{T,N}, order) where {T,N}
     if length(order) != N || !isperm(order)
         throw(ArgumentError("$order is not a permutation of $N axes"))
     end
-    v = View{T,N}(permuted(A.node, Int[order...]), mode(A))
+    v = View{T,N,home(A)}(permuted(A.node, Int[order...]), mode(A))
     return A isa DeviceArray ? DeviceArray(v, device(A)) : v
 end
 
 const IxVecOrMat{T} = Union{IxArray{T,1},IxArray{T,2}}
 
-Base.transpose(A::IxVecOrMat{T}) where {T} = View{T,2}(transposed(A.node), mode(A))
-Base.adjoint(A::IxVecOrMat{T}) where {T} = View{T,2}(conjugated(transposed(A.node)), mode(A))
+Base.transpose(A::IxVecOrMat{T}) where {T} = View{T,2,home(A)}(transposed(A.node), mode(A))
+Base.adjoint(A::IxVecOrMat{T}) where {T} =
+    View{T,2,home(A)}(conjugated(transposed(A.node)), mode(A))

@@ -33,13 +33,15 @@ end
 
 as_node(@nospecialize(x))::Node = x isa Node ? x : scalar(x)
 
-as_view(node::Node) = View{node.type,rank(node)}(node, :checked)
-
-function store_broadcast!(@nospecialize(destination), @nospecialize(bc), label::String)::Nothing
-    return store!(describe(destination)::Node, tree(bc), label)
+@inline function store_broadcast!(destination, bc::Broadcasted, label::String)::Nothing
+    store_directly!(destination, bc.f, bc.args, label) || store_tree!(destination, bc, label)
+    return nothing
 end
 
-function Broadcast.materialize!(::Style, destination, bc::Broadcasted)
+@noinline store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)::Nothing =
+    store!(describe(destination)::Node, tree(bc), label)
+
+@inline function Broadcast.materialize!(::Style, destination, bc::Broadcasted)
     store_broadcast!(destination, bc, "")
     return destination
 end
@@ -52,8 +54,8 @@ Base.copyto!(destination::IxArray, bc::Broadcasted{Nothing}) =
 # The library joins the shapes, so Base need not compile code for it.
 Broadcast.instantiate(bc::Broadcasted{Style}) = bc
 
-function Base.copy(@nospecialize(bc::Broadcasted{Style}))
-    v = as_view(as_node(evaluate(tree(bc))))
+function Base.copy(bc::Broadcasted{Style})
+    v = typed_view(as_node(evaluate(tree(bc))), bc)
     return ndims(v) == 0 ? v[] : copy(v)
 end
 
@@ -69,10 +71,11 @@ lazy(::Any) = throw(ArgumentError("`lazy` needs a dot: write `IxView.lazy.(expre
 
 Broadcast.broadcasted(::typeof(lazy), x) = x
 
-function Broadcast.broadcasted(::typeof(lazy), @nospecialize(bc::Broadcasted))
+function Broadcast.broadcasted(::typeof(lazy), bc::Broadcasted)
     if bc.f === CartesianIndex
-        return Paired(Node[as_node(evaluate(part)) for part in tree(bc).arguments])
+        components = Node[as_node(evaluate(part)) for part in tree(bc).arguments]
+        return LazyCartesian{max(result_rank(bc), 0),home(bc)}(Paired(components))
     end
     value = evaluate(tree(bc))
-    return value isa Node ? as_view(value) : value
+    return result_rank(bc) < 0 ? value : typed_view(value::Node, bc)
 end

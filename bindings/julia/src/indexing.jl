@@ -39,8 +39,12 @@ Base.@propagate_inbounds function ixview(
     default = :inbounds
     @boundscheck default = :checked
     chosen = something(mode, default)
-    return View{T,view_rank(I...)}(view_node(A, I, chosen, unique), chosen)
+    H = view_home(A, I...)
+    return View{T,view_rank(I...),H}(view_node(A, I, chosen, unique), chosen)
 end
+
+view_home() = Array
+view_home(part, rest...) = common_home(home(part), view_home(rest...))
 
 view_rank() = 0
 view_rank(index, rest...) = index_rank(index) + view_rank(rest...)
@@ -48,9 +52,28 @@ view_rank(index, rest...) = index_rank(index) + view_rank(rest...)
 index_rank(::Any) = 0
 index_rank(::Colon) = 1
 index_rank(index::AbstractArray) = ndims(index)
-index_rank(index::Paired) = maximum(rank, index.components)
+index_rank(::LazyCartesian{N}) where {N} = N
 
-@noinline function view_node(
+# One index array into a vector is the usual case, and needs none of the general sorting out.
+function view_node(
+    A::Union{DenseVector,IxArray{<:Any,1}},
+    I::Tuple{Union{DenseArray{<:Whole},IxArray{<:Whole}}},
+    mode::Symbol,
+    unique::Bool,
+)::Node
+    (haskey(MODES, mode) && !isempty(A)) || return general_view_node(A, I, mode, unique)
+    node = indexed(describe(A), 1, describe_or_collect(I[1]), view_flags(mode, unique))
+    node.origin = (A, I, mode)
+    return node
+end
+
+view_node(A::AbstractArray, I::Tuple, mode::Symbol, unique::Bool)::Node =
+    general_view_node(A, I, mode, unique)
+
+view_flags(mode::Symbol, unique::Bool)::UInt32 =
+    MODES[mode] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
+
+@noinline function general_view_node(
     @nospecialize(A::AbstractArray),
     @nospecialize(I::Tuple),
     mode::Symbol,
@@ -68,7 +91,8 @@ index_rank(index::Paired) = maximum(rank, index.components)
 end
 
 "Append an index in the form that `index_axis` takes, as one entry or one for each axis."
-add_index!(list::Vector{Any}, index::Union{Colon,Integer,Paired}) = push!(list, index)
+add_index!(list::Vector{Any}, index::Union{Colon,Integer}) = push!(list, index)
+add_index!(list::Vector{Any}, index::LazyCartesian) = push!(list, index.indices)
 add_index!(list::Vector{Any}, index::OrdinalRange{<:Integer}) = push!(list, index)
 add_index!(list::Vector{Any}, index::CartesianIndex) = append!(list, Tuple(index))
 add_index!(list::Vector{Any}, index::CartesianIndices) = append!(list, index.indices)
@@ -103,7 +127,7 @@ function index_into(
         axis += axes_taken(index)
     end
     node = with_rank(parent, axis)
-    flags = MODES[mode] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
+    flags = view_flags(mode, unique)
     # Going from the last axis to the first leaves each its own number, for faults to report.
     for index in reverse!(list)
         node === nothing && break

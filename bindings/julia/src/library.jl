@@ -2,12 +2,31 @@
 
 const SONAME = "libixview.so.1"
 
-checkout()::String = dirname(dirname(dirname(@__DIR__)))
+package_folder()::String = something(pkgdir(@__MODULE__), dirname(@__DIR__))
+
+"The repository that the package is part of, or nothing if it was installed alone."
+function checkout()::Union{String,Nothing}
+    root = dirname(dirname(package_folder()))
+    return isfile(joinpath(root, "include", "ixview.h")) ? root : nothing
+end
+
+"The loader knows `/usr/local/lib` only after `ldconfig`, and `~/.local/lib` not at all."
+function usual_places()::Vector{String}
+    places, root = [joinpath(package_folder(), "lib", SONAME)], checkout()
+    root === nothing || push!(places, joinpath(root, "build", SONAME))
+    push!(places, SONAME)
+    haskey(ENV, "HOME") && push!(places, joinpath(ENV["HOME"], ".local", "lib", SONAME))
+    return push!(places, joinpath("/usr/local/lib", SONAME))
+end
+
+function build_advice()::String
+    root = checkout()
+    root === nothing || return "Build the library with `make -C $root`"
+    return "Build the library with `make install PREFIX=\$HOME/.local` in a clone of ixview"
+end
 
 "Open the file named by `IXVIEW_LIBRARY`, or else the first of `places` that loads."
-function open_library(
-    places::Vector{String} = [SONAME, joinpath(checkout(), "build", "libixview.so")],
-)::Ptr{Cvoid}
+function open_library(places::Vector{String} = usual_places())::Ptr{Cvoid}
     named = get(ENV, "IXVIEW_LIBRARY", "")
     reasons = String[]
     for place in (isempty(named) ? places : [named])
@@ -20,8 +39,7 @@ function open_library(
     end
     cause = isempty(named) ? "libixview was not found" : "IXVIEW_LIBRARY does not load"
     return error(
-        "$cause. Build the library with `make -C $(checkout())`, ",
-        "or set IXVIEW_LIBRARY to the path of a libixview.so.\n  ",
+        "$cause. $(build_advice()), or set IXVIEW_LIBRARY to the path of a libixview.so.\n  ",
         join(reasons, "\n  "),
     )
 end

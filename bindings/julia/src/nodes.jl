@@ -17,6 +17,9 @@ const DTYPES = IdDict{DataType,Int32}(
     ComplexF64 => Raw.IXV_COMPLEX128,
 )
 const TYPES = Dict{Int32,DataType}(code => type for (type, code) in DTYPES)
+const Whole = Union{Int8,Int16,Int32,Int64,UInt8,UInt16,UInt32,UInt64}
+const Float = Union{Float16,Float32,Float64}
+const Inexact = Union{Float,ComplexF32,ComplexF64}
 const Element = Union{keys(DTYPES)...}
 
 function dtype(@nospecialize(T::Type))::Int32
@@ -24,38 +27,50 @@ function dtype(@nospecialize(T::Type))::Int32
     throw(ArgumentError("IxView has no element type $T. It has $Element."))
 end
 
+@generated static_dtype(::Type{T}) where {T<:Element} = DTYPES[T]
+
 "A Julia array whose address the library has. Holding it keeps the memory from the collector."
-struct Borrowed
-    array::AbstractArray
-    address::Ptr{Cvoid}
-    length::Int
+mutable struct Borrowed # mutable, so that passing it in a dynamic call allocates nothing
+    const array::AbstractArray
+    const address::Ptr{Cvoid}
+    const length::Int
 end
 
-Borrowed(array::AbstractArray) = Borrowed(array, pointer(array), length(array))
+Borrowed(array::AbstractArray) = Borrowed(array, claim(array), length(array))
 
 const NOTHING_BORROWED = Borrowed[]
 
 "One reference to an `ixv_array`. It has no type parameters, so its users are compiled once."
 mutable struct Node
-    const pointer::Ptr{Cvoid}
+    pointer::Ptr{Cvoid}        # NULL once finalized
     const type::DataType
     borrowed::Vector{Borrowed} # shared between nodes, so never changed in place
     resident::Bool             # some part is a DeviceArray
+    foreign::Any               # a part that is another package's GPU array, or nothing
     repeats::Bool              # an index may select one element twice
     origin::Any                # the arguments of the `ixview` that made it, or nothing
 end
 
 # `ccall` keeps its argument alive, and with it all that the node has borrowed.
-Base.unsafe_convert(::Type{Ptr{Cvoid}}, node::Node) = node.pointer
+Base.unsafe_convert(::Type{Ptr{Cvoid}}, node::Node) =
+    node.pointer == C_NULL ? refuse_finalized() : node.pointer
 
-release(node::Node)::Nothing = Raw.ixv_release(node.pointer)
+@noinline refuse_finalized() = throw(
+    ArgumentError("the array has been finalized. A finalizer can use only arrays that outlive it."),
+)
+
+function release(node::Node)::Nothing
+    pointer, node.pointer = node.pointer, C_NULL
+    return Raw.ixv_release(pointer)
+end
 
 "Take over the reference in `out`, to an array made of `parts`."
-function adopt(out::Ref{Ptr{Cvoid}}, parts::Vector{Node} = Node[])::Node
-    node = Node(out[], TYPES[Raw.ixv_array_dtype(out[])], NOTHING_BORROWED, false, false, nothing)
-    finalizer(release, node)
+function adopt(out::Ref{Ptr{Cvoid}}, parts::Union{Vector{Node},Tuple{Vararg{Node}}} = ())::Node
+    type = TYPES[Raw.ixv_array_dtype(out[])]
+    node = finalizer(release, Node(out[], type, NOTHING_BORROWED, false, nothing, false, nothing))
     for part in parts
         node.resident |= part.resident
+        part.foreign === nothing || (node.foreign = part.foreign)
         if isempty(node.borrowed)
             node.borrowed = part.borrowed
         elseif !isempty(part.borrowed)
@@ -69,7 +84,7 @@ end
 function derive(make::F, parent::Node, arguments...)::Node where {F}
     out = Ref(C_NULL)
     check(make(parent, arguments..., out))
-    node = adopt(out, [parent])
+    node = adopt(out, (parent,))
     node.repeats = parent.repeats
     return node
 end
@@ -77,16 +92,18 @@ end
 "A `Vector` that grows or shrinks may move, which leaves the library with a stale address."
 function check_borrowed(node::Node)::Nothing
     for entry in node.borrowed
-        now = Borrowed(entry.array)::Borrowed
-        now.address == entry.address && now.length == entry.length && continue
+        is_unmoved(entry.array, entry)::Bool && continue
         throw(
             ArgumentError(
                 "an array of length $(entry.length) was resized or moved after a view of it " *
-                "was made, and now has length $(now.length). Make the view again.",
+                "was made, and now has length $(length(entry.array)). Make the view again.",
             ),
         )
     end
 end
+
+is_unmoved(array::AbstractArray, entry::Borrowed)::Bool =
+    claim(array) == entry.address && length(array) == entry.length
 
 rank(node::Node)::Int = Raw.ixv_array_ndim(node)
 extent(node::Node, axis::Int)::Int =
@@ -95,17 +112,18 @@ sizes_of(node::Node)::Vector{Int} = Int[extent(node, axis) for axis in 1:rank(no
 device(node::Node)::Device = Device(Raw.ixv_array_device_type(node), Raw.ixv_array_device_id(node))
 library_axis(node::Node, axis::Int)::Int32 = rank(node) - axis
 
-"Describe host memory that belongs to `owner`."
+"Describe memory that belongs to `owner`."
 function wrap(
     owner::Borrowed,
     address::Ptr{Cvoid},
     code::Int32,
     sizes::Vector{Int},
     strides::Vector{Int},
+    place::Device = cpu(),
 )::Node
     out = Ref(C_NULL)
     shape, steps = reverse(sizes), reverse(strides)
-    check(Raw.ixv_wrap(Raw.IXV_CPU, 0, address, code, length(shape), shape, steps, 0, out))
+    check(Raw.ixv_wrap(place.type, place.id, address, code, length(shape), shape, steps, 0, out))
     node = adopt(out)
     node.borrowed = [owner]
     return node
@@ -148,10 +166,19 @@ function indexed(parent::Node, axis::Int, indices::Vector{Node}, flags::UInt32):
     return node
 end
 
+"The same for one index, with no temporary vectors."
+function indexed(parent::Node, axis::Int, index::Node, flags::UInt32)::Node
+    out = Ref(C_NULL)
+    check(Raw.ixv_view(parent, library_axis(parent, axis), index, flags, out))
+    node = adopt(out, (parent, index))
+    node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
+    return node
+end
+
 function unary(op::Int32, a::Node)::Node
     out = Ref(C_NULL)
     check(Raw.ixv_unary(op, a, out))
-    return adopt(out, [a])
+    return adopt(out, (a,))
 end
 
 function binary(op::Int32, a::Node, b::Node)::Node
@@ -171,5 +198,5 @@ function cast(a::Node, @nospecialize(T::Type))::Node
     a.type === T && return a
     out = Ref(C_NULL)
     check(Raw.ixv_cast(a, dtype(T), out))
-    return adopt(out, [a])
+    return adopt(out, (a,))
 end

@@ -25,34 +25,92 @@ Base.show(io::IO, device::Device) =
 mutable struct Queue
     const pointer::Ptr{Cvoid}
     const device::Device
+    const stream::Any # another package's stream, or nothing for the default one
     label::String
 end
 
 Base.unsafe_convert(::Type{Ptr{Cvoid}}, queue::Queue) = queue.pointer
 
-function Queue(device::Device)
+# The stream of each open queue. A stream must outlive its queue, and finalizers run in any order,
+# so it stays reachable from here until the queue is released. A finalizer may take a spin lock:
+# it does not switch tasks, and no finalizer runs on a thread that holds one.
+const OPEN_QUEUES = Dict{Ptr{Cvoid},Any}()
+const OPEN_QUEUES_LOCK = Threads.SpinLock()
+
+function Queue(device::Device, @nospecialize(stream))
     out = Ref(C_NULL)
-    check(Raw.ixv_queue_create(device.type, device.id, C_NULL, out))
-    return finalizer(queue -> Raw.ixv_release(queue.pointer), Queue(out[], device, ""))
+    check(Raw.ixv_queue_create(device.type, device.id, stream_handle(stream)::Ptr{Cvoid}, out))
+    Base.@lock OPEN_QUEUES_LOCK OPEN_QUEUES[out[]] = stream
+    return finalizer(close_queue, Queue(out[], device, stream, ""))
 end
 
-# Only one caller receives a fault, so tasks share no queue. All use the default stream, which
-# keeps the work of different tasks in the order in which it was queued.
-task_queues()::Vector{Queue} = get!(Vector{Queue}, task_local_storage(), Queue)
-
-"This task's queue on `device`, set to name its next operation by `label`."
-function task_queue(device::Device, label::String = "")::Queue
-    queues = task_queues()
-    found = findfirst(queue -> queue.device == device, queues)
-    queue = found === nothing ? last(push!(queues, Queue(device))) : queues[found]
-    if queue.label != label
-        check(Raw.ixv_queue_set_label(queue, isempty(label) ? C_NULL : label))
-        queue.label = label
+function close_queue(queue::Queue)::Nothing
+    stream = Base.@lock OPEN_QUEUES_LOCK pop!(OPEN_QUEUES, queue.pointer, missing)
+    stream === missing && return nothing
+    GC.@preserve stream begin
+        report_unread(Raw.ixv_poll(queue))
+        Raw.ixv_release(queue.pointer)
     end
+    return nothing
+end
+
+"At exit even reachable streams are finalized, so the queues are waited for now and never closed."
+function abandon_queues()::Nothing
+    abandoned = Base.@lock OPEN_QUEUES_LOCK begin
+        entries = collect(OPEN_QUEUES)
+        empty!(OPEN_QUEUES)
+        entries
+    end
+    GC.@preserve abandoned foreach(entry -> report_unread(Raw.ixv_sync(entry.first)), abandoned)
+    return nothing
+end
+
+"The library would print this too, but with its own numbering of axes."
+function report_unread(error::Ptr{Cvoid})::Nothing
+    error == C_NULL && return nothing
+    failure = exception(error, nothing)
+    failure isa Fault || return nothing
+    # Base's `stderr` may switch tasks, which a finalizer must not.
+    Core.println(Core.stderr, "IxView: a fault was never read: ", sprint(showerror, failure))
+    return nothing
+end
+
+# Only one caller receives a fault, so tasks share no queue. A finalizer runs on whichever task it
+# interrupts, and must not take that task's fault or label either.
+function task_queues()::Vector{Queue}
+    key = GC.in_finalizer() ? :ixview_finalizer_queues : :ixview_queues
+    return get!(Vector{Queue}, task_local_storage(), key)::Vector{Queue}
+end
+
+# A task that makes a stream for each piece of work must not keep them all alive.
+const MAX_TASK_QUEUES = 32
+
+"This task's queue on `device` and `stream`, set to name its next operation by `label`."
+function task_queue(device::Device, @nospecialize(stream), label::String)::Queue
+    queues = task_queues()
+    for queue in queues
+        queue.device == device && queue.stream === stream && return labelled(queue, label)
+    end
+    if length(queues) >= MAX_TASK_QUEUES
+        check(Raw.ixv_sync(first(queues)))
+        popfirst!(queues)
+    end
+    return labelled(last(push!(queues, Queue(device, stream))), label)
+end
+
+function labelled(queue::Queue, label::String)::Queue
+    queue.label == label && return queue
+    check(Raw.ixv_queue_set_label(queue, isempty(label) ? C_NULL : label))
+    queue.label = label
     return queue
 end
 
-poll(queue::Queue)::Nothing = check(Raw.ixv_poll(queue))
+"Throw this task's fault on `device`, from any of its streams, if one is known by now."
+function poll(device::Device)::Nothing
+    for queue in task_queues()
+        queue.device == device && check(Raw.ixv_poll(queue))
+    end
+end
 
 """
     IxView.synchronize()

@@ -127,17 +127,15 @@ end
 
 "Queue an update by `op`, or an assignment, and throw any fault that is known by now."
 function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::String)::Nothing
-    check_borrowed(destination)
-    check_borrowed(source)
-    source = fitted(source, destination)
-    queue = task_queue(device(destination), label)
-    if op === nothing
-        check(Raw.ixv_assign(queue, destination, source, 0))
-    else
-        check(Raw.ixv_update(queue, destination, op, source, 0))
-    end
-    return poll(queue)
+    target, fit = device(destination), fitted(source, destination)
+    enqueue(queue -> write!(queue, destination, op, fit), target, label, destination, fit)
+    return poll(target)
 end
+
+write!(queue::Queue, destination::Node, ::Nothing, source)::Ptr{Cvoid} =
+    Raw.ixv_assign(queue, destination, source, 0)
+write!(queue::Queue, destination::Node, op::Int32, source)::Ptr{Cvoid} =
+    Raw.ixv_update(queue, destination, op, source, 0)
 
 "Check that a source broadcasts to a destination, and drop its surplus axes of size 1."
 function fitted(source::Node, destination::Node)::Node

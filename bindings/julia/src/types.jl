@@ -5,9 +5,9 @@ abstract type IxArray{T,N} <: AbstractArray{T,N} end
 
 """
 What [`ixview`](@ref) and [`lazy`](@ref) return. It holds no elements: each use reads its parent
-and its indices anew.
+and its indices anew. `H` is the type of array that `copy` gives.
 """
-struct View{T,N} <: IxArray{T,N}
+struct View{T,N,H} <: IxArray{T,N}
     node::Node
     size::Dims{N}
     mode::Symbol
@@ -25,16 +25,22 @@ struct DeviceArray{T,N} <: IxArray{T,N}
     size::Dims{N}
 end
 
-"Index arrays that select along neighbouring axes together: a lazy `CartesianIndex.(i, j)`."
+"Index arrays that select along neighbouring axes together."
 struct Paired
     components::Vector{Node}
+end
+
+"A lazy `CartesianIndex.(i, j)` with `N` axes. `H` is as for a [`View`](@ref)."
+struct LazyCartesian{N,H}
+    indices::Paired
 end
 
 Base.size(A::IxArray) = A.size
 
 size_tuple(node::Node, ::Val{N}) where {N} = ntuple(axis -> extent(node, axis), Val(N))
 
-View{T,N}(node::Node, mode::Symbol) where {T,N} = View{T,N}(node, size_tuple(node, Val(N)), mode)
+View{T,N,H}(node::Node, mode::Symbol) where {T,N,H} =
+    View{T,N,H}(node, size_tuple(node, Val(N)), mode)
 DeviceArray{T,N}(node::Node) where {T,N} = DeviceArray{T,N}(node, size_tuple(node, Val(N)))
 
 "The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."

@@ -1,0 +1,62 @@
+# The commonest statements, `v .= x` and `v .+= x`, recognised by type. They give what `store!`
+# would, but build no tree and allocate nothing, so a small one costs little more than in C.
+
+"The operation of `v .= f.(v, x)` for elements `T`, if it needs no cast or test. Else nothing."
+direct_op(_, ::Type) = nothing
+direct_op(::typeof(+), ::Type{<:Union{Whole,Inexact}}) = Raw.IXV_ADD
+direct_op(::typeof(-), ::Type{<:Union{Whole,Inexact}}) = Raw.IXV_SUBTRACT
+direct_op(::typeof(*), ::Type{<:Union{Whole,Inexact}}) = Raw.IXV_MULTIPLY
+direct_op(::typeof(/), ::Type{<:Inexact}) = Raw.IXV_DIVIDE
+direct_op(::typeof(min), ::Type{<:Union{Whole,Float}}) = Raw.IXV_MINIMUM
+direct_op(::typeof(max), ::Type{<:Union{Whole,Float}}) = Raw.IXV_MAXIMUM
+
+"`x` as the operand of such an update, or nothing if Base does more than promote it."
+direct_operand(::Type, _) = nothing
+direct_operand(::Type{T}, x::IxArray{T}) where {T} = x.node
+direct_operand(::Type{T}, x::T) where {T<:Whole} = x
+
+function direct_operand(::Type{T}, x::Union{Whole,Inexact}) where {T<:Inexact}
+    R = promote_type(T, typeof(x))
+    return T <: Real && R <: Complex ? nothing : convert(R, x)
+end
+
+"Run `destination .= f.(arguments...)` if it is one of these statements, and say whether it was."
+store_directly!(_, _, ::Tuple, ::String)::Bool = false
+
+function store_directly!(
+    destination::IxArray{T},
+    ::typeof(identity),
+    (x,)::Tuple{Union{Element,IxArray{T}}},
+    label::String,
+)::Bool where {T}
+    run!(destination.node, nothing, x isa Number ? convert(T, x) : x.node, label)
+    return true
+end
+
+function store_directly!(
+    destination::IxArray{T},
+    f::F,
+    (v, x)::Tuple{IxArray{T},Any},
+    label::String,
+)::Bool where {T,F}
+    node, op = destination.node, direct_op(f, T)
+    op === nothing && return false
+    source = direct_operand(T, x)
+    (source === nothing || v.node !== node) && return false
+    source isa Node && mentions(source, node) && return false
+    run!(node, op, source, label)
+    return true
+end
+
+"A scalar that is released at once needs no `Node`, and no finalizer."
+function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) where {T<:Element}
+    target = device(destination)
+    enqueue(target, label, destination) do queue
+        out = Ref(C_NULL)
+        check(@inline Raw.ixv_scalar(static_dtype(T), Ref(x), out))
+        error = write!(queue, destination, op, out[])
+        Raw.ixv_release(out[])
+        return error
+    end
+    return poll(target)
+end

@@ -1,0 +1,56 @@
+# Another package's dense GPU arrays. Its extension forwards `in_place` to `wrap_foreign`, lets our
+# broadcast style win over its own, and adds methods to `home`, `device` and the functions here.
+
+"""
+The address of an array's first element. It is asked for before each use, so that the array's
+package can make the memory ready for [`task_stream`](@ref).
+"""
+claim(A::Array)::Ptr{Cvoid} = pointer(A)
+
+"The stream on which this task uses an array: an object that keeps the stream alive."
+function task_stream end
+
+"The `CUstream` of what [`task_stream`](@ref) gave."
+stream_handle(::Nothing)::Ptr{Cvoid} = C_NULL
+
+function wrap_foreign(A::DenseArray{T})::Node where {T}
+    owner = Borrowed(A)
+    node = wrap(owner, owner.address, dtype(T), Int[size(A)...], Int[strides(A)...], device(A))
+    node.foreign = A
+    return node
+end
+
+"Compile with the NVRTC at `path`, unless the user has named one or another is already in use."
+function offer_nvrtc(path::String)::Bool
+    (isempty(path) || !isempty(get(ENV, "IXVIEW_NVRTC", ""))) && return false
+    error = Raw.ixv_set_nvrtc(path)
+    Raw.ixv_release(error)
+    return error == C_NULL
+end
+
+"""
+Make `call(queue)`, which uses the memory of `a` and `b`, on the stream where that memory is
+ready. `allocates` says that it makes a `DeviceArray`.
+"""
+@inline function enqueue(
+    call::F,
+    target::Device,
+    label::String,
+    a::Node,
+    b::Node = a;
+    allocates::Bool = false,
+)::Nothing where {F}
+    check_borrowed(a)
+    a === b || check_borrowed(b)
+    foreign = a.foreign === nothing ? b.foreign : a.foreign
+    foreign === nothing && return check(call(task_queue(target, nothing, label)))
+    # The library refuses an array of another device, and says so better than a wrong stream would.
+    on_target = device(a.foreign === nothing ? b : a) == target
+    queue = task_queue(target, on_target ? task_stream(foreign) : nothing, label)
+    # All work on a DeviceArray is in the default stream's order, also what runs on another.
+    ordered = allocates || a.resident || b.resident
+    ordered && check(Raw.ixv_queue_follow(queue, C_NULL))
+    check(call(queue))
+    ordered && check(Raw.ixv_queue_precede(queue, C_NULL))
+    return nothing
+end

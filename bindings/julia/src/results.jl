@@ -1,0 +1,53 @@
+# The type of a result, from the types of its arguments alone, so that the compiler knows it too.
+
+"The array type that a result computed from `x` has: `Array`, `DeviceArray` or a foreign one."
+home(::Any) = Array
+home(A::AbstractArray) = typeof(parent(A)) === typeof(A) ? Array : home(parent(A))
+home(::DeviceArray) = DeviceArray
+home(::View{T,N,H}) where {T,N,H} = H
+home(::LazyCartesian{N,H}) where {N,H} = H
+
+"A foreign array type wins over `DeviceArray`, and that over `Array`."
+common_home() = Array
+@inline function common_home(::Type{H}, rest...) where {H}
+    other = common_home(rest...)
+    return H === Array || H === DeviceArray && other !== Array ? other : H
+end
+
+function unrolled(path::Union{Symbol,Expr}, @nospecialize(T::Type))::Expr
+    T <: Broadcasted || return :(leaf($path))
+    types = fieldtypes(fieldtype(T, :args))
+    return :(call($path.f, $((unrolled(:($path.args[$k]), types[k]) for k in eachindex(types))...)))
+end
+
+"""
+Reduce a dotted expression: `leaf(x)` at each leaf and `call(f, results...)` at each call. It is
+unrolled, because inference gives up on recursion through nested broadcasts.
+"""
+@generated fold(leaf, call, bc::Broadcasted) = :(@inline; $(unrolled(:bc, bc)))
+
+home(bc::Broadcasted) = fold(home, call_home, bc)
+call_home(_, homes::Vararg{Any,M}) where {M} = common_home(homes...)
+
+"The number of axes, or -1 with no array at all."
+result_rank(bc::Broadcasted)::Int = fold(leaf_rank, call_rank, bc)
+leaf_rank(x)::Int = x isa AbstractArray ? ndims(x) : x isa Tuple ? 1 : -1
+call_rank(_, ranks::Vararg{Int,M}) where {M} = max(-1, -1, ranks...)
+
+"The element type that Base infers. It may be abstract, and is `Union{}` if a call must throw."
+result_eltype(bc::Broadcasted) = fold(leaf_eltype, call_eltype, bc)
+leaf_eltype(x) = x isa Union{AbstractArray,Ref} ? eltype(x) : typeof(x)
+leaf_eltype(x::Tuple) = eltype(promote(x...))
+
+@inline function call_eltype(f::F, types::Vararg{Any,M}) where {F,M}
+    Union{} in types && return Union{}
+    f === ifelse && M == 3 && return promote_type(types[2], types[3])
+    return Base.promote_op(f, types...)
+end
+
+"The value of `bc` as a view. Its node is made by code that knows no types."
+@inline function typed_view(node::Node, bc::Broadcasted)
+    T, N, H = result_eltype(bc), max(result_rank(bc), 0), home(bc)
+    T <: Element && isconcretetype(T) && return View{T,N,H}(converted(node, T), :checked)
+    return View{node.type,N,H}(node, :checked)
+end
