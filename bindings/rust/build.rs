@@ -39,13 +39,16 @@ fn named(path: PathBuf) -> Result<PathBuf, String> {
     Err(format!("IXVIEW_LIBRARY is {path:?}, but must be the absolute path of libixview.so or libixview.a"))
 }
 
+/// Prefers the static library: Cargo gives a dependent no run path, so a shared one under an unusual prefix
+/// would link and then fail to load.
 fn installed() -> Option<PathBuf> {
     let output = Command::new(env::var_os("PKG_CONFIG").unwrap_or("pkg-config".into()))
         .args(["--variable=libdir", concat!("ixview >= ", env!("CARGO_PKG_VERSION"))])
         .output()
         .ok()?;
-    let library = Path::new(String::from_utf8(output.stdout).ok()?.trim()).join("libixview.so");
-    (output.status.success() && library.is_file()).then_some(library)
+    let folder = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+    let libraries = [STATIC_LIBRARY, "libixview.so"].map(|name| Path::new(folder.trim()).join(name));
+    libraries.into_iter().find(|library| library.is_file())
 }
 
 /// Builds the static library, so that a program needs nothing from Cargo's folders when it runs.

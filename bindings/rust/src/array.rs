@@ -1,18 +1,18 @@
-//! Memory that the library owns.
+//! Owned memory.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use crate::handle::Handle;
-use crate::{sys, Destination, Device, Element, Expr, Queue, Result, Source, ViewMut};
+use crate::{sys, Code, Destination, Device, Element, Error, Expr, Queue, Result, Source, ViewMut};
 
-/// Row-major memory on a queue's device, made by [`Queue::copy`], [`Queue::full`] or [`Queue::zeros`].
+/// Memory on a device. From [`Queue::copy`], [`Queue::full`] or [`Queue::zeros`] it is row-major, and from
+/// [`Array::from_dlpack`] it keeps the tensor's strides.
 ///
 /// It is always initialised. Dropping it never waits: the memory is reclaimed once the work that uses it is
 /// over.
 pub struct Array<T> {
-    handle: Handle,
-    device: Device,
+    pub(crate) handle: Handle,
     elements: PhantomData<T>,
 }
 
@@ -24,9 +24,9 @@ impl Queue {
         let source = source.into_expr().into_handle()?;
         // SAFETY: the source's borrows outlast the call. The library writes every element, even if the
         // operation is dropped, which is why no constructor uses `ixv_empty`.
-        let handle =
-            self.run(|queue| unsafe { Handle::new(|out| sys::ixv_copy(queue, source.as_raw(), out)) })?;
-        Ok(Array { handle, device: self.device(), elements: PhantomData })
+        self.run(|queue| unsafe {
+            Array::new(Handle::new(|out| sys::ixv_copy(queue, source.as_raw(), out))?)
+        })
     }
 
     /// A new array on this queue's device, with `value` in every element.
@@ -43,14 +43,29 @@ impl Queue {
 }
 
 impl<T: Element> Array<T> {
+    /// # Safety
+    /// `handle` is initialised memory that it keeps alive, and that nothing else uses.
+    pub(crate) unsafe fn new(handle: Handle) -> Result<Self> {
+        if handle.dtype() != T::DTYPE {
+            let message = format!("the array is {handle:?}, not of {}", std::any::type_name::<T>());
+            return Err(Error::new(Code::Type, message));
+        }
+        Ok(Self { handle, elements: PhantomData })
+    }
+
     /// The size of each axis.
     pub fn shape(&self) -> Vec<usize> {
         self.handle.shape()
     }
 
+    /// The stride of each axis, in elements.
+    pub fn strides(&self) -> Vec<isize> {
+        self.handle.strides()
+    }
+
     /// Where the memory is.
     pub fn device(&self) -> Device {
-        self.device
+        self.handle.device()
     }
 
     /// The address of the first element, on that device. Keep the array while your own kernels use it.
@@ -58,7 +73,8 @@ impl<T: Element> Array<T> {
         self.handle.data()
     }
 
-    /// As [`as_ptr`](Self::as_ptr), to write through. Only valid values of `T` may be written.
+    /// As [`as_ptr`](Self::as_ptr), to write through. Only valid values of `T` may be written, and none to a
+    /// read-only tensor.
     pub fn as_mut_ptr(&mut self) -> *mut T {
         self.handle.data()
     }
@@ -84,6 +100,6 @@ impl<T: Element> Destination for Array<T> {
 
 impl<T> fmt::Debug for Array<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Array").field(&self.handle).field(&self.device).finish()
+        formatter.debug_tuple("Array").field(&self.handle).field(&self.handle.device()).finish()
     }
 }

@@ -83,6 +83,24 @@ impl Handle {
         unsafe { sys::ixv_array_data(self.0) }.cast()
     }
 
+    pub fn device(&self) -> Device {
+        // SAFETY: the array is live.
+        match unsafe { (sys::ixv_array_device_type(self.0), sys::ixv_array_device_id(self.0)) } {
+            (sys::IXV_CUDA, id) => Device::Cuda(id as usize),
+            _ => Device::Cpu,
+        }
+    }
+
+    /// Empty unless this is memory.
+    pub fn strides(&self) -> Vec<isize> {
+        // SAFETY: the array is live, and if it has strides it has one for each axis.
+        unsafe {
+            let strides = sys::ixv_array_strides(self.0);
+            let count = if strides.is_null() { 0 } else { self.sizes().len() };
+            (0..count).map(|axis| *strides.add(axis) as isize).collect()
+        }
+    }
+
     pub fn sizes(&self) -> &[i64] {
         // SAFETY: the library keeps one size for each axis for as long as the array lives.
         unsafe {
@@ -93,7 +111,6 @@ impl Handle {
         }
     }
 
-    /// Every size came from a `usize`, so none changes.
     pub fn shape(&self) -> Vec<usize> {
         self.sizes().iter().map(|&size| size as usize).collect()
     }

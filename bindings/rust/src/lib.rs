@@ -20,6 +20,7 @@
 
 mod array;
 mod device;
+mod dlpack;
 mod element;
 mod error;
 mod expr;

@@ -1,6 +1,6 @@
 //! Queues: a device, a stream and one fault record.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::fmt::{self, Write};
 use std::panic::Location;
 use std::ptr;
@@ -19,9 +19,28 @@ use crate::{sys, Destination, Device, Error, Integer, Mode, Result, Source, View
 pub struct Queue {
     raw: *mut sys::ixv_queue,
     device: Device,
-    /// Room for the label's text. Its lock makes one step of labelling, queueing and polling, so that no
-    /// other thread relabels an operation or takes its fault halfway.
-    label: Mutex<String>,
+    /// Its lock makes one step of labelling, queueing and polling, so that no other thread relabels an
+    /// operation or takes its fault halfway.
+    label: Mutex<Label>,
+}
+
+/// The last caller's `file:line`, kept so that a loop formats it only once.
+#[derive(Default)]
+struct Label {
+    caller: Option<&'static Location<'static>>,
+    text: String,
+}
+
+impl Label {
+    /// A C string, which lasts until the next call.
+    fn of(&mut self, caller: &'static Location<'static>) -> *const c_char {
+        if !self.caller.is_some_and(|last| ptr::eq(last, caller)) {
+            self.text.clear();
+            write!(self.text, "{}:{}\0", caller.file(), caller.line()).expect("a String takes any text");
+            self.caller = Some(caller);
+        }
+        self.text.as_ptr().cast()
+    }
 }
 
 // SAFETY: the library lets any thread use or release a queue.
@@ -52,8 +71,9 @@ impl Queue {
     /// # Safety
     /// `stream` is null or a stream of the device's primary context, and outlives the queue. A borrow can end
     /// before the work that it was for, so you must order any use of one [`Array`](crate::Array) on this and
-    /// another stream, if either writes it: with [`sync`](Self::sync) or an event. The same goes for the
-    /// replays of a captured graph.
+    /// another stream, if either writes it: with [`sync`](Self::sync), [`follow`](Self::follow) or
+    /// [`precede`](Self::precede). The same goes for the replays of a captured graph. `CU_STREAM_PER_THREAD`
+    /// is another stream on each thread, so a queue on it must stay on one.
     pub unsafe fn from_raw_stream(device_id: usize, stream: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::create(Device::Cuda(device_id), stream) }
@@ -99,6 +119,25 @@ impl Queue {
         self.array_mut(data)?.view_with(0, index, mode)
     }
 
+    /// Makes this queue's later work wait for all that is now on another stream. The host does not wait.
+    ///
+    /// # Safety
+    /// `stream` is a live stream of the device's primary context, or null for its default stream. A CPU queue
+    /// takes only null, and does nothing.
+    pub unsafe fn follow(&self, stream: *mut c_void) -> Result<()> {
+        // SAFETY: the queue is live, and the caller vouches for the stream.
+        unsafe { Error::check(sys::ixv_queue_follow(self.raw, stream)) }
+    }
+
+    /// Makes another stream's later work wait for all that is now on this queue. The host does not wait.
+    ///
+    /// # Safety
+    /// As for [`follow`](Self::follow).
+    pub unsafe fn precede(&self, stream: *mut c_void) -> Result<()> {
+        // SAFETY: the queue is live, and the caller vouches for the stream.
+        unsafe { Error::check(sys::ixv_queue_precede(self.raw, stream)) }
+    }
+
     /// Waits for all queued work, then returns the recorded fault, if any, and clears it.
     pub fn sync(&self) -> Result<()> {
         let _turn = self.lock();
@@ -137,20 +176,17 @@ impl Queue {
     /// Runs one operation, labelled with the line that asked for it, then polls.
     #[track_caller]
     pub(crate) fn run<R>(&self, operation: impl FnOnce(*mut sys::ixv_queue) -> Result<R>) -> Result<R> {
-        let caller = Location::caller();
         let mut label = self.lock();
-        label.clear();
-        write!(label, "{}:{}\0", caller.file(), caller.line()).expect("a String takes any text");
         // SAFETY: the queue is live, and the text ends in a NUL and is copied.
-        unsafe { Error::check(sys::ixv_queue_set_label(self.raw, label.as_ptr().cast())) }?;
+        unsafe { Error::check(sys::ixv_queue_set_label(self.raw, label.of(Location::caller()))) }?;
         let result = operation(self.raw)?;
         // SAFETY: the queue is live.
         unsafe { Error::check(sys::ixv_poll(self.raw)) }?;
         Ok(result)
     }
 
-    /// The text is written anew before each use, so a panic cannot have spoilt it.
-    fn lock(&self) -> MutexGuard<'_, String> {
+    /// Nothing panics while the label is half written, so a poisoned one is still good.
+    fn lock(&self) -> MutexGuard<'_, Label> {
         self.label.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -12,6 +12,11 @@
 //! let mut array = queue.copy(ixview::array(&data) * 2.0).unwrap();
 //! std::thread::scope(|scope| drop(scope.spawn(|| queue.array_mut(&mut array).unwrap().fill(1.0))));
 //! let _ = unsafe { ixview::Mode::inbounds().unique() };
+//! let _ = unsafe { ixview::Expr::from_raw_parts(ixview::Device::Cpu, &1.0, &[], None) };
+//! let _ = unsafe { ixview::ViewMut::from_raw_parts(&queue, &mut 1.0, &[], None) };
+//! let _ = unsafe { ixview::Queue::from_raw_stream(0, std::ptr::null_mut()) };
+//! let _ = unsafe { (queue.follow(std::ptr::null_mut()), queue.precede(std::ptr::null_mut())) };
+//! let _ = unsafe { ixview::Array::<f64>::from_dlpack(array.to_dlpack().unwrap()) };
 //! ```
 //!
 //! Memory outlives its views:
@@ -57,6 +62,34 @@
 //! queue.read_into(ixview::array(&data) + 1.0, &mut data).unwrap();
 //! ```
 //!
+//! A view's queue outlives it:
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let view = queue.array_mut(&mut data).unwrap();
+//! drop(queue);
+//! view.fill(1.0).unwrap();
+//! ```
+//!
+//! An expression over a view keeps the view's borrow:
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![0.0; 2];
+//! let doubled = queue.array_mut(&mut data).unwrap().as_expr() * 2.0;
+//! drop(data);
+//! queue.to_vec(doubled).unwrap();
+//! ```
+//!
+//! No thread reads an array while another writes it:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut array = queue.zeros::<f64>(&[2]).unwrap();
+//! std::thread::scope(|scope| {
+//!     scope.spawn(|| queue.array_mut(&mut array).unwrap().fill(1.0));
+//!     scope.spawn(|| queue.to_vec(&array));
+//! });
+//! ```
+//!
 //! An array has one owner:
 //! ```compile_fail,E0599
 //! let queue = ixview::Queue::cpu().unwrap();
@@ -87,6 +120,31 @@
 //! ```
 //! ```compile_fail,E0133
 //! let _ = ixview::Mode::CHECKED.unique();
+//! ```
+//!
+//! So are raw pointers and streams:
+//! ```compile_fail,E0133
+//! let _ = ixview::Expr::from_raw_parts(ixview::Device::Cpu, &1.0, &[], None);
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::ViewMut::from_raw_parts(&ixview::Queue::cpu().unwrap(), &mut 1.0, &[], None);
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::Queue::from_raw_stream(0, std::ptr::null_mut());
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::Queue::cpu().unwrap().follow(std::ptr::null_mut());
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::Queue::cpu().unwrap().precede(std::ptr::null_mut());
+//! ```
+//!
+//! And so is making a second owner:
+//! ```compile_fail,E0133
+//! let _ = ixview::Queue::cpu().unwrap().zeros::<f64>(&[2]).unwrap().to_dlpack();
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::Array::<f64>::from_dlpack(std::ptr::null_mut());
 //! ```
 //!
 //! No other type can claim to be an element:

@@ -3,11 +3,15 @@
 #[macro_use]
 mod support;
 
+mod cases;
+mod dlpack;
+mod driver;
 mod expressions;
 mod faults;
 mod memory;
 mod raw;
 mod refusals;
+mod soundness;
 mod types;
 mod updates;
 mod views;

@@ -1,11 +1,10 @@
-//! Pointers and streams from elsewhere, the `sys` module, and the library's settings.
+//! Pointers from elsewhere, the `sys` module, and the library's settings.
 
-use std::ffi::{c_char, c_int, c_void, CStr};
 use std::ptr;
 
 use ixview::{sys, Code, Error, Expr, Queue, Result, ViewMut};
 
-use crate::support::{assert_refused, fault_of, gpu};
+use crate::support::assert_refused;
 
 on_both!(raw_pointers_take_any_strides);
 fn raw_pointers_take_any_strides(queue: &Queue) -> Result<()> {
@@ -55,45 +54,14 @@ fn the_raw_layer_shares_a_queue_with_the_safe_one(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-extern "C" {
-    fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
-    fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
-}
-
-fn driver_function(name: &CStr) -> *mut c_void {
-    const RTLD_NOW: c_int = 2;
-    // SAFETY: both names are C strings, and the library has loaded the driver already.
-    let function = unsafe { dlsym(dlopen(c"libcuda.so.1".as_ptr(), RTLD_NOW), name.as_ptr()) };
-    assert!(!function.is_null(), "the driver has no {name:?}");
-    function
-}
-
-/// Calls a CUDA driver function with arguments of the given types, as another CUDA crate would.
-macro_rules! driver {
-    ($name:literal, $($argument:expr => $type:ty),*) => {{
-        type Function = unsafe extern "C" fn($($type),*) -> c_int;
-        let function = std::mem::transmute::<*mut c_void, Function>(driver_function($name));
-        assert_eq!(function($($argument),*), 0, "{:?} failed", $name);
-    }};
-}
-
-#[test]
-fn gpu_work_runs_on_a_foreign_stream() -> Result<()> {
-    const NON_BLOCKING: u32 = 1;
-    let Some(_default) = gpu() else { return Ok(()) };
-    let (mut context, mut stream) = (ptr::null_mut(), ptr::null_mut());
-    // SAFETY: the signatures are the driver's. The stream is never destroyed, and no other uses the array.
-    let queue = unsafe {
-        driver!(c"cuDevicePrimaryCtxRetain", &mut context => *mut *mut c_void, 0 => c_int);
-        driver!(c"cuCtxSetCurrent", context => *mut c_void);
-        driver!(c"cuStreamCreate", &mut stream => *mut *mut c_void, NON_BLOCKING => u32);
-        Queue::from_raw_stream(0, stream)?
-    };
-    let mut data = queue.zeros::<f64>(&[3])?;
-    let queued = queue.view_mut(&mut data, &[2usize, 2, 3])?.add_assign(1.0);
-    assert_eq!(fault_of(&queue, queued).code(), Code::Bounds);
-    assert_eq!(queue.to_vec(&data)?, [0.0, 0.0, 2.0]);
-    assert!(ixview::cuda_device_count()? > 0);
+on_both!(the_default_stream_can_be_followed_and_preceded);
+fn the_default_stream_can_be_followed_and_preceded(queue: &Queue) -> Result<()> {
+    // SAFETY: null suits every queue.
+    unsafe { queue.follow(ptr::null_mut()) }?;
+    let data = queue.full(&[2], 7)?;
+    // SAFETY: likewise.
+    unsafe { queue.precede(ptr::null_mut()) }?;
+    assert_eq!(Queue::new(queue.device())?.to_vec(&data)?, [7, 7]);
     Ok(())
 }
 
