@@ -17,23 +17,35 @@ const MARGIN = 32
 const YARDSTICK = joinpath(dirname(ENV["IXVIEW_LIBRARY"]), "perf", "libfrom_c.so")
 const FROM_C = dlsym(dlopen(YARDSTICK), :from_c_add_one)
 
-struct Job{A}
+struct Job{A,I}
+    device::Device
+    storage::AbstractVector{Float64} # owns the memory of `data`
     data::A
-    index::DeviceArray{Int64,1}
+    index::I
     calls::Int
 end
 
+"The CPU's job is on Julia's own arrays."
 function Job(device::Device, length::Int, count::Int, calls::Int)
+    if device == IxView.cpu()
+        storage = zeros(MARGIN + length)
+        data = unsafe_wrap(Array, pointer(storage, MARGIN + 1), length)
+        return Job(device, storage, data, collect(1:count), calls)
+    end
     storage = DeviceArray{Float64}(undef, MARGIN + length, device)
-    return Job(view(storage, MARGIN .+ (1:length)), DeviceArray(collect(1:count), device), calls)
+    data = view(storage, MARGIN .+ (1:length))
+    return Job(device, storage, data, DeviceArray(collect(1:count), device), calls)
 end
+
+address(A::Array)::Ptr{Cvoid} = pointer(A)
+address(A::IxView.IxArray)::Ptr{Cvoid} = Raw.ixv_array_data(A.node)
 
 function from_c(job::Job)::Nothing
     GC.@preserve job @ccall $FROM_C(
-        IxView.device(job.data).type::Int32,
-        (Raw.ixv_array_data(job.data.node) - sizeof(Float64))::Ptr{Cvoid},
+        job.device.type::Int32,
+        (address(job.data) - sizeof(Float64))::Ptr{Cvoid},
         (length(job.data) + 1)::Int64,
-        Raw.ixv_array_data(job.index.node)::Ptr{Cvoid},
+        address(job.index)::Ptr{Cvoid},
         length(job.index)::Int64,
         job.calls::Int32,
     )::Cvoid
@@ -42,14 +54,14 @@ end
 function view_kept(job::Job)::Nothing
     v = ixview(job.data, job.index)
     for _ in 1:job.calls
-        v .+= 1.0
+        v .+= 1
     end
     return IxView.synchronize()
 end
 
 function view_each_time(job::Job)::Nothing
     for _ in 1:job.calls
-        ixview(job.data, job.index) .+= 1.0
+        ixview(job.data, job.index) .+= 1
     end
     return IxView.synchronize()
 end
@@ -73,7 +85,7 @@ function measure(contenders::Vector{Function}, job::Job, rounds::Int)::Vector{Fl
     foreach(contender -> verify(contender, job), contenders)
     times, rng = [Float64[] for _ in contenders], Xoshiro(1)
     for round in (1 - WARM_UP_ROUNDS):rounds, k in randperm(rng, length(contenders))
-        time = microseconds(contenders[k], job)
+        time = GC.@preserve job microseconds(contenders[k], job)
         round > 0 && push!(times[k], time)
     end
     return [sort!(values)[rounds ÷ 2 + 1] for values in times]
@@ -93,20 +105,22 @@ function report(device::Device, job::String, ours::Float64, c::Float64; bytes = 
     )
 end
 
-function main()
-    has_gpu = IxView.gpu_count() > 0
-    has_gpu || println(stderr, "There is no GPU, so Julia's rows are measured on the CPU.")
-    device = has_gpu ? IxView.gpu() : IxView.cpu()
-
+function compare(device::Device)
     small = Job(device, SMALL_COUNT, SMALL_COUNT, SMALL_CALLS)
-    c, kept, remade = measure([from_c, view_kept, view_each_time], small, 51)
-    report(device, "small calls from Julia, view kept", kept, c; goal = "extra", limit = 1)
-    report(device, "small calls from Julia, view made each time", remade, c; goal = "none", limit = 0)
+    c, kept, remade = measure([from_c, view_kept, view_each_time], small, 201)
+    for (name, ours) in ("view kept" => kept, "view made each time" => remade)
+        report(device, "small calls from Julia, $name", ours, c; goal = "extra", limit = 1)
+    end
 
     large = Job(device, MAIN_LENGTH, MAIN_COUNT, 1)
-    c, ours = measure([from_c, view_each_time], large, has_gpu ? 501 : 51)
+    c, ours = measure([from_c, view_each_time], large, device == IxView.cpu() ? 101 : 501)
     bytes = 3 * sizeof(Float64) * MAIN_COUNT # an index is read, and an element read and written
     report(device, "main job from Julia", ours, c; bytes, goal = "time", limit = 1.1)
 end
 
-main()
+compare(IxView.cpu())
+if IxView.gpu_count() > 0
+    compare(IxView.gpu())
+else
+    println(stderr, "Skipping Julia's GPU rows: there is no GPU.")
+end

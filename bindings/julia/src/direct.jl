@@ -10,12 +10,17 @@ direct_op(::typeof(/), ::Type{<:Inexact}) = Raw.IXV_DIVIDE
 direct_op(::typeof(min), ::Type{<:Union{Whole,Float}}) = Raw.IXV_MINIMUM
 direct_op(::typeof(max), ::Type{<:Union{Whole,Float}}) = Raw.IXV_MAXIMUM
 
-"`x` as the operand of such an update, or nothing if Base does more than promote it."
-direct_operand(::Type, _) = nothing
-direct_operand(::Type{T}, x::IxArray{T}) where {T} = x.node
-direct_operand(::Type{T}, x::T) where {T<:Whole} = x
+"`x` as the operand of such an update of `v`, or nothing if Base does more than promote it."
+direct_operand(::IxArray, _) = nothing
+direct_operand(::IxArray{T}, x::IxArray{T}) where {T} = x.node
 
-function direct_operand(::Type{T}, x::Union{Whole,Inexact}) where {T<:Inexact}
+# Without repeats, a result of a wider type is tested before it is stored.
+function direct_operand(v::IxArray{T}, x::Whole) where {T<:Whole}
+    unchecked = promote_type(T, typeof(x)) === T || v.node.repeats
+    return unchecked && typemin(T) <= x <= typemax(T) ? x % T : nothing
+end
+
+function direct_operand(::IxArray{T}, x::Union{Whole,Inexact}) where {T<:Inexact}
     R = promote_type(T, typeof(x))
     return T <: Real && R <: Complex ? nothing : convert(R, x)
 end
@@ -41,7 +46,7 @@ function store_directly!(
 )::Bool where {T,F}
     node, op = destination.node, direct_op(f, T)
     op === nothing && return false
-    source = direct_operand(T, x)
+    source = direct_operand(destination, x)
     (source === nothing || v.node !== node) && return false
     source isa Node && mentions(source, node) && return false
     run!(node, op, source, label)
@@ -52,10 +57,11 @@ end
 function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) where {T<:Element}
     target = device(destination)
     enqueue(target, label, destination) do queue
-        out = Ref(C_NULL)
-        check(@inline Raw.ixv_scalar(static_dtype(T), Ref(x), out))
-        error = write!(queue, destination, op, out[])
+        to, out = reference(destination), Ref(C_NULL)
+        error = @inline Raw.ixv_scalar(static_dtype(T), Ref(x), out)
+        error == C_NULL && (error = GC.@preserve destination write!(queue, to, op, out[]))
         Raw.ixv_release(out[])
+        Raw.ixv_release(to)
         return error
     end
     return poll(target)

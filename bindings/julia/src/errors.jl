@@ -134,9 +134,18 @@ end
 
 Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.message)
 
+"An anonymous function is named by where it was written."
+function function_name(@nospecialize(f))::String
+    (f isa Function && startswith(string(nameof(f)), '#')) || return string(f)
+    isempty(methods(f)) && return string(f)
+    method = first(methods(f))
+    return "(anonymous function at $(method.file):$(method.line))"
+end
+
 function Base.showerror(io::IO, e::FusionError)
     signature = join(("::$type" for type in e.arguments), ", ")
-    print(io, "IxView.FusionError: cannot fuse ", e.f, "(", signature, ") into a kernel. ")
+    print(io, "IxView.FusionError: cannot fuse ", function_name(e.f), "(", signature, ")")
+    print(io, " into a kernel. ")
     print(io, "Write it with the functions that IxView fuses, or apply it to `Array(v)`.")
     if e.f isa Function && parentmodule(e.f) === Broadcast
         print(io, " For `.&&` and `.||`, write `.&` and `.|`.")

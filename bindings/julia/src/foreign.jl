@@ -13,9 +13,14 @@ function task_stream end
 "The `CUstream` of what [`task_stream`](@ref) gave."
 stream_handle(::Nothing)::Ptr{Cvoid} = C_NULL
 
-function wrap_foreign(A::DenseArray{T})::Node where {T}
+is_foreign(A::AbstractArray)::Bool = A isa DenseArray && home(A) !== Array
+
+wrap_foreign(A::DenseArray{T}) where {T} =
+    wrap_foreign(A, dtype(T), Int[size(A)...], Int[strides(A)...])
+
+function wrap_foreign(A::DenseArray, code::Int32, sizes::Vector{Int}, steps::Vector{Int})::Node
     owner = Borrowed(A)
-    node = wrap(owner, owner.address, dtype(T), Int[size(A)...], Int[strides(A)...], device(A))
+    node = wrap(owner, owner.address, code, sizes, steps, device(A))
     node.foreign = A
     return node
 end

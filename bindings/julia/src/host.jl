@@ -36,6 +36,11 @@ end
 wrap_strided(A::AbstractArray{T}, owner::Array) where {T} =
     wrap(Borrowed(owner), Ptr{Cvoid}(pointer(A)), dtype(T), Int[size(A)...], Int[strides(A)...])
 
+function wrap_host(A::Array, code::Int32, sizes::Vector{Int}, steps::Vector{Int})::Node
+    owner = Borrowed(A)
+    return wrap(owner, owner.address, code, sizes, steps)
+end
+
 "The node for a destination or a view's parent, where a copy would lose the writes."
 function describe(A::AbstractArray)::Node
     node = in_place(A)
@@ -51,14 +56,20 @@ end
 function describe_or_collect(A::AbstractArray)::Node
     Base.require_one_based_indexing(A)
     node = in_place(A)
-    return node === nothing ? in_place(Array(A)) : node
+    return node === nothing ? collected(Array(A)) : node
+end
+
+"Read-only, since a write to the copy would be lost."
+function collected(A::Array{T})::Node where {T}
+    owner, sizes, steps = Borrowed(A), Int[size(A)...], Int[strides(A)...]
+    return wrap(owner, owner.address, dtype(T), sizes, steps; flags = Raw.IXV_READ_ONLY)
 end
 
 "Each `CartesianIndex` is `K` integers in a row, so each component is a strided array."
 function Paired(indices::AbstractArray{CartesianIndex{K}}) where {K}
-    dense = convert(Array, indices)
-    owner = Borrowed(dense)
+    foreign = is_foreign(indices)
+    dense = foreign ? indices : convert(Array, indices)
     sizes, steps = Int[K, size(dense)...], Int[1, (K .* strides(dense))...]
-    all = wrap(owner, owner.address, dtype(Int), sizes, steps)
+    all = (foreign ? wrap_foreign : wrap_host)(dense, dtype(Int), sizes, steps)
     return Paired(Node[selected(all, 1, k) for k in 1:K])
 end

@@ -38,10 +38,12 @@ Base.@propagate_inbounds function ixview(
 ) where {T,M}
     default = :inbounds
     @boundscheck default = :checked
-    chosen = something(mode, default)
-    H = view_home(A, I...)
-    return View{T,view_rank(I...),H}(view_node(A, I, chosen, unique), chosen)
+    V = View{T,view_rank(I...),view_home(A, I...)}
+    return new_view(V, A, I, something(mode, default), unique)
 end
+
+new_view(::Type{V}, A::AbstractArray, I::Tuple, mode::Symbol, unique::Bool) where {V} =
+    V(view_node(A, I, mode, unique), mode)
 
 view_home() = Array
 view_home(part, rest...) = common_home(home(part), view_home(rest...))
@@ -54,26 +56,10 @@ index_rank(::Colon) = 1
 index_rank(index::AbstractArray) = ndims(index)
 index_rank(::LazyCartesian{N}) where {N} = N
 
-# One index array into a vector is the usual case, and needs none of the general sorting out.
-function view_node(
-    A::Union{DenseVector,IxArray{<:Any,1}},
-    I::Tuple{Union{DenseArray{<:Whole},IxArray{<:Whole}}},
-    mode::Symbol,
-    unique::Bool,
-)::Node
-    (haskey(MODES, mode) && !isempty(A)) || return general_view_node(A, I, mode, unique)
-    node = indexed(describe(A), 1, describe_or_collect(I[1]), view_flags(mode, unique))
-    node.origin = (A, I, mode)
-    return node
-end
-
-view_node(A::AbstractArray, I::Tuple, mode::Symbol, unique::Bool)::Node =
-    general_view_node(A, I, mode, unique)
-
 view_flags(mode::Symbol, unique::Bool)::UInt32 =
     MODES[mode] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
 
-@noinline function general_view_node(
+@noinline function view_node(
     @nospecialize(A::AbstractArray),
     @nospecialize(I::Tuple),
     mode::Symbol,

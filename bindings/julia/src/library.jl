@@ -31,7 +31,9 @@ function open_library(places::Vector{String} = usual_places())::Ptr{Cvoid}
     reasons = String[]
     for place in (isempty(named) ? places : [named])
         try
-            return Libdl.dlopen(place)
+            library = Libdl.dlopen(place)
+            foreach(name -> Libdl.dlsym(library, name), Raw.NAMES) # it may be an older one
+            return library
         catch failure
             failure isa ErrorException || rethrow()
             push!(reasons, replace(failure.msg, '\n' => ": "))

@@ -4,8 +4,8 @@
     @ixviews expression
 
 Like `@views`: each `A[I...]` on an array of numbers becomes `ixview(A, I...)`, unless all its
-indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), and a fault in a
-dotted assignment names its source line.
+indices are scalars, or one is a mask, which gives `view`. A dotted expression inside the brackets
+is [`lazy`](@ref), and a fault in a dotted assignment names its source line.
 
     @ixviews out[dst] .+= w .* x[src]
 """
@@ -38,9 +38,14 @@ as_index(x::Deferred) = lazy.(x.expression)
 as_value(x) = x
 as_value(x::Deferred) = Broadcast.materialize(x.expression)
 
+is_mask(x) = x isa AbstractArray{Bool}
+is_mask(x::Deferred) = is_mask(x.expression)
+is_mask(bc::Broadcasted) = result_eltype(bc) === Bool
+
 Base.@propagate_inbounds function Base.getindex(x::Indexer, I::Vararg{Any,M}) where {M}
     A = x.parent
     if A isa AbstractArray{<:Element}
+        any(map(is_mask, I)) && return view(A, map(as_value, I)...)
         J = map(as_index, I)
         # A slice of a range is a range, which is the best index there is.
         slice = A isa AbstractRange && J isa Tuple{AbstractRange}

@@ -42,40 +42,48 @@ const NOTHING_BORROWED = Borrowed[]
 
 "One reference to an `ixv_array`. It has no type parameters, so its users are compiled once."
 mutable struct Node
-    pointer::Ptr{Cvoid}        # NULL once finalized
+    @atomic pointer::Ptr{Cvoid} # NULL until it is made from the recipe, and once finalized
+    recipe::Any                 # a Recipe, or nothing
     const type::DataType
-    borrowed::Vector{Borrowed} # shared between nodes, so never changed in place
-    resident::Bool             # some part is a DeviceArray
-    foreign::Any               # a part that is another package's GPU array, or nothing
-    repeats::Bool              # an index may select one element twice
-    origin::Any                # the arguments of the `ixview` that made it, or nothing
+    const device::Device
+    borrowed::Vector{Borrowed}  # shared between nodes, so never changed in place
+    resident::Bool              # some part is a DeviceArray
+    foreign::Any                # a part that is another package's GPU array, or nothing
+    repeats::Bool               # an index may select one element twice
+    origin::Any                 # the arguments of the `ixview` that made it, or nothing
+end
+
+Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL) =
+    Node(pointer, nothing, type, device, NOTHING_BORROWED, false, nothing, false, nothing)
+
+function handle(node::Node)::Ptr{Cvoid}
+    pointer = @atomic node.pointer
+    return pointer == C_NULL ? realize!(node) : pointer
 end
 
 # `ccall` keeps its argument alive, and with it all that the node has borrowed.
-Base.unsafe_convert(::Type{Ptr{Cvoid}}, node::Node) =
-    node.pointer == C_NULL ? refuse_finalized() : node.pointer
-
-@noinline refuse_finalized() = throw(
-    ArgumentError("the array has been finalized. A finalizer can use only arrays that outlive it."),
-)
+Base.unsafe_convert(::Type{Ptr{Cvoid}}, node::Node) = handle(node)
 
 function release(node::Node)::Nothing
-    pointer, node.pointer = node.pointer, C_NULL
-    return Raw.ixv_release(pointer)
+    EXITING[] && return nothing
+    node.recipe = nothing
+    return Raw.ixv_release(@atomicswap node.pointer = C_NULL)
 end
 
 "Take over the reference in `out`, to an array made of `parts`."
 function adopt(out::Ref{Ptr{Cvoid}}, parts::Union{Vector{Node},Tuple{Vararg{Node}}} = ())::Node
-    type = TYPES[Raw.ixv_array_dtype(out[])]
-    node = finalizer(release, Node(out[], type, NOTHING_BORROWED, false, nothing, false, nothing))
-    for part in parts
-        node.resident |= part.resident
-        part.foreign === nothing || (node.foreign = part.foreign)
-        if isempty(node.borrowed)
-            node.borrowed = part.borrowed
-        elseif !isempty(part.borrowed)
-            node.borrowed = vcat(node.borrowed, part.borrowed)
-        end
+    place = Device(Raw.ixv_array_device_type(out[]), Raw.ixv_array_device_id(out[]))
+    node = finalizer(release, Node(TYPES[Raw.ixv_array_dtype(out[])], place, out[]))
+    return foldl(inherit!, parts; init = node)
+end
+
+function inherit!(node::Node, part::Node)::Node
+    node.resident |= part.resident
+    part.foreign === nothing || (node.foreign = part.foreign)
+    if isempty(node.borrowed)
+        node.borrowed = part.borrowed
+    elseif !isempty(part.borrowed)
+        node.borrowed = vcat(node.borrowed, part.borrowed)
     end
     return node
 end
@@ -109,7 +117,7 @@ rank(node::Node)::Int = Raw.ixv_array_ndim(node)
 extent(node::Node, axis::Int)::Int =
     GC.@preserve node unsafe_load(Raw.ixv_array_shape(node), rank(node) - axis + 1)
 sizes_of(node::Node)::Vector{Int} = Int[extent(node, axis) for axis in 1:rank(node)]
-device(node::Node)::Device = Device(Raw.ixv_array_device_type(node), Raw.ixv_array_device_id(node))
+device(node::Node)::Device = node.device
 library_axis(node::Node, axis::Int)::Int32 = rank(node) - axis
 
 "Describe memory that belongs to `owner`."
@@ -119,11 +127,12 @@ function wrap(
     code::Int32,
     sizes::Vector{Int},
     strides::Vector{Int},
-    place::Device = cpu(),
+    place::Device = cpu();
+    flags::UInt32 = UInt32(0),
 )::Node
-    out = Ref(C_NULL)
+    out, (; type, id) = Ref(C_NULL), place
     shape, steps = reverse(sizes), reverse(strides)
-    check(Raw.ixv_wrap(place.type, place.id, address, code, length(shape), shape, steps, 0, out))
+    check(Raw.ixv_wrap(type, id, address, code, length(shape), shape, steps, flags, out))
     node = adopt(out)
     node.borrowed = [owner]
     return node
@@ -156,21 +165,12 @@ transposed(node::Node)::Node =
 "Index the axes from `axis` on, one for each of `indices`, which are broadcast together."
 function indexed(parent::Node, axis::Int, indices::Vector{Node}, flags::UInt32)::Node
     axes = Int32[library_axis(parent, axis + k - 1) for k in eachindex(indices)]
-    pointers = Ptr{Cvoid}[index.pointer for index in indices]
+    pointers = Ptr{Cvoid}[handle(index) for index in indices]
     out = Ref(C_NULL)
     GC.@preserve indices begin
         check(Raw.ixv_view_paired(parent, length(axes), axes, pointers, flags, out), indices)
     end
     node = adopt(out, pushfirst!(copy(indices), parent))
-    node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
-    return node
-end
-
-"The same for one index, with no temporary vectors."
-function indexed(parent::Node, axis::Int, index::Node, flags::UInt32)::Node
-    out = Ref(C_NULL)
-    check(Raw.ixv_view(parent, library_axis(parent, axis), index, flags, out))
-    node = adopt(out, (parent, index))
     node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
     return node
 end

@@ -54,8 +54,14 @@ function close_queue(queue::Queue)::Nothing
     return nothing
 end
 
-"At exit even reachable streams are finalized, so the queues are waited for now and never closed."
+const EXITING = Threads.Atomic{Bool}(false)
+
+"""
+At exit even reachable objects are finalized: streams that a release would use, and arrays that
+another thread or finalizer still needs. So the queues are waited for, and nothing more is released.
+"""
 function abandon_queues()::Nothing
+    EXITING[] = true
     abandoned = Base.@lock OPEN_QUEUES_LOCK begin
         entries = collect(OPEN_QUEUES)
         empty!(OPEN_QUEUES)

@@ -35,15 +35,16 @@ leaf_rank(x)::Int = x isa AbstractArray ? ndims(x) : x isa Tuple ? 1 : -1
 call_rank(_, ranks::Vararg{Int,M}) where {M} = max(-1, -1, ranks...)
 
 "The element type that Base infers. It may be abstract, and is `Union{}` if a call must throw."
-result_eltype(bc::Broadcasted) = fold(leaf_eltype, call_eltype, bc)
-leaf_eltype(x) = x isa Union{AbstractArray,Ref} ? eltype(x) : typeof(x)
-leaf_eltype(x::Tuple) = eltype(promote(x...))
+result_eltype(bc::Broadcasted) = Base.promote_op(some_element, typeof(bc))
 
-@inline function call_eltype(f::F, types::Vararg{Any,M}) where {F,M}
-    Union{} in types && return Union{}
-    f === ifelse && M == 3 && return promote_type(types[2], types[3])
-    return Base.promote_op(f, types...)
-end
+# These are only inferred, never run.
+some_element(bc::Broadcasted) = fold(leaf_element, call_element, bc)
+leaf_element(x) = x
+leaf_element(x::Ref) = x[]
+leaf_element(x::Tuple) = first(promote(x...))
+leaf_element(::AbstractArray{T}) where {T} = Ref{T}()[]
+call_element(f::F, elements::Vararg{Any,M}) where {F,M} = f(elements...)
+call_element(::typeof(ifelse), _, a, b) = first(promote(a, b))
 
 "The value of `bc` as a view. Its node is made by code that knows no types."
 @inline function typed_view(node::Node, bc::Broadcasted)

@@ -107,15 +107,15 @@ function store!(destination::Node, @nospecialize(tree), label::String)::Nothing
         wanted = steps !== nothing && (destination.repeats || is_plain(destination, steps))
         update = wanted ? as_update(destination, steps) : nothing
         update === nothing || return run!(destination, update[1], update[2], label)
-        destination.repeats && refuse_repeats(tree)
+        destination.repeats && refuse_repeats(tree, destination.type)
     end
     value = evaluate(tree)
     value isa Operand || throw(ArgumentError("cannot store a $(typeof(value)): it is no number"))
     return run!(destination, nothing, converted(value, destination.type), label)
 end
 
-function refuse_repeats(call::Call)
-    evaluate(call) # An unknown function is the more useful thing to report.
+function refuse_repeats(call::Call, T::DataType)
+    converted(evaluate(call), T) # An unknown function or a wrong type is more useful to report.
     throw(
         ArgumentError(
             "the destination is used in its own source, in a call of `$(call.f)` that is not an " *
@@ -132,9 +132,9 @@ function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::
     return poll(target)
 end
 
-write!(queue::Queue, destination::Node, ::Nothing, source)::Ptr{Cvoid} =
+write!(queue::Queue, destination, ::Nothing, source)::Ptr{Cvoid} =
     Raw.ixv_assign(queue, destination, source, 0)
-write!(queue::Queue, destination::Node, op::Int32, source)::Ptr{Cvoid} =
+write!(queue::Queue, destination, op::Int32, source)::Ptr{Cvoid} =
     Raw.ixv_update(queue, destination, op, source, 0)
 
 "Check that a source broadcasts to a destination, and drop its surplus axes of size 1."

@@ -1,10 +1,35 @@
-# `@inbounds` reaches only into compiled code, which the rest of the suite is not.
+# `@inbounds`, inference and allocation concern compiled code, which the rest of the suite is not.
 module Compiled
 using IxView
+using IxView: lazy
+
 plain(x, i) = IxView.mode(ixview(x, i))
 promised(x, i) = IxView.mode(@inbounds ixview(x, i))
 with_keyword(x, i) = IxView.mode(@inbounds ixview(x, i; unique = true))
 explicit(x, i) = IxView.mode(@inbounds ixview(x, i; mode = :checked))
 rewritten(x, i) = IxView.mode(@inbounds @ixviews x[i])
 add!(x, i) = IxView.mode(@inbounds ixview(x, i) .+= 1.0)
+
+@noinline at_next_collection(f) = (finalizer(_ -> f(), Ref(0)); nothing)
+
+function bytes_allocated(v)
+    v .+= 1
+    v .+= 1
+    return @allocated v .+= 1
+end
+
+"Each takes a Float32 matrix and a vector of indices."
+const TYPE_STABLE = Any[
+    "one index" => (M, i) -> ixview(vec(M), i; mode = :wrap),
+    "mixed indices" => (M, i) -> ixview(M, 1:2, CartesianIndex(1), :, fill(1, 1, 1)),
+    "an update" => (M, i) -> ixview(M, i, :) .+= 2 .* ixview(M, 1:1, :),
+    "a new array" => (M, i) -> ifelse.(ixview(M, i) .> 0, sqrt.(ixview(M, i) .^ 2), 0.5) .+ i',
+    "a conversion" => (M, i) -> floor.(Int16, ixview(M, i)) .% UInt8,
+    "no axes" => (M, i) -> ixview(M, 1, 1) .+ 1,
+    "a lazy index" => (M, i) -> ixview(M, lazy.(CartesianIndex.(i, min.(i, 1)))),
+    "@ixviews" => (M, i) -> @ixviews(M[i .+ 1] .-= M[i] ./ M[begin:2]),
+    "an element" => (M, i) -> ixview(M, i)[end],
+    "copies" => (M, i) -> (v = ixview(M, i, :); (copy(v), Array(v), similar(v), v[:, 1])),
+    "shapes" => (M, i) -> (v = ixview(M, i, :); (v', reshape(v, 1, :), permutedims(v, (2, 1)))),
+]
 end

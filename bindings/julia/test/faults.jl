@@ -87,7 +87,9 @@ function test_faults(device)
         @test_throws "unique = true" v ./= 2
         @test fault_of(() -> v .+= [0.5, 1.0]).kind === :inexact
         @test fault_of(() -> x .+= 1).value == 2^31
+        @test fault_of(() -> ixview(x, [2], unique = true) .+= 1).value == 2^31
         @test holds(x, Int32[7, typemax(Int32)])
+        @test_throws "imaginary" v .+= 1.0im
         @test_throws "imaginary" x .= on([1.0im, 0])
     end
 end

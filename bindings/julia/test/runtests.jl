@@ -1,7 +1,8 @@
 # Every test of behaviour runs on each back end, and compares with Base.
 #
-#   IXVIEW_TEST_GPU=1     a missing GPU is a failure
-#   IXVIEW_TEST_SCALE=n   n times as many random cases
+#   runtests.jl [WORD...]  only the parts whose names contain a word, such as gpu/ or faults
+#   IXVIEW_TEST_GPU=1      a missing GPU is a failure
+#   IXVIEW_TEST_SCALE=n    n times as many random cases
 
 include("compiled.jl")
 
@@ -22,26 +23,49 @@ include("statements.jl")
 include("faults.jl")
 include("arithmetic.jl")
 include("programs.jl")
+include("blocks.jl")
+include("cases.jl")
+include("inference.jl")
 include("runtime.jl")
+include("extension.jl")
+
+const ON_EACH_DEVICE = [
+    "views" => test_views,
+    "arrays" => test_array_functions,
+    "statements" => test_statements,
+    "macros" => test_macros,
+    "faults" => test_faults,
+    "arithmetic" => test_arithmetic,
+    "programs" => test_programs,
+    "blocks" => test_blocks,
+    "cases" => test_cases,
+    "inference" => test_inference,
+    "runtime" => test_runtime,
+]
+
+const PARTS = Pair{String,Function}[
+    "host/arrays" => test_host_arrays,
+    "host/loading" => test_loading,
+    "cuda/extension" => test_extension,
+    "gpu/streams" => test_streams,
+]
+for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())
+    append!(PARTS, ["$prefix/$name" => () -> test(device) for (name, test) in ON_EACH_DEVICE])
+end
+
+for wanted in ARGS
+    any(part -> occursin(wanted, part.first), PARTS) && continue
+    error("no part's name contains `$wanted`. The parts are ", join(first.(PARTS), ", "))
+end
+chosen = filter(part -> isempty(ARGS) || any(occursin(part.first), ARGS), PARTS)
 
 @testset "IxView" verbose = true begin
-    @testset "Julia's own arrays" test_host_arrays()
-    @testset "loading" test_loading()
-    for device in (IxView.cpu(), IxView.gpu())
-        if device != IxView.cpu() && IxView.gpu_count() == 0
-            @testset "no GPU" test_missing_gpu()
-            continue
-        end
-        @testset "$device" verbose = true begin
-            @testset "views" test_views(device)
-            @testset "array functions" test_array_functions(device)
-            @testset "statements" test_statements(device)
-            @testset "macros" test_macros(device)
-            @testset "faults" test_faults(device)
-            @testset "arithmetic" test_arithmetic(device)
-            @testset "random programs" test_programs(device)
-            @testset "tasks and the collector" test_runtime(device)
-        end
+    if IxView.gpu_count() == 0
+        filter!(part -> !startswith(part.first, "gpu/"), chosen)
+        @testset "no GPU" test_missing_gpu()
+    end
+    @testset "$name" for (name, test) in chosen
+        test()
     end
 end
 

@@ -32,6 +32,32 @@ function test_runtime(device)
         end
         @test all(fetch, [Threads.@spawn(work(k)) for k in 1:6])
     end
+
+    @testset "a finalizer can run a statement, and takes no task's label" begin
+        x = on(zeros(2))
+        @ixviews x[[1]] .+= 1.0
+        labels = [queue.label for queue in IxView.task_queues()]
+        Compiled.at_next_collection(() -> ixview(x, [2]) .+= 1.0)
+        GC.gc()
+        @test [queue.label for queue in IxView.task_queues()] == labels
+        @test holds(x, [1.0, 1.0])
+    end
+
+    @testset "a finalized array is refused" begin
+        x = on(zeros(2))
+        used, unused = ixview(x, [1]), ixview(x, [2])
+        used .= [1.0]
+        finalize(x.node)
+        @test_throws "finalized" fill!(x, 0)
+        @test_throws "finalized" unused .+= 1
+        @test holds(used, [1.0])
+    end
+
+    @testset "threads share views, and a process ends cleanly" begin
+        script = repr(joinpath(@__DIR__, "threads.jl"))
+        @test in_new_process("include($script); print(stress($device))"; threads = 4) ==
+              (true, "true")
+    end
 end
 
 function test_loading()
@@ -40,9 +66,11 @@ function test_loading()
         @test_throws ["IXVIEW_LIBRARY does not load", missing] IxView.open_library()
     end
     withenv("IXVIEW_LIBRARY" => nothing) do
-        @test_throws ["was not found", "`make -C "] IxView.open_library([missing])
+        @test_throws ["was not found", "`make "] IxView.open_library([missing])
     end
-    @test isfile(joinpath(IxView.checkout(), "Makefile"))
+    withenv("IXVIEW_LIBRARY" => "libc.so.6") do
+        @test_throws ["does not load", "ixv_version"] IxView.open_library()
+    end
     IxView.set_threads(3)
     @test IxView.threads() == 3
     IxView.set_threads(0)

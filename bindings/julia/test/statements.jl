@@ -74,6 +74,7 @@ function test_statements(device)
         x = on([1.0, 2.0])
         @test_throws "cannot fuse sinc(::Float64)" x .= sinc.(x) .+ 1
         @test_throws "cannot fuse sinc" ixview(x, [1]) .= sinc.(ixview(x, 1:1))
+        @test_throws "anonymous function at $(@__FILE__):$(@__LINE__)" (a -> a + 1).(x)
         @test_throws "cannot fuse rand()" x .= rand.()
         @test_throws "cannot fuse log(::Int64, ::Float64)" log.(2, x)
         @test_throws "write `.&`" (x .> 0) .&& (x .< 2)

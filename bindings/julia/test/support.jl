@@ -29,3 +29,12 @@ function test_missing_gpu()
     println("Skipping the GPU tests: ", failure.value.message)
     @test_skip IxView.gpu_count() > 0
 end
+
+"Whether `code` succeeds in a new Julia with these environment settings, and all that it prints."
+function in_new_process(code, settings...; threads = 1)
+    project, output = Base.active_project(), IOBuffer()
+    julia = `$(Base.julia_cmd()) --startup-file=no --project=$project --threads=$threads`
+    command = addenv(`$julia -e "using IxView; $code"`, settings...)
+    succeeded = success(pipeline(command; stdout = output, stderr = output))
+    return succeeded, String(take!(output))
+end

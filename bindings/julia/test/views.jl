@@ -131,7 +131,16 @@ function test_host_arrays()
     @test copy(v) isa Vector{Float64} && v .+ 1 isa Vector{Float64}
     @test_throws "cannot work in place on a BitVector" ixview(trues(3), [1])
 
+    @test collect(ixview(11:13, [3, 1])) == [13, 11]
+    @test_throws "read-only" ixview(11:13, [3, 1]) .+= 1
+
+    counts = [1, 2, 3, 4]
+    @ixviews counts[iseven.(counts)] .+= x[[3, 1]]
+    @test counts == [1, 5, 3, 5]
+
+    unused = ixview(x, [1])
     push!(x, 4.0)
+    @test_throws "resized" unused .= 0
     @test_throws "resized" v .= 0
     @test_throws "resized" collect(v)
     @test x == [1.0, 2.0, 3.0, 4.0]

@@ -1,0 +1,117 @@
+# The commonest view, `ixview(vector, index)`, is described to the library only when it is needed.
+# Most are used once, and a description that waits for a finalizer costs more than a small statement.
+
+"A parent or an index: a node, or else a dense vector's memory."
+struct Part
+    node::Union{Node,Nothing}
+    device::Device
+    address::Ptr{Cvoid}
+    code::Int32
+    length::Int
+end
+
+mutable struct Recipe
+    const parent::Part
+    const index::Part
+    const flags::UInt32
+    used::Bool # only a hint, so tasks may race on it
+end
+
+const Usual{T} = Union{DenseVector{T},IxArray{T,1}}
+
+function new_view(
+    ::Type{V},
+    A::Usual{T},
+    I::Tuple{Usual{<:Whole}},
+    mode::Symbol,
+    unique::Bool,
+)::V where {V,T<:Element}
+    (index,) = I
+    if is_in_place(A) && is_in_place(index) && haskey(MODES, mode) && !isempty(A)
+        a, b = hold(A), hold(index)
+        parent, positions = Part(A, a), Part(index, b)
+        place = parent.device == cpu() ? positions.device : parent.device
+        if positions.device in (cpu(), place)
+            node = Node(T, place)
+            node.recipe = Recipe(parent, positions, view_flags(mode, unique), false)
+            node.repeats = !unique || a isa Node && a.repeats
+            node.origin = (A, I, mode)
+            return V(take_parts!(node, a, b), size(index), mode)
+        end
+    end
+    return V(view_node(A, I, mode, unique), mode)
+end
+
+is_in_place(A::Usual)::Bool = A isa Union{Array,IxArray} || is_foreign(A)
+
+hold(A::IxArray)::Node = A.node
+hold(A::DenseVector)::Borrowed = Borrowed(A)
+
+Part(::IxArray, node::Node) = Part(node, device(node), C_NULL, 0, 0)
+Part(A::DenseVector{T}, owner::Borrowed) where {T} =
+    Part(nothing, is_foreign(A) ? device(A) : cpu(), owner.address, static_dtype(T), owner.length)
+
+take_parts!(node::Node, a::Node, b::Node) = inherit!(inherit!(node, a), b)
+take_parts!(node::Node, a::Node, b::Borrowed) = inherit!(borrow!(node, [b]), a)
+take_parts!(node::Node, a::Borrowed, b::Node) = take_parts!(node, b, a)
+take_parts!(node::Node, a::Borrowed, b::Borrowed) = borrow!(node, [a, b])
+
+function borrow!(node::Node, owners::Vector{Borrowed})::Node
+    node.borrowed = owners
+    for owner in owners
+        owner.array isa Array || (node.foreign = owner.array)
+    end
+    return node
+end
+
+"A new reference to the library's description, for the caller to release."
+function reference(part::Part)::Ptr{Cvoid}
+    (; node, device, address, code) = part
+    node === nothing || return retained(node)
+    shape, out = Ref(part.length), Ref(C_NULL)
+    check(@inline Raw.ixv_wrap(device.type, device.id, address, code, 1, shape, C_NULL, 0, out))
+    return out[]
+end
+
+function reference(recipe::Recipe)::Ptr{Cvoid}
+    parent, index, out = reference(recipe.parent), Ref(C_NULL), Ref(C_NULL)
+    try
+        index[] = reference(recipe.index)
+        check(@inline Raw.ixv_view(parent, 0, index[], recipe.flags, out))
+        return out[]
+    finally
+        Raw.ixv_release(parent)
+        Raw.ixv_release(index[])
+    end
+end
+
+"Give a node the description that it lacks. Of tasks that do so at once, the first one wins."
+@noinline function realize!(node::Node)::Ptr{Cvoid}
+    recipe = node.recipe
+    if recipe === nothing
+        advice = "A finalizer can use only arrays that outlive it."
+        throw(ArgumentError("the array has been finalized. $advice"))
+    end
+    pointer = reference(recipe::Recipe)
+    if (@atomicreplace node.pointer C_NULL => pointer).success
+        finalizer(release, node)
+    else
+        Raw.ixv_release(pointer)
+    end
+    return @atomic node.pointer
+end
+
+"A new reference to a node's description. At its first use, a recipe makes one that is not kept."
+function reference(node::Node)::Ptr{Cvoid}
+    recipe = node.recipe
+    if recipe isa Recipe && !recipe.used
+        recipe.used = true
+        return reference(recipe)
+    end
+    return retained(node)
+end
+
+function retained(node::Node)::Ptr{Cvoid}
+    Raw.ixv_retain(node)
+    return handle(node)
+end

@@ -1,0 +1,60 @@
+using Libdl: dlopen
+
+const CONTEXT = Ref(C_NULL)
+const STREAM_NON_BLOCKING, ERROR_NOT_READY = 1, 600
+
+functional() = CONTEXT[] != C_NULL
+succeed(status) = status == 0 || error("a CUDA call failed with $status")
+
+function __init__()
+    dlopen("libcuda.so.1"; throw_error = false) === nothing && return
+    (@ccall "libcuda.so.1".cuInit(0::Cuint)::Cint) == 0 || return
+    succeed(@ccall "libcuda.so.1".cuDevicePrimaryCtxRetain(CONTEXT::Ptr{Ptr{Cvoid}}, 0::Cint)::Cint)
+end
+
+"Call the driver in the primary context. Every argument is a word, or a reference to one."
+@generated function driver(::Val{name}, arguments...) where {name}
+    types = [T <: Integer ? Csize_t : Ptr{Cvoid} for T in arguments]
+    values = [:(arguments[$k]) for k in eachindex(arguments)]
+    return quote
+        succeed(@ccall "libcuda.so.1".cuCtxSetCurrent(CONTEXT[]::Ptr{Cvoid})::Cint)
+        ccall(($(QuoteNode(name)), "libcuda.so.1"), Cint, ($(types...),), $(values...))
+    end
+end
+
+"Without a GPU there is no stream to do anything on."
+call(name::Symbol, arguments...) = functional() && succeed(driver(Val(name), arguments...))
+
+struct CuDevice
+    id::Int
+end
+
+deviceid(device::CuDevice) = device.id
+device() = get(task_local_storage(), :stand_in_device, CuDevice(0))::CuDevice
+device!(f::Function, device::CuDevice) = task_local_storage(f, :stand_in_device, device)
+
+struct OpaqueStream end
+
+"It is non-blocking, so the default stream orders nothing for it by accident."
+mutable struct CuStream
+    handle::Ptr{OpaqueStream}
+    valid::Bool
+
+    function CuStream()
+        out = Ref(C_NULL)
+        call(:cuStreamCreate, out, STREAM_NON_BLOCKING)
+        return finalizer(new(out[], true)) do self
+            self.valid = false
+            call(:cuStreamDestroy_v2, self.handle)
+        end
+    end
+end
+
+stream() = get!(CuStream, task_local_storage(), :stand_in_stream)::CuStream
+stream!(f::Function, chosen::CuStream) = task_local_storage(f, :stand_in_stream, chosen)
+synchronize(s::CuStream = stream()) = call(:cuStreamSynchronize, s.handle)
+
+# For the tests alone.
+is_busy(s::CuStream) = driver(Val(:cuStreamQuery), s.handle) == ERROR_NOT_READY
+stall(handle::Ptr, seconds::Real) =
+    call(:cuLaunchHostFunc, handle, cglobal(:usleep), round(Int, 1e6 * seconds))
