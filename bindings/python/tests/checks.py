@@ -1,11 +1,14 @@
 """Assertions that the test files share."""
 
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 import ixview as ix
+
+STALL_CYCLES = 400_000_000  # about 0.2 s: ample for the host to queue what follows
 
 
 def assert_same(actual, expected):
@@ -29,3 +32,19 @@ def next_line():
     """The label of the line after the caller's."""
     frame = sys._getframe(1)
     return f"{frame.f_code.co_filename}:{frame.f_lineno + 1}"
+
+
+@contextmanager
+def side_stream(torch):
+    """A stream that is not ordered with the default one."""
+    torch.cuda.synchronize()
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        yield stream
+
+
+def stalls(torch):
+    """Rounds of a test. Loading a kernel may wait for the device and so hide a race: the first round loads them."""
+    for cycles in (1, STALL_CYCLES):
+        yield lambda cycles=cycles: torch.cuda._sleep(cycles)
+        torch.cuda.synchronize()

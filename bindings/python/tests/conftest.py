@@ -9,6 +9,7 @@ import pytest
 import ixview as ix
 
 GPU_REQUIRED = os.environ.get("IXVIEW_TEST_GPU") == "1"
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the GPU for itself
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -45,11 +46,49 @@ def no_fault_is_left():
 
 
 @pytest.fixture(scope="session")
-def torch(gpu):
-    module = pytest.importorskip("torch", reason="PyTorch is not installed")
-    if not module.cuda.is_available():
+def any_torch():
+    return pytest.importorskip("torch", reason="PyTorch is not installed")
+
+
+@pytest.fixture(scope="session")
+def torch(gpu, any_torch):
+    if not any_torch.cuda.is_available():
         pytest.skip("this PyTorch cannot use the GPU")
-    return module
+    return any_torch
+
+
+@pytest.fixture
+def torch_here(request, device):
+    """PyTorch, making its tensors on the device under test."""
+    module = request.getfixturevalue("any_torch" if device == "cpu" else "torch")
+    module.set_default_device(device)
+    yield module
+    module.set_default_device(None)
+
+
+@pytest.fixture(scope="session")
+def any_jax():
+    return pytest.importorskip("jax", reason="JAX is not installed")
+
+
+@pytest.fixture(scope="session")
+def jax(gpu, any_jax):
+    if any_jax.default_backend() != "gpu":
+        pytest.skip("this JAX cannot use the GPU")
+    return any_jax
+
+
+@pytest.fixture
+def jax_here(request, device):
+    """JAX, making its arrays on the device under test."""
+    module = request.getfixturevalue("any_jax" if device == "cpu" else "jax")
+    with module.default_device(module.devices("cpu" if device == "cpu" else "gpu")[0]):
+        yield module
+
+
+@pytest.fixture(scope="session")
+def numba(gpu):
+    return pytest.importorskip("numba.cuda", reason="Numba is not installed")
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,12 @@
 """__cuda_array_interface__ in both directions, with PyTorch, CuPy and a producer that we know nothing about."""
 
 import weakref
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from checks import fault_of, next_line
+from checks import STALL_CYCLES, fault_of, next_line, side_stream, stalls
 
 import ixview as ix
-
-STALL_CYCLES = 400_000_000  # about 0.2 s: ample for the host to queue what follows
 
 
 class Producer:
@@ -18,22 +15,6 @@ class Producer:
     def __init__(self, array, **changes):
         self.array = array
         self.__cuda_array_interface__ = {**array.__cuda_array_interface__, **changes}
-
-
-@contextmanager
-def side_stream(torch):
-    """A stream that is not ordered with the default one."""
-    torch.cuda.synchronize()
-    stream = torch.cuda.Stream()
-    with torch.cuda.stream(stream):
-        yield stream
-
-
-def stalls(torch):
-    """Rounds of a test. Loading a kernel may wait for the device and so hide a race: the first round loads them."""
-    for cycles in (1, STALL_CYCLES):
-        yield lambda cycles=cycles: torch.cuda._sleep(cycles)
-        torch.cuda.synchronize()
 
 
 def test_our_interface(gpu):
@@ -70,7 +51,7 @@ def test_a_bad_interface_names_its_cause(gpu):
         ix.array(Producer(x, stream=0))
     with pytest.raises(ValueError, match="mask"):
         ix.array(Producer(x, mask=x))
-    with pytest.raises(ValueError, match="not CUDA memory"):
+    with pytest.raises(ix.DeviceError, match="not CUDA memory"):
         ix.array(Producer(x, data=(host.ctypes.data, False)))
 
 
@@ -97,15 +78,6 @@ def test_a_strided_tensor_is_updated_in_place(torch, name):
     v += 1
     assert v.dtype == v.astype(x.dtype).dtype == name
     assert x.tolist() == [[0, 1, 0, 1], [0, 0, 0, 0], [0, 2, 0, 2]]
-
-
-def test_a_tensor_that_memory_does_not_describe_is_refused(torch):
-    with pytest.raises(ValueError, match="resolve_conj"):
-        ix.array(torch.ones(2, dtype=torch.complex64, device="cuda").conj())
-    with pytest.raises(RuntimeError, match="requires grad"):
-        ix.array(torch.ones(2, device="cuda", requires_grad=True))
-    with pytest.raises(TypeError, match=r"tensor\.numpy"):
-        ix.array(torch.ones(2))
 
 
 def test_torch_shares_our_result(torch):

@@ -113,3 +113,19 @@ def test_an_unknown_operand_gets_its_turn():
             return "other"
 
     assert ix.array(A) + Other() == "other"
+
+
+def test_an_integer_beyond_64_bits_may_meet_a_float(put):
+    data = np.array([2.0**69], "f4")
+    x = put(data)
+    assert_same(x + 2**70, data + 2**70)
+    assert_same(ix.subtract(2**70, x), 2**70 - data)
+    x *= -2
+    x += 2**72
+    assert_same(x, data * -2 + 2**72)
+
+
+def test_equal_numbers_of_different_kinds_stay_apart(put):
+    x = put([1], "int8")
+    assert [(x * one).dtype for one in (1, 1.0, True, 1 + 0j)] == ["int8", "float64", "int8", "complex128"]
+    assert [ix.copysign(x, zero).item() for zero in (0.0, -0.0)] == [1, -1]

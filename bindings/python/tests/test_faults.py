@@ -2,6 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -94,3 +95,19 @@ def test_each_thread_gets_its_own_faults(put):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(4))) == [({10 + n}, [0, 20 * n]) for n in range(4)]
+
+
+def test_each_line_keeps_its_own_label(put):
+    x, labels = put([0, 0]), set()
+
+    def first(index):
+        labels.add(next_line())
+        x[[index]].copy(out=x[:1])
+
+    def second(index):
+        labels.add(next_line())
+        x[[index]].copy(out=x[:1])
+
+    reported = [fault_of(ix.BoundsError, partial(function, 2)).label for function in (first, second, first)]
+    assert reported[0] == reported[2] != reported[1]
+    assert set(reported) == labels

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import ixview as ix
+from ixview import _nvrtc
 
 
 def python(code, **environment):
@@ -17,7 +18,7 @@ def python(code, **environment):
 
 
 def test_the_package_and_the_library_have_one_version():
-    manifest = (Path(__file__).parents[1] / "pyproject.toml").read_text()
+    manifest = (Path(__file__).parents[3] / "pyproject.toml").read_text()
     assert ix.version() == re.search(r'^version = "(.*)"', manifest, re.MULTILINE)[1]
 
 
@@ -81,3 +82,53 @@ if os.fork() == 0:
 os.wait()
 """)
     assert (result.stdout, result.stderr) == ("[0, 3]\n", "")
+
+
+def test_no_framework_is_imported():
+    result = python("""
+import sys
+import ixview as ix
+x = ix.view(bytearray(2), [1])
+x += 1
+x.copy().__dlpack__()
+ix.sync()
+print(x.tolist(), sorted({"numpy", "torch", "cupy", "jax", "numba"} & set(sys.modules)))
+""")
+    assert (result.stdout, result.stderr) == ("[1] []\n", "")
+
+
+@pytest.mark.parametrize(
+    ("files", "driver", "chosen"),
+    [
+        (["nvidia/cuda_nvrtc/lib/libnvrtc.so.12", "nvidia/cu13/lib/libnvrtc.so.13"], 13, 1),
+        (["nvidia/cuda_nvrtc/lib/libnvrtc.so.12", "nvidia/cu13/lib/libnvrtc.so.13"], 12, 0),
+        (["nvidia/cu13/lib/libnvrtc.so.13"], 12, None),
+        (["torch/lib/libnvrtc-builtins.so.12", "torch/lib/libnvrtc-b51b459d.so.12"], 13, 1),
+        (["lib/libnvrtc.so.13"], 14, 0),
+    ],
+)
+def test_the_newest_nvrtc_that_the_driver_takes_is_chosen(tmp_path, monkeypatch, files, driver, chosen):
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).touch()
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(_nvrtc, "_is_loaded", lambda name: False)
+    assert _nvrtc.find(driver) == (None if chosen is None else str(tmp_path / files[chosen]))
+
+
+def test_the_nvrtc_of_a_wheel_compiles_our_kernels(gpu, tmp_path):
+    if not any(any(Path(entry).glob("nvidia/*/lib/libnvrtc.so.*")) for entry in sys.path):
+        pytest.skip("no wheel with NVRTC is installed")
+    code = """
+import ixview as ix
+print((ix.array([1, 2]).copy("cuda") * 3).tolist())
+print(*{line.split()[-1] for line in open("/proc/self/maps") if "libnvrtc.so" in line})
+"""
+    result = python(code, IXVIEW_NVRTC="", IXVIEW_CACHE_DIR=str(tmp_path))
+    assert re.fullmatch(r"\[3, 6\]\n\S*/nvidia/\w+/lib/libnvrtc\.so\S*\n", result.stdout), result
+
+
+def test_a_named_nvrtc_is_not_replaced(gpu, tmp_path):
+    code = "import ixview as ix; ix.set_nvrtc('/absent.so'); ix.array([1]).copy('cuda')"
+    assert "absent.so" in python(code, IXVIEW_CACHE_DIR=str(tmp_path)).stderr.splitlines()[-1]

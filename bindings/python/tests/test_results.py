@@ -94,3 +94,27 @@ def test_numpy_evaluates_what_it_cannot_share(put):
     np.testing.assert_array_equal(np.asarray(v, dtype="f4"), np.array([7, 5], "f4"), strict=True)
     with pytest.raises(ValueError, match="without a copy"):
         np.asarray(v, copy=False)
+
+
+def test_out_is_written_and_returned(put):
+    x, out = put([1.0, 4.0, 9.0]), put(np.zeros(3, "f4"))
+    assert ix.sqrt(x, out=out) is out
+    assert out.tolist() == [1, 2, 3]
+    assert ix.add(x, out, out=out).tolist() == [2, 6, 12]
+    assert ix.where(x > 1, x, -1, out=out).tolist() == [-1, 4, 9]
+    assert ix.view(x, [2, -1, 0], mode="skip").copy(out=out).tolist() == [9, 4, 1]
+
+
+def test_out_may_be_the_callers_array_and_is_checked_first():
+    v, out = ix.view(np.array([1.5, 2.5]), [1, 0]), np.zeros(4)
+    part = out[::-2]
+    assert v.copy(out=part) is part
+    with pytest.raises(ix.ShapeError):
+        v.copy(out=out)
+    with pytest.raises(TypeError, match="explicit cast"):
+        v.copy(out=np.zeros(2, int))
+    with pytest.raises(ValueError, match="a list is copied"):
+        v.copy(out=[0.0, 0.0])
+    with pytest.raises(ValueError, match="a device or out"):
+        v.copy("cpu", out=part)
+    assert out.tolist() == [0, 1.5, 0, 2.5]

@@ -9,7 +9,7 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 
 from ._array import Array
 from ._creation import array, broadcast_to, empty, view
-from ._devices import device_count, device_name, set_nvrtc, set_threads, threads, version
+from ._devices import device_count, device_name, set_threads, threads, version
 from ._errors import (
     ArgumentError,
     BoundsError,
@@ -102,6 +102,7 @@ from ._functions import (
     where,
 )
 from ._indexing import Mode
+from ._nvrtc import set_nvrtc
 from ._queues import sync
 
 __all__ = [

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, SupportsIndex
+from ctypes import byref
+from typing import Any, NoReturn, SupportsIndex, TypeVar, overload
 
-from . import _dtypes, _indexing, _memory, _raw, _results
-from ._errors import ArgumentError, ShapeError
-from ._inputs import find_node, to_node
+from . import _dtypes, _exports, _indexing, _raw, _results
+from ._errors import ArgumentError, ShapeError, check
+from ._inputs import find_node, to_node, widened
 from ._integers import Integers, as_list, c_sizes
-from ._library import lib
-from ._node import HasNode, Node, derive
-from ._queues import run
-from ._streams import merge
+from ._library import lib, undeclared
+from ._node import HasNode, Node, child_of, derive
+from ._queues import ASSIGN, store
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
@@ -22,11 +22,31 @@ _KINDS = {
     _raw.IXV_KIND_EXPRESSION: "expression",
 }
 
+Out = TypeVar("Out")
+
+_new = object.__new__
+_make_binary = undeclared("ixv_binary")
+
 
 def from_node(node: Node) -> Array:
-    array = object.__new__(Array)
+    array = _new(Array)
     array._node = node
     return array
+
+
+def combine(op: int, a: Node, b: Node) -> Node:
+    node = child_of(a, b)
+    if error := _make_binary(op, a, b, byref(node)):
+        check(error)
+    return node
+
+
+def deliver(node: Node, out: object) -> Any:
+    """The lazy result, or else `out` with the result written to it."""
+    if out is None:
+        return from_node(node)
+    store(to_node(out), ASSIGN, node)
+    return out
 
 
 def _unary(op: int) -> Callable[[Array], Array]:
@@ -38,11 +58,11 @@ def _unary(op: int) -> Callable[[Array], Array]:
 
 def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Any:
-        node = find_node(other)
+        node = find_node(widened(other, self))
         if node is None:
             return NotImplemented
         a, b = (node, self._node) if reflected else (self._node, node)
-        return from_node(derive("ixv_binary", op, a, b))
+        return from_node(combine(op, a, b))
 
     return method
 
@@ -50,8 +70,11 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
 def _update(op: int) -> Callable[[Array, object], Array]:
     # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
     def method(self: Array, other: object) -> Array:
-        dst, src = self._node, to_node(other)
-        run(dst.origins and merge(dst.origins, src.origins), lib.ixv_update, dst, op, src, 0)
+        try:
+            src = to_node(other)
+        except OverflowError:
+            src = to_node(widened(other, self))
+        store(self._node, op, src)
         return self
 
     return method
@@ -116,7 +139,7 @@ class Array(HasNode):
     # Views.
 
     def __getitem__(self, key: object) -> Array:
-        return from_node(_indexing.subscript(self._node, key))
+        return self if key is ... else from_node(_indexing.subscript(self._node, key))
 
     def __iter__(self) -> Iterator[Array]:
         return (self[position] for position in range(len(self)))
@@ -137,9 +160,7 @@ class Array(HasNode):
     def broadcast_to(self, shape: Integers) -> Array:
         """Repeat along new leading axes and axes of size 1."""
         sizes = as_list(shape)
-        node = derive("ixv_broadcast", self._node, len(sizes), c_sizes(sizes))
-        node.read_only |= math.prod(sizes) > self.size
-        return from_node(node)
+        return from_node(derive("ixv_broadcast", self._node, len(sizes), c_sizes(sizes)))
 
     # Expressions.
 
@@ -204,12 +225,29 @@ class Array(HasNode):
     # Makes NumPy's operators yield to ours, where they would otherwise compute this array at once.
     __array_ufunc__ = None
 
+    @classmethod
+    def __torch_function__(cls, function: Any, types: object, args: object = (), kwargs: object = None) -> Any:
+        # Left alone, `tensor += v` would fall back on `v.__radd__`, and rebind the name without writing.
+        name = getattr(function, "__name__", "")
+        if name.startswith("__i") or (name.endswith("_") and not name.endswith("__")):
+            raise ArgumentError(
+                f"PyTorch's {name} does not take an ixview.Array. Update ixview.array(tensor), or convert the "
+                "operand with torch.from_dlpack(a.copy())."
+            )
+        return NotImplemented
+
     # Writing. Repeated indices accumulate in an update.
 
     def __setitem__(self, key: object, value: object) -> None:
-        # `a[i] += v` ends here too, assigning the updated view to itself. The library queues nothing for that.
-        dst, src = _indexing.subscript(self._node, key), to_node(value)
-        run(dst.origins and merge(dst.origins, src.origins), lib.ixv_assign, dst, src, 0)
+        # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
+        if key is ... and value is self:
+            return
+        dst = self._node if key is ... else _indexing.subscript(self._node, key)
+        try:
+            src = to_node(value)
+        except OverflowError:
+            src = to_node(widened(value, self))
+        store(dst, ASSIGN, src)
 
     __iadd__ = _update(_raw.IXV_ADD)
     __isub__ = _update(_raw.IXV_SUBTRACT)
@@ -234,9 +272,22 @@ class Array(HasNode):
 
     # Reading.
 
-    def copy(self, device: object = None) -> Array:
-        """Evaluate into new row-major memory, here or on another device: "cuda" uploads and "cpu" downloads."""
-        return from_node(_results.copy(self._node, device))
+    @overload
+    def copy(self, device: object = None, *, out: None = None) -> Array: ...
+
+    @overload
+    def copy(self, *, out: Out) -> Out: ...
+
+    def copy(self, device: object = None, *, out: object = None) -> Any:
+        """Evaluate into new row-major memory, here or on another device: "cuda" uploads and "cpu" downloads.
+
+        With `out`, evaluate into that array, and return it.
+        """
+        if out is None:
+            return from_node(_results.copy(self._node, device))
+        if device is not None:
+            raise ArgumentError(f"copy() takes a device or out, but was given out and the device {device!r}")
+        return deliver(self._node, out)
 
     def item(self) -> Any:
         """Wait, and return the only element as a Python number."""
@@ -262,11 +313,25 @@ class Array(HasNode):
     def __array_interface__(self) -> dict[str, Any]:
         if self.dtype == "bfloat16":
             raise AttributeError("__array_interface__ has no name for bfloat16. Call to_numpy().")
-        return _memory.to_interface(self._node, cuda=False)
+        return _exports.to_interface(self._node, cuda=False)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return _memory.to_interface(self._node, cuda=True)
+        return _exports.to_interface(self._node, cuda=True)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Share the memory. On a GPU, the consumer's `stream` is made to wait for this array's."""
+        return _exports.to_capsule(self._node, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _exports.dlpack_device(self._node)
 
 
 _maximum = _update(_raw.IXV_MAXIMUM)

@@ -1,6 +1,5 @@
 """The functions that make arrays."""
 
-import operator
 from typing import Any
 
 from . import _dtypes, _indexing, _results
@@ -12,7 +11,7 @@ from ._integers import Integers, as_list
 
 
 def array(a: object) -> Array:
-    """All of `a`, in place: a NumPy array, a buffer, or anything with __cuda_array_interface__.
+    """All of `a`, in place: a NumPy, PyTorch, CuPy, Numba or JAX array, or any other that can be shared.
 
     A number, list or range is copied, and is read-only.
     """
@@ -35,12 +34,12 @@ def view(
     In the first three, a negative index counts from the end. `unique` promises that no element is selected twice.
     With a tuple of axes, `idx` is a tuple of as many indices, which are paired as in x[i, j].
     """
-    parent, flags = to_node(x), _indexing.view_flags(mode, unique)
+    flags = _indexing.view_flags(mode, unique)
     if not isinstance(axis, tuple):
-        return from_node(_indexing.take(parent, operator.index(axis), idx, flags))
+        return from_node(_indexing.take(to_node(x), axis, to_node(idx), flags))
     if not isinstance(idx, tuple) or len(idx) != len(axis):
         raise ArgumentError(f"axis is {axis}, so idx must be a tuple of {len(axis)} indices")
-    return from_node(_indexing.take_paired(parent, as_list(axis), idx, flags))
+    return from_node(_indexing.take_paired(to_node(x), as_list(axis), idx, flags))
 
 
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:

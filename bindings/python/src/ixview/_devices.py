@@ -1,6 +1,5 @@
 """The library's version, devices and settings."""
 
-import os
 import re
 from ctypes import c_char_p, c_int32
 
@@ -48,8 +47,3 @@ def threads() -> int:
 def set_threads(count: int) -> None:
     """Set how many threads large host work may use, the caller's included. 0 restores the default."""
     check(lib.ixv_set_threads(fit(count, 32, "thread count")))
-
-
-def set_nvrtc(path: str | os.PathLike[str] | None) -> None:
-    """Name the NVRTC library to load, before the first GPU operation. None undoes that."""
-    check(lib.ixv_set_nvrtc(None if path is None else os.fsencode(path)))

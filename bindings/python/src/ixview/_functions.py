@@ -1,33 +1,60 @@
-"""Elementwise functions under NumPy's names. Each takes what `array` takes, and gives a lazy expression."""
+"""Elementwise functions under NumPy's names. Each takes what `array` takes.
 
-from collections.abc import Callable
+Each gives a lazy expression. With `out`, it writes the result to that array in one kernel, and returns the array.
+"""
+
+from typing import Any, Protocol, overload
 
 from . import _raw
-from ._array import Array, from_node
-from ._inputs import to_node
+from ._array import Array, Out, combine, deliver
+from ._inputs import to_node, widened
 from ._node import derive
 
 
-def where(condition: object, a: object, b: object) -> Array:
+class _Unary(Protocol):
+    @overload
+    def __call__(self, a: object, /, *, out: None = None) -> Array: ...
+
+    @overload
+    def __call__(self, a: object, /, *, out: Out) -> Out: ...
+
+
+class _Binary(Protocol):
+    @overload
+    def __call__(self, a: object, b: object, /, *, out: None = None) -> Array: ...
+
+    @overload
+    def __call__(self, a: object, b: object, /, *, out: Out) -> Out: ...
+
+
+@overload
+def where(condition: object, a: object, b: object, *, out: None = None) -> Array: ...
+
+
+@overload
+def where(condition: object, a: object, b: object, *, out: Out) -> Out: ...
+
+
+def where(condition: object, a: object, b: object, *, out: object = None) -> Any:
     """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault."""
-    return from_node(derive("ixv_where", to_node(condition), to_node(a), to_node(b)))
+    return deliver(derive("ixv_where", to_node(condition), to_node(a), to_node(b)), out)
 
 
-def _unary(name: str, op: int) -> Callable[[object], Array]:
-    def function(a: object, /) -> Array:
-        return from_node(derive("ixv_unary", op, to_node(a)))
+def _unary(name: str, op: int) -> _Unary:
+    def function(a: object, /, *, out: object = None) -> Any:
+        return deliver(derive("ixv_unary", op, to_node(a)), out)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"The elementwise {name} of `a`, as a lazy expression."
+    function.__doc__ = f"The elementwise {name} of `a`: a lazy expression, or written to `out`."
     return function
 
 
-def _binary(name: str, op: int) -> Callable[[object, object], Array]:
-    def function(a: object, b: object, /) -> Array:
-        return from_node(derive("ixv_binary", op, to_node(a), to_node(b)))
+def _binary(name: str, op: int) -> _Binary:
+    def function(a: object, b: object, /, *, out: object = None) -> Any:
+        return deliver(combine(op, to_node(widened(a, b)), to_node(widened(b, a))), out)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"The elementwise {name} of `a` and `b`, broadcast together, as a lazy expression."
+    function.__doc__ = f"The elementwise {name} of `a` and `b`: a lazy expression, or written to `out`."
     return function
 
 

@@ -1,23 +1,23 @@
 """Translating NumPy's keys and shapes into the library's views."""
 
 import math
+import operator
 from collections.abc import Sequence
-from ctypes import c_void_p
+from ctypes import byref, c_void_p
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 from . import _raw
-from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
-from ._inputs import to_node
+from ._errors import ArgumentError, DTypeError, RangeError, ShapeError, check
+from ._inputs import is_array_type, to_node
 from ._integers import c_axes, c_sizes, fit, from_end
-from ._library import lib
-from ._node import Node, derive
-from ._streams import merge
+from ._library import lib, undeclared
+from ._node import Node, child_of, derive, inherit
 
 Mode = Literal["checked", "strict", "inbounds", "skip", "clip", "wrap"]
 
 # Skip, clip and wrap each give a negative index a meaning of their own.
-_MODE_FLAGS = {
+MODE_FLAGS = {
     "checked": _raw.IXV_CHECKED | _raw.IXV_NEGATIVE,
     "strict": _raw.IXV_STRICT | _raw.IXV_NEGATIVE,
     "inbounds": _raw.IXV_INBOUNDS | _raw.IXV_NEGATIVE,
@@ -28,30 +28,40 @@ _MODE_FLAGS = {
 
 
 def view_flags(mode: str, unique: bool) -> int:
-    if mode not in _MODE_FLAGS:
-        raise ArgumentError(f"mode is {mode!r}, but must be one of {', '.join(map(repr, _MODE_FLAGS))}")
-    return _MODE_FLAGS[mode] | (_raw.IXV_UNIQUE if unique else 0)
+    if mode not in MODE_FLAGS:
+        raise ArgumentError(f"mode is {mode!r}, but must be one of {', '.join(map(repr, MODE_FLAGS))}")
+    return MODE_FLAGS[mode] | (_raw.IXV_UNIQUE if unique else 0)
 
 
-def _to_index(index: object) -> Node:
-    node = to_node(index)
-    if lib.ixv_array_dtype(node) == _raw.IXV_BOOL:
+_view = undeclared("ixv_view")
+
+
+def _refuse_mask(index: Node) -> None:
+    if lib.ixv_array_dtype(index) == _raw.IXV_BOOL:
         raise DTypeError("a boolean mask is not supported as an index. Pass its nonzero() positions, or use where().")
+
+
+def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
+    if type(axis) is not int or not 0 <= axis < _raw.IXV_MAX_AXES:
+        axis = fit(from_end(operator.index(axis), lib.ixv_array_ndim(parent)), 32, "axis")
+    node = child_of(parent, index)
+    if error := _view(parent, axis, index, flags, byref(node)):
+        try:
+            check(error)
+        except DTypeError:
+            _refuse_mask(index)
+            raise
     return node
 
 
-def take(parent: Node, axis: int, index: object, flags: int) -> Node:
-    if axis < 0:
-        axis = from_end(axis, lib.ixv_array_ndim(parent))
-    return derive("ixv_view", parent, fit(axis, 32, "axis"), _to_index(index), flags)
-
-
 def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], flags: int) -> Node:
-    parts = [_to_index(index) for index in indices]
+    parts = [to_node(index) for index in indices]
+    for part in parts:
+        _refuse_mask(part)
     handles = (c_void_p * len(parts))(*[part.value for part in parts])
     node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
     for part in parts:
-        node.origins = merge(node.origins, part.origins)
+        inherit(node, part)
     return node
 
 
@@ -135,7 +145,7 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
         else:
             indices[axis] = item
     axes = list(indices)
-    node = take_paired(node, axes, list(indices.values()), _MODE_FLAGS["checked"])
+    node = take_paired(node, axes, list(indices.values()), MODE_FLAGS["checked"])
 
     # Where the library has put the index arrays' axes, and each of the others.
     shape, others = node.shape, sorted(sliced + selected)
@@ -160,11 +170,13 @@ def subscript(parent: Node, key: object) -> Node:
     """parent[key], as NumPy reads it."""
     if key is Ellipsis:
         return parent
+    if is_array_type(type(key)) and lib.ixv_array_ndim(parent):
+        return take(parent, 0, to_node(key), MODE_FLAGS["checked"])
     parts = key if isinstance(key, tuple) else (key,)
     items = _spell_out(parts, lib.ixv_array_ndim(parent))
     advanced = [place for place, item in enumerate(parts) if _is_advanced(item)]
     if all(_is_position(parts[place]) for place in advanced):
         return _subscript_basic(parent, items)
     if len(parts) == 1:
-        return take(parent, 0, parts[0], _MODE_FLAGS["checked"])
+        return take(parent, 0, to_node(parts[0]), MODE_FLAGS["checked"])
     return _subscript_advanced(parent, items, _are_adjacent(advanced))

@@ -2,14 +2,16 @@
 
 import array
 import struct
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
-from . import _dtypes, _memory, _raw
+from . import _capsules, _dlpack, _dtypes, _memory, _raw, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
-from ._node import HasNode, Node, derive
+from ._node import HasNode, Node, blank, derive
 from ._streams import is_instance
 
 _SEQUENCES = (list, tuple, range)
@@ -37,6 +39,14 @@ def _from_number(value: complex) -> Node:
     if 0 <= value < 2**64:
         return _literal(_raw.IXV_U64, struct.pack("Q", value))
     raise IntegerOverflowError(f"the integer {value} does not fit in 64 bits")
+
+
+_from_int = lru_cache(maxsize=256)(_from_number)
+_from_nonzero_float = lru_cache(maxsize=256)(_from_number)
+
+
+def _from_float(value: float) -> Node:
+    return _from_nonzero_float(value) if value else _literal(_raw.IXV_F64, struct.pack("d", value))
 
 
 def _flatten(values: Sequence[Any]) -> tuple[list[int], list[Any]]:
@@ -80,27 +90,37 @@ def _from_sequence(values: Sequence[Any]) -> Node:
     shape, items = _flatten(values)
     name, data = _pack(items)
     copy = _list_copies.setdefault(data, array.array("B", data))
-    return _memory.wrap(copy, copy.buffer_info()[0], _dtypes.BY_NAME[name], shape, read_only=True)
+    return _memory.wrap(values, copy, copy.buffer_info()[0], _dtypes.BY_NAME[name], shape, read_only=True)
 
 
-def find_node(value: Any) -> Node | None:
-    """The value as an array, or None if it is of no kind that we take."""
-    if type(value) in (float, int):
-        return _from_number(value)
-    if isinstance(value, HasNode):
-        return value._node
-    # NumPy's scalars keep their types, although its float64 is also a Python float.
-    if is_instance(value, "numpy", "generic"):
-        return derive("ixv_scalar", _dtypes.from_typestr(value.dtype.str, value).code, value.tobytes())
+def _from_ndarray(value: Any) -> Node:
+    """DLPack is the quicker way. The interface takes more arrays, and shows what is wrong with the rest."""
+    try:
+        capsule = value.__dlpack__(max_version=_capsules.VERSION)
+    except (AttributeError, BufferError, TypeError):
+        return _memory.from_interface(value, value.__array_interface__, cuda=False)
+    return _dlpack.consume(capsule, blank((), value))
+
+
+def _from_jax(value: Any) -> Node:
+    """JAX's capsules do not say that they are read-only."""
+    if not hasattr(value, "__dlpack_device__") or is_instance(value, "jax.core", "Tracer"):
+        raise DTypeError("a JAX array has no memory while it is traced, as inside jax.jit. Call ixview outside.")
+    return _dlpack.from_producer(value, read_only=True)
+
+
+def _from_protocols(value: Any) -> Node | None:
+    has_dlpack = hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__")
     if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
+        # From version 3 it names the producer's stream, which can then be made to wait for us too.
+        if has_dlpack and interface.get("version", 0) < 3:
+            return _dlpack.from_producer(value, read_only=interface["data"][1])
         return _memory.from_interface(value, interface, cuda=True)
     interface = getattr(value, "__array_interface__", None)
     if interface is not None and isinstance(interface.get("data"), tuple):
         return _memory.from_interface(value, interface, cuda=False)
-    if isinstance(value, int | float | complex):
-        return _from_number(value)
-    if isinstance(value, _SEQUENCES):
-        return _from_sequence(value)
+    if has_dlpack:
+        return _dlpack.from_producer(value)
     try:
         memory = memoryview(value)
     except TypeError:
@@ -108,12 +128,54 @@ def find_node(value: Any) -> Node | None:
     return _memory.from_buffer(memory)
 
 
+# How to read the types that have been met, of those for which the type alone decides.
+_readers: dict[type, Callable[[Any], Node]] = {int: _from_int, float: _from_float}
+
+
+def is_array_type(kind: type) -> bool:
+    """A quick test, which may say no of a type that has not been met yet."""
+    return kind in _readers and kind is not int and kind is not float
+
+
+def _array_reader(value: object) -> Callable[[Any], Node] | None:
+    if isinstance(value, HasNode):
+        return attrgetter("_node")
+    if is_instance(value, "torch", "Tensor"):
+        _torch.start()
+        return _torch.from_tensor
+    # A subclass may mean something else by its memory, as a masked array does.
+    return _from_ndarray if type(value) is getattr(sys.modules.get("numpy"), "ndarray", None) else None
+
+
+def find_node(value: Any) -> Node | None:
+    """The value as an array, or None if it is of no kind that we take."""
+    if reader := _readers.get(type(value)) or _array_reader(value):
+        _readers[type(value)] = reader
+        return reader(value)
+    # NumPy's scalars keep their types, although its float64 is also a Python float.
+    if is_instance(value, "numpy", "generic"):
+        return derive("ixv_scalar", _dtypes.from_typestr(value.dtype.str, value).code, value.tobytes())
+    if isinstance(value, int | float | complex):
+        return _from_number(value)
+    if isinstance(value, _SEQUENCES):
+        return _from_sequence(value)
+    return _from_jax(value) if is_instance(value, "jax", "Array") else _from_protocols(value)
+
+
 def to_node(value: object) -> Node:
+    if reader := _readers.get(type(value)):
+        return reader(value)
     node = find_node(value)
     if node is None:
-        hint = " For a tensor on the CPU, pass tensor.numpy()." if is_instance(value, "torch", "Tensor") else ""
         raise DTypeError(
             f"cannot use a {type(value).__name__} as an array: it is not a number or a list, and has no buffer, "
-            f"__array_interface__ or __cuda_array_interface__.{hint}"
+            "__dlpack__, __array_interface__ or __cuda_array_interface__"
         )
     return node
+
+
+def widened(value: object, partner: object) -> object:
+    """The value as a float if it is an integer beyond 64 bits that meets a float, as in NumPy. Else as it is."""
+    if type(value) is int and not -(2**63) <= value < 2**64 and to_node(partner).dtype.kind not in "biu":
+        return float(value)
+    return value

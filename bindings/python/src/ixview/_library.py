@@ -3,6 +3,7 @@
 import os
 from ctypes import CDLL
 from pathlib import Path
+from typing import Any
 
 from . import _raw
 
@@ -21,10 +22,11 @@ def _load() -> CDLL:
     checkout = _checkout()
     if named := os.environ.get("IXVIEW_LIBRARY"):
         candidates = {f"IXVIEW_LIBRARY={named}": named}
+    elif (packaged := Path(__file__).with_name(_SONAME)).is_file():
+        candidates = {"the package": str(packaged)}
     else:
-        candidates = {"the system's library path": _SONAME}
-        if checkout:
-            candidates["the checkout"] = str(checkout / "build" / _SONAME)
+        candidates = {"the checkout": str(checkout / "build" / _SONAME)} if checkout else {}
+        candidates["the system's library path"] = _SONAME
     failures = ""
     for place, path in candidates.items():
         try:
@@ -39,3 +41,13 @@ def _load() -> CDLL:
 
 
 lib = _load()
+
+
+def undeclared(name: str) -> Any:
+    """A function without its argument types, whose conversion is much of the time of a small call.
+
+    Pass it only handles, `byref`s and integers that fit in 32 bits.
+    """
+    function = lib[name]
+    function.restype = getattr(lib, name).restype
+    return function

@@ -1,18 +1,23 @@
 """Owned handles of the library's arrays."""
 
 from ctypes import c_void_p
+from typing import Any
 
 from . import _dtypes, _raw
 from ._errors import check
-from ._library import lib
+from ._library import lib, undeclared
 from ._streams import Origin, merge
+
+Tensors = tuple[tuple[Any, int], ...]  # PyTorch tensors, each with the address that it had when it was described
 
 
 class Handle(c_void_p):
     """Holds one reference. ctypes passes it both as a handle and as the `out` parameter that fills it."""
 
+    __slots__ = ()
+
     # On the class, because a module's globals may be gone when the last handles die at exit.
-    _release = lib.ixv_release
+    _release = undeclared("ixv_release")
 
     def __del__(self) -> None:
         self._release(self)
@@ -20,14 +25,22 @@ class Handle(c_void_p):
 
 
 class Node(Handle):
-    """An ixv_array, with the two things that the library cannot be asked."""
+    """An ixv_array, with what the library cannot be asked."""
 
-    origins: tuple[Origin, ...] = ()  # of its parts on a GPU. Work runs on the first one's stream.
-    read_only = False  # what an export of its memory must say
+    __slots__ = ("origins", "owner", "tensors")
+
+    origins: tuple[Origin, ...]  # of its parts on a GPU. Work runs on the first one's stream.
+    owner: object  # the caller's object that a write would change, or None if the memory is the library's
+    tensors: Tensors  # among its parts. The owner's comes first.
 
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(lib.ixv_array_shape(self)[: lib.ixv_array_ndim(self)])
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """In elements. Only memory has them."""
+        return tuple(lib.ixv_array_strides(self)[: lib.ixv_array_ndim(self)])
 
     @property
     def dtype(self) -> _dtypes.DType:
@@ -37,6 +50,10 @@ class Node(Handle):
     def device(self) -> str:
         return "cpu" if lib.ixv_array_device_type(self) == _raw.IXV_CPU else f"cuda:{lib.ixv_array_device_id(self)}"
 
+    @property
+    def is_memory(self) -> bool:
+        return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_MEMORY)
+
 
 class HasNode:
     """The base of the public class, by which the modules below it recognise one."""
@@ -45,14 +62,35 @@ class HasNode:
     _node: Node
 
 
-def derive(function: str, *arguments: object) -> Node:
-    """Call a C function that makes a view or an expression. The result inherits from the nodes among the arguments."""
+def blank(origins: tuple[Origin, ...] = (), owner: object = None, tensors: Tensors = ()) -> Node:
+    """A node for a C function to fill."""
     node = Node()
+    node.origins = origins
+    node.owner = owner
+    node.tensors = tensors
+    return node
+
+
+def child_of(first: Node, second: Node) -> Node:
+    """A node for a C function to fill with a view or an expression of two parts."""
+    node = Node()
+    origins, more = first.origins, second.origins
+    node.origins = origins if origins is more or not more else merge(origins, more)
+    node.owner = first.owner
+    node.tensors = first.tensors + second.tensors
+    return node
+
+
+def inherit(node: Node, part: Node) -> None:
+    node.origins = merge(node.origins, part.origins)
+    node.tensors += part.tensors
+
+
+def derive(function: str, *arguments: object) -> Node:
+    """Call a C function that makes an array. The result inherits from the nodes among the arguments."""
+    parts = [part for part in arguments if type(part) is Node]
+    node = blank(parts[0].origins, parts[0].owner, parts[0].tensors) if parts else blank()
+    for part in parts[1:]:
+        inherit(node, part)
     check(getattr(lib, function)(*arguments, node))
-    for part in arguments:
-        if type(part) is Node:
-            if part.origins:
-                node.origins = merge(node.origins, part.origins)
-            if part.read_only:
-                node.read_only = True
     return node

@@ -4,41 +4,64 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, FrameType
 
-from . import _driver, _raw
-from ._errors import check
-from ._library import lib
-from ._node import Handle
-from ._streams import Origin
+from . import _loans, _nvrtc, _raw, _torch
+from ._errors import ArgumentError, check
+from ._library import lib, undeclared
+from ._node import Handle, Node
+from ._streams import DEFAULT_STREAM, Origin, TorchOrigin, is_instance, merge
 
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
 _MAX_QUEUES = 128
 
 _OUR_FILES = os.path.dirname(__file__) + os.sep
 
+ASSIGN = 0  # in place of an update's operator
+
+_assign, _update = undeclared("ixv_assign"), undeclared("ixv_update")
+_poll, _sync = undeclared("ixv_poll"), undeclared("ixv_sync")
+_set_label = undeclared("ixv_queue_set_label")
+_get_frame = sys._getframe
+
 _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 
 
 class _Queue:
-    __slots__ = ("borrowed", "code", "handle", "instruction", "keeper")
+    __slots__ = ("code", "handle", "instruction", "keeper", "labels")
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.handle = Handle()
         self.keeper = origin.keeper() if origin else None
-        self.borrowed = origin is not None and origin.lender is not None
         self.code: CodeType | None = None  # with `instruction`, the place that the label names
         self.instruction = 0
+        self.labels: dict[int, tuple[CodeType, bytes]] = {}  # by instruction: a line number is slow to find
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
         check(lib.ixv_queue_create(*where, self.handle))
 
     def __del__(self) -> None:
         del self.handle  # before the keeper, since the stream must outlive the queue
 
+    def label(self, frame: FrameType) -> None:
+        """Name what is queued next after the nearest frame that is not ours."""
+        code = frame.f_code
+        while code.co_filename.startswith(_OUR_FILES) and frame.f_back:
+            frame = frame.f_back
+            code = frame.f_code
+        instruction = frame.f_lasti
+        known = self.labels.get(instruction)
+        if not known or known[0] is not code:
+            known = self.labels[instruction] = code, os.fsencode(f"{code.co_filename}:{frame.f_lineno}")
+        if error := _set_label(self.handle, known[1]):
+            check(error)
+        self.code, self.instruction = code, instruction
+
 
 class _Local(threading.local):
     def __init__(self) -> None:
         self.queues: dict[_Key, _Queue] = {}
+        self.borrowed: list[_Key] = []  # queues that keep somebody's object alive, only for the sake of its stream
+        self.replayers: set[Origin] = set()  # whose current streams may be replaying what these queues captured
 
 
 _local = _Local()
@@ -48,49 +71,127 @@ _inherited: list[dict[_Key, _Queue]] = []
 def _start_afresh() -> None:
     """A forked child can neither use nor destroy its parent's streams."""
     _inherited.append(_local.queues)
-    _local.queues = {}
+    _Local.__init__(_local)
 
 
 os.register_at_fork(after_in_child=_start_afresh)
 
 
-def _open(key: _Key, origin: Origin | None) -> _Queue:
+def _make_room() -> None:
+    """Close the oldest queue that keeps a stream alive, if there is one."""
     queues = _local.queues
-    if len(queues) >= _MAX_QUEUES:
-        oldest = queues.pop(next(iter(queues)))
-        check(lib.ixv_sync(oldest.handle))
-    queue = queues[key] = _Queue(key, origin)
+    for key, queue in queues.items():
+        if queue.keeper is not None:
+            check(_sync(queue.handle))
+            del queues[key]
+            if key in _local.borrowed:
+                _local.borrowed.remove(key)
+            return
+
+
+def _open(key: _Key, origin: Origin | None) -> _Queue:
+    if len(_local.queues) >= _MAX_QUEUES:
+        _make_room()
+    queue = _local.queues[key] = _Queue(key, origin)
+    if key and origin:
+        _nvrtc.settle()
+        if origin.lender is not None:
+            _local.borrowed.append(key)
+        if isinstance(origin, TorchOrigin) and key[1] != DEFAULT_STREAM:
+            _local.replayers.add(origin)
     return queue
+
+
+def _queue_of(origin: Origin | None) -> _Queue:
+    key = (origin.device, origin.stream()) if origin else None
+    return _local.queues.get(key) or _open(key, origin)
+
+
+def _choose(origins: tuple[Origin, ...]) -> tuple[_Queue, set[int]]:
+    """The queue for an operation, and the other streams that it must be ordered with."""
+    first = origins[0] if origins else None
+    if not first or len(origins) == 1:
+        return _queue_of(first), set()
+    # An operand on another device is left out, for the library to refuse.
+    here = [origin for origin in origins if origin.device == first.device]
+    others = {origin.stream() for origin in here} - {first.stream()}
+    # A statement belongs in a graph if any operand does. A graph cannot be ordered with streams outside it.
+    if others and (capturing := [origin for origin in here if origin.is_capturing()]):
+        first = capturing[0]
+        others = {origin.stream() for origin in capturing} - {first.stream()}
+    return _queue_of(first), others
+
+
+def _start(origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object) -> tuple[_Queue, int]:
+    """Call `function(queue, *arguments)`, after the operands' streams and before their later work."""
+    queue, others = _choose(origins)
+    queue.label(_get_frame())
+    for stream in others:
+        check(lib.ixv_queue_follow(queue.handle, stream))
+    if error := function(queue.handle, *arguments):
+        return queue, error
+    for stream in others:
+        check(lib.ixv_queue_precede(queue.handle, stream))
+    return queue, 0
 
 
 def run(origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object) -> None:
     """Call `function(queue, *arguments)` on the first origin's stream, or on the CPU, and raise any fault."""
-    origin = origins[0] if origins else None
-    key = (origin.device, origin.stream()) if origin else None
-    queue = _local.queues.get(key) or _open(key, origin)
+    queue, error = _start(origins, function, *arguments)
+    check(error or _poll(queue.handle))
 
-    frame = sys._getframe(1)
-    while frame.f_code.co_filename.startswith(_OUR_FILES) and frame.f_back:
-        frame = frame.f_back
-    if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
-        check(lib.ixv_queue_set_label(queue.handle, os.fsencode(f"{frame.f_code.co_filename}:{frame.f_lineno}")))
-        queue.code, queue.instruction = frame.f_code, frame.f_lasti
 
-    # Operands that belong to other streams are waited for, and those streams then wait for us.
-    others = _other_streams(origins, *key) if key and len(origins) > 1 else None
-    if key and others:
-        _driver.order(key[0], others, key[1:])
-    if error := function(queue.handle, *arguments):
+def _refuse(error: int, owner: object) -> None:
+    """Raise the library's refusal of a statement, with the reason for a read-only destination if we know it."""
+    try:
         check(error)
-    if key and others:
-        _driver.order(key[0], key[1:], others)
-    if error := lib.ixv_poll(queue.handle):
+    except ArgumentError as refusal:
+        if "read-only" in str(refusal) and is_instance(owner, "jax", "Array"):
+            raise ArgumentError(f"{refusal}: a JAX array is immutable. Write to its copy().") from None
+        if "read-only" in str(refusal) and isinstance(owner, list | tuple | range):
+            raise ArgumentError(f"{refusal}: a {type(owner).__name__} is copied. Write to an array.") from None
+        raise
+
+
+def store(dst: Node, op: int, src: Node) -> None:
+    """Assign or update, and raise any fault. It must be called by the function that the user called.
+
+    This is most of the time of a small statement, so the case of one stream is spelled out with no further calls.
+    """
+    tensors = dst.tensors
+    if tensors:
+        _torch.require_usable(tensors)
+    if src.tensors:
+        _torch.require_usable(src.tensors)
+
+    origins = dst.origins
+    if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
+        operands = (_update, dst, op, src, 0) if op else (_assign, dst, src, 0)
+        queue, error = _start(merge(origins, src.origins), *operands)
+    else:
+        origin = origins[0] if origins else None
+        key = (origin.device, origin.stream()) if origin else None
+        queue = _local.queues.get(key) or _open(key, origin)
+        try:
+            frame = _get_frame(2)
+        except ValueError:  # called straight from C
+            frame = _get_frame(1)
+        if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
+            queue.label(frame)
+        error = _update(queue.handle, dst, op, src, 0) if op else _assign(queue.handle, dst, src, 0)
+    if error:
+        _refuse(error, dst.owner)
+
+    if tensors and tensors[0][0] is dst.owner:
+        _torch.increment_versions((dst.owner,))
+    if error := _poll(queue.handle):
         check(error)
 
 
-def _other_streams(origins: tuple[Origin, ...], device: int, stream: int) -> set[int]:
-    """An operand on another device is left out, for the library to refuse."""
-    return {origin.stream() for origin in origins if origin.device == device} - {stream}
+def precede(origin: Origin, stream: int) -> None:
+    """Make a consumer's stream wait for what is now on the origin's."""
+    if stream != origin.stream():
+        check(lib.ixv_queue_precede(_queue_of(origin).handle, stream))
 
 
 def sync() -> None:
@@ -98,8 +199,14 @@ def sync() -> None:
 
     If several streams have faults, each call raises one of them.
     """
-    queues = _local.queues
-    for key, queue in list(queues.items()):
-        check(lib.ixv_sync(queue.handle))
-        if queue.borrowed:  # it would keep somebody's array alive, only for the sake of its stream
-            del queues[key]
+    local = _local
+    # A graph runs on the current stream, but faults into the queue that captured it.
+    for origin in tuple(local.replayers):
+        check(_sync(_queue_of(origin).handle))
+    for queue in tuple(local.queues.values()):
+        if error := _sync(queue.handle):
+            check(error)
+    while local.borrowed:
+        del local.queues[local.borrowed.pop()]
+    if _loans.pending:
+        _loans.collect()

@@ -6,13 +6,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from . import _dtypes, _raw
+from . import _dtypes, _raw, _torch
 from ._devices import parse_device
 from ._integers import c_sizes
 from ._library import lib
-from ._node import Node
+from ._node import Node, blank
 from ._queues import run
-from ._streams import Origin, default_origin, merge
+from ._streams import Origin, merge, shared
 
 
 def _place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
@@ -20,12 +20,11 @@ def _place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]
     kind, number = parse_device(device)
     if kind == _raw.IXV_CPU:
         return ()
-    return known[:1] if known and known[0].device == number else (default_origin(number),)
+    return known[:1] if known and known[0].device == number else shared(Origin, number)
 
 
 def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
-    node = Node()
-    node.origins = _place(device)
+    node = blank(_place(device))
     run(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
     return node
 
@@ -35,6 +34,7 @@ def _byte_count(source: Node) -> int:
 
 
 def _read(source: Node, destination: object) -> None:
+    _torch.require_usable(source.tensors)
     run(source.origins, lib.ixv_read, source, destination, _byte_count(source))
 
 
@@ -44,8 +44,8 @@ def copy(source: Node, device: object) -> Node:
         node = empty(source.shape, source.dtype, "cpu")
         _read(source, lib.ixv_array_data(node))
         return node
-    node = Node()
-    node.origins = origins
+    _torch.require_usable(source.tensors)
+    node = blank(origins)
     run(merge(origins, source.origins), lib.ixv_copy, source, node)
     return node
 

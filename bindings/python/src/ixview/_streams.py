@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache
+from ctypes import c_int32
+from functools import cache, partial
 from typing import Any
 
-from . import _driver
-from ._errors import ArgumentError
+from ._errors import ArgumentError, check
+from ._library import lib
 
 DEFAULT_STREAM = 0
-# How __cuda_array_interface__ spells the two streams that nobody owns.
+# How __cuda_array_interface__ and __dlpack__ spell the two streams that nobody owns.
 LEGACY_STREAM = 1
 _PER_THREAD_STREAM = 2
 
@@ -17,53 +18,65 @@ _PER_THREAD_STREAM = 2
 class Origin:
     """A device and a fixed stream, which `lender` keeps alive."""
 
+    __slots__ = ("device", "lender", "stream")
+
     def __init__(self, device: int, stream: int = DEFAULT_STREAM, lender: object = None) -> None:
         self.device = device
         self.lender = lender
-        self._stream = stream
-
-    def stream(self) -> int:
-        """The stream to use now."""
-        return self._stream
+        self.stream: Callable[[], int] = stream.__int__  # gives the stream to use now
 
     def keeper(self) -> object:
         """What must live for as long as a queue uses that stream."""
         return self.lender
 
+    def is_capturing(self) -> bool:
+        """Whether the framework is recording that stream's work in a CUDA graph."""
+        return False
 
-class _TorchOrigin(Origin):
+
+class TorchOrigin(Origin):
     """PyTorch's current stream. It comes from a pool that is never destroyed."""
+
+    __slots__ = ()
 
     def __init__(self, device: int) -> None:
         super().__init__(device)
         torch = sys.modules["torch"]
         # The private call saves making a Stream object for each operation.
-        self._current: Callable[[int], int] = getattr(
+        current = getattr(
             torch._C, "_cuda_getCurrentRawStream", lambda index: torch.cuda.current_stream(index).cuda_stream
         )
+        self.stream = partial(current, device)
 
-    def stream(self) -> int:
-        return self._current(self.device)
+    def is_capturing(self) -> bool:
+        cuda = sys.modules["torch"].cuda
+        return bool(self.stream() and cuda.current_device() == self.device and cuda.is_current_stream_capturing())
 
 
-class _CupyOrigin(Origin):
+class CupyOrigin(Origin):
     """CuPy's current stream. Its interface names the same one, but a view may be kept past a change of stream."""
 
-    def stream(self) -> int:
+    __slots__ = ()
+
+    def __init__(self, device: int) -> None:
+        super().__init__(device)
+        self.stream = self._current
+
+    def _current(self) -> int:
         stream: int = self.keeper().ptr
         return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
 
     def keeper(self) -> Any:
         return sys.modules["cupy"].cuda.get_current_stream(self.device)
 
+    def is_capturing(self) -> bool:
+        return bool(self.stream() and self.keeper().is_capturing())
+
 
 @cache
-def _shared(kind: type[Origin], device: int) -> Origin:
-    return kind(device)
-
-
-def default_origin(device: int) -> Origin:
-    return _shared(Origin, device)
+def shared(kind: type[Origin], device: int) -> tuple[Origin]:
+    """The same tuple each time, so that operands of one framework are seen to agree at a glance."""
+    return (kind(device),)
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -71,22 +84,32 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def origin_of(owner: Any, address: int, stream: int | None) -> Origin:
-    """The origin of an array whose __cuda_array_interface__ gave this address and stream."""
-    if is_instance(owner, "torch", "Tensor"):
-        return _shared(_TorchOrigin, owner.device.index)
+def _device_of(address: int) -> int:
+    """An empty array has no address, and counts as on device 0."""
+    device = c_int32()
+    if address:
+        check(lib.ixv_cuda_device_of(address, device))
+    return device.value
+
+
+def origins_of(owner: Any, address: int, stream: int | None) -> tuple[Origin]:
+    """The origins of an array whose __cuda_array_interface__ gave this address and stream."""
     if is_instance(owner, "cupy", "ndarray"):
-        return _shared(_CupyOrigin, owner.device.id)
-    if stream == 0:
+        return shared(CupyOrigin, owner.device.id)
+    is_numba = hasattr(owner, "__cuda_ndarray__")  # which gives 0 for an array made on cuda.default_stream()
+    if stream == 0 and not is_numba:
         raise ArgumentError("__cuda_array_interface__ gives stream 0, which the protocol forbids: use None, 1 or 2")
-    device = _driver.device_of(address)
-    if stream is None or stream == LEGACY_STREAM:
-        return default_origin(device)
-    return Origin(device, stream, None if stream == _PER_THREAD_STREAM else owner)
+    device = _device_of(address)
+    if not stream or stream == LEGACY_STREAM:
+        return shared(Origin, device)
+    lender = None if stream == _PER_THREAD_STREAM else getattr(owner, "stream", owner) if is_numba else owner
+    return (Origin(device, stream, lender),)
 
 
 def merge(first: tuple[Origin, ...], second: tuple[Origin, ...]) -> tuple[Origin, ...]:
     """Both, in order and without repeats."""
+    if not first:
+        return second
     if not second or first == second:
         return first
     return first + tuple(origin for origin in second if origin not in first)

@@ -1,0 +1,118 @@
+"""Sharing our memory with other libraries: by DLPack, and by the two array interfaces."""
+
+from collections.abc import Sequence
+from ctypes import c_void_p
+from typing import Any
+
+from . import _capsules, _loans, _queues, _raw, _results, _torch
+from ._errors import ArgumentError, check
+from ._integers import c_sizes
+from ._library import lib
+from ._node import Node, blank
+from ._streams import DEFAULT_STREAM, LEGACY_STREAM
+
+_NO_ORDERING = -1  # as __dlpack__'s stream
+_LOANS_PER_EXPORT = 8  # more than one export adds, so that ended loans cannot pile up
+
+
+def _to_managed(node: Node, flags: int) -> int:
+    managed = c_void_p()
+    check(lib.ixv_to_dlpack(node, flags, managed))
+    return managed.value or 0
+
+
+def _is_read_only(node: Node) -> bool:
+    """A broadcast counts, as it does in NumPy."""
+    managed = _to_managed(node, 0)
+    flags = _capsules.Versioned.from_address(managed).flags
+    _capsules.delete(managed)
+    repeats = any(size > 1 and not stride for size, stride in zip(node.shape, node.strides, strict=True))
+    return bool(flags & _capsules.READ_ONLY) or (repeats and 0 not in node.shape)
+
+
+def dlpack_device(node: Node) -> tuple[int, int]:
+    return lib.ixv_array_device_type(node), lib.ixv_array_device_id(node)
+
+
+def _on_loan(node: Node) -> Node:
+    """The same memory, whose release calls no Python."""
+    loan, alias, shape = _loans.OwnerLoan(node), blank(), node.shape
+    layout = node.dtype.code, len(shape), c_sizes(shape), c_sizes(node.strides)
+    address = lib.ixv_array_data(node)
+    check(lib.ixv_wrap_owned(*dlpack_device(node), address, *layout, 0, loan.release, loan.context, alias))
+    _loans.pending.append(loan)
+    return alias
+
+
+def _consumers_stream(stream: object, *, cuda: bool) -> int:
+    if stream is None:
+        return DEFAULT_STREAM
+    if not cuda and stream != _NO_ORDERING:
+        raise ArgumentError(f"stream is {stream!r}, but must be None for an array on the CPU")
+    if not isinstance(stream, int) or not _NO_ORDERING <= stream < 2**64 or stream == 0:
+        raise ArgumentError(f"stream is {stream!r}, but must be None, -1, 1, 2 or a CUDA stream's handle")
+    return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
+
+
+def to_capsule(
+    node: Node, stream: object, max_version: Sequence[int] | None, device: Sequence[int] | None, copy: bool | None
+) -> object:
+    """What __dlpack__ returns. It copies if asked to, or if allowed to and the consumer wants another device."""
+    _torch.require_usable(node.tensors)
+    kind, number = dlpack_device(node) if device is None else map(int, device)
+    if kind not in (_raw.IXV_CPU, _raw.IXV_CUDA):
+        raise BufferError(f"cannot export to DLPack device type {kind}, which is neither the CPU nor CUDA")
+    target = f"cuda:{number}" if kind == _raw.IXV_CUDA else "cpu"
+    consumer = _consumers_stream(stream, cuda=kind == _raw.IXV_CUDA)
+    if not node.is_memory and not copy:
+        raise BufferError("an indexed view, expression or scalar has no memory to share. Call copy() first.")
+    if target != node.device and copy is False:
+        raise BufferError(f"an array on {node.device} cannot be exported to {target} without a copy")
+    copied = copy or target != node.device
+    if copied:
+        node = _results.copy(node, target)
+
+    legacy, read_only = max_version is None or max_version[0] < 1, _is_read_only(node)
+    if legacy and read_only:
+        raise BufferError("the array is read-only, which DLPack before 1.0 cannot say. Call copy() first.")
+    if node.origins and consumer != _NO_ORDERING:
+        _queues.precede(node.origins[0], consumer)
+    _loans.collect(_LOANS_PER_EXPORT)
+    flags = _raw.IXV_DLPACK_LEGACY if legacy else _raw.IXV_READ_ONLY if read_only else 0
+    managed = _to_managed(node if node.owner is None else _on_loan(node), flags)
+    if copied and not legacy:
+        _capsules.Versioned.from_address(managed).flags |= _capsules.COPIED
+    loan = _loans.CapsuleLoan(managed, legacy=legacy)
+    capsule = loan.capsule  # before another thread can see the loan, and take the capsule for dropped
+    _loans.pending.appendleft(loan)  # ahead of the owner, whose loan it may end
+    return capsule
+
+
+def _is_row_major(shape: Sequence[int], strides: Sequence[int]) -> bool:
+    dense = 1
+    for size, stride in zip(reversed(shape), reversed(strides), strict=True):
+        if size > 1 and stride != dense:
+            return False
+        dense *= size
+    return True
+
+
+def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
+    """Describe our memory. Raises AttributeError where there is none, as both protocols expect."""
+    if not node.is_memory:
+        raise AttributeError("an indexed view, expression or scalar has no memory to share. Call copy() first.")
+    if bool(node.origins) != cuda:
+        raise AttributeError(f"the array is on {node.device}, so it has no such interface")
+    _torch.require_usable(node.tensors)
+    shape, strides, dtype = node.shape, node.strides, node.dtype
+    empty = 0 in shape
+    interface = {
+        "version": 3,
+        "shape": shape,
+        "typestr": dtype.typestr,
+        "data": (0 if empty and cuda else lib.ixv_array_data(node) or 0, _is_read_only(node)),
+        "strides": None if empty or _is_row_major(shape, strides) else tuple(dtype.size * step for step in strides),
+    }
+    if cuda:
+        interface["stream"] = node.origins[0].stream() or LEGACY_STREAM
+    return interface

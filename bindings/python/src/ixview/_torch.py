@@ -1,0 +1,98 @@
+"""PyTorch's tensors: describing them, and keeping autograd right. Nothing here runs unless the caller passed one."""
+
+import sys
+from collections.abc import Callable
+from ctypes import PYFUNCTYPE, Structure, byref, c_int, c_uint32, c_void_p, py_object
+from typing import Any
+
+from . import _capsules, _dlpack
+from ._errors import ArgumentError, check
+from ._library import undeclared
+from ._node import Node, Tensors
+from ._streams import TorchOrigin, shared
+
+_from_dlpack = undeclared("ixv_from_dlpack")
+
+
+class _ExchangeApi(Structure):
+    """The start of a DLPackExchangeAPI, by which PyTorch 2.10 and later export a tensor with no capsule."""
+
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("previous", c_void_p),
+        ("allocate", c_void_p),
+        ("export", PYFUNCTYPE(c_int, py_object, c_void_p)),
+    )
+
+
+_export: Callable[[object, object], int] | None = None
+# Tells autograd that a tuple of tensors has been written.
+increment_versions: Callable[[tuple[object]], object]
+
+
+def start() -> None:
+    """Look up what this version of PyTorch offers, before its first tensor is read."""
+    global _export, increment_versions
+    torch = sys.modules["torch"]
+    capsule, name = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None), b"dlpack_exchange_api"
+    if _capsules.is_named(capsule, name):
+        api = _ExchangeApi.from_address(_capsules.pointer(capsule, name))
+        _export = api.export if api.major == _capsules.VERSION[0] else None
+    if _export and hasattr(torch._C, "_increment_version"):
+        increment_versions = torch._C._increment_version  # the public function, less a test of its argument
+    else:
+        increment_versions = lambda tensors: torch.autograd.graph.increment_version(*tensors)  # noqa: E731
+
+
+def _require_no_grad(tensor: Any) -> None:
+    if sys.modules["torch"].is_grad_enabled():
+        raise ArgumentError(
+            f"a tensor of shape {tuple(tensor.shape)} requires grad, and autograd cannot see ixview's work. "
+            "Use it under torch.no_grad(), or pass its detach()."
+        )
+
+
+def require_usable(tensors: Tensors) -> None:
+    """Tested at each use, since a view may be kept while the grad mode or the tensor changes."""
+    for tensor, address in tensors:
+        if tensor.requires_grad:
+            _require_no_grad(tensor)
+        if tensor.data_ptr() != address:
+            raise ArgumentError(
+                f"a tensor of shape {tuple(tensor.shape)} has moved to other memory since its view was made, "
+                "as by resize_(), set_() or an assignment to its data. Make the view again."
+            )
+
+
+def from_tensor(tensor: Any) -> Node:
+    """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad."""
+    if tensor.requires_grad:
+        _require_no_grad(tensor)
+    if tensor.is_conj() or tensor.is_neg():
+        raise ArgumentError(
+            "the tensor is a lazy conjugate or negation, so its memory holds other values. "
+            "Call resolve_conj() or resolve_neg() first."
+        )
+    node = Node()
+    node.owner = tensor
+    try:
+        device = tensor.get_device()
+        node.tensors = ((tensor, tensor.data_ptr()),)
+        if _export:
+            managed = c_void_p()
+            _export(tensor, byref(managed))
+            if error := _from_dlpack(managed, 0, byref(node)):
+                _capsules.delete(managed.value or 0)
+                check(error)
+        else:
+            _dlpack.consume(sys.modules["torch"].utils.dlpack.to_dlpack(tensor), node)
+    except (RuntimeError, BufferError) as cause:
+        if type(cause) not in (RuntimeError, BufferError, NotImplementedError):
+            raise
+        reason = str(cause).partition("\n")[0]
+        raise ArgumentError(
+            f"PyTorch cannot share a {tensor.dtype} tensor with layout {tensor.layout} on {tensor.device}: {reason}"
+        ) from cause
+    node.origins = shared(TorchOrigin, device) if device >= 0 else ()
+    return node

@@ -1,0 +1,162 @@
+"""PyTorch's tensors on both devices: layouts, autograd and exports."""
+
+import weakref
+
+import pytest
+from checks import fault_of
+
+import ixview as ix
+from ixview import _torch
+
+DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
+
+
+@pytest.fixture(params=["as it is", "without the exchange API"])
+def torch(request, torch_here, monkeypatch):
+    """Versions before 2.10 take another path."""
+    ix.array(torch_here.zeros(1))
+    if request.param != "as it is":
+        monkeypatch.setattr(torch_here.Tensor, "__dlpack_c_exchange_api__", None, raising=False)
+        for name in ("_export", "increment_versions"):
+            monkeypatch.setattr(_torch, name, getattr(_torch, name))  # so that it is restored
+        _torch.start()
+    return torch_here
+
+
+def test_a_strided_tensor_is_updated_in_place(torch, device):
+    x, idx = torch.zeros(3, 4), torch.tensor([2, 9, 2, 9, 0])[::2]
+    v = ix.view(x.T[1::2], idx, axis=1)
+    v += torch.tensor(1.0)
+    assert v.device == device
+    assert x.tolist() == [[0, 1, 0, 1], [0, 0, 0, 0], [0, 2, 0, 2]]
+    ix.array(x)[idx] += 1
+    assert x[:, 0].tolist() == [1, 0, 2]
+    idx[1] = 3
+    assert fault_of(ix.BoundsError, v.copy).index == 3
+
+
+def test_every_type_makes_the_round_trip(torch):
+    for name in DTYPES.split():
+        x = torch.tensor([[0, 1], [1, 1]]).to(getattr(torch, name)).T
+        back = torch.from_dlpack(ix.array(x))
+        assert ix.array(x).dtype == name
+        assert (back.dtype, back.data_ptr(), back.stride()) == (x.dtype, x.data_ptr(), x.stride())
+
+
+def test_an_empty_tensor(torch):
+    x = torch.ones(2)
+    ix.view(x, torch.zeros(0, dtype=torch.int64))[...] += 1
+    assert x.tolist() == [1, 1]
+    assert torch.from_dlpack(ix.array(torch.ones(0, 2)).copy()).shape == (0, 2)
+
+
+def test_results_come_back_shared_or_in_out(torch):
+    v, out = ix.view(torch.arange(4.0), [3, 1]), torch.zeros(2)
+    result = v.copy()
+    shared = torch.from_dlpack(result)
+    result += 1
+    del result
+    assert shared.tolist() == [4, 2]
+    assert ix.multiply(v, shared, out=out) is out
+    assert out.tolist() == [12, 2]
+
+
+def test_what_cannot_be_used_names_the_cause(torch):
+    x = torch.ones(2, dtype=torch.complex64)
+    for tensor, message in [
+        (x.conj(), "resolve_conj"),
+        (x.conj().imag, "resolve_neg"),
+        (torch.ones(2).to_sparse(), "sparse"),
+        (torch.ones(2, device="meta"), "meta"),
+        (torch.empty(2, dtype=torch.float8_e5m2), "8 bits|float8"),
+        (torch.ones((1,) * 9), "8 axes"),
+    ]:
+        with pytest.raises(ix.Error, match=message):
+            ix.array(tensor)
+    with pytest.raises(TypeError, match="f32"):
+        ix.view(x, torch.zeros(1))
+    with pytest.raises(TypeError, match="boolean mask"):
+        ix.array(x)[torch.ones(2, dtype=torch.bool)]
+    with pytest.raises(ValueError, match="coincide"):
+        ix.array(x.expand(2, 2))[...] = 0
+
+
+def test_a_tensor_that_requires_grad_is_refused_only_in_grad_mode(torch):
+    weight, plain = torch.nn.Parameter(torch.ones(2)), ix.array(torch.zeros(1))
+    with pytest.raises(ValueError, match="requires grad"):
+        ix.view(weight, [0])
+    with torch.no_grad():
+        v, whole = ix.view(weight, [0]), ix.array(weight)
+        v += 1
+    for use in (lambda: v.maximum_(9), lambda: plain.maximum_(v + 1), v.copy, v.tolist, whole.__dlpack__):
+        with pytest.raises(ValueError, match="requires grad"):
+            use()
+    assert (weight.tolist(), plain.tolist()) == ([2, 1], [0])
+
+
+def test_grad_that_is_required_later_is_seen(torch):
+    x = torch.ones(2)
+    v = ix.view(x, [0])
+    x.requires_grad_()
+    with pytest.raises(ValueError, match="requires grad"):
+        v += 1
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x: ix.view(x, [0]).maximum_(5),
+        lambda x: ix.array(x).reshape(2, 1)[[0], [0]].__setitem__(..., 5),
+        lambda x: ix.add(x, 1, out=x),
+        lambda x: ix.array(x[1:]).__iadd__(1),
+    ],
+)
+def test_autograd_notices_a_write_to_a_saved_tensor(torch, write):
+    weight, x = torch.ones(2, requires_grad=True), torch.ones(2)
+    loss = (weight * x).sum()
+    write(x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_only_the_destinations_version_changes_even_with_a_fault(torch, put):
+    x, idx, source = torch.zeros(2), torch.tensor([0, 5]), torch.ones(2)
+    fault_of(ix.BoundsError, lambda: ix.view(x, idx).maximum_(source))
+    fault_of(ix.BoundsError, lambda: ix.view(put([0.0]), idx).maximum_(source))
+    assert (x._version, idx._version, source._version) == (1, 0, 0)
+
+
+def test_inference_mode(torch):
+    with torch.inference_mode():
+        x = torch.zeros(2)
+        ix.view(x, [1])[...] += 1
+    assert x.tolist() == [0, 1]
+
+
+def test_a_view_of_a_tensor_that_has_moved_is_refused(torch):
+    x = torch.zeros(2)
+    v = ix.view(x, [0])
+    x.data = torch.ones(2)
+    with pytest.raises(ValueError, match="has moved"):
+        v += 1
+    assert x.tolist() == [1, 1]
+
+
+def test_a_tensor_lives_only_as_long_as_it_is_needed(torch):
+    x = torch.ones(2)
+    owner = weakref.ref(x)
+    v = ix.view(x, [0]) + 1
+    del x
+    assert v.tolist() == [2]
+    del v
+    ix.sync()
+    assert owner() is None
+
+
+def test_a_tensors_own_operators_never_lose_a_write(torch):
+    x = torch.ones(2)
+    v = ix.view(x, [1, 0])
+    assert (x + v).tolist() == (x * 2).tolist()
+    with pytest.raises(ValueError, match=r"ixview\.array\(tensor\)"):
+        x += v
+    assert isinstance(x, torch.Tensor)
