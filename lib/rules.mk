@@ -10,10 +10,11 @@ SYSTEM_LIBRARIES := -lpthread -ldl -lm
 CFLAGS ?= -O2
 OBJCOPY ?= objcopy
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-# Contraction would round differently from the GPU. Elements are read through several types.
+# Contraction would round differently from the GPU. Elements are read through several types. A plan on
+# the stack is larger than a guard page, so frames are probed.
 LIB_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION_TEXT='"$(VERSION)"' -Iinclude -Ilib -fPIC \
     -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing -fno-semantic-interposition \
-    $(WARNINGS)
+    -fstack-clash-protection $(WARNINGS)
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
 KERNEL_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \

@@ -137,6 +137,7 @@ Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
             address.strides[axis] = 0;
     snapshot->store = (Store){.address = (uint8_t)snapshot->address_count,
                               .dtype = load->dtype,
+                              .zeroes = true,
                               .value = (uint16_t)(snapshot->step_count - 1)};
     snapshot->addresses[snapshot->address_count++] = address;
     load->address = (uint8_t)plan->address_count;
