@@ -89,8 +89,9 @@ test-julia: $(SHARED_LIBRARY) $(NEED_JULIA)
 CARGO_IN_CRATE = cd bindings/rust && env $(TEST_ENV) CARGO_TARGET_DIR=$(abspath $(BUILD))/rust \
     LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(CARGO)
 
-test-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
+test-rust: all $(NEED_CARGO) need-pkg-config
 	@$(CARGO_IN_CRATE) test --offline --quiet
+	@env $(TEST_ENV) CARGO=$(CARGO) sh bindings/rust/tests/install.sh $(BUILD)
 
 # The tests left out end the context on purpose, stall a stream, or take minutes under the tool.
 test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-sanitizer's memcheck
@@ -123,6 +124,8 @@ lint-python: $(NEED_PYTHON)
 lint-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) fmt --check
 	@$(CARGO_IN_CRATE) clippy --offline --quiet --all-targets -- -D warnings
+	@$(CARGO_IN_CRATE) fmt --check --manifest-path $(abspath perf/rust/Cargo.toml)
+	@$(CARGO_IN_CRATE) clippy --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) -- -D warnings
 
 bindings: ## write the bindings' raw layers again, after a change to the header
 	@python3 bindings/generate.py
