@@ -43,6 +43,13 @@ def test_every_type_makes_the_round_trip(torch):
         assert (back.dtype, back.data_ptr(), back.stride()) == (x.dtype, x.data_ptr(), x.stride())
 
 
+def test_a_reversed_array_is_not_handed_to_pytorch(torch):
+    reverse = ix.array(torch.arange(2))[::-1]
+    with pytest.raises(BufferError, match="negative strides"):
+        torch.from_dlpack(reverse)
+    assert torch.from_dlpack(reverse.copy()).tolist() == [1, 0]
+
+
 def test_an_empty_tensor(torch):
     x = torch.ones(2)
     ix.view(x, torch.zeros(0, dtype=torch.int64))[...] += 1

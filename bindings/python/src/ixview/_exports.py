@@ -1,5 +1,6 @@
 """Sharing our memory with other libraries: by DLPack, and by the two array interfaces."""
 
+import sys
 from collections.abc import Sequence
 from ctypes import c_void_p
 from typing import Any
@@ -54,6 +55,13 @@ def _consumers_stream(stream: object, *, cuda: bool) -> int:
     return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
 
 
+def _is_called_by_torch() -> bool:
+    frame = sys._getframe(1)
+    while frame.f_globals.get("__package__") == __package__ and frame.f_back:
+        frame = frame.f_back
+    return bool(frame.f_globals.get("__name__") == "torch.utils.dlpack")
+
+
 def to_capsule(
     node: Node, stream: object, max_version: Sequence[int] | None, device: Sequence[int] | None, copy: bool | None
 ) -> object:
@@ -75,6 +83,8 @@ def to_capsule(
     legacy, read_only = max_version is None or max_version[0] < 1, _is_read_only(node)
     if legacy and read_only:
         raise BufferError("the array is read-only, which DLPack before 1.0 cannot say. Call copy() first.")
+    if min(node.strides, default=0) < 0 and _is_called_by_torch():  # which would abort the process
+        raise BufferError(f"PyTorch cannot take the negative strides {node.strides}. Call copy() first.")
     if node.origins and consumer != _NO_ORDERING:
         _queues.precede(node.origins[0], consumer)
     _loans.collect(_LOANS_PER_EXPORT)
