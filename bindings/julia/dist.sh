@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes OUT/IxView-VERSION-SYSTEM-MACHINE.tar.gz: the package with the library inside. It unpacks to a folder
-# IxView, for `Pkg.develop(path = "IxView")`.
+# IxView, for `Pkg.develop(path = abspath("IxView"))`.
 #
 #     bindings/julia/dist.sh LIBRARY OUT
 set -eu

@@ -53,16 +53,56 @@ function store_directly!(
     return true
 end
 
-"A scalar that is released at once needs no `Node`, and no finalizer."
+"A scalar needs no `Node`, and no finalizer."
 function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) where {T<:Element}
     target = device(destination)
     enqueue(target, label, destination) do queue
-        to, out = reference(destination), Ref(C_NULL)
-        error = @inline Raw.ixv_scalar(static_dtype(T), Ref(x), out)
-        error == C_NULL && (error = GC.@preserve destination write!(queue, to, op, out[]))
-        Raw.ixv_release(out[])
-        Raw.ixv_release(to)
-        return error
+        recipe = destination.recipe
+        GC.@preserve destination queue begin
+            (recipe isa Recipe && !recipe.used) ||
+                return write!(queue, destination, op, queue_scalar(queue, x))
+            # The first use keeps no description, since there may be no second.
+            recipe.used = true
+            if op === Raw.IXV_ADD && suits_one_call(recipe, T, target)
+                return add_in_one_call(queue, recipe, x)
+            end
+            source = queue_scalar(queue, x)
+            to = reference(recipe)
+            error = write!(queue, to, op, source)
+            Raw.ixv_release(to)
+            return error
+        end
     end
     return poll(target)
+end
+
+# The library must see a DeviceArray's own description, to know when it may reclaim the memory.
+function suits_one_call((; parent, index)::Recipe, ::Type{T}, target::Device)::Bool where {T}
+    borrowed = parent.node === nothing && index.node === nothing
+    return borrowed && parent.code == static_dtype(T) && parent.device == target
+end
+
+function add_in_one_call(queue::Queue, (; parent, index, flags)::Recipe, x::Element)::Ptr{Cvoid}
+    index.device == parent.device || (flags |= Raw.IXV_HOST_INDEX)
+    return @inline Raw.ixv_add_scalar_at(
+        queue,
+        parent.code,
+        parent.address,
+        parent.length,
+        index.code,
+        index.address,
+        index.length,
+        Ref(x),
+        flags,
+    )
+end
+
+"The library's copy of `x`. The queue owns it, and keeps it until it meets another value."
+function queue_scalar(queue::Queue, x::T)::Ptr{Cvoid} where {T<:Element}
+    queue.value isa T && queue.value === x && return queue.scalar
+    out = Ref(C_NULL)
+    check(@inline Raw.ixv_scalar(static_dtype(T), Ref(x), out))
+    Raw.ixv_release(queue.scalar)
+    queue.value, queue.scalar = x, out[]
+    return out[]
 end

@@ -1,12 +1,12 @@
 # `ixview`: Julia's indices as the library's views.
 
-const MODES = Dict(
-    :checked => Raw.IXV_CHECKED,
-    :strict => Raw.IXV_STRICT,
-    :inbounds => Raw.IXV_INBOUNDS,
-    :skip => Raw.IXV_SKIP,
-    :clip => Raw.IXV_CLIP,
-    :wrap => Raw.IXV_WRAP,
+const MODES = (
+    checked = Raw.IXV_CHECKED,
+    strict = Raw.IXV_STRICT,
+    inbounds = Raw.IXV_INBOUNDS,
+    skip = Raw.IXV_SKIP,
+    clip = Raw.IXV_CLIP,
+    wrap = Raw.IXV_WRAP,
 )
 
 """
@@ -56,8 +56,14 @@ index_rank(::Colon) = 1
 index_rank(index::AbstractArray) = ndims(index)
 index_rank(::LazyCartesian{N}) where {N} = N
 
-view_flags(mode::Symbol, unique::Bool)::UInt32 =
-    MODES[mode] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
+function view_flags(mode::Symbol, unique::Bool)::UInt32
+    position = findfirst(==(mode), keys(MODES))
+    if position === nothing
+        known = join(map(repr, keys(MODES)), ", ", " and ")
+        throw(ArgumentError("there is no mode $(repr(mode)). The modes are $known."))
+    end
+    return values(MODES)[position] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
+end
 
 @noinline function view_node(
     @nospecialize(A::AbstractArray),
@@ -65,10 +71,6 @@ view_flags(mode::Symbol, unique::Bool)::UInt32 =
     mode::Symbol,
     unique::Bool,
 )::Node
-    if !haskey(MODES, mode)
-        known = join(map(repr, sort!(collect(keys(MODES)))), ", ", " and ")
-        throw(ArgumentError("there is no mode $(repr(mode)). The modes are $known."))
-    end
     parent = (A isa AbstractRange ? describe_or_collect(A) : describe(A))::Node
     node = index_into(parent, Any[I...], mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))

@@ -27,6 +27,8 @@ mutable struct Queue
     const device::Device
     const stream::Any # another package's stream, or nothing for the default one
     label::String
+    value::Any # the last scalar that a statement used, and the library's copy of it
+    scalar::Ptr{Cvoid}
 end
 
 Base.unsafe_convert(::Type{Ptr{Cvoid}}, queue::Queue) = queue.pointer
@@ -41,7 +43,7 @@ function Queue(device::Device, @nospecialize(stream))
     out = Ref(C_NULL)
     check(Raw.ixv_queue_create(device.type, device.id, stream_handle(stream)::Ptr{Cvoid}, out))
     Base.@lock OPEN_QUEUES_LOCK OPEN_QUEUES[out[]] = stream
-    return finalizer(close_queue, Queue(out[], device, stream, ""))
+    return finalizer(close_queue, Queue(out[], device, stream, "", nothing, C_NULL))
 end
 
 function close_queue(queue::Queue)::Nothing
@@ -51,6 +53,7 @@ function close_queue(queue::Queue)::Nothing
         report_unread(Raw.ixv_poll(queue))
         Raw.ixv_release(queue.pointer)
     end
+    Raw.ixv_release(queue.scalar)
     return nothing
 end
 

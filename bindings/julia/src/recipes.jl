@@ -27,7 +27,7 @@ function new_view(
     unique::Bool,
 )::V where {V,T<:Element}
     (index,) = I
-    if is_in_place(A) && is_in_place(index) && haskey(MODES, mode) && !isempty(A)
+    if is_in_place(A) && is_in_place(index) && !isempty(A)
         a, b = hold(A), hold(index)
         parent, positions = Part(A, a), Part(index, b)
         place = parent.device == cpu() ? positions.device : parent.device
@@ -65,24 +65,25 @@ function borrow!(node::Node, owners::Vector{Borrowed})::Node
 end
 
 "A new reference to the library's description, for the caller to release."
-function reference(part::Part)::Ptr{Cvoid}
-    (; node, device, address, code) = part
-    node === nothing || return retained(node)
-    shape, out = Ref(part.length), Ref(C_NULL)
-    check(@inline Raw.ixv_wrap(device.type, device.id, address, code, 1, shape, C_NULL, 0, out))
+function reference((; parent, index, flags)::Recipe)::Ptr{Cvoid}
+    a = Ref(parent.node === nothing ? C_NULL : handle(parent.node))
+    b = Ref(index.node === nothing ? C_NULL : handle(index.node))
+    out = Ref(C_NULL)
+    error = wrap!(a, parent)
+    error == C_NULL && (error = wrap!(b, index))
+    if error == C_NULL
+        error = GC.@preserve parent index @inline Raw.ixv_view(a[], 0, b[], flags, out)
+    end
+    parent.node === nothing && Raw.ixv_release(a[])
+    index.node === nothing && Raw.ixv_release(b[])
+    check(error)
     return out[]
 end
 
-function reference(recipe::Recipe)::Ptr{Cvoid}
-    parent, index, out = reference(recipe.parent), Ref(C_NULL), Ref(C_NULL)
-    try
-        index[] = reference(recipe.index)
-        check(@inline Raw.ixv_view(parent, 0, index[], recipe.flags, out))
-        return out[]
-    finally
-        Raw.ixv_release(parent)
-        Raw.ixv_release(index[])
-    end
+@inline function wrap!(out::Ref{Ptr{Cvoid}}, part::Part)::Ptr{Cvoid}
+    part.node === nothing || return C_NULL
+    (; type, id), shape = part.device, Ref(part.length)
+    return @inline Raw.ixv_wrap(type, id, part.address, part.code, 1, shape, C_NULL, 0, out)
 end
 
 "Give a node the description that it lacks. Of tasks that do so at once, the first one wins."
@@ -99,19 +100,4 @@ end
         Raw.ixv_release(pointer)
     end
     return @atomic node.pointer
-end
-
-"A new reference to a node's description. At its first use, a recipe makes one that is not kept."
-function reference(node::Node)::Ptr{Cvoid}
-    recipe = node.recipe
-    if recipe isa Recipe && !recipe.used
-        recipe.used = true
-        return reference(recipe)
-    end
-    return retained(node)
-end
-
-function retained(node::Node)::Ptr{Cvoid}
-    Raw.ixv_retain(node)
-    return handle(node)
 end

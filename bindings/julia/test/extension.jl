@@ -132,9 +132,14 @@ function test_streams()
         """
 
     @testset "CUDA.jl's NVRTC is the one that is loaded" begin
-        settings = ("STAND_IN_NVRTC" => "/missing/libnvrtc.so", "IXVIEW_NVRTC" => nothing)
-        succeeded, output = in_new_process(prelude * "ixview(x, [1]) .+= 1", settings...)
-        @test !succeeded && occursin("/missing/libnvrtc.so", output)
+        succeeded, output = in_new_process(
+            prelude * "ixview(x, [1]) .+= 1",
+            "STAND_IN_NVRTC" => "/missing/libnvrtc.so",
+            "IXVIEW_NVRTC" => nothing,
+            "IXVIEW_CACHE_DIR" => mktempdir(), # a cached kernel needs no NVRTC
+        )
+        @test !succeeded
+        @test occursin("/missing/libnvrtc.so", output)
     end
 
     @testset "a process ends cleanly with work queued on a stream" begin

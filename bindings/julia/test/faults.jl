@@ -14,6 +14,15 @@ function test_faults(device)
         @test holds(data, [1.0, 2, 1, 2])
     end
 
+    @testset "a view's first use agrees with its later ones: $mode" for mode in (:checked, :wrap)
+        data = device == IxView.cpu() ? zeros(2) : on(zeros(2))
+        v = ixview(data, Int8[2, 2, 3]; mode)
+        for round in 1:3
+            mode === :wrap ? (v .+= round) : @test fault_of(() -> v .+= round).position == 3
+        end
+        @test holds(data, [mode === :wrap ? 6.0 : 0.0, 12.0])
+    end
+
     @testset "strict writes nothing" begin
         data = on(zeros(4))
         @test fault_of(() -> ixview(data, [1, 5]; mode = :strict) .= 1.0).index == 5

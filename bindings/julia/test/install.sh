@@ -71,6 +71,5 @@ else
 fi
 
 tar -xf "$(sh "$root/bindings/julia/dist.sh" "$library" "$work/dist")"
-mkdir archive
-in_project archive 'using Pkg; Pkg.develop(path = "IxView")' || fail "Pkg.develop of the archive"
+in_project archive 'using Pkg; Pkg.develop(path = abspath("IxView"))' || fail "Pkg.develop of the archive"
 works archive "$work/IxView/lib/libixview.so.1" "the archive's package uses the library inside it"

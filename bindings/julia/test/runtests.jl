@@ -28,6 +28,7 @@ include("cases.jl")
 include("inference.jl")
 include("runtime.jl")
 include("extension.jl")
+include("manual.jl")
 
 const ON_EACH_DEVICE = [
     "views" => test_views,
@@ -47,6 +48,7 @@ const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
     "host/loading" => test_loading,
     "cuda/extension" => test_extension,
+    "cuda/manual" => test_manual,
     "gpu/streams" => test_streams,
 ]
 for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())

@@ -131,6 +131,15 @@ function test_host_arrays()
     @test copy(v) isa Vector{Float64} && v .+ 1 isa Vector{Float64}
     @test_throws "cannot work in place on a BitVector" ixview(trues(3), [1])
 
+    @testset "scalars of one value but another type or sign are kept apart" begin
+        z = [1.0]
+        for value in (0.0, -0.0, 0.0f0, 3)
+            fill!(ixview(z, [1]), 1)
+            ixview(z, [1]) .*= value
+            @test z[1] === 1.0 * value
+        end
+    end
+
     @test collect(ixview(11:13, [3, 1])) == [13, 11]
     @test_throws "read-only" ixview(11:13, [3, 1]) .+= 1
 

@@ -15,5 +15,6 @@ end
 end
 
 using .CUDACore: CuArray, CuStream, device, deviceid, device!, stream, stream!, synchronize
+export CuArray
 
 end

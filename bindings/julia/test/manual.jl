@@ -1,0 +1,21 @@
+# The examples of docs/julia.md run, and give the values that their comments state.
+
+function test_manual()
+    root = IxView.checkout()
+    if root === nothing
+        println("Skipping the manual's examples: they are in the repository, not in the package.")
+        return @test_skip root !== nothing
+    end
+    text = read(joinpath(root, "docs", "julia.md"), String)
+    examples = [found[1] for found in eachmatch(r"```julia\n(.*?)```"s, text)]
+    session = Module()
+    function after(example, names...)
+        redirect_stdout(() -> include_string(session, example), devnull)
+        return map(name -> Array(Core.eval(session, name)), names)
+    end
+    @test length(examples) == 4
+    @test after(examples[1], :x, :data) == ([2, 0, 0, 1], [2, 1, 0, 1])
+    @test after(examples[2], :grid, :image) == ([1, 0, 6, 0], [1 0; 0 1])
+    @test after(examples[3], :out, :grid) == ([0, 71], [2, 0, 12, 0])
+    @test after(examples[4], :x, :y) == ([1, 2, 5], [10, 10])
+end
