@@ -188,3 +188,25 @@ def test_a_cupy_graph(cupy):
         graph.launch()
         graph.launch()
         assert x.get().tolist() == [0, 4]
+
+
+def test_a_tensor_that_changes_between_statements_is_read_anew(torch):
+    x = torch.arange(4, device="cuda").reshape(2, 2)
+    for change in (x.t_, lambda: x.unsqueeze_(0), lambda: setattr(x, "data", x.view(torch.float64)), x.requires_grad_):
+        with torch.no_grad():
+            ix.array(x)
+            change()
+            assert ix.array(x).tolist() == x.tolist()
+    with pytest.raises(ValueError, match="requires grad"):
+        ix.array(x)
+
+
+def test_temporaries_are_let_go_without_a_sync(torch):
+    x, owners = torch.zeros(2, device="cuda"), []
+    for _ in range(20):
+        source = torch.ones(2, device="cuda")
+        owners.append(weakref.ref(source))
+        ix.array(x)[...] += source
+        torch.cuda.synchronize()
+    assert [owner() for owner in owners[:-4]] == [None] * 16
+    assert x.tolist() == [20, 20]

@@ -13,7 +13,7 @@ from ._inputs import find_node, to_node, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
 from ._node import HasNode, Node, child_of, derive
-from ._queues import ASSIGN, store
+from ._queues import ASSIGN, statement
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
@@ -45,7 +45,7 @@ def deliver(node: Node, out: object) -> Any:
     """The lazy result, or else `out` with the result written to it."""
     if out is None:
         return from_node(node)
-    store(to_node(out), ASSIGN, node)
+    _assign(from_node(to_node(out)), from_node(node))
     return out
 
 
@@ -63,19 +63,6 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
             return NotImplemented
         a, b = (node, self._node) if reflected else (self._node, node)
         return from_node(combine(op, a, b))
-
-    return method
-
-
-def _update(op: int) -> Callable[[Array, object], Array]:
-    # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
-    def method(self: Array, other: object) -> Array:
-        try:
-            src = to_node(other)
-        except OverflowError:
-            src = to_node(widened(other, self))
-        store(self._node, op, src)
-        return self
 
     return method
 
@@ -240,27 +227,23 @@ class Array(HasNode):
 
     def __setitem__(self, key: object, value: object) -> None:
         # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
-        if key is ... and value is self:
-            return
-        dst = self._node if key is ... else _indexing.subscript(self._node, key)
-        try:
-            src = to_node(value)
-        except OverflowError:
-            src = to_node(widened(value, self))
-        store(dst, ASSIGN, src)
+        if key is not ...:
+            _assign(from_node(_indexing.subscript(self._node, key)), value)
+        elif value is not self:
+            _assign(self, value)
 
-    __iadd__ = _update(_raw.IXV_ADD)
-    __isub__ = _update(_raw.IXV_SUBTRACT)
-    __imul__ = _update(_raw.IXV_MULTIPLY)
-    __itruediv__ = _update(_raw.IXV_DIVIDE)
-    __ifloordiv__ = _update(_raw.IXV_FLOOR_DIVIDE)
-    __imod__ = _update(_raw.IXV_FLOOR_REMAINDER)
-    __ipow__ = _update(_raw.IXV_POWER)
-    __ilshift__ = _update(_raw.IXV_SHIFT_LEFT)
-    __irshift__ = _update(_raw.IXV_SHIFT_RIGHT)
-    __ixor__ = _update(_raw.IXV_XOR)
-    __iand__ = _update(_raw.IXV_AND)
-    __ior__ = _update(_raw.IXV_OR)
+    __iadd__ = statement(_raw.IXV_ADD)
+    __isub__ = statement(_raw.IXV_SUBTRACT)
+    __imul__ = statement(_raw.IXV_MULTIPLY)
+    __itruediv__ = statement(_raw.IXV_DIVIDE)
+    __ifloordiv__ = statement(_raw.IXV_FLOOR_DIVIDE)
+    __imod__ = statement(_raw.IXV_FLOOR_REMAINDER)
+    __ipow__ = statement(_raw.IXV_POWER)
+    __ilshift__ = statement(_raw.IXV_SHIFT_LEFT)
+    __irshift__ = statement(_raw.IXV_SHIFT_RIGHT)
+    __ixor__ = statement(_raw.IXV_XOR)
+    __iand__ = statement(_raw.IXV_AND)
+    __ior__ = statement(_raw.IXV_OR)
 
     def maximum_(self, values: object) -> Array:
         """Raise each element to at least its value, in place. NaN wins."""
@@ -334,5 +317,6 @@ class Array(HasNode):
         return _exports.dlpack_device(self._node)
 
 
-_maximum = _update(_raw.IXV_MAXIMUM)
-_minimum = _update(_raw.IXV_MINIMUM)
+_maximum = statement(_raw.IXV_MAXIMUM, depth=2)
+_minimum = statement(_raw.IXV_MINIMUM, depth=2)
+_assign = statement(ASSIGN, depth=2)

@@ -41,7 +41,6 @@ def _from_number(value: complex) -> Node:
     raise IntegerOverflowError(f"the integer {value} does not fit in 64 bits")
 
 
-_from_int = lru_cache(maxsize=256)(_from_number)
 _from_nonzero_float = lru_cache(maxsize=256)(_from_number)
 
 
@@ -129,12 +128,12 @@ def _from_protocols(value: Any) -> Node | None:
 
 
 # How to read the types that have been met, of those for which the type alone decides.
-_readers: dict[type, Callable[[Any], Node]] = {int: _from_int, float: _from_float}
+readers: dict[type, Callable[[Any], Node]] = {int: lru_cache(maxsize=256)(_from_number), float: _from_float}
 
 
 def is_array_type(kind: type) -> bool:
     """A quick test, which may say no of a type that has not been met yet."""
-    return kind in _readers and kind is not int and kind is not float
+    return kind in readers and kind is not int and kind is not float
 
 
 def _array_reader(value: object) -> Callable[[Any], Node] | None:
@@ -149,8 +148,8 @@ def _array_reader(value: object) -> Callable[[Any], Node] | None:
 
 def find_node(value: Any) -> Node | None:
     """The value as an array, or None if it is of no kind that we take."""
-    if reader := _readers.get(type(value)) or _array_reader(value):
-        _readers[type(value)] = reader
+    if reader := readers.get(type(value)) or _array_reader(value):
+        readers[type(value)] = reader
         return reader(value)
     # NumPy's scalars keep their types, although its float64 is also a Python float.
     if is_instance(value, "numpy", "generic"):
@@ -163,7 +162,7 @@ def find_node(value: Any) -> Node | None:
 
 
 def to_node(value: object) -> Node:
-    if reader := _readers.get(type(value)):
+    if reader := readers.get(type(value)):
         return reader(value)
     node = find_node(value)
     if node is None:
@@ -179,3 +178,7 @@ def widened(value: object, partner: object) -> object:
     if type(value) is int and not -(2**63) <= value < 2**64 and to_node(partner).dtype.kind not in "biu":
         return float(value)
     return value
+
+
+def to_source(value: object, destination: object) -> Node:
+    return to_node(widened(value, destination))

@@ -4,12 +4,15 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from ctypes import c_void_p
 from types import CodeType, FrameType
+from typing import TypeVar
 
 from . import _loans, _nvrtc, _raw, _torch
 from ._errors import ArgumentError, check
+from ._inputs import readers, to_source
 from ._library import lib, undeclared
-from ._node import Handle, Node
+from ._node import Handle, HasNode
 from ._streams import DEFAULT_STREAM, Origin, TorchOrigin, is_instance, merge
 
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
@@ -24,11 +27,12 @@ _poll, _sync = undeclared("ixv_poll"), undeclared("ixv_sync")
 _set_label = undeclared("ixv_queue_set_label")
 _get_frame = sys._getframe
 
+_Array = TypeVar("_Array", bound=HasNode)
 _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 
 
 class _Queue:
-    __slots__ = ("code", "handle", "instruction", "keeper", "labels")
+    __slots__ = ("code", "handle", "instruction", "keeper", "labels", "pointer")
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.handle = Handle()
@@ -38,6 +42,7 @@ class _Queue:
         self.labels: dict[int, tuple[CodeType, bytes]] = {}  # by instruction: a line number is slow to find
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
         check(lib.ixv_queue_create(*where, self.handle))
+        self.pointer = c_void_p.from_param(self.handle.value)  # the handle, as ctypes would convert it for each call
 
     def __del__(self) -> None:
         del self.handle  # before the keeper, since the stream must outlive the queue
@@ -153,39 +158,52 @@ def _refuse(error: int, owner: object) -> None:
         raise
 
 
-def store(dst: Node, op: int, src: Node) -> None:
-    """Assign or update, and raise any fault. It must be called by the function that the user called.
+def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
+    """A method that assigns or updates, and raises any fault. The user's frame is usually `depth` calls above it.
 
     This is most of the time of a small statement, so the case of one stream is spelled out with no further calls.
     """
-    tensors = dst.tensors
-    if tensors:
-        _torch.require_usable(tensors)
-    if src.tensors:
-        _torch.require_usable(src.tensors)
 
-    origins = dst.origins
-    if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
-        operands = (_update, dst, op, src, 0) if op else (_assign, dst, src, 0)
-        queue, error = _start(merge(origins, src.origins), *operands)
-    else:
-        origin = origins[0] if origins else None
-        key = (origin.device, origin.stream()) if origin else None
-        queue = _local.queues.get(key) or _open(key, origin)
+    # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
+    def method(self: _Array, other: object) -> _Array:
+        dst = self._node
         try:
-            frame = _get_frame(2)
-        except ValueError:  # called straight from C
-            frame = _get_frame(1)
-        if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
-            queue.label(frame)
-        error = _update(queue.handle, dst, op, src, 0) if op else _assign(queue.handle, dst, src, 0)
-    if error:
-        _refuse(error, dst.owner)
+            src = readers[type(other)](other)
+        except (KeyError, OverflowError):
+            src = None
+        if src is None:
+            src = to_source(other, self)
 
-    if tensors and tensors[0][0] is dst.owner:
-        _torch.increment_versions((dst.owner,))
-    if error := _poll(queue.handle):
-        check(error)
+        tensors = dst.tensors
+        for tensor, address in tensors + src.tensors:
+            if tensor.requires_grad or tensor.data_ptr() != address:
+                _torch.require_usable(((tensor, address),))
+
+        origins = dst.origins
+        if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
+            operands = (_update, dst, op, src, 0) if op else (_assign, dst, src, 0)
+            queue, error = _start(merge(origins, src.origins), *operands)
+        else:
+            origin = origins[0] if origins else None
+            key = (origin.device, origin.stream()) if origin else None
+            queue = _local.queues.get(key) or _open(key, origin)
+            try:
+                frame = _get_frame(depth)
+                if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
+                    queue.label(frame)
+            except ValueError:  # there is no such frame, as when a thread starts here
+                queue.label(_get_frame())
+            error = _update(queue.pointer, dst, op, src, 0) if op else _assign(queue.pointer, dst, src, 0)
+        if error:
+            _refuse(error, dst.owner)
+
+        if tensors and tensors[0][0] is dst.owner:
+            _torch.increment_versions((dst.owner,))
+        if error := _poll(queue.pointer):
+            check(error)
+        return self
+
+    return method
 
 
 def precede(origin: Origin, stream: int) -> None:
@@ -200,12 +218,16 @@ def sync() -> None:
     If several streams have faults, each call raises one of them.
     """
     local = _local
-    # A graph runs on the current stream, but faults into the queue that captured it.
-    for origin in tuple(local.replayers):
-        check(_sync(_queue_of(origin).handle))
-    for queue in tuple(local.queues.values()):
-        if error := _sync(queue.handle):
-            check(error)
+    if local.replayers:  # a graph runs on the current stream, but faults into the queue that captured it
+        for origin in tuple(local.replayers):
+            check(_sync(_queue_of(origin).pointer))
+    try:
+        for queue in [*local.queues.values()]:
+            if error := _sync(queue.pointer):
+                check(error)
+    finally:
+        if _torch.recent:
+            _torch.recent.clear()
     while local.borrowed:
         del local.queues[local.borrowed.pop()]
     if _loans.pending:

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from ctypes import PYFUNCTYPE, Structure, byref, c_int, c_uint32, c_void_p, py_object
 from typing import Any
 
 from . import _capsules, _dlpack
-from ._errors import ArgumentError, check
+from ._errors import ArgumentError, Error, check
 from ._library import undeclared
 from ._node import Node, Tensors
 from ._streams import TorchOrigin, shared
@@ -33,7 +34,7 @@ increment_versions: Callable[[tuple[object]], object]
 
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
-    global _export, increment_versions
+    global _export, _own_references, increment_versions
     torch = sys.modules["torch"]
     capsule, name = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None), b"dlpack_exchange_api"
     if _capsules.is_named(capsule, name):
@@ -43,6 +44,10 @@ def start() -> None:
         increment_versions = torch._C._increment_version  # the public function, less a test of its argument
     else:
         increment_versions = lambda tensors: torch.autograd.graph.increment_version(*tensors)  # noqa: E731
+    # The count depends on the versions of Python and PyTorch. Under a mode that fakes tensors, it stays as it was.
+    with suppress(Error):
+        probe = _describe(torch.empty(1, device="cpu"))
+        _own_references = _references(probe)
 
 
 def _require_no_grad(tensor: Any) -> None:
@@ -65,10 +70,8 @@ def require_usable(tensors: Tensors) -> None:
             )
 
 
-def from_tensor(tensor: Any) -> Node:
+def _describe(tensor: Any) -> Node:
     """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad."""
-    if tensor.requires_grad:
-        _require_no_grad(tensor)
     if tensor.is_conj() or tensor.is_neg():
         raise ArgumentError(
             "the tensor is a lazy conjugate or negation, so its memory holds other values. "
@@ -96,3 +99,41 @@ def from_tensor(tensor: Any) -> Node:
         ) from cause
     node.origins = shared(TorchOrigin, device) if device >= 0 else ()
     return node
+
+
+# A loop makes views of the same GPU tensors again and again. Describing one anew costs as much as a launch, since the
+# library must also set a fence to learn when the last description may go. So the latest few are kept, by the tensor's
+# id, until `sync` or until a later description finds that the caller has dropped the tensor.
+_MAX_RECENT = 16
+recent: dict[int, tuple[Node, object]] = {}
+_own_references = 0  # to a tensor that only its node refers to
+
+
+def _references(node: Node) -> int:
+    return sys.getrefcount(node.owner)
+
+
+def _forget_dropped() -> None:
+    entries = list(recent.items())
+    for age, (key, (node, _)) in enumerate(reversed(entries), 1):
+        if age >= _MAX_RECENT or _references(node) <= _own_references:
+            recent.pop(key, None)
+
+
+def from_tensor(tensor: Any) -> Node:
+    if tensor.requires_grad:
+        _require_no_grad(tensor)
+    known = recent.get(id(tensor))
+    if known and known[1] == _layout(tensor):
+        return known[0]
+    node = _describe(tensor)
+    if node.origins:
+        if recent:
+            _forget_dropped()
+        recent[id(tensor)] = node, _layout(tensor)
+    return node
+
+
+def _layout(tensor: Any) -> object:
+    """What can be changed in a tensor, as by t_() or an assignment to its data."""
+    return tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype, tensor.is_conj()
