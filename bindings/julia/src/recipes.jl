@@ -1,5 +1,5 @@
 # The commonest view, `ixview(vector, index)`, is described to the library only when it is needed.
-# Most are used once, and a description that waits for a finalizer costs more than a small statement.
+# Most are used once, and a description that awaits a finalizer costs more than a small statement.
 
 "A parent or an index: a node, or else a dense vector's memory."
 struct Part

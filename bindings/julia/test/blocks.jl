@@ -1,11 +1,12 @@
 # Random blocks of source text, run once under Base's `@views` and once under `@ixviews`.
 
 "`name[...]` with 3 elements. `p` has no repeats, and `i` and `c` have."
-function random_selection(rng, name; distinct = false)
+function random_selection(rng, name; distinct = false, written = false)
     vector = Any[:p, :(2:4), :(x[end:-2:begin]).args[2]]
     distinct || push!(vector, :i, :j)
     name === :M || return Expr(:ref, name, rand(rng, vector))
-    linear = distinct ? :p : rand(rng, [:c, :j])
+    # `@views M[j] .+= 1` reshapes M twice, so Base sees two arrays and does not accumulate.
+    linear = distinct ? :p : rand(rng, written ? [:c, :p] : [:c, :j])
     return rand(rng, [:(M[$(rand(rng, vector)), 2]), :(M[4, :]), :(M[$linear])])
 end
 
@@ -20,7 +21,7 @@ function random_statement(rng)
     name, others... = shuffle(rng, [:x, :y, :M])
     head = rand(rng, [:.=, :.+=, :.-=])
     # Which of several values an assignment keeps is open on a GPU.
-    destination = random_selection(rng, name; distinct = head === :.=)
+    destination = random_selection(rng, name; distinct = head === :.=, written = true)
     return Expr(head, destination, random_expression(rng, others, rand(rng, 0:2)))
 end
 
