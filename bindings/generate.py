@@ -1,4 +1,4 @@
-"""Write each binding's raw layer from include/ixview.h.
+"""Write each binding's raw layer, and the manual's table of constants, from include/ixview.h.
 
 With --check, write nothing and fail if a committed layer is stale.
 """
@@ -134,10 +134,18 @@ def rust_layer(header: Header) -> list[str]:
     return [*lines, "}"]
 
 
+def constants_page(header: Header) -> list[str]:
+    lines = [f"<!-- {NOTICE} -->", "# Constants", ""]
+    lines += ["For callers that cannot read [the header](../include/ixview.h), which explains each. Flags are in hexadecimal."]
+    lines += ["A later release may raise the first three; the rest never change.", "", "| Name | Value |", "|---|---|"]
+    return lines + [f"| `{name}` | {value} |" for name, value, _ in header.constants]
+
+
 LAYERS: dict[str, Callable[[Header], list[str]]] = {
     "bindings/python/src/ixview/_raw.py": python_layer,
     "bindings/julia/src/raw.jl": julia_layer,
     "bindings/rust/src/sys.rs": rust_layer,
+    "docs/constants.md": constants_page,
 }
 
 

@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 typedef struct ixv_queue ixv_queue; /* a device, a stream and one fault record */
-typedef struct ixv_array ixv_array; /* memory, a view of it, a scalar or a lazy expression */
+typedef struct ixv_array ixv_array; /* memory, a view, a scalar, a lazy expression or a prepared index */
 typedef struct ixv_error ixv_error; /* what went wrong; NULL means success */
 
 /* Gives memory back to its owner: see ixv_wrap_owned. */
@@ -147,6 +147,7 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_ONE_BASED 0x100u      /* 1 is the first element */
 #define IXV_NEGATIVE 0x200u       /* -1 is the last element */
 #define IXV_UNIQUE 0x400u         /* the caller promises that no element is selected twice */
+#define IXV_ORDERED 0x800u        /* of an operation: repeats are applied in row-major order */
 #define IXV_HOST_INDEX 0x1000u    /* ixv_add_scalar_at: the index is in host memory */
 #define IXV_READ_ONLY 0x2000u     /* ixv_wrap and DLPack: never a destination */
 #define IXV_DLPACK_LEGACY 0x4000u /* a DLManagedTensor, not a DLManagedTensorVersioned */
@@ -158,6 +159,7 @@ typedef void (*ixv_release_callback)(void *context);
  *   IXV_KIND_VIEW         if its parent can be    yes      if of an integer type
  *   IXV_KIND_SCALAR       no                      yes      if of an integer type
  *   IXV_KIND_EXPRESSION   no                      yes      if of an integer type
+ *   IXV_KIND_PREPARED     no                      no       yes, on an axis of its extent
  *
  * (*) Not read-only, not broadcast, and each of its strides, by size, exceeds the span of the smaller ones.
  */
@@ -165,6 +167,7 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_KIND_VIEW 2
 #define IXV_KIND_SCALAR 3
 #define IXV_KIND_EXPRESSION 4
+#define IXV_KIND_PREPARED 5
 
 /* Error codes. */
 #define IXV_ERROR_ARGUMENT 1 /* NULL, a wrong handle, an unknown constant, an unfit destination */
@@ -241,7 +244,7 @@ int32_t ixv_error_code(const ixv_error *error);
  * one-based view it counts positions and axes from 1; the accessors always count them from 0. */
 const char *ixv_error_message(const ixv_error *error);
 
-/* The operation that faulted, such as "assign" or "update(add)". */
+/* The operation that faulted, such as "assign", "update(add)" or "prepare". */
 const char *ixv_error_operation(const ixv_error *error);
 
 /* The label that the queue had when that operation was queued. */
@@ -349,11 +352,11 @@ ixv_error *ixv_from_dlpack(void *managed, uint32_t flags, ixv_array **out);
  * array. Flags: IXV_DLPACK_LEGACY, IXV_READ_ONLY. */
 ixv_error *ixv_to_dlpack(ixv_array *array, uint32_t flags, void **out);
 
-/* ---- Views. None reads or copies memory, and the parent may be any array. ---- */
+/* ---- Views. None reads or copies memory, and the parent may be any array that can be a source. ---- */
 
 /* Replaces an axis of the parent by the axes of an integer index, which is read and tested at its full width
  * each time the view is used. Views nest: index the last axis first for Julia's A[i, j].
- * Flags: a mode, IXV_ONE_BASED, IXV_NEGATIVE, IXV_UNIQUE. */
+ * Flags: a mode, IXV_ONE_BASED, IXV_NEGATIVE, IXV_UNIQUE. A prepared index keeps its own mode, base and sign. */
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out);
 
 /* NumPy's A[i, j]: `count` indices are broadcast together, and each selects along its own entry of `axes`.
@@ -376,6 +379,34 @@ ixv_error *ixv_reshape(ixv_array *parent, int32_t ndim, const int64_t *shape, ix
 
 /* Repeats the parent along new leading axes and its axes of size 1. */
 ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out);
+
+/* ---- Prepared indices, for an index that is used many times ---- */
+
+/* Copies an index, tests it against `extent`, and studies it, so that operations need not test it again and
+ * can visit their targets in order. The result has the index's shape and the type IXV_I64, and serves any
+ * axis of that extent on any queue of this device. It waits, so it is refused during graph capture, and it
+ * returns and clears a fault as ixv_sync does: an earlier one, or that of a bad index here, as a view of a
+ * vector would report it. IXV_INBOUNDS is tested all the same. Flags: as ixv_view. */
+ixv_error *ixv_prepare(ixv_queue *queue, ixv_array *index, int64_t extent, uint32_t flags, ixv_array **out);
+
+/* The size of the axes that it fits. This and the next five give 0 for what is not a prepared index. */
+int64_t ixv_prepared_extent(const ixv_array *prepared);
+
+/* 1 if none is skipped and its positions, in row-major order, differ by one step other than 0, else 0. It
+ * then holds no memory, and a view through it is as fast as a slice. */
+int32_t ixv_prepared_is_range(const ixv_array *prepared);
+
+/* 1 if no position is below the one before it, else 0. A skipped index counts as the lowest. */
+int32_t ixv_prepared_is_sorted(const ixv_array *prepared);
+
+/* 1 if no position is selected twice, else 0. */
+int32_t ixv_prepared_is_unique(const ixv_array *prepared);
+
+/* The most times that one position is selected. */
+int64_t ixv_prepared_most_repeats(const ixv_array *prepared);
+
+/* The bytes that it holds on its device: at most 16 for each index. */
+int64_t ixv_prepared_bytes(const ixv_array *prepared);
 
 /* ---- Expressions. They are lazy: each operation that uses one computes it, in the same kernel. Operands
  *      are broadcast together and their types promoted as in NumPy 2. ---- */
@@ -435,16 +466,19 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * memory anew, but host operands as they were at the capture. */
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
- * a GPU any one. Assigning an array to itself queues nothing. Flags: none. */
+ * a GPU any one, or with IXV_ORDERED the last. Assigning an array to itself queues nothing.
+ * Flags: IXV_ORDERED. */
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags);
 
 /* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the
- * CPU, and in any order on a GPU, where indexed f32 sums may flush subnormals. Flags: none. */
+ * CPU, and in any order and grouping on a GPU, where indexed f32 sums may flush subnormals. With IXV_ORDERED
+ * a GPU applies them in row-major order too, rounding at each step, so the result is a sequential loop's bit
+ * for bit. Unless the index is prepared, that sorts it in scratch memory. Flags: IXV_ORDERED. */
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
 
 /* data[index] += *scalar in one call, for callers with no binding. The scalar is on the host and of type
  * `dtype`; data is on the queue's device, and so is index unless flags has IXV_HOST_INDEX.
- * Other flags: as ixv_view. */
+ * Other flags: IXV_ORDERED, and those of ixv_view. */
 ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_t length, int32_t index_dtype,
                              const void *index, int64_t count, const void *scalar, uint32_t flags);
 

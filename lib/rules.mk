@@ -18,7 +18,7 @@ LIB_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION_TEXT='"$(VERSION)"' -Iinclude -Ili
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
 KERNEL_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \
-    $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h functions.h float_functions.h)
+    $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h keys.h functions.h float_functions.h)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/lib/kernel_files.o
 
 # These hold the loops that must be vectorised.

@@ -65,9 +65,10 @@ test-sanitizers: $(NEED_CUDA)
 	@export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1; \
 	    $(call criterion,$(BUILD)/sanitized/tests/criterion --filter '!(gpu*|large*|nvrtc*)')
 
-test-callers: all $(BUILD)/tests/libffi need-pkg-config
+test-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
 	@env $(TEST_ENV) sh tests/callers/install.sh $(BUILD)
+	@sh tests/callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
 
 OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include
 

@@ -74,6 +74,8 @@ int32_t ixv_array_kind(const ixv_array *array) {
         return IXV_KIND_MEMORY;
     if (array->kind == NODE_SCALAR)
         return IXV_KIND_SCALAR;
+    if (array->kind == NODE_PREPARED)
+        return IXV_KIND_PREPARED;
     return array_is_view(array) ? IXV_KIND_VIEW : IXV_KIND_EXPRESSION;
 }
 

@@ -10,12 +10,12 @@ static Error *require_statement(const Queue *queue, const Array *dst, const Arra
     TRY(require_queue(queue));
     TRY(require_array(dst, "dst"));
     TRY(require_array(src, "src"));
-    return require_flags(flags, 0);
+    return require_flags(flags, IXV_ORDERED);
 }
 
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(queue, dst, src, flags));
-    return ops_store(queue, dst, 0, src);
+    return ops_store(queue, dst, 0, src, flags);
 }
 
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
@@ -23,7 +23,7 @@ ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *s
     TRY(require_op(op, 2));
     if (!op_is_update(op))
         return error_new(IXV_ERROR_ARGUMENT, "`op` is %s, which is not an update", op_info(op)->name);
-    return ops_store(queue, dst, op, src);
+    return ops_store(queue, dst, op, src, flags);
 }
 
 ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_t length, int32_t index_dtype,
@@ -32,7 +32,7 @@ ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_
     TRY(require_dtype(dtype, "dtype"));
     TRY(require_dtype(index_dtype, "index_dtype"));
     TRY(require_pointer(scalar, "scalar"));
-    TRY(require_flags(flags, VIEW_FLAGS | IXV_HOST_INDEX));
+    TRY(require_flags(flags, VIEW_FLAGS | IXV_ORDERED | IXV_HOST_INDEX));
     TRY(require_elements(length, "length", data, "data"));
     TRY(require_elements(count, "count", index, "index"));
     Device device = queue->stream->device,
@@ -42,7 +42,7 @@ ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_
     TRY(layout_describe(&positions, index_device, (void *)index, index_dtype, &(Shape){1, {count}}, NULL));
     TRY(view_describe(&view, &parent, 1, (int32_t[]){0}, (Array *[]){&positions}, flags & VIEW_FLAGS));
     scalar_describe(&value, dtype, scalar, false);
-    return ops_store(queue, &view, IXV_ADD, &value);
+    return ops_store(queue, &view, IXV_ADD, &value, flags);
 }
 
 ixv_error *ixv_copy(ixv_queue *queue, ixv_array *src, ixv_array **out) {

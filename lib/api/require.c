@@ -24,10 +24,17 @@ Error *require_queue(const Queue *queue) {
     return error_new(IXV_ERROR_ARGUMENT, "`queue` must be a queue, but is %s", kind_of(queue));
 }
 
-Error *require_array(const Array *array, const char *name) {
-    if (handle_is(array, HANDLE_ARRAY))
+Error *require_index(const Array *index, const char *name) {
+    if (handle_is(index, HANDLE_ARRAY))
         return NULL;
-    return error_new(IXV_ERROR_ARGUMENT, "`%s` must be an array, but is %s", name, kind_of(array));
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` must be an array, but is %s", name, kind_of(index));
+}
+
+Error *require_array(const Array *array, const char *name) {
+    TRY(require_index(array, name));
+    if (array->kind != NODE_PREPARED)
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` is a prepared index, which can only be the index of a view", name);
 }
 
 Error *require_dtype(int32_t dtype, const char *name) {

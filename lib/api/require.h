@@ -17,7 +17,8 @@ Error *require_pointer(const void *pointer, const char *name);
     } while (0)
 
 Error *require_queue(const Queue *queue);
-Error *require_array(const Array *array, const char *name);
+Error *require_array(const Array *array, const char *name); /* of any kind but a prepared index */
+Error *require_index(const Array *index, const char *name); /* of any kind */
 Error *require_dtype(int32_t dtype, const char *name);
 Error *require_op(int32_t op, int arity);
 Error *require_flags(uint32_t flags, uint32_t allowed);

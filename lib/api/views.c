@@ -4,7 +4,7 @@
 
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);
-    TRY(require_array(index, "index"));
+    TRY(require_index(index, "index"));
     return ixv_view_paired(parent, 1, &axis, &index, flags, out);
 }
 
@@ -17,7 +17,7 @@ ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes
     TRY(require_axes(count, "count", axes, "axes"));
     TRY(require_pointer(indices, "indices"));
     for (int k = 0; k < count; k++)
-        TRY(require_array(indices[k], "indices"));
+        TRY(require_index(indices[k], "indices"));
     TRY(require_flags(flags, VIEW_FLAGS));
     Array node;
     TRY(view_describe(&node, parent, count, axes, indices, flags));

@@ -86,6 +86,8 @@ static bool same_details(const Array *a, const Array *b) {
         return same_map(a, b);
     case NODE_OPERATOR:
         return a->operation.op == b->operation.op;
+    case NODE_PREPARED:
+        return false;
     default:
         return true;
     }

@@ -20,6 +20,7 @@ typedef enum NodeKind {
     NODE_OPERATOR, /* parts: the operands */
     NODE_WHERE,    /* parts: the condition and both branches */
     NODE_CAST,
+    NODE_PREPARED, /* parts: see Prepared */
 } NodeKind;
 
 typedef struct Memory {
@@ -50,6 +51,21 @@ typedef struct Operator {
     int op, operand_dtype;
 } Operator;
 
+/* The parts of a prepared index are dense memory, and hold keys as scalar/keys.h describes them. A range has
+ * none. One that is sorted, or whose groups would take too much room, has only the first. */
+enum {
+    PREPARED_KEYS,   /* in the index's shape */
+    PREPARED_SORTED, /* the same keys, sorted */
+    PREPARED_ORDER,  /* the row-major place that each of those came from */
+};
+
+typedef struct Prepared {
+    int64_t extent;
+    int64_t start, step; /* of a range; else the step is 0 */
+    int64_t most_repeats;
+    bool sorted, skips, strict;
+} Prepared;
+
 struct ixv_array {
     Handle handle;
     NodeKind kind;
@@ -65,6 +81,7 @@ struct ixv_array {
         Indexed indexed;
         AxisMap map[MAX_AXES]; /* one for each axis of the parent */
         Operator operation;
+        Prepared prepared;
     };
 };
 

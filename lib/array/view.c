@@ -24,6 +24,12 @@ static Error *collect_axes(const Array *parent, int count, const int32_t *axes, 
 }
 
 static Error *check_index(const Array *parent, int axis, const Array *index, uint32_t flags) {
+    if (index->kind == NODE_PREPARED && index->prepared.extent != parent->shape.sizes[axis])
+        return error_new(IXV_ERROR_SHAPE,
+                         "the index was prepared for an extent of %" PRId64 ", but the axis has size %" PRId64,
+                         index->prepared.extent, parent->shape.sizes[axis]);
+    if (index->kind == NODE_PREPARED)
+        return NULL;
     if (!dtype_is_integer(index->dtype))
         return error_new(IXV_ERROR_TYPE, "an index must be of an integer type, not %s",
                          dtype_name(index->dtype));
@@ -213,11 +219,25 @@ static bool is_broadcast(const Array *remapped) {
     return distinct < shape_count(&remapped->shape);
 }
 
+/* One index with no repeats is enough, if it is not broadcast to its partners. */
+static bool is_unique(const Array *view) {
+    int64_t count = 1;
+    for (int axis = 0; axis < view->indexed.ndim; axis++)
+        count *= view->shape.sizes[view->indexed.first + axis];
+    for (int k = 1; k < view->part_count; k++) {
+        const Array *index = view->parts[k];
+        if (index->kind == NODE_PREPARED && index->prepared.most_repeats <= 1 &&
+            shape_count(&index->shape) == count)
+            return true;
+    }
+    return view->indexed.flags & IXV_UNIQUE;
+}
+
 Error *view_find_target(const Array *destination, const Array **memory, bool *repeats) {
     const Array *node = destination;
     *repeats = false;
     for (; array_is_view(node); node = node->parts[0]) {
-        if (node->kind == NODE_INDEXED && !(node->indexed.flags & IXV_UNIQUE))
+        if (node->kind == NODE_INDEXED && !is_unique(node))
             *repeats = true;
         if (node->kind == NODE_REMAPPED && is_broadcast(node))
             return error_new(IXV_ERROR_ARGUMENT,

@@ -158,11 +158,29 @@ static void update_widened(const Block *block, char *base, const int64_t *offset
     }
 }
 
+/* Moves the owned ones of some offsets to the front of them, and their values to spare[2]. Returns how many. It has
+ * no branch, which would be a guess for each element. */
+static int64_t keep_owned(const Block *block, int64_t *offsets, const char *values, int size, int64_t count) {
+    Span owned = *block->owned;
+    int64_t *places = (int64_t *)block->spare[1], kept = 0;
+    for (int64_t k = 0; k < count; k++) {
+        int64_t offset = offsets[kept] = offsets[k];
+        places[kept] = k;
+        kept += (u64)(offset - owned.lowest) < (u64)owned.length;
+    }
+    block->loops->move[size].gather(block->spare[2], values, places, kept);
+    return kept;
+}
+
 static void store_scattered(const Block *block, const char *values, int64_t begin, int64_t end) {
     const Store *store = &block->plan->store;
-    char *base = block->plan->addresses[store->address].data;
+    char *base = block->target;
     int dtype = block->plan->steps[store->value].code.dtype;
     values += begin * dtype_size(dtype);
+    if (block->owned) {
+        end = begin + keep_owned(block, block->offsets + begin, values, dtype_size(dtype), end - begin);
+        values = block->spare[2];
+    }
     if (!store->op)
         block->loops->move[dtype_size(dtype)].scatter(base, block->offsets + begin, values, end - begin);
     else if (dtype == store->dtype)

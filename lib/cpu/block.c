@@ -40,6 +40,8 @@ static void *carve(char **workspace, int64_t count, size_t size) {
 
 void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capacity, char *workspace) {
     *block = (Block){.plan = plan, .loops = loops};
+    if (plan->store.address != NO_ADDRESS)
+        block->target = plan->addresses[plan->store.address].data;
     block->registers = carve(&workspace, plan->step_count, sizeof(Values));
     for (int k = 0; k < plan->step_count; k++)
         block->registers[k].room = carve(&workspace, capacity, (size_t)dtype_size(plan->steps[k].code.dtype));
@@ -101,13 +103,17 @@ static bool run_guard(Block *block, const StepCode *code, const char *in, char *
     return true;
 }
 
-static void run_coordinate(Block *block, const Step *step, Values *values) {
+static void run_number(Block *block, const Step *step, Values *values) {
     const Address *address = &block->plan->addresses[step->code.address];
     values->spread = access_spread_of(block, address);
     values->data = values->room;
     access_offsets(block, address, values->spread);
-    for (int64_t k = 0; k < block_count(block, values->spread); k++)
-        ((u64 *)values->room)[k] = (u64)block->offsets[k] / (u64)step->divisor % (u64)step->extent;
+    int64_t count = block_count(block, values->spread);
+    if (step->code.kind == STEP_NUMBER)
+        memcpy(values->room, block->offsets, (size_t)count * sizeof *block->offsets);
+    else
+        for (int64_t k = 0; k < count; k++)
+            ((u64 *)values->room)[k] = (u64)block->offsets[k] / (u64)step->divisor % (u64)step->extent;
 }
 
 /* Runs a step that has operands. `window`, if not NULL, takes the result if that fills the block. */
@@ -155,8 +161,8 @@ static bool run_steps(Block *block) {
             values->spread = 0;
         } else if (step->code.kind == STEP_LOAD) {
             access_load(block, k);
-        } else if (step->code.kind == STEP_COORDINATE) {
-            run_coordinate(block, step, values);
+        } else if (step->code.kind == STEP_NUMBER || step->code.kind == STEP_COORDINATE) {
+            run_number(block, step, values);
         } else if (!run_operation(block, step, values, is_result ? access_window(block) : NULL)) {
             return false;
         }
@@ -201,15 +207,31 @@ static void note_faults(Block *block) {
         describe_culprit(block, first);
 }
 
-void block_run(Block *block) {
+static void evaluate(Block *block) {
     block->careful = false;
-    if (!run_steps(block)) {
-        block->careful = true;
-        memset(block->failed, 0, (size_t)block_count(block, SPREAD_ALL) * sizeof *block->failed);
-        run_steps(block);
-        if (block->plan->faulting)
-            note_faults(block);
-    }
+    if (run_steps(block))
+        return;
+    block->careful = true;
+    memset(block->failed, 0, (size_t)block_count(block, SPREAD_ALL) * sizeof *block->failed);
+    run_steps(block);
+}
+
+int block_sample(Block *block, int most, int64_t *offsets) {
+    block->rows = block->rows < most ? block->rows : most;
+    block->columns = block->columns < most ? block->columns : most;
+    evaluate(block);
+    access_offsets(block, &block->plan->addresses[block->plan->store.address], SPREAD_ALL);
+    int count = 0;
+    for (int64_t k = 0; k < block_count(block, SPREAD_ALL) && count < most; k++)
+        if (!block->careful || !block->failed[k])
+            offsets[count++] = block->offsets[k];
+    return count;
+}
+
+void block_run(Block *block) {
+    evaluate(block);
+    if (block->careful && block->plan->faulting)
+        note_faults(block);
     if (block->plan->store.address != NO_ADDRESS)
         access_store(block);
 }

@@ -26,6 +26,10 @@ typedef struct Block {
     int64_t rows, columns;
     bool careful;
 
+    /* Two ways in which a thread can share a plan that scatters: see sharing.h. */
+    char *target;      /* what the store's offsets count from */
+    const Span *owned; /* the offsets that it stores to, or NULL for all */
+
     Values *registers;
     char *spare[3]; /* room for operands, of any type */
     int64_t *offsets;
@@ -47,6 +51,9 @@ void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capa
 
 /* Runs the block given by `at`, `rows` and `columns`. */
 void block_run(Block *block);
+
+/* Stores nothing, but gives up to `most` of the offsets that the block would store to. Returns how many. */
+int block_sample(Block *block, int most, int64_t *offsets);
 
 static inline int64_t block_rows(const Block *block, unsigned spread) {
     return spread & SPREAD_ROWS ? block->rows : 1;

@@ -3,6 +3,8 @@
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "cpu/primitives.h"
+#include "cpu/sharing.h"
 #include "cpu/sweep.h"
 
 typedef struct CpuStream {
@@ -66,9 +68,9 @@ static void leave(Stream *stream) {
     (void)stream;
 }
 
-static Error *allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
+static Error *allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out) {
     (void)stream;
-    (void)shared;
+    (void)purpose;
     void *data = memory_allocate_data(size);
     if (!data)
         return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot allocate %zu bytes", size);
@@ -78,9 +80,14 @@ static Error *allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
     return error;
 }
 
+static bool wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
+    (void)stream;
+    return sharing_wants_groups(plan, groups);
+}
+
 static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
     CpuStream *self = (CpuStream *)stream;
-    if (stream_faulted(stream)) {
+    if (stream_faulted(stream) && self->fault.pass.serial != pass->serial) {
         self->fault.dropped += pass->counts;
         if (plan->store.zeroes)
             memset(plan->addresses[plan->store.address].data, 0,
@@ -90,7 +97,7 @@ static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
     u64 faults;
     Culprit culprit;
     FloatMode mode = float_mode_reset();
-    Error *error = sweep_plan(plan, self->loops, &faults, &culprit);
+    Error *error = sweep_plan(stream, plan, self->loops, &faults, &culprit);
     float_mode_restore(mode);
     if (error || !faults)
         return error;
@@ -108,6 +115,7 @@ static Error *download(Stream *stream, void *host, const void *data, size_t size
 }
 
 const Backend cpu_backend = {
+    .keeps_order = true,
     .count_devices = count_devices,
     .name_device = name_device,
     .open = open_stream,
@@ -117,6 +125,12 @@ const Backend cpu_backend = {
     .enter = enter,
     .leave = leave,
     .allocate = allocate,
+    .wants_groups = wants_groups,
     .run = run,
+    .count_spans = cpu_count_spans,
+    .scan = cpu_scan,
+    .count_digits = cpu_count_digits,
+    .move_digits = cpu_move_digits,
+    .study = cpu_study,
     .download = download,
 };

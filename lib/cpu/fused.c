@@ -12,8 +12,9 @@ typedef enum Job { ADD_SCALAR, ADD_DENSE, GATHER, JOB_LIMIT } Job;
 /* The list: each job, for these elements and indices. Integers are added as unsigned, so that they wrap. */
 #define FOR_ELEMENTS(X, ...) \
     X(__VA_ARGS__, 0, f32) X(__VA_ARGS__, 1, f64) X(__VA_ARGS__, 2, u32) X(__VA_ARGS__, 3, u64)
-#define FOR_INDICES(X, job) FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64)
-#define FUSED_LOOPS(X) FOR_INDICES(X, ADD_SCALAR) FOR_INDICES(X, ADD_DENSE) FOR_INDICES(X, GATHER)
+#define FOR_INDICES(X, job) FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64) FOR_ELEMENTS(X, job, 2, u32)
+#define FUSED_UPDATES(X) FOR_INDICES(X, ADD_SCALAR) FOR_INDICES(X, ADD_DENSE)
+#define FUSED_LOOPS(X) FUSED_UPDATES(X) FOR_INDICES(X, GATHER)
 
 /* A prefetch of a bad address is harmless, but forming the pointer would not be, so it is an integer. */
 static inline void prefetch(const void *base, u64 offset) {
@@ -41,10 +42,45 @@ static inline void prefetch(const void *base, u64 offset) {
         return k;                                                                             \
     }
 FUSED_LOOPS(LOOP)
+
+/* An owner picks its elements out of a batch with no branch, then updates them. */
+enum { BATCH = 1024 };
+
+#define OWNED_LOOP(job, index_slot, Index, element_slot, T) \
+    static int64_t owned_##job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) { \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense; \
+        const Index *index = (const Index *)fused->index; \
+        u64 base = fused->base, extent = fused->extent; \
+        u64 lowest = (u64)fused->owned.lowest, length = (u64)fused->owned.length; \
+        T scalar; \
+        memcpy(&scalar, &fused->scalar, sizeof scalar); \
+        int64_t picked[BATCH], k = begin; \
+        for (bool good = true; good && k < end;) { \
+            int count = 0; \
+            for (int64_t stop = end - k < BATCH ? end : k + BATCH; k < stop; k++) { \
+                u64 position = (u64)index[k] - base; \
+                if (position >= extent) { \
+                    good = false; \
+                    break; \
+                } \
+                picked[count] = k; \
+                count += position - lowest < length; \
+            } \
+            for (int n = 0; n < count; n++) { \
+                if (n + PREFETCH_DISTANCE < count) \
+                    prefetch(indexed, (u64)index[picked[n + PREFETCH_DISTANCE]] * sizeof(T)); \
+                DO_##job(indexed[(u64)index[picked[n]] - base], picked[n]); \
+            } \
+        } \
+        return k; \
+    }
+FUSED_UPDATES(OWNED_LOOP)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ENTRY(job, index_slot, Index, element_slot, T) [job][index_slot][element_slot] = job##_##Index##_##T,
-static int64_t (*const fused_loops[JOB_LIMIT][2][4])(const Fused *, int64_t, int64_t) = {FUSED_LOOPS(ENTRY)};
+#define OWNED_ENTRY(job, index_slot, Index, element_slot, T) [job][index_slot][element_slot] = owned_##job##_##Index##_##T,
+static const FusedLoop fused_loops[JOB_LIMIT][3][4] = {FUSED_LOOPS(ENTRY)};
+static const FusedLoop owned_loops[JOB_LIMIT][3][4] = {FUSED_UPDATES(OWNED_ENTRY)};
 
 static char *first_element(const Address *address) {
     return address->data + address->start * dtype_size(address->dtype);
@@ -64,7 +100,7 @@ static bool is_indexed(const Address *address) {
 static bool match_index(const Plan *plan, Fused *fused) {
     const StepCode *load = &plan->steps[0].code, *index = &plan->steps[1].code;
     if (load->kind != STEP_LOAD || !is_dense(&plan->addresses[load->address]) || index->kind != STEP_INDEX ||
-        !(load->dtype == IXV_I32 || load->dtype == IXV_I64 || load->dtype == IXV_U64))
+        dtype_size(load->dtype) < 4)
         return false;
     fused->index = first_element(&plan->addresses[load->address]);
     fused->base = index->site.rule & INDEX_ONE_BASED;
@@ -105,7 +141,18 @@ bool fused_find(const Plan *plan, const Loops *loops, Fused *fused) {
     Job job = match_job(plan, loops, fused);
     if (job == JOB_LIMIT)
         return false;
-    fused->run =
-        fused_loops[job][plan->steps[0].code.dtype != IXV_I32][2 * dtype_is_integer(dtype) + (size == 8)];
+    int index_dtype = plan->steps[0].code.dtype, index_slot = index_dtype == IXV_U32 ? 2 : index_dtype != IXV_I32;
+    int element_slot = 2 * dtype_is_integer(dtype) + (size == 8);
+    fused->run = fused_loops[job][index_slot][element_slot];
+    fused->run_owned = owned_loops[job][index_slot][element_slot];
     return true;
+}
+
+void fused_restrict(Fused *fused, const Plan *plan, Span owned) {
+    fused->run = fused->run_owned;
+    fused->owned = (Span){owned.lowest - plan->addresses[plan->store.address].start, owned.length};
+}
+
+void fused_redirect(Fused *fused, const Plan *plan, char *target) {
+    fused->indexed = target + plan->addresses[plan->store.address].start * dtype_size(plan->store.dtype);
 }

@@ -1,36 +1,65 @@
 #include "cpu/sweep.h"
 
 #include "base/memory.h"
-#include "base/os.h"
 #include "base/pool.h"
-#include "cpu/block.h"
+#include "cpu/bins.h"
 #include "cpu/fused.h"
+#include "cpu/sharing.h"
 
 enum {
-    SHARE_ELEMENTS = 1 << 15,  /* claimed at a time: some 20 us of the lightest work */
-    THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
-    TILE_ROWS = 16,            /* a transposed load then uses whole cache lines of f32 */
+    SHARE_ELEMENTS = 1 << 15, /* claimed at a time: some 20 us of the lightest work */
+    TILE_ROWS = 16,           /* a transposed load then uses whole cache lines of f32 */
     SMALL_WORKSPACE = 8 << 10,
+    SAMPLED_BLOCKS = 16,
+    SAMPLED_EACH = 32,
 };
+
+/* The part of the loop from `first` on along `axis`, and its size counted in blocks. */
+typedef struct Window {
+    int axis;
+    int64_t first;
+    Shape shape, grid;
+} Window;
 
 typedef struct Sweep {
     const Plan *plan;
     const Loops *loops;
     Fused fused;
     int64_t rows, columns; /* of a whole block */
-    Shape grid;            /* the loop, counted in blocks */
-    int64_t blocks, share;
+    Window whole;
+    int64_t blocks;
+
+    Sharing sharing;
+    int threads;
+    int64_t share_elements;
+    const int64_t *bounds; /* of the owners */
     atomic_int_least64_t claimed;
     char *workspace;
-    size_t workspace_size;
+    size_t block_bytes, thread_bytes; /* a thread's bins follow its block */
 
-    Lock lock; /* guards the rest */
+    Lock lock; /* guards the rest, and the target while bins are applied to it */
     u64 faults;
     Culprit culprit;
 } Sweep;
 
+typedef struct Worker {
+    Block block;
+    Fused fused;
+} Worker;
+
 static int64_t lesser(int64_t a, int64_t b) {
     return a < b ? a : b;
+}
+
+static Window window_of(const Sweep *sweep, int axis, int64_t first, int64_t count) {
+    Window window = {.axis = axis, .first = first, .shape = sweep->plan->loop};
+    int last = window.shape.ndim - 1;
+    window.shape.sizes[axis] = count;
+    window.grid = window.shape;
+    window.grid.sizes[last] = (window.shape.sizes[last] - 1) / sweep->columns + 1;
+    if (last)
+        window.grid.sizes[last - 1] = (window.shape.sizes[last - 1] - 1) / sweep->rows + 1;
+    return window;
 }
 
 /* But for tiles, a block is part of one row or some whole rows, so that the blocks are in row-major order. */
@@ -40,30 +69,27 @@ static void cut_into_blocks(Sweep *sweep) {
     int64_t capacity = block_capacity(sweep->plan);
     sweep->columns = lesser(loop->sizes[last], sweep->plan->transposed ? capacity / TILE_ROWS : capacity);
     sweep->rows = last ? lesser(loop->sizes[last - 1], capacity / sweep->columns) : 1;
-    sweep->grid = *loop;
-    sweep->grid.sizes[last] = (loop->sizes[last] - 1) / sweep->columns + 1;
-    if (last)
-        sweep->grid.sizes[last - 1] = (loop->sizes[last - 1] - 1) / sweep->rows + 1;
-    sweep->blocks = shape_count(&sweep->grid);
+    sweep->whole = window_of(sweep, 0, 0, loop->sizes[0]);
+    sweep->blocks = shape_count(&sweep->whole.grid);
 }
 
-static void run_block(const Sweep *sweep, Block *block, int64_t number) {
-    const Shape *loop = &sweep->plan->loop;
-    int last = loop->ndim - 1;
-    for (int axis = last; axis >= 0; number /= sweep->grid.sizes[axis--])
-        block->at[axis] = number % sweep->grid.sizes[axis];
+static void place_block(const Sweep *sweep, const Window *window, int64_t number, Block *block) {
+    int last = window->shape.ndim - 1;
+    for (int axis = last; axis >= 0; number /= window->grid.sizes[axis--])
+        block->at[axis] = number % window->grid.sizes[axis];
     block->at[last] *= sweep->columns;
-    block->columns = lesser(sweep->columns, loop->sizes[last] - block->at[last]);
+    block->columns = lesser(sweep->columns, window->shape.sizes[last] - block->at[last]);
     block->rows = 1;
     if (last) {
         block->at[last - 1] *= sweep->rows;
-        block->rows = lesser(sweep->rows, loop->sizes[last - 1] - block->at[last - 1]);
+        block->rows = lesser(sweep->rows, window->shape.sizes[last - 1] - block->at[last - 1]);
     }
-    block_run(block);
+    block->at[window->axis] += window->first;
 }
 
-static void run_fused(const Sweep *sweep, Block *block, int64_t begin, int64_t end) {
-    while ((begin = sweep->fused.run(&sweep->fused, begin, end)) < end) {
+static void run_fused(const Sweep *sweep, Worker *worker, int64_t begin, int64_t end) {
+    Block *block = &worker->block;
+    while ((begin = worker->fused.run(&worker->fused, begin, end)) < end) {
         block->at[0] = begin;
         block->rows = 1;
         block->columns = lesser(sweep->columns, end - begin);
@@ -72,49 +98,141 @@ static void run_fused(const Sweep *sweep, Block *block, int64_t begin, int64_t e
     }
 }
 
-static void work(void *argument, int worker) {
-    Sweep *sweep = argument;
-    Block block;
-    block_init(&block, sweep->plan, sweep->loops, sweep->rows * sweep->columns,
-               sweep->workspace + (size_t)worker * sweep->workspace_size);
-    for (int64_t begin; (begin = atomic_fetch_add(&sweep->claimed, sweep->share)) < sweep->blocks;) {
-        int64_t end = lesser(begin + sweep->share, sweep->blocks);
-        if (sweep->fused.run)
-            run_fused(sweep, &block, begin * sweep->columns,
-                      lesser(end * sweep->columns, sweep->plan->loop.sizes[0]));
-        else
-            for (int64_t number = begin; number < end; number++)
-                run_block(sweep, &block, number);
-    }
-    if (!block.faults)
+/* Runs the window's blocks from `begin` up to `end`. */
+static void run_blocks(const Sweep *sweep, Worker *worker, const Window *window, int64_t begin, int64_t end) {
+    if (worker->fused.run) {
+        run_fused(sweep, worker, window->first + begin * sweep->columns,
+                  window->first + lesser(end * sweep->columns, window->shape.sizes[0]));
         return;
+    }
+    for (int64_t number = begin; number < end; number++) {
+        place_block(sweep, window, number, &worker->block);
+        block_run(&worker->block);
+    }
+}
+
+static void claim_blocks(Sweep *sweep, Worker *worker) {
+    int64_t share = sweep->threads == 1 ? sweep->blocks : (sweep->share_elements - 1) / (sweep->rows * sweep->columns) + 1;
+    for (int64_t begin; (begin = atomic_fetch_add(&sweep->claimed, share)) < sweep->blocks;)
+        run_blocks(sweep, worker, &sweep->whole, begin, lesser(begin + share, sweep->blocks));
+}
+
+/* A share of the keys stands for the runs that start in it. */
+static void claim_runs(Sweep *sweep, Worker *worker) {
+    const Plan *plan = sweep->plan;
+    int axis = plan_key_axis(plan);
+    int64_t count = plan->loop.sizes[axis], share = (sweep->share_elements - 1) / (shape_count(&plan->loop) / count) + 1;
+    Keys keys = {plan->addresses[plan->keys].data, (u64)count, dtype_size(plan->addresses[plan->keys].dtype)};
+    for (int64_t at; (at = atomic_fetch_add(&sweep->claimed, share)) < count;) {
+        int64_t begin = at ? (int64_t)run_end(keys, (u64)at - 1) : 0;
+        int64_t end = (int64_t)run_end(keys, (u64)lesser(at + share, count) - 1);
+        if (begin == end)
+            continue;
+        Window window = window_of(sweep, axis, begin, end - begin);
+        run_blocks(sweep, worker, &window, 0, shape_count(&window.grid));
+    }
+}
+
+/* Each part costs a pass over the whole loop. A thread that has made one and finds parts left takes them all in one
+ * more, since the others are not coming. Every pass meets every fault, so only that of the first part counts them. */
+static void claim_parts(Sweep *sweep, Worker *worker) {
+    u64 faults = 0;
+    Culprit culprit = {0};
+    for (int64_t wanted = 1, first; (first = atomic_fetch_add(&sweep->claimed, wanted)) < sweep->threads; wanted = MAX_OWNERS) {
+        int64_t lowest = sweep->bounds[first];
+        Span owned = {lowest, sweep->bounds[lesser(first + wanted, sweep->threads)] - lowest};
+        worker->block.owned = &owned;
+        fused_restrict(&worker->fused, sweep->plan, owned);
+        run_blocks(sweep, worker, &sweep->whole, 0, sweep->blocks);
+        worker->block.owned = NULL;
+        if (first == 0) {
+            faults = worker->block.faults;
+            culprit = worker->block.culprit;
+        }
+    }
+    worker->block.faults = faults;
+    worker->block.culprit = culprit;
+}
+
+static void claim_for_bins(Sweep *sweep, Worker *worker, char *bins) {
+    char *target = bins_start(sweep->plan, sweep->loops, bins);
+    fused_redirect(&worker->fused, sweep->plan, target);
+    worker->block.target = target;
+    claim_blocks(sweep, worker);
     lock_take(&sweep->lock);
-    if (!sweep->faults || block.culprit.element < sweep->culprit.element)
-        sweep->culprit = block.culprit;
-    sweep->faults += block.faults;
+    bins_finish(sweep->plan, bins);
     lock_drop(&sweep->lock);
 }
 
-static int count_threads(const Plan *plan) {
-    int64_t wanted = plan->store.repeats ? 1 : shape_count(&plan->loop) / THREAD_ELEMENTS;
-    return wanted < 2 ? 1 : (int)lesser(wanted, pool_size());
+static void work(void *argument, int number) {
+    Sweep *sweep = argument;
+    Worker worker;
+    worker.fused = sweep->fused;
+    const Block *block = &worker.block;
+    char *workspace = sweep->workspace + (size_t)number * sweep->thread_bytes;
+    block_init(&worker.block, sweep->plan, sweep->loops, sweep->rows * sweep->columns, workspace);
+    if (sweep->sharing == SHARING_RUNS)
+        claim_runs(sweep, &worker);
+    else if (sweep->sharing == SHARING_OWNERS)
+        claim_parts(sweep, &worker);
+    else if (sweep->sharing == SHARING_BINS)
+        claim_for_bins(sweep, &worker, workspace + sweep->block_bytes);
+    else
+        claim_blocks(sweep, &worker);
+    if (!block->faults)
+        return;
+    lock_take(&sweep->lock);
+    if (!sweep->faults || block->culprit.element < sweep->culprit.element)
+        sweep->culprit = block->culprit;
+    sweep->faults += block->faults;
+    lock_drop(&sweep->lock);
 }
 
-Error *sweep_plan(const Plan *plan, const Loops *loops, u64 *faults, Culprit *culprit) {
+/* Looks at where blocks from all over the loop would store, and falls back on one thread if they say so. */
+static void divide_among_owners(Sweep *sweep, Preference preference, int64_t *bounds) {
+    Block block;
+    block_init(&block, sweep->plan, sweep->loops, sweep->rows * sweep->columns, sweep->workspace);
+    int64_t sample[SAMPLED_BLOCKS * SAMPLED_EACH];
+    int count = 0;
+    for (int k = 0; k < SAMPLED_BLOCKS; k++) {
+        place_block(sweep, &sweep->whole, sweep->blocks * k / SAMPLED_BLOCKS, &block);
+        count += block_sample(&block, SAMPLED_EACH, sample + count);
+    }
+    sweep->bounds = bounds;
+    if (!sharing_divide(sweep->plan, preference, sample, count, sweep->threads, bounds)) {
+        sweep->sharing = SHARING_BLOCKS;
+        sweep->threads = 1;
+    }
+}
+
+static void log_path(const Stream *stream, const Sweep *sweep) {
+    static const char *const names[] = {
+        [SHARING_BLOCKS] = "plain", [SHARING_RUNS] = "by runs", [SHARING_OWNERS] = "owned", [SHARING_BINS] = "binned"};
+    stream_log_pass(stream, sweep->plan, names[sweep->sharing]);
+}
+
+Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, u64 *faults, Culprit *culprit) {
     Sweep sweep = {.plan = plan, .loops = loops, .lock = LOCK_INITIALIZER};
     fused_find(plan, loops, &sweep.fused);
     cut_into_blocks(&sweep);
-    int threads = count_threads(plan);
-    sweep.share = threads == 1 ? sweep.blocks : SHARE_ELEMENTS / (sweep.rows * sweep.columns);
-    sweep.workspace_size = block_workspace_size(plan, sweep.rows * sweep.columns);
+    sweep.threads = sharing_threads(plan, stream->preference);
+    sweep.sharing = sharing_choose(plan, stream->preference, &sweep.threads);
+    /* A path that was asked for shares even a small loop. */
+    sweep.share_elements = stream->preference ? lesser(SHARE_ELEMENTS, shape_count(&plan->loop) / 8 + 1) : SHARE_ELEMENTS;
+    sweep.block_bytes = block_workspace_size(plan, sweep.rows * sweep.columns);
+    sweep.thread_bytes = sweep.block_bytes + (sweep.sharing == SHARING_BINS ? bins_size(plan) : 0);
 
     _Alignas(64) char small[SMALL_WORKSPACE];
-    size_t size = (size_t)threads * sweep.workspace_size;
+    size_t size = (size_t)sweep.threads * sweep.thread_bytes;
     char *large = size > sizeof small ? memory_allocate_data(size) : NULL;
     if (size > sizeof small && !large)
         return error_no_memory();
     sweep.workspace = large ? large : small;
-    pool_run(threads, work, &sweep);
+    int64_t bounds[MAX_OWNERS + 1];
+    if (sweep.sharing == SHARING_OWNERS)
+        divide_among_owners(&sweep, stream->preference, bounds);
+    log_path(stream, &sweep);
+    pool_run(sweep.threads, work, &sweep);
     memory_free(large);
     *faults = sweep.faults;
     *culprit = sweep.culprit;

@@ -73,12 +73,12 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     return true;
 }
 
-static Error *take_from_pool(const CudaStream *self, size_t size, CUdeviceptr *address) {
+static Error *take_from_pool(const CudaStream *self, size_t size, Purpose purpose, CUdeviceptr *address) {
     Gpu *gpu = self->gpu;
     CUstream stream = stream_for_setup(self);
     size_t rounded = size ? (size + GRANULE - 1) / GRANULE * GRANULE : GRANULE;
     CUresult result = CU(cuMemAllocFromPoolAsync, address, rounded, gpu->pool, stream);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && purpose != PURPOSE_SPEED) {
         /* Frees that are still queued, and blocks of the wrong sizes, may hold enough. */
         CU_TRY(cuStreamSynchronize, stream);
         CU_TRY(cuStreamSynchronize, gpu->side);
@@ -94,10 +94,10 @@ static Error *take_from_pool(const CudaStream *self, size_t size, CUdeviceptr *a
                      size, gpu->id);
 }
 
-static Error *fill(const CudaStream *self, size_t size, bool shared, Allocation *allocation, Buffer **out) {
-    TRY(take_from_pool(self, size, &allocation->address));
+static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation, Buffer **out) {
+    TRY(take_from_pool(self, size, purpose, &allocation->address));
     TRY(stream_finish_setup(self));
-    if (shared && !self->graph) {
+    if (purpose == PURPOSE_ARRAY && !self->graph) {
         CU_TRY(cuEventCreate, &allocation->ready, CU_EVENT_DISABLE_TIMING);
         CU_TRY(cuEventRecord, allocation->ready, stream_handle(self));
     }
@@ -107,7 +107,7 @@ static Error *fill(const CudaStream *self, size_t size, bool shared, Allocation 
     return NULL;
 }
 
-Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
+Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out) {
     CudaStream *self = (CudaStream *)stream;
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
@@ -115,7 +115,7 @@ Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out) {
     if (!allocation)
         return gpu_leave(&scope, error_no_memory());
     *allocation = (Allocation){.gpu = self->gpu, .slot = self->slot, .home = self->id};
-    Error *error = fill(self, size, shared, allocation, out);
+    Error *error = fill(self, size, purpose, allocation, out);
     if (error) {
         free_on(allocation, stream_for_setup(self));
         memory_free(allocation);

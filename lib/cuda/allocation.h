@@ -5,7 +5,7 @@
 
 #include "cuda/stream.h"
 
-Error *cuda_allocate(Stream *stream, size_t size, bool shared, Buffer **out);
+Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out);
 Error *cuda_order(Stream *stream, const Buffer *buffer);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
 

@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "cuda/allocation.h"
-#include "cuda/kernel_cache.h"
 #include "cuda/nvrtc.h"
+#include "cuda/primitives.h"
+#include "cuda/run.h"
 #include "cuda/transfer.h"
 
 static Error *name_device(int32_t id, const char **name) {
@@ -98,18 +99,6 @@ static Error *enter(Stream *stream, uint64_t *capture) {
 
 static void leave(Stream *stream) {
     gpu_leave(&((CudaStream *)stream)->scope, NULL);
-}
-
-static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
-    const CudaStream *self = (CudaStream *)stream;
-    Kernel kernel;
-    CUfunction function;
-    TRY(kernel_prepare(plan, self->gpu->architecture, &kernel));
-    TRY(kernel_cache_find(self->gpu, &kernel, &function));
-    kernel.arguments.launch = (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)plan->weight};
-    void *parameters[] = {&kernel.arguments};
-    return CU_ERROR(cuLaunchKernel, function, kernel.blocks, 1, 1, BLOCK_THREADS, 1, 1, 0,
-                    stream_handle(self), parameters, NULL);
 }
 
 /* A user object's destructor cannot be withdrawn, so it goes through this, which can. */
@@ -239,7 +228,14 @@ const Backend cuda_backend = {
     .enter = enter,
     .leave = leave,
     .allocate = cuda_allocate,
-    .run = run,
+    .wants_groups = cuda_wants_groups,
+    .wants_scratch = cuda_wants_scratch,
+    .run = cuda_run,
+    .count_spans = cuda_count_spans,
+    .scan = cuda_scan,
+    .count_digits = cuda_count_digits,
+    .move_digits = cuda_move_digits,
+    .study = cuda_study,
     .download = cuda_download,
     .set_compiler = nvrtc_set_path,
     .device_of = gpu_of_pointer,

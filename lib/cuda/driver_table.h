@@ -18,6 +18,7 @@
     X(cuDeviceGet, (CUdevice *, int)) \
     X(cuDeviceGetName, (char *, int, CUdevice)) \
     X(cuDeviceGetAttribute, (int *, CUdevice_attribute, CUdevice)) \
+    X(cuDeviceTotalMem_v2, (size_t *, CUdevice)) \
     X(cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice)) \
     X(cuCtxGetCurrent, (CUcontext *)) \
     X(cuCtxPushCurrent_v2, (CUcontext)) \
@@ -75,6 +76,8 @@
     X(CUDA_ERROR_NO_DEVICE, 100) \
     X(CUDA_ERROR_NOT_READY, 600) \
     X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+    X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
     X(CU_STREAM_NON_BLOCKING, 1) \

@@ -4,9 +4,9 @@
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
-/* Freed memory that the pool keeps when a stream is waited for. Mapping it again costs milliseconds, while
- * keeping much more would starve the other allocators in the process. */
-static const uint64_t POOL_KEEPS = 512 << 20;
+/* The pool keeps this fraction of the device's memory, once freed, when a stream is waited for. Mapping it again
+ * costs milliseconds, while keeping much more would starve the other allocators in the process. */
+enum { POOL_SHARE = 16 };
 
 static Lock lock = LOCK_INITIALIZER;
 static Gpu *gpus;
@@ -30,12 +30,18 @@ Error *gpu_of_pointer(const void *data, int32_t *id) {
 
 static Error *describe(Gpu *gpu) {
     CUdevice device;
-    int major, minor;
+    int major, minor, cache_bytes;
+    size_t memory_bytes;
     CU_TRY(cuDeviceGet, &device, gpu->id);
     CU_TRY(cuDeviceGetName, gpu->name, sizeof gpu->name - 1, device);
     CU_TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     CU_TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    gpu->architecture = 10 * major + minor;
+    CU_TRY(cuDeviceGetAttribute, &gpu->machine.processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    CU_TRY(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device);
+    CU_TRY(cuDeviceTotalMem_v2, &memory_bytes, device);
+    gpu->machine.architecture = 10 * major + minor;
+    gpu->machine.cache_bytes = cache_bytes;
+    gpu->machine.pool_bytes = (int64_t)(memory_bytes / POOL_SHARE);
     return NULL;
 }
 
@@ -78,16 +84,17 @@ static Error *create_parts(Gpu *gpu) {
                                  .location_id = gpu->id};
     if (!gpu->pool)
         CU_TRY(cuMemPoolCreate, &gpu->pool, &properties);
-    uint64_t keeps = POOL_KEEPS;
+    uint64_t keeps = (uint64_t)gpu->machine.pool_bytes;
     CU_TRY(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
     gpu->started = true;
     return NULL;
 }
 
 static Error *start_locked(Gpu *gpu) {
-    if (gpu->architecture < OLDEST_ARCHITECTURE)
+    int architecture = gpu->machine.architecture;
+    if (architecture < OLDEST_ARCHITECTURE)
         return error_new(IXV_ERROR_DEVICE, "%s has compute capability %d.%d, and 7.5 or later is needed",
-                         gpu->name, gpu->architecture / 10, gpu->architecture % 10);
+                         gpu->name, architecture / 10, architecture % 10);
     CUdevice device;
     CU_TRY(cuDeviceGet, &device, gpu->id);
     if (!gpu->context)

@@ -4,12 +4,13 @@
 
 #include "base/os.h"
 #include "cuda/driver.h"
+#include "cuda/machine.h"
 
 typedef struct Gpu {
     struct Gpu *next;
     int id;
     char name[256];
-    int architecture; /* 90 for compute capability 9.0 */
+    Machine machine;
 
     /* These exist once gpu_start has succeeded. */
     CUcontext context; /* the primary one, which other libraries share */

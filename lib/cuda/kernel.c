@@ -19,6 +19,8 @@ static int64_t put_grid(const Shape *loop, const Path *path, u64 *words) {
         int64_t size = loop->sizes[axis];
         if (path->tiled && axis >= last - 1)
             size = divide_up(size, TILE_SIZE);
+        else if (path_follows_keys(path) && axis == path->key_axis)
+            size = divide_up(size, path->groups);
         else if (axis == last)
             size = (size + path->width - 1) >> __builtin_ctz(path->width);
         units *= size;
@@ -30,6 +32,8 @@ static int64_t put_grid(const Shape *loop, const Path *path, u64 *words) {
     words[GRID_UNITS] = (u64)units;
     words[GRID_COLUMNS] = (u64)loop->sizes[last];
     words[GRID_ROWS] = last ? (u64)loop->sizes[last - 1] : 1;
+    if (path_follows_keys(path))
+        return divide_up(units, BLOCK_THREADS);
     return path->tiled ? units : ((units - 1) >> __builtin_ctz(BLOCK_THREADS * path->groups)) + 1;
 }
 
@@ -68,11 +72,12 @@ static bool is_streamed(const Plan *plan, const Address *address, bool indexed) 
            plan_address_varies(plan, address) == (1U << plan->loop.ndim) - 1;
 }
 
-Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel) {
+Error *kernel_prepare(const Plan *plan, const Machine *machine, Preference preference, Kernel *kernel) {
     Signature *signature = &kernel->signature;
     SignatureHead *head = memset(&signature->head, 0, sizeof *head);
-    head->path = path_choose(plan, architecture);
+    head->path = path_choose(plan, machine, preference);
     u64 *words = kernel->arguments.words, *word = words + GRID_WORDS(plan->loop.ndim);
+    word += head->path.sink == SINK_DIRECT ? 0 : SINK_WORDS;
     int64_t blocks = put_grid(&plan->loop, &head->path, words);
     if (blocks > INT32_MAX)
         return error_new(IXV_ERROR_LIMIT, "a loop of shape %s is too large for one kernel",
@@ -95,7 +100,7 @@ Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel) {
         word = put_address(plan, address, code, word);
         if (address->dtype) {
             code->reach = (uint8_t)path_reach(plan, &head->path, k);
-            code->streamed = is_streamed(plan, address, indexed);
+            code->streamed = !path_follows_keys(&head->path) && is_streamed(plan, address, indexed);
         }
     }
     head->rank = (uint8_t)plan->loop.ndim;

@@ -37,18 +37,22 @@ typedef struct Signature {
     AddressCode addresses[MAX_ADDRESSES];
 } Signature;
 
-enum { MAX_WORDS = GRID_WORDS(MAX_AXES) + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS) };
+enum { MAX_WORDS = GRID_WORDS(MAX_AXES) + SINK_WORDS + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS) };
 
 typedef struct Kernel {
     Signature signature;
-    unsigned blocks;
+    unsigned blocks; /* of the loop */
     struct {
         Launch launch;
         u64 words[MAX_WORDS];
     } arguments;
 } Kernel;
 
-/* Fills in all but arguments.launch. The plan is arranged. */
-Error *kernel_prepare(const Plan *plan, int architecture, Kernel *kernel);
+static inline u64 *kernel_sink_words(Kernel *kernel) {
+    return kernel->arguments.words + GRID_WORDS(kernel->signature.head.rank);
+}
+
+/* Fills in all but arguments.launch and the sink's words. The plan is arranged. */
+Error *kernel_prepare(const Plan *plan, const Machine *machine, Preference preference, Kernel *kernel);
 
 #endif

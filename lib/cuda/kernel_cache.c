@@ -10,7 +10,7 @@
 
 enum { BUCKETS = 1024, KEY_PARTS = 3 };
 
-/* The parts of a signature that are in use. */
+/* The parts of a signature that are in use, or the text of a primitive. */
 typedef struct Key {
     const void *parts[KEY_PARTS];
     size_t sizes[KEY_PARTS];
@@ -20,7 +20,8 @@ typedef struct Key {
 typedef struct Entry {
     struct Entry *next;
     uint64_t hash;
-    CUfunction function;
+    size_t size; /* of the key */
+    Functions functions;
     char key[];
 } Entry;
 
@@ -28,43 +29,35 @@ typedef struct KernelTable {
     Entry *buckets[BUCKETS];
 } KernelTable;
 
-static Key key_of(const Signature *signature) {
-    const SignatureHead *head = &signature->head;
-    Key key = {
-        {head, signature->steps, signature->addresses},
-        {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
-        0};
-    for (int k = 0; k < KEY_PARTS; k++)
-        key.hash ^= hash_bytes((uint64_t)k, key.parts[k], key.sizes[k]);
-    return key;
+static size_t size_of(const Key *key) {
+    return key->sizes[0] + key->sizes[1] + key->sizes[2];
 }
 
-/* The head comes first and fixes the other sizes, so this never reads past an entry. */
 static bool matches(const Entry *entry, const Key *key) {
+    if (entry->hash != key->hash || entry->size != size_of(key))
+        return false;
     const char *stored = entry->key;
     for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
-        if (entry->hash != key->hash || memcmp(stored, key->parts[k], key->sizes[k]) != 0)
+        if (memcmp(stored, key->parts[k], key->sizes[k]) != 0)
             return false;
     return true;
 }
 
-static CUfunction look_up(const Gpu *gpu, const Key *key) {
-    for (const Entry *entry = gpu->kernels ? gpu->kernels->buckets[key->hash % BUCKETS] : NULL; entry;
-         entry = entry->next)
-        if (matches(entry, key))
-            return entry->function;
-    return NULL;
+static const Entry *look_up(const Gpu *gpu, const Key *key) {
+    const Entry *entry = gpu->kernels ? gpu->kernels->buckets[key->hash % BUCKETS] : NULL;
+    while (entry && !matches(entry, key))
+        entry = entry->next;
+    return entry;
 }
 
-static Error *insert(Gpu *gpu, const Key *key, CUfunction function) {
+static Error *insert(Gpu *gpu, const Key *key, const Functions *functions) {
     if (!gpu->kernels)
         gpu->kernels = memory_zeroed(sizeof(KernelTable));
-    Entry *entry =
-        gpu->kernels ? memory_allocate(sizeof *entry + key->sizes[0] + key->sizes[1] + key->sizes[2]) : NULL;
+    Entry *entry = gpu->kernels ? memory_allocate(sizeof *entry + size_of(key)) : NULL;
     if (!entry)
         return error_no_memory();
     Entry **bucket = &gpu->kernels->buckets[key->hash % BUCKETS];
-    *entry = (Entry){*bucket, key->hash, function};
+    *entry = (Entry){*bucket, key->hash, size_of(key), *functions};
     char *stored = entry->key;
     for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
         memcpy(stored, key->parts[k], key->sizes[k]);
@@ -75,7 +68,7 @@ static Error *insert(Gpu *gpu, const Key *key, CUfunction function) {
 /* The generated text, under a comment with all else that the code depends on, so that it is also the key on
  * disk. NVRTC's version is left out: learning it would mean loading NVRTC, which takes longer than all the
  * rest. */
-static char *write_source(const Signature *signature, int architecture) {
+static char *write_source(const Signature *signature, const char *fixed, int architecture) {
     static const char *const options[] = {NVRTC_OPTIONS};
     uint64_t hash = 0;
     for (int k = 0; k < kernel_file_count; k++)
@@ -84,7 +77,10 @@ static char *write_source(const Signature *signature, int architecture) {
         hash = hash_bytes(hash, options[k], strlen(options[k]));
     Text text = {0};
     text_add(&text, "/* sm_%d, files and options %016" PRIx64 " */\n", architecture, hash);
-    source_write(signature, &text);
+    if (signature)
+        source_write(signature, &text);
+    else
+        text_add(&text, "%s", fixed);
     return text_finish(&text);
 }
 
@@ -109,35 +105,53 @@ static Error *load_module(const char *source, int architecture, CUmodule *module
 }
 
 /* No lock is held while compiling. If two threads build one kernel, the later unloads its own. */
-static Error *build(Gpu *gpu, const Signature *signature, const Key *key, CUfunction *function) {
-    char *source = write_source(signature, gpu->architecture);
+static Error *build(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, const Key *key,
+                    Functions *functions) {
+    char *source = write_source(signature, key->parts[0], gpu->machine.architecture);
     if (!source)
         return error_no_memory();
     CUmodule module;
-    Error *error = load_module(source, gpu->architecture, &module);
+    Error *error = load_module(source, gpu->machine.architecture, &module);
     memory_free(source);
     TRY(error);
-    error = CU_ERROR(cuModuleGetFunction, function, module, KERNEL_NAME);
+    *functions = (Functions){0};
+    for (int k = 0; k < 2 && skeleton->kernels[k] && !error; k++)
+        error = CU_ERROR(cuModuleGetFunction, &functions->at[k], module, skeleton->kernels[k]);
     lock_take(&gpu->lock);
-    CUfunction known = look_up(gpu, key);
+    const Entry *known = look_up(gpu, key);
     if (!error && !known)
-        error = insert(gpu, key, *function);
+        error = insert(gpu, key, functions);
     lock_drop(&gpu->lock);
     if (known)
-        *function = known;
+        *functions = known->functions;
     if (error || known)
         (void)CU(cuModuleUnload, module);
     return error;
 }
 
-Error *kernel_cache_find(Gpu *gpu, const Kernel *kernel, CUfunction *function) {
-    Key key = key_of(&kernel->signature);
+static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, Key *key, Functions *functions) {
+    for (int k = 0; k < KEY_PARTS; k++)
+        key->hash ^= hash_bytes((uint64_t)k, key->parts[k], key->sizes[k]);
     lock_take(&gpu->lock);
-    *function = look_up(gpu, &key);
+    const Entry *entry = look_up(gpu, key);
     lock_drop(&gpu->lock);
-    if (*function)
+    if (entry) {
+        *functions = entry->functions;
         return NULL;
+    }
     Scope scope;
     TRY(gpu_enter(gpu, true, &scope));
-    return gpu_leave(&scope, build(gpu, &kernel->signature, &key, function));
+    return gpu_leave(&scope, build(gpu, signature, skeleton, key, functions));
+}
+
+Error *kernel_cache_find(Gpu *gpu, const Signature *signature, Functions *functions) {
+    const SignatureHead *head = &signature->head;
+    Key key = {{head, signature->steps, signature->addresses},
+               {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
+               0};
+    return find(gpu, signature, path_skeleton(&head->path), &key, functions);
+}
+
+Error *kernel_cache_find_text(Gpu *gpu, const char *text, const Skeleton *skeleton, Functions *functions) {
+    return find(gpu, NULL, skeleton, &(Key){{text, "", ""}, {strlen(text) + 1, 0, 0}, 0}, functions);
 }

@@ -1,15 +1,28 @@
 #include "cuda/path.h"
 
+#include "cuda/sink.h"
+
 enum {
     VECTOR_BYTES = 16,
-    LONG_PROGRAM =
-        48, /* steps; past this, more elements for each thread only cost registers and compile time */
+    MAX_FOLDED_WIDTH = 4,
 };
+
+/* Without repeats, only a sum into scattered elements is faster as an atomic: by 38% on random ones. */
+static bool updates_alone(const Plan *plan) {
+    const Store *store = &plan->store;
+    if (store->repeats)
+        return false;
+    bool ascends = plan->keys != NO_ADDRESS || (plan->prepared && plan->prepared->prepared.sorted);
+    return (ascends && tune("ALONE", 1)) || plan->ordered || plan_pooling(plan) != IXV_ADD || dtype_size(store->dtype) < 4 ||
+           store->dtype != plan->steps[store->value].code.dtype;
+}
 
 static Combining choose_combining(const Plan *plan, int architecture) {
     const Store *store = &plan->store;
     if (store->address == NO_ADDRESS)
         return COMBINE_NOT;
+    if (sink_is_ordered(plan) || (store->op && updates_alone(plan)))
+        return COMBINE_ALONE;
     int dtype = store->dtype, value_dtype = plan->steps[store->value].code.dtype;
     bool sums = store->op == IXV_ADD || store->op == IXV_SUBTRACT;
     if (dtype_family(dtype) == FAMILY_COMPLEX) {
@@ -74,7 +87,7 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     if (!widest || (scattered && dtype_size(widest->dtype) >= 4))
         return 1;
     bool adds_vectors = combining == COMBINE_ADD && plan->store.dtype == IXV_F32 && architecture >= 90;
-    if (combining != COMBINE_NOT && !adds_vectors)
+    if (combining != COMBINE_NOT && combining != COMBINE_ALONE && !adds_vectors)
         return 1;
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
     if (plan->step_count > LONG_PROGRAM && width > 2)
@@ -108,10 +121,28 @@ static bool reads_own_transpose(const Plan *plan) {
     return false;
 }
 
-Path path_choose(const Plan *plan, int architecture) {
+static void follow_keys(const Plan *plan, int architecture, Path *path) {
+    path->key_axis = (uint8_t)plan_key_axis(plan);
+    path->key_size = (uint8_t)dtype_size(plan->addresses[plan->keys].dtype);
+    bool rows = path->key_axis < plan->loop.ndim - 1;
+    int width = rows ? choose_width(plan, path->combining, architecture) : 1;
+    path->width = (uint8_t)(width < MAX_FOLDED_WIDTH ? width : MAX_FOLDED_WIDTH);
+    path->groups = plan->step_count > LONG_PROGRAM ? 2 : tune("FOLD", 4);
+}
+
+Path path_choose(const Plan *plan, const Machine *machine, Preference preference) {
+    int architecture = machine->architecture;
     Combining combining = choose_combining(plan, architecture);
     Path path = {.combining = (uint8_t)combining, .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
-    if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
+    if (combining != COMBINE_NOT)
+        path.sink = (uint8_t)sink_choose(plan, preference);
+    if (path_follows_keys(&path)) {
+        follow_keys(plan, architecture, &path);
+    } else if (path.sink != SINK_DIRECT) {
+        path.width = 1;
+        path.groups = path.sink == SINK_PARTITIONED ? PARTITION_GROUPS : path.sink == SINK_BINNED ? tune("BINGROUPS", 4) : (uint8_t)choose_groups(plan, 1);
+        path.one_value = path.sink == SINK_PARTITIONED && !plan->steps[plan->store.value].varies;
+    } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
         path.tiled = true;
         path.mirrored = reads_own_transpose(plan);
         path.width = path.groups = TILE_RUN;
@@ -136,4 +167,20 @@ Reach path_reach(const Plan *plan, const Path *path, int address) {
     if (path->tiled && is_vector(plan, place, last - 1, path->groups))
         return REACH_ACROSS;
     return REACH_EACH;
+}
+
+const char *path_name(const Path *path) {
+    static const char *const names[] = {
+        [SINK_DIRECT] = "plain",           [SINK_POOLED] = "pooled", [SINK_BINNED] = "binned",
+        [SINK_PARTITIONED] = "partitioned", [SINK_FOLDED] = "folded", [SINK_ORDERED] = "ordered"};
+    return path->tiled ? "tiled" : names[path->sink];
+}
+
+const Skeleton *path_skeleton(const Path *path) {
+    static const Skeleton map = {"map", {"ixview_map"}}, binned = {"binned", {"ixview_binned"}},
+                          partitioned = {"partitioned", {"ixview_partition", "ixview_apply_partitions"}},
+                          segmented = {"segmented", {"ixview_segmented"}};
+    if (path_follows_keys(path))
+        return &segmented;
+    return path->sink == SINK_BINNED ? &binned : path->sink == SINK_PARTITIONED ? &partitioned : &map;
 }

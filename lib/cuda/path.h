@@ -3,7 +3,8 @@
 #define CUDA_PATH_H
 
 #include "cuda/kernels/launch.h"
-#include "plan/plan.h"
+#include "cuda/machine.h"
+#include "plan/backend.h"
 
 /* A thread takes `groups` runs of `width` neighbours along the loop's last axis. */
 typedef struct Path {
@@ -12,10 +13,27 @@ typedef struct Path {
     bool tiled;    /* its groups are neighbouring rows, not far apart */
     bool mirrored; /* tiles across the diagonal from each other read the same memory */
     bool wide;     /* counting the groups takes more than 31 bits */
-    uint8_t combining;
+    uint8_t combining, sink;
+    bool one_value;             /* a partitioned update has the same value everywhere */
+    uint8_t key_axis, key_size; /* where it follows keys, its groups are neighbours along their axis */
 } Path;
 
-Path path_choose(const Plan *plan, int architecture);
+static inline bool path_follows_keys(const Path *path) {
+    return path->sink == SINK_FOLDED || path->sink == SINK_ORDERED;
+}
+
+Path path_choose(const Plan *plan, const Machine *machine, Preference preference);
+
+/* What the log calls it. */
+const char *path_name(const Path *path);
+
+/* A file in kernels/, and the one or two kernels in it. */
+typedef struct Skeleton {
+    const char *file;
+    const char *kernels[2];
+} Skeleton;
+
+const Skeleton *path_skeleton(const Path *path);
 
 /* How the path reaches an address of memory. */
 Reach path_reach(const Plan *plan, const Path *path, int address);

@@ -62,6 +62,10 @@ static void write_step(const Signature *signature, int k, Text *text) {
         text_add(text, "INDEX(r%d, r%d, %#xu, %#xu, %d, WORD(%u)", k, in[0], code->bit, code->needs,
                  code->site.rule, word);
         break;
+    case STEP_NUMBER:
+        text_add(text, "NUMBER(r%d, ", k);
+        write_number(signature, code->address, text);
+        break;
     case STEP_COORDINATE:
         text_add(text, "COORDINATE(r%d, WORD(%u), WORD(%u), ", k, word, word + 1);
         write_number(signature, code->address, text);
@@ -86,22 +90,39 @@ static void write_step(const Signature *signature, int k, Text *text) {
 }
 
 static void write_store(const Signature *signature, Text *text) {
-    const SignatureHead *head = &signature->head;
-    const Store *store = &head->store;
-    const DtypeInfo *type = &dtype_table[store->dtype], *value = type_of(signature, store->value);
-    if (head->path.combining == COMBINE_NOT) {
-        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, type->type_text, store->zeroes);
-        write_place(signature, store->address, text);
-        text_add(text, ")");
-        return;
-    }
-    text_add(text, "RULE(%d, %d, %s, %s, %s, %s, %s, %s, %s, %s) \\\n    UPDATE(r%d, ", head->path.combining,
-             store->op == IXV_SUBTRACT, type->type_text, type->part_text, type->family_text, value->type_text,
-             value->part_text, value->family_text, value->unsigned_text,
-             store->op ? op_expression(store->op, signature->steps[store->value].code.dtype) : "b",
-             store->value);
+    const Store *store = &signature->head.store;
+    if (signature->head.path.combining == COMBINE_NOT)
+        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text, store->zeroes);
+    else
+        text_add(text, "UPDATE(r%d, ", store->value);
     write_place(signature, store->address, text);
     text_add(text, ")");
+}
+
+static void write_rule(const Signature *signature, Text *text) {
+    const Store *store = &signature->head.store;
+    int dtype = signature->steps[store->value].code.dtype;
+    int pooling = store->op ? op_pooling(store->op, store->dtype, dtype) : 0;
+    const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
+    text_add(text, "#define COMBINED %s\n#define POOLED %s\n", store->op ? op_expression(store->op, dtype) : "b",
+             pooling ? op_expression(pooling, dtype) : "b");
+    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n", signature->head.path.combining,
+             store->op == IXV_SUBTRACT, !store->op, type->type_text, type->part_text, type->family_text,
+             value->type_text, value->part_text, value->family_text, value->unsigned_text);
+}
+
+static void write_sink(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    const Path *path = &head->path;
+    if (path->sink == SINK_POOLED)
+        text_add(text, "#define POOLS\n");
+    if (path->sink == SINK_BINNED)
+        text_add(text, "#define SUMS %d\n", head->store.op == IXV_ADD || head->store.op == IXV_SUBTRACT);
+    if (path->sink == SINK_PARTITIONED)
+        text_add(text, "#define ONE_VALUE %d\n", path->one_value);
+    if (path_follows_keys(path))
+        text_add(text, "#define KEY u%d\n#define KEY_AXIS %d\n#define ORDERED %d\n", 8 * path->key_size,
+                 path->key_axis, path->sink == SINK_ORDERED);
 }
 
 static void write_site(const Signature *signature, int k, Text *text) {
@@ -137,6 +158,9 @@ void source_write(const Signature *signature, Text *text) {
     text_add(text, "#define MIRRORED %d\n", head->path.mirrored);
     if (!has_complex(signature))
         text_add(text, "#define WITHOUT_COMPLEX\n");
+    if (head->path.combining != COMBINE_NOT)
+        write_rule(signature, text);
+    write_sink(signature, text);
 
     text_add(text, "#define PROGRAM");
     for (int k = 0; k < head->step_count; k++) {
@@ -155,5 +179,5 @@ void source_write(const Signature *signature, Text *text) {
             if (signature->steps[k].code.bit & head->faulting)
                 write_site(signature, k, text);
     }
-    text_add(text, "\n#include \"cuda/kernels/map.cuh\"\n");
+    text_add(text, "\n#include \"cuda/kernels/%s.cuh\"\n", path_skeleton(&head->path)->file);
 }

@@ -1,10 +1,8 @@
-/* Writes the few definitions that turn the map skeleton into one kernel: types, constants and the steps. */
+/* Writes the few definitions that turn a skeleton into one kernel: types, constants and the steps. */
 #ifndef CUDA_SOURCE_H
 #define CUDA_SOURCE_H
 
 #include "cuda/kernel.h"
-
-#define KERNEL_NAME "ixview_map"
 
 void source_write(const Signature *signature, Text *text);
 

@@ -6,8 +6,7 @@
 #include "ops/statement.h"
 #include "plan/lower.h"
 
-/* The queue has been begun. If `src` is not NULL, it is evaluated into the new array. */
-static Error *create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out) {
+Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out) {
     size_t size;
     Buffer *buffer;
     TRY(layout_dense_size(dtype, shape, &size));
@@ -28,13 +27,13 @@ static Error *create(Queue *queue, int dtype, const Shape *shape, const Array *s
 
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
     TRY(queue_begin(queue));
-    return queue_end(queue, create(queue, dtype, shape, NULL, out));
+    return queue_end(queue, ops_create(queue, dtype, shape, NULL, out));
 }
 
 Error *ops_copy(Queue *queue, const Array *src, Array **out) {
     TRY(plan_check_size(&src->shape));
     TRY(queue_begin(queue));
-    return queue_end(queue, create(queue, src->dtype, &src->shape, src, out));
+    return queue_end(queue, ops_create(queue, src->dtype, &src->shape, src, out));
 }
 
 static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {

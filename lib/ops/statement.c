@@ -2,16 +2,10 @@
 
 #include "array/layout.h"
 #include "base/memory.h"
+#include "ops/grouped.h"
 #include "ops/operands.h"
 #include "plan/derive.h"
 #include "plan/lower.h"
-
-/* Only an operation's first pass counts it as dropped. */
-static Error *run_pass(Queue *queue, Plan *plan, Pass *pass) {
-    TRY(queue_run(queue, plan, pass));
-    pass->counts = pass->strict = false;
-    return NULL;
-}
 
 static Error *run_snapshot(Queue *queue, Plan *plan, int step, Plan *snapshot, Pass *pass) {
     TRY(plan_derive_snapshot(plan, step, snapshot));
@@ -20,7 +14,7 @@ static Error *run_snapshot(Queue *queue, Plan *plan, int step, Plan *snapshot, P
     TRY(layout_dense_size(snapshot->store.dtype, &snapshot->loop, &size));
     TRY(queue_scratch(queue, size, &data));
     plan_place_snapshot(plan, step, snapshot, data);
-    return run_pass(queue, snapshot, pass);
+    return queue_run(queue, snapshot, pass);
 }
 
 static int find_overlap(const Plan *plan, int from) {
@@ -34,17 +28,17 @@ static int find_overlap(const Plan *plan, int from) {
 static Error *run_early_passes(Queue *queue, Plan *plan, int overlap, Plan *part, Pass *pass) {
     for (; overlap < plan->step_count; overlap = find_overlap(plan, overlap + 1))
         TRY(run_snapshot(queue, plan, overlap, part, pass));
-    if (!plan->strict || !plan_derive_tests(plan, part))
+    if (!plan->strict || !plan_derive_tests(plan, plan->indices, part))
         return NULL;
     pass->strict = true;
-    return run_pass(queue, part, pass);
+    return queue_run(queue, part, pass);
 }
 
 static Error *run_without_elements(Queue *queue, const Plan *plan, Plan *tests, Pass *pass) {
-    if (!plan_derive_tests(plan, tests))
+    if (!plan_derive_tests(plan, plan->indices, tests))
         return NULL;
     TRY(operands_gather(queue, tests));
-    return run_pass(queue, tests, pass);
+    return queue_run(queue, tests, pass);
 }
 
 static Error *run_plan(Queue *queue, Plan *plan, Pass *pass) {
@@ -61,16 +55,16 @@ static Error *run_plan(Queue *queue, Plan *plan, Pass *pass) {
         memory_free(part);
         TRY(error);
     }
-    return empty ? NULL : run_pass(queue, plan, pass);
+    return empty ? NULL : ops_run_stores(queue, plan, pass);
 }
 
-static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, Plan *plan) {
-    return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always}, plan);
+static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered, Plan *plan) {
+    return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always, ordered}, plan);
 }
 
-Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src) {
+Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
     Plan plan;
-    TRY(lower(queue, dst, op, src, &plan));
+    TRY(lower(queue, dst, op, src, flags & IXV_ORDERED, &plan));
     if (!op && array_same(dst, src))
         return NULL;
     Pass pass = {.verb = op ? VERB_UPDATE : VERB_ASSIGN, .op = (u8)op, .counts = true};
@@ -80,7 +74,7 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src) {
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Verb verb) {
     Plan plan;
-    TRY(lower(queue, dst, 0, src, &plan));
+    TRY(lower(queue, dst, 0, src, false, &plan));
     plan.store.zeroes = true;
     return run_plan(queue, &plan, &(Pass){.verb = (u8)verb, .counts = verb != VERB_READ});
 }

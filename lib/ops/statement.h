@@ -4,8 +4,8 @@
 
 #include "queue/queue.h"
 
-/* `op` is 0 to assign. */
-Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src);
+/* `op` is 0 to assign. Of the flags, only IXV_ORDERED counts. */
+Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags);
 
 /* Assigns to fresh dense memory, which is zero wherever nothing is stored. The queue has been begun. */
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Verb verb);

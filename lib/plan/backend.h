@@ -2,9 +2,24 @@
 #ifndef PLAN_BACKEND_H
 #define PLAN_BACKEND_H
 
-#include "plan/plan.h"
+#include "base/os.h"
+#include "plan/group.h"
+#include "scalar/keys.h"
 
 typedef struct Backend Backend;
+
+/* The ways to run an indexed store that IXVIEW_PATH can ask for. One that is asked for is taken at any size,
+ * wherever the back end has it and it is valid. */
+typedef enum Preference {
+    PREFER_FASTEST,
+    PREFER_PLAIN,
+    PREFER_POOLED,
+    PREFER_BINNED,
+    PREFER_PARTITIONED,
+    PREFER_GROUPED,
+    PREFER_OWNED,
+    PREFERENCE_LIMIT
+} Preference;
 
 /* A device, a stream and a fault record. Each back end's own structure starts with one. */
 typedef struct Stream {
@@ -14,16 +29,35 @@ typedef struct Stream {
     bool permanent;             /* it is one of the device's own, which cannot be destroyed */
     const uint32_t *faulted;    /* on the host: not 0 once a fault is recorded. Read it by stream_faulted */
     const uint32_t *fault_flag; /* the same on the device */
+    Preference preference;
+    bool logs; /* each pass says which path it takes */
 } Stream;
 
 static inline bool stream_faulted(const Stream *stream) {
     return __atomic_load_n(stream->faulted, __ATOMIC_ACQUIRE) != 0;
 }
 
+/* Says which path a pass takes, if the stream logs. */
+static inline void stream_log_pass(const Stream *stream, const Plan *plan, const char *path) {
+    if (stream->logs)
+        os_warn("path %s%s: %s a loop of shape %s on %s", plan->keys == NO_ADDRESS ? "" : "grouped, ", path,
+                plan->store.address == NO_ADDRESS ? "testing" : plan->store.op ? "updating" : "assigning",
+                SHAPE_TEXT(&plan->loop), DEVICE_TEXT(stream->device));
+}
+
+/* What memory is for. */
+typedef enum Purpose {
+    PURPOSE_ARRAY,   /* other streams may use it too */
+    PURPOSE_SCRATCH, /* of one call */
+    PURPOSE_SPEED,   /* scratch that the call can do without, so it is not worth a wait */
+} Purpose;
+
 /* A point in a stream's work. */
 typedef struct Fence Fence;
 
 struct Backend {
+    bool keeps_order; /* every plan stores to one element in row-major order */
+
     Error *(*count_devices)(int32_t *count);
     Error *(*name_device)(int32_t id, const char **name);
     Error *(*open)(int32_t id, void *stream, Stream **out);
@@ -33,18 +67,32 @@ struct Backend {
     Error *(*read_fault)(Stream *stream, Fault *fault);
     Error *(*clear_fault)(Stream *stream);
 
-    /* `allocate`, `run` and `download`, and below `order`, `recycle`, `upload` and `watch_capture`, are
+    /* All from here to `download`, and below `order`, `recycle`, `upload` and `watch_capture`, are
      * called between `enter` and `leave`, by one thread at a time. `*capture` is 0, or names the capture
      * under way. */
     Error *(*enter)(Stream *stream, uint64_t *capture);
     void (*leave)(Stream *stream);
 
-    /* Gives a buffer with one owner, aligned for any vector. Other streams may use it only if it is `shared`.
-     */
-    Error *(*allocate)(Stream *stream, size_t size, bool shared, Buffer **out);
+    /* Gives a buffer with one owner, aligned for any vector. */
+    Error *(*allocate)(Stream *stream, size_t size, Purpose purpose, Buffer **out);
 
-    /* Runs an arranged plan, unless the fault of an earlier pass is recorded. */
+    /* Whether the plan should visit its elements by groups. Those of a prepared index have their keys. */
+    bool (*wants_groups)(Stream *stream, const Plan *plan, const Groups *groups);
+
+    /* The bytes of `scratch` with which an arranged plan would run faster. NULL if that is always 0. */
+    size_t (*wants_scratch)(Stream *stream, const Plan *plan);
+
+    /* Runs an arranged plan, unless the fault of a pass with another serial is recorded. */
     Error *(*run)(Stream *stream, const Plan *plan, const Pass *pass);
+
+    /* The primitives. They write only our own memory and are safe on any data, so no fault drops them. */
+
+    /* How many spans work must be cut into to keep the device busy: at most MAX_SPANS. */
+    int (*count_spans)(Stream *stream);
+    Error *(*scan)(Stream *stream, const Scan *scan);
+    Error *(*count_digits)(Stream *stream, const RadixPass *pass);
+    Error *(*move_digits)(Stream *stream, const RadixPass *pass);
+    Error *(*study)(Stream *stream, Keys keys, Study *study);
 
     /* Waits for the stream, then copies to the host unless a fault is recorded. */
     Error *(*download)(Stream *stream, void *host, const void *data, size_t size);

@@ -1,60 +1,7 @@
 #include "plan/derive.h"
 
 #include "array/layout.h"
-
-/* Adds the steps that the kept ones read and, with `tests`, the tests that they need. */
-static void keep_inputs(const Plan *plan, bool *kept, bool tests) {
-    uint32_t needs = 0;
-    for (int k = plan->step_count - 1; k >= 0; k--) {
-        const StepCode *code = &plan->steps[k].code;
-        kept[k] |= (code->bit & needs) != 0;
-        if (!kept[k])
-            continue;
-        needs |= tests ? code->needs : 0;
-        for (int operand = 0; operand < code->operand_count; operand++)
-            kept[code->operands[operand]] = true;
-        if (code->address == NO_ADDRESS)
-            continue;
-        const Address *address = &plan->addresses[code->address];
-        for (int term = 0; term < address->term_count; term++)
-            kept[address->terms[term]] = true;
-    }
-}
-
-/* Copies the kept steps, which keep their bits, to a plan with no store. */
-static void copy_steps(const Plan *plan, const bool *kept, Plan *part) {
-    memcpy(part, plan, offsetof(Plan, steps));
-    part->store = (Store){.address = NO_ADDRESS};
-    part->order = NO_ADDRESS;
-    part->step_count = part->address_count = 0;
-    uint16_t step_at[MAX_STEPS] = {0};
-    uint8_t address_at[MAX_ADDRESSES];
-    memset(address_at, NO_ADDRESS, sizeof address_at);
-    uint32_t bits = 0;
-    for (int k = 0; k < plan->step_count; k++) {
-        if (!kept[k])
-            continue;
-        step_at[k] = (uint16_t)part->step_count;
-        part->steps[part->step_count] = plan->steps[k];
-        StepCode *code = &part->steps[part->step_count++].code;
-        code->needs &= bits;
-        bits |= code->bit;
-        for (int operand = 0; operand < code->operand_count; operand++)
-            code->operands[operand] = step_at[code->operands[operand]];
-        if (code->address == NO_ADDRESS)
-            continue;
-        if (address_at[code->address] == NO_ADDRESS) {
-            address_at[code->address] = (uint8_t)part->address_count;
-            Address *address = &part->addresses[part->address_count++];
-            *address = plan->addresses[code->address];
-            for (int term = 0; term < address->term_count; term++)
-                address->terms[term] = step_at[address->terms[term]];
-        }
-        code->address = address_at[code->address];
-    }
-    part->faulting &= bits;
-    part->indices &= bits;
-}
+#include "plan/subset.h"
 
 /* Cuts the loop's axes that no step depends on down to one element, and returns the product of their sizes.
  */
@@ -91,16 +38,16 @@ static void find_void_steps(const Plan *plan, bool *is_void) {
     }
 }
 
-bool plan_derive_tests(const Plan *plan, Plan *tests) {
+bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
     bool is_void[MAX_STEPS] = {0}, kept[MAX_STEPS] = {0};
     find_void_steps(plan, is_void);
     for (int k = 0; k < plan->step_count; k++)
-        kept[k] = plan->steps[k].code.bit & plan->indices && !is_void[k];
-    keep_inputs(plan, kept, true);
+        kept[k] = plan->steps[k].code.bit & bits && !is_void[k];
+    subset_keep_inputs(plan, kept);
     for (int k = 0; k < plan->step_count; k++)
         kept[k] &= !is_void[k];
-    copy_steps(plan, kept, tests);
-    if (!tests->indices)
+    subset_copy(plan, kept, plan->faulting, tests, NULL);
+    if (!(tests->faulting & bits))
         return false;
     tests->order = (uint8_t)tests->address_count;
     tests->addresses[tests->address_count++] = plan->addresses[plan->order];
@@ -124,9 +71,8 @@ Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
                          "too many operands overlap the destination. Evaluate a part of the source first.");
     bool kept[MAX_STEPS] = {0};
     kept[step] = true;
-    keep_inputs(plan, kept, true);
-    copy_steps(plan, kept, snapshot);
-    snapshot->faulting = snapshot->indices = 0; /* the plan itself reports what is bad */
+    subset_keep_inputs(plan, kept);
+    subset_copy(plan, kept, 0, snapshot, NULL); /* the plan itself reports what is bad */
     drop_idle_axes(snapshot);
 
     StepCode *load = &plan->steps[step].code;

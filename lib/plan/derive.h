@@ -4,9 +4,9 @@
 
 #include "plan/plan.h"
 
-/* Makes a plan that only tests the checked indices: the first pass of a strict operation, or all of one with
- * no elements. False if there are none to test. */
-bool plan_derive_tests(const Plan *plan, Plan *tests);
+/* Makes a plan that only makes some of the faulting tests, such as those of the indices for the first pass of
+ * a strict operation, or for all of one with no elements. False if there are none to make. */
+bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests);
 
 /* Whether the step is a load that could see one of the plan's own stores. */
 bool plan_load_overlaps(const Plan *plan, int step);

@@ -28,6 +28,7 @@ typedef struct Place {
 typedef struct Lowering {
     Emitter emitter;
     const Statement *statement;
+    bool in_destination;
 } Lowering;
 
 static Register lower_value(Lowering *lowering, Place *place);
@@ -127,13 +128,78 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
     return result;
 }
 
+/* A range is a slice, unless it has several axes that the loop moves along. */
+static Coordinate lower_range(Lowering *lowering, const Place *place) {
+    const Array *range = place->node;
+    int64_t strides[MAX_AXES];
+    shape_dense_strides(&range->shape, strides);
+    Coordinate number = {CONSTANT, 0, 0};
+    int sources = 0;
+    for (int axis = 0; axis < range->shape.ndim; axis++) {
+        Coordinate at = place->at[axis];
+        number.start += at.start * strides[axis];
+        if (at.source == CONSTANT)
+            continue;
+        number.source = at.source;
+        number.step = at.step * strides[axis];
+        sources++;
+    }
+    if (sources > 1) {
+        uint8_t position = lower_position(lowering, place);
+        Step step = {.code = {.kind = STEP_NUMBER,
+                              .dtype = IXV_I64,
+                              .address = position,
+                              .needs = emit_address_needs(&lowering->emitter, position)},
+                     .extent = shape_count(&range->shape)};
+        number = (Coordinate){FIRST_REGISTER + emit_step(&lowering->emitter, &step, false, false).step, 0, 1};
+    }
+    int64_t step = range->prepared.step;
+    return (Coordinate){number.source, range->prepared.start + step * number.start, step * number.step};
+}
+
+/* It was tested when it was made, so only its skipped entries need a test, which goes into `*tests`. */
+static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Array *index, uint32_t *tests) {
+    Emitter *emitter = &lowering->emitter;
+    const Indexed *indexed = &view->node->indexed;
+    Device device = lowering->statement->device;
+    if (index->device.type != IXV_CPU && !device_same(index->device, device))
+        emit_fail(emitter, error_new(IXV_ERROR_DEVICE, "a prepared index is on %s, but the queue is on %s",
+                                     DEVICE_TEXT(index->device), DEVICE_TEXT(device)));
+    emitter->plan->strict |= index->prepared.strict;
+    Place place;
+    place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    if (index->prepared.step)
+        return lower_range(lowering, &place);
+    if (lowering->in_destination)
+        emitter->plan->prepared = index;
+    place.node = index->parts[PREPARED_KEYS];
+    Register key = lower_value(lowering, &place);
+    Step step = {.code = {.kind = STEP_INDEX,
+                          .dtype = IXV_I64,
+                          .operands = {key.step},
+                          .operand_count = 1,
+                          .address = NO_ADDRESS,
+                          .needs = key.tests,
+                          .site = {.rule = INDEX_ONE_BASED}},
+                 .extent = index->prepared.extent};
+    Register position = emit_step(emitter, &step, index->prepared.skips, false);
+    *tests |= position.tests;
+    return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+}
+
 static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
     const Indexed *indexed = &view->node->indexed;
     unsigned chosen = 0;
     for (int which = 0; which < view->node->part_count - 1; which++) {
-        Register position = lower_index(lowering, view, which);
-        parent->at[indexed->axes[which]] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
-        parent->tests |= position.tests;
+        const Array *index = view->node->parts[1 + which];
+        Coordinate *at = &parent->at[indexed->axes[which]];
+        if (index->kind == NODE_PREPARED) {
+            *at = lower_prepared(lowering, view, index, &parent->tests);
+        } else {
+            Register position = lower_index(lowering, view, which);
+            *at = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+            parent->tests |= position.tests;
+        }
         chosen |= 1U << indexed->axes[which];
     }
     for (int axis = 0, next = 0; axis < parent->node->shape.ndim; axis++) {
@@ -281,8 +347,9 @@ static bool stores_through_index(const Plan *plan) {
     return false;
 }
 
-/* Without repeats an update is a load, an operator and a plain store. Sums through a unique index stay
- * updates all the same, because a GPU's atomic add beats its plain load and store on scattered elements. */
+/* Without repeats an update is a load, an operator and a plain store. Two kinds stay updates all the same: sums
+ * through an index, because a GPU's atomic add beats its plain load and store on scattered elements, and those
+ * through a prepared index, which may be regrouped. */
 static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
     Store *store = &emitter->plan->store;
     if (op_info(op)->modular && dtype_is_integer(store->dtype))
@@ -290,7 +357,7 @@ static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
     value = as_right_operand(emitter, op, value, dtype, 0);
     bool scattered_sum = (op == IXV_ADD || op == IXV_SUBTRACT) && dtype == store->dtype &&
                          dtype_size(dtype) >= 4 && stores_through_index(emitter->plan);
-    if (store->repeats || scattered_sum) {
+    if (store->repeats || scattered_sum || emitter->plan->prepared) {
         store->op = (uint8_t)op;
     } else {
         Register old = as_operand(emitter, emit_load(emitter, store->address, store->dtype), dtype);
@@ -334,10 +401,14 @@ Error *plan_lower(const Statement *statement, Plan *plan) {
     plan->faulting = plan->indices = 0;
     plan->strict = plan->transposed = false;
     plan->weight = 1;
+    plan->ordered = statement->ordered;
+    plan->keys = NO_ADDRESS;
+    plan->prepared = NULL;
+    plan->scratch = NULL;
     plan->step_count = plan->address_count = 0;
     plan->steps[0].code = (StepCode){.dtype = IXV_I64}; /* what a failed emitter's register 0 reads */
 
-    Lowering lowering = {{.plan = plan}, statement};
+    Lowering lowering = {{.plan = plan}, statement, true};
     Coordinate loop[MAX_AXES];
     for (int axis = 0; axis < dst->shape.ndim; axis++)
         loop[axis] = (Coordinate){axis, 0, 1};
@@ -345,6 +416,7 @@ Error *plan_lower(const Statement *statement, Plan *plan) {
     place_in_part(&place, dst, loop + dst->shape.ndim, 0);
     descend(&lowering, &place);
     plan->store.address = lower_memory(&lowering, &place);
+    lowering.in_destination = false;
 
     place_in_part(&place, statement->src, loop + dst->shape.ndim, 0);
     Register value = lower_value(&lowering, &place);

@@ -9,6 +9,7 @@ typedef struct Statement {
     int op;            /* 0 to assign */
     Device device;     /* the queue's */
     bool check_always; /* treat inbounds views as checked */
+    bool ordered;
 } Statement;
 
 /* Checks the statement, and makes a plan whose loop is the destination's shape. The plan borrows the arrays.

@@ -1,5 +1,27 @@
 #include "plan/plan.h"
 
+#include "scalar/op.h"
+
+int plan_key_axis(const Plan *plan) {
+    for (int axis = 0; plan->keys != NO_ADDRESS && axis < plan->loop.ndim; axis++)
+        if (plan->addresses[plan->keys].strides[axis])
+            return axis;
+    return -1;
+}
+
+Span plan_target_span(const Plan *plan) {
+    const Array *target = plan->addresses[plan->store.address].memory;
+    Span span = {0, 1};
+    for (int axis = 0; axis < target->shape.ndim; axis++)
+        span_extend(&span, target->shape.sizes[axis], target->memory.strides[axis]);
+    return span;
+}
+
+int plan_pooling(const Plan *plan) {
+    const Store *store = &plan->store;
+    return store->op ? op_pooling(store->op, store->dtype, plan->steps[store->value].code.dtype) : 0;
+}
+
 bool plan_same_address(const Plan *plan, const Address *a, const Address *b) {
     if (a->data != b->data || a->dtype != b->dtype || a->start != b->start || a->term_count != b->term_count)
         return false;
@@ -20,7 +42,7 @@ void plan_trace(Plan *plan) {
         unsigned varies = 0;
         for (int k = 0; k < step->code.operand_count; k++)
             varies |= plan->steps[step->code.operands[k]].varies;
-        if (step->code.kind == STEP_LOAD || step->code.kind == STEP_COORDINATE)
+        if (step->code.kind == STEP_LOAD || step->code.kind == STEP_NUMBER || step->code.kind == STEP_COORDINATE)
             varies = plan_address_varies(plan, &plan->addresses[step->code.address]);
         step->varies = (uint8_t)varies;
     }

@@ -38,6 +38,7 @@ typedef enum StepKind {
     STEP_SCALAR, /* `value` */
     STEP_LOAD,   /* the element at `address` */
     STEP_INDEX,  /* the position on an axis of `extent` that an operand selects; `address` is its own place */
+    STEP_NUMBER,     /* `address`, which is below `extent` */
     STEP_COORDINATE, /* address / divisor % extent */
     STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
     STEP_CONVERT,
@@ -85,6 +86,10 @@ typedef struct Plan {
     bool transposed; /* some load runs along the last axis but one, so tiles beat rows */
     uint8_t order;   /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
     int64_t weight;  /* how many elements of the destination each element of the loop stands for */
+    bool ordered;    /* stores to one element must be made in row-major order, with no atomic's rounding */
+    uint8_t keys;    /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
+    const Array *prepared; /* an index of the destination that is prepared, or NULL */
+    char *scratch;         /* what the back end asked for, or NULL */
     int step_count, address_count;
     Step steps[MAX_STEPS];
     Address addresses[MAX_ADDRESSES];
@@ -117,6 +122,33 @@ static inline bool plan_is_indexed(const Plan *plan) {
 
 static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
     return plan->steps[code->operands[0]].code.dtype;
+}
+
+/* The axis of the loop that sorted keys run along, or -1. */
+int plan_key_axis(const Plan *plan);
+
+/* Some offsets: `length` of them, from `lowest` on. */
+typedef struct Span {
+    int64_t lowest, length;
+} Span;
+
+/* Adds up to `count` - 1 strides to each. */
+static inline void span_extend(Span *span, int64_t count, int64_t stride) {
+    int64_t reach = count > 1 ? (count - 1) * stride : 0;
+    span->lowest += reach < 0 ? reach : 0;
+    span->length += magnitude(reach);
+}
+
+/* Those that the store's address can have. */
+Span plan_target_span(const Plan *plan);
+
+/* What op_pooling gives for the store. */
+int plan_pooling(const Plan *plan);
+
+/* Whether neighbours along the loop's last axis are stored through different indices. */
+static inline bool plan_scatters(const Plan *plan) {
+    return plan->store.address != NO_ADDRESS &&
+           plan_terms_vary(plan, &plan->addresses[plan->store.address], plan->loop.ndim - 1);
 }
 
 /* Whether two addresses are the same bytes, or the same number, at every element. */

@@ -25,6 +25,20 @@ static void destroy(Handle *handle) {
     registry_retire((Queue *)handle);
 }
 
+static Preference read_preference(void) {
+    static const char *const names[PREFERENCE_LIMIT] = {
+        [PREFER_FASTEST] = "fastest", [PREFER_PLAIN] = "plain",             [PREFER_POOLED] = "pooled",
+        [PREFER_BINNED] = "binned",   [PREFER_PARTITIONED] = "partitioned", [PREFER_GROUPED] = "grouped",
+        [PREFER_OWNED] = "owned"};
+    const char *setting = os_setting("IXVIEW_PATH");
+    for (int k = 0; setting && k < PREFERENCE_LIMIT; k++)
+        if (!strcmp(setting, names[k]))
+            return (Preference)k;
+    if (setting)
+        os_log("IXVIEW_PATH is \"%s\", which names no path: ignored", setting);
+    return PREFER_FASTEST;
+}
+
 Error *queue_create(Device device, void *stream, Queue **out) {
     const Backend *backend;
     TRY(queue_find_backend(device.type, &backend));
@@ -40,6 +54,8 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     queue->holds.stream = queue->stream;
     queue->check_always = os_switch("IXVIEW_CHECK_BOUNDS");
     queue->trap = os_switch("IXVIEW_TRAP");
+    queue->stream->preference = read_preference();
+    queue->stream->logs = os_switch("IXVIEW_LOG");
     registry_add(queue);
     *out = queue;
     return NULL;
@@ -165,19 +181,20 @@ Error *queue_use(Queue *queue, Buffer *buffer) {
     return buffer && is_asynchronous(queue) ? holds_add_buffer(&queue->holds, buffer) : NULL;
 }
 
-static Error *allocate(Queue *queue, size_t size, bool shared, Buffer **out) {
-    Error *error = queue->stream->backend->allocate(queue->stream, size, shared, out);
-    if (!error || error->code != IXV_ERROR_MEMORY || error == error_no_memory() || !is_asynchronous(queue))
+static Error *allocate(Queue *queue, size_t size, Purpose purpose, Buffer **out) {
+    Error *error = queue->stream->backend->allocate(queue->stream, size, purpose, out);
+    if (!error || error->code != IXV_ERROR_MEMORY || error == error_no_memory() || !is_asynchronous(queue) ||
+        purpose == PURPOSE_SPEED)
         return error;
     handle_release(error);
     holds_reclaim(&queue->holds);
     registry_reclaim(queue);
-    return queue->stream->backend->allocate(queue->stream, size, shared, out);
+    return queue->stream->backend->allocate(queue->stream, size, purpose, out);
 }
 
 Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
     Buffer *buffer;
-    TRY(allocate(queue, size, true, &buffer));
+    TRY(allocate(queue, size, PURPOSE_ARRAY, &buffer));
     Error *error = queue_use(queue, buffer);
     if (!error) {
         *out = buffer;
@@ -189,12 +206,12 @@ Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
     return error;
 }
 
-Error *queue_scratch(Queue *queue, size_t size, char **data) {
+static Error *take_scratch(Queue *queue, size_t size, Purpose purpose, char **data) {
     /* The slot comes first, so that nothing can fail between the allocation and its record. */
     TRY(handle_list_add(&queue->scratch, NULL));
     Buffer *buffer;
     Error *error =
-        queue->holds.capture ? queue_allocate(queue, size, &buffer) : allocate(queue, size, false, &buffer);
+        queue->holds.capture ? queue_allocate(queue, size, &buffer) : allocate(queue, size, purpose, &buffer);
     if (error) {
         queue->scratch.count--;
         return error;
@@ -204,8 +221,21 @@ Error *queue_scratch(Queue *queue, size_t size, char **data) {
     return NULL;
 }
 
+Error *queue_scratch(Queue *queue, size_t size, char **data) {
+    return take_scratch(queue, size, PURPOSE_SCRATCH, data);
+}
+
+/* A graph would hold it for as long as it lives, which is too dear. */
+char *queue_spare_scratch(Queue *queue, size_t size) {
+    char *data = NULL;
+    if (size && !queue->holds.capture)
+        handle_release(take_scratch(queue, size, PURPOSE_SPEED, &data));
+    return data;
+}
+
 Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
-    pass->serial = ++queue->serial;
+    const Backend *backend = queue->stream->backend;
+    pass->serial = pass->joined ? queue->serial : ++queue->serial;
     pass->label = plan->faulting ? queue->label : NULL;
     pass->trap = queue->trap;
     pass->captured = queue->holds.capture != 0;
@@ -213,7 +243,10 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
         TRY(holds_add_pass(&queue->holds, plan->faulting ? queue->label : NULL));
     bool was_clean = !stream_faulted(queue->stream);
     plan_arrange(plan);
-    TRY(queue->stream->backend->run(queue->stream, plan, pass));
+    if (backend->wants_scratch)
+        plan->scratch = queue_spare_scratch(queue, backend->wants_scratch(queue->stream, plan));
+    TRY(backend->run(queue->stream, plan, pass));
+    pass->counts = pass->strict = false;
     if (!is_asynchronous(queue) && was_clean && stream_faulted(queue->stream)) {
         handle_release(queue->fault_label);
         handle_retain(queue->fault_label = queue->label);

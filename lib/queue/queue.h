@@ -50,10 +50,14 @@ Error *queue_allocate(Queue *queue, size_t size, Buffer **out);
 /* Memory for the passes of this call. */
 Error *queue_scratch(Queue *queue, size_t size, char **data);
 
+/* The same for memory that the call can do without. NULL if it cannot be had at once. */
+char *queue_spare_scratch(Queue *queue, size_t size);
+
 /* Keeps the buffer, which may be NULL, until the stream has passed this call's work. */
 Error *queue_use(Queue *queue, Buffer *buffer);
 
-/* Arranges and runs a plan. Of `pass`, the queue sets serial, label and trap. */
+/* Arranges and runs a plan. Of `pass`, the queue sets serial, label and trap, and afterwards clears `counts`
+ * and `strict`, so that it can serve for the operation's next pass. */
 Error *queue_run(Queue *queue, Plan *plan, Pass *pass);
 
 /* Refuses a call that must wait, if the stream is being captured. */

@@ -60,9 +60,9 @@ static const char *plural(u64 count) {
 }
 
 static void describe_effect(Text *text, const Fault *fault) {
-    if (fault->pass.strict)
-        text_add(text, " (%" PRIu64 " bad element%s, so nothing was written", fault->count,
-                 plural(fault->count));
+    if (fault->pass.strict || fault->pass.verb == VERB_PREPARE)
+        text_add(text, " (%" PRIu64 " bad element%s, so nothing was %s", fault->count, plural(fault->count),
+                 fault->pass.strict ? "written" : "prepared");
     else
         text_add(text, " (%" PRIu64 " element%s skipped", fault->count, plural(fault->count));
     if (fault->dropped)
@@ -71,7 +71,7 @@ static void describe_effect(Text *text, const Fault *fault) {
 }
 
 static char *name_operation(const Pass *pass) {
-    static const char *const verbs[] = {[VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read"};
+    static const char *const verbs[] = {[VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read", [VERB_PREPARE] = "prepare"};
     return pass->verb == VERB_UPDATE ? text_format("update(%s)", op_info(pass->op)->name)
                                      : memory_copy_text(verbs[pass->verb]);
 }

@@ -23,17 +23,18 @@ typedef struct Culprit {
     FaultSite site;
 } Culprit;
 
-typedef enum Verb { VERB_ASSIGN, VERB_UPDATE, VERB_COPY, VERB_READ } Verb;
+typedef enum Verb { VERB_ASSIGN, VERB_UPDATE, VERB_COPY, VERB_READ, VERB_PREPARE } Verb;
 
 /* One run of one plan. An operation has one or more. */
 typedef struct Pass {
-    u64 serial;        /* never 0, and never used twice on a queue */
+    u64 serial;        /* never 0. A fault drops every pass with another one */
     const void *label; /* the queue's own, and only passed along */
     u8 verb, op;
     bool counts; /* if it is dropped, it adds one to the operations dropped */
     bool strict; /* if it faults, nothing of the operation is written */
     bool trap;
     bool captured; /* in a graph, which may be replayed on any stream */
+    bool joined;   /* it has the serial of the pass before, which made its tests, and cannot fault itself */
 } Pass;
 
 typedef struct Fault {

@@ -133,3 +133,42 @@ int op_result_dtype(int op, int dtype) {
 const char *op_expression(int op, int dtype) {
     return row_of(op, dtype)->expression;
 }
+
+int op_pooling(int op, int stored_dtype, int value_dtype) {
+    bool exact = dtype_is_integer(value_dtype) && stored_dtype == value_dtype;
+    if (!exact && dtype_category(value_dtype) < CATEGORY_FLOAT)
+        return 0;
+    if (op == IXV_ADD || op == IXV_SUBTRACT)
+        return IXV_ADD;
+    if (op == IXV_MINIMUM || op == IXV_MAXIMUM)
+        return op;
+    return exact && (op == IXV_MULTIPLY || op == IXV_AND || op == IXV_OR || op == IXV_XOR) ? op : 0;
+}
+
+static u64 integer_identity(int pooling, int dtype) {
+    u64 ones = ~(u64)0 >> (64 - 8 * dtype_size(dtype));
+    u64 greatest = dtype_family(dtype) == FAMILY_SIGNED ? ones >> 1 : ones;
+    switch (pooling) {
+    case IXV_MULTIPLY:
+        return 1;
+    case IXV_AND:
+        return ones;
+    case IXV_MINIMUM:
+        return greatest;
+    case IXV_MAXIMUM:
+        return ones ^ greatest;
+    default:
+        return 0;
+    }
+}
+
+Value op_identity(int pooling, int dtype) {
+    if (dtype_is_integer(dtype))
+        return (Value){.words = {integer_identity(pooling, dtype)}};
+    /* Adding +0 would change -0. */
+    f64 part = pooling == IXV_ADD ? -0.0 : pooling == IXV_MINIMUM ? INFINITY : -INFINITY;
+    if (dtype_part(dtype) == IXV_F64)
+        return (Value){.words = {f64_bits(part), dtype == IXV_F64 ? 0 : f64_bits(part)}};
+    u64 bits = f32_bits((f32)part);
+    return (Value){.words = {dtype == IXV_F32 ? bits : bits << 32 | bits}};
+}

@@ -82,6 +82,11 @@ static void run_every_operation(ixv_queue *on) {
     MAKE(index, ixv_wrap, IXV_CPU, 0, positions, IXV_I64, SHAPE(COUNT), NULL, 0);
     MAKE(reversed, ixv_view, x, 0, index, IXV_STRICT);
     MAKE(square, ixv_binary, IXV_MULTIPLY, x, x);
+    ixv_array *twice, *prepared;
+    int64_t repeated[] = {1, 0, 1};
+    MAKE(twice, ixv_wrap, IXV_CPU, 0, repeated, IXV_I64, SHAPE(3), NULL, 0);
+    MAKE(prepared, ixv_prepare, on, twice, COUNT, 0);
+    CHECK_INT(ixv_prepared_most_repeats(prepared), 2);
     MAKE(none, ixv_slice, reversed, 0, 0, 0, 1);
     OK(PERSIST(ixv_assign(on, x, index, 0)));
     OK(PERSIST(ixv_update(on, reversed, IXV_ADD, square, 0)));

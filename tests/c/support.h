@@ -147,6 +147,7 @@ ixv_array *binary(int32_t op, ixv_array *a, ixv_array *b);
 ixv_array *where(ixv_array *condition, ixv_array *a, ixv_array *b);
 ixv_array *cast(ixv_array *a, int32_t dtype);
 ixv_array *copy(ixv_array *src);
+ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags);
 
 /* parent[rows, columns], over the first two axes. */
 ixv_array *view_paired(ixv_array *parent, ixv_array *rows, ixv_array *columns, uint32_t flags);

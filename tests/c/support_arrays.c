@@ -193,3 +193,7 @@ ixv_array *cast(ixv_array *a, int32_t dtype) {
 ixv_array *copy(ixv_array *src) {
     RETURN_MADE(ixv_copy, queue, src);
 }
+
+ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags) {
+    RETURN_MADE(ixv_prepare, queue, index, extent, flags);
+}

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "cuda/nvrtc.h"
 #include "cuda/plans.h"
+#include "cuda/primitives.h"
+#include "cuda/sink.h"
 #include "plan/derive.h"
 #include "scalar/op.h"
 
@@ -11,14 +13,18 @@ enum { OLDEST = 75, HOPPER = 90, LENGTH = 1000 };
 
 TestSuite(nvrtc, .fini = release_nodes, .timeout = 600);
 
-static void compile(const Plan *plan, int architecture) {
-    char *source = source_of(plan, architecture);
+static void compile_text(const char *source, int architecture) {
     void *cubin = NULL;
     size_t size = 0;
     ixv_error *error = nvrtc_compile(source, architecture, &cubin, &size);
     cr_assert_null(error, "%s\n%s", ixv_error_message(error), source);
     cr_assert(size > 4 && !memcmp(cubin, "\177ELF", 4));
     memory_free(cubin);
+}
+
+static void compile(const Plan *plan, int architecture) {
+    char *source = source_of(plan, architecture);
+    compile_text(source, architecture);
     memory_free(source);
 }
 
@@ -39,7 +45,7 @@ Test(nvrtc, compiles_the_main_job_in_each_mode) {
             HOPPER);
     static Plan tests;
     cr_assert(
-        plan_derive_tests(plan_of(scattered(IXV_F64, IXV_STRICT), IXV_ADD, node_zero(IXV_F64)), &tests));
+        plan_derive_tests(plan_of(scattered(IXV_F64, IXV_STRICT), IXV_ADD, node_zero(IXV_F64)), 1, &tests));
     compile_for_both(&tests);
 }
 
@@ -96,7 +102,7 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
             if (!op_info(op) || !op_is_update(op) || !op_result_dtype(op, dtype))
                 continue;
             Plan *plan = plan_of(scattered(dtype, 0), op, phantom_vector(dtype, LENGTH));
-            unsigned way = 1U << path_choose(plan, HOPPER).combining;
+            unsigned way = 1U << path_of(plan, HOPPER).combining;
             if (!(seen & way))
                 compile(plan, dtype == IXV_BF16 ? HOPPER : OLDEST);
             seen |= way;
@@ -111,6 +117,43 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
                   (int64_t[]){LENGTH}, NULL, 0, &odd));
     compile_for_both(
         plan_of(node_view(keep_node(odd), phantom_vector(IXV_I16, 5), 0), 0, node_zero(IXV_COMPLEX128)));
+}
+
+Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
+    const struct {
+        int32_t dtype, op;
+    } updates[] = {{IXV_U8, IXV_ADD},      {IXV_I32, IXV_MAXIMUM},   {IXV_BF16, IXV_SUBTRACT},
+                   {IXV_F64, IXV_ADD},     {IXV_COMPLEX64, IXV_ADD}, {IXV_COMPLEX128, IXV_ADD},
+                   {IXV_F32, IXV_MINIMUM}, {IXV_F32, IXV_ADD}};
+    for (size_t k = 0; k < sizeof updates / sizeof *updates; k++) {
+        int32_t dtype = updates[k].dtype, op = updates[k].op;
+        int architecture = k % 2 ? HOPPER : OLDEST;
+        for (preference = PREFER_POOLED; preference <= PREFER_PARTITIONED; preference++) {
+            Plan *plan = plan_of(scattered(dtype, 0), op, k % 3 ? phantom_vector(dtype, LENGTH) : node_zero(dtype));
+            if (sink_wants_scratch(plan, machine_of(architecture), preference))
+                plan->scratch = ixv_array_data(phantom_vector(IXV_U8, 1));
+            int wanted = dtype == IXV_COMPLEX128 ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
+            cr_assert_eq(path_of(plan, architecture).sink, wanted);
+            compile(plan, architecture);
+        }
+        ixv_array *rows = node_view(phantom_matrix(dtype, 9, 64), phantom_vector(IXV_I32, 70), 0);
+        Plan *plan = grouped_plan_of(rows, op, phantom_matrix(dtype, 70, 64), false);
+        cr_assert_eq(path_of(plan, architecture).sink, SINK_FOLDED);
+        compile(plan, architecture);
+        plan = grouped_plan_of(k % 2 ? rows : scattered(dtype, 0), k % 3 ? op : 0, node_zero(dtype), true);
+        cr_assert_eq(path_of(plan, architecture).sink, SINK_ORDERED);
+        compile(plan, architecture);
+    }
+}
+
+Test(nvrtc, compiles_each_primitive) {
+    for (int size = 4; size <= 8; size += 4) {
+        int architecture = size == 4 ? HOPPER : OLDEST;
+        compile_text(primitive_text("scan", 0, 0).text, architecture);
+        compile_text(primitive_text("study", size, 0).text, architecture);
+        for (int value_size = 0; value_size <= 8; value_size += 4)
+            compile_text(primitive_text("radix", size, value_size).text, architecture);
+    }
 }
 
 Test(nvrtc, a_missing_library_is_named_and_another_can_then_be_tried) {

@@ -48,6 +48,24 @@ GPU_CASE(failures, whichever_call_fails_the_operation_is_done_whole_or_not_at_al
     CHECK_INT(pool_in_use(), device_bytes);
 }
 
+static bool fail_device_allocation(const char *call) {
+    return !strcmp(call, "cuMemAllocFromPoolAsync");
+}
+
+GPU_CASE(failures, without_scratch_a_partitioned_update_runs_plain_and_an_ordered_one_is_refused) {
+    CHECK(!setenv("IXVIEW_PATH", "partitioned", 1));
+    restart_case();
+    unsetenv("IXVIEW_PATH");
+    ixv_array *data = F64(0, 0), *selected = view(data, 0, I64(1, 0, 1), 0), *values = F64(1, 2, 4);
+    inject_hook = fail_device_allocation;
+    ixv_error *plain = keep(ixv_update(queue, selected, IXV_ADD, values, 0));
+    ixv_error *ordered = ixv_update(queue, selected, IXV_ADD, values, IXV_ORDERED);
+    inject_hook = NULL;
+    CHECK(!plain);
+    FAILS(ordered, IXV_ERROR_MEMORY, "out of device memory");
+    CHECK_VALUES(data, 2, 5);
+}
+
 GPU_CASE(failures, running_out_of_device_memory_is_an_error_and_the_queue_goes_on) {
     ixv_array *huge = NULL, *data = F64(1);
     FAILS(ixv_empty(queue, IXV_U8, SHAPE((int64_t)1 << 44), &huge), IXV_ERROR_MEMORY, "17592186044416 bytes");

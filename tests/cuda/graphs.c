@@ -20,6 +20,29 @@ GPU_CASE(graphs, nothing_runs_until_a_replay_and_each_reads_the_index_anew) {
     destroy_graph(graph);
 }
 
+GPU_CASE(graphs, ordered_and_prepared_updates_replay_and_fault_like_any_other) {
+    CUstream stream = use_new_stream();
+    ixv_array *data = F64(0, 0, 0), *index = I64(2, 0, 2), *values = F64(1, 2, 4), *prepared, *refused;
+    OK(ixv_prepare(queue, index, 3, 0, &prepared));
+    begin_capture(stream);
+    FAILS(ixv_prepare(queue, index, 3, 0, &refused), IXV_ERROR_CAPTURE, "ixv_prepare");
+    OK(ixv_assign(queue, view(data, 0, index, 0), values, IXV_ORDERED));
+    ixv_array *through;
+    OK(ixv_view(data, 0, prepared, 0, &through));
+    OK(ixv_update(queue, through, IXV_ADD, values, IXV_ORDERED));
+    Graph graph = end_capture(stream);
+    ixv_release(through);
+    ixv_release(prepared);
+    replay(graph, stream);
+    CHECK_VALUES(data, 4, 0, 9);
+    ASSIGN(index, I64(1, 7, 1));
+    replay(graph, stream);
+    replay(graph, stream);
+    BAD_INDEX(ixv_sync(queue), .index = 7, .position = 1, .extent = 3, .count = 1, .dropped = 3);
+    CHECK_VALUES(data, 4, 4, 9);
+    destroy_graph(graph);
+}
+
 static void check_faulting_replays(uint32_t mode) {
     CUstream stream = use_new_stream();
     ixv_array *before = F64(0), *data = F64(0, 0), *after = F64(0), *index = I64(0, 7),

@@ -9,6 +9,8 @@
 
 enum { MAX_NODES = 1 << 14 };
 
+Preference preference;
+
 static ixv_array *nodes[MAX_NODES];
 static int node_count;
 
@@ -68,14 +70,36 @@ ixv_array *node_cast(ixv_array *a, int32_t dtype) {
 
 Plan *plan_of(ixv_array *dst, int32_t op, ixv_array *src) {
     static Plan plan;
-    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, false}, &plan));
+    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, false, false}, &plan));
     plan_arrange(&plan);
     return &plan;
 }
 
+const Machine *machine_of(int architecture) {
+    static Machine machine = {.processors = 132, .cache_bytes = 50 << 20, .pool_bytes = (int64_t)5 << 30};
+    machine.architecture = architecture;
+    return &machine;
+}
+
+Path path_of(const Plan *plan, int architecture) {
+    return path_choose(plan, machine_of(architecture), preference);
+}
+
+Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered) {
+    static Plan plan, grouped;
+    Groups groups;
+    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, false, ordered}, &plan));
+    groups_find(&plan, dst->device, &groups);
+    groups.keys = ixv_array_data(phantom_vector(groups.key_dtype, groups.count));
+    groups.order = ixv_array_data(phantom_vector(groups.order_dtype, groups.count));
+    groups_derive_plan(&plan, &groups, &grouped);
+    plan_arrange(&grouped);
+    return &grouped;
+}
+
 char *source_of(const Plan *plan, int architecture) {
     static Kernel kernel;
-    must(kernel_prepare(plan, architecture, &kernel));
+    must(kernel_prepare(plan, machine_of(architecture), preference, &kernel));
     Text text = {0};
     source_write(&kernel.signature, &text);
     return text_finish(&text);

@@ -24,6 +24,17 @@ void must(ixv_error *error);
 /* The arranged plan of dst = src or dst = op(dst, src). It lasts until the next call. */
 Plan *plan_of(ixv_array *dst, int32_t op, ixv_array *src);
 
+/* The same as a grouped plan, whose keys are phantoms. */
+Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered);
+
+/* A GPU of the size of an H100. */
+const Machine *machine_of(int architecture);
+
+/* What the functions below take IXVIEW_PATH to ask for. */
+extern Preference preference;
+
+Path path_of(const Plan *plan, int architecture);
+
 /* The generated source, for memory_free. */
 char *source_of(const Plan *plan, int architecture);
 

@@ -57,10 +57,14 @@ class Handle:
 
 
 class Queue(Handle):
-    def __init__(self, device):
+    """With `ordered` its stores have IXV_ORDERED. With `prepares`, every index that can be is prepared on it."""
+
+    def __init__(self, device, ordered=False, prepares=False):
         super().__init__("queue_create", device, 0, None)
         self.device = device
-        self.any_order = device != raw.IXV_CPU
+        self.any_order = device != raw.IXV_CPU and not ordered
+        self.flags = raw.IXV_ORDERED if ordered else 0
+        self.prepares = prepares
 
 
 def int32s(numbers):

@@ -24,7 +24,7 @@ def _quiet_arithmetic():
 
 @pytest.fixture(params=["cpu", "portable", "gpu"])
 def queue(request, monkeypatch):
-    for name in ("IXVIEW_PORTABLE", "IXVIEW_CHECK_BOUNDS", "IXVIEW_TRAP"):
+    for name in ("IXVIEW_PORTABLE", "IXVIEW_CHECK_BOUNDS", "IXVIEW_TRAP", "IXVIEW_PATH"):
         monkeypatch.delenv(name, raising=False)
     if request.param == "portable":
         monkeypatch.setenv("IXVIEW_PORTABLE", "1")

@@ -19,12 +19,15 @@ MOST_TESTS = 30  # the library takes 32 in one operation
 MOST_REPEATS = 1500  # the model's loop is in Python
 
 
-def generate(seed, any_order):
-    """A program and its statement. With `any_order`, the result does not depend on the order of an update."""
+def generate(seed, any_order, scatters=False):
+    """A program and its statement.
+
+    With `any_order`, the result does not depend on the order of an update. With `scatters`, it stores through an index.
+    """
     rng = random.Random(seed)
     while True:
         generator = Generator(rng, any_order)
-        statement = generator.statement()
+        statement = generator.statement(scatters)
         if statement:
             return generator.program, statement
 
@@ -285,16 +288,18 @@ class Generator:
 
     # ---- Statements ----
 
-    def statement(self):
+    def statement(self, scatters):
         """None if this draw is no use."""
         rng = self.rng
-        verb = rng.choices(["assign", "update", "copy", "read"], [6, 9, 3, 2])[0]
+        verb = rng.choices(["assign", "update", "copy", "read"], [2, 9, 0, 0] if scatters else [6, 9, 3, 2])[0]
         depths = [0, 1, 1, 2] if self.room > layouts.THREADED else [0, 1, 1, 1, 2, 2, 3, 4]
         depth = max(rng.choice(depths), 2 if self.hostile else 0)
         if verb in ("copy", "read"):
             src = self.source(self.shape, depth)
             return Evaluation(verb, src) if len(src.checks) <= MOST_TESTS else None
         dst = self.stored(self.shape, self.dtype, self.data, rng.choice(depths[:-1]), writable=True)
+        if scatters and not nodes.is_indexed(dst):
+            return None
         if self.overlap:
             self.made += [dst, self.target]
         src = self.source(self.shape, depth) if self.overlap or self.hostile else self.operand(self.shape, depth)
@@ -302,7 +307,8 @@ class Generator:
             src = self.of_type(src, dst.dtype)
         if len(dst.checks) + len(src.checks) > MOST_TESTS:
             return None
-        for op in rng.sample([*ops.UPDATES, "add", "add"], 12) if verb == "update" else [None]:
+        updates = [*ops.UPDATES, *["add"] * (12 if scatters else 2)]
+        for op in rng.sample(updates, 12) if verb == "update" else [None]:
             try:
                 store = Store(dst, op, src)
             except nodes.RefusedError:

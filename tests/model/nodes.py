@@ -212,6 +212,11 @@ def view(parent, axes, indices, flags=0):
     return Node(("view", parent, axes, indices, flags), gather(parent.values), checks, parent.buffer, slots)
 
 
+def is_indexed(node):
+    """Whether a view has an index somewhere above its memory."""
+    return node.call[0] == "view" or (node.call[0] != "wrap" and is_indexed(node.call[1]))
+
+
 # ---- Expressions ----
 
 

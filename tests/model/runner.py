@@ -36,6 +36,13 @@ class Session:
             assert (lib.ixv_array_dtype(array), shape_of(array)) == (dt.code(node.dtype), node.shape), node.call[0]
         return self.built[node]
 
+    def index(self, node, extent, flags):
+        """An index that can raise no fault means the same when it is prepared, so the model need not know."""
+        is_good = flags & raw.IXV_SKIP or not nodes.decode(node.values, extent, flags)[1].any()
+        if self.queue.prepares and is_good and not node.checks:
+            return Handle("prepare", self.queue, self.build(node), extent, flags)
+        return self.build(node)
+
     def call(self, function, *arguments):
         match function, *arguments:
             case "wrap", buffer, offset, dtype, shape, strides:
@@ -45,10 +52,10 @@ class Session:
             case "scalar" | "literal", value:
                 return Handle(function, dt.code(value.dtype), value.ctypes.data)
             case "view", parent, [axis], [index], flags:
-                return Handle("view", self.build(parent), axis, self.build(index), flags)
+                return Handle("view", self.build(parent), axis, self.index(index, parent.shape[axis], flags), flags)
             case "view", parent, axes, indices, flags:
-                arrays = handles([self.build(index) for index in indices])
-                return Handle("view_paired", self.build(parent), len(axes), int32s(axes), arrays, flags)
+                arrays = [self.index(x, parent.shape[axis], flags) for x, axis in zip(indices, axes, strict=True)]
+                return Handle("view_paired", self.build(parent), len(axes), int32s(axes), handles(arrays), flags)
             case "permute", parent, axes:
                 return Handle(function, self.build(parent), len(axes), int32s(axes))
             case "reshape" | "broadcast", parent, shape:
@@ -60,8 +67,9 @@ class Session:
         return Handle(function, *(self.build(x) if isinstance(x, nodes.Node) else x for x in arguments))
 
     def store(self, dst, op, src):
-        dst, src = self.build(dst), self.build(src)
-        check(lib.ixv_update(self.queue, dst, constant(op), src, 0) if op else lib.ixv_assign(self.queue, dst, src, 0))
+        queue, dst, src = self.queue, self.build(dst), self.build(src)
+        flags = queue.flags
+        check(lib.ixv_update(queue, dst, constant(op), src, flags) if op else lib.ixv_assign(queue, dst, src, flags))
 
     def read(self, array, like):
         """The fault, and the bytes in the host's memory afterwards, which has guards of its own."""

@@ -100,6 +100,7 @@ const IXV_MODE_MASK = UInt32(0xff)
 const IXV_ONE_BASED = UInt32(0x100)
 const IXV_NEGATIVE = UInt32(0x200)
 const IXV_UNIQUE = UInt32(0x400)
+const IXV_ORDERED = UInt32(0x800)
 const IXV_HOST_INDEX = UInt32(0x1000)
 const IXV_READ_ONLY = UInt32(0x2000)
 const IXV_DLPACK_LEGACY = UInt32(0x4000)
@@ -107,6 +108,7 @@ const IXV_KIND_MEMORY = Int32(1)
 const IXV_KIND_VIEW = Int32(2)
 const IXV_KIND_SCALAR = Int32(3)
 const IXV_KIND_EXPRESSION = Int32(4)
+const IXV_KIND_PREPARED = Int32(5)
 const IXV_ERROR_ARGUMENT = Int32(1)
 const IXV_ERROR_TYPE = Int32(2)
 const IXV_ERROR_SHAPE = Int32(3)
@@ -172,6 +174,13 @@ const NAMES = [
     :ixv_permute,
     :ixv_reshape,
     :ixv_broadcast,
+    :ixv_prepare,
+    :ixv_prepared_extent,
+    :ixv_prepared_is_range,
+    :ixv_prepared_is_sorted,
+    :ixv_prepared_is_unique,
+    :ixv_prepared_most_repeats,
+    :ixv_prepared_bytes,
     :ixv_unary,
     :ixv_binary,
     :ixv_where,
@@ -293,43 +302,57 @@ ixv_reshape(parent, ndim, shape, out) =
     @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_broadcast(parent, ndim, shape, out) =
     @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_prepare(queue, index, extent, flags, out) =
+    @ccall $(POINTERS[49])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_prepared_extent(prepared) =
+    @ccall $(POINTERS[50])(prepared::Ptr{Cvoid})::Int64
+ixv_prepared_is_range(prepared) =
+    @ccall $(POINTERS[51])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_is_sorted(prepared) =
+    @ccall $(POINTERS[52])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_is_unique(prepared) =
+    @ccall $(POINTERS[53])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_most_repeats(prepared) =
+    @ccall $(POINTERS[54])(prepared::Ptr{Cvoid})::Int64
+ixv_prepared_bytes(prepared) =
+    @ccall $(POINTERS[55])(prepared::Ptr{Cvoid})::Int64
 ixv_unary(op, a, out) =
-    @ccall $(POINTERS[49])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[56])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_binary(op, a, b, out) =
-    @ccall $(POINTERS[50])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[57])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_where(condition, a, b, out) =
-    @ccall $(POINTERS[51])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[58])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_cast(a, dtype, out) =
-    @ccall $(POINTERS[52])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[59])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[53])(array::Ptr{Cvoid})::Int32
-ixv_array_dtype(array) =
-    @ccall $(POINTERS[54])(array::Ptr{Cvoid})::Int32
-ixv_array_ndim(array) =
-    @ccall $(POINTERS[55])(array::Ptr{Cvoid})::Int32
-ixv_array_shape(array) =
-    @ccall $(POINTERS[56])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_strides(array) =
-    @ccall $(POINTERS[57])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_data(array) =
-    @ccall $(POINTERS[58])(array::Ptr{Cvoid})::Ptr{Cvoid}
-ixv_array_device_type(array) =
-    @ccall $(POINTERS[59])(array::Ptr{Cvoid})::Int32
-ixv_array_device_id(array) =
     @ccall $(POINTERS[60])(array::Ptr{Cvoid})::Int32
+ixv_array_dtype(array) =
+    @ccall $(POINTERS[61])(array::Ptr{Cvoid})::Int32
+ixv_array_ndim(array) =
+    @ccall $(POINTERS[62])(array::Ptr{Cvoid})::Int32
+ixv_array_shape(array) =
+    @ccall $(POINTERS[63])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_strides(array) =
+    @ccall $(POINTERS[64])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_data(array) =
+    @ccall $(POINTERS[65])(array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_array_device_type(array) =
+    @ccall $(POINTERS[66])(array::Ptr{Cvoid})::Int32
+ixv_array_device_id(array) =
+    @ccall $(POINTERS[67])(array::Ptr{Cvoid})::Int32
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[61])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[68])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[62])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[69])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[63])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[70])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[64])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[71])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[65])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[72])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[66])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[73])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[67])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[74])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 
 end

@@ -2,14 +2,7 @@
 #ifndef CUDA_KERNELS_FAULT_CUH
 #define CUDA_KERNELS_FAULT_CUH
 
-#include "cuda/kernels/warp.cuh"
-
-/* Tells the compiler that an address is not in shared or local memory, which gives plainer instructions. */
-template <class T> DEVICE T *global(u64 address) {
-    T *pointer = (T *)address;
-    __builtin_assume(__isGlobal(pointer));
-    return pointer;
-}
+#include "cuda/kernels/atomics.cuh"
 
 DEVICE u64 gate_value(const Launch &launch) {
     return launch.pass.serial << 8 | 1;

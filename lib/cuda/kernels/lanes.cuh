@@ -94,11 +94,11 @@ DEVICE void take_diagonals(Count &row, Count &column, Count size) {
 
 /* A thread has a square of the tile, which it can read by rows or by columns in vectors, so it transposes in
  * its registers. A warp is 8 threads wide and 4 high: both ways, it uses whole sectors of the cache. */
-DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
+DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread) {
     int warp = threadIdx.x / 32, x = warp % 2 * 8 + warp_lane() % 8, y = warp / 2 * 4 + warp_lane() / 8;
     EACH_GROUP (g) {
         Count(&at)[RANK] = thread.start[g];
-        unravel(arguments, blockIdx.x, at);
+        unravel(arguments, block, at);
         if (MIRRORED)
             take_diagonals(at[RANK - 2], at[RANK - 1], (Count)arguments.words[GRID_DIVISOR(RANK - 1)]);
         at[RANK - 1] = at[RANK - 1] * TILE_SIZE + x * TILE_RUN;
@@ -108,9 +108,9 @@ DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
     }
 }
 #else
-DEVICE void place_thread(const Arguments &arguments, Thread &thread) {
+DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread) {
     EACH_GROUP (g) {
-        Count unit = ((Count)blockIdx.x * GROUPS + g) * BLOCK_THREADS + threadIdx.x;
+        Count unit = (block * GROUPS + g) * BLOCK_THREADS + threadIdx.x;
         unravel(arguments, unit, thread.start[g]);
         thread.start[g][RANK - 1] *= WIDTH;
         int lanes = EVEN ? WIDTH : lanes_inside(arguments, thread.start[g][RANK - 1]);

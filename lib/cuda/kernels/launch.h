@@ -49,9 +49,44 @@ typedef enum Reach {
     REACH_ACROSS, /* a tile's column is an aligned vector */
 } Reach;
 
+/* Where a thread's updates go, and so which skeleton runs. */
+typedef enum Sink {
+    SINK_DIRECT,      /* to their targets */
+    SINK_POOLED,      /* likewise, but a warp first pools those with one target */
+    SINK_BINNED,      /* to the block's own bins in shared memory */
+    SINK_PARTITIONED, /* to scratch, by region of the target, for a second kernel to apply region by region */
+    SINK_FOLDED,      /* in a grouped plan, each thread pools its part of a run of keys */
+    SINK_ORDERED,     /* in a grouped plan, one thread applies a whole run in order */
+} Sink;
+
+/* The words that follow the grid's, unless the sink is direct. */
+enum {
+    SINK_IDENTITY, /* two words: the value that pooling starts from */
+    SINK_BLOCKS = 2, /* a resident grid runs these blocks of the loop, */
+    SINK_FIRST,      /* from this one on */
+    SINK_TARGET,     /* the address of the target's lowest element, */
+    SINK_LENGTH,     /* and how many follow from there; or the address and number of the keys */
+    SINK_SCRATCH,
+    SINK_SHIFT,   /* a region has 2 to this power of elements */
+    SINK_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
+    SINK_WORDS
+};
+
+enum { REGIONS = BLOCK_THREADS };
+
+/* The head of a partitioned update's scratch. Then come REGIONS rows with a u32 for each tile, which are where
+ * that region's run starts in the tile and, in the high half, its length; then each tile's offsets within their
+ * regions, as u32; then, unless they are all one, its values. */
+typedef struct Partitions {
+    u32 tiles, tickets; /* both zero at the start */
+    u64 value;          /* if they are all one */
+    u64 padding[30];
+} Partitions;
+
 /* How a store joins what is there. */
 typedef enum Combining {
     COMBINE_NOT,
+    COMBINE_ALONE, /* a plain load and store: no other thread has the element */
     COMBINE_ADD, /* from here to COMBINE_XOR, one atomic instruction */
     COMBINE_MIN,
     COMBINE_MAX,

@@ -63,21 +63,18 @@ DEVICE void load(Lanes<T> &lanes, May may, const T *base, Offset offset) {
         load_group<REACH, STREAMED>(lanes.at[g], g, may, base, offset);
 }
 
-/* With ZEROES every lane inside the loop is stored, as zero if it was skipped or dropped. */
-template <int REACH, bool ZEROES, class T, class Offset>
-DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset offset) {
-    Permit<true, TESTS> good = {thread};
-    Permit<!ZEROES, ZEROES ? 0 : TESTS> may = {thread};
+template <int REACH, class T, class May, class Offset>
+DEVICE void store(const Lanes<T> &lanes, May may, T *base, Offset offset) {
     EACH_GROUP (g) {
         Vector<T, WIDTH> vector;
         EACH_COLUMN (w)
-            vector.at[w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
+            vector.at[w] = lanes.at[g][w];
         if (REACH == REACH_VECTOR && whole_group(may, g)) {
             *(Vector<T, WIDTH> *)(base + offset(g, 0)) = vector;
         } else if (REACH != REACH_VECTOR || WIDTH > 1) {
             EACH_COLUMN (w) {
-                if (REACH == REACH_VECTOR &&
-                    may(g, w)) /* as one store, so that a complex number cannot tear */
+                /* As one store, so that a complex number cannot tear. */
+                if (REACH == REACH_VECTOR && may(g, w))
                     *(Vector<T, 1> *)(base + offset(g, w)) = {{vector.at[w]}};
                 else if (may(g, w))
                     base[offset(g, w)] = vector.at[w];
@@ -86,22 +83,41 @@ DEVICE void assign(const Lanes<T> &lanes, const Thread &thread, T *base, Offset 
     }
 }
 
-template <class Rule, int REACH, class T, class V, class Offset>
-DEVICE void update(const Lanes<V> &lanes, const Thread &thread, T *base, Offset offset) {
-    Permit<true, TESTS> may = {thread};
-    EACH_GROUP (g) {
-        if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */
-            if (whole_group(may, g)) {
-                V terms[WIDTH];
-                EACH_COLUMN (w)
-                    terms[w] = Rule::SUBTRACTS ? -lanes.at[g][w] : lanes.at[g][w];
-                atomic_add_vector(base + offset(g, 0), terms);
-                continue;
-            }
-        }
+/* With ZEROES every lane inside the loop is stored, as zero if it was skipped or dropped. */
+template <int REACH, bool ZEROES, class T, class Offset>
+DEVICE void assign(Lanes<T> lanes, const Thread &thread, T *base, Offset offset) {
+    Permit<true, TESTS> good = {thread};
+    EACH_GROUP (g)
         EACH_COLUMN (w)
-            if (may(g, w))
-                update_element<Rule>(base + offset(g, w), lanes.at[g][w]);
+            lanes.at[g][w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
+    store<REACH>(lanes, Permit<!ZEROES, ZEROES ? 0 : TESTS>{thread}, base, offset);
+}
+
+template <class Rule, int REACH, class T, class V, class May, class Offset>
+DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
+    if constexpr ((int)Rule::COMBINING == COMBINE_ALONE) {
+        Lanes<T> elements;
+        load<REACH, false>(elements, may, base, offset);
+        EACH_GROUP (g)
+            EACH_COLUMN (w)
+                if (may(g, w))
+                    elements.at[g][w] = Rule::combine(elements.at[g][w], lanes.at[g][w]);
+        store<REACH>(elements, may, base, offset);
+    } else {
+        EACH_GROUP (g) {
+            if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */
+                if (whole_group(may, g)) {
+                    V terms[WIDTH];
+                    EACH_COLUMN (w)
+                        terms[w] = Rule::SUBTRACTS ? -lanes.at[g][w] : lanes.at[g][w];
+                    atomic_add_vector(base + offset(g, 0), terms);
+                    continue;
+                }
+            }
+            EACH_COLUMN (w)
+                if (may(g, w))
+                    update_element<Rule>(base + offset(g, w), lanes.at[g][w]);
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include "scalar/functions.h"
 
 #define WORD(k) arguments.words[k]
+#define SINK_WORD(k) WORD(GRID_WORDS(RANK) + (k))
 #define AT(axis) thread.coordinate(g, w, axis)
 #define LANE(r) r.at[g][w]
 #define OFFSET(offset) [&](int g, int w) { return (i64)(offset); }
@@ -37,6 +38,8 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
     STEP(r, i64, u64 position = index_position((u64)LANE(index), rule, extent); \
          (thread.test<bit, needs>(g, w, position < (extent))); LANE(r) = (i64)position)
 
+#define NUMBER(r, number) STEP(r, i64, LANE(r) = (i64)(number))
+
 #define COORDINATE(r, extent, divisor, number) STEP(r, i64, LANE(r) = (i64)((number) / (divisor) % (extent)))
 
 #define GUARD(r, Type, operand, bit, needs, ...)                     \
@@ -55,31 +58,37 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 #define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
     assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
 
-/* How an update combines a stored element with a value, which may be of a wider type. */
-#define RULE(combining, subtracts, Stored, StoredPart, stored_family, Type, Part, family, Unsigned, ...) \
-    struct Rule {                                                                                        \
-        enum {                                                                                           \
-            COMBINING = combining,                                                                       \
-            SUBTRACTS = subtracts,                                                                       \
-            IS_BRAIN = FAMILY_##stored_family == FAMILY_BRAIN                                            \
-        };                                                                                               \
-        typedef Stored Element;                                                                          \
-        typedef Type T;                                                                                  \
-        typedef Unsigned U;                                                                              \
-        static DEVICE T widen(Stored a) {                                                                \
-            return CONVERT(stored_family, family, T, Part, a);                                           \
-        }                                                                                                \
-        static DEVICE Stored narrow(T a) {                                                               \
-            return CONVERT(family, stored_family, Stored, StoredPart, a);                                \
-        }                                                                                                \
-        static DEVICE Stored combine(Stored old, T b) {                                                  \
-            T a = widen(old);                                                                            \
-            return narrow((T)(__VA_ARGS__));                                                             \
-        }                                                                                                \
+/* How an update combines a stored element with a value, which may be of a wider type, and how it pools two
+ * values. The generated text has the two expressions in COMBINED and POOLED. */
+#define RULE(combining, subtracts, assigns, Stored, StoredPart, stored_family, Type, Part, family, Unsigned) \
+    struct Rule { \
+        enum { \
+            COMBINING = combining, \
+            SUBTRACTS = subtracts, \
+            ASSIGNS = assigns, \
+            FAMILY = FAMILY_##family, \
+            IS_BRAIN = FAMILY_##stored_family == FAMILY_BRAIN \
+        }; \
+        typedef Stored Element; \
+        typedef Type T; \
+        typedef Unsigned U; \
+        static DEVICE T widen(Stored a) { \
+            return CONVERT(stored_family, family, T, Part, a); \
+        } \
+        static DEVICE Stored narrow(T a) { \
+            return CONVERT(family, stored_family, Stored, StoredPart, a); \
+        } \
+        static DEVICE Stored combine(Stored old, T b) { \
+            T a = widen(old); \
+            return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED)); \
+        } \
+        static DEVICE T pool(T a, T b) { \
+            return (T)(POOLED); \
+        } \
     };
 
 #define UPDATE(r, reach, streamed, base, offset) \
-    update<Rule, reach>(r, thread, global<Rule::Element>(base), OFFSET(offset));
+    sink.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
 #define SITE(bit, kind, rule, axis, ndim, dtype, operand, size, place) \

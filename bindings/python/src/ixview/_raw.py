@@ -109,6 +109,7 @@ IXV_MODE_MASK = 0xff
 IXV_ONE_BASED = 0x100
 IXV_NEGATIVE = 0x200
 IXV_UNIQUE = 0x400
+IXV_ORDERED = 0x800
 IXV_HOST_INDEX = 0x1000
 IXV_READ_ONLY = 0x2000
 IXV_DLPACK_LEGACY = 0x4000
@@ -116,6 +117,7 @@ IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
 IXV_KIND_EXPRESSION = 4
+IXV_KIND_PREPARED = 5
 IXV_ERROR_ARGUMENT = 1
 IXV_ERROR_TYPE = 2
 IXV_ERROR_SHAPE = 3
@@ -393,6 +395,38 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # ndim
         POINTER(c_int64),  # shape
         POINTER(c_void_p),  # out
+    ]
+    library.ixv_prepare.restype = c_void_p
+    library.ixv_prepare.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # index
+        c_int64,  # extent
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_prepared_extent.restype = c_int64
+    library.ixv_prepared_extent.argtypes = [
+        c_void_p,  # prepared
+    ]
+    library.ixv_prepared_is_range.restype = c_int32
+    library.ixv_prepared_is_range.argtypes = [
+        c_void_p,  # prepared
+    ]
+    library.ixv_prepared_is_sorted.restype = c_int32
+    library.ixv_prepared_is_sorted.argtypes = [
+        c_void_p,  # prepared
+    ]
+    library.ixv_prepared_is_unique.restype = c_int32
+    library.ixv_prepared_is_unique.argtypes = [
+        c_void_p,  # prepared
+    ]
+    library.ixv_prepared_most_repeats.restype = c_int64
+    library.ixv_prepared_most_repeats.argtypes = [
+        c_void_p,  # prepared
+    ]
+    library.ixv_prepared_bytes.restype = c_int64
+    library.ixv_prepared_bytes.argtypes = [
+        c_void_p,  # prepared
     ]
     library.ixv_unary.restype = c_void_p
     library.ixv_unary.argtypes = [

@@ -1,0 +1,136 @@
+#include "cpu/primitives.h"
+
+#include "base/pool.h"
+
+enum { DIGITS = 1 << MAX_DIGIT_BITS, THREAD_ITEMS = 1 << 16 };
+
+/* Does the items from `begin` up to `end`, which are span number `span`. */
+typedef void (*SpanTask)(const void *job, u64 span, u64 begin, u64 end);
+
+typedef struct Spans {
+    SpanTask task;
+    const void *job;
+    u64 count, span;
+    atomic_uint_least64_t claimed;
+} Spans;
+
+static void claim_spans(void *argument, int worker) {
+    (void)worker;
+    Spans *spans = argument;
+    for (u64 k; (k = spans->claimed++) * spans->span < spans->count;) {
+        u64 end = (k + 1) * spans->span;
+        spans->task(spans->job, k, k * spans->span, end < spans->count ? end : spans->count);
+    }
+}
+
+static void for_each_span(SpanTask task, const void *job, u64 count, u64 span) {
+    u64 wanted = count / THREAD_ITEMS;
+    pool_run(wanted < (u64)pool_size() ? (int)wanted : pool_size(), claim_spans, &(Spans){task, job, count, span, 0});
+}
+
+int cpu_count_spans(Stream *stream) {
+    (void)stream;
+    return 4 * pool_size() < MAX_SPANS ? 4 * pool_size() : MAX_SPANS;
+}
+
+static u64 scan_range(u64 *values, u64 begin, u64 end, u64 sum) {
+    for (u64 k = begin; k < end; k++) {
+        u64 value = values[k];
+        values[k] = sum;
+        sum += value;
+    }
+    return sum;
+}
+
+static void sum_span(const void *job, u64 span, u64 begin, u64 end) {
+    const Scan *scan = job;
+    u64 sum = 0;
+    for (u64 k = begin; k < end; k++)
+        sum += scan->values[k];
+    scan->span_sums[span] = sum;
+}
+
+static void scan_span(const void *job, u64 span, u64 begin, u64 end) {
+    const Scan *scan = job;
+    scan_range(scan->values, begin, end, scan->span_sums[span]);
+}
+
+Error *cpu_scan(Stream *stream, const Scan *scan) {
+    (void)stream;
+    for_each_span(sum_span, scan, scan->count, scan->span);
+    scan->values[scan->count] = scan_range(scan->span_sums, 0, spans_of(scan->count, scan->span), 0);
+    for_each_span(scan_span, scan, scan->count, scan->span);
+    return NULL;
+}
+
+static void count_span(const void *job, u64 span, u64 begin, u64 end) {
+    const RadixPass pass = *(const RadixPass *)job;
+    u64 counts[DIGITS] = {0}, mask = ((u64)1 << pass.bits) - 1;
+    for (u64 k = begin; k < end; k++)
+        counts[key_at(pass.keys, k) >> pass.shift & mask]++;
+    for (u64 digit = 0; digit <= mask; digit++)
+        pass.counts[digit * spans_of(pass.keys.count, pass.span) + span] = counts[digit];
+}
+
+Error *cpu_count_digits(Stream *stream, const RadixPass *pass) {
+    (void)stream;
+    for_each_span(count_span, pass, pass->keys.count, pass->span);
+    return NULL;
+}
+
+static inline void put(char *items, int size, u64 at, u64 item) {
+    if (size == 4)
+        ((u32 *)items)[at] = (u32)item;
+    else
+        ((u64 *)items)[at] = item;
+}
+
+/* The processor follows only a few streams of writes by itself, so each digit's next line is prefetched. */
+static inline void put_ahead(char *items, int size, u64 at, u64 item) {
+    put(items, size, at, item);
+    __builtin_prefetch((void *)((uintptr_t)items + at * (u64)size + 64), 1); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void move_span(const void *job, u64 span, u64 begin, u64 end) {
+    const RadixPass pass = *(const RadixPass *)job;
+    Keys values = {(char *)pass.values, pass.keys.count, pass.value_size};
+    u64 next[DIGITS], mask = ((u64)1 << pass.bits) - 1;
+    for (u64 digit = 0; digit <= mask; digit++)
+        next[digit] = pass.counts[digit * spans_of(pass.keys.count, pass.span) + span];
+    for (u64 k = begin; k < end; k++) {
+        u64 key = key_at(pass.keys, k), at = next[key >> pass.shift & mask]++;
+        put_ahead(pass.keys_out, pass.keys.size, at, key);
+        if (values.size)
+            put_ahead(pass.values_out, values.size, at, values.data ? key_at(values, k) : k);
+    }
+}
+
+Error *cpu_move_digits(Stream *stream, const RadixPass *pass) {
+    (void)stream;
+    for_each_span(move_span, pass, pass->keys.count, pass->span);
+    return NULL;
+}
+
+static void raise_to(u64 *known, u64 found) {
+    u64 seen = __atomic_load_n(known, __ATOMIC_RELAXED);
+    while (found > seen && !__atomic_compare_exchange_n(known, &seen, found, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
+    (void)span;
+    const StudyJob job = *(const StudyJob *)argument;
+    Study study = study_start(job.keys);
+    for (u64 k = begin; k < end; k++)
+        study_key(&study, job.keys, k);
+    raise_to(&job.study->skips, study.skips);
+    raise_to(&job.study->descends, study.descends);
+    raise_to(&job.study->uneven, study.uneven);
+    raise_to(&job.study->longest, study.longest);
+}
+
+Error *cpu_study(Stream *stream, Keys keys, Study *study) {
+    *study = study_start(keys);
+    for_each_span(study_span, &(StudyJob){keys, study}, keys.count, span_for(keys.count, (u64)cpu_count_spans(stream)));
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* Scan, radix pass and study. These are the back end's functions of the same names. */
+#ifndef CPU_PRIMITIVES_H
+#define CPU_PRIMITIVES_H
+
+#include "plan/backend.h"
+
+int cpu_count_spans(Stream *stream);
+Error *cpu_scan(Stream *stream, const Scan *scan);
+Error *cpu_count_digits(Stream *stream, const RadixPass *pass);
+Error *cpu_move_digits(Stream *stream, const RadixPass *pass);
+Error *cpu_study(Stream *stream, Keys keys, Study *study);
+
+#endif

@@ -1,0 +1,137 @@
+/* The partitioned update, for a target far larger than the cache, where each scattered atomic would cost a read
+ * and a write of device memory.
+ *
+ * The first kernel computes a tile of updates. If they lie close together it applies them. If they are scattered
+ * it sorts them by region of the target, in shared memory, and writes the tile to scratch. The second kernel
+ * applies every tile's run for one region, which the cache holds, then those for the next. launch.h has the
+ * layout of the scratch. */
+#include "cuda/kernels/pooling.cuh"
+
+constexpr u32 TILE = GROUPS * BLOCK_THREADS;
+
+struct Scratch {
+    Partitions *head;
+    u32 *runs, *offsets;
+    Rule::T *values;
+    u32 capacity; /* in tiles */
+
+    DEVICE explicit Scratch(const Arguments &arguments) {
+        capacity = (u32)SINK_WORD(SINK_BLOCKS);
+        head = global<Partitions>(SINK_WORD(SINK_SCRATCH));
+        runs = (u32 *)(head + 1);
+        offsets = runs + (u64)REGIONS * capacity;
+        values = (Rule::T *)(offsets + (u64)TILE * capacity);
+    }
+};
+
+/* Writes a tile's items to `out` in the order of their places, through shared memory so as to fill whole lines. */
+template <class T, class Item>
+DEVICE void write_tile(T *out, u32 count, const u32 (&places)[GROUPS], const bool (&live)[GROUPS], void *staging, Item item) {
+    __syncthreads();
+    EACH_GROUP (g)
+        if (live[g])
+            ((T *)staging)[places[g]] = item(g);
+    __syncthreads();
+    for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS)
+        out[k] = ((T *)staging)[k];
+}
+
+DEVICE void set_aside(const Arguments &arguments, const Updates<GROUPS> &updates, u32 *starts) {
+    __shared__ u64 staging[ONE_VALUE || sizeof(Rule::T) <= 4 ? TILE / 2 : TILE];
+    __shared__ u32 tile;
+    Scratch scratch(arguments);
+    int shift = (int)SINK_WORD(SINK_SHIFT);
+    if (threadIdx.x == 0)
+        tile = atomicAdd(&scratch.head->tiles, 1);
+    u32 places[GROUPS], count;
+    EACH_GROUP (g)
+        places[g] = updates.live[g] ? atomicAdd(starts + (updates.offsets[g] >> shift), 1) : 0;
+    __syncthreads();
+    u32 length = starts[threadIdx.x], start = block_sum_before(length, count);
+    starts[threadIdx.x] = start;
+    scratch.runs[(u64)threadIdx.x * scratch.capacity + tile] = length << 16 | start;
+    __syncthreads();
+    EACH_GROUP (g) {
+        places[g] += updates.live[g] ? starts[updates.offsets[g] >> shift] : 0;
+        if (ONE_VALUE && updates.live[g] && places[g] == 0)
+            scratch.head->value = same_bits<u64>(updates.values[g]);
+    }
+    write_tile(scratch.offsets + (u64)tile * TILE, count, places, updates.live, staging,
+               [&](int g) { return (u32)updates.offsets[g] & (u32)((1ULL << shift) - 1); });
+    if (!ONE_VALUE)
+        write_tile(scratch.values + (u64)tile * TILE, count, places, updates.live, staging,
+                   [&](int g) { return updates.values[g]; });
+}
+
+/* Partitioning is chosen only for pooled operations, but a promise of no repeats needs no pooling. */
+DEVICE void apply(Rule::Element *target, Rule::T value) {
+    if constexpr ((int)Rule::COMBINING == COMBINE_ALONE)
+        *target = Rule::combine(*target, value);
+    else
+        update_element<Rule>(target, value);
+}
+
+struct Partitioned {
+    const Arguments &arguments;
+
+    template <int REACH, class May, class Offset>
+    DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
+        __shared__ u32 starts[REGIONS];
+        starts[threadIdx.x] = 0;
+        Updates<GROUPS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
+        auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
+        updates.pool(arguments, 1, write);
+
+        u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> SINK_WORD(SINK_SHIFT)) : REGIONS;
+        bool leads = !(__match_any_sync(WHOLE_WARP, region) & lanes_below());
+        bool scattered = __popc(__ballot_sync(WHOLE_WARP, leads)) >= (int)SINK_WORD(SINK_SCATTER);
+        if (__syncthreads_count(scattered) >= BLOCK_THREADS / 2)
+            set_aside(arguments, updates, starts);
+        else
+            updates.flush(write);
+    }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2) ixview_partition(const Arguments arguments) {
+    run_block(arguments, (Count)SINK_WORD(SINK_FIRST) + blockIdx.x, Partitioned{arguments});
+}
+
+/* A run has some 20 updates, so 8 lanes take it, 4 updates each at a time. */
+constexpr u32 RUN_LANES = 8, RUNS_AT_ONCE = BLOCK_THREADS / RUN_LANES;
+constexpr int IN_FLIGHT = 4;
+
+DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::Element *region, u64 first, u32 length) {
+    auto write = [&](i64 at, Rule::T value) { apply(region + at, value); };
+    Rule::T one = ONE_VALUE ? same_bits<Rule::T>(scratch.head->value) : Rule::T{};
+    for (u32 k = threadIdx.x % RUN_LANES; __any_sync(WHOLE_WARP, k < length); k += IN_FLIGHT * RUN_LANES) {
+        Updates<IN_FLIGHT> updates;
+#pragma unroll
+        for (int g = 0; g < IN_FLIGHT; g++) {
+            u32 at = k + g * RUN_LANES;
+            updates.live[g] = at < length;
+            updates.offsets[g] = at < length ? scratch.offsets[first + at] : ~at;
+            updates.values[g] = ONE_VALUE || at >= length ? one : scratch.values[first + at];
+        }
+        updates.pool(arguments, 1, write);
+        updates.flush(write);
+    }
+}
+
+/* The grid is resident, so that it ends at once if no tile was set aside, as after a fault. Blocks draw tickets,
+ * which keeps them all within a region or two of each other. */
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partitions(const Arguments arguments) {
+    __shared__ u32 drawn[2];
+    Scratch scratch(arguments);
+    int shift = (int)SINK_WORD(SINK_SHIFT);
+    u32 tiles = scratch.head->tiles, each = (tiles + RUNS_AT_ONCE - 1) / RUNS_AT_ONCE;
+    u32 tickets = each * ((u32)((SINK_WORD(SINK_LENGTH) - 1) >> shift) + 1);
+    for (u32 ticket = blockIdx.x, turn = 0; ticket < tickets; ticket = drawn[turn], turn ^= 1) {
+        if (threadIdx.x == 0)
+            drawn[turn] = gridDim.x + atomicAdd(&scratch.head->tickets, 1);
+        u32 region = ticket / each, tile = ticket % each * RUNS_AT_ONCE + threadIdx.x / RUN_LANES;
+        u32 run = tile < tiles ? scratch.runs[(u64)region * scratch.capacity + tile] : 0;
+        apply_run(arguments, scratch, lowest_element(arguments) + ((u64)region << shift),
+                  (u64)tile * TILE + (run & 0xffff), run >> 16);
+        __syncthreads();
+    }
+}

@@ -1,0 +1,95 @@
+/* The segmented update, for a grouped plan: a thread takes GROUPS neighbours along KEY_AXIS, and combines those
+ * with one key in its registers.
+ *
+ * Unless ORDERED, it pools them and makes one atomic update for each key. If ORDERED, a run of keys belongs
+ * whole to the thread that has its first: that thread loads the element, applies the run in order however far it
+ * goes, and stores the result. A grouped plan cannot fault, so threads need not keep together. */
+#include "cuda/kernels/program.cuh"
+
+struct Segmented {
+    const Arguments &arguments;
+    KEY keys[GROUPS + 2]; /* from the one before the thread's to the one after; 0 where there is none */
+    Rule::Element carried[WIDTH];
+
+    DEVICE bool starts(int g) const {
+        return keys[g + 1] != keys[g];
+    }
+    DEVICE bool ends(int g) const {
+        return keys[g + 1] != keys[g + 2];
+    }
+
+    template <int REACH, class May, class Offset>
+    DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
+#if ORDERED
+        auto firsts = [&](int g, int w) { return may.thread.has(g, w) & starts(g); };
+        auto lasts = [&](int g, int w) { return may.thread.has(g, w) & ends(g); };
+        Lanes<Rule::Element> elements;
+        load<REACH, false>(elements, firsts, base, offset);
+        EACH_GROUP (g)
+            EACH_COLUMN (w) {
+                if (starts(g))
+                    carried[w] = elements.at[g][w];
+                if (may(g, w))
+                    carried[w] = Rule::combine(carried[w], values.at[g][w]);
+                elements.at[g][w] = carried[w];
+            }
+        store<REACH>(elements, lasts, base, offset);
+#else
+        auto lasts = [&](int g, int w) { return may.thread.has(g, w) & (g == GROUPS - 1 || ends(g)); };
+        Rule::T identity = scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY);
+        Lanes<Rule::T> sums;
+        EACH_GROUP (g)
+            EACH_COLUMN (w) {
+                Rule::T before = g == 0 || starts(g) ? identity : sums.at[g ? g - 1 : 0][w];
+                sums.at[g][w] = may(g, w) ? Rule::pool(before, values.at[g][w]) : before;
+            }
+        update<Rule, REACH>(sums, lasts, base, offset);
+#endif
+    }
+
+    DEVICE void read_keys(Count first) {
+        const KEY *all = global<const KEY>(SINK_WORD(SINK_TARGET));
+#pragma unroll
+        for (int k = 0; k < GROUPS + 2; k++) {
+            Count at = first + k - 1; /* wraps to the greatest before the first key */
+            keys[k] = at < (Count)SINK_WORD(SINK_LENGTH) ? all[at] : 0;
+        }
+    }
+};
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_segmented(const Arguments arguments) {
+    Count unit = (Count)blockIdx.x * BLOCK_THREADS + threadIdx.x, at[RANK];
+    bool open = gate_is_open(arguments.launch);
+    if (unit >= (Count)WORD(GRID_UNITS))
+        return;
+    unravel(arguments, unit, at);
+    at[RANK - 1] *= WIDTH;
+    at[KEY_AXIS] *= GROUPS;
+    int columns = EVEN ? WIDTH : lanes_inside(arguments, at[RANK - 1]);
+
+    Segmented sink = {arguments};
+    sink.read_keys(at[KEY_AXIS]);
+    if (!open) {
+        count_as_dropped(arguments.launch);
+        return;
+    }
+    /* The keys that the thread applies are those above `floor`, up to `ceiling`. */
+    KEY floor = ORDERED ? sink.keys[0] : 0, ceiling = 0;
+    EACH_GROUP (g)
+        ceiling = max(ceiling, sink.keys[g + 1]);
+    while (ceiling > floor) {
+        Thread thread = {};
+        thread.open = true;
+        EACH_GROUP (g) {
+#pragma unroll
+            for (int axis = 0; axis < RANK; axis++)
+                thread.start[g][axis] = at[axis] + (axis == KEY_AXIS ? g : 0);
+            thread.inside[g] = sink.keys[g + 1] > floor && sink.keys[g + 1] <= ceiling ? columns : 0;
+        }
+        run_program(arguments, thread, sink);
+        if (!ORDERED || sink.keys[GROUPS + 1] != ceiling)
+            return;
+        at[KEY_AXIS] += GROUPS;
+        sink.read_keys(at[KEY_AXIS]);
+    }
+}

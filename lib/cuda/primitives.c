@@ -1,0 +1,58 @@
+#include "cuda/primitives.h"
+
+#include <stdio.h>
+
+#include "cuda/kernel_cache.h"
+
+static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
+                      radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
+                      study_skeleton = {"study", {"ixview_study"}};
+
+PrimitiveText primitive_text(const char *file, int key_size, int value_size) {
+    PrimitiveText source;
+    (void)snprintf(source.text, sizeof source.text,
+                   "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#include \"cuda/kernels/%s.cuh\"\n", key_size, value_size, file);
+    return source;
+}
+
+static Error *find(const CudaStream *self, const Skeleton *skeleton, int key_size, int value_size, Functions *functions) {
+    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, key_size, value_size).text, skeleton, functions);
+}
+
+int cuda_count_spans(Stream *stream) {
+    int spans = tune("SPANS", 6) * ((CudaStream *)stream)->gpu->machine.processors;
+    return spans < MAX_SPANS ? spans : MAX_SPANS;
+}
+
+Error *cuda_scan(Stream *stream, const Scan *scan) {
+    const CudaStream *self = (CudaStream *)stream;
+    Functions functions;
+    TRY(find(self, &scan_skeleton, 0, 0, &functions));
+    int64_t spans = (int64_t)spans_of(scan->count, scan->span);
+    if (spans > 1)
+        TRY(stream_launch(self, functions.at[0], spans - 1, 0, scan));
+    return stream_launch(self, functions.at[1], spans, 0, scan);
+}
+
+static Error *launch_radix(Stream *stream, const RadixPass *pass, int which) {
+    const CudaStream *self = (CudaStream *)stream;
+    Functions functions;
+    TRY(find(self, &radix_skeleton, pass->keys.size, pass->value_size, &functions));
+    return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, pass->span), 0, pass);
+}
+
+Error *cuda_count_digits(Stream *stream, const RadixPass *pass) {
+    return launch_radix(stream, pass, 0);
+}
+
+Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
+    return launch_radix(stream, pass, 1);
+}
+
+Error *cuda_study(Stream *stream, Keys keys, Study *study) {
+    const CudaStream *self = (CudaStream *)stream;
+    Functions functions;
+    TRY(find(self, &study_skeleton, keys.size, 0, &functions));
+    CU_TRY(cuMemsetD8Async, device_address(study), 0, sizeof *study, stream_handle(self));
+    return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0, &(StudyJob){keys, study});
+}

@@ -1,0 +1,83 @@
+#include "cuda/run.h"
+
+#include "cuda/kernel_cache.h"
+#include "cuda/sink.h"
+#include "scalar/op.h"
+
+enum {
+    SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
+};
+
+bool cuda_wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
+    return sink_wants_groups(plan, groups, &((CudaStream *)stream)->gpu->machine);
+}
+
+size_t cuda_wants_scratch(Stream *stream, const Plan *plan) {
+    return sink_wants_scratch(plan, &((CudaStream *)stream)->gpu->machine, stream->preference);
+}
+
+static int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static void put_sink_words(const Plan *plan, Kernel *kernel) {
+    const Path *path = &kernel->signature.head.path;
+    u64 *words = memset(kernel_sink_words(kernel), 0, SINK_WORDS * sizeof(u64));
+    int pooling = plan_pooling(plan);
+    Value identity = pooling ? op_identity(pooling, plan->steps[plan->store.value].code.dtype) : (Value){0};
+    memcpy(words + SINK_IDENTITY, &identity, sizeof identity);
+    words[SINK_BLOCKS] = kernel->blocks;
+    if (path_follows_keys(path)) {
+        words[SINK_TARGET] = device_address(plan->addresses[plan->keys].data);
+        words[SINK_LENGTH] = (u64)plan->loop.sizes[path->key_axis];
+        return;
+    }
+    Span span = plan_target_span(plan);
+    words[SINK_TARGET] =
+        device_address(plan->addresses[plan->store.address].data + span.lowest * dtype_size(plan->store.dtype));
+    words[SINK_LENGTH] = (u64)span.length;
+}
+
+/* Each block adds all its bins to the target in the end, so it should have several updates for each. */
+static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kernel, CUfunction function) {
+    int64_t worth = shape_count(&plan->loop) / (tune("BINWORTH", 4) * plan_target_span(plan).length) + 1;
+    int64_t blocks = lesser(lesser(kernel->blocks, worth), (int64_t)tune("BINBLOCKS", 4) * self->gpu->machine.processors);
+    return stream_launch(self, function, blocks, sink_bin_bytes(plan), &kernel->arguments);
+}
+
+static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel, const Functions *functions) {
+    const Machine *machine = &self->gpu->machine;
+    u64 *words = kernel_sink_words(kernel);
+    words[SINK_SCRATCH] = device_address(plan->scratch);
+    words[SINK_SCATTER] = self->stream.preference ? 0 : SCATTERED_REGIONS;
+    while ((words[SINK_LENGTH] - 1) >> words[SINK_SHIFT] >= REGIONS)
+        words[SINK_SHIFT]++;
+    int64_t tiles = sink_partition_tiles(plan, machine, self->stream.preference);
+    for (int64_t first = 0; first < kernel->blocks; first += tiles) {
+        int64_t count = lesser(tiles, kernel->blocks - first);
+        words[SINK_FIRST] = (u64)first;
+        words[SINK_BLOCKS] = (u64)count;
+        CU_TRY(cuMemsetD8Async, words[SINK_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
+        TRY(stream_launch(self, functions->at[0], count, 0, &kernel->arguments));
+        TRY(stream_launch(self, functions->at[1], (int64_t)tune("APPLY", 4) * machine->processors, 0, &kernel->arguments));
+    }
+    return NULL;
+}
+
+Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
+    const CudaStream *self = (CudaStream *)stream;
+    Kernel kernel;
+    Functions functions;
+    TRY(kernel_prepare(plan, &self->gpu->machine, stream->preference, &kernel));
+    TRY(kernel_cache_find(self->gpu, &kernel.signature, &functions));
+    const Path *path = &kernel.signature.head.path;
+    stream_log_pass(stream, plan, path_name(path));
+    kernel.arguments.launch = (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)plan->weight};
+    if (path->sink != SINK_DIRECT)
+        put_sink_words(plan, &kernel);
+    if (path->sink == SINK_BINNED)
+        return run_binned(self, plan, &kernel, functions.at[0]);
+    if (path->sink == SINK_PARTITIONED)
+        return run_partitioned(self, plan, &kernel, &functions);
+    return stream_launch(self, functions.at[0], kernel.blocks, 0, &kernel.arguments);
+}

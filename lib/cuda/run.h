@@ -1,0 +1,11 @@
+/* Launches the kernels of a plan. These are the back end's functions of the same names. */
+#ifndef CUDA_RUN_H
+#define CUDA_RUN_H
+
+#include "cuda/stream.h"
+
+bool cuda_wants_groups(Stream *stream, const Plan *plan, const Groups *groups);
+size_t cuda_wants_scratch(Stream *stream, const Plan *plan);
+Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass);
+
+#endif

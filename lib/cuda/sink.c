@@ -1,0 +1,93 @@
+#include "cuda/sink.h"
+
+enum {
+    MIN_POOLED = 1 << 12,     /* fewer updates of one element take no longer than a launch */
+    MAX_BIN_BYTES = 48 << 10, /* the shared memory that any kernel may have */
+    MIN_FOR_EACH_BIN = 64,    /* updates; with fewer, adding up the blocks' bins costs what they save */
+    MIN_PARTITIONED = 1 << 24,
+    MIN_CACHES = 4,    /* the target's size, in L2 caches, from which partitioning pays */
+    MAX_SPARSENESS = 8, /* elements of the target for each update; past that, few share a sector */
+    MIN_FOLDED_ROW = 8,
+    TILES_ON_REQUEST = 5, /* so that small tests cross from one round to the next */
+};
+
+static int value_size(const Plan *plan) {
+    return dtype_size(plan->steps[plan->store.value].code.dtype);
+}
+
+static int64_t target_bytes(const Plan *plan) {
+    return plan_target_span(plan).length * dtype_size(plan->store.dtype);
+}
+
+int64_t sink_bin_bytes(const Plan *plan) {
+    return plan_target_span(plan).length * (value_size(plan) < 4 ? 4 : value_size(plan));
+}
+
+static bool can_pool(const Plan *plan) {
+    return plan->store.repeats && plan_scatters(plan) && plan_pooling(plan);
+}
+
+static bool can_bin(const Plan *plan) {
+    return can_pool(plan) && value_size(plan) <= 8 && sink_bin_bytes(plan) <= MAX_BIN_BYTES;
+}
+
+/* A region's offsets must fit in 32 bits. */
+static bool can_partition(const Plan *plan) {
+    return plan_scatters(plan) && plan_pooling(plan) && !plan->ordered && plan->keys == NO_ADDRESS &&
+           value_size(plan) <= 8 && plan->step_count <= LONG_PROGRAM &&
+           plan_target_span(plan).length <= (int64_t)REGIONS << 32;
+}
+
+static bool bins_pay(const Plan *plan) {
+    return shape_count(&plan->loop) >= MIN_FOR_EACH_BIN * plan_target_span(plan).length;
+}
+
+static bool partitions_pay(const Plan *plan, const Machine *machine) {
+    return target_bytes(plan) >= MIN_CACHES * machine->cache_bytes &&
+           plan_target_span(plan).length <= MAX_SPARSENESS * shape_count(&plan->loop) &&
+           !(plan->prepared && plan->prepared->prepared.sorted);
+}
+
+Sink sink_choose(const Plan *plan, Preference preference) {
+    if (sink_is_ordered(plan))
+        return SINK_ORDERED;
+    if (plan->scratch)
+        return SINK_PARTITIONED;
+    if (preference ? preference == PREFER_PLAIN : shape_count(&plan->loop) < MIN_POOLED)
+        return SINK_DIRECT;
+    if (plan->keys != NO_ADDRESS && plan->store.repeats && !plan_scatters(plan) && plan_pooling(plan))
+        return SINK_FOLDED;
+    if (can_bin(plan) && (preference ? preference == PREFER_BINNED : bins_pay(plan)))
+        return SINK_BINNED;
+    return can_pool(plan) ? SINK_POOLED : SINK_DIRECT;
+}
+
+/* Sorting costs more than atomics save, so only groups that are there already are wanted. */
+bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *machine) {
+    if (!groups->keys)
+        return false;
+    if (groups->row >= MIN_FOLDED_ROW)
+        return plan->store.repeats && plan_pooling(plan);
+    /* Gathering the values instead of scattering them is a loss if the cache holds the target. */
+    return groups->order && (!groups->gathers || target_bytes(plan) > machine->cache_bytes);
+}
+
+static int64_t tile_bytes(const Plan *plan) {
+    int each = 4 + (plan->steps[plan->store.value].varies ? value_size(plan) : 0);
+    return (int64_t)PARTITION_TILE * each + (int64_t)REGIONS * 4;
+}
+
+int64_t sink_partition_tiles(const Plan *plan, const Machine *machine, Preference preference) {
+    int64_t tiles = (shape_count(&plan->loop) - 1) / PARTITION_TILE + 1;
+    int64_t most = preference ? TILES_ON_REQUEST : machine->pool_bytes * 9 / 10 / tile_bytes(plan) + 1;
+    int64_t rounds = (tiles - 1) / most + 1;
+    return (tiles - 1) / rounds + 1;
+}
+
+size_t sink_wants_scratch(const Plan *plan, const Machine *machine, Preference preference) {
+    if (preference ? preference != PREFER_PARTITIONED : shape_count(&plan->loop) < MIN_PARTITIONED)
+        return 0;
+    if (!can_partition(plan) || !(preference || partitions_pay(plan, machine)))
+        return 0;
+    return sizeof(Partitions) + (size_t)(sink_partition_tiles(plan, machine, preference) * tile_bytes(plan));
+}

@@ -1,0 +1,137 @@
+#include "ops/prepare.h"
+
+#include "array/layout.h"
+#include "array/view.h"
+#include "base/memory.h"
+#include "ops/operands.h"
+#include "ops/result.h"
+#include "ops/sort.h"
+#include "plan/derive.h"
+#include "plan/lower.h"
+
+enum { MOST_BYTES_EACH = 16, PARTS = PREPARED_ORDER + 1 };
+
+typedef struct Preparation {
+    Queue *queue;
+    const Array *index;
+    Prepared found;
+    Array *parts[PARTS]; /* released at the end, when the result has retained those that it wants */
+
+    /* The keys are those of an assignment through the index to bytes that are never touched, so the tests and
+     * the fault are the ordinary ones. */
+    Array target, view, zero;
+    Plan plan, part;
+} Preparation;
+
+static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) {
+    static char untouched;
+    Device device = self->queue->stream->device;
+    TRY(layout_describe(&self->target, device, &untouched, IXV_U8, &(Shape){1, {self->found.extent}}, NULL));
+    TRY(view_describe(&self->view, &self->target, 1, (int32_t[]){0}, &index, flags));
+    scalar_describe(&self->zero, IXV_U8, &(u8){0}, false);
+    return plan_lower(&(Statement){.dst = &self->view, .src = &self->zero, .device = device, .check_always = true},
+                      &self->plan);
+}
+
+static Keys keys_of(const Array *part) {
+    return (Keys){part->memory.data, (u64)shape_count(&part->shape), dtype_size(part->dtype)};
+}
+
+static Error *write_keys(Preparation *self) {
+    Groups groups;
+    if (!groups_fit(&self->plan))
+        return error_new(IXV_ERROR_LIMIT, "the index is too large an expression to prepare. Evaluate it first.");
+    TRY(operands_gather(self->queue, &self->plan));
+    groups_find(&self->plan, self->queue->stream->device, &groups);
+    TRY(ops_create(self->queue, groups.key_dtype, &self->index->shape, NULL, &self->parts[PREPARED_KEYS]));
+    groups_derive_keys(&self->plan, &groups, self->plan.faulting, self->parts[PREPARED_KEYS]->memory.data, &self->part);
+    return queue_run(self->queue, &self->part, &(Pass){.verb = VERB_PREPARE});
+}
+
+/* Waits, and returns a fault if there is one. */
+static Error *study_part(Preparation *self, int part, Study *study) {
+    Stream *stream = self->queue->stream;
+    char *result;
+    TRY(queue_scratch(self->queue, sizeof *study, &result));
+    TRY(stream->backend->study(stream, keys_of(self->parts[part]), (Study *)result));
+    return queue_download(self->queue, study, result, sizeof *study);
+}
+
+static Error *sort_keys(Preparation *self) {
+    Sort sort = {.keys = keys_of(self->parts[PREPARED_KEYS]), .bits = sort_bits((u64)self->found.extent)};
+    Shape flat = {1, {(int64_t)sort.keys.count}};
+    int order_dtype = sort.keys.count <= UINT32_MAX ? IXV_U32 : IXV_U64;
+    TRY(ops_create(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat, NULL, &self->parts[PREPARED_SORTED]));
+    sort.keys_out = self->parts[PREPARED_SORTED]->memory.data;
+    if (2 * sort.keys.size + dtype_size(order_dtype) <= MOST_BYTES_EACH) {
+        TRY(ops_create(self->queue, order_dtype, &flat, NULL, &self->parts[PREPARED_ORDER]));
+        sort.values_out = self->parts[PREPARED_ORDER]->memory.data;
+        sort.value_size = dtype_size(order_dtype);
+    }
+    char *scratch;
+    TRY(queue_scratch(self->queue, sort_scratch_size(&sort), &scratch));
+    return sort_run(self->queue, &sort, scratch);
+}
+
+/* There are no keys, but an index that the index is made from is tested all the same. */
+static Error *examine_nothing(Preparation *self) {
+    if (plan_derive_tests(&self->plan, self->plan.indices, &self->part)) {
+        TRY(operands_gather(self->queue, &self->part));
+        TRY(queue_run(self->queue, &self->part, &(Pass){.verb = VERB_PREPARE}));
+    }
+    self->found.step = 1;
+    self->found.sorted = true;
+    return queue_download(self->queue, NULL, NULL, 0);
+}
+
+static Error *examine(Preparation *self) {
+    TRY(queue_require_waiting(self->queue, "ixv_prepare"));
+    if (shape_count(&self->index->shape) == 0)
+        return examine_nothing(self);
+    Study study;
+    TRY(write_keys(self));
+    TRY(study_part(self, PREPARED_KEYS, &study));
+    Prepared *found = &self->found;
+    found->skips = study.skips;
+    found->sorted = !study.descends;
+    if (!study.skips && !study.uneven) {
+        found->start = (int64_t)study.first - 1;
+        found->step = (int64_t)(study.second - study.first);
+    }
+    if (!found->sorted && !found->step) {
+        TRY(sort_keys(self));
+        TRY(study_part(self, PREPARED_SORTED, &study));
+    }
+    found->most_repeats = (int64_t)study.longest;
+    return NULL;
+}
+
+static Error *publish(const Preparation *self, Array **out) {
+    Array node;
+    array_start(&node, NODE_PREPARED, IXV_I64, &self->index->shape);
+    node.prepared = self->found;
+    int wanted = self->found.step ? 0 : self->parts[PREPARED_ORDER] ? PARTS : 1;
+    for (int k = 0; k < wanted; k++)
+        array_attach(&node, self->parts[k]);
+    node.nodes = 1;
+    node.device = self->queue->stream->device;
+    return array_publish(&node, out);
+}
+
+Error *ops_prepare(Queue *queue, Array *index, int64_t extent, uint32_t flags, Array **out) {
+    Preparation *self = memory_allocate(sizeof *self);
+    if (!self)
+        return error_no_memory();
+    self->queue = queue;
+    self->index = index;
+    self->found = (Prepared){.extent = extent, .strict = flags & IXV_STRICT};
+    memset(self->parts, 0, sizeof self->parts);
+    Error *error = lower_assignment(self, index, flags);
+    error = error ? error : queue_begin(queue);
+    error = error ? error : queue_end(queue, examine(self));
+    error = error ? error : publish(self, out);
+    for (int k = 0; k < PARTS; k++)
+        handle_release(self->parts[k]);
+    memory_free(self);
+    return error;
+}

@@ -1,0 +1,43 @@
+#include "ops/sort.h"
+
+static u64 span_of(const Queue *queue, u64 count) {
+    return span_for(count, (u64)queue->stream->backend->count_spans(queue->stream));
+}
+
+/* The counts come first, then the sums of their spans, then a second place for keys and values. */
+size_t sort_scratch_size(const Sort *sort) {
+    u64 count = sort->keys.count, spans = spans_of(count, SPAN_TILE);
+    u64 counts = ((spans < MAX_SPANS ? spans : MAX_SPANS) << MAX_DIGIT_BITS) + 1;
+    return sort_room(counts + MAX_SPANS, sizeof(u64)) + sort_room(count, sort->keys.size) +
+           sort_room(count, sort->value_size);
+}
+
+static Error *run_pass(Queue *queue, const RadixPass *pass) {
+    Stream *stream = queue->stream;
+    u64 counts = spans_of(pass->keys.count, pass->span) << pass->bits;
+    TRY(stream->backend->count_digits(stream, pass));
+    TRY(stream->backend->scan(stream, &(Scan){pass->counts, counts, span_of(queue, counts), pass->counts + counts + 1}));
+    return stream->backend->move_digits(stream, pass);
+}
+
+Error *sort_run(Queue *queue, const Sort *sort, char *scratch) {
+    u64 count = sort->keys.count;
+    char *spare_values = scratch + sort_scratch_size(sort) - sort_room(count, sort->value_size);
+    char *spare_keys = spare_values - sort_room(count, sort->keys.size);
+    RadixPass pass = {.keys = sort->keys,
+                      .values = sort->values,
+                      .value_size = sort->value_size,
+                      .span = span_of(queue, count),
+                      .counts = (u64 *)scratch};
+    for (int left = (sort->bits - 1) / MAX_DIGIT_BITS + 1; left > 0; left--) {
+        /* Digits of equal width: the fewer there are in a pass, the longer are the runs that it writes. */
+        pass.bits = (sort->bits - pass.shift) / left;
+        pass.keys_out = left % 2 ? sort->keys_out : spare_keys;
+        pass.values_out = left % 2 ? sort->values_out : spare_values;
+        TRY(run_pass(queue, &pass));
+        pass.keys.data = pass.keys_out;
+        pass.values = pass.values_out;
+        pass.shift += pass.bits;
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* A stable radix sort, made of the back ends' passes and scan. */
+#ifndef OPS_SORT_H
+#define OPS_SORT_H
+
+#include "queue/queue.h"
+
+typedef struct Sort {
+    Keys keys;          /* at least one; they are left as they are */
+    int bits;           /* those of a key that can be set: 1 or more */
+    const char *values; /* they move with the keys; NULL stands for 0, 1, 2, ... */
+    int value_size;     /* 4 or 8, or 0 if there are none */
+    char *keys_out, *values_out;
+} Sort;
+
+/* The bits of the keys up to `limit`. */
+static inline int sort_bits(u64 limit) {
+    return 64 - __builtin_clzll(limit | 1);
+}
+
+/* The room that `count` items take, such that what follows them is aligned. */
+static inline size_t sort_room(u64 count, int size) {
+    return (count * (size_t)size + 255) / 256 * 256;
+}
+
+/* The bytes of scratch that it needs. */
+size_t sort_scratch_size(const Sort *sort);
+
+/* The queue has been begun. */
+Error *sort_run(Queue *queue, const Sort *sort, char *scratch);
+
+#endif

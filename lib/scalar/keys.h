@@ -1,0 +1,94 @@
+/* The jobs of the back ends' primitives, and the parts of them that are the same on host and device.
+ *
+ * A key says where an element of a loop is stored: it is one more than the target's number, or 0 if the
+ * element is skipped. Sorting keys brings the elements with one target together, as a run. */
+#ifndef SCALAR_KEYS_H
+#define SCALAR_KEYS_H
+
+#include "scalar/types.h"
+
+/* Work is cut into at most this many spans, each of whole tiles. */
+enum { MAX_SPANS = 1024, SPAN_TILE = 4096, MAX_DIGIT_BITS = 8 };
+
+/* Unsigned integers of 4 or 8 bytes. */
+typedef struct Keys {
+    char *data;
+    u64 count;
+    int size;
+} Keys;
+
+/* Replaces each value by the sum of those before it, and puts the total after the last. */
+typedef struct Scan {
+    u64 *values; /* count + 1 of them */
+    u64 count, span;
+    u64 *span_sums; /* scratch, MAX_SPANS long */
+} Scan;
+
+/* A stable sort by one digit: counting, a scan of the counts, then moving. */
+typedef struct RadixPass {
+    Keys keys;
+    const char *values; /* NULL stands for 0, 1, 2, ... */
+    char *keys_out, *values_out;
+    int value_size; /* 4 or 8, or 0 if there are none */
+    int shift, bits;
+    u64 span;
+    u64 *counts; /* for each digit, one for each span */
+} RadixPass;
+
+/* What is true of some keys. */
+typedef struct Study {
+    u64 first, second; /* keys; the second is first + 1 if there is only one */
+    u64 skips;         /* not 0 if some key is 0 */
+    u64 descends;      /* not 0 if some key is below the one before */
+    u64 uneven;        /* not 0 if some step from key to key differs from the first */
+    u64 longest;       /* of the runs of a key other than 0, if the keys are sorted */
+} Study;
+
+typedef struct StudyJob {
+    Keys keys;
+    Study *study;
+} StudyJob;
+
+SHARED u64 spans_of(u64 count, u64 span) {
+    return (count + span - 1) / span;
+}
+
+/* The length of at most `spans` spans that cover `count`, which is not 0. */
+SHARED u64 span_for(u64 count, u64 spans) {
+    return spans_of(spans_of(count, SPAN_TILE), spans) * SPAN_TILE;
+}
+
+SHARED u64 key_at(Keys keys, u64 at) {
+    return keys.size == 4 ? ((const u32 *)keys.data)[at] : ((const u64 *)keys.data)[at];
+}
+
+/* The end of the run that has the key at `at`, in time logarithmic in its length. */
+SHARED u64 run_end(Keys keys, u64 at) {
+    u64 key = key_at(keys, at), reach = 1;
+    for (; reach < keys.count - at && key_at(keys, at + reach) == key; reach *= 2)
+        at += reach;
+    for (reach /= 2; reach; reach /= 2)
+        if (reach < keys.count - at && key_at(keys, at + reach) == key)
+            at += reach;
+    return at + 1;
+}
+
+SHARED Study study_start(Keys keys) {
+    u64 first = key_at(keys, 0);
+    Study study = {first, keys.count > 1 ? key_at(keys, 1) : first + 1, 0, 0, 0, 0};
+    return study;
+}
+
+/* Adds what one key shows. */
+SHARED void study_key(Study *study, Keys keys, u64 at) {
+    u64 key = key_at(keys, at), before = at ? key_at(keys, at - 1) : 0;
+    study->skips |= key == 0;
+    study->descends |= key < before;
+    study->uneven |= at && key - before != study->second - study->first;
+    /* Only a run that reaches past the longest so far needs measuring. */
+    u64 beyond = at + study->longest;
+    if (key != before && key != 0 && beyond < keys.count && key_at(keys, beyond) == key)
+        study->longest = run_end(keys, beyond) - at;
+}
+
+#endif
