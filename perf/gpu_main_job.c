@@ -5,6 +5,7 @@ enum { ROUNDS = 501, HOST_ROUNDS = 41 };
 static const double BYTES = 24.0 * MAIN_COUNT;
 
 static int64_t *other_index; /* all bad, and later the target of the peer's copy */
+static ixv_array *prepared_view, *one;
 
 static void add_and_wait(const int64_t *index, uint32_t flags) {
     job_add(index, MAIN_COUNT, flags);
@@ -21,6 +22,11 @@ static void run_inbounds(void) {
 
 static void run_strict(void) {
     add_and_wait(job.index, IXV_STRICT);
+}
+
+static void run_prepared(void) {
+    bench_check(ixv_update(job.queue, prepared_view, IXV_ADD, one, 0));
+    bench_check(ixv_sync(job.queue));
 }
 
 static void run_host_index(void) {
@@ -68,6 +74,23 @@ static void measure_device_index(void) {
     bench_report(job.device, "main job, every index bad", 0, &c[ALL_BAD], &c[CHECKED], "time", 3);
 }
 
+static void measure_prepared_index(void) {
+    ixv_array *data, *index, *prepared;
+    bench_check(ixv_wrap(IXV_CUDA, 0, job.data, IXV_F64, 1, &(int64_t){MAIN_LENGTH}, NULL, 0, &data));
+    bench_check(ixv_wrap(IXV_CUDA, 0, job.index, IXV_I64, 1, &(int64_t){MAIN_COUNT}, NULL, 0, &index));
+    bench_check(ixv_prepare(job.queue, index, MAIN_LENGTH, IXV_ONE_BASED, &prepared));
+    bench_check(ixv_view(data, 0, prepared, 0, &prepared_view));
+    bench_check(ixv_scalar(IXV_F64, &(double){1.0}, &one));
+    Contender c[] = {{"prepared", run_prepared, 0}, {"hand-written kernel", run_hand, 0}};
+    for (int k = 0; k < 2; k++)
+        job_verify(&c[k], MAIN_COUNT, 1);
+    bench_time(c, 2, ROUNDS);
+    bench_report(job.device, "main job, prepared", 16.0 * MAIN_COUNT, &c[0], &c[1], "speed", 1.6);
+    void *handles[] = {data, index, prepared, prepared_view, one};
+    for (int k = 0; k < 5; k++)
+        ixv_release(handles[k]);
+}
+
 static void measure_host_index(void) {
     Contender c[] = {{"host index", run_host_index, 0},
                      {"pageable copy, hand kernel", run_copy_then_hand, 0}};
@@ -80,5 +103,6 @@ static void measure_host_index(void) {
 void measure_main_job(void) {
     other_index = peer_allocate(MAIN_COUNT * sizeof(int64_t)); /* 0 is bad, counting from 1 */
     measure_device_index();
+    measure_prepared_index();
     measure_host_index();
 }

@@ -21,7 +21,7 @@ class Contender:
     result: Callable[[], Any]  # what the runs so far have made, as a NumPy array
 
 
-def measure(contenders: list[Contender], expected: Any, rounds: int) -> dict[str, float]:
+def measure(contenders: list[Contender], expected: Any, rounds: int, warm_up: int = WARM_UP_ROUNDS) -> dict[str, float]:
     """Return each one's median in microseconds. `expected` is the result of the first run."""
     for contender in contenders:
         contender.run()
@@ -29,19 +29,21 @@ def measure(contenders: list[Contender], expected: Any, rounds: int) -> dict[str
             raise SystemExit(f"benchmark failed: the result of {contender.name} is wrong")
     times: dict[str, list[float]] = {contender.name: [] for contender in contenders}
     order = random.Random(1)  # a new order each round, so that none always inherits another's cache
-    for _ in range(WARM_UP_ROUNDS + rounds):
+    for _ in range(warm_up + rounds):
         for contender in order.sample(contenders, len(contenders)):
             start = time.perf_counter()
             contender.run()
             times[contender.name].append(1e6 * (time.perf_counter() - start))
-    return {name: statistics.median(values[WARM_UP_ROUNDS:]) for name, values in times.items()}
+    return {name: statistics.median(values[warm_up:]) for name, values in times.items()}
 
 
-def report(device: str, job: str, size: float, times: dict[str, float], limit: float, peer: str | None = None) -> None:
-    """The goal is a speed of `limit` times that of `peer`, or else of the fastest."""
+def report(
+    device: str, job: str, size: float, times: dict[str, float], limit: float, peer: str | None = None, goal: str = "speed"
+) -> None:
+    """The goal, which bench.h describes, is against `peer`, or else against the fastest."""
     peers = {name: value for name, value in times.items() if name != OURS and peer in (None, name)}
     row = {"device": device, "job": job, "bytes": size, "microseconds": times[OURS], "peers": peers}
-    print(json.dumps(row | {"goal": "speed", "limit": limit}), flush=True)
+    print(json.dumps(row | {"goal": goal, "limit": limit}), flush=True)
 
 
 def small_numbers(rng: np.random.Generator, shape: tuple[int, ...], dtype: type) -> Any:

@@ -2,7 +2,8 @@
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc))
 PERF_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS)
-PERF_PROGRAMS := $(BUILD)/perf/cpu $(if $(NVCC),$(BUILD)/perf/gpu)
+CPU_PROGRAMS := $(BUILD)/perf/cpu $(BUILD)/perf/cpu_random
+PERF_PROGRAMS := $(CPU_PROGRAMS) $(if $(NVCC),$(BUILD)/perf/gpu)
 
 $(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
 	@mkdir -p $(@D)
@@ -15,7 +16,7 @@ $(BUILD)/perf/peers.o: perf/peers.cu $(wildcard perf/*.h)
 	@mkdir -p $(@D)
 	@$(NVCC) -O3 -arch=native -Iinclude -c $< -o $@
 
-$(BUILD)/perf/cpu: $(BUILD)/perf/cpu.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
+$(CPU_PROGRAMS): %: %.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
 	@$(CC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
 
 $(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o $(BUILD)/perf/peers.o \
