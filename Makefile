@@ -14,7 +14,7 @@ endif
 MAKEFLAGS += --no-print-directory
 
 include lib/rules.mk
-include examples/rules.mk tests/rules.mk perf/rules.mk
+include bindings/rules.mk examples/rules.mk tests/rules.mk perf/rules.mk
 
 .PHONY: all clean help
 all: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## build the shared and static libraries in build/

@@ -26,10 +26,30 @@ $(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)
 $(BUILD)/perf/libfrom_c.so: $(BUILD)/perf/from_c.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
 	@$(CC) -shared $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
 
-.PHONY: perf
-perf: $(PERF_PROGRAMS) $(NEED_PYTHON) ## measure the speed goals against their peers; also writes build/perf.json
+# Each part adds lines of JSON to ROWS. They run one at a time, so that none disturbs another.
+PERF_PARTS ?= c python sweep julia rust
+ROWS := $(abspath $(BUILD))/perf/rows.jsonl
+FROM_C := $(BUILD)/perf/libfrom_c.so
+PERF_PYTHON = env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON)
+
+.PHONY: perf rows-c rows-python rows-sweep rows-julia rows-rust
+perf: $(FROM_C) $(NEED_PYTHON) ## measure the speed goals; also writes build/perf.json and build/sweep.svg
+	@rm -f $(ROWS)
+	@set -e; for part in $(PERF_PARTS); do $(MAKE) rows-$$part; done
+	@$(PYTHON) perf/report.py $(ROWS) $(BUILD)/perf.json
+
+rows-c: $(PERF_PROGRAMS)
 	@$(if $(NVCC),,echo "Skipping the GPU rows in C: their peers need nvcc, which was not found.")
-	@set -e; for program in $(PERF_PROGRAMS); do $$program; done >$(BUILD)/perf/rows.jsonl
-	@set -e; for script in $(wildcard perf/against_*.py); do \
-	    env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON) $$script; done >>$(BUILD)/perf/rows.jsonl
-	@$(PYTHON) perf/report.py $(BUILD)/perf/rows.jsonl $(BUILD)/perf.json
+	@set -e; for program in $^; do $$program; done >>$(ROWS)
+
+rows-python: $(FROM_C)
+	@set -e; for script in $(wildcard perf/against_*.py); do $(PERF_PYTHON) $$script; done >>$(ROWS)
+
+rows-sweep: $(FROM_C)
+	@$(PERF_PYTHON) perf/sweep.py $(BUILD)/sweep.svg >>$(ROWS)
+
+rows-julia: $(FROM_C) $(NEED_JULIA)
+	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia perf/from_julia.jl >>$(ROWS)
+
+rows-rust: all $(FROM_C) $(NEED_CARGO)
+	@$(CARGO_IN_CRATE) run --release --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) >>$(ROWS)

@@ -47,7 +47,7 @@ $(BUILD)/tests/libffi: $(BUILD)/tests/callers/libffi.o
 criterion = env $(TEST_ENV) $(1) --jobs 4 --tap=$(firstword $(1)).tap && \
     sed -n 's/^ok - \([^ ]*\).*\# SKIP \(.*\)/skipped \1: \2/p' $(firstword $(1)).tap
 
-SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust)
+SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust installs)
 .PHONY: test test-gpu test-memcheck $(SUITES)
 test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
 	@set -e; for suite in $(SUITES); do echo "== $$suite"; $(MAKE) $$suite; done
@@ -90,8 +90,12 @@ test-julia: $(SHARED_LIBRARY) $(NEED_JULIA)
 CARGO_IN_CRATE = cd bindings/rust && env $(TEST_ENV) CARGO_TARGET_DIR=$(abspath $(BUILD))/rust \
     LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(CARGO)
 
-test-rust: all $(NEED_CARGO) need-pkg-config
+test-rust: all $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) test --offline --quiet
+
+test-installs: all need-pkg-config $(NEED_PYTHON) $(NEED_JULIA) $(NEED_CARGO)
+	@sh bindings/python/tests/install.sh $(PYTHON)
+	@env JULIA=$(JULIA) sh bindings/julia/test/install.sh $(SHARED_LIBRARY)
 	@env $(TEST_ENV) CARGO=$(CARGO) sh bindings/rust/tests/install.sh $(BUILD)
 
 # The tests left out end the context on purpose, stall a stream, or take minutes under the tool.
@@ -104,7 +108,7 @@ C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* test
 PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 
-.PHONY: lint lint-c lint-python lint-rust bindings $(TIDY)
+.PHONY: lint lint-c lint-python lint-rust $(TIDY)
 lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
 
 $(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA)
@@ -127,6 +131,3 @@ lint-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) clippy --offline --quiet --all-targets -- -D warnings
 	@$(CARGO_IN_CRATE) fmt --check --manifest-path $(abspath perf/rust/Cargo.toml)
 	@$(CARGO_IN_CRATE) clippy --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) -- -D warnings
-
-bindings: ## write the bindings' raw layers again, after a change to the header
-	@python3 bindings/generate.py

@@ -1,0 +1,6 @@
+.PHONY: bindings dist
+bindings: ## write the bindings' raw layers again, after a change to the header
+	@python3 bindings/generate.py
+
+dist: $(SHARED_LIBRARY) ## make the Julia package with the library inside, in build/dist
+	@sh bindings/julia/dist.sh $(SHARED_LIBRARY) $(BUILD)/dist
