@@ -103,6 +103,7 @@ from ._functions import (
 )
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
+from ._prepared import PreparedIndex, prepare
 from ._queues import sync
 
 __all__ = [
@@ -123,6 +124,7 @@ __all__ = [
     "Mode",
     "OutOfMemoryError",
     "PowerError",
+    "PreparedIndex",
     "RangeError",
     "ShapeError",
     "abs",
@@ -185,6 +187,7 @@ __all__ = [
     "negative",
     "not_equal",
     "power",
+    "prepare",
     "real",
     "remainder",
     "right_shift",

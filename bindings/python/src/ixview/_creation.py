@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from . import _dtypes, _indexing, _results
+from . import _dtypes, _indexing, _raw, _results
 from ._array import Array, from_node
 from ._errors import ArgumentError
 from ._indexing import Mode
 from ._inputs import to_node
 from ._integers import Integers, as_list
+from ._prepared import PreparedIndex, require_agreement
 
 
 def array(a: object) -> Array:
@@ -15,31 +16,50 @@ def array(a: object) -> Array:
 
     A number, list or range is copied, and is read-only.
     """
+    if type(a) is PreparedIndex:
+        raise ArgumentError("a prepared index can only be the index of a view")
     return a if isinstance(a, Array) else from_node(to_node(a))
 
 
 def view(
-    x: object, idx: Any, *, axis: int | tuple[int, ...] = 0, mode: Mode = "checked", unique: bool = False
+    x: object,
+    idx: Any,
+    *,
+    axis: int | tuple[int, ...] = 0,
+    mode: Mode | None = None,
+    unique: bool = False,
+    ordered: bool = False,
 ) -> Array:
     """The elements of `x` that the integers `idx` select along an axis, to read or to write. Nothing is copied.
 
     `mode` says what an index out of range does:
 
-    - "checked": that element is skipped, the others are done, and BoundsError is raised.
+    - "checked", the default: that element is skipped, the others are done, and BoundsError is raised.
     - "strict": nothing is written, and BoundsError is raised.
     - "inbounds": the caller promises that there is none.
     - "skip": that element is skipped, with no error.
     - "clip", "wrap": it is moved into range, as by numpy.take.
 
     In the first three, a negative index counts from the end. `unique` promises that no element is selected twice.
-    With a tuple of axes, `idx` is a tuple of as many indices, which are paired as in x[i, j].
+    With a tuple of axes, `idx` is a tuple of as many indices, which are paired as in x[i, j]. A prepared index
+    keeps the mode that it was made with, and another is refused.
+
+    With `ordered`, writes through this view and through views of it apply repeats in row-major order on a GPU too,
+    so sums are bit for bit those of numpy.add.at, and the last assignment wins.
     """
-    flags = _indexing.view_flags(mode, unique)
+    flags = _indexing.view_flags("checked" if mode is None else mode, unique)
     if not isinstance(axis, tuple):
-        return from_node(_indexing.take(to_node(x), axis, to_node(idx), flags))
-    if not isinstance(idx, tuple) or len(idx) != len(axis):
+        if mode or unique:
+            require_agreement((idx,), mode, unique)
+        node = _indexing.take(to_node(x), axis, to_node(idx), flags)
+    elif isinstance(idx, tuple) and len(idx) == len(axis):
+        require_agreement(idx, mode, unique)
+        node = _indexing.take_paired(to_node(x), as_list(axis), idx, flags)
+    else:
         raise ArgumentError(f"axis is {axis}, so idx must be a tuple of {len(axis)} indices")
-    return from_node(_indexing.take_paired(to_node(x), as_list(axis), idx, flags))
+    if ordered:
+        node.write_flags = _raw.IXV_ORDERED
+    return from_node(node)
 
 
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:

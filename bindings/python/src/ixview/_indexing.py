@@ -36,7 +36,7 @@ def view_flags(mode: str, unique: bool) -> int:
 _view = undeclared("ixv_view")
 
 
-def _refuse_mask(index: Node) -> None:
+def refuse_mask(index: Node) -> None:
     if lib.ixv_array_dtype(index) == _raw.IXV_BOOL:
         raise DTypeError("a boolean mask is not supported as an index. Pass its nonzero() positions, or use where().")
 
@@ -49,7 +49,7 @@ def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
         try:
             check(error)
         except DTypeError:
-            _refuse_mask(index)
+            refuse_mask(index)
             raise
     return node
 
@@ -57,7 +57,7 @@ def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
 def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], flags: int) -> Node:
     parts = [to_node(index) for index in indices]
     for part in parts:
-        _refuse_mask(part)
+        refuse_mask(part)
     handles = (c_void_p * len(parts))(*[part.value for part in parts])
     node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
     for part in parts:

@@ -27,11 +27,12 @@ class Handle(c_void_p):
 class Node(Handle):
     """An ixv_array, with what the library cannot be asked."""
 
-    __slots__ = ("origins", "owner", "tensors")
+    __slots__ = ("origins", "owner", "tensors", "write_flags")
 
     origins: tuple[Origin, ...]  # of its parts on a GPU. Work runs on the first one's stream.
     owner: object  # the caller's object that a write would change, or None if the memory is the library's
     tensors: Tensors  # among its parts. The owner's comes first.
+    write_flags: int  # of the assignments and updates through it, and through its views
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -54,42 +55,53 @@ class Node(Handle):
     def is_memory(self) -> bool:
         return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_MEMORY)
 
+    @property
+    def is_prepared(self) -> bool:
+        return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_PREPARED)
+
 
 class HasNode:
-    """The base of the public class, by which the modules below it recognise one."""
+    """The base of the public classes, by which the modules below it recognise one."""
 
     __slots__ = ("__weakref__", "_node")
     _node: Node
 
 
-def blank(origins: tuple[Origin, ...] = (), owner: object = None, tensors: Tensors = ()) -> Node:
+def blank(origins: tuple[Origin, ...] = (), owner: object = None, tensors: Tensors = (), write_flags: int = 0) -> Node:
     """A node for a C function to fill."""
     node = Node()
     node.origins = origins
     node.owner = owner
     node.tensors = tensors
+    node.write_flags = write_flags
     return node
+
+
+def _joined(origins: tuple[Origin, ...], part: Node) -> tuple[Origin, ...]:
+    """A prepared index is complete and never changes, so no stream need be ordered with the one that made it."""
+    return origins if origins and part.is_prepared else merge(origins, part.origins)
 
 
 def child_of(first: Node, second: Node) -> Node:
     """A node for a C function to fill with a view or an expression of two parts."""
     node = Node()
     origins, more = first.origins, second.origins
-    node.origins = origins if origins is more or not more else merge(origins, more)
+    node.origins = origins if origins is more or not more else _joined(origins, second)
     node.owner = first.owner
     node.tensors = first.tensors + second.tensors
+    node.write_flags = first.write_flags
     return node
 
 
 def inherit(node: Node, part: Node) -> None:
-    node.origins = merge(node.origins, part.origins)
+    node.origins = _joined(node.origins, part)
     node.tensors += part.tensors
 
 
 def derive(function: str, *arguments: object) -> Node:
     """Call a C function that makes an array. The result inherits from the nodes among the arguments."""
     parts = [part for part in arguments if type(part) is Node]
-    node = blank(parts[0].origins, parts[0].owner, parts[0].tensors) if parts else blank()
+    node = blank(parts[0].origins, parts[0].owner, parts[0].tensors, parts[0].write_flags) if parts else blank()
     for part in parts[1:]:
         inherit(node, part)
     check(getattr(lib, function)(*arguments, node))

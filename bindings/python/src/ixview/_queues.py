@@ -179,9 +179,9 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
             if tensor.requires_grad or tensor.data_ptr() != address:
                 _torch.require_usable(((tensor, address),))
 
-        origins = dst.origins
+        origins, flags = dst.origins, dst.write_flags
         if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
-            operands = (_update, dst, op, src, 0) if op else (_assign, dst, src, 0)
+            operands = (_update, dst, op, src, flags) if op else (_assign, dst, src, flags)
             queue, error = _start(merge(origins, src.origins), *operands)
         else:
             origin = origins[0] if origins else None
@@ -193,7 +193,7 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
                     queue.label(frame)
             except ValueError:  # there is no such frame, as when a thread starts here
                 queue.label(_get_frame())
-            error = _update(queue.pointer, dst, op, src, 0) if op else _assign(queue.pointer, dst, src, 0)
+            error = _update(queue.pointer, dst, op, src, flags) if op else _assign(queue.pointer, dst, src, flags)
         if error:
             _refuse(error, dst.owner)
 

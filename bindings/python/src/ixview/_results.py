@@ -38,8 +38,13 @@ def _read(source: Node, destination: object) -> None:
     run(source.origins, lib.ixv_read, source, destination, _byte_count(source))
 
 
+def destination_of(source: Node, device: object) -> tuple[Origin, ...]:
+    """The origins of what is made from a source, on a device or, for None, on the source's own."""
+    return source.origins[:1] if device is None else _place(device, source.origins)
+
+
 def copy(source: Node, device: object) -> Node:
-    origins = source.origins[:1] if device is None else _place(device, source.origins)
+    origins = destination_of(source, device)
     if source.origins and not origins:
         node = empty(source.shape, source.dtype, "cpu")
         _read(source, lib.ixv_array_data(node))

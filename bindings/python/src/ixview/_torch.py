@@ -79,6 +79,7 @@ def _describe(tensor: Any) -> Node:
         )
     node = Node()
     node.owner = tensor
+    node.write_flags = 0
     try:
         device = tensor.get_device()
         node.tensors = ((tensor, tensor.data_ptr()),)
