@@ -120,6 +120,7 @@ def test_an_integer_beyond_64_bits_may_meet_a_float(put):
     x = put(data)
     assert_same(x + 2**70, data + 2**70)
     assert_same(ix.subtract(2**70, x), 2**70 - data)
+    assert_same(ix.where(False, x, 2**70), 2 * data)
     x *= -2
     x += 2**72
     assert_same(x, data * -2 + 2**72)

@@ -37,7 +37,7 @@ def where(condition: object, a: object, b: object, *, out: Out) -> Out: ...
 
 def where(condition: object, a: object, b: object, *, out: object = None) -> Any:
     """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault."""
-    return deliver(derive("ixv_where", to_node(condition), to_node(a), to_node(b)), out)
+    return deliver(derive("ixv_where", to_node(condition), to_node(widened(a, b)), to_node(widened(b, a))), out)
 
 
 def _unary(name: str, op: int) -> _Unary:
