@@ -1,6 +1,8 @@
 """Getting values out, and asking about an array."""
 
 import copy
+import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -118,3 +120,39 @@ def test_out_may_be_the_callers_array_and_is_checked_first():
     with pytest.raises(ValueError, match="a device or out"):
         v.copy("cpu", out=part)
     assert out.tolist() == [0, 1.5, 0, 2.5]
+
+
+def buffer_of(array):
+    """Python calls the method by itself from 3.12."""
+    return memoryview(array) if sys.version_info >= (3, 12) else array.__buffer__(0)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3,), (2, 3)])
+@pytest.mark.parametrize("dtype", "?bBhHiIlLefd")
+def test_a_buffer_shares_a_result(dtype, shape):
+    if dtype == "e" and sys.version_info < (3, 12):
+        pytest.skip("memoryview has float16 from Python 3.12")
+    result = ix.array(np.zeros(shape, dtype)).copy()
+    shared = np.asarray(buffer_of(result))
+    assert (shared.dtype.type, shared.shape) == (np.dtype(dtype).type, shape)
+    shared[...] = 1
+    assert result.tolist() == np.ones(shape).tolist()
+
+
+def test_a_buffer_keeps_its_owner_and_stays_read_only():
+    data = np.arange(3)
+    data.flags.writeable = False
+    owner, buffer = weakref.ref(data), buffer_of(ix.array(data))
+    del data
+    assert owner() is not None
+    assert (buffer.tolist(), buffer.readonly) == ([0, 1, 2], True)
+    del buffer
+    assert owner() is None
+
+
+def test_what_a_buffer_cannot_describe_is_refused():
+    x = ix.array(np.zeros((2, 2)))
+    for array, message in [(x[[0]], "copy"), (x.T, r"strides \(1, 2\)"), (x.astype(complex).copy(), "complex128")]:
+        with pytest.raises(BufferError, match=message):
+            buffer_of(array)
+        assert np.asarray(array).tolist() == array.tolist()

@@ -302,6 +302,10 @@ class Array(HasNode):
     def __cuda_array_interface__(self) -> dict[str, Any]:
         return _exports.to_interface(self._node, cuda=True)
 
+    def __buffer__(self, flags: int, /) -> memoryview:
+        """Share row-major host memory. Python calls this from version 3.12."""
+        return _exports.to_buffer(self._node)
+
     def __dlpack__(
         self,
         *,

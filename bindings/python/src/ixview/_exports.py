@@ -1,8 +1,9 @@
-"""Sharing our memory with other libraries: by DLPack, and by the two array interfaces."""
+"""Sharing our memory with other libraries: by DLPack, the two array interfaces and the buffer protocol."""
 
+import math
 import sys
 from collections.abc import Sequence
-from ctypes import c_void_p
+from ctypes import c_ubyte, c_void_p
 from typing import Any
 
 from . import _capsules, _loans, _queues, _raw, _results, _torch
@@ -126,3 +127,23 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
     if cuda:
         interface["stream"] = node.origins[0].stream() or LEGACY_STREAM
     return interface
+
+
+def to_buffer(node: Node) -> memoryview:
+    """Host memory, as far as memoryview.cast can describe it. After a BufferError, NumPy tries the interface."""
+    try:
+        interface = to_interface(node, cuda=False)
+    except AttributeError as reason:
+        raise BufferError(str(reason)) from None
+    shape, dtype, (address, read_only) = node.shape, node.dtype, interface["data"]
+    if dtype.kind in "cV" or interface["strides"] or (0 in shape and len(shape) > 1):
+        raise BufferError(
+            f"a buffer cannot describe {dtype.name} of shape {shape} and strides {node.strides}. Use DLPack."
+        )
+    data: Any = (c_ubyte * (math.prod(shape) * dtype.size)).from_address(address)
+    data.node = node  # which the buffer then keeps alive
+    # NumPy's 64-bit integers are C's longs, and it would read "q" as another class.
+    code: Any = {"q": "l", "Q": "L"}.get(dtype.format, dtype.format)
+    flat = memoryview(data).cast("B")
+    buffer = flat.cast(code) if len(shape) == 1 else flat.cast(code, shape)
+    return buffer.toreadonly() if read_only else buffer
