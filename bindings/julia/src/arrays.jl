@@ -1,10 +1,7 @@
 # Base's array functions, for views and device arrays.
 
-"""
-The memory that `make(out)` allocates. The collector cannot see it fill up, so it is told, and
-given one chance to make room.
-"""
-function allocate(make::F, target::Device)::Node where {F}
+"The array that `make(out)` allocates. The collector is given one chance to make room for it."
+function with_room(make::F)::Node where {F}
     out = Ref(C_NULL)
     try
         make(out)
@@ -13,7 +10,12 @@ function allocate(make::F, target::Device)::Node where {F}
         GC.gc()
         make(out)
     end
-    node = adopt(out)
+    return adopt(out)
+end
+
+"The memory of a `DeviceArray`. The collector cannot see it fill up, so it is told."
+function allocate(make::F, target::Device)::Node where {F}
+    node = with_room(make)
     node.resident = true
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
     poll(target)

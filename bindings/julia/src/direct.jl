@@ -55,20 +55,20 @@ end
 
 "A scalar needs no `Node`, and no finalizer."
 function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) where {T<:Element}
-    target = device(destination)
+    target, flags = device(destination), write_flags(destination)
     enqueue(target, label, destination) do queue
         recipe = destination.recipe
         GC.@preserve destination queue begin
             (recipe isa Recipe && !recipe.used) ||
-                return write!(queue, destination, op, queue_scalar(queue, x))
+                return write!(queue, destination, op, queue_scalar(queue, x), flags)
             # The first use keeps no description, since there may be no second.
             recipe.used = true
             if op === Raw.IXV_ADD && suits_one_call(recipe, T, target)
-                return add_in_one_call(queue, recipe, x)
+                return add_in_one_call(queue, recipe, x, flags)
             end
             source = queue_scalar(queue, x)
             to = reference(recipe)
-            error = write!(queue, to, op, source)
+            error = write!(queue, to, op, source, flags)
             Raw.ixv_release(to)
             return error
         end
@@ -82,7 +82,9 @@ function suits_one_call((; parent, index)::Recipe, ::Type{T}, target::Device)::B
     return borrowed && parent.code == static_dtype(T) && parent.device == target
 end
 
-function add_in_one_call(queue::Queue, (; parent, index, flags)::Recipe, x::Element)::Ptr{Cvoid}
+function add_in_one_call(queue::Queue, recipe::Recipe, x::Element, flags::UInt32)::Ptr{Cvoid}
+    (; parent, index) = recipe
+    flags |= recipe.flags
     index.device == parent.device || (flags |= Raw.IXV_HOST_INDEX)
     return @inline Raw.ixv_add_scalar_at(
         queue,

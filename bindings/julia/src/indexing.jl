@@ -10,14 +10,14 @@ const MODES = (
 )
 
 """
-    ixview(A, I...; mode = :checked, unique = false)
+    ixview(A, I...; mode = :checked, unique = false, ordered = false)
 
 The elements that `view(A, I...)` selects, as an array whose dotted statements run as one kernel.
 Index arrays are read and checked inside that kernel, at each use.
 
 An index is an integer, a range, `:`, a `CartesianIndex`, an array of integers or of
-`CartesianIndex`, another view, or a [`lazy`](@ref) expression. `mode` says what one out of range
-does:
+`CartesianIndex`, another view, a [`lazy`](@ref) expression, or what [`prepare`](@ref) gives. `mode`
+says what one out of range does:
 
 - `:checked`: that element is skipped, the others are done, and a [`BoundsError`](@ref) is thrown
 - `:strict`: likewise, but nothing is written
@@ -25,7 +25,11 @@ does:
 - `:skip`: that element is skipped, with no error
 - `:clip`, `:wrap`: it is moved into range, as by `clamp` and `mod1`
 
-`unique = true` promises that no element is selected twice.
+A prepared index keeps its own mode, and any other is refused.
+
+`unique = true` promises that no element is selected twice. With `ordered = true`, a statement that
+writes this view, or a view of it, applies repeats in column-major order on a GPU too, so sums are
+Base's bit for bit and the last assignment wins.
 
 Before `.+=` and its like, Julia takes keywords only after a comma:
 `ixview(A, i, mode = :wrap) .+= 1`.
@@ -35,15 +39,26 @@ Base.@propagate_inbounds function ixview(
     I::Vararg{Any,M};
     mode::Union{Symbol,Nothing} = nothing,
     unique::Bool = false,
+    ordered::Bool = false,
 ) where {T,M}
     default = :inbounds
     @boundscheck default = :checked
+    map(index -> check_keywords(index, mode, unique), I)
     V = View{T,view_rank(I...),view_home(A, I...)}
-    return new_view(V, A, I, something(mode, default), unique)
+    return new_view(V, A, I, something(mode, default), unique, ordered)
 end
 
-new_view(::Type{V}, A::AbstractArray, I::Tuple, mode::Symbol, unique::Bool) where {V} =
-    V(view_node(A, I, mode, unique), mode)
+new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, ordered::Bool) where {V} =
+    V(view_node(A, I, mode, unique, ordered), view_mode(mode, I...))
+
+"The mode that a view reports: its first prepared index's, unless `mode` governs an index array."
+view_mode(mode::Symbol, I::Vararg{Any,M}) where {M} =
+    I isa Tuple{Vararg{Union{Prepared,Colon,Integer,CartesianIndex,AbstractRange}}} ?
+    prepared_mode(mode, I...) : mode
+
+prepared_mode(mode::Symbol) = mode
+prepared_mode(mode::Symbol, _, rest...) = prepared_mode(mode, rest...)
+prepared_mode(::Symbol, index::Prepared, _...) = index.mode
 
 view_home() = Array
 view_home(part, rest...) = common_home(home(part), view_home(rest...))
@@ -53,7 +68,7 @@ view_rank(index, rest...) = index_rank(index) + view_rank(rest...)
 
 index_rank(::Any) = 0
 index_rank(::Colon) = 1
-index_rank(index::AbstractArray) = ndims(index)
+index_rank(index::Union{AbstractArray,Prepared}) = ndims(index)
 index_rank(::LazyCartesian{N}) where {N} = N
 
 function view_flags(mode::Symbol, unique::Bool)::UInt32
@@ -70,16 +85,21 @@ end
     @nospecialize(I::Tuple),
     mode::Symbol,
     unique::Bool,
+    ordered::Bool,
 )::Node
     parent = (A isa AbstractRange ? describe_or_collect(A) : describe(A))::Node
     node = index_into(parent, Any[I...], mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))
     node === parent || (node.origin = (A, I, mode))
+    if ordered
+        node === parent && (node = twin(parent))
+        node.ordered = true
+    end
     return node
 end
 
 "Append an index in the form that `index_axis` takes, as one entry or one for each axis."
-add_index!(list::Vector{Any}, index::Union{Colon,Integer}) = push!(list, index)
+add_index!(list::Vector{Any}, index::Union{Colon,Integer,Prepared}) = push!(list, index)
 add_index!(list::Vector{Any}, index::LazyCartesian) = push!(list, index.indices)
 add_index!(list::Vector{Any}, index::OrdinalRange{<:Integer}) = push!(list, index)
 add_index!(list::Vector{Any}, index::CartesianIndex) = append!(list, Tuple(index))
@@ -89,10 +109,12 @@ add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
     push!(list, Paired([describe_or_collect(index)]))
 add_index!(::Vector{Any}, index) = throw(
     ArgumentError(
-        "an index must be an integer, a range, `:`, a CartesianIndex or an array of integers " *
-        "or CartesianIndex, not a $(typeof(index))",
+        "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers " *
+        "or CartesianIndex, or prepared, not a $(typeof(index))",
     ),
 )
+
+refuse_mask() = throw(ArgumentError("a Bool is not an index. For a mask, use `findall(mask)`."))
 
 axes_taken(@nospecialize(index))::Int = index isa Paired ? length(index.components) : 1
 
@@ -105,9 +127,7 @@ function index_into(
 )::Union{Node,Nothing}
     list = Any[]
     for index in indices
-        if index isa Union{Bool,AbstractArray{Bool}}
-            throw(ArgumentError("a Bool is not an index. For a mask, use `findall(mask)`."))
-        end
+        index isa Union{Bool,AbstractArray{Bool}} && refuse_mask()
         add_index!(list, index)
     end
     axis = 0
@@ -145,6 +165,9 @@ function index_axis(node::Node, axis::Int, index::Paired, flags::UInt32)
     end
     return indexed(node, axis, index.components, flags)
 end
+
+index_axis(node::Node, axis::Int, index::Prepared, ::UInt32) =
+    indexed(node, axis, [index.node], prepared_flags(index, axis, extent(node, axis)))
 
 tolerates_strays(flags::UInt32)::Bool = flags & (Raw.IXV_SKIP | Raw.IXV_CLIP | Raw.IXV_WRAP) != 0
 

@@ -50,11 +50,12 @@ mutable struct Node
     resident::Bool              # some part is a DeviceArray
     foreign::Any                # a part that is another package's GPU array, or nothing
     repeats::Bool               # an index may select one element twice
+    ordered::Bool               # as a destination, it applies repeats in order
     origin::Any                 # the arguments of the `ixview` that made it, or nothing
 end
 
 Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL) =
-    Node(pointer, nothing, type, device, NOTHING_BORROWED, false, nothing, false, nothing)
+    Node(pointer, nothing, type, device, NOTHING_BORROWED, false, nothing, false, false, nothing)
 
 function handle(node::Node)::Ptr{Cvoid}
     pointer = @atomic node.pointer
@@ -93,8 +94,16 @@ function derive(make::F, parent::Node, arguments...)::Node where {F}
     out = Ref(C_NULL)
     check(make(parent, arguments..., out))
     node = adopt(out, (parent,))
-    node.repeats = parent.repeats
+    node.repeats, node.ordered = parent.repeats, parent.ordered
     return node
+end
+
+"Another node for the same description, which can be changed without changing `node`."
+function twin(node::Node)::Node
+    Raw.ixv_retain(node)
+    other = adopt(Ref(handle(node)), (node,))
+    other.repeats, other.ordered, other.origin = node.repeats, node.ordered, node.origin
+    return other
 end
 
 "A `Vector` that grows or shrinks may move, which leaves the library with a stale address."
@@ -172,6 +181,7 @@ function indexed(parent::Node, axis::Int, indices::Vector{Node}, flags::UInt32):
     end
     node = adopt(out, pushfirst!(copy(indices), parent))
     node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
+    node.ordered = parent.ordered
     return node
 end
 

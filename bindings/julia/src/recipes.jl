@@ -22,9 +22,10 @@ const Usual{T} = Union{DenseVector{T},IxArray{T,1}}
 function new_view(
     ::Type{V},
     A::Usual{T},
-    I::Tuple{Usual{<:Whole}},
+    I::Tuple{Union{Usual{<:Whole},Prepared{1}}},
     mode::Symbol,
     unique::Bool,
+    ordered::Bool,
 )::V where {V,T<:Element}
     (index,) = I
     if is_in_place(A) && is_in_place(index) && !isempty(A)
@@ -32,22 +33,27 @@ function new_view(
         parent, positions = Part(A, a), Part(index, b)
         place = parent.device == cpu() ? positions.device : parent.device
         if positions.device in (cpu(), place)
-            node = Node(T, place)
-            node.recipe = Recipe(parent, positions, view_flags(mode, unique), false)
-            node.repeats = !unique || a isa Node && a.repeats
+            node, flags = Node(T, place), recipe_flags(A, index, mode, unique)
+            node.recipe = Recipe(parent, positions, flags, false)
+            node.repeats = flags & Raw.IXV_UNIQUE == 0 || a isa Node && a.repeats
+            node.ordered = ordered || a isa Node && a.ordered
             node.origin = (A, I, mode)
-            return V(take_parts!(node, a, b), size(index), mode)
+            return V(take_parts!(node, a, b), size(index), view_mode(mode, index))
         end
     end
-    return V(view_node(A, I, mode, unique), mode)
+    return V(view_node(A, I, mode, unique, ordered), view_mode(mode, index))
 end
 
-is_in_place(A::Usual)::Bool = A isa Union{Array,IxArray} || is_foreign(A)
+recipe_flags(::Usual, ::Usual, mode::Symbol, unique::Bool) = view_flags(mode, unique)
+recipe_flags(A::Usual, index::Prepared, ::Symbol, ::Bool) = prepared_flags(index, 1, length(A))
 
-hold(A::IxArray)::Node = A.node
+is_in_place(A::Usual)::Bool = A isa Union{Array,IxArray} || is_foreign(A)
+is_in_place(::Prepared)::Bool = true
+
+hold(A::Union{IxArray,Prepared})::Node = A.node
 hold(A::DenseVector)::Borrowed = Borrowed(A)
 
-Part(::IxArray, node::Node) = Part(node, device(node), C_NULL, 0, 0)
+Part(::Union{IxArray,Prepared}, node::Node) = Part(node, device(node), C_NULL, 0, 0)
 Part(A::DenseVector{T}, owner::Borrowed) where {T} =
     Part(nothing, is_foreign(A) ? device(A) : cpu(), owner.address, static_dtype(T), owner.length)
 

@@ -70,6 +70,8 @@ function as_update(destination::Node, steps::Vector{Step})::Union{Tuple{Int32,No
     end
     total = join_steps(steps, values, R)
     total === nothing && return nothing
+    rounds = T <: Inexact && haskey(INVERSES, f)
+    destination.ordered && rounds && length(steps) > 1 && refuse_regrouping()
     T <: Integer || return BINARY[f], operand(f, total, R)
     return BINARY[f], R === T && among(f, MODULAR) ? wrapped(total, T) : converted(total, T)
 end
@@ -125,17 +127,26 @@ function refuse_repeats(call::Call, T::DataType)
     )
 end
 
+refuse_regrouping() = throw(
+    ArgumentError(
+        "with `ordered = true`, a chain such as `v .= v .+ a .- b` would not round as in Base, " *
+        "because its operands are combined first. Say that with `v .+= a .- b`.",
+    ),
+)
+
 "Queue an update by `op`, or an assignment, and throw any fault that is known by now."
 function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::String)::Nothing
-    target, fit = device(destination), fitted(source, destination)
-    enqueue(queue -> write!(queue, destination, op, fit), target, label, destination, fit)
+    target, fit, flags = device(destination), fitted(source, destination), write_flags(destination)
+    enqueue(queue -> write!(queue, destination, op, fit, flags), target, label, destination, fit)
     return poll(target)
 end
 
-write!(queue::Queue, destination, ::Nothing, source)::Ptr{Cvoid} =
-    Raw.ixv_assign(queue, destination, source, 0)
-write!(queue::Queue, destination, op::Int32, source)::Ptr{Cvoid} =
-    Raw.ixv_update(queue, destination, op, source, 0)
+write_flags(destination::Node)::UInt32 = destination.ordered ? Raw.IXV_ORDERED : UInt32(0)
+
+write!(queue::Queue, destination, ::Nothing, source, flags::UInt32)::Ptr{Cvoid} =
+    Raw.ixv_assign(queue, destination, source, flags)
+write!(queue::Queue, destination, op::Int32, source, flags::UInt32)::Ptr{Cvoid} =
+    Raw.ixv_update(queue, destination, op, source, flags)
 
 "Check that a source broadcasts to a destination, and drop its surplus axes of size 1."
 function fitted(source::Node, destination::Node)::Node

@@ -46,14 +46,17 @@ DeviceArray{T,N}(node::Node) where {T,N} = DeviceArray{T,N}(node, size_tuple(nod
 "The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."
 device(A::IxArray)::Device = device(A.node)
 
-"The mode that a view was made with, such as `:checked` or `:inbounds`."
+"The mode that a view or prepared index was made with, such as `:checked` or `:inbounds`."
 mode(v::View)::Symbol = v.mode
 mode(::DeviceArray)::Symbol = :checked
 
+size_text(size::Dims{N}) where {N} =
+    N == 0 ? "0-dimensional" : N == 1 ? "$(size[1])-element" : join(size, '×')
+
 function Base.summary(io::IO, A::IxArray{T,N}) where {T,N}
-    shape = N == 0 ? "0-dimensional" : N == 1 ? "$(length(A))-element" : join(size(A), '×')
+    shape = size_text(size(A))
     print(io, shape, " IxView.", nameof(typeof(A)), "{", T, ", ", N, "} on ", device(A))
-    A isa View && print(io, ", ", mode(A))
+    A isa View && print(io, ", ", mode(A), A.node.ordered ? ", ordered" : "")
     return nothing
 end
 

@@ -1,7 +1,7 @@
 # `@inbounds`, inference and allocation concern compiled code, which the rest of the suite is not.
 module Compiled
 using IxView
-using IxView: lazy
+using IxView: lazy, prepare
 
 plain(x, i) = IxView.mode(ixview(x, i))
 promised(x, i) = IxView.mode(@inbounds ixview(x, i))
@@ -28,6 +28,9 @@ const TYPE_STABLE = Any[
     "no axes" => (M, i) -> ixview(M, 1, 1) .+ 1,
     "a lazy index" => (M, i) -> ixview(M, lazy.(CartesianIndex.(i, min.(i, 1)))),
     "@ixviews" => (M, i) -> @ixviews(M[i .+ 1] .-= M[i] ./ M[begin:2]),
+    "a prepared index" => (M, i) -> ixview(vec(M), prepare(i, 4; mode = :wrap), ordered = true),
+    "prepared rows" => (M, i) -> (p = prepare(i, 2); @ixviews M[p, :] .+ M[p, p]),
+    "prepared elsewhere" => (M, i) -> copy(ixview(M, prepare([1 2], 4; device = IxView.cpu()))),
     "an element" => (M, i) -> ixview(M, i)[end],
     "copies" => (M, i) -> (v = ixview(M, i, :); (copy(v), Array(v), similar(v), v[:, 1])),
     "shapes" => (M, i) -> (v = ixview(M, i, :); (v', reshape(v, 1, :), permutedims(v, (2, 1)))),

@@ -47,6 +47,18 @@ function test_extension()
         @test holds(DeviceArray(x, device), [1.0, 2.0])
     end
 
+    @testset "an index prepared on one stream serves another, and outlives its CuArray" begin
+        x, i = CuArray(zeros(3)), CuArray([3, 1, 3])
+        p = CUDA.stream!(() -> prepare(i, 3), CuStream())
+        CUDACore.unsafe_free!(i)
+        @test IxView.device(p) == device
+        ixview(x, p, ordered = true) .+= CuArray([1.0, 2.0, 4.0])
+        ixview(x, prepare([2, 2], 3; device)) .+= 1
+        @test holds(x, [2.0, 2.0, 5.0])
+        gathered = copy(ixview(x, p))
+        @test gathered isa CuArray && holds(gathered, [5.0, 2.0, 5.0])
+    end
+
     @testset "a fault is read from whichever stream had it" begin
         x = CuArray(zeros(2))
         fault = fault_of(() -> CUDA.stream!(() -> ixview(x, [2, 3]) .+= 1, CuStream()))

@@ -10,5 +10,6 @@ function test_inference(device)
     # Counting coverage changes what the compiler can leave out.
     if Base.JLOptions().code_coverage == 0
         @test Compiled.bytes_allocated(ixview(D, DeviceArray([2, 2], device))) == 0
+        @test Compiled.bytes_allocated(ixview(D, prepare([2, 2], 2; device); ordered = true)) == 0
     end
 end

@@ -13,9 +13,11 @@ function test_manual()
         redirect_stdout(() -> include_string(session, example), devnull)
         return map(name -> Array(Core.eval(session, name)), names)
     end
-    @test length(examples) == 4
+    @test length(examples) == 6
     @test after(examples[1], :x, :data) == ([2, 0, 0, 1], [2, 1, 0, 1])
     @test after(examples[2], :grid, :image) == ([1, 0, 6, 0], [1 0; 0 1])
     @test after(examples[3], :out, :grid) == ([0, 71], [2, 0, 12, 0])
-    @test after(examples[4], :x, :y) == ([1, 2, 5], [10, 10])
+    @test after(examples[4], :nodes, :rows) == ([20, 0, 50], [1 1; 0 0; 2 2])
+    @test after(examples[5], :total) == ([1.0],)
+    @test after(examples[6], :x, :y) == ([1, 2, 5], [10, 10])
 end

@@ -13,7 +13,7 @@ Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
 
 using ..Compiled
 using IxView
-using IxView: DeviceArray, lazy
+using IxView: DeviceArray, lazy, prepare
 using Random
 using Test
 
@@ -21,6 +21,8 @@ include("support.jl")
 include("views.jl")
 include("statements.jl")
 include("faults.jl")
+include("prepared.jl")
+include("ordered.jl")
 include("arithmetic.jl")
 include("programs.jl")
 include("blocks.jl")
@@ -36,6 +38,8 @@ const ON_EACH_DEVICE = [
     "statements" => test_statements,
     "macros" => test_macros,
     "faults" => test_faults,
+    "prepared" => test_prepared,
+    "ordered" => test_ordered,
     "arithmetic" => test_arithmetic,
     "programs" => test_programs,
     "blocks" => test_blocks,
