@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use crate::handle::Handle;
 use crate::views::view_methods;
-use crate::{sys, Device, Element, Integer, Result, Source};
+use crate::{sys, Device, Element, IntoIndex, Result, Source};
 
 /// Memory, a view of it, a scalar or a lazy expression over them. It borrows that memory for `'a`, and reads
 /// it each time an operation uses it.
@@ -27,11 +27,8 @@ pub fn array<'a, S: Source<'a>>(source: S) -> Expr<'a, S::Element> {
     source.into_expr()
 }
 
-/// `data[index]` along the first axis, checked, to read from.
-pub fn view<'a, S: Source<'a>>(
-    data: S,
-    index: impl Source<'a, Element: Integer>,
-) -> Result<Expr<'a, S::Element>> {
+/// `data[index]` along the first axis, to read from. It is checked, unless it was prepared in another mode.
+pub fn view<'a, S: Source<'a>>(data: S, index: impl IntoIndex<'a>) -> Result<Expr<'a, S::Element>> {
     data.into_expr().view(0, index)
 }
 

@@ -16,7 +16,8 @@
 //!
 //! A [`Queue`] runs operations on one device. A [`ViewMut`] is what they write, and an [`Expr`] is what they
 //! read: memory, a view of it, or a lazy expression that is computed in the same kernel. An [`Array`] owns
-//! memory on a queue's device. [`sys`] is the raw C interface.
+//! memory on a queue's device, and a [`Prepared`] an index that is used many times. [`sys`] is the raw C
+//! interface.
 
 mod array;
 mod device;
@@ -26,8 +27,10 @@ mod error;
 mod expr;
 mod functions;
 mod handle;
+mod index;
 mod mode;
 mod operators;
+mod prepared;
 mod queue;
 mod read;
 #[cfg(doctest)]
@@ -42,7 +45,9 @@ pub use device::{cuda_device_count, set_nvrtc, set_threads, threads, version, De
 pub use element::{Bf16, Bits, Complex, Element, Float, Inexact, Integer, Number, F16};
 pub use error::{Code, Error, Fault, Result};
 pub use expr::{array, view, Expr};
+pub use index::{Index, IntoIndex};
 pub use mode::Mode;
+pub use prepared::Prepared;
 pub use queue::Queue;
 pub use source::{Destination, Source};
 pub use view_mut::ViewMut;

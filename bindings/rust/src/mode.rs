@@ -1,9 +1,11 @@
 //! How a view reads its index.
 
+use std::fmt;
+
 use crate::sys;
 
 /// What an index out of range does, and how indices are numbered. The default is [`Mode::CHECKED`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Mode(pub(crate) u32);
 
@@ -44,5 +46,32 @@ impl Mode {
     /// -1 is the last element.
     pub const fn negative(self) -> Self {
         Self(self.0 | sys::IXV_NEGATIVE)
+    }
+
+    /// The part that a prepared index fixes.
+    pub(crate) const fn without_unique(self) -> Self {
+        Self(self.0 & !sys::IXV_UNIQUE)
+    }
+}
+
+/// As it is written, such as `WRAP.one_based()`.
+impl fmt::Debug for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self.0 & sys::IXV_MODE_MASK {
+            sys::IXV_STRICT => "STRICT",
+            sys::IXV_INBOUNDS => "inbounds()",
+            sys::IXV_SKIP => "SKIP",
+            sys::IXV_CLIP => "CLIP",
+            sys::IXV_WRAP => "WRAP",
+            _ => "CHECKED",
+        })?;
+        [
+            (sys::IXV_ONE_BASED, ".one_based()"),
+            (sys::IXV_NEGATIVE, ".negative()"),
+            (sys::IXV_UNIQUE, ".unique()"),
+        ]
+        .into_iter()
+        .filter(|(flag, _)| self.0 & flag != 0)
+        .try_for_each(|(_, call)| formatter.write_str(call))
     }
 }

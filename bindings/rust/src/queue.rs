@@ -6,7 +6,7 @@ use std::panic::Location;
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{sys, Destination, Device, Error, Integer, Mode, Result, Source, ViewMut};
+use crate::{sys, Destination, Device, Error, IntoIndex, Mode, Result, ViewMut};
 
 /// Runs operations on one device, in order, and records their first fault.
 ///
@@ -100,20 +100,22 @@ impl Queue {
         data.as_view_mut(self)
     }
 
-    /// `data[index]` along the first axis, checked, to write to.
+    /// `data[index]` along the first axis, to write to. It is checked, unless it was prepared in another
+    /// mode.
     pub fn view_mut<'a, D: Destination + ?Sized>(
         &'a self,
         data: &'a mut D,
-        index: impl Source<'a, Element: Integer>,
+        index: impl IntoIndex<'a>,
     ) -> Result<ViewMut<'a, D::Element>> {
-        self.view_mut_with(data, index, Mode::CHECKED)
+        self.array_mut(data)?.view(0, index)
     }
 
-    /// As [`view_mut`](Self::view_mut), in the given mode.
+    /// As [`view_mut`](Self::view_mut), in the given mode. An index that was prepared in another is
+    /// refused.
     pub fn view_mut_with<'a, D: Destination + ?Sized>(
         &'a self,
         data: &'a mut D,
-        index: impl Source<'a, Element: Integer>,
+        index: impl IntoIndex<'a>,
         mode: Mode,
     ) -> Result<ViewMut<'a, D::Element>> {
         self.array_mut(data)?.view_with(0, index, mode)

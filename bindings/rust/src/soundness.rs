@@ -7,7 +7,11 @@
 //! let (mut data, mut idx) = (vec![0.0; 2], vec![0usize]);
 //! let view = queue.view_mut(&mut data, &idx).unwrap();
 //! view.add_assign(view.as_expr() + 1.0).unwrap();
+//! let index = ixview::IntoIndex::into_index(&idx);
+//! ixview::view(&[1.0], index).unwrap().shape().unwrap();
+//! let prepared = queue.prepare(&idx, 2).unwrap();
 //! idx[0] = 1;
+//! queue.to_vec(ixview::view(&data, &prepared).unwrap()).unwrap();
 //! data[0] = 1.0;
 //! let mut array = queue.copy(ixview::array(&data) * 2.0).unwrap();
 //! std::thread::scope(|scope| drop(scope.spawn(|| queue.array_mut(&mut array).unwrap().fill(1.0))));
@@ -44,6 +48,14 @@
 //! let view = queue.view_mut(&mut data, &idx).unwrap();
 //! idx.push(1);
 //! view.fill(1.0).unwrap();
+//! ```
+//!
+//! Also by way of an `Index`:
+//! ```compile_fail,E0505
+//! let idx = vec![0usize];
+//! let index = ixview::IntoIndex::into_index(&idx);
+//! drop(idx);
+//! let _ = ixview::view(&[1.0], index);
 //! ```
 //!
 //! Nothing else sees memory that a view can write:
@@ -113,6 +125,14 @@
 //! fn is_sync<T: Sync>() {}
 //! is_sync::<ixview::Expr<f64>>();
 //! ```
+//! ```compile_fail,E0277
+//! fn is_send<T: Send>() {}
+//! is_send::<ixview::Index>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::Index>();
+//! ```
 //!
 //! Promises are unsafe:
 //! ```compile_fail,E0133
@@ -164,6 +184,12 @@
 //! An index is an integer:
 //! ```compile_fail,E0277
 //! let _ = ixview::view(&[1.0], &[0.0f64]);
+//! ```
+//!
+//! A prepared index is no source:
+//! ```compile_fail,E0277
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let _ = queue.to_vec(&queue.prepare(&[0], 1).unwrap());
 //! ```
 //!
 //! No statement can silently do nothing:

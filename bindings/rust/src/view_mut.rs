@@ -30,6 +30,8 @@ use crate::{sys, Bits, Element, Error, Expr, Integer, Number, Queue, Result, Sou
 pub struct ViewMut<'a, T> {
     queue: &'a Queue,
     handle: Handle,
+    /// Those of each operation.
+    flags: u32,
     memory: PhantomData<&'a [Cell<T>]>,
 }
 
@@ -37,7 +39,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
     /// # Safety
     /// `handle` describes elements of type `T` that only this thread uses, through the result, for `'a`.
     pub(crate) unsafe fn new(queue: &'a Queue, handle: Handle) -> Self {
-        Self { queue, handle, memory: PhantomData }
+        Self { queue, handle, flags: 0, memory: PhantomData }
     }
 
     /// Describes memory on the queue's device that something else owns, such as another CUDA crate. Strides
@@ -59,7 +61,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
     }
 
     fn derive(&self, make: impl FnOnce(&Handle) -> Result<Handle>) -> Result<Self> {
-        Ok(Self { queue: self.queue, handle: make(&self.handle)?, memory: PhantomData })
+        Ok(Self { queue: self.queue, handle: make(&self.handle)?, flags: self.flags, memory: PhantomData })
     }
 
     /// The size of each axis.
@@ -69,6 +71,14 @@ impl<'a, T: Element> ViewMut<'a, T> {
 
     view_methods!('a);
 
+    /// The same elements, with repeats applied in row-major order and rounded at each step: sums are a
+    /// sequential loop's bit for bit, and the last assignment wins. Views of the result are ordered too.
+    ///
+    /// The CPU always behaves so. A GPU first sorts the index, unless it is [`Prepared`](crate::Prepared).
+    pub fn ordered(&self) -> Self {
+        Self { flags: self.flags | sys::IXV_ORDERED, ..self.clone() }
+    }
+
     /// The same elements, to use in an expression.
     pub fn as_expr(&self) -> Expr<'a, T> {
         // SAFETY: the expression keeps the borrow, and stays on the only thread that can write.
@@ -76,13 +86,13 @@ impl<'a, T: Element> ViewMut<'a, T> {
     }
 
     /// `self = source`: a copy, gather or scatter. Of several values for one element the CPU keeps the last,
-    /// and a GPU any one.
+    /// and a GPU any one, unless the view is [`ordered`](Self::ordered).
     #[track_caller]
     pub fn assign<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
         let source = source.into_expr().into_handle()?;
         // SAFETY: the destination's and the source's borrows outlast the call.
         self.queue.run(|queue| unsafe {
-            Error::check(sys::ixv_assign(queue, self.handle.as_raw(), source.as_raw(), 0))
+            Error::check(sys::ixv_assign(queue, self.handle.as_raw(), source.as_raw(), self.flags))
         })
     }
 
@@ -97,7 +107,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
         let source = source.into_handle()?;
         // SAFETY: the destination's and the source's borrows outlast the call.
         self.queue.run(|queue| unsafe {
-            Error::check(sys::ixv_update(queue, self.handle.as_raw(), op, source.as_raw(), 0))
+            Error::check(sys::ixv_update(queue, self.handle.as_raw(), op, source.as_raw(), self.flags))
         })
     }
 }
@@ -176,6 +186,11 @@ impl<'a, 'b: 'a, T: Element> Source<'a> for &ViewMut<'b, T> {
 
 impl<T> fmt::Debug for ViewMut<'_, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("ViewMut").field(&self.handle).finish()
+        let mut tuple = formatter.debug_tuple("ViewMut");
+        tuple.field(&self.handle);
+        if self.flags & sys::IXV_ORDERED != 0 {
+            tuple.field(&format_args!("ordered"));
+        }
+        tuple.finish()
     }
 }

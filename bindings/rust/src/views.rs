@@ -4,11 +4,12 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::error::{fit, fit_all};
 use crate::handle::Handle;
-use crate::{sys, Mode, Result};
+use crate::{sys, Index, Mode, Result};
 
 impl Handle {
-    pub(crate) fn view(&self, axis: usize, index: &Self, mode: Mode) -> Result<Self> {
-        let axis = fit(axis, "axis")?;
+    pub(crate) fn view(&self, axis: usize, index: Index<'_>, mode: Option<Mode>) -> Result<Self> {
+        let (index, axis) = (index.into_handle(mode)?, fit(axis, "axis")?);
+        let mode = mode.unwrap_or_default();
         // SAFETY: both arrays are live.
         unsafe { Self::new(|out| sys::ixv_view(self.as_raw(), axis, index.as_raw(), mode.0, out)) }
     }
@@ -88,33 +89,32 @@ impl Handle {
 macro_rules! view_methods {
     ($life:lifetime) => {
         /// Replaces an axis by the axes of an integer index, which is read and checked each time the view is
-        /// used. Views nest, so several axes can be indexed.
-        pub fn view(
-            &self,
-            axis: usize,
-            index: impl $crate::Source<$life, Element: $crate::Integer>,
-        ) -> $crate::Result<Self> {
-            self.view_with(axis, index, $crate::Mode::CHECKED)
+        /// used, or by those of a [`Prepared`](crate::Prepared), in its own mode. Views nest, so several axes
+        /// can be indexed.
+        pub fn view(&self, axis: usize, index: impl $crate::IntoIndex<$life>) -> $crate::Result<Self> {
+            self.derive(|parent| parent.view(axis, index.into_index(), None))
         }
 
-        /// As [`view`](Self::view), in the given mode.
+        /// As [`view`](Self::view), in the given mode. An index that was prepared in another is refused.
         pub fn view_with(
             &self,
             axis: usize,
-            index: impl $crate::Source<$life, Element: $crate::Integer>,
+            index: impl $crate::IntoIndex<$life>,
             mode: $crate::Mode,
         ) -> $crate::Result<Self> {
-            self.derive(|parent| parent.view(axis, index.into_expr().handle()?, mode))
+            self.derive(|parent| parent.view(axis, index.into_index(), Some(mode)))
         }
 
         /// NumPy's `a[i, j]`: the indices are broadcast together, and each selects along the axis that it is
         /// paired with. If those axes are adjacent the indices' axes take their place, else they come first.
+        /// An index that was prepared in another mode is refused.
         pub fn view_paired(
             &self,
-            pairs: impl IntoIterator<Item = (usize, impl $crate::Source<$life, Element: $crate::Integer>)>,
+            pairs: impl IntoIterator<Item = (usize, impl $crate::IntoIndex<$life>)>,
             mode: $crate::Mode,
         ) -> $crate::Result<Self> {
-            let pairs = pairs.into_iter().map(|(axis, index)| Ok((axis, index.into_expr().into_handle()?)));
+            let pairs = pairs.into_iter().map(|(axis, index)| (axis, index.into_index()));
+            let pairs = pairs.map(|(axis, index)| Ok((axis, index.into_handle(Some(mode))?)));
             let pairs = pairs.collect::<$crate::Result<Vec<_>>>()?;
             self.derive(|parent| parent.view_paired(&pairs, mode))
         }

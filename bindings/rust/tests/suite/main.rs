@@ -9,6 +9,8 @@ mod driver;
 mod expressions;
 mod faults;
 mod memory;
+mod ordered;
+mod prepared;
 mod raw;
 mod refusals;
 mod soundness;
