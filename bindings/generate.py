@@ -136,7 +136,9 @@ def rust_layer(header: Header) -> list[str]:
 
 def constants_page(header: Header) -> list[str]:
     lines = [f"<!-- {NOTICE} -->", "# Constants", ""]
-    lines += ["For callers that cannot read [the header](../include/ixview.h), which explains each. Flags are in hexadecimal."]
+    lines += [
+        "For callers that cannot read [the header](../include/ixview.h), which explains each. Flags are in hexadecimal."
+    ]
     lines += ["A later release may raise the first three; the rest never change.", "", "| Name | Value |", "|---|---|"]
     return lines + [f"| `{name}` | {value} |" for name, value, _ in header.constants]
 

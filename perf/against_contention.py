@@ -6,10 +6,9 @@ Arguments, if any, name the groups of jobs to run.
 import sys
 from functools import partial
 
+import ixview as ix
 from harness import OURS, Contender, measure, report
 from scatter_add import Bench, Job
-
-import ixview as ix
 
 SMALL, LARGE = 5_000_000, 100_000_000
 PREPARED, PREPARING, UNIFORM = "ixview, prepared", "preparing", "uniform random indices"
@@ -26,7 +25,12 @@ def as_ours(times: dict[str, float], name: str) -> dict[str, float]:
 
 
 def random(bench: Bench) -> None:
-    goals = {(SMALL, False): (3.5, 0.95), (SMALL, True): (1.7, 0.95), (LARGE, False): (5.5, 2), (LARGE, True): (1.7, 1.8)}
+    goals = {
+        (SMALL, False): (3.5, 0.95),
+        (SMALL, True): (1.7, 0.95),
+        (LARGE, False): (5.5, 2),
+        (LARGE, True): (1.7, 1.8),
+    }
     for (count, has_values), (prepared_goal, plain_goal) in goals.items():
         index, extent = bench.pattern("unique", count)
         job = Job(bench, index, extent, bench.values(count) if has_values else None)

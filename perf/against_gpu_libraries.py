@@ -6,11 +6,10 @@ Arguments, if any, name the groups of jobs to run.
 import sys
 from typing import Any
 
+import ixview as ix
 import numpy as np
 from gpu_libraries import Library, installed_libraries
 from harness import measure, report, small_numbers
-
-import ixview as ix
 
 ROUNDS = 101
 COLUMNS = 128

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+import ixview as ix
 import numpy as np
 from harness import OURS, Contender, measure, report, small_numbers
-
-import ixview as ix
 
 COUNT = 10_000_000
 THREADS = 2

@@ -25,8 +25,8 @@ void report_own_first_call(void) {
 }
 
 static double time_new_process(void) {
-    int ends[2], status = -1;
-    pid_t child;
+    int ends[2] = {0}, status = -1;
+    pid_t child = 0;
     posix_spawn_file_actions_t actions;
     char *arguments[] = {"/proc/self/exe", FIRST_CALL_ARGUMENT, NULL};
     bench_require(!pipe(ends) && !posix_spawn_file_actions_init(&actions) &&

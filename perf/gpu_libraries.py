@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import ixview as ix
 import numpy as np
 from harness import OURS, Contender
-
-import ixview as ix
 
 Statement = Callable[..., Callable[[], object]]
 

@@ -38,7 +38,13 @@ def measure(contenders: list[Contender], expected: Any, rounds: int, warm_up: in
 
 
 def report(
-    device: str, job: str, size: float, times: dict[str, float], limit: float, peer: str | None = None, goal: str = "speed"
+    device: str,
+    job: str,
+    size: float,
+    times: dict[str, float],
+    limit: float,
+    peer: str | None = None,
+    goal: str = "speed",
 ) -> None:
     """The goal, which bench.h describes, is against `peer`, or else against the fastest."""
     peers = {name: value for name, value in times.items() if name != OURS and peer in (None, name)}

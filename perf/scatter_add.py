@@ -11,9 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from harness import OURS, Contender
-
 import ixview as ix
+from harness import OURS, Contender
 
 BINS = 1000
 

@@ -34,7 +34,8 @@ Error *require_array(const Array *array, const char *name) {
     TRY(require_index(array, name));
     if (array->kind != NODE_PREPARED)
         return NULL;
-    return error_new(IXV_ERROR_ARGUMENT, "`%s` is a prepared index, which can only be the index of a view", name);
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` is a prepared index, which can only be the index of a view",
+                     name);
 }
 
 Error *require_dtype(int32_t dtype, const char *name) {

@@ -26,7 +26,8 @@ static Error *collect_axes(const Array *parent, int count, const int32_t *axes, 
 static Error *check_index(const Array *parent, int axis, const Array *index, uint32_t flags) {
     if (index->kind == NODE_PREPARED && index->prepared.extent != parent->shape.sizes[axis])
         return error_new(IXV_ERROR_SHAPE,
-                         "the index was prepared for an extent of %" PRId64 ", but the axis has size %" PRId64,
+                         "the index was prepared for an extent of %" PRId64
+                         ", but the axis has size %" PRId64,
                          index->prepared.extent, parent->shape.sizes[axis]);
     if (index->kind == NODE_PREPARED)
         return NULL;

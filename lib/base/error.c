@@ -2,11 +2,8 @@
 
 #include "base/memory.h"
 
-Error *error_no_memory(void) {
-    static char message[] = "out of host memory";
-    static Error error = {.handle = {.kind = HANDLE_ERROR}, .code = IXV_ERROR_MEMORY, .message = message};
-    return &error;
-}
+Error error_of_no_memory = {
+    .handle = {.kind = HANDLE_ERROR}, .code = IXV_ERROR_MEMORY, .message = (char[]){"out of host memory"}};
 
 static void destroy(Handle *handle) {
     Error *error = (Error *)handle;
@@ -30,7 +27,7 @@ Error *error_from_text(int32_t code, Text *message) {
     return error;
 }
 
-Error *error_new(int32_t code, const char *format, ...) {
+Error *error_format(int32_t code, const char *format, ...) {
     Text message = {0};
     va_list values;
     va_start(values, format);

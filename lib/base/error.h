@@ -31,13 +31,22 @@ struct ixv_error {
             return try_error_;      \
     } while (0)
 
-#define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+/* Tells compilers and analysers that a failure is never taken for success. */
+__attribute__((warn_unused_result)) static inline Error *never_null(Error *error) {
+    if (!error)
+        __builtin_unreachable();
+    return error;
+}
 
 /* If memory runs out, these return error_no_memory() instead. */
-Error *error_new(int32_t code, const char *format, ...) PRINTF_LIKE(2, 3) NEVER_NULL;
-Error *error_from_text(int32_t code, Text *message) NEVER_NULL;
+#define error_new(...) never_null(error_format(__VA_ARGS__))
+Error *error_format(int32_t code, const char *format, ...) PRINTF_LIKE(2, 3);
+Error *error_from_text(int32_t code, Text *message);
 
 /* A static error, which needs no memory. */
-Error *error_no_memory(void) NEVER_NULL;
+static inline Error *error_no_memory(void) {
+    extern Error error_of_no_memory;
+    return &error_of_no_memory;
+}
 
 #endif

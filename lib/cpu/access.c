@@ -158,8 +158,8 @@ static void update_widened(const Block *block, char *base, const int64_t *offset
     }
 }
 
-/* Moves the owned ones of some offsets to the front of them, and their values to spare[2]. Returns how many. It has
- * no branch, which would be a guess for each element. */
+/* Moves the owned ones of some offsets to the front of them, and their values to spare[2]. Returns how many.
+ * It has no branch, which would be a guess for each element. */
 static int64_t keep_owned(const Block *block, int64_t *offsets, const char *values, int size, int64_t count) {
     Span owned = *block->owned;
     int64_t *places = (int64_t *)block->spare[1], kept = 0;

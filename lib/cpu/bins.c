@@ -14,8 +14,8 @@ char *bins_start(const Plan *plan, const Loops *loops, char *room) {
     return room - span.lowest * size;
 }
 
-/* The bins had the update itself applied, so those of a difference are added. A bin that is still empty may stand
- * for a gap between the target's elements, which is not ours to write. */
+/* The bins had the update itself applied, so those of a difference are added. A bin that is still empty may
+ * stand for a gap between the target's elements, which is not ours to write. */
 void bins_finish(const Plan *plan, const char *room) {
     Span span = plan_target_span(plan);
     int dtype = plan->store.dtype, pooling = plan_pooling(plan);

@@ -123,7 +123,7 @@ static bool run_operation(Block *block, const Step *step, Values *values, char *
     unsigned spread = block->careful ? SPREAD_ALL : 0;
     for (int k = 0; k < code->operand_count; k++)
         spread |= block->registers[code->operands[k]].spread;
-    const char *in[3] = {0};
+    const char *in[3] = {block->spare[0]}; /* every such step has a first operand */
     for (int k = 0; k < code->operand_count; k++)
         in[k] = access_spread(block, code->operands[k], spread, block->spare[k]);
     int64_t count = block_count(block, spread);

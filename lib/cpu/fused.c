@@ -12,7 +12,8 @@ typedef enum Job { ADD_SCALAR, ADD_DENSE, GATHER, JOB_LIMIT } Job;
 /* The list: each job, for these elements and indices. Integers are added as unsigned, so that they wrap. */
 #define FOR_ELEMENTS(X, ...) \
     X(__VA_ARGS__, 0, f32) X(__VA_ARGS__, 1, f64) X(__VA_ARGS__, 2, u32) X(__VA_ARGS__, 3, u64)
-#define FOR_INDICES(X, job) FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64) FOR_ELEMENTS(X, job, 2, u32)
+#define FOR_INDICES(X, job) \
+    FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64) FOR_ELEMENTS(X, job, 2, u32)
 #define FUSED_UPDATES(X) FOR_INDICES(X, ADD_SCALAR) FOR_INDICES(X, ADD_DENSE)
 #define FUSED_LOOPS(X) FUSED_UPDATES(X) FOR_INDICES(X, GATHER)
 
@@ -46,39 +47,40 @@ FUSED_LOOPS(LOOP)
 /* An owner picks its elements out of a batch with no branch, then updates them. */
 enum { BATCH = 1024 };
 
-#define OWNED_LOOP(job, index_slot, Index, element_slot, T) \
+#define OWNED_LOOP(job, index_slot, Index, element_slot, T)                                      \
     static int64_t owned_##job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) { \
-        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense; \
-        const Index *index = (const Index *)fused->index; \
-        u64 base = fused->base, extent = fused->extent; \
-        u64 lowest = (u64)fused->owned.lowest, length = (u64)fused->owned.length; \
-        T scalar; \
-        memcpy(&scalar, &fused->scalar, sizeof scalar); \
-        int64_t picked[BATCH], k = begin; \
-        for (bool good = true; good && k < end;) { \
-            int count = 0; \
-            for (int64_t stop = end - k < BATCH ? end : k + BATCH; k < stop; k++) { \
-                u64 position = (u64)index[k] - base; \
-                if (position >= extent) { \
-                    good = false; \
-                    break; \
-                } \
-                picked[count] = k; \
-                count += position - lowest < length; \
-            } \
-            for (int n = 0; n < count; n++) { \
-                if (n + PREFETCH_DISTANCE < count) \
-                    prefetch(indexed, (u64)index[picked[n + PREFETCH_DISTANCE]] * sizeof(T)); \
-                DO_##job(indexed[(u64)index[picked[n]] - base], picked[n]); \
-            } \
-        } \
-        return k; \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;    \
+        const Index *index = (const Index *)fused->index;                                        \
+        u64 base = fused->base, extent = fused->extent;                                          \
+        u64 lowest = (u64)fused->owned.lowest, length = (u64)fused->owned.length;                \
+        T scalar;                                                                                \
+        memcpy(&scalar, &fused->scalar, sizeof scalar);                                          \
+        int64_t picked[BATCH], k = begin;                                                        \
+        for (bool good = true; good && k < end;) {                                               \
+            int count = 0;                                                                       \
+            for (int64_t stop = end - k < BATCH ? end : k + BATCH; k < stop; k++) {              \
+                u64 position = (u64)index[k] - base;                                             \
+                if (position >= extent) {                                                        \
+                    good = false;                                                                \
+                    break;                                                                       \
+                }                                                                                \
+                picked[count] = k;                                                               \
+                count += position - lowest < length;                                             \
+            }                                                                                    \
+            for (int n = 0; n < count; n++) {                                                    \
+                if (n + PREFETCH_DISTANCE < count)                                               \
+                    prefetch(indexed, (u64)index[picked[n + PREFETCH_DISTANCE]] * sizeof(T));    \
+                DO_##job(indexed[(u64)index[picked[n]] - base], picked[n]);                      \
+            }                                                                                    \
+        }                                                                                        \
+        return k;                                                                                \
     }
 FUSED_UPDATES(OWNED_LOOP)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ENTRY(job, index_slot, Index, element_slot, T) [job][index_slot][element_slot] = job##_##Index##_##T,
-#define OWNED_ENTRY(job, index_slot, Index, element_slot, T) [job][index_slot][element_slot] = owned_##job##_##Index##_##T,
+#define OWNED_ENTRY(job, index_slot, Index, element_slot, T) \
+    [job][index_slot][element_slot] = owned_##job##_##Index##_##T,
 static const FusedLoop fused_loops[JOB_LIMIT][3][4] = {FUSED_LOOPS(ENTRY)};
 static const FusedLoop owned_loops[JOB_LIMIT][3][4] = {FUSED_UPDATES(OWNED_ENTRY)};
 
@@ -141,7 +143,8 @@ bool fused_find(const Plan *plan, const Loops *loops, Fused *fused) {
     Job job = match_job(plan, loops, fused);
     if (job == JOB_LIMIT)
         return false;
-    int index_dtype = plan->steps[0].code.dtype, index_slot = index_dtype == IXV_U32 ? 2 : index_dtype != IXV_I32;
+    int index_dtype = plan->steps[0].code.dtype,
+        index_slot = index_dtype == IXV_U32 ? 2 : index_dtype != IXV_I32;
     int element_slot = 2 * dtype_is_integer(dtype) + (size == 8);
     fused->run = fused_loops[job][index_slot][element_slot];
     fused->run_owned = owned_loops[job][index_slot][element_slot];

@@ -25,7 +25,8 @@ static void claim_spans(void *argument, int worker) {
 
 static void for_each_span(SpanTask task, const void *job, u64 count, u64 span) {
     u64 wanted = count / THREAD_ITEMS;
-    pool_run(wanted < (u64)pool_size() ? (int)wanted : pool_size(), claim_spans, &(Spans){task, job, count, span, 0});
+    pool_run(wanted < (u64)pool_size() ? (int)wanted : pool_size(), claim_spans,
+             &(Spans){task, job, count, span, 0});
 }
 
 int cpu_count_spans(Stream *stream) {
@@ -88,7 +89,8 @@ static inline void put(char *items, int size, u64 at, u64 item) {
 /* The processor follows only a few streams of writes by itself, so each digit's next line is prefetched. */
 static inline void put_ahead(char *items, int size, u64 at, u64 item) {
     put(items, size, at, item);
-    __builtin_prefetch((void *)((uintptr_t)items + at * (u64)size + 64), 1); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((void *)((uintptr_t)items + at * (u64)size + 64), 1);
 }
 
 static void move_span(const void *job, u64 span, u64 begin, u64 end) {
@@ -113,7 +115,8 @@ Error *cpu_move_digits(Stream *stream, const RadixPass *pass) {
 
 static void raise_to(u64 *known, u64 found) {
     u64 seen = __atomic_load_n(known, __ATOMIC_RELAXED);
-    while (found > seen && !__atomic_compare_exchange_n(known, &seen, found, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    while (found > seen &&
+           !__atomic_compare_exchange_n(known, &seen, found, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
 }
 
@@ -131,6 +134,7 @@ static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
 
 Error *cpu_study(Stream *stream, Keys keys, Study *study) {
     *study = study_start(keys);
-    for_each_span(study_span, &(StudyJob){keys, study}, keys.count, span_for(keys.count, (u64)cpu_count_spans(stream)));
+    for_each_span(study_span, &(StudyJob){keys, study}, keys.count,
+                  span_for(keys.count, (u64)cpu_count_spans(stream)));
     return NULL;
 }

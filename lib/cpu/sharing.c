@@ -32,7 +32,8 @@ Sharing sharing_choose(const Plan *plan, Preference preference, int *threads) {
     if (plan->keys != NO_ADDRESS)
         return SHARING_RUNS;
     if (plan_scatters(plan)) {
-        bool bins_pay = shape_count(&plan->loop) / *threads >= MIN_FOR_EACH_BIN * plan_target_span(plan).length;
+        bool bins_pay =
+            shape_count(&plan->loop) / *threads >= MIN_FOR_EACH_BIN * plan_target_span(plan).length;
         if (can_bin(plan) && (preference ? preference == PREFER_BINNED : bins_pay))
             return SHARING_BINS;
         if (preference ? preference == PREFER_OWNED : target_bytes(plan) > CACHED_BYTES) {
@@ -49,7 +50,8 @@ static int compare_offsets(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-bool sharing_divide(const Plan *plan, Preference preference, int64_t *sample, int count, int owners, int64_t *bounds) {
+bool sharing_divide(const Plan *plan, Preference preference, int64_t *sample, int count, int owners,
+                    int64_t *bounds) {
     if (!count)
         return false;
     int64_t size = dtype_size(plan->store.dtype);

@@ -112,7 +112,8 @@ static void run_blocks(const Sweep *sweep, Worker *worker, const Window *window,
 }
 
 static void claim_blocks(Sweep *sweep, Worker *worker) {
-    int64_t share = sweep->threads == 1 ? sweep->blocks : (sweep->share_elements - 1) / (sweep->rows * sweep->columns) + 1;
+    int64_t share = sweep->threads == 1 ? sweep->blocks
+                                        : (sweep->share_elements - 1) / (sweep->rows * sweep->columns) + 1;
     for (int64_t begin; (begin = atomic_fetch_add(&sweep->claimed, share)) < sweep->blocks;)
         run_blocks(sweep, worker, &sweep->whole, begin, lesser(begin + share, sweep->blocks));
 }
@@ -121,7 +122,8 @@ static void claim_blocks(Sweep *sweep, Worker *worker) {
 static void claim_runs(Sweep *sweep, Worker *worker) {
     const Plan *plan = sweep->plan;
     int axis = plan_key_axis(plan);
-    int64_t count = plan->loop.sizes[axis], share = (sweep->share_elements - 1) / (shape_count(&plan->loop) / count) + 1;
+    int64_t count = plan->loop.sizes[axis],
+            share = (sweep->share_elements - 1) / (shape_count(&plan->loop) / count) + 1;
     Keys keys = {plan->addresses[plan->keys].data, (u64)count, dtype_size(plan->addresses[plan->keys].dtype)};
     for (int64_t at; (at = atomic_fetch_add(&sweep->claimed, share)) < count;) {
         int64_t begin = at ? (int64_t)run_end(keys, (u64)at - 1) : 0;
@@ -133,12 +135,14 @@ static void claim_runs(Sweep *sweep, Worker *worker) {
     }
 }
 
-/* Each part costs a pass over the whole loop. A thread that has made one and finds parts left takes them all in one
- * more, since the others are not coming. Every pass meets every fault, so only that of the first part counts them. */
+/* Each part costs a pass over the whole loop. A thread that has made one and finds parts left takes them all
+ * in one more, since the others are not coming. Every pass meets every fault, so only that of the first part
+ * counts them. */
 static void claim_parts(Sweep *sweep, Worker *worker) {
     u64 faults = 0;
     Culprit culprit = {0};
-    for (int64_t wanted = 1, first; (first = atomic_fetch_add(&sweep->claimed, wanted)) < sweep->threads; wanted = MAX_OWNERS) {
+    for (int64_t wanted = 1, first; (first = atomic_fetch_add(&sweep->claimed, wanted)) < sweep->threads;
+         wanted = MAX_OWNERS) {
         int64_t lowest = sweep->bounds[first];
         Span owned = {lowest, sweep->bounds[lesser(first + wanted, sweep->threads)] - lowest};
         worker->block.owned = &owned;
@@ -206,8 +210,10 @@ static void divide_among_owners(Sweep *sweep, Preference preference, int64_t *bo
 }
 
 static void log_path(const Stream *stream, const Sweep *sweep) {
-    static const char *const names[] = {
-        [SHARING_BLOCKS] = "plain", [SHARING_RUNS] = "by runs", [SHARING_OWNERS] = "owned", [SHARING_BINS] = "binned"};
+    static const char *const names[] = {[SHARING_BLOCKS] = "plain",
+                                        [SHARING_RUNS] = "by runs",
+                                        [SHARING_OWNERS] = "owned",
+                                        [SHARING_BINS] = "binned"};
     stream_log_pass(stream, sweep->plan, names[sweep->sharing]);
 }
 
@@ -218,7 +224,8 @@ Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, u6
     sweep.threads = sharing_threads(plan, stream->preference);
     sweep.sharing = sharing_choose(plan, stream->preference, &sweep.threads);
     /* A path that was asked for shares even a small loop. */
-    sweep.share_elements = stream->preference ? lesser(SHARE_ELEMENTS, shape_count(&plan->loop) / 8 + 1) : SHARE_ELEMENTS;
+    sweep.share_elements =
+        stream->preference ? lesser(SHARE_ELEMENTS, shape_count(&plan->loop) / 8 + 1) : SHARE_ELEMENTS;
     sweep.block_bytes = block_workspace_size(plan, sweep.rows * sweep.columns);
     sweep.thread_bytes = sweep.block_bytes + (sweep.sharing == SHARING_BINS ? bins_size(plan) : 0);
 

@@ -11,6 +11,7 @@ typedef struct Allocation {
     Slot *slot;
     const Buffer *buffer;
     CUdeviceptr address; /* 0 once freed */
+    int64_t counted;     /* its size, if it is an array's */
     uint64_t home;       /* the stream that allocated it */
     CUevent ready;       /* when it did, if another stream may have to wait for that */
 } Allocation;
@@ -19,8 +20,10 @@ static void free_on(Allocation *allocation, CUstream stream) {
     Scope scope;
     if ((!allocation->address && !allocation->ready) || !gpu_try_enter(allocation->gpu, &scope))
         return;
-    if (allocation->address)
+    if (allocation->address) {
         (void)CU(cuMemFreeAsync, allocation->address, stream);
+        gpu_count_array(allocation->gpu, -allocation->counted);
+    }
     if (allocation->ready)
         (void)CU(cuEventDestroy_v2, allocation->ready);
     allocation->address = 0;
@@ -94,8 +97,11 @@ static Error *take_from_pool(const CudaStream *self, size_t size, Purpose purpos
                      size, gpu->id);
 }
 
-static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation, Buffer **out) {
+static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation,
+                   Buffer **out) {
     TRY(take_from_pool(self, size, purpose, &allocation->address));
+    allocation->counted = purpose == PURPOSE_ARRAY ? (int64_t)size : 0;
+    gpu_count_array(self->gpu, allocation->counted);
     TRY(stream_finish_setup(self));
     if (purpose == PURPOSE_ARRAY && !self->graph) {
         CU_TRY(cuEventCreate, &allocation->ready, CU_EVENT_DISABLE_TIMING);

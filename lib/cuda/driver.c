@@ -6,9 +6,7 @@ enum { OLDEST_DRIVER = 12000 };
 
 Driver driver;
 
-Error *driver_error(CUresult result, const char *call) {
-    if (result == CUDA_SUCCESS)
-        return NULL;
+Error *driver_failure(CUresult result, const char *call) {
     const char *name = NULL, *text = NULL;
     driver.cuGetErrorName(result, &name);
     driver.cuGetErrorString(result, &text);

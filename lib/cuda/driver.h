@@ -22,8 +22,11 @@ Error *driver_open(void);
 /* False in a child whose parent had opened the driver: it must make no call. */
 bool driver_is_usable(void);
 
-/* NULL for CUDA_SUCCESS. */
-Error *driver_error(CUresult result, const char *call);
+Error *driver_failure(CUresult result, const char *call);
+
+static inline Error *driver_error(CUresult result, const char *call) {
+    return result == CUDA_SUCCESS ? NULL : never_null(driver_failure(result, call));
+}
 
 #define CU(name, ...) (inject_failure(#name) ? CUDA_ERROR_OUT_OF_MEMORY : driver.name(__VA_ARGS__))
 #define CU_ERROR(name, ...) driver_error(CU(name, __VA_ARGS__), #name)

@@ -4,9 +4,12 @@
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
-/* The pool keeps this fraction of the device's memory, once freed, when a stream is waited for. Mapping it again
- * costs milliseconds, while keeping much more would starve the other allocators in the process. */
+/* The pool keeps this fraction of the device's memory, once freed, when a stream is waited for. Mapping it
+ * again costs milliseconds, while keeping much more would starve the other allocators in the process. */
 enum { POOL_SHARE = 16 };
+
+/* Its threshold follows the arrays in steps of this fraction of that, so that few allocations need a call. */
+enum { THRESHOLD_STEPS = 16 };
 
 static Lock lock = LOCK_INITIALIZER;
 static Gpu *gpus;
@@ -76,6 +79,23 @@ Error *gpu_find(int id, Gpu **out) {
 }
 
 /* What an earlier attempt made is kept, so a failure leaks nothing. */
+/* At each wait, the driver unmaps what the pool holds past its threshold, and it counts what is in use too.
+ * Mapping scratch again would add 250 us to an update of 200. */
+static Error *set_threshold(const Gpu *gpu) {
+    uint64_t keeps = (uint64_t)(gpu->machine.pool_bytes + gpu->array_bytes);
+    return CU_ERROR(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
+}
+
+void gpu_count_array(Gpu *gpu, int64_t change) {
+    int64_t step = gpu->machine.pool_bytes / THRESHOLD_STEPS,
+            before = atomic_fetch_add(&gpu->array_bytes, change);
+    if (before / step == (before + change) / step)
+        return;
+    lock_take(&gpu->lock);
+    handle_release(set_threshold(gpu));
+    lock_drop(&gpu->lock);
+}
+
 static Error *create_parts(Gpu *gpu) {
     if (!gpu->side)
         CU_TRY(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING);
@@ -84,8 +104,7 @@ static Error *create_parts(Gpu *gpu) {
                                  .location_id = gpu->id};
     if (!gpu->pool)
         CU_TRY(cuMemPoolCreate, &gpu->pool, &properties);
-    uint64_t keeps = (uint64_t)gpu->machine.pool_bytes;
-    CU_TRY(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
+    TRY(set_threshold(gpu));
     gpu->started = true;
     return NULL;
 }

@@ -2,6 +2,8 @@
 #ifndef CUDA_GPU_H
 #define CUDA_GPU_H
 
+#include <stdatomic.h>
+
 #include "base/os.h"
 #include "cuda/driver.h"
 #include "cuda/machine.h"
@@ -17,6 +19,7 @@ typedef struct Gpu {
     CUstream side;     /* our own stream, for what cannot go on the caller's: it may be captured or gone */
     CUmemoryPool pool;
     bool started;
+    atomic_int_least64_t array_bytes; /* of the pool, held by arrays */
 
     Lock lock; /* guards the lists that other files keep here */
     struct Slot *free_slots;
@@ -31,6 +34,9 @@ Error *gpu_of_pointer(const void *data, int32_t *id);
 Error *gpu_find(int id, Gpu **out);
 
 Error *gpu_start(Gpu *gpu);
+
+/* Counts the bytes that an array takes from the pool, or gives back. The GPU's context is current. */
+void gpu_count_array(Gpu *gpu, int64_t change);
 
 /* While a scope is open, the GPU's context is current. A relaxed one also allows the calls that would break
  * another stream's capture, such as allocating or waiting. */

@@ -37,7 +37,9 @@ typedef struct Signature {
     AddressCode addresses[MAX_ADDRESSES];
 } Signature;
 
-enum { MAX_WORDS = GRID_WORDS(MAX_AXES) + SINK_WORDS + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS) };
+enum {
+    MAX_WORDS = GRID_WORDS(MAX_AXES) + SINK_WORDS + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS)
+};
 
 typedef struct Kernel {
     Signature signature;

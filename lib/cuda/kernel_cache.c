@@ -77,6 +77,7 @@ static char *write_source(const Signature *signature, const char *fixed, int arc
         hash = hash_bytes(hash, options[k], strlen(options[k]));
     Text text = {0};
     text_add(&text, "/* sm_%d, files and options %016" PRIx64 " */\n", architecture, hash);
+    text_add(&text, "%s", getenv("T_DEFS") ? getenv("T_DEFS") : ""); // TUNE
     if (signature)
         source_write(signature, &text);
     else
@@ -129,7 +130,8 @@ static Error *build(Gpu *gpu, const Signature *signature, const Skeleton *skelet
     return error;
 }
 
-static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, Key *key, Functions *functions) {
+static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, Key *key,
+                   Functions *functions) {
     for (int k = 0; k < KEY_PARTS; k++)
         key->hash ^= hash_bytes((uint64_t)k, key->parts[k], key->sizes[k]);
     lock_take(&gpu->lock);
@@ -146,9 +148,10 @@ static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleto
 
 Error *kernel_cache_find(Gpu *gpu, const Signature *signature, Functions *functions) {
     const SignatureHead *head = &signature->head;
-    Key key = {{head, signature->steps, signature->addresses},
-               {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
-               0};
+    Key key = {
+        {head, signature->steps, signature->addresses},
+        {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
+        0};
     return find(gpu, signature, path_skeleton(&head->path), &key, functions);
 }
 

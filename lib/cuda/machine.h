@@ -12,6 +12,10 @@ typedef struct Machine {
     int64_t pool_bytes;  /* that our pool keeps mapped, so that scratch up to this size costs no time */
 } Machine;
 
+#ifdef __clang_analyzer__
+#define tune(name, value) (value)
+#else
 #define tune(name, value) (getenv("T_" name) ? atoi(getenv("T_" name)) : (value)) // TUNE
+#endif
 
 #endif

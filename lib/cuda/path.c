@@ -7,14 +7,22 @@ enum {
     MAX_FOLDED_WIDTH = 4,
 };
 
-/* Without repeats, only a sum into scattered elements is faster as an atomic: by 38% on random ones. */
+static bool gathers(const Plan *plan) {
+    for (int k = 0; k < plan->address_count; k++)
+        if (k != plan->store.address && plan->addresses[k].dtype && plan->addresses[k].term_count)
+            return true;
+    return false;
+}
+
+/* Without repeats, only a sum is faster as an atomic: by 38% into random elements, and by 8% if its values
+ * are gathered. Into ascending elements it is 15% slower. */
 static bool updates_alone(const Plan *plan) {
     const Store *store = &plan->store;
     if (store->repeats)
         return false;
     bool ascends = plan->keys != NO_ADDRESS || (plan->prepared && plan->prepared->prepared.sorted);
-    return (ascends && tune("ALONE", 1)) || plan->ordered || plan_pooling(plan) != IXV_ADD || dtype_size(store->dtype) < 4 ||
-           store->dtype != plan->steps[store->value].code.dtype;
+    return (ascends && !gathers(plan)) || plan->ordered || plan_pooling(plan) != IXV_ADD ||
+           dtype_size(store->dtype) < 4 || store->dtype != plan->steps[store->value].code.dtype;
 }
 
 static Combining choose_combining(const Plan *plan, int architecture) {
@@ -104,7 +112,7 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
 static int choose_groups(const Plan *plan, int width) {
     if (plan->step_count > LONG_PROGRAM || width > 4)
         return 1;
-    return width == 1 ? 4 : plan_is_indexed(plan) ? 2 : 1;
+    return width == 1 ? tune("SGROUPS", 4) : plan_is_indexed(plan) ? 2 : tune("DGROUPS", 1);
 }
 
 /* As in a + a.T, where it saves 14%. */
@@ -127,7 +135,8 @@ static void follow_keys(const Plan *plan, int architecture, Path *path) {
     bool rows = path->key_axis < plan->loop.ndim - 1;
     int width = rows ? choose_width(plan, path->combining, architecture) : 1;
     path->width = (uint8_t)(width < MAX_FOLDED_WIDTH ? width : MAX_FOLDED_WIDTH);
-    path->groups = plan->step_count > LONG_PROGRAM ? 2 : tune("FOLD", 4);
+    /* For rows of 128 f32, four fold 6% faster than two, but two are ordered 33% faster than four. */
+    path->groups = plan->step_count > LONG_PROGRAM || path->sink == SINK_ORDERED ? 2 : 4;
 }
 
 Path path_choose(const Plan *plan, const Machine *machine, Preference preference) {
@@ -140,8 +149,10 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
         follow_keys(plan, architecture, &path);
     } else if (path.sink != SINK_DIRECT) {
         path.width = 1;
-        path.groups = path.sink == SINK_PARTITIONED ? PARTITION_GROUPS : path.sink == SINK_BINNED ? tune("BINGROUPS", 4) : (uint8_t)choose_groups(plan, 1);
-        path.one_value = path.sink == SINK_PARTITIONED && !plan->steps[plan->store.value].varies;
+        path.groups = path.sink == SINK_PARTITIONED ? PARTITION_GROUPS
+                      : path.sink == SINK_BINNED    ? tune("BINGROUPS", 4)
+                                                    : (uint8_t)choose_groups(plan, 1);
+        path.one_value = path.sink != SINK_POOLED && sink_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
         path.tiled = true;
         path.mirrored = reads_own_transpose(plan);
@@ -170,9 +181,9 @@ Reach path_reach(const Plan *plan, const Path *path, int address) {
 }
 
 const char *path_name(const Path *path) {
-    static const char *const names[] = {
-        [SINK_DIRECT] = "plain",           [SINK_POOLED] = "pooled", [SINK_BINNED] = "binned",
-        [SINK_PARTITIONED] = "partitioned", [SINK_FOLDED] = "folded", [SINK_ORDERED] = "ordered"};
+    static const char *const names[] = {[SINK_DIRECT] = "plain",  [SINK_POOLED] = "pooled",
+                                        [SINK_BINNED] = "binned", [SINK_PARTITIONED] = "partitioned",
+                                        [SINK_FOLDED] = "folded", [SINK_ORDERED] = "ordered"};
     return path->tiled ? "tiled" : names[path->sink];
 }
 

@@ -14,7 +14,7 @@ typedef struct Path {
     bool mirrored; /* tiles across the diagonal from each other read the same memory */
     bool wide;     /* counting the groups takes more than 31 bits */
     uint8_t combining, sink;
-    bool one_value;             /* a partitioned update has the same value everywhere */
+    bool one_value;             /* a binned or partitioned update has the same value everywhere */
     uint8_t key_axis, key_size; /* where it follows keys, its groups are neighbours along their axis */
 } Path;
 

@@ -8,19 +8,24 @@ static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
                       study_skeleton = {"study", {"ixview_study"}};
 
+enum { SPANS_EACH = 6 }; /* for a multiprocessor; three sort 5e6 keys 9% slower */
+
 PrimitiveText primitive_text(const char *file, int key_size, int value_size) {
     PrimitiveText source;
     (void)snprintf(source.text, sizeof source.text,
-                   "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#include \"cuda/kernels/%s.cuh\"\n", key_size, value_size, file);
+                   "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#include \"cuda/kernels/%s.cuh\"\n", key_size,
+                   value_size, file);
     return source;
 }
 
-static Error *find(const CudaStream *self, const Skeleton *skeleton, int key_size, int value_size, Functions *functions) {
-    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, key_size, value_size).text, skeleton, functions);
+static Error *find(const CudaStream *self, const Skeleton *skeleton, int key_size, int value_size,
+                   Functions *functions) {
+    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, key_size, value_size).text,
+                                  skeleton, functions);
 }
 
 int cuda_count_spans(Stream *stream) {
-    int spans = tune("SPANS", 6) * ((CudaStream *)stream)->gpu->machine.processors;
+    int spans = SPANS_EACH * ((CudaStream *)stream)->gpu->machine.processors;
     return spans < MAX_SPANS ? spans : MAX_SPANS;
 }
 
@@ -54,5 +59,6 @@ Error *cuda_study(Stream *stream, Keys keys, Study *study) {
     Functions functions;
     TRY(find(self, &study_skeleton, keys.size, 0, &functions));
     CU_TRY(cuMemsetD8Async, device_address(study), 0, sizeof *study, stream_handle(self));
-    return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0, &(StudyJob){keys, study});
+    return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
+                         &(StudyJob){keys, study});
 }

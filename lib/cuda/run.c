@@ -33,25 +33,31 @@ static void put_sink_words(const Plan *plan, Kernel *kernel) {
         return;
     }
     Span span = plan_target_span(plan);
-    words[SINK_TARGET] =
-        device_address(plan->addresses[plan->store.address].data + span.lowest * dtype_size(plan->store.dtype));
+    words[SINK_TARGET] = device_address(plan->addresses[plan->store.address].data +
+                                        span.lowest * dtype_size(plan->store.dtype));
     words[SINK_LENGTH] = (u64)span.length;
 }
 
-/* Each block adds all its bins to the target in the end, so it should have several updates for each. */
+/* Each block adds its bins to the target in the end, so it should have an update for each. It may count them
+ * in 32 bits. */
 static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kernel, CUfunction function) {
-    int64_t worth = shape_count(&plan->loop) / (tune("BINWORTH", 4) * plan_target_span(plan).length) + 1;
-    int64_t blocks = lesser(lesser(kernel->blocks, worth), (int64_t)tune("BINBLOCKS", 4) * self->gpu->machine.processors);
-    return stream_launch(self, function, blocks, sink_bin_bytes(plan), &kernel->arguments);
+    int64_t worth = shape_count(&plan->loop) / (tune("BINWORTH", 1) * plan_target_span(plan).length) + 1;
+    int64_t blocks =
+        lesser(lesser(kernel->blocks, worth), (int64_t)tune("BINBLOCKS", 4) * self->gpu->machine.processors);
+    int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
+    return stream_launch(self, function, blocks < fewest ? fewest : blocks, sink_bin_bytes(plan),
+                         &kernel->arguments);
 }
 
-static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel, const Functions *functions) {
+static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel,
+                              const Functions *functions) {
     const Machine *machine = &self->gpu->machine;
     u64 *words = kernel_sink_words(kernel);
     words[SINK_SCRATCH] = device_address(plan->scratch);
     words[SINK_SCATTER] = self->stream.preference ? 0 : SCATTERED_REGIONS;
     while ((words[SINK_LENGTH] - 1) >> words[SINK_SHIFT] >= REGIONS)
         words[SINK_SHIFT]++;
+    words[SINK_DENSE] = (u64)sink_tiles_to_prefetch(plan, machine, (int)words[SINK_SHIFT]);
     int64_t tiles = sink_partition_tiles(plan, machine, self->stream.preference);
     for (int64_t first = 0; first < kernel->blocks; first += tiles) {
         int64_t count = lesser(tiles, kernel->blocks - first);
@@ -59,7 +65,8 @@ static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *
         words[SINK_BLOCKS] = (u64)count;
         CU_TRY(cuMemsetD8Async, words[SINK_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
         TRY(stream_launch(self, functions->at[0], count, 0, &kernel->arguments));
-        TRY(stream_launch(self, functions->at[1], (int64_t)tune("APPLY", 4) * machine->processors, 0, &kernel->arguments));
+        TRY(stream_launch(self, functions->at[1], (int64_t)tune("APPLY", 3) * machine->processors, 0,
+                          &kernel->arguments));
     }
     return NULL;
 }

@@ -1,12 +1,16 @@
 #include "cuda/sink.h"
 
 enum {
-    MIN_POOLED = 1 << 12,     /* fewer updates of one element take no longer than a launch */
-    MAX_BIN_BYTES = 48 << 10, /* the shared memory that any kernel may have */
-    MIN_FOR_EACH_BIN = 64,    /* updates; with fewer, adding up the blocks' bins costs what they save */
+    MIN_POOLED = 1 << 12, /* fewer updates of one element take no longer than a launch */
+    MAX_BIN_BYTES =
+        47 << 10, /* any kernel may have 48 KiB of shared memory, and this one has a little more than bins */
+    MIN_FOR_EACH_BIN = 64, /* updates; with fewer, adding up the blocks' bins costs what they save */
     MIN_PARTITIONED = 1 << 24,
-    MIN_CACHES = 4,    /* the target's size, in L2 caches, from which partitioning pays */
+    MIN_CACHES = 4,     /* the target's size, in L2 caches, from which partitioning pays */
     MAX_SPARSENESS = 8, /* elements of the target for each update; past that, few share a sector */
+    LINE_BYTES = 128,
+    CACHED_REGIONS =
+        6, /* L2 must hold this many for prefetching to pay: two are in use, and each half has copies */
     MIN_FOLDED_ROW = 8,
     TILES_ON_REQUEST = 5, /* so that small tests cross from one round to the next */
 };
@@ -20,7 +24,8 @@ static int64_t target_bytes(const Plan *plan) {
 }
 
 int64_t sink_bin_bytes(const Plan *plan) {
-    return plan_target_span(plan).length * (value_size(plan) < 4 ? 4 : value_size(plan));
+    bool narrow = sink_has_one_value(plan) || value_size(plan) < 4;
+    return plan_target_span(plan).length * (narrow ? 4 : value_size(plan));
 }
 
 static bool can_pool(const Plan *plan) {
@@ -73,7 +78,7 @@ bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *ma
 }
 
 static int64_t tile_bytes(const Plan *plan) {
-    int each = 4 + (plan->steps[plan->store.value].varies ? value_size(plan) : 0);
+    int each = 4 + (sink_has_one_value(plan) ? 0 : value_size(plan));
     return (int64_t)PARTITION_TILE * each + (int64_t)REGIONS * 4;
 }
 
@@ -82,6 +87,14 @@ int64_t sink_partition_tiles(const Plan *plan, const Machine *machine, Preferenc
     int64_t most = preference ? TILES_ON_REQUEST : machine->pool_bytes * 9 / 10 / tile_bytes(plan) + 1;
     int64_t rounds = (tiles - 1) / most + 1;
     return (tiles - 1) / rounds + 1;
+}
+
+/* It pays from one update for each line on. */
+int64_t sink_tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift) {
+    int64_t region_bytes = (int64_t)dtype_size(plan->store.dtype) << shift;
+    if (tune("CACHED", CACHED_REGIONS) * region_bytes > machine->cache_bytes)
+        return INT64_MAX;
+    return target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
 }
 
 size_t sink_wants_scratch(const Plan *plan, const Machine *machine, Preference preference) {

@@ -8,7 +8,8 @@
 #include "plan/backend.h"
 
 enum {
-    LONG_PROGRAM = 48, /* steps; past this, more elements for each thread only cost registers and compile time */
+    LONG_PROGRAM =
+        48, /* steps; past this, more elements for each thread only cost registers and compile time */
     PARTITION_GROUPS = 16,
     PARTITION_TILE = PARTITION_GROUPS * BLOCK_THREADS,
 };
@@ -26,6 +27,14 @@ size_t sink_wants_scratch(const Plan *plan, const Machine *machine, Preference p
 
 /* How many tiles a partitioned update takes at a time. */
 int64_t sink_partition_tiles(const Plan *plan, const Machine *machine, Preference preference);
+
+/* From how many tiles in scratch on it pays to prefetch each region of 2 to the power `shift` elements. */
+int64_t sink_tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift);
+
+/* Whether every update has the same value. */
+static inline bool sink_has_one_value(const Plan *plan) {
+    return !plan->steps[plan->store.value].varies;
+}
 
 /* The shared memory that a binned update needs. */
 int64_t sink_bin_bytes(const Plan *plan);

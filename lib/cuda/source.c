@@ -92,7 +92,8 @@ static void write_step(const Signature *signature, int k, Text *text) {
 static void write_store(const Signature *signature, Text *text) {
     const Store *store = &signature->head.store;
     if (signature->head.path.combining == COMBINE_NOT)
-        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text, store->zeroes);
+        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text,
+                 store->zeroes);
     else
         text_add(text, "UPDATE(r%d, ", store->value);
     write_place(signature, store->address, text);
@@ -104,11 +105,13 @@ static void write_rule(const Signature *signature, Text *text) {
     int dtype = signature->steps[store->value].code.dtype;
     int pooling = store->op ? op_pooling(store->op, store->dtype, dtype) : 0;
     const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
-    text_add(text, "#define COMBINED %s\n#define POOLED %s\n", store->op ? op_expression(store->op, dtype) : "b",
+    text_add(text, "#define COMBINED %s\n#define POOLED %s\n",
+             store->op ? op_expression(store->op, dtype) : "b",
              pooling ? op_expression(pooling, dtype) : "b");
-    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n", signature->head.path.combining,
-             store->op == IXV_SUBTRACT, !store->op, type->type_text, type->part_text, type->family_text,
-             value->type_text, value->part_text, value->family_text, value->unsigned_text);
+    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n",
+             signature->head.path.combining, store->op == IXV_SUBTRACT, !store->op, type->type_text,
+             type->part_text, type->family_text, value->type_text, value->part_text, value->family_text,
+             value->unsigned_text);
 }
 
 static void write_sink(const Signature *signature, Text *text) {
@@ -118,7 +121,7 @@ static void write_sink(const Signature *signature, Text *text) {
         text_add(text, "#define POOLS\n");
     if (path->sink == SINK_BINNED)
         text_add(text, "#define SUMS %d\n", head->store.op == IXV_ADD || head->store.op == IXV_SUBTRACT);
-    if (path->sink == SINK_PARTITIONED)
+    if (path->sink == SINK_BINNED || path->sink == SINK_PARTITIONED)
         text_add(text, "#define ONE_VALUE %d\n", path->one_value);
     if (path_follows_keys(path))
         text_add(text, "#define KEY u%d\n#define KEY_AXIS %d\n#define ORDERED %d\n", 8 * path->key_size,

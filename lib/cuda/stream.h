@@ -27,11 +27,11 @@ static inline CUstream stream_handle(const CudaStream *self) {
 }
 
 /* Every kernel has one parameter, and blocks of one size. */
-static inline Error *stream_launch(const CudaStream *self, CUfunction function, int64_t blocks, int64_t shared_bytes,
-                                   const void *parameter) {
+static inline Error *stream_launch(const CudaStream *self, CUfunction function, int64_t blocks,
+                                   int64_t shared_bytes, const void *parameter) {
     void *parameters[] = {(void *)parameter};
-    return CU_ERROR(cuLaunchKernel, function, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1, (unsigned)shared_bytes,
-                    stream_handle(self), parameters, NULL);
+    return CU_ERROR(cuLaunchKernel, function, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1,
+                    (unsigned)shared_bytes, stream_handle(self), parameters, NULL);
 }
 
 /* Allocations and uploads are not captured: they are done at once on the side stream, and the graph holds the

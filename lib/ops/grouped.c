@@ -85,8 +85,9 @@ Error *ops_run_stores(Queue *queue, Plan *plan, Pass *pass) {
     }
     bool fits = groups_fit(plan);
     if (needed && !fits)
-        return error_new(IXV_ERROR_LIMIT, "the operation is too large to be ordered on a GPU. Evaluate a part of "
-                                          "its source first.");
+        return error_new(IXV_ERROR_LIMIT,
+                         "the operation is too large to be ordered on a GPU. Evaluate a part of "
+                         "its source first.");
     if (!fits || !(needed || stream->preference || stream->backend->wants_groups(stream, plan, &groups)))
         return queue_run(queue, plan, pass);
     Plan *part = memory_allocate(sizeof *part);

@@ -29,8 +29,9 @@ static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) 
     TRY(layout_describe(&self->target, device, &untouched, IXV_U8, &(Shape){1, {self->found.extent}}, NULL));
     TRY(view_describe(&self->view, &self->target, 1, (int32_t[]){0}, &index, flags));
     scalar_describe(&self->zero, IXV_U8, &(u8){0}, false);
-    return plan_lower(&(Statement){.dst = &self->view, .src = &self->zero, .device = device, .check_always = true},
-                      &self->plan);
+    return plan_lower(
+        &(Statement){.dst = &self->view, .src = &self->zero, .device = device, .check_always = true},
+        &self->plan);
 }
 
 static Keys keys_of(const Array *part) {
@@ -40,11 +41,13 @@ static Keys keys_of(const Array *part) {
 static Error *write_keys(Preparation *self) {
     Groups groups;
     if (!groups_fit(&self->plan))
-        return error_new(IXV_ERROR_LIMIT, "the index is too large an expression to prepare. Evaluate it first.");
+        return error_new(IXV_ERROR_LIMIT,
+                         "the index is too large an expression to prepare. Evaluate it first.");
     TRY(operands_gather(self->queue, &self->plan));
     groups_find(&self->plan, self->queue->stream->device, &groups);
     TRY(ops_create(self->queue, groups.key_dtype, &self->index->shape, NULL, &self->parts[PREPARED_KEYS]));
-    groups_derive_keys(&self->plan, &groups, self->plan.faulting, self->parts[PREPARED_KEYS]->memory.data, &self->part);
+    groups_derive_keys(&self->plan, &groups, self->plan.faulting, self->parts[PREPARED_KEYS]->memory.data,
+                       &self->part);
     return queue_run(self->queue, &self->part, &(Pass){.verb = VERB_PREPARE});
 }
 
@@ -61,7 +64,8 @@ static Error *sort_keys(Preparation *self) {
     Sort sort = {.keys = keys_of(self->parts[PREPARED_KEYS]), .bits = sort_bits((u64)self->found.extent)};
     Shape flat = {1, {(int64_t)sort.keys.count}};
     int order_dtype = sort.keys.count <= UINT32_MAX ? IXV_U32 : IXV_U64;
-    TRY(ops_create(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat, NULL, &self->parts[PREPARED_SORTED]));
+    TRY(ops_create(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat, NULL,
+                   &self->parts[PREPARED_SORTED]));
     sort.keys_out = self->parts[PREPARED_SORTED]->memory.data;
     if (2 * sort.keys.size + dtype_size(order_dtype) <= MOST_BYTES_EACH) {
         TRY(ops_create(self->queue, order_dtype, &flat, NULL, &self->parts[PREPARED_ORDER]));

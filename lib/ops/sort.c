@@ -16,7 +16,8 @@ static Error *run_pass(Queue *queue, const RadixPass *pass) {
     Stream *stream = queue->stream;
     u64 counts = spans_of(pass->keys.count, pass->span) << pass->bits;
     TRY(stream->backend->count_digits(stream, pass));
-    TRY(stream->backend->scan(stream, &(Scan){pass->counts, counts, span_of(queue, counts), pass->counts + counts + 1}));
+    TRY(stream->backend->scan(
+        stream, &(Scan){pass->counts, counts, span_of(queue, counts), pass->counts + counts + 1}));
     return stream->backend->move_digits(stream, pass);
 }
 

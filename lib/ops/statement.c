@@ -58,7 +58,8 @@ static Error *run_plan(Queue *queue, Plan *plan, Pass *pass) {
     return empty ? NULL : ops_run_stores(queue, plan, pass);
 }
 
-static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered, Plan *plan) {
+static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered,
+                    Plan *plan) {
     return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always, ordered}, plan);
 }
 

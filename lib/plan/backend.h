@@ -41,7 +41,9 @@ static inline bool stream_faulted(const Stream *stream) {
 static inline void stream_log_pass(const Stream *stream, const Plan *plan, const char *path) {
     if (stream->logs)
         os_warn("path %s%s: %s a loop of shape %s on %s", plan->keys == NO_ADDRESS ? "" : "grouped, ", path,
-                plan->store.address == NO_ADDRESS ? "testing" : plan->store.op ? "updating" : "assigning",
+                plan->store.address == NO_ADDRESS ? "testing"
+                : plan->store.op                  ? "updating"
+                                                  : "assigning",
                 SHAPE_TEXT(&plan->loop), DEVICE_TEXT(stream->device));
 }
 

@@ -64,7 +64,8 @@ static void dense_strides(const Plan *plan, unsigned axes, int64_t *strides) {
     }
 }
 
-/* Whether an address moves evenly from each element along the groups' axes to the next, and by what stride. */
+/* Whether an address moves evenly from each element along the groups' axes to the next, and by what stride.
+ */
 static bool moves_evenly(const Plan *plan, unsigned axes, const Address *address, int64_t *stride) {
     int64_t dense[MAX_AXES];
     dense_strides(plan, axes, dense);
@@ -86,8 +87,9 @@ static bool follows_prepared(const Plan *plan, const Groups *groups) {
         return false;
     const Address *address = &plan->addresses[load->address];
     int64_t stride, moved;
-    return address->memory == keys && !address->term_count && moves_evenly(plan, groups->axes, address, &stride) &&
-           stride == 1 && moves_evenly(plan, groups->axes, store, &moved) && moved == 0;
+    return address->memory == keys && !address->term_count &&
+           moves_evenly(plan, groups->axes, address, &stride) && stride == 1 &&
+           moves_evenly(plan, groups->axes, store, &moved) && moved == 0;
 }
 
 static void take_prepared(const Plan *plan, Groups *groups) {
@@ -126,8 +128,8 @@ bool groups_fit(const Plan *plan) {
     uint32_t tests = 0;
     for (int k = 0; k < plan->step_count; k++)
         tests |= plan->steps[k].code.bit;
-    return plan->step_count + ADDED_STEPS <= MAX_STEPS && plan->address_count + ADDED_ADDRESSES <= MAX_ADDRESSES &&
-           tests != UINT32_MAX;
+    return plan->step_count + ADDED_STEPS <= MAX_STEPS &&
+           plan->address_count + ADDED_ADDRESSES <= MAX_ADDRESSES && tests != UINT32_MAX;
 }
 
 static uint8_t add_address(Plan *plan, const Address *address) {
@@ -141,8 +143,11 @@ static uint16_t add_step(Plan *plan, Step step) {
 }
 
 static uint16_t add_conversion(Plan *plan, uint16_t from, int dtype) {
-    StepCode code = {
-        .kind = STEP_CONVERT, .dtype = (uint8_t)dtype, .operands = {from}, .operand_count = 1, .address = NO_ADDRESS};
+    StepCode code = {.kind = STEP_CONVERT,
+                     .dtype = (uint8_t)dtype,
+                     .operands = {from},
+                     .operand_count = 1,
+                     .address = NO_ADDRESS};
     return add_step(plan, (Step){.code = code});
 }
 
@@ -168,8 +173,8 @@ void groups_derive_keys(const Plan *plan, const Groups *groups, uint32_t faultin
             part->loop.sizes[axis] = 1;
     for (int k = 0; k < store->term_count; k++)
         add_term(&key, renumbering.steps[store->terms[k]], store->term_strides[k] / groups->stride);
-    uint16_t number =
-        add_step(part, (Step){.code = {.kind = STEP_NUMBER, .dtype = IXV_I64, .address = add_address(part, &key)}});
+    uint16_t number = add_step(
+        part, (Step){.code = {.kind = STEP_NUMBER, .dtype = IXV_I64, .address = add_address(part, &key)}});
     part->store = (Store){.address = add_address(part, &out),
                           .dtype = (uint8_t)groups->key_dtype,
                           .zeroes = true,
@@ -193,7 +198,8 @@ typedef struct Regrouping {
 static uint16_t add_load(Regrouping *self, int dtype, char *data) {
     Address address = {.dtype = dtype, .data = data};
     address.strides[self->axis] = 1;
-    StepCode code = {.kind = STEP_LOAD, .dtype = (uint8_t)dtype, .address = add_address(self->grouped, &address)};
+    StepCode code = {
+        .kind = STEP_LOAD, .dtype = (uint8_t)dtype, .address = add_address(self->grouped, &address)};
     return add_step(self->grouped, (Step){.code = code});
 }
 
@@ -212,7 +218,8 @@ static uint8_t add_store_address(Regrouping *self, uint32_t bit) {
     Address address = *store_of(self->plan);
     address.start = groups->start;
     address.term_count = 0;
-    add_term(&address, add_step(self->grouped, (Step){.code = code, .extent = groups->limit}), groups->stride);
+    add_term(&address, add_step(self->grouped, (Step){.code = code, .extent = groups->limit}),
+             groups->stride);
     for (int axis = 0; axis < self->plan->loop.ndim; axis++)
         if (groups->axes >> axis & 1)
             address.strides[axis] = 0;
@@ -225,13 +232,15 @@ static void add_coordinates(Regrouping *self) {
         add_term(&place, self->place, 1);
     else
         place.strides[self->axis] = 1;
-    StepCode code = {.kind = STEP_COORDINATE, .dtype = IXV_I64, .address = add_address(self->grouped, &place)};
+    StepCode code = {
+        .kind = STEP_COORDINATE, .dtype = IXV_I64, .address = add_address(self->grouped, &place)};
     int64_t divisors[MAX_AXES];
     dense_strides(self->plan, self->groups->axes, divisors);
     for (int axis = 0; axis < self->plan->loop.ndim; axis++)
         if (divisors[axis])
             self->coordinates[axis] = add_step(
-                self->grouped, (Step){.code = code, .extent = self->plan->loop.sizes[axis], .divisor = divisors[axis]});
+                self->grouped,
+                (Step){.code = code, .extent = self->plan->loop.sizes[axis], .divisor = divisors[axis]});
 }
 
 /* Adds the steps that find where a key came from, as far as the kept steps will need them. */
@@ -245,8 +254,8 @@ static void add_place(Regrouping *self, const bool *kept) {
             even &= moves_evenly(plan, self->groups->axes, &plan->addresses[code->address], &stride);
     }
     if (self->groups->order)
-        self->place =
-            add_conversion(self->grouped, add_load(self, self->groups->order_dtype, self->groups->order), IXV_I64);
+        self->place = add_conversion(self->grouped,
+                                     add_load(self, self->groups->order_dtype, self->groups->order), IXV_I64);
     if (!even)
         add_coordinates(self);
 }
@@ -273,7 +282,8 @@ void groups_derive_plan(const Plan *plan, const Groups *groups, Plan *grouped) {
     Renumbering renumbering;
     keep_value_steps(plan, groups->tests, kept);
     subset_start(plan, grouped, &renumbering);
-    Regrouping self = {.plan = plan, .groups = groups, .grouped = grouped, .axis = 31 - __builtin_clz(groups->axes)};
+    Regrouping self = {
+        .plan = plan, .groups = groups, .grouped = grouped, .axis = 31 - __builtin_clz(groups->axes)};
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         if (groups->axes >> axis & 1)
             grouped->loop.sizes[axis] = axis == self.axis ? groups->count : 1;

@@ -2,8 +2,9 @@
  *
  * The loop's axes that the destination's indices span count as one, whose elements each have a key (see
  * scalar/keys.h). The other axes make up a row. A grouped plan runs along the sorted keys: it stores where a
- * key says, and computes the value at the place that the key came from. A stable sort keeps the elements of one
- * target in row-major order. A grouped plan skips what is bad but never faults: a pass before it does that. */
+ * key says, and computes the value at the place that the key came from. A stable sort keeps the elements of
+ * one target in row-major order. A grouped plan skips what is bad but never faults: a pass before it does
+ * that. */
 #ifndef PLAN_GROUP_H
 #define PLAN_GROUP_H
 

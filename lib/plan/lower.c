@@ -347,9 +347,9 @@ static bool stores_through_index(const Plan *plan) {
     return false;
 }
 
-/* Without repeats an update is a load, an operator and a plain store. Two kinds stay updates all the same: sums
- * through an index, because a GPU's atomic add beats its plain load and store on scattered elements, and those
- * through a prepared index, which may be regrouped. */
+/* Without repeats an update is a load, an operator and a plain store. Two kinds stay updates all the same:
+ * sums through an index, because a GPU's atomic add beats its plain load and store on scattered elements, and
+ * those through a prepared index, which may be regrouped. */
 static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
     Store *store = &emitter->plan->store;
     if (op_info(op)->modular && dtype_is_integer(store->dtype))

@@ -42,7 +42,8 @@ void plan_trace(Plan *plan) {
         unsigned varies = 0;
         for (int k = 0; k < step->code.operand_count; k++)
             varies |= plan->steps[step->code.operands[k]].varies;
-        if (step->code.kind == STEP_LOAD || step->code.kind == STEP_NUMBER || step->code.kind == STEP_COORDINATE)
+        if (step->code.kind == STEP_LOAD || step->code.kind == STEP_NUMBER ||
+            step->code.kind == STEP_COORDINATE)
             varies = plan_address_varies(plan, &plan->addresses[step->code.address]);
         step->varies = (uint8_t)varies;
     }

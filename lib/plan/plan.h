@@ -38,7 +38,7 @@ typedef enum StepKind {
     STEP_SCALAR, /* `value` */
     STEP_LOAD,   /* the element at `address` */
     STEP_INDEX,  /* the position on an axis of `extent` that an operand selects; `address` is its own place */
-    STEP_NUMBER,     /* `address`, which is below `extent` */
+    STEP_NUMBER, /* `address`, which is below `extent` */
     STEP_COORDINATE, /* address / divisor % extent */
     STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
     STEP_CONVERT,

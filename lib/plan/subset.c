@@ -47,7 +47,8 @@ static uint8_t copy_address(const Plan *plan, int from, Plan *part, Renumbering 
     return renumbering->addresses[from];
 }
 
-void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part, Renumbering *renumbering) {
+void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part,
+                   Renumbering *renumbering) {
     uint32_t bits = subset_tests(plan, kept);
     part->faulting = faulting & bits;
     part->indices = plan->indices & part->faulting;
@@ -67,7 +68,8 @@ void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *
     }
 }
 
-void subset_copy(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part, Renumbering *renumbering) {
+void subset_copy(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part,
+                 Renumbering *renumbering) {
     Renumbering unwanted;
     renumbering = renumbering ? renumbering : &unwanted;
     subset_start(plan, part, renumbering);

@@ -19,9 +19,11 @@ typedef struct Renumbering {
 /* Makes `part` a plan with the same loop, and no steps, store or tests. */
 void subset_start(const Plan *plan, Plan *part, Renumbering *renumbering);
 
-/* Appends the kept steps, which keep their bits. Of their tests, those in `faulting` fault. There must be room.
+/* Appends the kept steps, which keep their bits. Of their tests, those in `faulting` fault. There must be
+ * room.
  */
-void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part, Renumbering *renumbering);
+void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part,
+                   Renumbering *renumbering);
 
 /* Both in one. `renumbering` may be NULL. */
 void subset_copy(const Plan *plan, const bool *kept, uint32_t faulting, Plan *part, Renumbering *renumbering);

@@ -26,10 +26,13 @@ static void destroy(Handle *handle) {
 }
 
 static Preference read_preference(void) {
-    static const char *const names[PREFERENCE_LIMIT] = {
-        [PREFER_FASTEST] = "fastest", [PREFER_PLAIN] = "plain",             [PREFER_POOLED] = "pooled",
-        [PREFER_BINNED] = "binned",   [PREFER_PARTITIONED] = "partitioned", [PREFER_GROUPED] = "grouped",
-        [PREFER_OWNED] = "owned"};
+    static const char *const names[PREFERENCE_LIMIT] = {[PREFER_FASTEST] = "fastest",
+                                                        [PREFER_PLAIN] = "plain",
+                                                        [PREFER_POOLED] = "pooled",
+                                                        [PREFER_BINNED] = "binned",
+                                                        [PREFER_PARTITIONED] = "partitioned",
+                                                        [PREFER_GROUPED] = "grouped",
+                                                        [PREFER_OWNED] = "owned"};
     const char *setting = os_setting("IXVIEW_PATH");
     for (int k = 0; setting && k < PREFERENCE_LIMIT; k++)
         if (!strcmp(setting, names[k]))

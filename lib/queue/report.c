@@ -71,7 +71,8 @@ static void describe_effect(Text *text, const Fault *fault) {
 }
 
 static char *name_operation(const Pass *pass) {
-    static const char *const verbs[] = {[VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read", [VERB_PREPARE] = "prepare"};
+    static const char *const verbs[] = {
+        [VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read", [VERB_PREPARE] = "prepare"};
     return pass->verb == VERB_UPDATE ? text_format("update(%s)", op_info(pass->op)->name)
                                      : memory_copy_text(verbs[pass->verb]);
 }

@@ -40,11 +40,12 @@ static Number apply(int32_t op, Number old, Number value) {
 
 /* A prepared index cannot hold a bad entry, so it skips them. */
 static void check_pattern(Job job, Pattern pattern, bool one_value, bool spoiled) {
-    note("extent %" PRId64 ", row %" PRId64 ", %s, op %d, form %d, pattern %d, one value %d, spoiled %d", job.extent,
-         job.row, ixv_dtype_name(job.dtype), job.op, job.form, pattern, one_value, spoiled);
+    note("extent %" PRId64 ", row %" PRId64 ", %s, op %d, form %d, pattern %d, one value %d, spoiled %d",
+         job.extent, job.row, ixv_dtype_name(job.dtype), job.op, job.form, pattern, one_value, spoiled);
     int64_t count = COUNT / job.row, bad = 0, first = 0;
     int64_t *index = host_memory(count * sizeof *index);
-    Number *values = host_memory(COUNT * sizeof *values), *expected = host_memory(job.extent * job.row * sizeof *expected);
+    Number *values = host_memory(COUNT * sizeof *values),
+           *expected = host_memory(job.extent * job.row * sizeof *expected);
     for (int64_t k = 0; k < count; k++) {
         bool is_bad = spoiled && k > 99 && random_below(50) == 0;
         index[k] = is_bad ? job.extent + k : index_at(pattern, k, job.extent);
@@ -57,17 +58,21 @@ static void check_pattern(Job job, Pattern pattern, bool one_value, bool spoiled
             *target = apply(job.op, *target, values[at]);
         }
     }
-    ixv_array *parent = zeros(job.dtype, SHAPE(job.extent, job.row)), *positions = upload(IXV_I64, 1, &count, index);
-    ixv_array *source = one_value ? scalar(job.dtype, 3) : reshape(vector(job.dtype, count * job.row, values), SHAPE(count, job.row));
+    ixv_array *parent = zeros(job.dtype, SHAPE(job.extent, job.row)),
+              *positions = upload(IXV_I64, 1, &count, index);
+    ixv_array *source = one_value
+                            ? scalar(job.dtype, 3)
+                            : reshape(vector(job.dtype, count * job.row, values), SHAPE(count, job.row));
     if (job.form & PREPARED)
         positions = prepare(positions, job.extent, IXV_SKIP);
     ixv_array *selected = view(parent, 0, positions, 0);
     uint32_t flags = job.form & ORDERED ? IXV_ORDERED : 0;
     for (int round = 0; round < (bad && !(job.form & PREPARED) ? 2 : 1); round++)
-        OK(job.op ? ixv_update(queue, selected, job.op, source, flags) : ixv_assign(queue, selected, source, flags));
+        OK(job.op ? ixv_update(queue, selected, job.op, source, flags)
+                  : ixv_assign(queue, selected, source, flags));
     if (bad && !(job.form & PREPARED))
-        BAD_INDEX(ixv_sync(queue), .index = index[first], .position = first, .extent = job.extent, .count = bad * job.row,
-                  .dropped = 1);
+        BAD_INDEX(ixv_sync(queue), .index = index[first], .position = first, .extent = job.extent,
+                  .count = bad * job.row, .dropped = 1);
     CHECK_NUMBERS(parent, job.extent * job.row, expected);
     restart_case();
 }

@@ -33,16 +33,18 @@ CASE(ordered, a_random_sum_has_the_same_bits_a_hundred_times) {
 CASE(ordered, subnormals_are_kept_with_or_without_repeats) {
     for (uint32_t unique = 0; unique <= IXV_UNIQUE; unique += IXV_UNIQUE) {
         ixv_array *data = zeros(IXV_F32, SHAPE(3));
-        OK(ixv_update(queue, view(data, 0, I64(2, 0), unique), IXV_ADD, scalar(IXV_F32, FLT_TRUE_MIN), IXV_ORDERED));
-        OK(ixv_update(queue, view(data, 0, I64(2), unique), IXV_ADD, scalar(IXV_F32, FLT_TRUE_MIN), IXV_ORDERED));
+        OK(ixv_update(queue, view(data, 0, I64(2, 0), unique), IXV_ADD, scalar(IXV_F32, FLT_TRUE_MIN),
+                      IXV_ORDERED));
+        OK(ixv_update(queue, view(data, 0, I64(2), unique), IXV_ADD, scalar(IXV_F32, FLT_TRUE_MIN),
+                      IXV_ORDERED));
         CHECK_VALUES(data, FLT_TRUE_MIN, 0, 2 * FLT_TRUE_MIN);
     }
 }
 
 CASE(ordered, each_step_is_rounded_through_the_one_call_form_too) {
     ixv_array *data = VECTOR(IXV_F32, 16777216), *index = zeros(IXV_I32, SHAPE(5000));
-    OK(ixv_add_scalar_at(queue, IXV_F32, ixv_array_data(data), 1, IXV_I32, ixv_array_data(index), 5000, &(float){1},
-                         IXV_ORDERED));
+    OK(ixv_add_scalar_at(queue, IXV_F32, ixv_array_data(data), 1, IXV_I32, ixv_array_data(index), 5000,
+                         &(float){1}, IXV_ORDERED));
     CHECK_VALUES(data, 16777216);
 }
 

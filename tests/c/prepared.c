@@ -35,7 +35,8 @@ CASE(prepared, says_what_it_found) {
 
 CASE(prepared, finds_the_most_repeats_of_a_long_index) {
     enum { COUNT = 300007, EXTENT = 70001 };
-    int32_t *index = host_memory(COUNT * sizeof *index), *counts = host_memory(EXTENT * sizeof *counts), most = 0;
+    int32_t *index = host_memory(COUNT * sizeof *index), *counts = host_memory(EXTENT * sizeof *counts),
+            most = 0;
     for (int k = 0; k < COUNT; k++) {
         index[k] = (int32_t)random_below(1 + random_below(EXTENT));
         most = ++counts[index[k]] > most ? counts[index[k]] : most;
@@ -46,12 +47,13 @@ CASE(prepared, finds_the_most_repeats_of_a_long_index) {
 CASE(prepared, reports_a_bad_index_at_once_as_a_view_would) {
     ixv_array *out = I64(0), *index = reshape(I64(0, 1, 12, 2, -1, 3), SHAPE(2, 3));
     OK(ixv_queue_set_label(queue, "mesh.c:7"));
-    ixv_error *fault = BAD_INDEX(ixv_prepare(queue, index, 10, IXV_INBOUNDS, &out), .index = 12, .position = 2,
-                                 .extent = 10, .count = 2);
+    ixv_error *fault = BAD_INDEX(ixv_prepare(queue, index, 10, IXV_INBOUNDS, &out), .index = 12,
+                                 .position = 2, .extent = 10, .count = 2);
     CHECK(!out);
     CHECK_TEXT(ixv_error_operation(fault), "prepare");
     CHECK_TEXT(ixv_error_label(fault), "mesh.c:7");
-    FAILS(ixv_prepare(queue, binary(IXV_FLOOR_DIVIDE, I64(1, 2), I64(1, 0)), 10, 0, &out), IXV_FAULT_DIVISION, "position 1");
+    FAILS(ixv_prepare(queue, binary(IXV_FLOOR_DIVIDE, I64(1, 2), I64(1, 0)), 10, 0, &out), IXV_FAULT_DIVISION,
+          "position 1");
 }
 
 CASE(prepared, returns_an_earlier_fault) {
@@ -78,7 +80,8 @@ CASE(prepared, is_a_copy_that_keeps_its_own_rules_and_outlives_its_queue) {
 
 CASE(prepared, on_the_cpu_serves_any_queue) {
     ixv_array *prepared, *data = F64(0, 0, 0);
-    OK(ixv_prepare(new_queue(IXV_CPU, NULL), on_host(IXV_I64, SHAPE(3), (int64_t[]){2, 0, 2}), 3, 0, &prepared));
+    OK(ixv_prepare(new_queue(IXV_CPU, NULL), on_host(IXV_I64, SHAPE(3), (int64_t[]){2, 0, 2}), 3, 0,
+                   &prepared));
     OK(ixv_update(queue, view(data, 0, keep(prepared), 0), IXV_ADD, F64(1, 2, 4), IXV_ORDERED));
     CHECK_VALUES(data, 2, 0, 5);
 }
@@ -86,12 +89,14 @@ CASE(prepared, on_the_cpu_serves_any_queue) {
 GPU_CASE(prepared, on_a_gpu_is_refused_by_the_cpu) {
     double data[3] = {0};
     ixv_array *selected = view(on_host(IXV_F64, SHAPE(3), data), 0, prepare(I64(0, 1), 3, 0), 0);
-    FAILS(ixv_assign(new_queue(IXV_CPU, NULL), selected, scalar(IXV_F64, 1), 0), IXV_ERROR_DEVICE, "a prepared index is on");
+    FAILS(ixv_assign(new_queue(IXV_CPU, NULL), selected, scalar(IXV_F64, 1), 0), IXV_ERROR_DEVICE,
+          "a prepared index is on");
 }
 
 CASE(prepared, refuses_another_extent_and_any_use_but_as_an_index) {
     ixv_array *prepared = prepare(I64(0, 2, 1), 3, 0), *out, *data = I64(1, 2, 3);
-    FAILS(ixv_view(F64(1, 2, 3, 4), 0, prepared, 0, &out), IXV_ERROR_SHAPE, "extent of 3, but the axis has size 4");
+    FAILS(ixv_view(F64(1, 2, 3, 4), 0, prepared, 0, &out), IXV_ERROR_SHAPE,
+          "extent of 3, but the axis has size 4");
     FAILS(ixv_assign(queue, data, prepared, 0), IXV_ERROR_ARGUMENT, "`src` is a prepared index");
     FAILS(ixv_assign(queue, prepared, data, 0), IXV_ERROR_ARGUMENT, "`dst` is a prepared index");
     FAILS(ixv_slice(prepared, 0, 0, 1, 1, &out), IXV_ERROR_ARGUMENT, "`parent` is a prepared index");

@@ -14,7 +14,8 @@ CASE(primitives, a_scan_sums_what_comes_before) {
     for (int k = 0; k < COUNT_OF(LENGTHS); k++) {
         int64_t count = LENGTHS[k];
         note("%" PRId64 " values", count);
-        u64 *values = host_memory((count + 1) * sizeof *values), *expected = host_memory((count + 1) * sizeof *values);
+        u64 *values = host_memory((count + 1) * sizeof *values),
+            *expected = host_memory((count + 1) * sizeof *values);
         for (int64_t at = 0; at < count; at++) {
             values[at] = (u64)random_below(1LL << 36);
             expected[at + 1] = expected[at] + values[at];
@@ -38,17 +39,19 @@ static int32_t unsigned_type(int size) {
     return size == 8 ? IXV_U64 : IXV_U32;
 }
 
-/* The values are the keys' places, counted up or given counted down. Since the output then rises in key and place,
- * and each key is the one from its place, it is the one stable order. */
+/* The values are the keys' places, counted up or given counted down. Since the output then rises in key and
+ * place, and each key is the one from its place, it is the one stable order. */
 static void check_sort(int64_t count, int key_size, int bits, int value_size, bool given) {
     note("%" PRId64 " keys of %d bits in %d bytes, values of %d", count, bits, key_size, value_size);
     void *keys = host_memory(count * key_size), *values = host_memory(count * 8);
     for (int64_t at = 0; at < count; at++) {
-        u64 key = ((u64)random_below(1LL << 32) << 32 | (u64)random_below(at % 3 ? 1LL << 32 : 2)) & ~0ULL >> (64 - bits);
+        u64 key = ((u64)random_below(1LL << 32) << 32 | (u64)random_below(at % 3 ? 1LL << 32 : 2)) &
+                  ~0ULL >> (64 - bits);
         memcpy((char *)keys + at * key_size, &key, key_size);
         store_number(unsigned_type(value_size), values, at, count - 1 - at);
     }
-    ixv_array *in = upload(unsigned_type(key_size), 1, &count, keys), *out = zeros(unsigned_type(key_size), 1, &count);
+    ixv_array *in = upload(unsigned_type(key_size), 1, &count, keys),
+              *out = zeros(unsigned_type(key_size), 1, &count);
     ixv_array *moved = zeros(unsigned_type(value_size), 1, &count);
     Sort sort = {{memory_of(in), count, key_size}, bits, NULL, value_size, memory_of(out), memory_of(moved)};
     sort.values = given ? memory_of(upload(unsigned_type(value_size), 1, &count, values)) : NULL;
@@ -66,7 +69,8 @@ static void check_sort(int64_t count, int key_size, int bits, int value_size, bo
             continue;
         int64_t place = (int64_t)item(places, value_size, at);
         place = given ? count - 1 - place : place;
-        CHECK(place >= 0 && place < count && item(keys, key_size, place) == key && (key > last || place > before));
+        CHECK(place >= 0 && place < count && item(keys, key_size, place) == key &&
+              (key > last || place > before));
         before = place;
     }
     CHECK_INT(sum, 0);

@@ -129,10 +129,12 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
         int32_t dtype = updates[k].dtype, op = updates[k].op;
         int architecture = k % 2 ? HOPPER : OLDEST;
         for (preference = PREFER_POOLED; preference <= PREFER_PARTITIONED; preference++) {
-            Plan *plan = plan_of(scattered(dtype, 0), op, k % 3 ? phantom_vector(dtype, LENGTH) : node_zero(dtype));
+            Plan *plan =
+                plan_of(scattered(dtype, 0), op, k % 3 ? phantom_vector(dtype, LENGTH) : node_zero(dtype));
             if (sink_wants_scratch(plan, machine_of(architecture), preference))
                 plan->scratch = ixv_array_data(phantom_vector(IXV_U8, 1));
-            int wanted = dtype == IXV_COMPLEX128 ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
+            int wanted =
+                dtype == IXV_COMPLEX128 ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
             cr_assert_eq(path_of(plan, architecture).sink, wanted);
             compile(plan, architecture);
         }

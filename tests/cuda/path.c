@@ -99,5 +99,6 @@ Test(path, a_partitioned_update_keeps_its_scratch_within_what_the_pool_keeps) {
     const Machine *machine = machine_of(90);
     Plan *plan = plan_of(scattered(IXV_F64, 3000000000), IXV_ADD, phantom_vector(IXV_F64, 3000000000));
     size_t size = sink_wants_scratch(plan, machine, PREFER_FASTEST);
-    cr_expect(size > (size_t)machine->pool_bytes / 2 && size <= (size_t)machine->pool_bytes, "%zu bytes", size);
+    cr_expect(size > (size_t)machine->pool_bytes / 2 && size <= (size_t)machine->pool_bytes, "%zu bytes",
+              size);
 }

@@ -1,11 +1,54 @@
-/* The binned update, for a small target: each block of a resident grid pools its updates in bins of its own in
- * shared memory, and applies those that it touched at the end. SUMS says that pooling adds. */
+/* The binned update, for a small target: each block of a resident grid pools its updates in bins of its own
+ * in shared memory, and applies those that it touched at the end. SUMS says that pooling adds. */
 #include "cuda/kernels/pooling.cuh"
 
+#if ONE_VALUE
+/* The updates are all alike, so a bin only counts them, which takes one instruction for any type. A block
+ * makes fewer than 2^32 of them. */
+typedef u32 Bin;
+extern __shared__ Bin bins[];
+__shared__ u64 the_value;
+
+struct Binned {
+    const Arguments &arguments;
+    bool has_told = false;
+
+    DEVICE Bin empty() const {
+        return 0;
+    }
+
+    template <int REACH, class May, class Offset>
+    DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
+        u32 shift = (u32)past_lowest(arguments, base);
+        EACH_GROUP (g)
+            if (may(g, 0))
+                atomicAdd(bins + (u32)((u32)offset(g, 0) + shift), 1);
+        if (has_told)
+            return;
+        Rule::T value = {};
+        EACH_GROUP (g) {
+            value = may(g, 0) ? values.at[g][0] : value;
+            has_told |= may(g, 0);
+        }
+        u32 tellers = __ballot_sync(__activemask(), has_told);
+        if (has_told && !(tellers & lanes_below()))
+            atomicExch(&the_value, same_bits<u64>(value));
+    }
+
+    /* Pools that many values by doubling, which is one of the orders that they could have met in. */
+    DEVICE Rule::T pooled(Bin count) const {
+        Rule::T value = same_bits<Rule::T>(the_value), sum = value;
+        for (int bit = 30 - __clz(count); bit >= 0; bit--) {
+            sum = Rule::pool(sum, sum);
+            sum = count >> bit & 1 ? Rule::pool(sum, value) : sum;
+        }
+        return sum;
+    }
+};
+#else
 template <bool WIDE_VALUE> struct BinOf { typedef u32 Word; };
 template <> struct BinOf<true> { typedef u64 Word; };
 typedef BinOf<sizeof(Rule::T) == 8>::Word Bin;
-
 extern __shared__ Bin bins[];
 
 /* Shared memory is fast enough for the few repeats that chance brings, so only more are worth pooling. */
@@ -27,27 +70,36 @@ DEVICE void add_to_bin(i64 at, Rule::T value) {
 struct Binned {
     const Arguments &arguments;
 
+    DEVICE Bin empty() const {
+        return (Bin)SINK_WORD(SINK_IDENTITY);
+    }
+
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
         Updates<GROUPS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         updates.pool(arguments, EVIDENCE, add_to_bin);
         updates.flush(add_to_bin);
     }
+
+    DEVICE Rule::T pooled(Bin bin) const {
+        return same_bits<Rule::T>(bin);
+    }
 };
+#endif
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(const Arguments arguments) {
+    Binned sink = {arguments};
     u32 count = (u32)SINK_WORD(SINK_LENGTH);
-    Bin empty = (Bin)SINK_WORD(SINK_IDENTITY);
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS)
-        bins[k] = empty;
+        bins[k] = sink.empty();
     __syncthreads();
     for (Count block = blockIdx.x; block < (Count)SINK_WORD(SINK_BLOCKS); block += gridDim.x)
-        run_block(arguments, block, Binned{arguments});
+        run_block(arguments, block, sink);
     __syncthreads();
     /* Blocks start at different bins, so that they do not queue for the same lines. */
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS) {
         u32 at = (k + blockIdx.x * 32) % count;
-        if (bins[at] != empty)
-            update_element<Rule>(lowest_element(arguments) + at, same_bits<Rule::T>(bins[at]));
+        if (bins[at] != sink.empty())
+            update_element<Rule>(lowest_element(arguments) + at, sink.pooled(bins[at]));
     }
 }

@@ -61,7 +61,7 @@ typedef enum Sink {
 
 /* The words that follow the grid's, unless the sink is direct. */
 enum {
-    SINK_IDENTITY, /* two words: the value that pooling starts from */
+    SINK_IDENTITY,   /* two words: the value that pooling starts from */
     SINK_BLOCKS = 2, /* a resident grid runs these blocks of the loop, */
     SINK_FIRST,      /* from this one on */
     SINK_TARGET,     /* the address of the target's lowest element, */
@@ -69,14 +69,15 @@ enum {
     SINK_SCRATCH,
     SINK_SHIFT,   /* a region has 2 to this power of elements */
     SINK_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
+    SINK_DENSE,   /* from how many tiles on each region is worth prefetching whole */
     SINK_WORDS
 };
 
 enum { REGIONS = BLOCK_THREADS };
 
-/* The head of a partitioned update's scratch. Then come REGIONS rows with a u32 for each tile, which are where
- * that region's run starts in the tile and, in the high half, its length; then each tile's offsets within their
- * regions, as u32; then, unless they are all one, its values. */
+/* The head of a partitioned update's scratch. Then come REGIONS rows with a u32 for each tile, which are
+ * where that region's run starts in the tile and, in the high half, its length; then each tile's offsets
+ * within their regions, as u32; then, unless they are all one, its values. */
 typedef struct Partitions {
     u32 tiles, tickets; /* both zero at the start */
     u64 value;          /* if they are all one */
@@ -87,7 +88,7 @@ typedef struct Partitions {
 typedef enum Combining {
     COMBINE_NOT,
     COMBINE_ALONE, /* a plain load and store: no other thread has the element */
-    COMBINE_ADD, /* from here to COMBINE_XOR, one atomic instruction */
+    COMBINE_ADD,   /* from here to COMBINE_XOR, one atomic instruction */
     COMBINE_MIN,
     COMBINE_MAX,
     COMBINE_AND,

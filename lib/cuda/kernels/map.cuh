@@ -1,5 +1,5 @@
-/* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined. With POOLS,
- * a warp first pools the updates that have one target. */
+/* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined. With
+ * POOLS, a warp first pools the updates that have one target. */
 #include "cuda/kernels/program.cuh"
 
 #ifdef POOLS

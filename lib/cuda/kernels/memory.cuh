@@ -90,7 +90,7 @@ DEVICE void assign(Lanes<T> lanes, const Thread &thread, T *base, Offset offset)
     EACH_GROUP (g)
         EACH_COLUMN (w)
             lanes.at[g][w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
-    store<REACH>(lanes, Permit<!ZEROES, ZEROES ? 0 : TESTS>{thread}, base, offset);
+    store<REACH>(lanes, Permit < !ZEROES, ZEROES ? 0 : TESTS > {thread}, base, offset);
 }
 
 template <class Rule, int REACH, class T, class V, class May, class Offset>

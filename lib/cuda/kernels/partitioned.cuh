@@ -1,10 +1,10 @@
-/* The partitioned update, for a target far larger than the cache, where each scattered atomic would cost a read
- * and a write of device memory.
+/* The partitioned update, for a target far larger than the cache, where each scattered atomic would cost a
+ * read and a write of device memory.
  *
- * The first kernel computes a tile of updates. If they lie close together it applies them. If they are scattered
- * it sorts them by region of the target, in shared memory, and writes the tile to scratch. The second kernel
- * applies every tile's run for one region, which the cache holds, then those for the next. launch.h has the
- * layout of the scratch. */
+ * The first kernel computes a tile of updates. If they lie close together it applies them. If they are
+ * scattered it sorts them by region of the target, in shared memory, and writes the tile to scratch. The
+ * second kernel applies every tile's run for one region, which the cache holds, then those for the next.
+ * launch.h has the layout of the scratch. */
 #include "cuda/kernels/pooling.cuh"
 
 constexpr u32 TILE = GROUPS * BLOCK_THREADS;
@@ -24,9 +24,11 @@ struct Scratch {
     }
 };
 
-/* Writes a tile's items to `out` in the order of their places, through shared memory so as to fill whole lines. */
+/* Writes a tile's items to `out` in the order of their places, through shared memory so as to fill whole
+ * lines. */
 template <class T, class Item>
-DEVICE void write_tile(T *out, u32 count, const u32 (&places)[GROUPS], const bool (&live)[GROUPS], void *staging, Item item) {
+DEVICE void write_tile(T *out, u32 count, const u32 (&places)[GROUPS], const bool (&live)[GROUPS],
+                       void *staging, Item item) {
     __syncthreads();
     EACH_GROUP (g)
         if (live[g])
@@ -92,7 +94,8 @@ struct Partitioned {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2) ixview_partition(const Arguments arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2)
+    ixview_partition(const Arguments arguments) {
     run_block(arguments, (Count)SINK_WORD(SINK_FIRST) + blockIdx.x, Partitioned{arguments});
 }
 
@@ -100,7 +103,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2) i
 constexpr u32 RUN_LANES = 8, RUNS_AT_ONCE = BLOCK_THREADS / RUN_LANES;
 constexpr int IN_FLIGHT = 4;
 
-DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::Element *region, u64 first, u32 length) {
+DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::Element *region, u64 first,
+                      u32 length) {
     auto write = [&](i64 at, Rule::T value) { apply(region + at, value); };
     Rule::T one = ONE_VALUE ? same_bits<Rule::T>(scratch.head->value) : Rule::T{};
     for (u32 k = threadIdx.x % RUN_LANES; __any_sync(WHOLE_WARP, k < length); k += IN_FLIGHT * RUN_LANES) {
@@ -109,17 +113,33 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
         for (int g = 0; g < IN_FLIGHT; g++) {
             u32 at = k + g * RUN_LANES;
             updates.live[g] = at < length;
-            updates.offsets[g] = at < length ? scratch.offsets[first + at] : ~at;
-            updates.values[g] = ONE_VALUE || at >= length ? one : scratch.values[first + at];
+            updates.offsets[g] = at < length ? fetch<true>(scratch.offsets + first + at) : ~at;
+            updates.values[g] = ONE_VALUE || at >= length ? one : fetch<true>(scratch.values + first + at);
         }
         updates.pool(arguments, 1, write);
         updates.flush(write);
     }
 }
 
-/* The grid is resident, so that it ends at once if no tile was set aside, as after a fault. Blocks draw tickets,
- * which keeps them all within a region or two of each other. */
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partitions(const Arguments arguments) {
+/* Asks the cache for one of `parts` parts of a region. Whole lines in order arrive far sooner than the
+ * scattered sectors that the updates would fetch. */
+DEVICE void prefetch_region(const Arguments &arguments, u64 region, u32 part, u32 parts) {
+#if __CUDA_ARCH__ >= 900
+    constexpr u64 LINE = 128, SIZE = sizeof(Rule::Element);
+    u64 lowest = SINK_WORD(SINK_TARGET), bytes = SIZE << SINK_WORD(SINK_SHIFT);
+    u64 first = (lowest + region * bytes + LINE - 1) / LINE,
+        end = (lowest + SINK_WORD(SINK_LENGTH) * SIZE) / LINE;
+    u32 share = ((u32)(bytes / LINE) + parts - 1) / parts;
+    for (u32 k = threadIdx.x; k < share; k += BLOCK_THREADS)
+        if (u64 line = first + part * share + k; line < end)
+            asm volatile("cp.async.bulk.prefetch.L2.global [%0], 128;" ::"l"(line * LINE));
+#endif
+}
+
+/* The grid is resident, so that it ends at once if no tile was set aside, as after a fault. Blocks draw
+ * tickets, which keeps them all within a region or two of each other. */
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+    ixview_apply_partitions(const Arguments arguments) {
     __shared__ u32 drawn[2];
     Scratch scratch(arguments);
     int shift = (int)SINK_WORD(SINK_SHIFT);
@@ -129,6 +149,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partiti
         if (threadIdx.x == 0)
             drawn[turn] = gridDim.x + atomicAdd(&scratch.head->tickets, 1);
         u32 region = ticket / each, tile = ticket % each * RUNS_AT_ONCE + threadIdx.x / RUN_LANES;
+        if (tiles >= SINK_WORD(SINK_DENSE))
+            prefetch_region(arguments, region + 1, ticket % each, each);
         u32 run = tile < tiles ? scratch.runs[(u64)region * scratch.capacity + tile] : 0;
         apply_run(arguments, scratch, lowest_element(arguments) + ((u64)region << shift),
                   (u64)tile * TILE + (run & 0xffff), run >> 16);

@@ -11,8 +11,8 @@ template <int N> struct Updates {
     Rule::T values[N];
     bool live[N]; /* still to be written */
 
-    /* Looks for a repeated offset among a few of this thread's and those of the lane four away, which finds hot
-     * elements and runs of eight for a few instructions. */
+    /* Looks for a repeated offset among a few of this thread's and those of the lane four away, which finds
+     * hot elements and runs of eight for a few instructions. */
     DEVICE bool find_twin(i64 &twin) const {
         constexpr int SAMPLED = N < 4 ? N : 4;
         bool found = false;
@@ -42,8 +42,8 @@ template <int N> struct Updates {
             write(hot, sum);
     }
 
-    /* Takes the updates of one group that share their element with another lane's. Each lane links to its next
-     * peer, and doubles the reach of the link until the first has them all. */
+    /* Takes the updates of one group that share their element with another lane's. Each lane links to its
+     * next peer, and doubles the reach of the link until the first has them all. */
     template <class Write> static DEVICE void pool_peers(i64 offset, Rule::T sum, bool &alive, Write write) {
         u32 peers = __match_any_sync(WHOLE_WARP, offset) & __ballot_sync(WHOLE_WARP, alive);
         bool shares = alive && __popc(peers) > 1;

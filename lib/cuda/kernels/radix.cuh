@@ -1,6 +1,6 @@
-/* One pass of a stable radix sort, for keys of KEY_SIZE bytes and values of VALUE_SIZE. A block has one span. The
- * first kernel counts its digits. Once the counts are scanned, the second takes it a tile at a time: it sorts the
- * tile in shared memory, and writes each digit's run after those of the tile before. */
+/* One pass of a stable radix sort, for keys of KEY_SIZE bytes and values of VALUE_SIZE. A block has one span.
+ * The first kernel counts its digits. Once the counts are scanned, the second takes it a tile at a time: it
+ * sorts the tile in shared memory, and writes each digit's run after those of the tile before. */
 #include "cuda/kernels/warp.cuh"
 #include "scalar/keys.h"
 
@@ -70,7 +70,8 @@ struct Ranking {
 };
 
 /* Finds each key's place in the sorted tile. `next` is where this thread's digit goes on in the output. */
-DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Ranking &ranking, u64 &next, u32 (&places)[ITEMS]) {
+DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Ranking &ranking, u64 &next,
+                      u32 (&places)[ITEMS]) {
     u32 *own = ranking.counts[threadIdx.x / 32];
     for (int digit = warp_lane(); digit < DIGITS; digit += 32)
         own[digit] = 0;
@@ -114,8 +115,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 3) ixview_move_digit
         Payload values[ITEMS];
         const Payload *from = (const Payload *)pass.values + tile;
         EACH_ITEM (k)
-            values[k] = VALUE_SIZE && pass.values && place_in_tile(k) < count ? from[place_in_tile(k)]
-                                                                              : (Payload)(tile + place_in_tile(k));
+            values[k] = VALUE_SIZE && pass.values && place_in_tile(k) < count
+                            ? from[place_in_tile(k)]
+                            : (Payload)(tile + place_in_tile(k));
         __syncthreads();
         u8 digits[ITEMS];
         EACH_ITEM (k) {
@@ -134,7 +136,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 3) ixview_move_digit
         EACH_ITEM (k) {
             u32 place = k * BLOCK_THREADS + threadIdx.x;
             if (place < count)
-                global<Payload>((u64)pass.values_out)[ranking.shifts[digits[k]] + place] = sorted.values[place];
+                global<Payload>((u64)pass.values_out)[ranking.shifts[digits[k]] + place] =
+                    sorted.values[place];
         }
     }
 }

@@ -1,5 +1,5 @@
-/* An exclusive prefix sum. A block has one span: the first kernel sums it, and the second scans it, starting from
- * the sums of the spans before. No block waits for another. */
+/* An exclusive prefix sum. A block has one span: the first kernel sums it, and the second scans it, starting
+ * from the sums of the spans before. No block waits for another. */
 #include "cuda/kernels/warp.cuh"
 #include "scalar/keys.h"
 
