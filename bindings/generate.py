@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Generated from ixview.h by bindings/generate.py. Do not edit."
-HANDLES = ("ixv_queue", "ixv_array", "ixv_error")
+HANDLES = ("ixv_queue", "ixv_array", "ixv_functor", "ixv_error")
 
 # Each C type's name in ctypes, Julia and Rust.
 SCALARS = {
@@ -22,6 +22,7 @@ SCALARS = {
     "char": ("c_char", "UInt8", "c_char"),
     "void": ("None", "Cvoid", "c_void"),
     "ixv_release_callback": ("ixv_release_callback", "Ptr{Cvoid}", "ixv_release_callback"),
+    "ixv_host_function": ("ixv_host_function", "Ptr{Cvoid}", "ixv_host_function"),
 }
 
 
@@ -83,7 +84,9 @@ def python_layer(header: Header) -> list[str]:
     names = ("CDLL", "CFUNCTYPE", "POINTER", "c_char_p", "c_double", "c_int32", "c_int64", "c_uint32", "c_void_p")
     lines += [f"    {name}," for name in names] + [")", ""]
     lines += [f"{name} = {value}" for name, value, _ in header.constants]
-    lines += ["", "ixv_release_callback = CFUNCTYPE(None, c_void_p)", "", ""]
+    lines += ["", "ixv_release_callback = CFUNCTYPE(None, c_void_p)"]
+    host_parameters = "c_void_p, c_int64, c_int32, POINTER(c_int32), POINTER(c_void_p)"
+    lines += [f"ixv_host_function = CFUNCTYPE(c_int32, {host_parameters})", "", ""]
     lines += ["def declare(library: CDLL) -> CDLL:", '    """Give each function of the library its C types."""']
     for function in header.functions:
         lines += [f"    library.{function.name}.restype = {python_type(function.result)}"]
@@ -125,6 +128,12 @@ def rust_layer(header: Header) -> list[str]:
     for handle in HANDLES:
         lines += ["#[repr(C)]", f"pub struct {handle} {{", "    _opaque: [u8; 0],", "}", ""]
     lines += ['pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;', ""]
+    host_parameters = "*mut c_void, i64, i32, *const i32, *const *mut c_void"
+    lines += [
+        "#[rustfmt::skip]",
+        f'pub type ixv_host_function = Option<unsafe extern "C" fn({host_parameters}) -> i32>;',
+        "",
+    ]
     lines += [f"pub const {name}: {'u32' if flag else 'i32'} = {value};" for name, value, flag in header.constants]
     lines += ["", "#[rustfmt::skip]", 'extern "C" {']
     for function in header.functions:

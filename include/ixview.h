@@ -4,14 +4,13 @@
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
  *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
- * Handles.  Queues, arrays and errors are reference counted. A handle written to `*out` is yours to release.
- *           A function never takes over a handle that it is given: it retains what it needs.
- * Threads.  Every function may be called from any thread.
- * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
- *           trailing axes.
- * Faults.   What only the data can show (a bad index, an integer division by zero, an impossible cast) is
- *           recorded in the queue. The bad elements are skipped, the rest of that operation is done, and
- *           every later operation is dropped until ixv_poll, ixv_sync or a read returns the fault.
+ * Handles.  Queues, arrays, functors and errors are reference counted. A handle written to `*out` is yours to
+ * release. A function never takes over a handle that it is given: it retains what it needs. Threads.  Every
+ * function may be called from any thread. Shapes.   Axes count from 0 and the last one varies fastest.
+ * Strides count elements. Broadcasting aligns trailing axes. Faults.   What only the data can show (a bad
+ * index, an integer division by zero, an impossible cast, a functor's failure) is recorded in the queue. The
+ * bad elements are skipped, the rest of that operation is done, and every later operation is dropped until
+ * ixv_poll, ixv_sync or a read returns the fault.
  */
 #ifndef IXVIEW_H
 #define IXVIEW_H
@@ -22,12 +21,17 @@
 extern "C" {
 #endif
 
-typedef struct ixv_queue ixv_queue; /* a device, a stream and one fault record */
-typedef struct ixv_array ixv_array; /* memory, a view, a scalar, a lazy expression or a prepared index */
-typedef struct ixv_error ixv_error; /* what went wrong; NULL means success */
+typedef struct ixv_queue ixv_queue;     /* a device, a stream and one fault record */
+typedef struct ixv_array ixv_array;     /* memory, a view, a scalar, a lazy expression or a prepared index */
+typedef struct ixv_functor ixv_functor; /* a function of the caller's, with its state and arrays */
+typedef struct ixv_error ixv_error;     /* what went wrong; NULL means success */
 
 /* Gives memory back to its owner: see ixv_wrap_owned. */
 typedef void (*ixv_release_callback)(void *context);
+
+/* Computes a block of `count` elements: see ixv_functor_from_host. */
+typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t operand_count,
+                                     const int32_t *dtypes, void *const *blocks);
 
 /* ---- The version and limits, which a later release may raise ---- */
 
@@ -144,13 +148,16 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_WRAP 0x10u    /* it is taken modulo the extent */
 #define IXV_MODE_MASK 0xffu
 
-#define IXV_ONE_BASED 0x100u      /* 1 is the first element */
-#define IXV_NEGATIVE 0x200u       /* -1 is the last element */
-#define IXV_UNIQUE 0x400u         /* the caller promises that no element is selected twice */
-#define IXV_ORDERED 0x800u        /* of an operation: repeats are applied in row-major order */
-#define IXV_HOST_INDEX 0x1000u    /* ixv_add_scalar_at: the index is in host memory */
-#define IXV_READ_ONLY 0x2000u     /* ixv_wrap and DLPack: never a destination */
-#define IXV_DLPACK_LEGACY 0x4000u /* a DLManagedTensor, not a DLManagedTensorVersioned */
+#define IXV_ONE_BASED 0x100u            /* 1 is the first element */
+#define IXV_NEGATIVE 0x200u             /* -1 is the last element */
+#define IXV_UNIQUE 0x400u               /* the caller promises that no element is selected twice */
+#define IXV_ORDERED 0x800u              /* of an operation: repeats are applied in row-major order */
+#define IXV_HOST_INDEX 0x1000u          /* ixv_add_scalar_at: the index is in host memory */
+#define IXV_READ_ONLY 0x2000u           /* ixv_wrap and DLPack: never a destination */
+#define IXV_DLPACK_LEGACY 0x4000u       /* a DLManagedTensor, not a DLManagedTensorVersioned */
+#define IXV_DESCENDING 0x8000u          /* of a sort: the greatest first */
+#define IXV_STATE_BY_VALUE 0x10000u     /* of a functor on a GPU: its state is among the kernel's arguments */
+#define IXV_STATE_BY_REFERENCE 0x20000u /* or in device memory */
 
 /* Kinds of array, and where each may stand.
  *
@@ -179,7 +186,7 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_ERROR_DEVICE 7   /* no such device or no driver for it, or an array is on another device */
 #define IXV_ERROR_MEMORY 8   /* out of host or device memory */
 #define IXV_ERROR_DRIVER 9   /* a CUDA call failed */
-#define IXV_ERROR_COMPILE 10 /* NVRTC is missing or failed */
+#define IXV_ERROR_COMPILE 10 /* NVRTC or the C compiler is missing or failed */
 #define IXV_ERROR_CAPTURE 11 /* the call is impossible while a CUDA graph is being captured */
 
 /* The codes of faults are 100 and above. */
@@ -187,6 +194,7 @@ typedef void (*ixv_release_callback)(void *context);
 #define IXV_FAULT_DIVISION 101 /* an integer divided by zero */
 #define IXV_FAULT_CAST 102     /* NaN or an out-of-range float cast to an integer */
 #define IXV_FAULT_POWER 103    /* an integer raised to a negative power */
+#define IXV_FAULT_FUNCTOR 104  /* a functor failed, or wrote to an array that it may only read */
 
 /* ---- The library and its devices ---- */
 
@@ -227,7 +235,7 @@ const char *ixv_op_name(int32_t op);
 
 /* ---- Handles ---- */
 
-/* Adds a reference to a queue, array or error. Takes NULL. */
+/* Adds a reference to a queue, array, functor or error. Takes NULL. */
 void ixv_retain(void *handle);
 
 /* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
@@ -260,8 +268,11 @@ int32_t ixv_error_index_dtype(const ixv_error *error);
 /* The float that IXV_FAULT_CAST could not convert. */
 double ixv_error_value(const ixv_error *error);
 
-/* The bad index's row-major position in its index array. For other faults, the element's in the
- * destination. */
+/* The code that a functor failed with. */
+int32_t ixv_error_functor_code(const ixv_error *error);
+
+/* The bad index's row-major position in its index array. For other faults, a functor's bad index among them,
+ * the element's in the destination; or -1 if a functor failed while it combined or compared two. */
 int64_t ixv_error_position(const ixv_error *error);
 
 /* The axis that was indexed, among those of the view's parent. */
@@ -474,7 +485,8 @@ ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t
 /* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the
  * CPU, and in any order and grouping on a GPU, where indexed f32 sums may flush subnormals. With IXV_ORDERED
  * a GPU applies them in row-major order too, rounding at each step, so the result is a sequential loop's bit
- * for bit. Unless the index is prepared, that sorts it in scratch memory. Flags: IXV_ORDERED. */
+ * for bit. That sorts the index in scratch memory, unless it is prepared and taken whole. Flags: IXV_ORDERED.
+ */
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
 
 /* data[index] += *scalar in one call, for callers with no binding. The scalar is on the host and of type
@@ -494,6 +506,101 @@ ixv_error *ixv_read(ixv_queue *queue, ixv_array *src, void *host, int64_t size);
 /* As ixv_read, for the element or row of `src` at `count` positions along its leading axes. */
 ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const int64_t *positions, void *host,
                        int64_t size);
+
+/* ---- Functors ----
+ *
+ * A functor's function takes the operands of its use, then a pointer to constant state if it has state, then
+ * its arrays. docs/functors.md has the language. An element has its C type, such as uint8_t, double or bool;
+ * f16 and bf16 are float, and complex numbers are ixv_complex64 and ixv_complex128, with the members re and
+ * im. A type that could lose a value is a compile error. The source is compiled when an operation first needs
+ * it for some types, so that is where IXV_ERROR_COMPILE appears. One operation calls at most 8 functors. */
+
+/* Copies C source of at most 1 MiB, the name of a function in it, and `state_size` bytes of state, 0 for
+ * none. Flags: IXV_STATE_BY_VALUE (for at most 1,024 bytes) or IXV_STATE_BY_REFERENCE, to override the
+ * choice. */
+ixv_error *ixv_functor_create(const char *source, const char *name, const void *state, int64_t state_size,
+                              uint32_t flags, ixv_functor **out);
+
+/* A functor for CPU queues, which call `function` on the calling thread. `blocks` has `operand_count` dense
+ * blocks to read, then one for the results, or NULL if the use has none; `dtypes` has their types. The
+ * results may be the first block itself, and in ixv_for_each they are. It returns 0, or a code: that is a
+ * fault, which skips the block and all that follow. It may use other queues, but the one that called it
+ * refuses. If `release` is not NULL, it is called as ixv_wrap_owned's is. */
+ixv_error *ixv_functor_from_host(ixv_host_function function, void *context, ixv_release_callback release,
+                                 ixv_functor **out);
+
+/* The same function and the same, shared state, with these arrays in place of any that it had: at most 8,
+ * each memory of 1 to 4 axes and not of f16 or bf16. They must be on the device that it runs on, and may not
+ * overlap the operation's destination. Only ixv_for_each and its relatives, and ixv_bulk, can write to them.
+ */
+ixv_error *ixv_functor_bind(ixv_functor *functor, int32_t count, ixv_array *const *arrays, ixv_functor **out);
+
+/* Replaces the state by a copy of as many bytes, and compiles nothing. Operations that were queued or
+ * captured before keep the state that they had. */
+ixv_error *ixv_functor_set_state(ixv_functor *functor, const void *state, int64_t state_size);
+
+/* How a GPU gets the state: IXV_STATE_BY_VALUE or IXV_STATE_BY_REFERENCE, or 0 if there is none. */
+uint32_t ixv_functor_state_passing(const ixv_functor *functor);
+
+/* A lazy expression of type `dtype`: R f(A a, B b, ...) of 1 to 8 operands, which are broadcast together and
+ * keep their types. An operation may call it more than once for an element. */
+ixv_error *ixv_apply(ixv_functor *functor, int32_t dtype, int32_t count, ixv_array *const *operands,
+                     ixv_array **out);
+
+/* Calls void f(T *x) once for each element of a destination, in any order and on many threads. The pointer
+ * may be to a copy, which is stored unless the call fails. An element that an index selects twice gets both
+ * calls, one after the other. `block_size` is a GPU's threads in a block: a multiple of 32 up to 1,024, or 0
+ * to ask CUDA's occupancy calculator. Flags: none. */
+ixv_error *ixv_for_each(ixv_queue *queue, ixv_array *dst, ixv_functor *functor, int32_t block_size,
+                        uint32_t flags);
+
+/* As ixv_for_each, for the first `count` elements in row-major order. */
+ixv_error *ixv_for_each_n(ixv_queue *queue, ixv_array *dst, int64_t count, ixv_functor *functor,
+                          int32_t block_size, uint32_t flags);
+
+/* As ixv_for_each, with void f(T x) and any source. */
+ixv_error *ixv_for_each_copy(ixv_queue *queue, ixv_array *src, ixv_functor *functor, int32_t block_size,
+                             uint32_t flags);
+
+/* As ixv_for_each, with void f(int64_t i, int64_t j, ...) and each point of a shape of 1 to 8 axes. The
+ * indices count from `first`, which has one for each axis, or from 0 if it is NULL. */
+ixv_error *ixv_bulk(ixv_queue *queue, int32_t ndim, const int64_t *shape, const int64_t *first,
+                    ixv_functor *functor, int32_t block_size, uint32_t flags);
+
+/* ---- Reductions and sorts. Each gives new row-major memory on the queue's device, and does not wait. It is
+ * zero if the operation is dropped. ---- */
+
+/* Combines the elements along `count` axes, which the result lacks, or along all if `count` is -1. Skipped
+ * elements are left out. The grouping is the same on every run on one kind of device.
+ *
+ *   op                                 the result's type                           with no elements
+ *   IXV_ADD, IXV_MULTIPLY              the source's, but i64 or u64 for integers   0, 1
+ *                                      and i64 for bool
+ *   IXV_MINIMUM, IXV_MAXIMUM           the source's                                refused; if all are
+ * skipped, the type's greatest or least IXV_LOGICAL_OR, IXV_LOGICAL_AND    bool: any, all false, true
+ *
+ * Flags: none. */
+ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,
+                      uint32_t flags, ixv_array **out);
+
+/* As ixv_reduce, with T f(T a, T b), which must be associative and commutative. `initial` is a scalar or
+ * literal that could be stored in the source; it is combined once with each result. */
+ixv_error *ixv_reduce_with(ixv_queue *queue, ixv_array *src, ixv_functor *functor, ixv_array *initial,
+                           int32_t count, const int32_t *axes, uint32_t flags, ixv_array **out);
+
+/* Sorts keys of one axis. Equal ones keep their order, also with IXV_DESCENDING; -0 equals +0, and NaN is
+ * last either way. A key that skip mode leaves out counts as zero, and after a fault the whole result is
+ * zero. `less` is NULL, or bool f(T a, T b), which complex keys need. If that is not a strict order, the
+ * result is some permutation. Flags: IXV_DESCENDING. */
+ixv_error *ixv_sort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags, ixv_array **out);
+
+/* As ixv_sort, but gives the position that each sorted key came from, as i64. Flags: IXV_DESCENDING,
+ * IXV_ONE_BASED. */
+ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags, ixv_array **out);
+
+/* As ixv_sort, and also gives `values`, whose first axis is as long as the keys, in the same order. */
+ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values, ixv_functor *less,
+                           uint32_t flags, ixv_array **keys_out, ixv_array **values_out);
 
 #ifdef __cplusplus
 }

@@ -17,9 +17,9 @@ LIB_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION_TEXT='"$(VERSION)"' -Iinclude -Ili
     -fstack-clash-protection $(WARNINGS)
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
-KERNEL_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \
-    $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h keys.h functions.h float_functions.h)
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/lib/kernel_files.o
+EMBEDDED_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \
+    lib/cpu/functor_loops.h lib/cpu/merge_template.h     $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h keys.h trouble.h prelude.h functions.h float_functions.h)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/lib/embedded_files.o
 
 # These hold the loops that must be vectorised.
 $(addprefix $(BUILD)/lib/,cpu/loops_portable.o cpu/loops_avx2.o cpu/access.o array/pack.o): VECTORISE := -O3
@@ -29,11 +29,11 @@ $(BUILD)/lib/%.o: lib/%.c lib/rules.mk
 	@echo "cc $<"
 	@$(CC) $(LIB_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VECTORISE) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/lib/kernel_files.c: lib/cuda/embed.sh $(KERNEL_FILES)
+$(BUILD)/lib/embedded_files.c: lib/base/embed.sh $(EMBEDDED_FILES)
 	@mkdir -p $(@D)
 	@sh $^ >$@
 
-$(BUILD)/lib/kernel_files.o: $(BUILD)/lib/kernel_files.c
+$(BUILD)/lib/embedded_files.o: $(BUILD)/lib/embedded_files.c
 	@$(CC) $(LIB_FLAGS) $(CPPFLAGS) $(CFLAGS) $(EXTRA_FLAGS) -c $< -o $@
 
 # The export list is the functions that the header declares.

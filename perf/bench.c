@@ -78,3 +78,21 @@ void bench_report(const char *device, const char *job, double bytes, const Conte
     printf("}, \"goal\": \"%s\", \"limit\": %g}\n", goal, limit);
     (void)fflush(stdout);
 }
+
+void *bench_allocate(size_t size) {
+    void *memory = calloc(size, 1);
+    bench_require(memory != NULL, "out of memory");
+    return memory;
+}
+
+uint32_t bench_random(void) {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(state >> 32);
+}
+
+ixv_functor *bench_functor(const char *source, const void *state, size_t size, uint32_t flags) {
+    ixv_functor *functor;
+    bench_check(ixv_functor_create(source, "f", state, (int64_t)size, flags, &functor));
+    return functor;
+}

@@ -3,6 +3,7 @@
 #define PERF_BENCH_H
 
 #include <ixview.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +34,15 @@ void bench_report(const char *device, const char *job, double bytes, const Conte
 /* Both end the program on failure. */
 void bench_require(int condition, const char *what);
 void bench_check(ixv_error *error);
+
+/* Zeroed host memory. */
+void *bench_allocate(size_t size);
+
+/* The next of a fixed sequence of 32 random bits. */
+uint32_t bench_random(void);
+
+/* The function f of a source. */
+ixv_functor *bench_functor(const char *source, const void *state, size_t size, uint32_t flags);
 
 /* Requires that the first `count` values are `expected` and the rest 0. */
 void bench_verify(const char *name, const double *values, int64_t length, int64_t count, double expected);

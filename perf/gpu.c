@@ -1,4 +1,4 @@
-/* The GPU benchmarks that run from C. */
+/* The GPU benchmarks that run from C. An argument names the one group to run. */
 #include "gpu.h"
 
 #include <stdio.h>
@@ -21,6 +21,19 @@ void job_verify(const Contender *contender, int64_t count, double expected) {
     peer_copy(job.read_back, job.data, MAIN_LENGTH * sizeof(double));
     peer_wait();
     bench_verify(contender->name, job.read_back, MAIN_LENGTH, count, expected);
+}
+
+ixv_array *job_wrap(void *data, int32_t dtype, int64_t count) {
+    ixv_array *array;
+    bench_check(ixv_wrap(IXV_CUDA, 0, data, dtype, 1, &count, NULL, 0, &array));
+    return array;
+}
+
+void *job_upload(const void *host, size_t size) {
+    void *data = peer_allocate(size);
+    peer_copy(data, host, size);
+    peer_wait();
+    return data;
 }
 
 static void set_up(void) {
@@ -66,10 +79,12 @@ int main(int argc, char **argv) {
     }
     set_up();
     bench_check(ixv_queue_create(IXV_CUDA, 0, job.stream, &job.queue));
-    measure_copy();
-    measure_main_job();
-    measure_small_calls();
-    measure_first_call();
+    const Contender groups[] = {{"copy", measure_copy, 0},         {"main", measure_main_job, 0},
+                                {"small", measure_small_calls, 0}, {"first", measure_first_call, 0},
+                                {"functors", measure_functors, 0}, {"sorts", measure_sorts, 0}};
+    for (size_t k = 0; k < sizeof groups / sizeof *groups; k++)
+        if (argc == 1 || !strcmp(argv[1], groups[k].name))
+            groups[k].run();
     ixv_release(job.queue);
     return 0;
 }

@@ -22,8 +22,16 @@ void job_add(const int64_t *index, int64_t count, uint32_t flags);
 /* Runs a contender on zeros, and requires that it added `expected` to the first `count` elements alone. */
 void job_verify(const Contender *contender, int64_t count, double expected);
 
+/* Describes device memory of one axis. */
+ixv_array *job_wrap(void *data, int32_t dtype, int64_t count);
+
+/* New device memory with a copy of the host's. */
+void *job_upload(const void *host, size_t size);
+
 void measure_main_job(void);
 void measure_small_calls(void);
+void measure_functors(void);
+void measure_sorts(void);
 
 /* The first call needs a new process each time: this program again, with FIRST_CALL_ARGUMENT. */
 #define FIRST_CALL_ARGUMENT "--first-call"

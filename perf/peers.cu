@@ -1,18 +1,14 @@
 #include "peers.h"
 
-#include "bench.h"
+#include "peers.cuh"
+
+cudaStream_t stream;
 
 namespace {
 
 constexpr int THREADS = 768;
 
-cudaStream_t stream;
 int *device_flag, *host_flag;
-
-void check(cudaError_t result) {
-    if (result != cudaSuccess)
-        bench_require(0, cudaGetErrorString(result));
-}
 
 unsigned blocks(int64_t count) {
     return static_cast<unsigned>((count + THREADS - 1) / THREADS);
@@ -46,6 +42,10 @@ void *peer_allocate(size_t size) {
     check(cudaMalloc(&data, size));
     peer_clear(data, size);
     return data;
+}
+
+void peer_free(void *data) {
+    check(cudaFree(data));
 }
 
 void peer_clear(void *data, size_t size) {

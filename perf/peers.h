@@ -14,6 +14,7 @@ extern "C" {
 void *peer_start(void);
 
 void *peer_allocate(size_t size); /* zeroed */
+void peer_free(void *data);
 void peer_clear(void *data, size_t size);
 void peer_copy(void *to, const void *from, size_t size); /* in any direction; may return before it is done */
 void peer_wait(void);
@@ -25,6 +26,22 @@ void peer_add_one(double *data, const int64_t *index, int64_t count);
 int peer_in_bounds(const int64_t *index, int64_t count, int64_t length);
 
 void peer_launch_nothing(void);
+
+/* ---- CUB. Each keeps its scratch memory from one call to the next. ---- */
+
+/* data[k] += 1, by DeviceFor::ForEachN, ForEachN and Bulk. */
+void cub_add_one_u8(uint8_t *data, int64_t count);
+void cub_add_one_f64(double *data, int64_t count);
+void cub_bulk_add_one(double *data, int64_t count);
+
+void cub_sum(const double *data, int64_t count, double *sum);
+void cub_gather_then_sum(const double *data, const int64_t *index, int64_t count, double *gathered,
+                         double *sum);
+void cub_radix_sort(const uint32_t *keys, uint32_t *sorted, int64_t count);
+
+/* Sorts row numbers by a Table of rows.h, which the comparator holds, or points to in device memory. */
+void cub_sort_rows_by_value(const int32_t *rows, int32_t *sorted, int count, const void *host_table);
+void cub_sort_rows_by_reference(const int32_t *rows, int32_t *sorted, int count, const void *device_table);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc))
 PERF_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS)
-CPU_PROGRAMS := $(BUILD)/perf/cpu $(BUILD)/perf/cpu_random
+CPU_PROGRAMS := $(BUILD)/perf/cpu $(BUILD)/perf/cpu_random $(BUILD)/perf/cpu_functors
 PERF_PROGRAMS := $(CPU_PROGRAMS) $(if $(NVCC),$(BUILD)/perf/gpu)
 
 $(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
@@ -12,15 +12,15 @@ $(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
 $(BUILD)/perf/gpu_small_calls.o: | need-libffi
 
 # Without a GPU, nvcc takes "native" as its default architecture and warns.
-$(BUILD)/perf/peers.o: perf/peers.cu $(wildcard perf/*.h)
+$(BUILD)/perf/%.o: perf/%.cu $(wildcard perf/*.h perf/*.cuh)
 	@mkdir -p $(@D)
 	@$(NVCC) -O3 -arch=native -Iinclude -c $< -o $@
 
 $(CPU_PROGRAMS): %: %.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
 	@$(CC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
 
-$(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o $(BUILD)/perf/peers.o \
-    $(SHARED_LIBRARY)
+$(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o \
+    $(patsubst %.cu,$(BUILD)/%.o,$(wildcard perf/*.cu)) $(SHARED_LIBRARY)
 	@$(NVCC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -lffi -Xlinker -rpath,$(abspath $(BUILD))
 
 $(BUILD)/perf/libfrom_c.so: $(BUILD)/perf/from_c.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
@@ -40,7 +40,7 @@ perf: $(FROM_C) $(NEED_PYTHON) ## measure the speed goals; also writes build/per
 
 rows-c: $(PERF_PROGRAMS)
 	@$(if $(NVCC),,echo "Skipping the GPU rows in C: their peers need nvcc, which was not found.")
-	@set -e; for program in $^; do $$program; done >>$(ROWS)
+	@set -e; for program in $^; do NVCC=$(NVCC) $$program; done >>$(ROWS)
 
 rows-python: $(FROM_C)
 	@set -e; for script in $(wildcard perf/against_*.py); do $(PERF_PYTHON) $$script; done >>$(ROWS)

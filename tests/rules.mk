@@ -104,7 +104,7 @@ test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-
 	    --report-api-errors no $< --jobs 8 --filter 'gpu_!(trap*|large*|streams*)'
 
 C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
-C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu perf/*.cuh)
 PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 

@@ -38,6 +38,10 @@ double ixv_error_value(const ixv_error *error) {
     return or_blank(error)->fields.value;
 }
 
+int32_t ixv_error_functor_code(const ixv_error *error) {
+    return or_blank(error)->fields.functor_code;
+}
+
 int64_t ixv_error_position(const ixv_error *error) {
     return or_blank(error)->fields.position;
 }

@@ -15,8 +15,7 @@ ixv_error *ixv_queue_set_label(ixv_queue *queue, const char *label) {
 
 ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap) {
     TRY(require_queue(queue));
-    queue_set_trap(queue, trap != 0);
-    return NULL;
+    return queue_set_trap(queue, trap != 0);
 }
 
 ixv_error *ixv_queue_follow(ixv_queue *queue, void *stream) {

@@ -13,6 +13,8 @@ static const char *kind_of(const void *handle) {
         return "a queue";
     if (handle_is(handle, HANDLE_ARRAY))
         return "an array";
+    if (handle_is(handle, HANDLE_FUNCTOR))
+        return "a functor";
     if (handle_is(handle, HANDLE_ERROR))
         return "an error";
     return handle ? "no live handle" : "NULL";
@@ -36,6 +38,12 @@ Error *require_array(const Array *array, const char *name) {
         return NULL;
     return error_new(IXV_ERROR_ARGUMENT, "`%s` is a prepared index, which can only be the index of a view",
                      name);
+}
+
+Error *require_functor(const Functor *functor, const char *name) {
+    if (handle_is(functor, HANDLE_FUNCTOR))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` must be a functor, but is %s", name, kind_of(functor));
 }
 
 Error *require_dtype(int32_t dtype, const char *name) {

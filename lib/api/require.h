@@ -9,16 +9,17 @@ enum { VIEW_FLAGS = IXV_MODE_MASK | IXV_ONE_BASED | IXV_NEGATIVE | IXV_UNIQUE };
 
 Error *require_pointer(const void *pointer, const char *name);
 
-/* Checks the argument `out`, and clears it so that it is NULL or 0 on failure. */
-#define REQUIRE_OUT(out)                  \
-    do {                                  \
-        TRY(require_pointer(out, "out")); \
-        *(out) = 0;                       \
+/* Checks an argument such as `out`, and clears it so that it is NULL or 0 on failure. */
+#define REQUIRE_OUT(out)                 \
+    do {                                 \
+        TRY(require_pointer(out, #out)); \
+        *(out) = 0;                      \
     } while (0)
 
 Error *require_queue(const Queue *queue);
 Error *require_array(const Array *array, const char *name); /* of any kind but a prepared index */
 Error *require_index(const Array *index, const char *name); /* of any kind */
+Error *require_functor(const Functor *functor, const char *name);
 Error *require_dtype(int32_t dtype, const char *name);
 Error *require_op(int32_t op, int arity);
 Error *require_flags(uint32_t flags, uint32_t allowed);

@@ -26,6 +26,8 @@ static void destroy(Handle *handle) {
         handle_release(array->parts[k]);
     if (array->kind == NODE_MEMORY)
         buffer_disown(array->memory.buffer);
+    if (array->kind == NODE_CALL)
+        handle_release(array->calling.functor);
     memory_free(array);
 }
 
@@ -44,6 +46,8 @@ Error *array_publish(const Array *node, Array **out) {
         handle_retain(array->parts[k]);
     if (array->kind == NODE_MEMORY)
         buffer_own(array->memory.buffer);
+    if (array->kind == NODE_CALL)
+        handle_retain(array->calling.functor);
     *out = array;
     return NULL;
 }
@@ -86,6 +90,8 @@ static bool same_details(const Array *a, const Array *b) {
         return same_map(a, b);
     case NODE_OPERATOR:
         return a->operation.op == b->operation.op;
+    case NODE_CALL:
+        return a->calling.functor == b->calling.functor;
     case NODE_PREPARED:
         return false;
     default:

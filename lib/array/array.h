@@ -10,6 +10,9 @@
 #include "scalar/dtype.h"
 
 typedef struct ixv_array Array;
+typedef struct ixv_functor Functor;
+
+enum { MAX_OPERANDS = MAX_AXES };
 
 typedef enum NodeKind {
     NODE_MEMORY,
@@ -21,6 +24,8 @@ typedef enum NodeKind {
     NODE_WHERE,    /* parts: the condition and both branches */
     NODE_CAST,
     NODE_PREPARED, /* parts: see Prepared */
+    NODE_CALL,     /* parts: the operands */
+    NODE_COUNTER,  /* i64, with one element for each point of its shape */
 } NodeKind;
 
 typedef struct Memory {
@@ -50,6 +55,29 @@ typedef struct AxisMap {
 typedef struct Operator {
     int op, operand_dtype;
 } Operator;
+
+/* How a functor is called. */
+typedef enum Use {
+    USE_VALUE,  /* R f(A a, B b, ...) */
+    USE_CHANGE, /* void f(T *x), whose result is what it leaves in x */
+    USE_VISIT,  /* void f(A a, B b, ...) */
+} Use;
+
+/* Whether the functor may write to its arrays, and so must be called exactly once for each element. */
+static inline bool use_has_effects(Use use) {
+    return use != USE_VALUE;
+}
+
+typedef struct Calling {
+    Functor *functor;
+    Use use;
+} Calling;
+
+/* `first` plus the coordinate on `axis`. */
+typedef struct Counter {
+    int axis;
+    int64_t first;
+} Counter;
 
 /* The parts of a prepared index are dense memory, and hold keys as scalar/keys.h describes them. A range has
  * none. One that is sorted, or whose groups would take too much room, has only the first. */
@@ -82,6 +110,8 @@ struct ixv_array {
         AxisMap map[MAX_AXES]; /* one for each axis of the parent */
         Operator operation;
         Prepared prepared;
+        Calling calling;
+        Counter counter;
     };
 };
 

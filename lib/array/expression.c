@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "array/functor.h"
 #include "scalar/op.h"
 
 static bool is_literal(const Array *array) {
@@ -94,6 +95,14 @@ Error *cast_describe(Array *node, Array *a, int dtype) {
                          "casting %s to %s would lose the imaginary part. Take the real part first.",
                          dtype_name(a->dtype), dtype_name(dtype));
     return combine(node, NODE_CAST, dtype, (Array *[]){a, NULL});
+}
+
+Error *calling_describe(Array *node, Functor *functor, Use use, int dtype, Array *const *operands) {
+    node->calling = (Calling){functor, use};
+    TRY(combine(node, NODE_CALL, dtype, operands));
+    for (int k = 0; k < functor->array_count && node->device.type == IXV_CPU; k++)
+        node->device = functor->arrays[k]->device;
+    return NULL;
 }
 
 Error *expression_check_assign(const Array *dst, const Array *src) {

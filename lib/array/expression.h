@@ -9,6 +9,9 @@ Error *operator_describe(Array *node, int op, Array *a, Array *b);
 Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
 Error *cast_describe(Array *node, Array *a, int dtype);
 
+/* `operands` ends with NULL. */
+Error *calling_describe(Array *node, Functor *functor, Use use, int dtype, Array *const *operands);
+
 /* Checks the types of `dst = src`. */
 Error *expression_check_assign(const Array *dst, const Array *src);
 

@@ -13,7 +13,7 @@ typedef struct ixv_error Error;
 typedef struct ErrorFields {
     int64_t index, position, extent, count, dropped;
     double value;
-    int32_t index_dtype, axis, ndim;
+    int32_t index_dtype, axis, ndim, functor_code;
 } ErrorFields;
 
 struct ixv_error {

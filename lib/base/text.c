@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -52,4 +53,8 @@ char *text_format(const char *format, ...) {
     text_add_list(&text, format, values);
     va_end(values);
     return text_finish(&text);
+}
+
+size_t text_identifier_length(const char *text) {
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
 }

@@ -24,4 +24,7 @@ char *text_finish(Text *text);
 /* A new formatted string, for memory_free, or NULL. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* How many letters, digits and underscores the text starts with. */
+size_t text_identifier_length(const char *text);
+
 #endif

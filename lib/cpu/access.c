@@ -96,7 +96,7 @@ static char *row_start(const Block *block, const Address *address, int64_t row, 
 
 char *access_window(const Block *block) {
     const Store *store = &block->plan->store;
-    if (block->careful || store->address == NO_ADDRESS || store->op)
+    if (block->careful || store->address == NO_ADDRESS || store->op || store->by_step)
         return NULL;
     return contiguous(block, &block->plan->addresses[store->address], SPREAD_ALL);
 }

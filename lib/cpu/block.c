@@ -1,6 +1,7 @@
 #include "cpu/block.h"
 
 #include "cpu/access.h"
+#include "cpu/calls.h"
 
 enum {
     REGISTER_BYTES = 16 << 10, /* half of a first-level cache; the rest is for the data passing through */
@@ -29,6 +30,9 @@ size_t block_workspace_size(const Plan *plan, int64_t capacity) {
                   padded(capacity, 1);
     for (int k = 0; k < plan->step_count; k++)
         size += padded(capacity, (size_t)dtype_size(plan->steps[k].code.dtype));
+    if (plan->call_count)
+        size += padded(plan->call_count, sizeof(Caller)) + padded(MAX_OPERANDS * capacity, sizeof(Value)) +
+                padded(capacity, sizeof(ixv_trouble));
     return size;
 }
 
@@ -50,6 +54,42 @@ void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capa
         block->spare[k] = carve(&workspace, capacity, sizeof(Value));
     block->failed = carve(&workspace, capacity, sizeof(uint32_t));
     block->marks = carve(&workspace, capacity, 1);
+    if (!plan->call_count)
+        return;
+    block->callers = carve(&workspace, plan->call_count, sizeof(Caller));
+    block->operands = carve(&workspace, MAX_OPERANDS * capacity, sizeof(Value));
+    block->troubles = carve(&workspace, capacity, sizeof(ixv_trouble));
+    for (int k = 0; k < plan->call_count; k++)
+        caller_start(&block->callers[k], &plan->calls[k]);
+}
+
+Shape block_grid(const Shape *shape, int64_t rows, int64_t columns) {
+    Shape grid = *shape;
+    int last = shape->ndim - 1;
+    grid.sizes[last] = (shape->sizes[last] - 1) / columns + 1;
+    if (last)
+        grid.sizes[last - 1] = (shape->sizes[last - 1] - 1) / rows + 1;
+    return grid;
+}
+
+/* Scales a coordinate from blocks to elements, and returns the block's size along that axis. */
+static int64_t place_on_axis(int64_t *at, int64_t whole, int64_t size) {
+    *at *= whole;
+    return size - *at < whole ? size - *at : whole;
+}
+
+void block_place(Block *block, const Shape *shape, const Shape *grid, int64_t rows, int64_t columns,
+                 int64_t number) {
+    int last = shape->ndim - 1;
+    for (int axis = last; axis >= 0; number /= grid->sizes[axis--])
+        block->at[axis] = number % grid->sizes[axis];
+    block->columns = place_on_axis(&block->at[last], columns, shape->sizes[last]);
+    block->rows = last ? place_on_axis(&block->at[last - 1], rows, shape->sizes[last - 1]) : 1;
+}
+
+void block_take_care(Block *block) {
+    block->careful = true;
+    memset(block->failed, 0, (size_t)block_count(block, SPREAD_ALL) * sizeof *block->failed);
 }
 
 /* The type in which a test's operand is reported. */
@@ -163,6 +203,8 @@ static bool run_steps(Block *block) {
             access_load(block, k);
         } else if (step->code.kind == STEP_NUMBER || step->code.kind == STEP_COORDINATE) {
             run_number(block, step, values);
+        } else if (step->code.kind == STEP_CALL || step->code.kind == STEP_CHANGE) {
+            calls_run_step(block, k, is_result ? access_window(block) : NULL);
         } else if (!run_operation(block, step, values, is_result ? access_window(block) : NULL)) {
             return false;
         }
@@ -176,9 +218,13 @@ static void describe_culprit(Block *block, int64_t k) {
     const Step *step = plan->steps;
     while (!(step->code.bit & failed))
         step++;
-    Culprit *culprit = &block->culprit;
+    Culprit *culprit = &block->faults.culprit;
     *culprit = (Culprit){.element = (u64)block->offsets[k], .site = step->code.site};
     culprit->position = culprit->element;
+    if (step->code.site.kind == FAULT_FUNCTOR) {
+        culprit_take_trouble(culprit, block->troubles[k]);
+        return;
+    }
     int dtype = plan_operand_dtype(plan, &step->code);
     const char *operand = access_spread(block, step->code.operands[0], SPREAD_ALL, block->spare[0]);
     block->loops->convert[dtype][widest(dtype)](block->spare[1], operand + k * dtype_size(dtype), 1);
@@ -193,11 +239,11 @@ static void describe_culprit(Block *block, int64_t k) {
 static void note_faults(Block *block) {
     access_offsets(block, &block->plan->addresses[block->plan->order], SPREAD_ALL);
     int64_t first = -1;
-    u64 earliest = block->faults ? block->culprit.element : UINT64_MAX;
+    u64 earliest = block->faults.count ? block->faults.culprit.element : UINT64_MAX;
     for (int64_t k = 0; k < block_count(block, SPREAD_ALL); k++) {
         if (!(block->failed[k] & block->plan->faulting))
             continue;
-        block->faults++;
+        block->faults.count++;
         if ((u64)block->offsets[k] < earliest) {
             earliest = (u64)block->offsets[k];
             first = k;
@@ -211,8 +257,7 @@ static void evaluate(Block *block) {
     block->careful = false;
     if (run_steps(block))
         return;
-    block->careful = true;
-    memset(block->failed, 0, (size_t)block_count(block, SPREAD_ALL) * sizeof *block->failed);
+    block_take_care(block);
     run_steps(block);
 }
 
@@ -232,6 +277,6 @@ void block_run(Block *block) {
     evaluate(block);
     if (block->careful && block->plan->faulting)
         note_faults(block);
-    if (block->plan->store.address != NO_ADDRESS)
+    if (block->plan->store.address != NO_ADDRESS && !block->plan->store.by_step)
         access_store(block);
 }

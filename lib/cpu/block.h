@@ -6,6 +6,8 @@
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 
+#include "cpu/caller.h"
+#include "cpu/faults.h"
 #include "cpu/loops.h"
 #include "plan/plan.h"
 
@@ -36,9 +38,12 @@ typedef struct Block {
     uint32_t *failed;
     b8 *marks;
 
-    /* Over all the blocks run so far. */
-    u64 faults;
-    Culprit culprit;
+    /* Only if the plan has calls. */
+    Caller *callers;
+    char *operands;        /* room for those of one call */
+    ixv_trouble *troubles; /* of the elements whose first fault is a call's */
+
+    Faults faults; /* over all the blocks run so far */
 } Block;
 
 /* The most elements that a block of the plan should have. */
@@ -48,6 +53,16 @@ int64_t block_capacity(const Plan *plan);
 size_t block_workspace_size(const Plan *plan, int64_t capacity);
 
 void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capacity, char *workspace);
+
+/* How many blocks of `rows` and `columns` a shape has along each axis. */
+Shape block_grid(const Shape *shape, int64_t rows, int64_t columns);
+
+/* Makes the block that of a row-major number in such a grid. */
+void block_place(Block *block, const Shape *shape, const Shape *grid, int64_t rows, int64_t columns,
+                 int64_t number);
+
+/* From here on, the block notes which elements fail. None has so far. */
+void block_take_care(Block *block);
 
 /* Runs the block given by `at`, `rows` and `columns`. */
 void block_run(Block *block);

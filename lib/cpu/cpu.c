@@ -3,7 +3,9 @@
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "cpu/merge.h"
 #include "cpu/primitives.h"
+#include "cpu/reduce.h"
 #include "cpu/sharing.h"
 #include "cpu/sweep.h"
 
@@ -85,26 +87,67 @@ static bool wants_groups(Stream *stream, const Plan *plan, const Groups *groups)
     return sharing_wants_groups(plan, groups);
 }
 
-static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
-    CpuStream *self = (CpuStream *)stream;
-    if (stream_faulted(stream) && self->fault.pass.serial != pass->serial) {
-        self->fault.dropped += pass->counts;
-        if (plan->store.zeroes)
-            memset(plan->addresses[plan->store.address].data, 0,
-                   (size_t)(shape_count(&plan->loop) * dtype_size(plan->store.dtype)));
-        return NULL;
-    }
-    u64 faults;
-    Culprit culprit;
-    FloatMode mode = float_mode_reset();
-    Error *error = sweep_plan(stream, plan, self->loops, &faults, &culprit);
-    float_mode_restore(mode);
-    if (error || !faults)
-        return error;
-    self->fault = (Fault){.pass = *pass, .culprit = culprit, .count = faults * (u64)plan->weight};
+static Error *load_call(Stream *stream, Call *call) {
+    const Compiled *compiled = NULL;
+    if (!call_is_host(call))
+        TRY(compiled_find(call, ((CpuStream *)stream)->loops != &loops_portable, &compiled));
+    call->loaded = compiled;
+    return NULL;
+}
+
+/* Whether an earlier fault drops the pass, which is then counted. */
+static bool drops(CpuStream *self, const Pass *pass) {
+    bool dropped = stream_faulted(&self->stream) && self->fault.pass.serial != pass->serial;
+    self->fault.dropped += dropped && pass->counts;
+    return dropped;
+}
+
+static void record(CpuStream *self, const Pass *pass, const Faults *faults, int64_t weight) {
+    if (!faults->count)
+        return;
+    self->fault = (Fault){.pass = *pass, .culprit = faults->culprit, .count = faults->count * (u64)weight};
     __atomic_store_n(&self->faulted, 1, __ATOMIC_RELEASE);
     if (pass->trap)
         os_trap();
+}
+
+static void zero_result(const Plan *plan) {
+    int64_t size = dtype_size(plan->store.dtype);
+    if (plan->reduction.out)
+        memset(plan->reduction.out, 0, (size_t)(plan_count_results(plan) * size));
+    else if (plan->store.zeroes)
+        memset(plan->addresses[plan->store.address].data, 0, (size_t)(shape_count(&plan->loop) * size));
+}
+
+static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
+    CpuStream *self = (CpuStream *)stream;
+    if (drops(self, pass)) {
+        zero_result(plan);
+        return NULL;
+    }
+    Faults faults = {0};
+    FloatMode mode = float_mode_reset();
+    Error *error = (plan->reduction.out ? reduce_plan : sweep_plan)(stream, plan, self->loops, &faults);
+    float_mode_restore(mode);
+    record(self, pass, &faults, plan->weight);
+    return error;
+}
+
+static Error *run_merge_sort(Stream *stream, const MergeSort *sort, const Pass *pass) {
+    CpuStream *self = (CpuStream *)stream;
+    if (drops(self, pass))
+        return NULL;
+    Faults faults;
+    FloatMode mode = float_mode_reset();
+    merge_sort(sort, &faults);
+    float_mode_restore(mode);
+    record(self, pass, &faults, 1);
+    return NULL;
+}
+
+static Error *clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {
+    if (drops((CpuStream *)stream, pass))
+        memset(data, 0, size);
     return NULL;
 }
 
@@ -126,7 +169,10 @@ const Backend cpu_backend = {
     .leave = leave,
     .allocate = allocate,
     .wants_groups = wants_groups,
+    .load_call = load_call,
     .run = run,
+    .merge_sort = run_merge_sort,
+    .clear_if_faulted = clear_if_faulted,
     .count_spans = cpu_count_spans,
     .scan = cpu_scan,
     .count_digits = cpu_count_digits,

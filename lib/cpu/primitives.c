@@ -64,11 +64,15 @@ Error *cpu_scan(Stream *stream, const Scan *scan) {
     return NULL;
 }
 
+static inline u64 rank_of(const RadixPass *pass, u64 key) {
+    return pass->order.infinity ? FLOAT_RANK(u64, key, pass->keys.size, pass->order) : key ^ pass->order.flip;
+}
+
 static void count_span(const void *job, u64 span, u64 begin, u64 end) {
     const RadixPass pass = *(const RadixPass *)job;
     u64 counts[DIGITS] = {0}, mask = ((u64)1 << pass.bits) - 1;
     for (u64 k = begin; k < end; k++)
-        counts[key_at(pass.keys, k) >> pass.shift & mask]++;
+        counts[rank_of(&pass, key_at(pass.keys, k)) >> pass.shift & mask]++;
     for (u64 digit = 0; digit <= mask; digit++)
         pass.counts[digit * spans_of(pass.keys.count, pass.span) + span] = counts[digit];
 }
@@ -82,8 +86,12 @@ Error *cpu_count_digits(Stream *stream, const RadixPass *pass) {
 static inline void put(char *items, int size, u64 at, u64 item) {
     if (size == 4)
         ((u32 *)items)[at] = (u32)item;
-    else
+    else if (size == 8)
         ((u64 *)items)[at] = item;
+    else if (size == 2)
+        ((u16 *)items)[at] = (u16)item;
+    else
+        ((u8 *)items)[at] = (u8)item;
 }
 
 /* The processor follows only a few streams of writes by itself, so each digit's next line is prefetched. */
@@ -100,7 +108,7 @@ static void move_span(const void *job, u64 span, u64 begin, u64 end) {
     for (u64 digit = 0; digit <= mask; digit++)
         next[digit] = pass.counts[digit * spans_of(pass.keys.count, pass.span) + span];
     for (u64 k = begin; k < end; k++) {
-        u64 key = key_at(pass.keys, k), at = next[key >> pass.shift & mask]++;
+        u64 key = key_at(pass.keys, k), at = next[rank_of(&pass, key) >> pass.shift & mask]++;
         put_ahead(pass.keys_out, pass.keys.size, at, key);
         if (values.size)
             put_ahead(pass.values_out, values.size, at, values.data ? key_at(values, k) : k);

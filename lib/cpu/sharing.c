@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
+#include "cpu/caller.h"
 
 enum {
     THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
@@ -18,6 +19,11 @@ static int64_t target_bytes(const Plan *plan) {
 }
 
 int sharing_threads(const Plan *plan, Preference preference) {
+    for (int k = 0; k < plan->call_count; k++)
+        if (call_is_host(&plan->calls[k]))
+            return 1;
+    if (plan->store.by_step)
+        return 1;
     int64_t wanted = preference > PREFER_PLAIN ? MAX_OWNERS : shape_count(&plan->loop) / THREAD_ELEMENTS;
     return wanted < 2 ? 1 : wanted < pool_size() ? (int)wanted : pool_size();
 }
@@ -69,12 +75,14 @@ bool sharing_divide(const Plan *plan, Preference preference, int64_t *sample, in
 
 bool sharing_wants_groups(const Plan *plan, const Groups *groups) {
     bool gains_threads = plan->store.repeats && sharing_threads(plan, PREFER_FASTEST) > 1;
-    if (groups->row >= MIN_SORTED_ROW)
+    bool cached = target_bytes(plan) <= CACHED_BYTES;
+    if (groups->row_is_strewn)
+        return false;
+    if (groups->row >= (cached && groups->gathers ? 4 * MIN_SORTED_ROW : MIN_SORTED_ROW))
         return gains_threads;
     if (!groups->keys)
         return false;
-    bool cached = target_bytes(plan) <= CACHED_BYTES;
     if (!groups->order)
         return gains_threads;
-    return !cached || (gains_threads && !groups->gathers);
+    return cached ? gains_threads && !groups->gathers : groups_gather_less(plan, groups);
 }

@@ -38,8 +38,7 @@ typedef struct Sweep {
     size_t block_bytes, thread_bytes; /* a thread's bins follow its block */
 
     Lock lock; /* guards the rest, and the target while bins are applied to it */
-    u64 faults;
-    Culprit culprit;
+    Faults faults;
 } Sweep;
 
 typedef struct Worker {
@@ -53,12 +52,8 @@ static int64_t lesser(int64_t a, int64_t b) {
 
 static Window window_of(const Sweep *sweep, int axis, int64_t first, int64_t count) {
     Window window = {.axis = axis, .first = first, .shape = sweep->plan->loop};
-    int last = window.shape.ndim - 1;
     window.shape.sizes[axis] = count;
-    window.grid = window.shape;
-    window.grid.sizes[last] = (window.shape.sizes[last] - 1) / sweep->columns + 1;
-    if (last)
-        window.grid.sizes[last - 1] = (window.shape.sizes[last - 1] - 1) / sweep->rows + 1;
+    window.grid = block_grid(&window.shape, sweep->rows, sweep->columns);
     return window;
 }
 
@@ -74,16 +69,7 @@ static void cut_into_blocks(Sweep *sweep) {
 }
 
 static void place_block(const Sweep *sweep, const Window *window, int64_t number, Block *block) {
-    int last = window->shape.ndim - 1;
-    for (int axis = last; axis >= 0; number /= window->grid.sizes[axis--])
-        block->at[axis] = number % window->grid.sizes[axis];
-    block->at[last] *= sweep->columns;
-    block->columns = lesser(sweep->columns, window->shape.sizes[last] - block->at[last]);
-    block->rows = 1;
-    if (last) {
-        block->at[last - 1] *= sweep->rows;
-        block->rows = lesser(sweep->rows, window->shape.sizes[last - 1] - block->at[last - 1]);
-    }
+    block_place(block, &window->shape, &window->grid, sweep->rows, sweep->columns, number);
     block->at[window->axis] += window->first;
 }
 
@@ -139,8 +125,7 @@ static void claim_runs(Sweep *sweep, Worker *worker) {
  * in one more, since the others are not coming. Every pass meets every fault, so only that of the first part
  * counts them. */
 static void claim_parts(Sweep *sweep, Worker *worker) {
-    u64 faults = 0;
-    Culprit culprit = {0};
+    Faults faults = {0};
     for (int64_t wanted = 1, first; (first = atomic_fetch_add(&sweep->claimed, wanted)) < sweep->threads;
          wanted = MAX_OWNERS) {
         int64_t lowest = sweep->bounds[first];
@@ -149,13 +134,10 @@ static void claim_parts(Sweep *sweep, Worker *worker) {
         fused_restrict(&worker->fused, sweep->plan, owned);
         run_blocks(sweep, worker, &sweep->whole, 0, sweep->blocks);
         worker->block.owned = NULL;
-        if (first == 0) {
+        if (first == 0)
             faults = worker->block.faults;
-            culprit = worker->block.culprit;
-        }
     }
     worker->block.faults = faults;
-    worker->block.culprit = culprit;
 }
 
 static void claim_for_bins(Sweep *sweep, Worker *worker, char *bins) {
@@ -183,12 +165,10 @@ static void work(void *argument, int number) {
         claim_for_bins(sweep, &worker, workspace + sweep->block_bytes);
     else
         claim_blocks(sweep, &worker);
-    if (!block->faults)
+    if (!block->faults.count)
         return;
     lock_take(&sweep->lock);
-    if (!sweep->faults || block->culprit.element < sweep->culprit.element)
-        sweep->culprit = block->culprit;
-    sweep->faults += block->faults;
+    faults_add(&sweep->faults, &block->faults);
     lock_drop(&sweep->lock);
 }
 
@@ -217,7 +197,7 @@ static void log_path(const Stream *stream, const Sweep *sweep) {
     stream_log_pass(stream, sweep->plan, names[sweep->sharing]);
 }
 
-Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, u64 *faults, Culprit *culprit) {
+Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults) {
     Sweep sweep = {.plan = plan, .loops = loops, .lock = LOCK_INITIALIZER};
     fused_find(plan, loops, &sweep.fused);
     cut_into_blocks(&sweep);
@@ -242,6 +222,5 @@ Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, u6
     pool_run(sweep.threads, work, &sweep);
     memory_free(large);
     *faults = sweep.faults;
-    *culprit = sweep.culprit;
     return NULL;
 }

@@ -2,10 +2,10 @@
 #ifndef CPU_SWEEP_H
 #define CPU_SWEEP_H
 
+#include "cpu/faults.h"
 #include "cpu/loops.h"
 #include "plan/backend.h"
 
-/* Counts the elements that faulted in `*faults`, and if there are any describes the first. */
-Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, u64 *faults, Culprit *culprit);
+Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cuda/allocation.h"
+#include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
 #include "cuda/run.h"
@@ -231,6 +232,8 @@ const Backend cuda_backend = {
     .wants_groups = cuda_wants_groups,
     .wants_scratch = cuda_wants_scratch,
     .run = cuda_run,
+    .merge_sort = cuda_merge_sort,
+    .clear_if_faulted = cuda_clear_if_faulted,
     .count_spans = cuda_count_spans,
     .scan = cuda_scan,
     .count_digits = cuda_count_digits,

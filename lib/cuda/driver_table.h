@@ -55,6 +55,8 @@
     X(cuModuleLoadData, (CUmodule *, const void *)) \
     X(cuModuleUnload, (CUmodule)) \
     X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *)) \
+    X(cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction)) \
+    X(cuOccupancyMaxPotentialBlockSize, (int *, int *, CUfunction, CUoccupancyB2DSize, size_t, int)) \
     X(cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))
 
 /* X(exported symbol, result, parameters) */
@@ -93,6 +95,7 @@
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
+    X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
     X(NVRTC_SUCCESS, 0) \
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)
 
@@ -107,7 +110,7 @@ typedef struct PoolProperties {
 #ifndef WITH_TOOLKIT_HEADERS
 typedef int CUresult, CUdevice, CUdevice_attribute, CUstreamCaptureStatus, CUstreamCaptureMode,
     CUmemPool_attribute;
-typedef int CUpointer_attribute, nvrtcResult;
+typedef int CUfunction_attribute, CUpointer_attribute, nvrtcResult;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUstream_st *CUstream;
@@ -120,6 +123,7 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct NvrtcProgram *nvrtcProgram;
 typedef void (*CUhostFn)(void *);
+typedef size_t (*CUoccupancyB2DSize)(int);
 typedef PoolProperties CUmemPoolProps;
 
 #define ENUMERATOR(name, value) name = (value),

@@ -1,5 +1,7 @@
 #include "cuda/kernel.h"
 
+#include "cuda/calls.h"
+
 static int64_t divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;
 }
@@ -34,6 +36,8 @@ static int64_t put_grid(const Shape *loop, const Path *path, u64 *words) {
     words[GRID_ROWS] = last ? (u64)loop->sizes[last - 1] : 1;
     if (path_follows_keys(path))
         return divide_up(units, BLOCK_THREADS);
+    if (path->sink == SINK_VISITED || path->sink == SINK_REDUCED)
+        return 0; /* these choose their own */
     return path->tiled ? units : ((units - 1) >> __builtin_ctz(BLOCK_THREADS * path->groups)) + 1;
 }
 
@@ -103,6 +107,15 @@ Error *kernel_prepare(const Plan *plan, const Machine *machine, Preference prefe
             code->streamed = !path_follows_keys(&head->path) && is_streamed(plan, address, indexed);
         }
     }
+    for (int k = 0; k < plan->call_count; k++) {
+        signature->calls[k] = plan->calls[k].code;
+        signature->routines[k] = plan->calls[k].functor->routine;
+        head->call_words[k] = (uint16_t)(word - words);
+        word = calls_put_words(&plan->calls[k], word);
+    }
+    head->call_count = (uint8_t)plan->call_count;
+    head->reduction_op = plan->reduction.out ? plan->reduction.op : 0;
+    head->reduction_call = plan->reduction.out ? plan->reduction.call : 0;
     head->rank = (uint8_t)plan->loop.ndim;
     head->order = plan->order;
     head->address_count = (uint8_t)plan->address_count;
@@ -110,6 +123,7 @@ Error *kernel_prepare(const Plan *plan, const Machine *machine, Preference prefe
                           .dtype = plan->store.dtype,
                           .op = plan->store.op,
                           .zeroes = plan->store.zeroes,
+                          .by_step = plan->store.by_step,
                           .value = plan->store.value};
     head->step_count = (uint16_t)plan->step_count;
     head->word_count = (uint16_t)(word - words);

@@ -24,7 +24,9 @@ typedef struct StepSignature {
 /* Zeroed before it is filled, so that its padding compares equal. */
 typedef struct SignatureHead {
     Path path;
-    uint8_t rank, order, address_count;
+    uint8_t rank, order, address_count, call_count;
+    uint8_t reduction_op, reduction_call;
+    uint16_t call_words[MAX_CALLS]; /* the first of each */
     Store store;
     uint16_t step_count, word_count;
     uint32_t tests, faulting;
@@ -35,11 +37,16 @@ typedef struct Signature {
     SignatureHead head;
     StepSignature steps[MAX_STEPS];
     AddressCode addresses[MAX_ADDRESSES];
+    CallCode calls[MAX_CALLS];
+    const Routine *routines[MAX_CALLS]; /* no part of the key, since the codes have their hashes */
 } Signature;
 
 enum {
-    MAX_WORDS = GRID_WORDS(MAX_AXES) + SINK_WORDS + 2 * MAX_STEPS + MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS)
+    MAX_WORDS = GRID_WORDS(MAX_AXES) + SINK_WORDS + MAX_CALLS * MAX_CALL_WORDS + 2 * MAX_STEPS +
+                MAX_ADDRESSES * (1 + MAX_AXES + MAX_TERMS)
 };
+
+_Static_assert((int)REDUCE_WORDS <= (int)SINK_WORDS, "a reduction's words take the place of a sink's");
 
 typedef struct Kernel {
     Signature signature;

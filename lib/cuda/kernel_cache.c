@@ -3,12 +3,13 @@
 #include <inttypes.h>
 
 #include "base/disk_cache.h"
+#include "base/embedded.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "cuda/nvrtc.h"
 #include "cuda/source.h"
 
-enum { BUCKETS = 1024, KEY_PARTS = 3 };
+enum { BUCKETS = 1024, KEY_PARTS = 4 };
 
 /* The parts of a signature that are in use, or the text of a primitive. */
 typedef struct Key {
@@ -30,7 +31,7 @@ typedef struct KernelTable {
 } KernelTable;
 
 static size_t size_of(const Key *key) {
-    return key->sizes[0] + key->sizes[1] + key->sizes[2];
+    return key->sizes[0] + key->sizes[1] + key->sizes[2] + key->sizes[3];
 }
 
 static bool matches(const Entry *entry, const Key *key) {
@@ -71,8 +72,8 @@ static Error *insert(Gpu *gpu, const Key *key, const Functions *functions) {
 static char *write_source(const Signature *signature, const char *fixed, int architecture) {
     static const char *const options[] = {NVRTC_OPTIONS};
     uint64_t hash = 0;
-    for (int k = 0; k < kernel_file_count; k++)
-        hash = hash_bytes(hash, kernel_files[k].text, strlen(kernel_files[k].text));
+    for (int k = 0; k < embedded_file_count; k++)
+        hash = hash_bytes(hash, embedded_files[k].text, strlen(embedded_files[k].text));
     for (size_t k = 0; k < sizeof options / sizeof *options; k++)
         hash = hash_bytes(hash, options[k], strlen(options[k]));
     Text text = {0};
@@ -85,7 +86,7 @@ static char *write_source(const Signature *signature, const char *fixed, int arc
     return text_finish(&text);
 }
 
-static Error *load_module(const char *source, int architecture, CUmodule *module) {
+static Error *load_module(const char *source, bool has_functors, int architecture, CUmodule *module) {
     size_t size;
     void *cubin = disk_cache_load(source, &size);
     /* A driver may refuse what a newer NVRTC left here. */
@@ -96,7 +97,7 @@ static Error *load_module(const char *source, int architecture, CUmodule *module
         return NULL;
     }
     double start = os_now();
-    TRY(nvrtc_compile(source, architecture, &cubin, &size));
+    TRY(nvrtc_compile(source, has_functors, architecture, &cubin, &size));
     os_log("compiled in %.0f ms:\n%s", 1e3 * (os_now() - start), source);
     Error *error = CU_ERROR(cuModuleLoadData, module, cubin);
     if (!error)
@@ -105,19 +106,45 @@ static Error *load_module(const char *source, int architecture, CUmodule *module
     return error;
 }
 
+/* What is needed to build a kernel that is not there. */
+typedef struct Recipe {
+    const Signature *signature; /* NULL if the key is the whole source */
+    const Skeleton *skeleton;
+    const Routine *functor; /* the last in it, or NULL */
+} Recipe;
+
+/* Blocks larger than ours keep no more threads resident, and wait longer for their slowest warp. */
+static Error *examine_functor(const Recipe *recipe, Functions *functions) {
+    int blocks, most = 0;
+    CU_TRY(cuOccupancyMaxPotentialBlockSize, &blocks, &functions->block_size, functions->at[0], NULL, 0,
+           BLOCK_THREADS);
+    for (int k = 0, bytes; k < MAX_KERNELS && functions->at[k]; k++) {
+        CU_TRY(cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, functions->at[k]);
+        most = bytes > most ? bytes : most;
+    }
+    if (most)
+        os_log("warning: the functor %s spills registers: each thread has %d bytes of local memory",
+               recipe->functor->name, most);
+    return NULL;
+}
+
+static Error *find_functions(CUmodule module, const Recipe *recipe, Functions *functions) {
+    *functions = (Functions){0};
+    for (int k = 0; k < MAX_KERNELS && recipe->skeleton->kernels[k]; k++)
+        CU_TRY(cuModuleGetFunction, &functions->at[k], module, recipe->skeleton->kernels[k]);
+    return recipe->functor ? examine_functor(recipe, functions) : NULL;
+}
+
 /* No lock is held while compiling. If two threads build one kernel, the later unloads its own. */
-static Error *build(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, const Key *key,
-                    Functions *functions) {
-    char *source = write_source(signature, key->parts[0], gpu->machine.architecture);
+static Error *build(Gpu *gpu, const Recipe *recipe, const Key *key, Functions *functions) {
+    char *source = write_source(recipe->signature, key->parts[0], gpu->machine.architecture);
     if (!source)
         return error_no_memory();
     CUmodule module;
-    Error *error = load_module(source, gpu->machine.architecture, &module);
+    Error *error = load_module(source, recipe->functor, gpu->machine.architecture, &module);
     memory_free(source);
     TRY(error);
-    *functions = (Functions){0};
-    for (int k = 0; k < 2 && skeleton->kernels[k] && !error; k++)
-        error = CU_ERROR(cuModuleGetFunction, &functions->at[k], module, skeleton->kernels[k]);
+    error = find_functions(module, recipe, functions);
     lock_take(&gpu->lock);
     const Entry *known = look_up(gpu, key);
     if (!error && !known)
@@ -130,8 +157,7 @@ static Error *build(Gpu *gpu, const Signature *signature, const Skeleton *skelet
     return error;
 }
 
-static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleton, Key *key,
-                   Functions *functions) {
+static Error *find(Gpu *gpu, const Recipe *recipe, Key *key, Functions *functions) {
     for (int k = 0; k < KEY_PARTS; k++)
         key->hash ^= hash_bytes((uint64_t)k, key->parts[k], key->sizes[k]);
     lock_take(&gpu->lock);
@@ -143,18 +169,22 @@ static Error *find(Gpu *gpu, const Signature *signature, const Skeleton *skeleto
     }
     Scope scope;
     TRY(gpu_enter(gpu, true, &scope));
-    return gpu_leave(&scope, build(gpu, signature, skeleton, key, functions));
+    return gpu_leave(&scope, build(gpu, recipe, key, functions));
 }
 
 Error *kernel_cache_find(Gpu *gpu, const Signature *signature, Functions *functions) {
     const SignatureHead *head = &signature->head;
-    Key key = {
-        {head, signature->steps, signature->addresses},
-        {sizeof *head, head->step_count * sizeof(StepSignature), head->address_count * sizeof(AddressCode)},
-        0};
-    return find(gpu, signature, path_skeleton(&head->path), &key, functions);
+    Key key = {{head, signature->steps, signature->addresses, signature->calls},
+               {sizeof *head, head->step_count * sizeof(StepSignature),
+                head->address_count * sizeof(AddressCode), head->call_count * sizeof(CallCode)},
+               0};
+    Recipe recipe = {signature, path_skeleton(&head->path),
+                     head->call_count ? signature->routines[head->call_count - 1] : NULL};
+    return find(gpu, &recipe, &key, functions);
 }
 
-Error *kernel_cache_find_text(Gpu *gpu, const char *text, const Skeleton *skeleton, Functions *functions) {
-    return find(gpu, NULL, skeleton, &(Key){{text, "", ""}, {strlen(text) + 1, 0, 0}, 0}, functions);
+Error *kernel_cache_find_text(Gpu *gpu, const char *text, const Skeleton *skeleton, const Routine *functor,
+                              Functions *functions) {
+    return find(gpu, &(Recipe){NULL, skeleton, functor}, &(Key){{text, "", "", ""}, {strlen(text) + 1}, 0},
+                functions);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/embedded.h"
 #include "base/memory.h"
 #include "base/os.h"
 #include "cuda/driver.h"
@@ -121,13 +122,17 @@ static Error *compile_error(nvrtcProgram program, nvrtcResult result, int archit
     return error;
 }
 
-static Error *build(nvrtcProgram program, int architecture, void **cubin, size_t *size) {
+static Error *build(nvrtcProgram program, bool has_functors, int architecture, void **cubin, size_t *size) {
     char target[32];
     (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
     const char *options[8] = {NVRTC_OPTIONS, target};
     int count = 0;
     while (options[count])
         count++;
+    if (has_functors) {
+        options[count++] = "--device-as-default-execution-space";
+        options[count++] = "--disable-warnings"; /* which would bury an error */
+    }
     if (nvrtc.version >= 1204)
         options[count++] = "--minimal"; /* leaves out built-in declarations that we do not use */
     if (nvrtc.version >= 1209)
@@ -146,19 +151,25 @@ static Error *build(nvrtcProgram program, int architecture, void **cubin, size_t
     return error;
 }
 
-Error *nvrtc_compile(const char *source, int architecture, void **cubin, size_t *size) {
+Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
     lock_take(&lock);
     Error *error = nvrtc.version ? NULL : open_locked();
     lock_drop(&lock);
     TRY(error);
-    const char *names[MAX_KERNEL_FILES], *texts[MAX_KERNEL_FILES];
-    for (int k = 0; k < kernel_file_count; k++) {
-        names[k] = kernel_files[k].name;
-        texts[k] = kernel_files[k].text;
+    /* What C's headers would declare is built in or in the prelude, so they are empty. */
+    enum { C_HEADERS = 9 };
+    const char *names[C_HEADERS + MAX_EMBEDDED_FILES] = {"float.h",   "limits.h", "math.h",
+                                                         "stdbool.h", "stddef.h", "stdint.h",
+                                                         "stdio.h",   "stdlib.h", "string.h"};
+    const char *texts[C_HEADERS + MAX_EMBEDDED_FILES];
+    int count = C_HEADERS + embedded_file_count;
+    for (int k = 0; k < count; k++) {
+        names[k] = k < C_HEADERS ? names[k] : embedded_files[k - C_HEADERS].name;
+        texts[k] = k < C_HEADERS ? "" : embedded_files[k - C_HEADERS].text;
     }
     nvrtcProgram program;
-    NVRTC_TRY(nvrtcCreateProgram, &program, source, "ixview.cu", kernel_file_count, texts, names);
-    error = build(program, architecture, cubin, size);
+    NVRTC_TRY(nvrtcCreateProgram, &program, source, "ixview.cu", count, texts, names);
+    error = build(program, has_functors, architecture, cubin, size);
     (void)NVRTC(nvrtcDestroyProgram, &program);
     return error;
 }

@@ -14,6 +14,17 @@ static bool gathers(const Plan *plan) {
     return false;
 }
 
+/* The most lanes that a thread should have, since each inlines the functors, and keeps what one fails with.
+ */
+static int most_lanes(const Plan *plan) {
+    int most = 16;
+    for (const Call *call = plan->calls; call < plan->calls + plan->call_count; call++) {
+        int lanes = call->functor->routine->is_long ? 1 : call->code.can_fail ? tune("FAILLANES", 4) : most;
+        most = lanes < most ? lanes : most;
+    }
+    return plan->store.by_step ? 1 : most;
+}
+
 /* Without repeats, only a sum is faster as an atomic: by 38% into random elements, and by 8% if its values
  * are gathered. Into ascending elements it is 15% slower. */
 static bool updates_alone(const Plan *plan) {
@@ -100,6 +111,7 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
     if (plan->step_count > LONG_PROGRAM && width > 2)
         width = 2;
+    width = width < most_lanes(plan) ? width : most_lanes(plan);
     const Address *leader =
         plan->store.address == NO_ADDRESS ? widest : &plan->addresses[plan->store.address];
     while (width > 1 && !is_vector(plan, leader, last, width))
@@ -112,7 +124,11 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
 static int choose_groups(const Plan *plan, int width) {
     if (plan->step_count > LONG_PROGRAM || width > 4)
         return 1;
-    return width == 1 ? tune("SGROUPS", 4) : plan_is_indexed(plan) ? 2 : tune("DGROUPS", 1);
+    int groups = width == 1              ? tune("SGROUPS", 4)
+                 : plan->reduction.out   ? tune("RGROUPS", 4)
+                 : plan_is_indexed(plan) ? 2
+                                         : tune("DGROUPS", 1);
+    return groups * width <= most_lanes(plan) ? groups : most_lanes(plan) / width;
 }
 
 /* As in a + a.T, where it saves 14%. */
@@ -145,7 +161,13 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
     Path path = {.combining = (uint8_t)combining, .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
     if (combining != COMBINE_NOT)
         path.sink = (uint8_t)sink_choose(plan, preference);
-    if (path_follows_keys(&path)) {
+    if (plan->reduction.out || plan_has_effects(plan)) {
+        path.sink = plan->reduction.out ? SINK_REDUCED : SINK_VISITED;
+        path.by_columns = plan->reduction.out && plan_reduces_by_columns(plan);
+        path.large_blocks = plan->block_size > BLOCK_THREADS;
+        path.width = path.by_columns ? 1 : (uint8_t)choose_width(plan, combining, architecture);
+        path.groups = (uint8_t)choose_groups(plan, path.width);
+    } else if (path_follows_keys(&path)) {
         follow_keys(plan, architecture, &path);
     } else if (path.sink != SINK_DIRECT) {
         path.width = 1;
@@ -153,7 +175,8 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
                       : path.sink == SINK_BINNED    ? tune("BINGROUPS", 4)
                                                     : (uint8_t)choose_groups(plan, 1);
         path.one_value = path.sink != SINK_POOLED && sink_has_one_value(plan);
-    } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM) {
+    } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
+               most_lanes(plan) >= TILE_RUN * TILE_RUN) {
         path.tiled = true;
         path.mirrored = reads_own_transpose(plan);
         path.width = path.groups = TILE_RUN;
@@ -183,14 +206,21 @@ Reach path_reach(const Plan *plan, const Path *path, int address) {
 const char *path_name(const Path *path) {
     static const char *const names[] = {[SINK_DIRECT] = "plain",  [SINK_POOLED] = "pooled",
                                         [SINK_BINNED] = "binned", [SINK_PARTITIONED] = "partitioned",
-                                        [SINK_FOLDED] = "folded", [SINK_ORDERED] = "ordered"};
+                                        [SINK_FOLDED] = "folded", [SINK_ORDERED] = "ordered",
+                                        [SINK_VISITED] = "plain", [SINK_REDUCED] = "by rows"};
+    if (path->by_columns)
+        return "by columns";
     return path->tiled ? "tiled" : names[path->sink];
 }
 
 const Skeleton *path_skeleton(const Path *path) {
     static const Skeleton map = {"map", {"ixview_map"}}, binned = {"binned", {"ixview_binned"}},
                           partitioned = {"partitioned", {"ixview_partition", "ixview_apply_partitions"}},
-                          segmented = {"segmented", {"ixview_segmented"}};
+                          segmented = {"segmented", {"ixview_segmented"}},
+                          visit = {"visit", {"ixview_visit"}},
+                          reduce = {"reduce", {"ixview_reduce", "ixview_join_splits"}};
+    if (path->sink == SINK_VISITED || path->sink == SINK_REDUCED)
+        return path->sink == SINK_VISITED ? &visit : &reduce;
     if (path_follows_keys(path))
         return &segmented;
     return path->sink == SINK_BINNED ? &binned : path->sink == SINK_PARTITIONED ? &partitioned : &map;

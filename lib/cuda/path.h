@@ -16,6 +16,8 @@ typedef struct Path {
     uint8_t combining, sink;
     bool one_value;             /* a binned or partitioned update has the same value everywhere */
     uint8_t key_axis, key_size; /* where it follows keys, its groups are neighbours along their axis */
+    bool by_columns;            /* of a reduction */
+    bool large_blocks;          /* a visit's may have more than BLOCK_THREADS */
 } Path;
 
 static inline bool path_follows_keys(const Path *path) {
@@ -27,10 +29,12 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
 /* What the log calls it. */
 const char *path_name(const Path *path);
 
-/* A file in kernels/, and the one or two kernels in it. */
+enum { MAX_KERNELS = 4 };
+
+/* A file in kernels/, and the kernels in it. */
 typedef struct Skeleton {
     const char *file;
-    const char *kernels[2];
+    const char *kernels[MAX_KERNELS];
 } Skeleton;
 
 const Skeleton *path_skeleton(const Path *path);

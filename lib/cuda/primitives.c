@@ -6,33 +6,38 @@
 
 static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
-                      study_skeleton = {"study", {"ixview_study"}};
+                      study_skeleton = {"study", {"ixview_study"}},
+                      clear_skeleton = {"clear", {"ixview_clear"}};
 
-enum { SPANS_EACH = 6 }; /* for a multiprocessor; three sort 5e6 keys 9% slower */
+enum {
+    SPANS_EACH = 4
+}; /* for a multiprocessor, which holds that many blocks of the radix pass, or half as many */
 
-PrimitiveText primitive_text(const char *file, int key_size, int value_size) {
+PrimitiveText primitive_text(const char *file, const RadixPass *pass) {
     PrimitiveText source;
     (void)snprintf(source.text, sizeof source.text,
-                   "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#include \"cuda/kernels/%s.cuh\"\n", key_size,
-                   value_size, file);
+                   "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#define FLOATS %d\n#define WIDE %d\n#include "
+                   "\"cuda/kernels/%s.cuh\"\n",
+                   pass->keys.size, pass->value_size, pass->order.infinity != 0,
+                   pass->keys.count > UINT32_MAX - SPAN_TILE, file);
     return source;
 }
 
-static Error *find(const CudaStream *self, const Skeleton *skeleton, int key_size, int value_size,
+static Error *find(const CudaStream *self, const Skeleton *skeleton, const RadixPass *pass,
                    Functions *functions) {
-    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, key_size, value_size).text,
-                                  skeleton, functions);
+    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, pass).text, skeleton, NULL,
+                                  functions);
 }
 
 int cuda_count_spans(Stream *stream) {
-    int spans = SPANS_EACH * ((CudaStream *)stream)->gpu->machine.processors;
+    int spans = tune("SPANS", SPANS_EACH) * ((CudaStream *)stream)->gpu->machine.processors;
     return spans < MAX_SPANS ? spans : MAX_SPANS;
 }
 
 Error *cuda_scan(Stream *stream, const Scan *scan) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &scan_skeleton, 0, 0, &functions));
+    TRY(find(self, &scan_skeleton, &(RadixPass){0}, &functions));
     int64_t spans = (int64_t)spans_of(scan->count, scan->span);
     if (spans > 1)
         TRY(stream_launch(self, functions.at[0], spans - 1, 0, scan));
@@ -42,7 +47,7 @@ Error *cuda_scan(Stream *stream, const Scan *scan) {
 static Error *launch_radix(Stream *stream, const RadixPass *pass, int which) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &radix_skeleton, pass->keys.size, pass->value_size, &functions));
+    TRY(find(self, &radix_skeleton, pass, &functions));
     return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, pass->span), 0, pass);
 }
 
@@ -57,8 +62,16 @@ Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
 Error *cuda_study(Stream *stream, Keys keys, Study *study) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &study_skeleton, keys.size, 0, &functions));
+    TRY(find(self, &study_skeleton, &(RadixPass){.keys.size = keys.size}, &functions));
     CU_TRY(cuMemsetD8Async, device_address(study), 0, sizeof *study, stream_handle(self));
     return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
                          &(StudyJob){keys, study});
+}
+
+Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {
+    const CudaStream *self = (CudaStream *)stream;
+    Functions functions;
+    TRY(find(self, &clear_skeleton, &(RadixPass){0}, &functions));
+    ClearJob job = {stream_launch_head(self, pass, 1), data, size};
+    return stream_launch(self, functions.at[0], self->gpu->machine.processors, 0, &job);
 }

@@ -1,6 +1,7 @@
 #include "cuda/run.h"
 
 #include "cuda/kernel_cache.h"
+#include "cuda/reduce.h"
 #include "cuda/sink.h"
 #include "scalar/op.h"
 
@@ -13,7 +14,12 @@ bool cuda_wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
 }
 
 size_t cuda_wants_scratch(Stream *stream, const Plan *plan) {
-    return sink_wants_scratch(plan, &((CudaStream *)stream)->gpu->machine, stream->preference);
+    const Machine *machine = &((CudaStream *)stream)->gpu->machine;
+    if (!plan->reduction.out)
+        return sink_wants_scratch(plan, machine, stream->preference);
+    Path path = path_choose(plan, machine, stream->preference);
+    Spread spread = reduce_spread(plan, &path, machine);
+    return reduce_scratch_size(&spread);
 }
 
 static int64_t lesser(int64_t a, int64_t b) {
@@ -71,6 +77,33 @@ static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *
     return NULL;
 }
 
+static Error *run_visit(const CudaStream *self, const Plan *plan, Kernel *kernel,
+                        const Functions *functions) {
+    int threads = plan->block_size ? plan->block_size : functions->block_size;
+    int64_t units = (int64_t)kernel->arguments.words[GRID_UNITS];
+    int64_t blocks = (units - 1) / ((int64_t)threads * kernel->signature.head.path.groups) + 1;
+    kernel_sink_words(kernel)[SINK_BLOCKS] = (u64)blocks;
+    return stream_launch_sized(self, functions->at[0], lesser(blocks, INT32_MAX), threads, 0,
+                               &kernel->arguments);
+}
+
+static Error *run_reduction(const CudaStream *self, const Plan *plan, Kernel *kernel,
+                            const Functions *functions) {
+    Spread spread = reduce_spread(plan, &kernel->signature.head.path, &self->gpu->machine);
+    u64 *words = kernel_sink_words(kernel);
+    memcpy(words + REDUCE_INITIAL, &plan->reduction.initial, sizeof(Value));
+    words[REDUCE_OUT] = device_address(plan->reduction.out);
+    words[REDUCE_SCRATCH] = device_address(plan->scratch);
+    words[REDUCE_RESULTS] = (u64)spread.results;
+    words[REDUCE_UNITS] = (u64)spread.units;
+    words[REDUCE_TILES] = (u64)spread.tiles;
+    words[REDUCE_SPLITS] = (u64)spread.splits;
+    words[REDUCE_SHIFT] = (u64)spread.shift;
+    TRY(stream_launch(self, functions->at[0], spread.tiles * spread.splits, 0, &kernel->arguments));
+    return spread.splits > 1 ? stream_launch(self, functions->at[1], spread.tiles, 0, &kernel->arguments)
+                             : NULL;
+}
+
 Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     const CudaStream *self = (CudaStream *)stream;
     Kernel kernel;
@@ -79,7 +112,11 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     TRY(kernel_cache_find(self->gpu, &kernel.signature, &functions));
     const Path *path = &kernel.signature.head.path;
     stream_log_pass(stream, plan, path_name(path));
-    kernel.arguments.launch = (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)plan->weight};
+    kernel.arguments.launch = stream_launch_head(self, pass, plan->weight);
+    if (path->sink == SINK_VISITED)
+        return run_visit(self, plan, &kernel, &functions);
+    if (path->sink == SINK_REDUCED)
+        return run_reduction(self, plan, &kernel, &functions);
     if (path->sink != SINK_DIRECT)
         put_sink_words(plan, &kernel);
     if (path->sink == SINK_BINNED)

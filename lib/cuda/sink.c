@@ -39,7 +39,7 @@ static bool can_bin(const Plan *plan) {
 /* A region's offsets must fit in 32 bits. */
 static bool can_partition(const Plan *plan) {
     return plan_scatters(plan) && plan_pooling(plan) && !plan->ordered && plan->keys == NO_ADDRESS &&
-           value_size(plan) <= 8 && plan->step_count <= LONG_PROGRAM &&
+           value_size(plan) <= 8 && plan->step_count <= LONG_PROGRAM && !plan->call_count &&
            plan_target_span(plan).length <= (int64_t)REGIONS << 32;
 }
 
@@ -71,10 +71,13 @@ Sink sink_choose(const Plan *plan, Preference preference) {
 bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *machine) {
     if (!groups->keys)
         return false;
+    if (groups->row_is_strewn)
+        return false;
     if (groups->row >= MIN_FOLDED_ROW)
         return plan->store.repeats && plan_pooling(plan);
     /* Gathering the values instead of scattering them is a loss if the cache holds the target. */
-    return groups->order && (!groups->gathers || target_bytes(plan) > machine->cache_bytes);
+    return groups->order && groups_gather_less(plan, groups) &&
+           (!groups->gathers || target_bytes(plan) > machine->cache_bytes);
 }
 
 static int64_t tile_bytes(const Plan *plan) {

@@ -1,5 +1,6 @@
 #include "cuda/source.h"
 
+#include "cuda/calls.h"
 #include "scalar/op.h"
 
 static const DtypeInfo *type_of(const Signature *signature, int step) {
@@ -44,6 +45,20 @@ static void write_guard(const StepCode *code, Text *text) {
     text_add(text, "cast_is_possible(a, %.0f.0, %.0f.0)", lowest, above);
 }
 
+static void write_call(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    const DtypeInfo *type = type_of(signature, k), *stored = &dtype_table[signature->head.store.dtype];
+    text_add(text, "%s(r%d, %s, %#xu, %#xu, CALL_%d", code->kind == STEP_CALL ? "CALL" : "CHANGE", k,
+             type->type_text, code->bit, code->needs, code->op);
+    for (int operand = 0; operand < code->operand_count; operand++)
+        text_add(text, ", LANE(r%d)", code->operands[operand]);
+    if (code->kind == STEP_CALL)
+        return;
+    text_add(text, ", %s, %s, %s, %s, %s, ", type->part_text, type->family_text, stored->type_text,
+             stored->part_text, stored->family_text);
+    write_place(signature, code->address, text);
+}
+
 static void write_step(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
     const DtypeInfo *type = type_of(signature, k), *operand = type_of(signature, code->operands[0]);
@@ -73,6 +88,10 @@ static void write_step(const Signature *signature, int k, Text *text) {
     case STEP_GUARD:
         text_add(text, "GUARD(r%d, %s, r%d, %#xu, %#xu, ", k, type->type_text, in[0], code->bit, code->needs);
         write_guard(code, text);
+        break;
+    case STEP_CALL:
+    case STEP_CHANGE:
+        write_call(signature, k, text);
         break;
     case STEP_CONVERT:
         text_add(text, "CAST(r%d, %s, %s, %s, r%d, %s", k, type->type_text, type->part_text,
@@ -114,9 +133,24 @@ static void write_rule(const Signature *signature, Text *text) {
              value->unsigned_text);
 }
 
+static void write_reduction(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    int dtype = signature->steps[head->store.value].code.dtype;
+    const DtypeInfo *type = &dtype_table[dtype], *stored = &dtype_table[head->store.dtype];
+    text_add(text, "#define BY_COLUMNS %d\n#define REDUCTION_TYPES TYPES(%s, %s, %s, %s, %s, %s)\n",
+             head->path.by_columns, type->type_text, type->unsigned_text, type->family_text,
+             stored->type_text, stored->part_text, stored->family_text);
+    if (head->reduction_op)
+        text_add(text, "#define COMBINED %s\n", op_expression(head->reduction_op, dtype));
+    else
+        text_add(text, "#define COMBINING_CALL CALL_%d\n", head->reduction_call);
+}
+
 static void write_sink(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
     const Path *path = &head->path;
+    if (path->sink == SINK_REDUCED)
+        write_reduction(signature, text);
     if (path->sink == SINK_POOLED)
         text_add(text, "#define POOLS\n");
     if (path->sink == SINK_BINNED)
@@ -131,6 +165,10 @@ static void write_sink(const Signature *signature, Text *text) {
 static void write_site(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
     FaultSite site = code->site;
+    if (site.kind == FAULT_FUNCTOR) {
+        text_add(text, " \\\n    CALL_SITE(%#xu, r%d)", code->bit, k);
+        return;
+    }
     text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind, site.rule,
              site.axis, site.ndim, site.dtype, site.kind == FAULT_CAST ? "f64_bits" : "(u64)",
              code->operands[0]);
@@ -152,6 +190,10 @@ static bool has_complex(const Signature *signature) {
 
 void source_write(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
+    if (head->call_count)
+        calls_write_prelude(head->path.large_blocks ? 1024 : BLOCK_THREADS, text);
+    for (int k = 0; k < head->call_count; k++)
+        calls_write_functor(k, &signature->calls[k], signature->routines[k], head->call_words[k], text);
     text_add(text,
              "#define RANK %d\n#define WIDTH %d\n#define GROUPS %d\n#define TILED %d\n#define WIDE %d\n",
              head->rank, head->path.width, head->path.groups, head->path.tiled, head->path.wide);
@@ -170,7 +212,9 @@ void source_write(const Signature *signature, Text *text) {
         text_add(text, " \\\n    ");
         write_step(signature, k, text);
     }
-    if (head->store.address != NO_ADDRESS) {
+    if (head->path.sink == SINK_REDUCED)
+        text_add(text, " \\\n    FOLD(r%d)", head->store.value);
+    if (head->store.address != NO_ADDRESS && !head->store.by_step) {
         text_add(text, " \\\n    ");
         write_store(signature, text);
     }

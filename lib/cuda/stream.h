@@ -26,12 +26,21 @@ static inline CUstream stream_handle(const CudaStream *self) {
     return foreign ? device_pointer(LEGACY_STREAM) : self->stream.handle;
 }
 
-/* Every kernel has one parameter, and blocks of one size. */
+/* Every kernel has one parameter. */
+static inline Error *stream_launch_sized(const CudaStream *self, CUfunction function, int64_t blocks,
+                                         int threads, int64_t shared_bytes, const void *parameter) {
+    void *parameters[] = {(void *)parameter};
+    return CU_ERROR(cuLaunchKernel, function, (unsigned)blocks, 1, 1, (unsigned)threads, 1, 1,
+                    (unsigned)shared_bytes, stream_handle(self), parameters, NULL);
+}
+
 static inline Error *stream_launch(const CudaStream *self, CUfunction function, int64_t blocks,
                                    int64_t shared_bytes, const void *parameter) {
-    void *parameters[] = {(void *)parameter};
-    return CU_ERROR(cuLaunchKernel, function, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1,
-                    (unsigned)shared_bytes, stream_handle(self), parameters, NULL);
+    return stream_launch_sized(self, function, blocks, BLOCK_THREADS, shared_bytes, parameter);
+}
+
+static inline Launch stream_launch_head(const CudaStream *self, const Pass *pass, int64_t weight) {
+    return (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)weight};
 }
 
 /* Allocations and uploads are not captured: they are done at once on the side stream, and the graph holds the

@@ -1,7 +1,7 @@
 #include "ops/grouped.h"
 
 #include "base/memory.h"
-#include "ops/sort.h"
+#include "ops/radix.h"
 #include "plan/derive.h"
 
 /* Fewer elements than this are done sooner than they are regrouped. */

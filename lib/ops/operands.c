@@ -1,6 +1,7 @@
 #include "ops/operands.h"
 
 #include "array/pack.h"
+#include "ops/calls.h"
 
 /* Whether the address is loaded only to be used as an index, which any integer type can be. */
 static bool is_only_an_index(const Plan *plan, int address) {
@@ -8,7 +9,8 @@ static bool is_only_an_index(const Plan *plan, int address) {
         for (int k = 0; k < step->code.operand_count; k++)
             if (plan->steps[step->code.operands[k]].code.address == address && step->code.kind != STEP_INDEX)
                 return false;
-    return plan->store.address == NO_ADDRESS || plan->steps[plan->store.value].code.address != address;
+    bool has_value = plan->store.address != NO_ADDRESS || plan->reduction.out;
+    return !has_value || plan->steps[plan->store.value].code.address != address;
 }
 
 static bool reads(const Address *address, const Array *memory) {
@@ -53,6 +55,10 @@ static Error *upload(Queue *queue, Plan *plan, const Array *memory) {
 }
 
 Error *operands_gather(Queue *queue, Plan *plan) {
+    for (int k = 0; k < plan->call_count; k++)
+        TRY(calls_gather(queue, &plan->calls[k],
+                         plan->store.address == NO_ADDRESS ? NULL
+                                                           : plan->addresses[plan->store.address].memory));
     for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
          address++) {
         const Array *memory = address->memory;

@@ -4,8 +4,8 @@
 #include "array/view.h"
 #include "base/memory.h"
 #include "ops/operands.h"
+#include "ops/radix.h"
 #include "ops/result.h"
-#include "ops/sort.h"
 #include "plan/derive.h"
 #include "plan/lower.h"
 

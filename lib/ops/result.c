@@ -17,7 +17,7 @@ Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src,
     error = error ? error : array_publish(&node, &array);
     buffer_disown(buffer);
     if (!error && src)
-        error = ops_evaluate(queue, array, src, VERB_COPY);
+        error = ops_evaluate(queue, array, src, &(Pass){.verb = VERB_COPY, .counts = true});
     if (error)
         handle_release(array);
     else
@@ -46,7 +46,7 @@ static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size
     Array dense;
     TRY(queue_scratch(queue, size, &data));
     TRY(layout_describe(&dense, queue->stream->device, data, src->dtype, &src->shape, NULL));
-    TRY(ops_evaluate(queue, &dense, src, VERB_READ));
+    TRY(ops_evaluate(queue, &dense, src, &(Pass){.verb = VERB_READ}));
     return queue_download(queue, host, data, size);
 }
 

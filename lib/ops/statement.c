@@ -41,11 +41,11 @@ static Error *run_without_elements(Queue *queue, const Plan *plan, Plan *tests, 
     return queue_run(queue, tests, pass);
 }
 
-static Error *run_plan(Queue *queue, Plan *plan, Pass *pass) {
+Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     bool empty = shape_count(&plan->loop) == 0;
     if (!empty)
         TRY(operands_gather(queue, plan));
-    int overlap = empty ? 0 : find_overlap(plan, 0);
+    int overlap = empty || plan->store.address == NO_ADDRESS ? plan->step_count : find_overlap(plan, 0);
     if (empty || plan->strict || overlap < plan->step_count) {
         Plan *part = memory_allocate(sizeof *part);
         if (!part)
@@ -55,7 +55,10 @@ static Error *run_plan(Queue *queue, Plan *plan, Pass *pass) {
         memory_free(part);
         TRY(error);
     }
-    return empty ? NULL : ops_run_stores(queue, plan, pass);
+    if (empty)
+        return NULL;
+    bool only_stores = plan->store.address != NO_ADDRESS && !plan_has_effects(plan);
+    return only_stores ? ops_run_stores(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
 static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered,
@@ -70,12 +73,12 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
         return NULL;
     Pass pass = {.verb = op ? VERB_UPDATE : VERB_ASSIGN, .op = (u8)op, .counts = true};
     TRY(queue_begin(queue));
-    return queue_end(queue, run_plan(queue, &plan, &pass));
+    return queue_end(queue, ops_run_plan(queue, &plan, &pass));
 }
 
-Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Verb verb) {
+Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
     Plan plan;
     TRY(lower(queue, dst, 0, src, false, &plan));
     plan.store.zeroes = true;
-    return run_plan(queue, &plan, &(Pass){.verb = (u8)verb, .counts = verb != VERB_READ});
+    return ops_run_plan(queue, &plan, pass);
 }

@@ -8,6 +8,9 @@
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags);
 
 /* Assigns to fresh dense memory, which is zero wherever nothing is stored. The queue has been begun. */
-Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Verb verb);
+Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass);
+
+/* Runs a plan that has just been lowered, with all its passes. The queue has been begun. */
+Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass);
 
 #endif

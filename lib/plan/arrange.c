@@ -3,6 +3,9 @@
 /* Tiles pay only if both of their axes fill a good part of one. */
 enum { MIN_TILED_SIZE = 16 };
 
+/* Fewer elements for each result are not worth sharing among threads, or a vector's lanes. */
+enum { MIN_REDUCED_ROW = 16 };
+
 static void copy_axis(Plan *plan, int to, int from) {
     plan->loop.sizes[to] = plan->loop.sizes[from];
     for (int k = 0; k < plan->address_count; k++)
@@ -51,6 +54,34 @@ static void follow_destination(Plan *plan) {
     }
 }
 
+/* How far the loads move along an axis, at most; the furthest of all if none does. */
+static int64_t load_stride(const Plan *plan, int axis) {
+    int64_t stride = 0;
+    for (int k = 0; k < plan->address_count; k++)
+        if (plan->addresses[k].dtype && magnitude(plan->addresses[k].strides[axis]) > stride)
+            stride = magnitude(plan->addresses[k].strides[axis]);
+    return stride ? stride : INT64_MAX;
+}
+
+/* Puts the kept axes together, in their order, and the reduced ones in that of the loads. Whichever group has
+ * the axis that the loads move least along comes last. */
+static void part_reduced_axes(Plan *plan) {
+    int nearest = 0;
+    for (int axis = 1; axis < plan->loop.ndim; axis++)
+        nearest = load_stride(plan, axis) <= load_stride(plan, nearest) ? axis : nearest;
+    bool by_columns = plan_keeps_axis(plan, nearest) ||
+                      shape_count(&plan->loop) / plan_count_results(plan) < MIN_REDUCED_ROW;
+    for (int axis = 1; axis < plan->loop.ndim; axis++)
+        for (int at = axis; at > 0; at--) {
+            bool kept = plan_keeps_axis(plan, at), in_order = kept == by_columns;
+            if (kept == plan_keeps_axis(plan, at - 1))
+                in_order = kept || load_stride(plan, at - 1) >= load_stride(plan, at);
+            if (in_order)
+                break;
+            swap_with_next(plan, at - 1);
+        }
+}
+
 static bool runs_into(const Plan *plan, int outer, int inner) {
     for (int k = 0; k < plan->address_count; k++) {
         const int64_t *strides = plan->addresses[k].strides;
@@ -77,7 +108,8 @@ static void merge_axes(Plan *plan) {
 /* If a load is contiguous along another axis than the last, brings that axis next to the last. */
 static void find_transposed_load(Plan *plan) {
     int last = plan->loop.ndim - 1;
-    if (plan->store.repeats || plan->loop.sizes[last] < MIN_TILED_SIZE)
+    if (plan->store.repeats || plan->reduction.out || plan_has_effects(plan) ||
+        plan->loop.sizes[last] < MIN_TILED_SIZE)
         return;
     for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
          address++) {
@@ -99,6 +131,8 @@ void plan_arrange(Plan *plan) {
     drop_single_axes(plan);
     if (plan->store.address != NO_ADDRESS)
         follow_destination(plan);
+    else if (plan->reduction.out)
+        part_reduced_axes(plan);
     merge_axes(plan);
     find_transposed_load(plan);
     plan_trace(plan);

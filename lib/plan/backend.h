@@ -41,9 +41,11 @@ static inline bool stream_faulted(const Stream *stream) {
 static inline void stream_log_pass(const Stream *stream, const Plan *plan, const char *path) {
     if (stream->logs)
         os_warn("path %s%s: %s a loop of shape %s on %s", plan->keys == NO_ADDRESS ? "" : "grouped, ", path,
-                plan->store.address == NO_ADDRESS ? "testing"
-                : plan->store.op                  ? "updating"
-                                                  : "assigning",
+                plan->reduction.out                 ? "reducing"
+                : plan_has_effects(plan)            ? "visiting"
+                : plan->store.address == NO_ADDRESS ? "testing"
+                : plan->store.op                    ? "updating"
+                                                    : "assigning",
                 SHAPE_TEXT(&plan->loop), DEVICE_TEXT(stream->device));
 }
 
@@ -53,6 +55,18 @@ typedef enum Purpose {
     PURPOSE_SCRATCH, /* of one call */
     PURPOSE_SPEED,   /* scratch that the call can do without, so it is not worth a wait */
 } Purpose;
+
+/* A stable sort by a comparator. Whatever that answers, the result is a permutation. */
+typedef struct MergeSort {
+    const Call *less;
+    bool descending;
+    Keys keys;      /* of any size, and at least one; they are left as they are */
+    int value_size; /* of the places that the keys came from: 4 or 8, or 0 if those are not wanted */
+    char *keys_out[2], *values_out[2]; /* the results, then spare room as large */
+    u64 *splits;                       /* scratch, with one for each MIN_MERGE_TILE keys and two more */
+} MergeSort;
+
+enum { MIN_MERGE_TILE = 512 };
 
 /* A point in a stream's work. */
 typedef struct Fence Fence;
@@ -81,11 +95,22 @@ struct Backend {
     /* Whether the plan should visit its elements by groups. Those of a prepared index have their keys. */
     bool (*wants_groups)(Stream *stream, const Plan *plan, const Groups *groups);
 
-    /* The bytes of `scratch` with which an arranged plan would run faster. NULL if that is always 0. */
+    /* Makes a call ready, as by compiling it. NULL for a device that compiles calls into its kernels, and
+     * cannot run a host function. */
+    Error *(*load_call)(Stream *stream, Call *call);
+
+    /* The bytes of `scratch` that an arranged reduction needs, or with which another plan would run faster.
+     * NULL if that is always 0. */
     size_t (*wants_scratch)(Stream *stream, const Plan *plan);
 
     /* Runs an arranged plan, unless the fault of a pass with another serial is recorded. */
     Error *(*run)(Stream *stream, const Plan *plan, const Pass *pass);
+
+    /* This is dropped as a plan is. */
+    Error *(*merge_sort)(Stream *stream, const MergeSort *sort, const Pass *pass);
+
+    /* Zeroes memory of our own if any fault is recorded, and counts as dropped as a plan does. */
+    Error *(*clear_if_faulted)(Stream *stream, char *data, size_t size, const Pass *pass);
 
     /* The primitives. They write only our own memory and are safe on any data, so no fault drops them. */
 

@@ -35,6 +35,18 @@ uint8_t emit_address(Emitter *emitter, const Address *address) {
     return (uint8_t)plan->address_count++;
 }
 
+uint8_t emit_call(Emitter *emitter, const Call *call) {
+    Plan *plan = emitter->plan;
+    for (int k = 0; k < plan->call_count; k++)
+        if (plan->calls[k].functor == call->functor &&
+            !memcmp(&plan->calls[k].code, &call->code, sizeof call->code))
+            return (uint8_t)k;
+    if (!has_room(emitter, plan->call_count, MAX_CALLS, "functors"))
+        return 0;
+    plan->calls[plan->call_count] = *call;
+    return (uint8_t)plan->call_count++;
+}
+
 static bool same_step(const Plan *plan, const Step *known, const Step *step, bool test, bool faults) {
     if (known->code.kind != step->code.kind)
         return false;
@@ -52,7 +64,8 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
         if (same_step(plan, &plan->steps[k], step, test, faults))
             return (Register){(uint16_t)k, step->code.needs | plan->steps[k].code.bit};
     if (!has_room(emitter, plan->step_count, MAX_STEPS, "steps") ||
-        (test && !has_room(emitter, emitter->test_count, MAX_TESTS, "tests of indices, divisors and casts")))
+        (test && !has_room(emitter, emitter->test_count, MAX_TESTS,
+                           "tests of indices, divisors, casts and functors")))
         return (Register){0, 0};
     Step *added = &plan->steps[plan->step_count];
     *added = *step;

@@ -36,6 +36,9 @@ Register emit_select(Emitter *emitter, Register condition, Register a, Register 
 /* Tests `value` for the fault in `site` wherever it means anything and the tests in `needs` have passed. */
 Register emit_guard(Emitter *emitter, Register value, FaultSite site, uint32_t needs);
 
+/* Adds a call to the plan's list, unless it is there, and returns its number. */
+uint8_t emit_call(Emitter *emitter, const Call *call);
+
 /* The tests that the registers in an address depend on. */
 uint32_t emit_address_needs(const Emitter *emitter, uint8_t address);
 

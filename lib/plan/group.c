@@ -3,8 +3,9 @@
 #include "plan/subset.h"
 #include "scalar/bounds.h"
 
-/* The most that a derived plan adds: a key, its position, its place and that place's coordinates. */
-enum { ADDED_STEPS = 4 + MAX_AXES, ADDED_ADDRESSES = 3 };
+/* The most that a derived plan adds: a key, its position, its place and that place's coordinates. Their
+ * addresses and the new store's may stand beside the old store's, if the source loads from that. */
+enum { ADDED_STEPS = 4 + MAX_AXES, ADDED_ADDRESSES = 4 };
 
 static const Address *store_of(const Plan *plan) {
     return &plan->addresses[plan->store.address];
@@ -48,6 +49,9 @@ static void number_targets(const Plan *plan, Groups *groups) {
         span_extend(&span, plan->steps[store->terms[k]].extent, store->term_strides[k]);
         stride = common_divisor(stride, store->term_strides[k]);
     }
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        groups->row_is_strewn |= !(groups->axes >> axis & 1) && plan->loop.sizes[axis] > 1 &&
+                                 magnitude(store->strides[axis]) > stride;
     groups->start = span.lowest;
     groups->stride = stride ? stride : 1;
     groups->limit = (span.length - 1) / groups->stride + 1;
@@ -122,6 +126,11 @@ void groups_find(const Plan *plan, Device device, Groups *groups) {
     number_targets(plan, groups);
     if (plan->prepared && device_same(plan->prepared->device, device) && follows_prepared(plan, groups))
         take_prepared(plan, groups);
+}
+
+bool groups_gather_less(const Plan *plan, const Groups *groups) {
+    int64_t values = groups->count * groups->row * dtype_size(plan->steps[plan->store.value].code.dtype);
+    return !groups->gathers || values < plan_target_span(plan).length * dtype_size(plan->store.dtype);
 }
 
 bool groups_fit(const Plan *plan) {

@@ -17,6 +17,8 @@ typedef struct Groups {
     int64_t limit;         /* the greatest key */
     uint32_t tests;        /* those that a key of 0 stands for */
     bool gathers;          /* the values differ along `axes`, so they would be read out of order */
+    bool row_is_strewn;    /* it has an axis with a greater stride than the keys', so rows are interleaved in
+                              memory */
     int key_dtype, order_dtype;
 
     char *keys;  /* sorted; NULL until they are */
@@ -26,6 +28,10 @@ typedef struct Groups {
 /* The plan has elements and is not arranged. If its prepared index has the keys on this device, they are
  * filled in. */
 void groups_find(const Plan *plan, Device device, Groups *groups);
+
+/* Whether what would be read out of order, if anything, is smaller than the target that would be visited in
+ * order. */
+bool groups_gather_less(const Plan *plan, const Groups *groups);
 
 /* Whether the plans below would stay within the limits. */
 bool groups_fit(const Plan *plan);

@@ -29,6 +29,7 @@ typedef struct Lowering {
     Emitter emitter;
     const Statement *statement;
     bool in_destination;
+    uint32_t destination_tests;
 } Lowering;
 
 static Register lower_value(Lowering *lowering, Place *place);
@@ -316,6 +317,48 @@ static Register lower_cast(Lowering *lowering, const Place *place) {
     return emit_convert(emitter, value, to);
 }
 
+/* Where elements may repeat, loading them all before the calls would lose changes, so the step does both. */
+static Register lower_call(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    Store *store = &emitter->plan->store;
+    Step step = {.code = {.kind = STEP_CALL,
+                          .dtype = (uint8_t)dtype_computed(node->dtype),
+                          .address = NO_ADDRESS,
+                          .needs = place->tests,
+                          .site = {.kind = FAULT_FUNCTOR}}};
+    StepCode *code = &step.code;
+    uint8_t dtypes[MAX_OPERANDS];
+    for (int k = 0; k < node->part_count; k++)
+        dtypes[k] = (uint8_t)dtype_computed(node->parts[k]->dtype);
+    if (node->calling.use == USE_CHANGE && store->repeats) {
+        store->by_step = true;
+        code->kind = STEP_CHANGE;
+        code->address = store->address;
+        code->needs = lowering->destination_tests;
+    }
+    for (int k = 0; k < node->part_count && code->kind == STEP_CALL; k++) {
+        Register operand = emit_convert(emitter, lower_operand(lowering, place, k), dtypes[k]);
+        code->operands[code->operand_count++] = operand.step;
+        code->needs |= operand.tests;
+    }
+    Call call =
+        call_describe(node->calling.functor, node->calling.use, code->dtype, node->part_count, dtypes);
+    code->op = emit_call(emitter, &call);
+    return emit_convert(emitter, emit_step(emitter, &step, call.code.can_fail, call.code.can_fail),
+                        node->dtype);
+}
+
+/* No view is made of a counter, so its coordinate is the loop's own, or 0. */
+static Register lower_counter(Lowering *lowering, const Place *place) {
+    const Counter *counter = &place->node->counter;
+    Address address = {.start = counter->first};
+    address.strides[counter->axis] = place->at[counter->axis].step;
+    StepCode code = {
+        .kind = STEP_NUMBER, .dtype = IXV_I64, .address = emit_address(&lowering->emitter, &address)};
+    return emit_step(&lowering->emitter, &(Step){.code = code}, false, false);
+}
+
 static Register lower_leaf_or_expression(Lowering *lowering, const Place *place) {
     const Array *node = place->node;
     switch (node->kind) {
@@ -325,6 +368,10 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
         return emit_scalar(&lowering->emitter, node->dtype, node->scalar.value);
     case NODE_OPERATOR:
         return lower_operator(lowering, place);
+    case NODE_CALL:
+        return lower_call(lowering, place);
+    case NODE_COUNTER:
+        return lower_counter(lowering, place);
     case NODE_WHERE:
         return lower_where(lowering, place);
     default:
@@ -369,8 +416,7 @@ static void lower_update(Emitter *emitter, int op, int dtype, Register value) {
 Error *plan_check_size(const Shape *shape) {
     if (shape_count(shape) <= MAX_LOOP)
         return NULL;
-    return error_new(IXV_ERROR_LIMIT,
-                     "a destination of shape %s is too large: one operation has at most 2^40 elements",
+    return error_new(IXV_ERROR_LIMIT, "the shape %s is too large: one operation has at most 2^40 elements",
                      SHAPE_TEXT(shape));
 }
 
@@ -390,45 +436,70 @@ static Error *check_statement(const Statement *statement, bool *repeats, int *op
                          : expression_check_assign(dst, src);
 }
 
-Error *plan_lower(const Statement *statement, Plan *plan) {
-    const Array *dst = statement->dst;
-    bool repeats;
-    int operand_dtype = 0;
-    TRY(check_statement(statement, &repeats, &operand_dtype));
-
-    plan->loop = dst->shape;
-    plan->store = (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats};
+static void start_plan(const Statement *statement, const Shape *loop, Store store, Plan *plan) {
+    plan->loop = *loop;
+    plan->store = store;
     plan->faulting = plan->indices = 0;
     plan->strict = plan->transposed = false;
     plan->weight = 1;
     plan->ordered = statement->ordered;
     plan->keys = NO_ADDRESS;
     plan->prepared = NULL;
-    plan->scratch = NULL;
-    plan->step_count = plan->address_count = 0;
+    plan->scratch = plan->reduction.out = NULL;
+    plan->step_count = plan->address_count = plan->call_count = plan->block_size = 0;
     plan->steps[0].code = (StepCode){.dtype = IXV_I64}; /* what a failed emitter's register 0 reads */
+}
 
-    Lowering lowering = {{.plan = plan}, statement, true};
+/* The element of an array, broadcast to the loop, that the loop is at. */
+static Place *place_in_loop(Place *place, const Array *array, const Plan *plan) {
     Coordinate loop[MAX_AXES];
-    for (int axis = 0; axis < dst->shape.ndim; axis++)
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
         loop[axis] = (Coordinate){axis, 0, 1};
+    place_in_part(place, array, loop + plan->loop.ndim, 0);
+    return place;
+}
+
+/* `whole` has the loop's shape. */
+static Error *finish_plan(Lowering *lowering, const Array *whole) {
+    Plan *plan = lowering->emitter.plan;
     Place place;
-    place_in_part(&place, dst, loop + dst->shape.ndim, 0);
-    descend(&lowering, &place);
+    plan->order = plan->faulting ? lower_position(lowering, place_in_loop(&place, whole, plan)) : NO_ADDRESS;
+    TRY(lowering->emitter.error);
+    plan_trace(plan);
+    return NULL;
+}
+
+Error *plan_lower(const Statement *statement, Plan *plan) {
+    const Array *dst = statement->dst;
+    bool repeats;
+    int operand_dtype = 0;
+    TRY(check_statement(statement, &repeats, &operand_dtype));
+    start_plan(statement, &dst->shape, (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats}, plan);
+
+    Lowering lowering = {{.plan = plan}, statement, true, 0};
+    Place place;
+    descend(&lowering, place_in_loop(&place, dst, plan));
     plan->store.address = lower_memory(&lowering, &place);
     lowering.in_destination = false;
+    lowering.destination_tests = place.tests;
 
-    place_in_part(&place, statement->src, loop + dst->shape.ndim, 0);
-    Register value = lower_value(&lowering, &place);
+    Register value = lower_value(&lowering, place_in_loop(&place, statement->src, plan));
     TRY(lowering.emitter.error);
     if (statement->op)
         lower_update(&lowering.emitter, statement->op, operand_dtype, value);
     else
         plan->store.value = emit_convert(&lowering.emitter, value, dst->dtype).step;
+    return finish_plan(&lowering, dst);
+}
 
-    place_in_part(&place, dst, loop + dst->shape.ndim, 0);
-    plan->order = plan->faulting ? lower_position(&lowering, &place) : NO_ADDRESS;
+Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan) {
+    const Array *src = statement->src;
+    TRY(plan_check_size(&src->shape));
+    start_plan(statement, &src->shape, (Store){.address = NO_ADDRESS}, plan);
+    Lowering lowering = {{.plan = plan}, statement, false, 0};
+    Place place;
+    Register value = lower_value(&lowering, place_in_loop(&place, src, plan));
     TRY(lowering.emitter.error);
-    plan_trace(plan);
-    return NULL;
+    plan->store.value = emit_convert(&lowering.emitter, value, dtype).step;
+    return finish_plan(&lowering, src);
 }

@@ -16,6 +16,10 @@ typedef struct Statement {
  */
 Error *plan_lower(const Statement *statement, Plan *plan);
 
+/* The same for a statement with no `dst`: the loop is the source's shape, and the plan computes it as `dtype`
+ * and stores nothing. */
+Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan);
+
 /* The part of those checks that is worth making before a destination is allocated. */
 Error *plan_check_size(const Shape *shape);
 

@@ -9,6 +9,13 @@ int plan_key_axis(const Plan *plan) {
     return -1;
 }
 
+int64_t plan_count_results(const Plan *plan) {
+    int64_t count = 1;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        count *= plan_keeps_axis(plan, axis) ? plan->loop.sizes[axis] : 1;
+    return count;
+}
+
 Span plan_target_span(const Plan *plan) {
     const Array *target = plan->addresses[plan->store.address].memory;
     Span span = {0, 1};
@@ -45,6 +52,9 @@ void plan_trace(Plan *plan) {
         if (step->code.kind == STEP_LOAD || step->code.kind == STEP_NUMBER ||
             step->code.kind == STEP_COORDINATE)
             varies = plan_address_varies(plan, &plan->addresses[step->code.address]);
+        bool calls = step->code.kind == STEP_CALL || step->code.kind == STEP_CHANGE;
+        if (calls && use_has_effects(plan->calls[step->code.op].code.use))
+            varies = (1U << plan->loop.ndim) - 1;
         step->varies = (uint8_t)varies;
     }
 }

@@ -7,7 +7,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
-#include "array/array.h"
+#include "plan/call.h"
 #include "scalar/fault.h"
 
 enum {
@@ -44,16 +44,18 @@ typedef enum StepKind {
     STEP_CONVERT,
     STEP_COMPUTE, /* `op` of one operand, given twice, or two; both have one type */
     STEP_SELECT,  /* the second operand if the first, else the third */
+    STEP_CALL,    /* of call number `op`, with the operands */
+    STEP_CHANGE, /* likewise with the element at `address`, which it stores to itself, one repeat at a time */
 } StepKind;
 
 /* What a compiled kernel depends on. It has no padding, so it can be compared and hashed as bytes. */
 typedef struct StepCode {
     uint32_t needs, bit;
-    uint16_t operands[3];
+    uint16_t operands[MAX_OPERANDS], unused;
     uint8_t kind, dtype, op, operand_count, address;
     FaultSite site;
 } StepCode;
-_Static_assert(sizeof(StepCode) == 24, "StepCode has padding");
+_Static_assert(sizeof(StepCode) == 36, "StepCode has padding");
 
 typedef struct Step {
     StepCode code;
@@ -67,15 +69,25 @@ typedef struct Step {
 } Step;
 
 typedef struct Store {
-    uint8_t address; /* NO_ADDRESS for a plan that only tests */
+    uint8_t address; /* NO_ADDRESS for a plan that only tests, calls or reduces */
     uint8_t dtype;
     uint8_t
         op; /* 0 to assign. Else the element is converted to the value's type, combined, and converted back */
-    bool repeats;   /* one element may be stored to several times */
-    bool zeroes;    /* what is skipped or dropped becomes zero; the destination is then dense */
-    uint8_t unused; /* in place of padding, as it is part of a key */
+    bool repeats; /* one element may be stored to several times */
+    bool zeroes;  /* what is skipped or dropped becomes zero; the destination is then dense */
+    bool by_step; /* a STEP_CHANGE makes it */
     uint16_t value;
 } Store;
+
+/* What a plan does with its value in place of a store. Once the plan is arranged, its loop has the kept axes
+ * first, in order, and then the reduced ones; or the reduced ones first, which is called "by columns". */
+typedef struct Reduction {
+    char *out;        /* dense, of the store's type; NULL if the plan reduces nothing */
+    uint8_t place;    /* the address of an element's place in it: its strides are 0 along the reduced axes */
+    uint8_t op, call; /* if `op` is 0, the number of the call that combines */
+    Value initial;    /* of the value's type: the result of no elements, which a call also combines with any
+                         other */
+} Reduction;
 
 typedef struct Plan {
     Shape loop;
@@ -90,7 +102,10 @@ typedef struct Plan {
     uint8_t keys;    /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
     const Array *prepared; /* an index of the destination that is prepared, or NULL */
     char *scratch;         /* what the back end asked for, or NULL */
-    int step_count, address_count;
+    int block_size;        /* the threads in a GPU's block that the caller asked for, or 0 */
+    Reduction reduction;
+    int step_count, address_count, call_count;
+    Call calls[MAX_CALLS];
     Step steps[MAX_STEPS];
     Address addresses[MAX_ADDRESSES];
 } Plan;
@@ -123,6 +138,22 @@ static inline bool plan_is_indexed(const Plan *plan) {
 static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
     return plan->steps[code->operands[0]].code.dtype;
 }
+
+/* The call that must be made exactly once for each element, if there is one, is the last. */
+static inline bool plan_has_effects(const Plan *plan) {
+    return plan->call_count && use_has_effects(plan->calls[plan->call_count - 1].code.use);
+}
+
+static inline bool plan_keeps_axis(const Plan *plan, int axis) {
+    return plan->addresses[plan->reduction.place].strides[axis] != 0;
+}
+
+static inline bool plan_reduces_by_columns(const Plan *plan) {
+    return plan_keeps_axis(plan, plan->loop.ndim - 1);
+}
+
+/* How many results a reduction has. */
+int64_t plan_count_results(const Plan *plan);
 
 /* The axis of the loop that sorted keys run along, or -1. */
 int plan_key_axis(const Plan *plan);

@@ -31,6 +31,8 @@ void subset_start(const Plan *plan, Plan *part, Renumbering *renumbering) {
     part->order = NO_ADDRESS;
     part->faulting = part->indices = 0;
     part->prepared = NULL;
+    part->reduction.out = NULL;
+    part->call_count -= plan_has_effects(plan); /* no part makes that call */
     part->step_count = part->address_count = 0;
     memset(renumbering->steps, 0, sizeof renumbering->steps);
     memset(renumbering->addresses, NO_ADDRESS, sizeof renumbering->addresses);

@@ -43,6 +43,7 @@ static Preference read_preference(void) {
 }
 
 Error *queue_create(Device device, void *stream, Queue **out) {
+    static atomic_uint_least64_t queues;
     const Backend *backend;
     TRY(queue_find_backend(device.type, &backend));
     registry_tidy(NULL);
@@ -54,6 +55,7 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     }
     handle_init(&queue->handle, HANDLE_QUEUE, destroy);
     lock_init(&queue->lock);
+    queue->id = ++queues;
     queue->holds.stream = queue->stream;
     queue->check_always = os_switch("IXVIEW_CHECK_BOUNDS");
     queue->trap = os_switch("IXVIEW_TRAP");
@@ -61,6 +63,14 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     queue->stream->logs = os_switch("IXVIEW_LOG");
     registry_add(queue);
     *out = queue;
+    return NULL;
+}
+
+static Error *lock(Queue *queue) {
+    if (queue->caller && queue->caller == os_thread())
+        return error_new(IXV_ERROR_ARGUMENT,
+                         "a functor cannot use the queue that is calling it. Use another queue.");
+    lock_take(&queue->lock);
     return NULL;
 }
 
@@ -75,7 +85,7 @@ static Error *unlock(Queue *queue, Error *error) {
 }
 
 Error *queue_set_label(Queue *queue, const char *text) {
-    lock_take(&queue->lock);
+    TRY(lock(queue));
     Error *error = NULL;
     if (!text || !queue->label || strcmp(text, queue->label->text) != 0) {
         Label *label = text && *text ? label_new(text) : NULL;
@@ -90,10 +100,11 @@ Error *queue_set_label(Queue *queue, const char *text) {
     return error;
 }
 
-void queue_set_trap(Queue *queue, bool trap) {
-    lock_take(&queue->lock);
+Error *queue_set_trap(Queue *queue, bool trap) {
+    TRY(lock(queue));
     queue->trap = trap;
     lock_drop(&queue->lock);
+    return NULL;
 }
 
 /* Returns the fault, if any, once the stream has been waited for under the lock. */
@@ -114,7 +125,7 @@ static Error *blame_trap(Error *cause) {
  * there is a fault to take. */
 static Error *wait_and_conclude(Queue *queue) {
     Stream *stream = queue->stream;
-    lock_take(&queue->lock);
+    TRY(lock(queue));
     if (!is_asynchronous(queue))
         return unlock(queue, conclude(queue));
     uint64_t calls = queue->calls;
@@ -158,7 +169,7 @@ Error *queue_join(Queue *queue, void *other, bool follows) {
 }
 
 Error *queue_begin(Queue *queue) {
-    lock_take(&queue->lock);
+    TRY(lock(queue));
     Error *error = queue->stream->backend->enter(queue->stream, &queue->holds.capture);
     if (error)
         return unlock(queue, error);
@@ -176,6 +187,9 @@ Error *queue_end(Queue *queue, Error *error) {
             backend->recycle(queue->stream, buffer);
         buffer_disown(buffer);
     }
+    while (queue->states.count)
+        handle_release(queue->states.items[--queue->states.count]);
+    atomic_store_explicit(&queue->caller, 0, memory_order_relaxed);
     backend->leave(queue->stream);
     return unlock(queue, error);
 }
@@ -236,25 +250,44 @@ char *queue_spare_scratch(Queue *queue, size_t size) {
     return data;
 }
 
-Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
-    const Backend *backend = queue->stream->backend;
+Error *queue_keep_state(Queue *queue, State *state) {
+    Error *error = handle_list_add(&queue->states, state);
+    if (error)
+        handle_release(state);
+    return error;
+}
+
+Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->serial = pass->joined ? queue->serial : ++queue->serial;
-    pass->label = plan->faulting ? queue->label : NULL;
+    pass->label = can_fault ? queue->label : NULL;
     pass->trap = queue->trap;
     pass->captured = queue->holds.capture != 0;
     if (is_asynchronous(queue))
-        TRY(holds_add_pass(&queue->holds, plan->faulting ? queue->label : NULL));
-    bool was_clean = !stream_faulted(queue->stream);
-    plan_arrange(plan);
-    if (backend->wants_scratch)
-        plan->scratch = queue_spare_scratch(queue, backend->wants_scratch(queue->stream, plan));
-    TRY(backend->run(queue->stream, plan, pass));
+        return holds_add_pass(&queue->holds, can_fault ? queue->label : NULL);
+    queue->was_clean = !stream_faulted(queue->stream);
+    return NULL;
+}
+
+void queue_end_pass(Queue *queue, Pass *pass) {
     pass->counts = pass->strict = false;
-    if (!is_asynchronous(queue) && was_clean && stream_faulted(queue->stream)) {
+    if (!is_asynchronous(queue) && queue->was_clean && stream_faulted(queue->stream)) {
         handle_release(queue->fault_label);
         handle_retain(queue->fault_label = queue->label);
         queue->generation = os_generation();
     }
+}
+
+Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
+    const Backend *backend = queue->stream->backend;
+    TRY(queue_start_pass(queue, plan->faulting || plan->call_count, pass));
+    plan_arrange(plan);
+    size_t size = backend->wants_scratch ? backend->wants_scratch(queue->stream, plan) : 0;
+    if (size && plan->reduction.out)
+        TRY(queue_scratch(queue, size, &plan->scratch));
+    else
+        plan->scratch = queue_spare_scratch(queue, size);
+    TRY(backend->run(queue->stream, plan, pass));
+    queue_end_pass(queue, pass);
     return NULL;
 }
 

@@ -12,6 +12,9 @@ struct ixv_queue {
     Handle handle;
     Stream *stream;
     bool check_always;
+    uint64_t id; /* unique in the process */
+    atomic_uint_least64_t
+        caller;             /* the thread on which a host function may be running under the lock, or 0 */
     atomic_uint generation; /* of the process that reports its unread fault */
 
     Lock lock; /* guards what follows */
@@ -20,8 +23,10 @@ struct ixv_queue {
     uint64_t calls;
     Label *label;
     Label *fault_label; /* of the last fault, on a device whose work needs no holds */
+    bool was_clean;     /* of such a device, when the pass under way started */
     Holds holds;
-    HandleList scratch; /* of the call under way */
+    HandleList scratch; /* the buffers of the call under way, */
+    HandleList states;  /* and its functors' states */
 
     /* Guarded by the registry's lock. */
     Queue *previous, *next;
@@ -31,7 +36,7 @@ struct ixv_queue {
 Error *queue_find_backend(int32_t device_type, const Backend **backend);
 Error *queue_create(Device device, void *stream, Queue **out);
 Error *queue_set_label(Queue *queue, const char *text);
-void queue_set_trap(Queue *queue, bool trap);
+Error *queue_set_trap(Queue *queue, bool trap);
 
 /* Orders the queue after another stream, or if not `follows` before it. */
 Error *queue_join(Queue *queue, void *other, bool follows);
@@ -53,12 +58,21 @@ Error *queue_scratch(Queue *queue, size_t size, char **data);
 /* The same for memory that the call can do without. NULL if it cannot be had at once. */
 char *queue_spare_scratch(Queue *queue, size_t size);
 
+/* Takes over a reference to a functor's state, until this call ends. */
+Error *queue_keep_state(Queue *queue, State *state);
+
 /* Keeps the buffer, which may be NULL, until the stream has passed this call's work. */
 Error *queue_use(Queue *queue, Buffer *buffer);
 
 /* Arranges and runs a plan. Of `pass`, the queue sets serial, label and trap, and afterwards clears `counts`
  * and `strict`, so that it can serve for the operation's next pass. */
 Error *queue_run(Queue *queue, Plan *plan, Pass *pass);
+
+/* What queue_run does to a pass first, for one that is not a plan's. */
+Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass);
+
+/* And afterwards. */
+void queue_end_pass(Queue *queue, Pass *pass);
 
 /* Refuses a call that must wait, if the stream is being captured. */
 Error *queue_require_waiting(const Queue *queue, const char *call);

@@ -83,6 +83,7 @@ static void finish(Queue *queue) {
     handle_release(queue->label);
     handle_release(queue->fault_label);
     memory_free(queue->scratch.items);
+    memory_free(queue->states.items);
     queue->stream->backend->close(queue->stream);
     lock_destroy(&queue->lock);
     memory_free(queue);

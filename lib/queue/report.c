@@ -15,7 +15,14 @@ static ErrorFields fields_of(const Fault *fault) {
                           .dropped = (int64_t)fault->dropped,
                           .axis = culprit->site.axis,
                           .ndim = culprit->site.ndim};
-    if (culprit->site.kind == FAULT_CAST) {
+    if (culprit->position == NO_POSITION)
+        fields.count = 0;
+    if (culprit->site.kind == FAULT_FUNCTOR) {
+        bool is_index = culprit->site.rule == IXV_TROUBLE_INDEX;
+        fields.functor_code = is_index ? 0 : (int32_t)culprit->value;
+        fields.index = is_index ? (int64_t)culprit->value : 0;
+        fields.index_dtype = is_index ? IXV_I64 : 0;
+    } else if (culprit->site.kind == FAULT_CAST) {
         memcpy(&fields.value, &culprit->value, sizeof fields.value);
     } else if (culprit->site.kind != FAULT_DIVISION) {
         fields.index = (int64_t)culprit->value;
@@ -23,6 +30,21 @@ static ErrorFields fields_of(const Fault *fault) {
             culprit->site.kind == FAULT_POWER || culprit->site.rule & INDEX_SIGNED ? IXV_I64 : IXV_U64;
     }
     return fields;
+}
+
+static int32_t describe_trouble(Text *text, FaultSite site, const ErrorFields *fields) {
+    if (site.rule == IXV_TROUBLE_INDEX)
+        text_add(text,
+                 "index %" PRId64 " is out of bounds for axis %d with size %" PRId64
+                 " of the functor's array %d",
+                 fields->index, fields->axis, fields->extent, site.dtype);
+    else if (site.rule == IXV_TROUBLE_WRITE)
+        text_add(text, "the functor wrote to its array %d, which it may only read", site.dtype);
+    else
+        text_add(text, "the functor failed with code %d", fields->functor_code);
+    if (fields->position >= 0)
+        text_add(text, ", at position %" PRId64, fields->position);
+    return site.rule == IXV_TROUBLE_INDEX ? IXV_FAULT_BOUNDS : IXV_FAULT_FUNCTOR;
 }
 
 static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fields) {
@@ -37,6 +59,8 @@ static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fie
                  fields->position + base, fields->axis + base, fields->extent,
                  base ? ", counting from 1" : "");
         return IXV_FAULT_BOUNDS;
+    case FAULT_FUNCTOR:
+        return describe_trouble(text, site, fields);
     case FAULT_DIVISION:
         text_add(text, "integer division by zero at position %" PRId64, fields->position);
         return IXV_FAULT_DIVISION;
@@ -60,7 +84,9 @@ static const char *plural(u64 count) {
 }
 
 static void describe_effect(Text *text, const Fault *fault) {
-    if (fault->pass.strict || fault->pass.verb == VERB_PREPARE)
+    if (fault->culprit.position == NO_POSITION)
+        text_add(text, " (the result means nothing");
+    else if (fault->pass.strict || fault->pass.verb == VERB_PREPARE)
         text_add(text, " (%" PRIu64 " bad element%s, so nothing was %s", fault->count, plural(fault->count),
                  fault->pass.strict ? "written" : "prepared");
     else
@@ -72,9 +98,11 @@ static void describe_effect(Text *text, const Fault *fault) {
 
 static char *name_operation(const Pass *pass) {
     static const char *const verbs[] = {
-        [VERB_ASSIGN] = "assign", [VERB_COPY] = "copy", [VERB_READ] = "read", [VERB_PREPARE] = "prepare"};
-    return pass->verb == VERB_UPDATE ? text_format("update(%s)", op_info(pass->op)->name)
-                                     : memory_copy_text(verbs[pass->verb]);
+        [VERB_ASSIGN] = "assign", [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
+        [VERB_READ] = "read",     [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
+        [VERB_BULK] = "bulk",     [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort"};
+    return pass->op ? text_format("%s(%s)", verbs[pass->verb], op_info(pass->op)->name)
+                    : memory_copy_text(verbs[pass->verb]);
 }
 
 static Error *describe(const Fault *fault) {

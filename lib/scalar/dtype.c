@@ -1,5 +1,7 @@
 #include "scalar/dtype.h"
 
+#include "scalar/convert.h"
+
 #define ROW(unused, dtype, T, name, family, P, U) \
     [dtype] = {name, #T, #family, #P, #U, FAMILY_##family, sizeof(T), sizeof(P)},
 const DtypeInfo dtype_table[DTYPE_LIMIT] = {DTYPES(ROW, 0)};
@@ -53,4 +55,25 @@ void dtype_range(int dtype, f64 *lowest, f64 *above) {
     bool has_sign = dtype_family(dtype) == FAMILY_SIGNED;
     *above = ldexp(1, 8 * dtype_size(dtype) - has_sign);
     *lowest = has_sign ? -*above : 0;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+#define WIDEN(unused, dtype, T, name, family, Part, Unsigned) \
+    if (from == dtype) {                                      \
+        T a;                                                  \
+        memcpy(&a, &value, sizeof a);                         \
+        wide = CONVERT(family, COMPLEX, c128, f64, a);        \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+Value value_convert(Value value, int from, int to) {
+    c128 wide = {0};
+    DTYPES(WIDEN, 0)
+    if (to == IXV_BOOL)
+        return (Value){.words = {wide.re != 0}};
+    if (dtype_is_integer(to)) /* only a narrower integer is sure to be exact as a double */
+        return dtype_size(from) == 8 ? value : (Value){.as_i64 = (i64)wide.re};
+    if (dtype_part(to) == IXV_F64)
+        return (Value){.as_c128 = wide};
+    return (Value){.words = {(u64)f32_bits((f32)wide.im) << 32 | f32_bits((f32)wide.re)}};
 }

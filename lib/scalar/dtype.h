@@ -85,6 +85,9 @@ int dtype_part(int dtype);
 /* NumPy's promotion. It has no bf16, which here acts as f16 does, and meets f16 in f32. */
 int dtype_promote(int a, int b);
 
+/* Converts to a type of the same or a higher category, other than the halves. Integers wrap. */
+Value value_convert(Value value, int from, int to);
+
 /* The least value of an integer type, and one more than its greatest: both exact as doubles. */
 void dtype_range(int dtype, f64 *lowest, f64 *above);
 

@@ -2,9 +2,17 @@
 #ifndef SCALAR_FAULT_H
 #define SCALAR_FAULT_H
 
+#include "scalar/trouble.h"
 #include "scalar/types.h"
 
-typedef enum FaultKind { FAULT_NONE, FAULT_BOUNDS, FAULT_DIVISION, FAULT_POWER, FAULT_CAST } FaultKind;
+typedef enum FaultKind {
+    FAULT_NONE,
+    FAULT_BOUNDS,
+    FAULT_DIVISION,
+    FAULT_POWER,
+    FAULT_CAST,
+    FAULT_FUNCTOR, /* `rule` is the kind of trouble, and `dtype` the number of the array */
+} FaultKind;
 
 /* The part of a fault that depends only on which test failed. */
 typedef struct FaultSite {
@@ -23,7 +31,29 @@ typedef struct Culprit {
     FaultSite site;
 } Culprit;
 
-typedef enum Verb { VERB_ASSIGN, VERB_UPDATE, VERB_COPY, VERB_READ, VERB_PREPARE } Verb;
+/* Where no one element is to blame, a culprit has this position, and an element from AFTER_ELEMENTS on. */
+#define NO_POSITION (~0ULL)
+#define AFTER_ELEMENTS (1ULL << 62)
+
+/* All but the element and position. */
+SHARED void culprit_take_trouble(Culprit *culprit, ixv_trouble trouble) {
+    FaultSite site = {FAULT_FUNCTOR, (u8)trouble.kind, trouble.axis, trouble.ndim, trouble.array};
+    culprit->value = (u64)trouble.value;
+    culprit->extent = (u64)trouble.extent;
+    culprit->site = site;
+}
+
+typedef enum Verb {
+    VERB_ASSIGN,
+    VERB_UPDATE,
+    VERB_COPY,
+    VERB_READ,
+    VERB_PREPARE,
+    VERB_FOR_EACH,
+    VERB_BULK,
+    VERB_REDUCE,
+    VERB_SORT,
+} Verb;
 
 /* One run of one plan. An operation has one or more. */
 typedef struct Pass {

@@ -10,7 +10,7 @@
 /* Work is cut into at most this many spans, each of whole tiles. */
 enum { MAX_SPANS = 1024, SPAN_TILE = 4096, MAX_DIGIT_BITS = 8 };
 
-/* Unsigned integers of 4 or 8 bytes. */
+/* Unsigned integers of 4 or 8 bytes. A sort also takes 1 and 2. */
 typedef struct Keys {
     char *data;
     u64 count;
@@ -24,9 +24,17 @@ typedef struct Scan {
     u64 *span_sums; /* scratch, MAX_SPANS long */
 } Scan;
 
+/* How the bits of a key become an unsigned rank, which is what is sorted. All zero leaves them as they are.
+ */
+typedef struct KeyOrder {
+    u64 flip;     /* the bits that are inverted last */
+    u64 infinity; /* the bits of a float's; 0 for an integer */
+} KeyOrder;
+
 /* A stable sort by one digit: counting, a scan of the counts, then moving. */
 typedef struct RadixPass {
     Keys keys;
+    KeyOrder order;
     const char *values; /* NULL stands for 0, 1, 2, ... */
     char *keys_out, *values_out;
     int value_size; /* 4 or 8, or 0 if there are none */
@@ -59,8 +67,17 @@ SHARED u64 span_for(u64 count, u64 spans) {
 }
 
 SHARED u64 key_at(Keys keys, u64 at) {
+    if (keys.size < 4)
+        return keys.size == 1 ? ((const u8 *)keys.data)[at] : ((const u16 *)keys.data)[at];
     return keys.size == 4 ? ((const u32 *)keys.data)[at] : ((const u64 *)keys.data)[at];
 }
+
+/* The rank of a float, in the low bits of an unsigned type T. Both zeros have one, and every NaN the
+ * greatest. */
+#define FLOAT_RANK(T, key, size, order)                             \
+    (((key) & (((T)1 << (8 * (size)-1)) - 1)) > (T)(order).infinity \
+         ? ~(T)0                                                    \
+         : ((key) >> (8 * (size)-1) ? (T)0 - (key) : (key) | (T)1 << (8 * (size)-1)) ^ (T)(order).flip)
 
 /* The end of the run that has the key at `at`, in time logarithmic in its length. */
 SHARED u64 run_end(Keys keys, u64 at) {

@@ -32,7 +32,7 @@ static int64_t index_at(Pattern pattern, int64_t k, int64_t extent) {
     }
 }
 
-static Number apply(int32_t op, Number old, Number value) {
+static Number combined(int32_t op, Number old, Number value) {
     if (op == IXV_MAXIMUM)
         return old > value ? old : value;
     return op == IXV_ADD ? old + value : op == IXV_SUBTRACT ? old - value : value;
@@ -55,7 +55,7 @@ static void check_pattern(Job job, Pattern pattern, bool one_value, bool spoiled
             if (is_bad)
                 continue;
             Number *target = &expected[index[k] * job.row + at % job.row];
-            *target = apply(job.op, *target, values[at]);
+            *target = combined(job.op, *target, values[at]);
         }
     }
     ixv_array *parent = zeros(job.dtype, SHAPE(job.extent, job.row)),

@@ -151,3 +151,17 @@ CPU_CASE(disk_cache, does_without_a_folder_that_cannot_be_made) {
     disk_cache_store(KEY, CODE, sizeof CODE);
     CHECK(!loads(KEY));
 }
+
+CPU_CASE(disk_cache, a_missing_compiler_is_named_and_a_cached_functor_needs_none) {
+    ixv_array *data = F64(1);
+    const char *source = "void f(double *x, const double *s) { *x += *s; }";
+    setenv("IXVIEW_CC", "no such; compiler", 1);
+    FAILS(ixv_for_each(queue, data, functor_with(source, &(double){1}, 8, 0), 0, 0), IXV_ERROR_COMPILE,
+          "no C compiler: no such; compiler was not found");
+    unsetenv("IXVIEW_CC");
+    OK(ixv_for_each(queue, data, functor_with(source, &(double){1}, 8, 0), 0, 0));
+    /* Passing the state another way makes the same code new to the cache in memory. */
+    setenv("PATH", root, 1);
+    OK(ixv_for_each(queue, data, functor_with(source, &(double){2}, 8, IXV_STATE_BY_REFERENCE), 0, 0));
+    CHECK_VALUES(data, 4);
+}

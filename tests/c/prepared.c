@@ -110,3 +110,18 @@ CASE(prepared, refuses_another_extent_and_any_use_but_as_an_index) {
 }
 
 GPU_TEST(prepared)
+
+CPU_CASE(prepared, a_regrouped_update_of_as_many_arrays_as_there_may_be) {
+    enum { SIDE = 256, EXTENT = 8 * SIDE * SIDE };
+    int64_t *index = host_memory(sizeof *index * SIDE * SIDE);
+    for (int64_t k = 0; k < (int64_t)SIDE * SIDE; k++)
+        index[k] = k * 7919 % EXTENT;
+    ixv_array *prepared = prepare(upload(IXV_I64, SHAPE(SIDE, SIDE), index), EXTENT, 0);
+    for (int columns = 89; columns <= 93; columns++) {
+        ixv_array *selected = view(zeros(IXV_F64, SHAPE(EXTENT)), 0, prepared, 0), *source = selected;
+        for (int k = 0; k < columns; k++)
+            source = binary(IXV_ADD, source, counting(IXV_F64, 1, SHAPE(SIDE, 1)));
+        UPDATE(selected, IXV_ADD, source);
+        CHECK_VALUES(slice(slice(selected, 0, 0, 2, 1), 1, 9, 1, 1), columns, 2 * columns);
+    }
+}

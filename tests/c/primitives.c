@@ -1,7 +1,7 @@
 /* The scan and the radix sort, which only other operations reach. */
 #include <stdlib.h>
 
-#include "ops/sort.h"
+#include "ops/radix.h"
 #include "support.h"
 
 static const int64_t LENGTHS[] = {1, 31, 33, 4095, 4096, 4097, 70001, 3500017};
@@ -53,7 +53,8 @@ static void check_sort(int64_t count, int key_size, int bits, int value_size, bo
     ixv_array *in = upload(unsigned_type(key_size), 1, &count, keys),
               *out = zeros(unsigned_type(key_size), 1, &count);
     ixv_array *moved = zeros(unsigned_type(value_size), 1, &count);
-    Sort sort = {{memory_of(in), count, key_size}, bits, NULL, value_size, memory_of(out), memory_of(moved)};
+    Sort sort = {
+        {memory_of(in), count, key_size}, {0}, bits, NULL, value_size, memory_of(out), memory_of(moved)};
     sort.values = given ? memory_of(upload(unsigned_type(value_size), 1, &count, values)) : NULL;
     char *scratch = memory_of(zeros(IXV_U8, SHAPE((int64_t)sort_scratch_size(&sort))));
     OK(queue_begin(queue));

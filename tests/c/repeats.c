@@ -26,7 +26,7 @@ CASE(repeats, a_million_ones_reach_one_element) {
     }
 }
 
-static Number apply(int32_t op, Number a, Number b) {
+static Number combined(int32_t op, Number a, Number b) {
     switch (op) {
     case IXV_ADD:
         return a + b;
@@ -66,7 +66,7 @@ static void check_update(int32_t op, int32_t dtype) {
     ixv_array *x = vector(dtype, EXTENT, table);
     UPDATE(view(x, 0, vector(IXV_I32, COUNT, index), 0), op, vector(dtype, COUNT, values));
     for (int k = 0; k < COUNT; k++)
-        table[(int)index[k]] = apply(op, table[(int)index[k]], values[k]);
+        table[(int)index[k]] = combined(op, table[(int)index[k]], values[k]);
     CHECK_NUMBERS(x, EXTENT, table);
 }
 

@@ -104,7 +104,7 @@ typedef long double Number;
 int64_t random_below(int64_t limit);
 
 /* Two arguments: how many items, and their address. */
-#define LIST(type, ...) (int32_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)), ((type[]){__VA_ARGS__})
+#define LIST(type, ...) (int32_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type[1])), ((type[]){__VA_ARGS__})
 #define SHAPE(...) LIST(int64_t, __VA_ARGS__)
 
 /* Copies row-major elements (zeros, if `host` is NULL) to the device, between guard bytes. It uses a queue of
@@ -151,6 +151,15 @@ ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags);
 
 /* parent[rows, columns], over the first two axes. */
 ixv_array *view_paired(ixv_array *parent, ixv_array *rows, ixv_array *columns, uint32_t flags);
+
+/* The function f of a source, with no state or with the bytes of a variable. */
+ixv_functor *functor(const char *source);
+ixv_functor *functor_with(const char *source, const void *state, int64_t size, uint32_t flags);
+
+/* Each takes a LIST of arrays. */
+ixv_functor *bind_arrays(ixv_functor *unbound, int32_t count, ixv_array *const *arrays);
+ixv_array *apply(ixv_functor *function, int32_t dtype, int32_t count, ixv_array *const *operands);
+#define ARRAYS(...) LIST(ixv_array *, __VA_ARGS__)
 
 /* Operations on `queue`, which must be accepted. */
 #define ASSIGN(dst, src) OK(ixv_assign(queue, dst, src, 0))

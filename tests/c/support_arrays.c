@@ -197,3 +197,25 @@ ixv_array *copy(ixv_array *src) {
 ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags) {
     RETURN_MADE(ixv_prepare, queue, index, extent, flags);
 }
+
+ixv_functor *functor_with(const char *source, const void *state, int64_t size, uint32_t flags) {
+    ixv_functor *out;
+    OK(ixv_functor_create(source, "f", state, size, flags, &out));
+    return keep(out);
+}
+
+ixv_functor *functor(const char *source) {
+    return functor_with(source, NULL, 0, 0);
+}
+
+ixv_functor *bind_arrays(ixv_functor *unbound, int32_t count, ixv_array *const *arrays) {
+    ixv_functor *out;
+    OK(ixv_functor_bind(unbound, count, arrays, &out));
+    return keep(out);
+}
+
+ixv_array *apply(ixv_functor *function, int32_t dtype, int32_t count, ixv_array *const *operands) {
+    ixv_array *out;
+    OK(ixv_apply(function, dtype, count, operands, &out));
+    return keep(out);
+}

@@ -16,7 +16,7 @@ TestSuite(nvrtc, .fini = release_nodes, .timeout = 600);
 static void compile_text(const char *source, int architecture) {
     void *cubin = NULL;
     size_t size = 0;
-    ixv_error *error = nvrtc_compile(source, architecture, &cubin, &size);
+    ixv_error *error = nvrtc_compile(source, strstr(source, "prelude.h"), architecture, &cubin, &size);
     cr_assert_null(error, "%s\n%s", ixv_error_message(error), source);
     cr_assert(size > 4 && !memcmp(cubin, "\177ELF", 4));
     memory_free(cubin);
@@ -151,10 +151,15 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
 Test(nvrtc, compiles_each_primitive) {
     for (int size = 4; size <= 8; size += 4) {
         int architecture = size == 4 ? HOPPER : OLDEST;
-        compile_text(primitive_text("scan", 0, 0).text, architecture);
-        compile_text(primitive_text("study", size, 0).text, architecture);
-        for (int value_size = 0; value_size <= 8; value_size += 4)
-            compile_text(primitive_text("radix", size, value_size).text, architecture);
+        compile_text(primitive_text("scan", &(RadixPass){0}).text, architecture);
+        compile_text(primitive_text("clear", &(RadixPass){0}).text, architecture);
+        compile_text(primitive_text("study", &(RadixPass){.keys.size = size}).text, architecture);
+        for (int value_size = 0; value_size <= 8; value_size += 4) {
+            RadixPass pass = {.keys = {NULL, (u64)value_size << 29, value_size == 4 ? size / 4 : size},
+                              .order.infinity = size == 8,
+                              .value_size = value_size};
+            compile_text(primitive_text("radix", &pass).text, architecture);
+        }
     }
 }
 
@@ -163,7 +168,7 @@ Test(nvrtc, a_missing_library_is_named_and_another_can_then_be_tried) {
     void *cubin = NULL;
     size_t size = 0;
     must(ixv_set_nvrtc("/nowhere/%s/libnvrtc.so"));
-    ixv_error *error = nvrtc_compile(source, HOPPER, &cubin, &size);
+    ixv_error *error = nvrtc_compile(source, false, HOPPER, &cubin, &size);
     cr_expect_eq(ixv_error_code(error), IXV_ERROR_COMPILE);
     cr_expect_not_null(strstr(ixv_error_message(error), "/nowhere/%s/libnvrtc.so"));
     ixv_release(error);

@@ -180,3 +180,26 @@ GPU_CASE(graphs, a_busy_queue_released_during_a_capture_ends_when_its_stream_is_
     CHECK_VALUES(data, 2);
     destroy_graph(graph);
 }
+
+GPU_CASE(graphs, functors_reductions_and_sorts_replay_with_the_state_that_they_had) {
+    CUstream stream = use_new_stream();
+    static int32_t table[1000] = {[1] = 7, [2] = 1, [7] = 2};
+    ixv_functor *step;
+    OK(ixv_functor_create("void f(int32_t *x, const int32_t *table) { *x = table[*x]; }", "f", table,
+                          sizeof table, 0, &step));
+    ixv_array *data = I32(1, 2, 1), *sum, *sorted;
+    begin_capture(stream);
+    OK(ixv_for_each(queue, data, step, 0, 0));
+    OK(ixv_reduce(queue, data, IXV_ADD, -1, NULL, 0, &sum));
+    OK(ixv_sort(queue, data, NULL, 0, &sorted));
+    Graph graph = end_capture(stream);
+    OK(ixv_functor_set_state(step, host_memory(sizeof table), sizeof table));
+    ixv_release(step);
+    replay(graph, stream);
+    CHECK_VALUES(keep(sum), 15);
+    CHECK_VALUES(keep(sorted), 1, 7, 7);
+    replay(graph, stream);
+    CHECK_VALUES(sum, 11);
+    CHECK_VALUES(sorted, 2, 2, 7);
+    destroy_graph(graph);
+}

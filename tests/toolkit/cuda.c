@@ -39,5 +39,6 @@ IS_INT(CUstreamCaptureStatus);
 IS_INT(CUstreamCaptureMode);
 IS_INT(CUmemPool_attribute);
 IS_INT(CUpointer_attribute);
+IS_INT(CUfunction_attribute);
 IS_INT(nvrtcResult);
 _Static_assert(sizeof(CUdeviceptr) == sizeof(unsigned long long), "CUdeviceptr");

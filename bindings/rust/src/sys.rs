@@ -16,11 +16,19 @@ pub struct ixv_array {
 }
 
 #[repr(C)]
+pub struct ixv_functor {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
 pub struct ixv_error {
     _opaque: [u8; 0],
 }
 
 pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;
+
+#[rustfmt::skip]
+pub type ixv_host_function = Option<unsafe extern "C" fn(*mut c_void, i64, i32, *const i32, *const *mut c_void) -> i32>;
 
 pub const IXV_VERSION: i32 = 100;
 pub const IXV_MAX_AXES: i32 = 8;
@@ -122,6 +130,9 @@ pub const IXV_ORDERED: u32 = 0x800;
 pub const IXV_HOST_INDEX: u32 = 0x1000;
 pub const IXV_READ_ONLY: u32 = 0x2000;
 pub const IXV_DLPACK_LEGACY: u32 = 0x4000;
+pub const IXV_DESCENDING: u32 = 0x8000;
+pub const IXV_STATE_BY_VALUE: u32 = 0x10000;
+pub const IXV_STATE_BY_REFERENCE: u32 = 0x20000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
@@ -142,6 +153,7 @@ pub const IXV_FAULT_BOUNDS: i32 = 100;
 pub const IXV_FAULT_DIVISION: i32 = 101;
 pub const IXV_FAULT_CAST: i32 = 102;
 pub const IXV_FAULT_POWER: i32 = 103;
+pub const IXV_FAULT_FUNCTOR: i32 = 104;
 
 #[rustfmt::skip]
 extern "C" {
@@ -165,6 +177,7 @@ extern "C" {
     pub fn ixv_error_index(error: *const ixv_error) -> i64;
     pub fn ixv_error_index_dtype(error: *const ixv_error) -> i32;
     pub fn ixv_error_value(error: *const ixv_error) -> f64;
+    pub fn ixv_error_functor_code(error: *const ixv_error) -> i32;
     pub fn ixv_error_position(error: *const ixv_error) -> i64;
     pub fn ixv_error_axis(error: *const ixv_error) -> i32;
     pub fn ixv_error_ndim(error: *const ixv_error) -> i32;
@@ -219,4 +232,19 @@ extern "C" {
     pub fn ixv_copy(queue: *mut ixv_queue, src: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_read(queue: *mut ixv_queue, src: *mut ixv_array, host: *mut c_void, size: i64) -> *mut ixv_error;
     pub fn ixv_read_at(queue: *mut ixv_queue, src: *mut ixv_array, count: i32, positions: *const i64, host: *mut c_void, size: i64) -> *mut ixv_error;
+    pub fn ixv_functor_create(source: *const c_char, name: *const c_char, state: *const c_void, state_size: i64, flags: u32, out: *mut *mut ixv_functor) -> *mut ixv_error;
+    pub fn ixv_functor_from_host(function: ixv_host_function, context: *mut c_void, release: ixv_release_callback, out: *mut *mut ixv_functor) -> *mut ixv_error;
+    pub fn ixv_functor_bind(functor: *mut ixv_functor, count: i32, arrays: *const *mut ixv_array, out: *mut *mut ixv_functor) -> *mut ixv_error;
+    pub fn ixv_functor_set_state(functor: *mut ixv_functor, state: *const c_void, state_size: i64) -> *mut ixv_error;
+    pub fn ixv_functor_state_passing(functor: *const ixv_functor) -> u32;
+    pub fn ixv_apply(functor: *mut ixv_functor, dtype: i32, count: i32, operands: *const *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_for_each(queue: *mut ixv_queue, dst: *mut ixv_array, functor: *mut ixv_functor, block_size: i32, flags: u32) -> *mut ixv_error;
+    pub fn ixv_for_each_n(queue: *mut ixv_queue, dst: *mut ixv_array, count: i64, functor: *mut ixv_functor, block_size: i32, flags: u32) -> *mut ixv_error;
+    pub fn ixv_for_each_copy(queue: *mut ixv_queue, src: *mut ixv_array, functor: *mut ixv_functor, block_size: i32, flags: u32) -> *mut ixv_error;
+    pub fn ixv_bulk(queue: *mut ixv_queue, ndim: i32, shape: *const i64, first: *const i64, functor: *mut ixv_functor, block_size: i32, flags: u32) -> *mut ixv_error;
+    pub fn ixv_reduce(queue: *mut ixv_queue, src: *mut ixv_array, op: i32, count: i32, axes: *const i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_reduce_with(queue: *mut ixv_queue, src: *mut ixv_array, functor: *mut ixv_functor, initial: *mut ixv_array, count: i32, axes: *const i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_sort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_argsort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_sort_by_key(queue: *mut ixv_queue, keys: *mut ixv_array, values: *mut ixv_array, less: *mut ixv_functor, flags: u32, keys_out: *mut *mut ixv_array, values_out: *mut *mut ixv_array) -> *mut ixv_error;
 }

@@ -134,11 +134,16 @@ template <class Rule, class T, class V> DEVICE void update_by_exchange(T *target
         update_word<Rule, u32>(target, value);
 }
 
-/* For complex numbers, which no compare-and-swap covers at their alignment. */
-template <class Rule, class T, class V> DEVICE void update_under_lock(T *target, V value) {
+/* Elements share some locks. */
+template <class T> DEVICE u32 *lock_of(const T *element) {
     constexpr int LOCKS = 4096;
     static u32 locks[LOCKS];
-    u32 *lock = locks + (size_t)target / sizeof(T) % LOCKS;
+    return locks + (size_t)element / sizeof(T) % LOCKS;
+}
+
+/* For complex numbers, which no compare-and-swap covers at their alignment. */
+template <class Rule, class T, class V> DEVICE void update_under_lock(T *target, V value) {
+    u32 *lock = lock_of(target);
     u32 peers = __match_any_sync(__activemask(), (u64)target);
     int leader = __ffs(peers) - 1;
     volatile T *shared = target;

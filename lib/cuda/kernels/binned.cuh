@@ -87,7 +87,7 @@ struct Binned {
 };
 #endif
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(const Arguments arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(ARGUMENTS arguments) {
     Binned sink = {arguments};
     u32 count = (u32)SINK_WORD(SINK_LENGTH);
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS)

@@ -18,6 +18,17 @@ struct Arguments {
     u64 words[WORDS];
 };
 
+/* A functor takes the address of its state, which would otherwise be copied for every thread. */
+#ifdef IXV_MOST_THREADS
+#define ARGUMENTS const __grid_constant__ Arguments
+#else
+#define ARGUMENTS const Arguments
+#endif
+
+#ifndef THREADS
+#define THREADS BLOCK_THREADS
+#endif
+
 /* A register of the plan. */
 template <class T> struct Lanes { T at[GROUPS][WIDTH]; };
 
@@ -83,6 +94,13 @@ DEVICE int lanes_inside(const Arguments &arguments, Count column) {
     return column >= columns ? 0 : !EVEN && columns - column < WIDTH ? (int)(columns - column) : WIDTH;
 }
 
+DEVICE void place_group(const Arguments &arguments, Count unit, bool inside, Thread &thread, int g) {
+    unravel(arguments, unit, thread.start[g]);
+    thread.start[g][RANK - 1] *= WIDTH;
+    int lanes = EVEN ? WIDTH : lanes_inside(arguments, thread.start[g][RANK - 1]);
+    thread.inside[g] = inside ? lanes : 0;
+}
+
 #if TILED
 /* Visits a square of tiles by its wrapped diagonals 0, 1, -1, 2, -2, ..., so that a tile comes soon after its
  * mirror image, and finds what both read in the cache. */
@@ -110,11 +128,8 @@ DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread
 #else
 DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread) {
     EACH_GROUP (g) {
-        Count unit = (block * GROUPS + g) * BLOCK_THREADS + threadIdx.x;
-        unravel(arguments, unit, thread.start[g]);
-        thread.start[g][RANK - 1] *= WIDTH;
-        int lanes = EVEN ? WIDTH : lanes_inside(arguments, thread.start[g][RANK - 1]);
-        thread.inside[g] = unit < (Count)arguments.words[GRID_UNITS] ? lanes : 0;
+        Count unit = (block * GROUPS + g) * THREADS + threadIdx.x;
+        place_group(arguments, unit, unit < (Count)arguments.words[GRID_UNITS], thread, g);
     }
 }
 #endif

@@ -57,6 +57,8 @@ typedef enum Sink {
     SINK_PARTITIONED, /* to scratch, by region of the target, for a second kernel to apply region by region */
     SINK_FOLDED,      /* in a grouped plan, each thread pools its part of a run of keys */
     SINK_ORDERED,     /* in a grouped plan, one thread applies a whole run in order */
+    SINK_VISITED,     /* a functor is called once for each element, and any store is plain */
+    SINK_REDUCED,
 } Sink;
 
 /* The words that follow the grid's, unless the sink is direct. */
@@ -72,6 +74,38 @@ enum {
     SINK_DENSE,   /* from how many tiles on each region is worth prefetching whole */
     SINK_WORDS
 };
+
+/* A reduction's, in their place. */
+enum {
+    REDUCE_INITIAL, /* two words */
+    REDUCE_OUT = 2,
+    REDUCE_SCRATCH, /* PARTIAL_BYTES for each result and split */
+    REDUCE_RESULTS, /* these five are a Spread: see cuda/reduce.h */
+    REDUCE_UNITS,
+    REDUCE_TILES,
+    REDUCE_SPLITS,
+    REDUCE_SHIFT,
+    REDUCE_WORDS
+};
+
+enum { PARTIAL_BYTES = 24, MAX_CALL_WORDS = 208 };
+
+/* One round of a merge sort, or the sort of its tiles. */
+typedef struct MergeJob {
+    Launch launch;
+    const char *keys, *values; /* NULL values stand for 0, 1, 2, ... */
+    char *keys_out, *values_out;
+    u64 count, tiles;
+    u64 run_tiles; /* in each run that is merged */
+    u64 *splits;   /* for each tile, how many keys of its pair's left run come before it */
+    u64 words[MAX_CALL_WORDS];
+} MergeJob;
+
+typedef struct ClearJob {
+    Launch launch;
+    char *data;
+    u64 size;
+} ClearJob;
 
 enum { REGIONS = BLOCK_THREADS };
 

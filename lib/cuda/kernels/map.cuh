@@ -24,6 +24,6 @@ struct Direct {
 #endif
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(const Arguments arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(ARGUMENTS arguments) {
     run_block(arguments, blockIdx.x, Direct{arguments});
 }

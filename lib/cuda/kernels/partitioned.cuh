@@ -95,7 +95,7 @@ struct Partitioned {
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2)
-    ixview_partition(const Arguments arguments) {
+    ixview_partition(ARGUMENTS arguments) {
     run_block(arguments, (Count)SINK_WORD(SINK_FIRST) + blockIdx.x, Partitioned{arguments});
 }
 
@@ -124,22 +124,16 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
 /* Asks the cache for one of `parts` parts of a region. Whole lines in order arrive far sooner than the
  * scattered sectors that the updates would fetch. */
 DEVICE void prefetch_region(const Arguments &arguments, u64 region, u32 part, u32 parts) {
-#if __CUDA_ARCH__ >= 900
-    constexpr u64 LINE = 128, SIZE = sizeof(Rule::Element);
+    constexpr u64 SIZE = sizeof(Rule::Element);
     u64 lowest = SINK_WORD(SINK_TARGET), bytes = SIZE << SINK_WORD(SINK_SHIFT);
-    u64 first = (lowest + region * bytes + LINE - 1) / LINE,
-        end = (lowest + SINK_WORD(SINK_LENGTH) * SIZE) / LINE;
-    u32 share = ((u32)(bytes / LINE) + parts - 1) / parts;
-    for (u32 k = threadIdx.x; k < share; k += BLOCK_THREADS)
-        if (u64 line = first + part * share + k; line < end)
-            asm volatile("cp.async.bulk.prefetch.L2.global [%0], 128;" ::"l"(line * LINE));
-#endif
+    u32 share = ((u32)(bytes / 128) + parts - 1) / parts * 128;
+    u64 begin = (lowest + region * bytes + 127) / 128 * 128 + part * share;
+    prefetch_bytes(begin, min(begin + share, lowest + SINK_WORD(SINK_LENGTH) * SIZE));
 }
 
 /* The grid is resident, so that it ends at once if no tile was set aside, as after a fault. Blocks draw
  * tickets, which keeps them all within a region or two of each other. */
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
-    ixview_apply_partitions(const Arguments arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partitions(ARGUMENTS arguments) {
     __shared__ u32 drawn[2];
     Scratch scratch(arguments);
     int shift = (int)SINK_WORD(SINK_SHIFT);

@@ -1,13 +1,21 @@
 /* One pass of a stable radix sort, for keys of KEY_SIZE bytes and values of VALUE_SIZE. A block has one span.
  * The first kernel counts its digits. Once the counts are scanned, the second takes it a tile at a time: it
- * sorts the tile in shared memory, and writes each digit's run after those of the tile before. */
+ * sorts the tile in shared memory, and writes each digit's run after those of the tile before.
+ *
+ * FLOATS says that the keys are, and WIDE that there are 2^32 or more. */
 #include "cuda/kernels/warp.cuh"
 #include "scalar/keys.h"
 
-template <int SIZE> struct Unsigned { typedef u32 Type; };
-template <> struct Unsigned<8> { typedef u64 Type; };
-typedef Unsigned<KEY_SIZE>::Type Key;
-typedef Unsigned<VALUE_SIZE>::Type Payload;
+/* clang-format off */
+template <int SIZE> struct Unsigned { typedef u32 Stored, Held; };
+template <> struct Unsigned<1> { typedef u8 Stored; typedef u32 Held; };
+template <> struct Unsigned<2> { typedef u16 Stored; typedef u32 Held; };
+template <> struct Unsigned<8> { typedef u64 Stored, Held; };
+/* clang-format on */
+typedef Unsigned<KEY_SIZE>::Stored StoredKey;
+typedef Unsigned<KEY_SIZE>::Held Key;
+typedef Unsigned<VALUE_SIZE>::Held Payload;
+typedef Unsigned<WIDE ? 8 : 4>::Held Count;
 
 constexpr int DIGITS = 1 << MAX_DIGIT_BITS, ITEMS = SPAN_TILE / BLOCK_THREADS, WARPS = BLOCK_THREADS / 32;
 static_assert(DIGITS == BLOCK_THREADS, "a thread looks after one digit");
@@ -15,7 +23,8 @@ static_assert(DIGITS == BLOCK_THREADS, "a thread looks after one digit");
 #define EACH_ITEM(k) _Pragma("unroll") for (int k = 0; k < ITEMS; k++)
 
 DEVICE u32 digit_of(const RadixPass &pass, Key key) {
-    return (u32)(key >> pass.shift) & ((1U << pass.bits) - 1);
+    Key rank = FLOATS ? FLOAT_RANK(Key, key, KEY_SIZE, pass.order) : key ^ (Key)pass.order.flip;
+    return (u32)(rank >> pass.shift) & ((1U << pass.bits) - 1);
 }
 
 /* A warp has a contiguous part of the tile, so that ranking its items in turn keeps their order. */
@@ -23,30 +32,35 @@ DEVICE u32 place_in_tile(int item) {
     return (threadIdx.x / 32 * ITEMS + item) * 32 + warp_lane();
 }
 
-DEVICE u64 span_end(const RadixPass &pass) {
-    return min((blockIdx.x + 1) * pass.span, pass.keys.count);
+/* Calls `run(tile, count)` for each tile of the block's span. A whole one's count is known when it is
+ * compiled. */
+template <class Run> DEVICE void for_each_tile(const RadixPass &pass, Run run) {
+    Count tile = (Count)(blockIdx.x * pass.span), end = (Count)min(tile + pass.span, pass.keys.count);
+    for (; end - tile >= SPAN_TILE; tile += SPAN_TILE)
+        run(tile, (u32)SPAN_TILE);
+    if (tile < end)
+        run(tile, (u32)(end - tile));
 }
 
-/* What lies past the end has the greatest digit, so it is ranked last. */
-DEVICE u32 read_tile(const RadixPass &pass, u64 tile, Key (&keys)[ITEMS]) {
-    u32 count = (u32)min((u64)SPAN_TILE, span_end(pass) - tile);
-    const Key *from = global<const Key>((u64)pass.keys.data) + tile;
+/* What lies past the end has the greatest rank, so it comes last. */
+DEVICE void read_tile(const RadixPass &pass, Count tile, u32 count, Key (&keys)[ITEMS]) {
+    const StoredKey *from = global<const StoredKey>((u64)pass.keys.data) + tile + place_in_tile(0);
+    Key last = FLOATS ? (StoredKey)~0ULL : ~(Key)pass.order.flip;
     EACH_ITEM (k)
-        keys[k] = place_in_tile(k) < count ? from[place_in_tile(k)] : ~(Key)0;
-    return count;
+        keys[k] = count == SPAN_TILE || place_in_tile(k) < count ? from[32 * k] : last;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_count_digits(const RadixPass pass) {
     __shared__ u32 counts[DIGITS]; /* a span has under 2^32 keys, since no device holds 2^40 */
     counts[threadIdx.x] = 0;
     __syncthreads();
-    for (u64 tile = blockIdx.x * pass.span; tile < span_end(pass); tile += SPAN_TILE) {
+    for_each_tile(pass, [&](Count tile, u32 count) {
         Key keys[ITEMS];
-        u32 count = read_tile(pass, tile, keys);
+        read_tile(pass, tile, count, keys);
         EACH_ITEM (k)
-            if (place_in_tile(k) < count)
+            if (count == SPAN_TILE || place_in_tile(k) < count)
                 atomicAdd(counts + digit_of(pass, keys[k]), 1);
-    }
+    });
     __syncthreads();
     if (threadIdx.x >> pass.bits == 0)
         pass.counts[threadIdx.x * gridDim.x + blockIdx.x] = counts[threadIdx.x];
@@ -57,87 +71,104 @@ DEVICE u32 lanes_with(u32 digit) {
     u32 peers = WHOLE_WARP;
 #pragma unroll
     for (int bit = 0; bit < MAX_DIGIT_BITS; bit++) {
-        bool set = digit >> bit & 1;
-        u32 votes = __ballot_sync(WHOLE_WARP, set);
-        peers &= set ? votes : ~votes;
+        u32 alike;
+        /* In PTX, so that one predicate serves both the vote and its inversion. */
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set "
+                     "not.b32 %0, %0; }"
+                     : "=r"(alike)
+                     : "r"(digit & 1U << bit));
+        peers &= alike;
     }
     return peers;
 }
 
-struct Ranking {
+struct Sorting {
     u32 counts[WARPS][DIGITS]; /* then where each warp's run of a digit starts in the sorted tile */
-    u64 shifts[DIGITS];        /* from a place in the sorted tile to one in the output */
+    Count shifts[DIGITS];      /* from a place in the sorted tile to one in the output */
+    union {
+        Key keys[SPAN_TILE];
+        Payload values[SPAN_TILE];
+    };
 };
 
 /* Finds each key's place in the sorted tile. `next` is where this thread's digit goes on in the output. */
-DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Ranking &ranking, u64 &next,
+DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Sorting &sorting, Count &next,
                       u32 (&places)[ITEMS]) {
-    u32 *own = ranking.counts[threadIdx.x / 32];
-    for (int digit = warp_lane(); digit < DIGITS; digit += 32)
-        own[digit] = 0;
-    __syncwarp();
+    u32 *own = sorting.counts[threadIdx.x / 32];
+#pragma unroll
+    for (int digit = 0; digit < DIGITS; digit += 32)
+        own[digit + warp_lane()] = 0;
     EACH_ITEM (k) {
-        u32 digit = digit_of(pass, keys[k]), peers = lanes_with(digit), before = 0;
-        if (!(peers & lanes_below()))
-            before = atomicAdd(own + digit, __popc(peers));
-        places[k] = __shfl_sync(WHOLE_WARP, before, __ffs(peers) - 1) + __popc(peers & lanes_below());
+        u32 digit = digit_of(pass, keys[k]), peers = lanes_with(digit);
+        __syncwarp();
+        places[k] = own[digit] + __popc(peers & lanes_below());
+        __syncwarp();
+        if (peers >> warp_lane() == 1)
+            own[digit] = places[k] + 1;
     }
     __syncthreads();
-    u32 length = 0, total;
+    u32 counts[WARPS], length = 0, total;
+#pragma unroll
     for (int warp = 0; warp < WARPS; warp++)
-        length += ranking.counts[warp][threadIdx.x];
+        length += counts[warp] = sorting.counts[warp][threadIdx.x];
     u32 start = block_sum_before(length, total);
-    ranking.shifts[threadIdx.x] = next - start;
+    sorting.shifts[threadIdx.x] = next - start;
     next += length;
-    for (int warp = 0; warp < WARPS; warp++) {
-        u32 count = ranking.counts[warp][threadIdx.x];
-        ranking.counts[warp][threadIdx.x] = start;
-        start += count;
-    }
+#pragma unroll
+    for (int warp = 0; warp < WARPS; start += counts[warp++])
+        sorting.counts[warp][threadIdx.x] = start;
     __syncthreads();
     EACH_ITEM (k)
         places[k] += own[digit_of(pass, keys[k])];
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 3) ixview_move_digits(const RadixPass pass) {
-    __shared__ Ranking ranking;
-    __shared__ union {
-        Key keys[SPAN_TILE];
-        Payload values[SPAN_TILE];
-    } sorted;
-    u64 next = threadIdx.x >> pass.bits ? 0 : pass.counts[threadIdx.x * gridDim.x + blockIdx.x];
-    for (u64 tile = blockIdx.x * pass.span; tile < span_end(pass); tile += SPAN_TILE) {
-        Key keys[ITEMS];
-        u32 count = read_tile(pass, tile, keys), places[ITEMS];
-        rank_tile(pass, keys, ranking, next, places);
-        EACH_ITEM (k)
-            sorted.keys[places[k]] = keys[k];
-        Payload values[ITEMS];
-        const Payload *from = (const Payload *)pass.values + tile;
-        EACH_ITEM (k)
-            values[k] = VALUE_SIZE && pass.values && place_in_tile(k) < count
-                            ? from[place_in_tile(k)]
-                            : (Payload)(tile + place_in_tile(k));
-        __syncthreads();
-        u8 digits[ITEMS];
-        EACH_ITEM (k) {
-            u32 place = k * BLOCK_THREADS + threadIdx.x;
-            Key key = sorted.keys[place];
-            digits[k] = (u8)digit_of(pass, key);
-            if (place < count)
-                global<Key>((u64)pass.keys_out)[ranking.shifts[digits[k]] + place] = key;
-        }
-        if (!VALUE_SIZE)
-            continue;
-        __syncthreads();
-        EACH_ITEM (k)
-            sorted.values[places[k]] = values[k];
-        __syncthreads();
-        EACH_ITEM (k) {
-            u32 place = k * BLOCK_THREADS + threadIdx.x;
-            if (place < count)
-                global<Payload>((u64)pass.values_out)[ranking.shifts[digits[k]] + place] =
-                    sorted.values[place];
-        }
+DEVICE void move_tile(const RadixPass &pass, Sorting &sorting, Count &next, Count tile, u32 count) {
+    Key keys[ITEMS];
+    u32 places[ITEMS];
+    read_tile(pass, tile, count, keys);
+#ifndef D_NOPRE
+    u64 ahead = (u64)tile + SPAN_TILE, end = min(ahead + SPAN_TILE, pass.keys.count);
+    prefetch_bytes((u64)pass.keys.data + ahead * KEY_SIZE, (u64)pass.keys.data + end * KEY_SIZE);
+    if (VALUE_SIZE && pass.values)
+        prefetch_bytes((u64)pass.values + ahead * VALUE_SIZE, (u64)pass.values + end * VALUE_SIZE);
+#endif
+    rank_tile(pass, keys, sorting, next, places);
+    EACH_ITEM (k)
+        sorting.keys[places[k]] = keys[k];
+    Payload values[ITEMS];
+    const Payload *from = (const Payload *)pass.values + tile + place_in_tile(0);
+    EACH_ITEM (k) {
+        bool given = VALUE_SIZE && pass.values && (count == SPAN_TILE || place_in_tile(k) < count);
+        values[k] = given ? *global<const Payload>((u64)(from + 32 * k)) : (Payload)tile + place_in_tile(k);
     }
+    __syncthreads();
+    Count targets[ITEMS];
+    EACH_ITEM (k) {
+        u32 place = k * BLOCK_THREADS + threadIdx.x;
+        Key key = sorting.keys[place];
+        targets[k] = sorting.shifts[digit_of(pass, key)] + place;
+        if (count == SPAN_TILE || place < count)
+            global<StoredKey>((u64)pass.keys_out)[targets[k]] = (StoredKey)key;
+    }
+    if (!VALUE_SIZE)
+        return;
+    __syncthreads();
+    EACH_ITEM (k)
+        sorting.values[places[k]] = values[k];
+    __syncthreads();
+    EACH_ITEM (k) {
+        u32 place = k * BLOCK_THREADS + threadIdx.x;
+        if (count == SPAN_TILE || place < count)
+            global<Payload>((u64)pass.values_out)[targets[k]] = sorting.values[place];
+    }
+}
+
+/* Both numbers of resident blocks divide that of the spans. */
+#ifndef D_RES
+#define D_RES (KEY_SIZE == 8 || VALUE_SIZE ? 2 : 4)
+#endif
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, D_RES) ixview_move_digits(const RadixPass pass) {
+    __shared__ Sorting sorting;
+    Count next = threadIdx.x >> pass.bits ? 0 : (Count)pass.counts[threadIdx.x * gridDim.x + blockIdx.x];
+    for_each_tile(pass, [&](Count tile, u32 count) { move_tile(pass, sorting, next, tile, count); });
 }

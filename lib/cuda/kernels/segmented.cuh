@@ -35,14 +35,17 @@ struct Segmented {
             }
         store<REACH>(elements, lasts, base, offset);
 #else
-        auto lasts = [&](int g, int w) { return may.thread.has(g, w) & (g == GROUPS - 1 || ends(g)); };
         Rule::T identity = scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY);
         Lanes<Rule::T> sums;
+        Lanes<bool> live; /* even the identity could change an element, as by flushing it */
         EACH_GROUP (g)
             EACH_COLUMN (w) {
-                Rule::T before = g == 0 || starts(g) ? identity : sums.at[g ? g - 1 : 0][w];
+                bool fresh = g == 0 || starts(g);
+                Rule::T before = fresh ? identity : sums.at[g ? g - 1 : 0][w];
                 sums.at[g][w] = may(g, w) ? Rule::pool(before, values.at[g][w]) : before;
+                live.at[g][w] = may(g, w) | (!fresh && live.at[g ? g - 1 : 0][w]);
             }
+        auto lasts = [&](int g, int w) { return live.at[g][w] & (g == GROUPS - 1 || ends(g)); };
         update<Rule, REACH>(sums, lasts, base, offset);
 #endif
     }
@@ -57,7 +60,7 @@ struct Segmented {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_segmented(const Arguments arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_segmented(ARGUMENTS arguments) {
     Count unit = (Count)blockIdx.x * BLOCK_THREADS + threadIdx.x, at[RANK];
     bool open = gate_is_open(arguments.launch);
     if (unit >= (Count)WORD(GRID_UNITS))

@@ -7,6 +7,10 @@
 #include "scalar/bounds.h"
 #include "scalar/functions.h"
 
+#ifdef IXV_MOST_THREADS
+#include "cuda/kernels/call.cuh"
+#endif
+
 #define WORD(k) arguments.words[k]
 #define SINK_WORD(k) WORD(GRID_WORDS(RANK) + (k))
 #define AT(axis) thread.coordinate(g, w, axis)
@@ -55,6 +59,31 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 
 #define SELECT(r, Type, condition, yes, no) STEP(r, Type, LANE(r) = LANE(condition) ? LANE(yes) : LANE(no))
 
+/* A call waits for the gate, and a lane that it is not made for has zero. */
+#define CALLING(r, Type, bit, needs, ...)                                     \
+    Lanes<ixv_trouble> r##_troubles = {};                                     \
+    STEP(                                                                     \
+        r, Type, ixv_trouble &trouble = LANE(r##_troubles); LANE(r) = Type{}; \
+        if (Permit<true, needs>{thread}(g, w)) {                              \
+            __VA_ARGS__;                                                      \
+        }(thread.test<bit, needs>(g, w, !trouble.kind)))
+
+#define CALL(r, Type, bit, needs, call, ...) \
+    CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(trouble, __VA_ARGS__)))
+
+#define CHANGE(r, Type, bit, needs, call, Part, family, Stored, StoredPart, stored_family, reach, streamed, \
+               base, offset)                                                                                \
+    CALLING(r, Type, bit, needs, Stored *element = global<Stored>(base) + (i64)(offset);                    \
+            change_alone(element, [&] {                                                                     \
+                Stored old = *element;                                                                      \
+                Type changed =                                                                              \
+                    same_bits<Type>(call(trouble, (Type)CONVERT(stored_family, family, Type, Part, old)));  \
+                if (!trouble.kind)                                                                          \
+                    *element = CONVERT(family, stored_family, Stored, StoredPart, changed);                 \
+            }))
+
+#define FOLD(r) sink.fold(r, Permit<true, TESTS>{thread});
+
 #define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
     assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
 
@@ -97,6 +126,12 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
         culprit.position = place;                                      \
         culprit.extent = size;                                         \
         culprit.site = {kind, rule, axis, ndim, dtype};                \
+    } else
+
+#define CALL_SITE(bit, r)                                   \
+    if (thread.failed<bit>(g, w)) {                         \
+        culprit_take_trouble(&culprit, LANE(r##_troubles)); \
+        culprit.position = culprit.element;                 \
     } else
 
 #endif

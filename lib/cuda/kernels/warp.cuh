@@ -25,6 +25,23 @@ template <class T> DEVICE T *global(u64 address) {
     return pointer;
 }
 
+/* Asks L2 for the whole lines from `begin` up to `end`, on the GPUs that have an instruction for that. One
+ * thread of the block does it. */
+DEVICE void prefetch_bytes(u64 begin, u64 end) {
+#if __CUDA_ARCH__ >= 900
+    constexpr u64 LINE = 128;
+    begin = (begin + LINE - 1) / LINE * LINE;
+    end = end / LINE * LINE;
+#ifdef D_LINES
+    for (u64 at = begin + threadIdx.x * LINE; at < end; at += BLOCK_THREADS * LINE)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], 128;" ::"l"(at));
+#else
+    if (threadIdx.x == 0 && begin < end)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"((u32)(end - begin)));
+#endif
+#endif
+}
+
 template <class T> DEVICE T warp_read(u32 lanes, T value, int from) {
     struct Words {
         u32 at[(sizeof(T) + 3) / 4];

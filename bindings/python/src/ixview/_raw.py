@@ -113,6 +113,9 @@ IXV_ORDERED = 0x800
 IXV_HOST_INDEX = 0x1000
 IXV_READ_ONLY = 0x2000
 IXV_DLPACK_LEGACY = 0x4000
+IXV_DESCENDING = 0x8000
+IXV_STATE_BY_VALUE = 0x10000
+IXV_STATE_BY_REFERENCE = 0x20000
 IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
@@ -133,8 +136,10 @@ IXV_FAULT_BOUNDS = 100
 IXV_FAULT_DIVISION = 101
 IXV_FAULT_CAST = 102
 IXV_FAULT_POWER = 103
+IXV_FAULT_FUNCTOR = 104
 
 ixv_release_callback = CFUNCTYPE(None, c_void_p)
+ixv_host_function = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int32, POINTER(c_int32), POINTER(c_void_p))
 
 
 def declare(library: CDLL) -> CDLL:
@@ -218,6 +223,10 @@ def declare(library: CDLL) -> CDLL:
     ]
     library.ixv_error_value.restype = c_double
     library.ixv_error_value.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_functor_code.restype = c_int32
+    library.ixv_error_functor_code.argtypes = [
         c_void_p,  # error
     ]
     library.ixv_error_position.restype = c_int64
@@ -539,5 +548,128 @@ def declare(library: CDLL) -> CDLL:
         POINTER(c_int64),  # positions
         c_void_p,  # host
         c_int64,  # size
+    ]
+    library.ixv_functor_create.restype = c_void_p
+    library.ixv_functor_create.argtypes = [
+        c_char_p,  # source
+        c_char_p,  # name
+        c_void_p,  # state
+        c_int64,  # state_size
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_functor_from_host.restype = c_void_p
+    library.ixv_functor_from_host.argtypes = [
+        ixv_host_function,  # function
+        c_void_p,  # context
+        ixv_release_callback,  # release
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_functor_bind.restype = c_void_p
+    library.ixv_functor_bind.argtypes = [
+        c_void_p,  # functor
+        c_int32,  # count
+        POINTER(c_void_p),  # arrays
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_functor_set_state.restype = c_void_p
+    library.ixv_functor_set_state.argtypes = [
+        c_void_p,  # functor
+        c_void_p,  # state
+        c_int64,  # state_size
+    ]
+    library.ixv_functor_state_passing.restype = c_uint32
+    library.ixv_functor_state_passing.argtypes = [
+        c_void_p,  # functor
+    ]
+    library.ixv_apply.restype = c_void_p
+    library.ixv_apply.argtypes = [
+        c_void_p,  # functor
+        c_int32,  # dtype
+        c_int32,  # count
+        POINTER(c_void_p),  # operands
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_for_each.restype = c_void_p
+    library.ixv_for_each.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # dst
+        c_void_p,  # functor
+        c_int32,  # block_size
+        c_uint32,  # flags
+    ]
+    library.ixv_for_each_n.restype = c_void_p
+    library.ixv_for_each_n.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # dst
+        c_int64,  # count
+        c_void_p,  # functor
+        c_int32,  # block_size
+        c_uint32,  # flags
+    ]
+    library.ixv_for_each_copy.restype = c_void_p
+    library.ixv_for_each_copy.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_void_p,  # functor
+        c_int32,  # block_size
+        c_uint32,  # flags
+    ]
+    library.ixv_bulk.restype = c_void_p
+    library.ixv_bulk.argtypes = [
+        c_void_p,  # queue
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_int64),  # first
+        c_void_p,  # functor
+        c_int32,  # block_size
+        c_uint32,  # flags
+    ]
+    library.ixv_reduce.restype = c_void_p
+    library.ixv_reduce.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_int32,  # op
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_reduce_with.restype = c_void_p
+    library.ixv_reduce_with.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_void_p,  # functor
+        c_void_p,  # initial
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_sort.restype = c_void_p
+    library.ixv_sort.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # keys
+        c_void_p,  # less
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_argsort.restype = c_void_p
+    library.ixv_argsort.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # keys
+        c_void_p,  # less
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_sort_by_key.restype = c_void_p
+    library.ixv_sort_by_key.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # keys
+        c_void_p,  # values
+        c_void_p,  # less
+        c_uint32,  # flags
+        POINTER(c_void_p),  # keys_out
+        POINTER(c_void_p),  # values_out
     ]
     return library

@@ -1,4 +1,4 @@
-#include "ops/sort.h"
+#include "ops/radix.h"
 
 static u64 span_of(const Queue *queue, u64 count) {
     return span_for(count, (u64)queue->stream->backend->count_spans(queue->stream));
@@ -26,6 +26,7 @@ Error *sort_run(Queue *queue, const Sort *sort, char *scratch) {
     char *spare_values = scratch + sort_scratch_size(sort) - sort_room(count, sort->value_size);
     char *spare_keys = spare_values - sort_room(count, sort->keys.size);
     RadixPass pass = {.keys = sort->keys,
+                      .order = sort->order,
                       .values = sort->values,
                       .value_size = sort->value_size,
                       .span = span_of(queue, count),

@@ -1,11 +1,12 @@
 /* A stable radix sort, made of the back ends' passes and scan. */
-#ifndef OPS_SORT_H
-#define OPS_SORT_H
+#ifndef OPS_RADIX_H
+#define OPS_RADIX_H
 
 #include "queue/queue.h"
 
 typedef struct Sort {
-    Keys keys;          /* at least one; they are left as they are */
+    Keys keys; /* at least one; they are left as they are */
+    KeyOrder order;
     int bits;           /* those of a key that can be set: 1 or more */
     const char *values; /* they move with the keys; NULL stands for 0, 1, 2, ... */
     int value_size;     /* 4 or 8, or 0 if there are none */

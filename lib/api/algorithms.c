@@ -1,0 +1,76 @@
+/* Reducing and sorting. */
+#include "api/require.h"
+#include "ops/reduce.h"
+#include "ops/sorting.h"
+
+/* Gives the axes as bits. */
+static Error *require_reduction(const Queue *queue, const Array *src, int32_t count, const int32_t *axes,
+                                uint32_t flags, unsigned *bits) {
+    TRY(require_queue(queue));
+    TRY(require_array(src, "src"));
+    TRY(require_flags(flags, 0));
+    *bits = count == -1 ? (1U << src->shape.ndim) - 1 : 0;
+    TRY(count == -1 ? NULL : require_axes(count, "count", axes, "axes"));
+    for (int k = 0; k < count; k++) {
+        if (axes[k] < 0 || axes[k] >= src->shape.ndim)
+            return error_new(IXV_ERROR_SHAPE, "there is no axis %d in shape %s", axes[k],
+                             SHAPE_TEXT(&src->shape));
+        if (*bits >> axes[k] & 1)
+            return error_new(IXV_ERROR_SHAPE, "`axes` has axis %d twice", axes[k]);
+        *bits |= 1U << axes[k];
+    }
+    return NULL;
+}
+
+ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,
+                      uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    unsigned bits;
+    TRY(require_reduction(queue, src, count, axes, flags, &bits));
+    TRY(require_op(op, 2));
+    return ops_reduce(queue, src, &(Combiner){.op = op}, bits, out);
+}
+
+ixv_error *ixv_reduce_with(ixv_queue *queue, ixv_array *src, ixv_functor *functor, ixv_array *initial,
+                           int32_t count, const int32_t *axes, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    unsigned bits;
+    TRY(require_reduction(queue, src, count, axes, flags, &bits));
+    TRY(require_functor(functor, "functor"));
+    TRY(require_array(initial, "initial"));
+    return ops_reduce(queue, src, &(Combiner){.functor = functor, .initial = initial}, bits, out);
+}
+
+static Error *require_sort(const Queue *queue, const Array *keys, const Functor *less, uint32_t flags,
+                           uint32_t more) {
+    TRY(require_queue(queue));
+    TRY(require_array(keys, "keys"));
+    TRY(less ? require_functor(less, "less") : NULL);
+    return require_flags(flags, IXV_DESCENDING | more);
+}
+
+ixv_error *ixv_sort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_sort(queue, keys, less, flags, 0));
+    return ops_sort(queue, &(SortRequest){keys, NULL, less, flags, {[SORTED_KEYS] = out}});
+}
+
+ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags,
+                       ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_sort(queue, keys, less, flags, IXV_ONE_BASED));
+    return ops_sort(queue, &(SortRequest){keys, NULL, less, flags, {[SORTED_PLACES] = out}});
+}
+
+ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values, ixv_functor *less,
+                           uint32_t flags, ixv_array **keys_out, ixv_array **values_out) {
+    if (values_out)
+        *values_out = NULL;
+    REQUIRE_OUT(keys_out);
+    TRY(require_pointer(values_out, "values_out"));
+    TRY(require_sort(queue, keys, less, flags, 0));
+    TRY(require_array(values, "values"));
+    return ops_sort(
+        queue,
+        &(SortRequest){keys, values, less, flags, {[SORTED_KEYS] = keys_out, [SORTED_VALUES] = values_out}});
+}

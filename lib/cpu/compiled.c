@@ -1,0 +1,111 @@
+#include "cpu/compiled.h"
+
+#include "base/compiler.h"
+#include "base/disk_cache.h"
+#include "base/embedded.h"
+#include "base/hash.h"
+#include "base/memory.h"
+
+enum { BUCKETS = 256 };
+
+typedef struct Entry {
+    struct Entry *next;
+    CallCode code;
+    bool avx2;
+    Compiled compiled;
+} Entry;
+
+/* Entries are only ever added, so there is no lock to be caught by a fork. */
+static Entry *_Atomic buckets[BUCKETS];
+
+/* Contraction would round differently from the GPU. A function that is `inline` but not `static` must exist
+ * all the same, and one that is missing must be an error now. */
+#define OPTIONS                                                                                         \
+    "-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-fgnu89-inline", \
+        "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types",                  \
+        "-Werror=int-conversion", "-Werror=return-type", "-Wl,-z,defs", "-lm"
+
+static const char *const portable_options[] = {OPTIONS, NULL}, *const avx2_options[] = {OPTIONS, "-mavx2",
+                                                                                        NULL};
+
+static void write_loops(const CallCode *code, Text *text) {
+    bool compares = code->use == USE_VALUE && code->dtype == IXV_BOOL && code->operand_count == 2 &&
+                    code->operand_dtypes[0] == code->operand_dtypes[1];
+    text_add(text, "#define IXV_CAN_FAIL %d\n#define IXV_HAS_RESULT %d\n", code->can_fail,
+             code->use != USE_VISIT);
+    text_add(text, "#define IXV_KEEPS_TYPE %d\n#define IXV_COMPARES %d\n#define IXV_OTHERS(X)",
+             code->use != USE_VISIT && code->dtype == code->operand_dtypes[0], compares);
+    for (int k = 1; k < code->operand_count; k++)
+        text_add(text, " X(%d)", k);
+    const char *merge = embedded_text("cpu/merge_template.h");
+    text_add(text, "\n%s%s%s", merge, embedded_text("cpu/functor_loops.h"), merge);
+}
+
+/* It starts with a comment on all else that the code depends on, so that it is also the key on disk. */
+static char *write_source(const Call *call, const char *const *options) {
+    const char *compiler = compiler_name();
+    uint64_t hash = hash_bytes(0, compiler, strlen(compiler));
+    for (; *options; options++)
+        hash = hash_bytes(hash, *options, strlen(*options));
+    Text text = {0};
+    text_add(&text, "/* compiler and options %016llx */\n%s%s", (unsigned long long)hash,
+             embedded_text("scalar/trouble.h"), embedded_text("scalar/prelude.h"));
+    call_write(&call->code, call->functor->routine, &text);
+    write_loops(&call->code, &text);
+    return text_finish(&text);
+}
+
+static Error *load_library(const char *source, const char *name, const char *const *options, void **library) {
+    size_t size;
+    void *image = disk_cache_load(source, &size);
+    /* A machine of another kind may have left it. */
+    Error *error = image ? compiler_load(image, size, library) : NULL;
+    bool loaded = image && !error;
+    handle_release(error);
+    memory_free(image);
+    if (loaded) {
+        os_log("loaded the functor %s from the disk cache", name);
+        return NULL;
+    }
+    double start = os_now();
+    TRY(compiler_build(source, options, &image, &size));
+    os_log("compiled the functor %s with %s in %.0f ms", name, compiler_name(), 1e3 * (os_now() - start));
+    error = compiler_load(image, size, library);
+    if (!error)
+        disk_cache_store(source, image, size);
+    memory_free(image);
+    return error;
+}
+
+static Error *build(const Call *call, bool avx2, Compiled *compiled) {
+    const char *const *options = avx2 ? avx2_options : portable_options;
+    char *source = write_source(call, options);
+    if (!source)
+        return error_no_memory();
+    void *library = NULL;
+    Error *error = load_library(source, call->functor->routine->name, options, &library);
+    memory_free(source);
+    TRY(error);
+    compiled->run = (__typeof__(compiled->run))os_find_function(library, "ixv_run");
+    compiled->merge = (__typeof__(compiled->merge))os_find_function(library, "ixv_merge");
+    return compiled->run ? NULL
+                         : error_new(IXV_ERROR_COMPILE, "the functor's source swallows the code after it");
+}
+
+Error *compiled_find(const Call *call, bool avx2, const Compiled **out) {
+    Entry *_Atomic *bucket = &buckets[hash_bytes(0, &call->code, sizeof call->code) % BUCKETS];
+    Entry *entry = *bucket;
+    while (entry && (entry->avx2 != avx2 || memcmp(&entry->code, &call->code, sizeof call->code) != 0))
+        entry = entry->next;
+    if (!entry) {
+        Compiled compiled;
+        TRY(build(call, avx2, &compiled));
+        if (!(entry = memory_allocate(sizeof *entry)))
+            return error_no_memory();
+        *entry = (Entry){*bucket, call->code, avx2, compiled};
+        while (!atomic_compare_exchange_weak(bucket, &entry->next, entry))
+            continue;
+    }
+    *out = &entry->compiled;
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* Functors as machine code: found in memory, else on disk, else compiled. */
+#ifndef CPU_COMPILED_H
+#define CPU_COMPILED_H
+
+#include "plan/call.h"
+#include "scalar/trouble.h"
+
+#include "cpu/merge_template.h"
+
+typedef struct Compiled {
+    /* Computes the elements from `begin` up to `end` of the operands' blocks. If one fails, it writes no
+     * result for that, stops, and returns its number; else `end`. */
+    int64_t (*run)(void *const *blocks, void *results, int64_t begin, int64_t end, const void *state,
+                   const int64_t *words, ixv_trouble *trouble);
+
+    /* NULL unless it gives a bool from two operands of one type. */
+    void (*merge)(ixv_merging *job);
+} Compiled;
+
+/* The result lives as long as the process. */
+Error *compiled_find(const Call *call, bool avx2, const Compiled **out);
+
+#endif

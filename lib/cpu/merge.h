@@ -1,0 +1,10 @@
+/* A stable merge sort by a functor. */
+#ifndef CPU_MERGE_H
+#define CPU_MERGE_H
+
+#include "cpu/faults.h"
+#include "plan/backend.h"
+
+void merge_sort(const MergeSort *sort, Faults *faults);
+
+#endif

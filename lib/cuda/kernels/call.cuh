@@ -1,0 +1,58 @@
+/* Calls of functors. The generated text has put each one's source in a namespace, after scalar/prelude.h. */
+#ifndef CUDA_KERNELS_CALL_CUH
+#define CUDA_KERNELS_CALL_CUH
+
+#include "cuda/kernels/fault.cuh"
+
+/* The generated text gives a call as CALLER(...), of its namespace, whether it can fail, and two addresses.
+ */
+#define CALLER(space, can_fail, state, array_words)                                                      \
+    [&](ixv_trouble &trouble, auto... operands) {                                                        \
+        if (can_fail)                                                                                    \
+            ixv_own.kind = 0;                                                                            \
+        auto result = space::ixv_call(as_user_type(operands)..., state, (const int64_t *)(array_words)); \
+        if (can_fail && ixv_own.kind && !trouble.kind)                                                   \
+            trouble = ixv_own;                                                                           \
+        return result;                                                                                   \
+    }
+
+template <class T> DEVICE T as_user_type(T value) {
+    return value;
+}
+DEVICE ixv_complex64 as_user_type(c64 value) {
+    return {value.re, value.im};
+}
+DEVICE ixv_complex128 as_user_type(c128 value) {
+    return {value.re, value.im};
+}
+
+/* For a functor that combines or compares, so that no one element is to blame. A whole warp calls this. */
+DEVICE void record_trouble(const Launch &launch, const ixv_trouble &trouble) {
+    if (!__any_sync(WHOLE_WARP, trouble.kind))
+        return;
+    Culprit culprit = {AFTER_ELEMENTS + (u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, 0, NO_POSITION};
+    culprit_take_trouble(&culprit, trouble);
+    record_faults(launch, culprit, trouble.kind != 0);
+}
+
+/* Runs `change` while no other thread has the element. Lanes that want the same one share the lock and take
+ * turns, or a hot element would cost time in the square of its threads. */
+template <class T, class Change> DEVICE void change_alone(T *element, Change change) {
+    u32 *lock = lock_of(element), peers = __match_any_sync(__activemask(), (u64)element);
+    bool leads = !(peers & lanes_below());
+    if (leads)
+        lock_take(lock);
+    for (u32 rest = peers; rest; rest &= rest - 1) {
+        __syncwarp(peers);
+        if (warp_lane() == __ffs(rest) - 1) {
+            __threadfence();
+            change();
+            __threadfence();
+        }
+    }
+    __syncwarp(peers);
+    if (leads)
+        lock_drop(lock);
+}
+
+#endif

@@ -1,0 +1,37 @@
+#include "cuda/reduce.h"
+
+enum {
+    BLOCK_SHIFT = 8,
+    WARP_SHIFT = 5,
+    MIN_CHUNKS = 2, /* for each split; with fewer, a second kernel costs more than it saves */
+};
+_Static_assert(1 << BLOCK_SHIFT == BLOCK_THREADS, "BLOCK_SHIFT");
+
+static int64_t divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+/* Of the least power of 2 that is at least `count`, or else `most`. */
+static int shift_for(int64_t count, int most) {
+    int shift = 0;
+    while (shift < most && (int64_t)1 << shift < count)
+        shift++;
+    return shift;
+}
+
+Spread reduce_spread(const Plan *plan, const Path *path, const Machine *machine) {
+    int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
+    Spread spread = {.results = plan_count_results(plan)};
+    spread.units = shape_count(&plan->loop) / columns * divide_up(columns, path->width) / spread.results;
+    int lane_shift =
+        shift_for(divide_up(spread.units, path->groups), BLOCK_SHIFT - (path->by_columns ? WARP_SHIFT : 0));
+    if (path->by_columns)
+        lane_shift = BLOCK_SHIFT - shift_for(spread.results, BLOCK_SHIFT - lane_shift);
+    spread.shift = path->by_columns ? BLOCK_SHIFT - lane_shift : lane_shift;
+    spread.tiles = divide_up(spread.results, BLOCK_THREADS >> lane_shift);
+    int64_t wanted = (int64_t)tune("RBLOCKS", 16) * machine->processors / spread.tiles;
+    int64_t worth = spread.units / ((int64_t)MIN_CHUNKS * path->groups << lane_shift);
+    spread.splits = wanted < worth ? wanted : worth;
+    spread.splits += spread.splits == 0;
+    return spread;
+}

@@ -1,0 +1,40 @@
+#include "ops/each.h"
+
+#include <inttypes.h>
+
+#include "array/expression.h"
+#include "ops/statement.h"
+#include "plan/lower.h"
+
+/* `operands` ends with NULL. If the use changes elements, the first is the destination. */
+static Error *run_calls(Queue *queue, Array *const *operands, Functor *functor, Use use, int block_size,
+                        Verb verb) {
+    Array calls;
+    Plan plan;
+    Statement statement = {
+        .src = &calls, .device = queue->stream->device, .check_always = queue->check_always};
+    statement.dst = use == USE_CHANGE ? operands[0] : NULL;
+    TRY(calling_describe(&calls, functor, use, statement.dst ? statement.dst->dtype : IXV_BOOL, operands));
+    TRY(statement.dst ? plan_lower(&statement, &plan) : plan_lower_source(&statement, IXV_BOOL, &plan));
+    plan.block_size = block_size;
+    TRY(queue_begin(queue));
+    return queue_end(queue, ops_run_plan(queue, &plan, &(Pass){.verb = (u8)verb, .counts = true}));
+}
+
+Error *ops_for_each(Queue *queue, Array *array, Functor *functor, Use use, int block_size) {
+    return run_calls(queue, (Array *[]){array, NULL}, functor, use, block_size, VERB_FOR_EACH);
+}
+
+Error *ops_bulk(Queue *queue, const Shape *shape, const int64_t *first, Functor *functor, int block_size) {
+    TRY(shape_check(shape));
+    Array counters[MAX_AXES], *operands[MAX_AXES + 1] = {0};
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        int64_t start = first ? first[axis] : 0, size = shape->sizes[axis];
+        if (size && start > INT64_MAX - (size - 1))
+            return error_new(IXV_ERROR_OVERFLOW, "%" PRId64 " indices from %" PRId64 " on do not fit in i64",
+                             size, start);
+        array_start(operands[axis] = &counters[axis], NODE_COUNTER, IXV_I64, shape);
+        counters[axis].counter = (Counter){axis, start};
+    }
+    return run_calls(queue, operands, functor, USE_VISIT, block_size, VERB_BULK);
+}

@@ -1,0 +1,11 @@
+/* Reduces a source into new memory. */
+#ifndef OPS_REDUCE_H
+#define OPS_REDUCE_H
+
+#include "plan/reduction.h"
+#include "queue/queue.h"
+
+/* `axes` has a bit for each that is reduced. */
+Error *ops_reduce(Queue *queue, const Array *src, const Combiner *combiner, unsigned axes, Array **out);
+
+#endif

@@ -1,0 +1,166 @@
+#include "ops/sorting.h"
+
+#include "array/expression.h"
+#include "array/layout.h"
+#include "array/view.h"
+#include "ops/calls.h"
+#include "ops/radix.h"
+#include "ops/result.h"
+#include "ops/statement.h"
+#include "plan/lower.h"
+
+typedef struct Sorting {
+    Queue *queue;
+    const SortRequest *request;
+    Pass pass;
+    Array *results[SORT_RESULTS];
+
+    /* Dense, on the queue's device. A comparator's keys have the type that it sees. */
+    Array keys, sorted, places;
+    int place_size; /* 0 if they are not needed */
+} Sorting;
+
+static Error *make_scratch(const Sorting *self, int dtype, Array *node) {
+    const Shape *shape = &self->request->keys->shape;
+    char *data;
+    TRY(queue_scratch(self->queue, (size_t)(shape->sizes[0] * dtype_size(dtype)), &data));
+    return layout_describe(node, self->queue->stream->device, data, dtype, shape, NULL);
+}
+
+static Error *make_dense(Sorting *self) {
+    const SortRequest *request = self->request;
+    const Array *keys = request->keys, *result = self->results[SORTED_KEYS];
+    int dtype = request->less ? dtype_computed(keys->dtype) : keys->dtype;
+    if (result && result->dtype == dtype)
+        TRY(layout_describe(&self->sorted, result->device, result->memory.data, dtype, &result->shape, NULL));
+    else
+        TRY(make_scratch(self, dtype, &self->sorted));
+    if (request->values || request->results[SORTED_PLACES]) {
+        TRY(make_scratch(self, keys->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64, &self->places));
+        self->place_size = dtype_size(self->places.dtype);
+    }
+    if (keys->kind == NODE_MEMORY && keys->dtype == dtype && device_same(keys->device, self->sorted.device) &&
+        layout_is_dense(keys)) {
+        TRY(queue_use(self->queue, keys->memory.buffer));
+        return layout_describe(&self->keys, keys->device, keys->memory.data, dtype, &keys->shape, NULL);
+    }
+    TRY(make_scratch(self, dtype, &self->keys));
+    return ops_evaluate(self->queue, &self->keys, keys, &self->pass);
+}
+
+static Keys keys_of(const Sorting *self) {
+    return (Keys){self->keys.memory.data, (u64)self->keys.shape.sizes[0], dtype_size(self->keys.dtype)};
+}
+
+static KeyOrder order_of(int dtype, bool descending) {
+    static const u64 infinities[DTYPE_LIMIT] = {
+        [IXV_F16] = 0x7c00, [IXV_BF16] = 0x7f80, [IXV_F32] = 0x7f800000, [IXV_F64] = 0x7ff0000000000000};
+    u64 sign = (u64)(dtype_family(dtype) == FAMILY_SIGNED) << (8 * dtype_size(dtype) - 1);
+    return (KeyOrder){descending ? ~sign : sign, infinities[dtype]};
+}
+
+static Error *sort_by_radix(Sorting *self) {
+    Sort sort = {.keys = keys_of(self),
+                 .order = order_of(self->keys.dtype, self->request->flags & IXV_DESCENDING),
+                 .bits = 8 * dtype_size(self->keys.dtype),
+                 .value_size = self->place_size,
+                 .keys_out = self->sorted.memory.data,
+                 .values_out = self->place_size ? self->places.memory.data : NULL};
+    char *scratch;
+    TRY(queue_scratch(self->queue, sort_scratch_size(&sort), &scratch));
+    return sort_run(self->queue, &sort, scratch);
+}
+
+static Error *sort_by_merging(Sorting *self) {
+    Queue *queue = self->queue;
+    uint8_t dtype = (uint8_t)self->keys.dtype;
+    Call less = call_describe(self->request->less, USE_VALUE, IXV_BOOL, 2, (uint8_t[]){dtype, dtype});
+    TRY(calls_gather(queue, &less, NULL));
+    MergeSort sort = {.less = &less,
+                      .descending = self->request->flags & IXV_DESCENDING,
+                      .keys = keys_of(self),
+                      .value_size = self->place_size,
+                      .keys_out = {self->sorted.memory.data},
+                      .values_out = {self->place_size ? self->places.memory.data : NULL}};
+    u64 count = sort.keys.count;
+    size_t keys = sort_room(count, sort.keys.size), values = sort_room(count, sort.value_size);
+    TRY(queue_scratch(queue, keys + values + (count / MIN_MERGE_TILE + 2) * sizeof(u64), &sort.keys_out[1]));
+    sort.values_out[1] = sort.keys_out[1] + keys;
+    sort.splits = (u64 *)(sort.values_out[1] + values);
+    TRY(queue_start_pass(queue, true, &self->pass));
+    TRY(queue->stream->backend->merge_sort(queue->stream, &sort, &self->pass));
+    queue_end_pass(queue, &self->pass);
+    return NULL;
+}
+
+static Error *clear_if_faulted(Sorting *self, const Array *result) {
+    Queue *queue = self->queue;
+    size_t size = result ? (size_t)(shape_count(&result->shape) * dtype_size(result->dtype)) : 0;
+    if (!size)
+        return NULL;
+    TRY(queue_start_pass(queue, false, &self->pass));
+    TRY(queue->stream->backend->clear_if_faulted(queue->stream, result->memory.data, size, &self->pass));
+    queue_end_pass(queue, &self->pass);
+    return NULL;
+}
+
+static Error *write_results(Sorting *self) {
+    Array *const *results = self->results, base, source;
+    if (results[SORTED_KEYS] && results[SORTED_KEYS]->dtype != self->sorted.dtype)
+        TRY(ops_evaluate(self->queue, results[SORTED_KEYS], &self->sorted, &self->pass));
+    if (results[SORTED_PLACES]) {
+        scalar_describe(&base, IXV_I64, &(i64){(self->request->flags & IXV_ONE_BASED) != 0}, false);
+        TRY(operator_describe(&source, IXV_ADD, &self->places, &base));
+        TRY(ops_evaluate(self->queue, results[SORTED_PLACES], &source, &self->pass));
+    }
+    if (results[SORTED_VALUES]) {
+        TRY(view_describe(&source, self->request->values, 1, (int32_t[]){0}, (Array *[]){&self->places},
+                          IXV_INBOUNDS));
+        TRY(ops_evaluate(self->queue, results[SORTED_VALUES], &source, &self->pass));
+    }
+    TRY(clear_if_faulted(self, results[SORTED_VALUES]));
+    return clear_if_faulted(self, results[SORTED_KEYS]);
+}
+
+static Error *sort_begun(Sorting *self) {
+    const SortRequest *request = self->request;
+    for (int k = 0; k < SORT_RESULTS; k++) {
+        const Array *like = k == SORTED_VALUES ? request->values : request->keys;
+        if (request->results[k])
+            TRY(ops_create(self->queue, k == SORTED_PLACES ? IXV_I64 : like->dtype, &like->shape, NULL,
+                           &self->results[k]));
+    }
+    TRY(make_dense(self));
+    if (request->keys->shape.sizes[0] > 0)
+        TRY(request->less ? sort_by_merging(self) : sort_by_radix(self));
+    return write_results(self);
+}
+
+static Error *check_request(const SortRequest *request) {
+    const Array *keys = request->keys, *values = request->values;
+    if (keys->shape.ndim != 1)
+        return error_new(IXV_ERROR_SHAPE, "the keys of a sort have one axis, but these have shape %s",
+                         SHAPE_TEXT(&keys->shape));
+    if (!request->less && dtype_family(keys->dtype) == FAMILY_COMPLEX)
+        return error_new(IXV_ERROR_TYPE, "%s has no order, so sorting it needs a comparator",
+                         dtype_name(keys->dtype));
+    if (values && (values->shape.ndim == 0 || values->shape.sizes[0] != keys->shape.sizes[0]))
+        return error_new(IXV_ERROR_SHAPE,
+                         "values of shape %s do not have a row for each of the keys, of shape %s",
+                         SHAPE_TEXT(&values->shape), SHAPE_TEXT(&keys->shape));
+    TRY(plan_check_size(&keys->shape));
+    return values ? plan_check_size(&values->shape) : NULL;
+}
+
+Error *ops_sort(Queue *queue, const SortRequest *request) {
+    TRY(check_request(request));
+    Sorting self = {.queue = queue, .request = request, .pass = {.verb = VERB_SORT, .counts = true}};
+    TRY(queue_begin(queue));
+    Error *error = queue_end(queue, sort_begun(&self));
+    for (int k = 0; k < SORT_RESULTS; k++)
+        if (error)
+            handle_release(self.results[k]);
+        else if (request->results[k])
+            *request->results[k] = self.results[k];
+    return error;
+}

@@ -1,0 +1,199 @@
+/* What a functor's source may use, for the C compiler and for NVRTC, which reads it as C++. It follows
+ * trouble.h. Every name that is not C's own has the prefix. */
+#ifndef IXV_SCALAR_PRELUDE_H
+#define IXV_SCALAR_PRELUDE_H
+
+#ifdef __CUDACC__
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+typedef long intptr_t;
+typedef unsigned long uintptr_t;
+#define restrict __restrict__
+#define _Bool bool
+#ifndef NULL
+#define NULL nullptr
+#endif
+#define INT8_MAX 127
+#define INT16_MAX 32767
+#define INT32_MAX 2147483647
+#define INT64_MAX 9223372036854775807L
+#define INT8_MIN (-INT8_MAX - 1)
+#define INT16_MIN (-INT16_MAX - 1)
+#define INT32_MIN (-INT32_MAX - 1)
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT8_MAX 255
+#define UINT16_MAX 65535
+#define UINT32_MAX 4294967295U
+#define UINT64_MAX 18446744073709551615UL
+#define INT64_C(number) number##L
+#define UINT64_C(number) number##UL
+#define INT_MAX INT32_MAX
+#define INT_MIN INT32_MIN
+#define UINT_MAX UINT32_MAX
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_MIN 0x1p-126f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
+
+#define IXV_INLINE static __forceinline__
+__shared__ ixv_trouble ixv_troubles[IXV_MOST_THREADS];
+#define ixv_own ixv_troubles[threadIdx.x]
+template <class Element> Element ixv_element_of(Element *data);
+#define IXV_ELEMENT_OF(a) decltype(ixv_element_of((a).data))
+
+/* These make C++ refuse the conversions that -Wconversion does in C, and allow that of a pointer to void. */
+template <class To, class From> constexpr bool ixv_holds() {
+    constexpr bool TO_FLOAT = (To)0.5 == 0.5, FROM_FLOAT = (From)0.5 == 0.5;
+    if constexpr ((To)2 == (To)1 || (From)2 == (From)1) /* bool */
+        return true;
+    else if constexpr (TO_FLOAT || FROM_FLOAT)
+        return TO_FLOAT && sizeof(To) + FROM_FLOAT > sizeof(From);
+    else
+        return ((To)-1 > 0) == ((From)-1 > 0) ? sizeof(To) >= sizeof(From)
+                                              : (From)-1 > 0 && sizeof(To) > sizeof(From);
+}
+template <class From> struct ixv_number {
+    From value;
+    template <class To> __forceinline__ operator To() const {
+        static_assert(ixv_holds<To, From>(), "the conversion may change the value");
+        return (To)value;
+    }
+};
+template <class From> IXV_INLINE ixv_number<From> ixv_exact(From value) {
+    return {value};
+}
+struct ixv_any_state {
+    const void *state;
+    template <class State> __forceinline__ operator const State *() const {
+        return (const State *)state;
+    }
+};
+#define IXV_STATE(state) \
+    ixv_any_state {      \
+        state            \
+    }
+#else
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define IXV_INLINE static inline __attribute__((always_inline))
+static _Thread_local ixv_trouble ixv_own;
+#define IXV_ELEMENT_OF(a) __typeof__(*(a).data)
+#define ixv_exact(value) (value)
+#define IXV_STATE(state) (state)
+#endif
+
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#endif
+
+typedef struct ixv_complex64 {
+    float re, im;
+} ixv_complex64;
+
+typedef struct ixv_complex128 {
+    double re, im;
+} ixv_complex128;
+
+/* Only a call's first trouble is kept. */
+IXV_INLINE void ixv_note(int kind, int64_t value, int64_t extent, int array, int axis, int ndim) {
+    ixv_trouble trouble = {
+        value, extent, kind, (unsigned char)array, (unsigned char)axis, (unsigned char)ndim};
+    if (!ixv_own.kind)
+        ixv_own = trouble;
+}
+
+/* ---- Arrays, such as ixv_f64_2d. The last member makes a wrong number of indices a compile error. ---- */
+
+#define IXV_ARRAY(name, Element, rank)                \
+    typedef struct ixv_##name##_##rank##d {           \
+        Element *data;                                \
+        int64_t shape[rank], strides[rank];           \
+        int number, writable, takes_##rank##_indices; \
+    } ixv_##name##_##rank##d;
+#define IXV_ARRAYS(name, Element) \
+    IXV_ARRAY(name, Element, 1)   \
+    IXV_ARRAY(name, Element, 2) IXV_ARRAY(name, Element, 3) IXV_ARRAY(name, Element, 4)
+
+/* clang-format off */
+IXV_ARRAYS(i8, int8_t) IXV_ARRAYS(i16, int16_t) IXV_ARRAYS(i32, int32_t) IXV_ARRAYS(i64, int64_t)
+IXV_ARRAYS(u8, uint8_t) IXV_ARRAYS(u16, uint16_t) IXV_ARRAYS(u32, uint32_t) IXV_ARRAYS(u64, uint64_t)
+IXV_ARRAYS(bool, uint8_t) IXV_ARRAYS(f32, float) IXV_ARRAYS(f64, double)
+IXV_ARRAYS(complex64, ixv_complex64) IXV_ARRAYS(complex128, ixv_complex128)
+
+typedef struct ixv_place { int64_t offset; bool good; } ixv_place;
+/* clang-format on */
+
+IXV_INLINE ixv_place ixv_step(ixv_place place, int64_t index, int64_t extent, int64_t stride, int array,
+                              int axis, int ndim) {
+    if (__builtin_expect((uint64_t)index >= (uint64_t)extent, 0)) {
+        ixv_note(IXV_TROUBLE_INDEX, index, extent, array, axis, ndim);
+        place.good = false;
+    } else {
+        place.offset += index * stride;
+    }
+    return place;
+}
+
+IXV_INLINE ixv_place ixv_origin(int ignored) {
+    ixv_place place = {0, true};
+    (void)ignored;
+    return place;
+}
+
+IXV_INLINE const void *ixv_source(ixv_place place, const void *data, int64_t size) {
+    static const ixv_complex128 zero = {0, 0};
+    return place.good ? (const void *)((const char *)data + place.offset * size) : (const void *)&zero;
+}
+
+/* After any trouble a call writes nothing more. */
+IXV_INLINE bool ixv_may_write(int array, int writable) {
+    if (!writable)
+        ixv_note(IXV_TROUBLE_WRITE, 0, 0, array, 0, 0);
+    return !ixv_own.kind;
+}
+
+/* The `| 0` refuses an index that is not an integer. */
+#define IXV_STEP(a, ndim, axis, index, before) \
+    ixv_step(before, (int64_t)((index) | 0), (a).shape[axis], (a).strides[axis], (a).number, axis, ndim)
+#define IXV_FIRST(a, ndim, i) IXV_STEP(a, ndim, 0, i, ixv_origin((a).takes_##ndim##_indices))
+#define IXV_PLACE_1(a, i) IXV_FIRST(a, 1, i)
+#define IXV_PLACE_2(a, i, j) IXV_STEP(a, 2, 1, j, IXV_FIRST(a, 2, i))
+#define IXV_PLACE_3(a, i, j, k) IXV_STEP(a, 3, 2, k, IXV_STEP(a, 3, 1, j, IXV_FIRST(a, 3, i)))
+#define IXV_PLACE_4(a, i, j, k, l) \
+    IXV_STEP(a, 4, 3, l, IXV_STEP(a, 4, 2, k, IXV_STEP(a, 4, 1, j, IXV_FIRST(a, 4, i))))
+#define IXV_SIXTH(a, b, c, d, e, sixth, ...) sixth
+
+#define ixv_get(a, ...)                                                                                  \
+    (*(const IXV_ELEMENT_OF(a) *)ixv_source(                                                             \
+        IXV_SIXTH(a, __VA_ARGS__, IXV_PLACE_4, IXV_PLACE_3, IXV_PLACE_2, IXV_PLACE_1, )(a, __VA_ARGS__), \
+        (a).data, sizeof *(a).data))
+
+#define IXV_SET(a, place, value)                     \
+    do {                                             \
+        IXV_ELEMENT_OF(a) ixv_value = (value);       \
+        int64_t ixv_offset = (place).offset;         \
+        if (ixv_may_write((a).number, (a).writable)) \
+            (a).data[ixv_offset] = ixv_value;        \
+    } while (0)
+#define IXV_SET_1(a, i, value) IXV_SET(a, IXV_PLACE_1(a, i), value)
+#define IXV_SET_2(a, i, j, value) IXV_SET(a, IXV_PLACE_2(a, i, j), value)
+#define IXV_SET_3(a, i, j, k, value) IXV_SET(a, IXV_PLACE_3(a, i, j, k), value)
+#define IXV_SET_4(a, i, j, k, l, value) IXV_SET(a, IXV_PLACE_4(a, i, j, k, l), value)
+#define ixv_set(a, ...) IXV_SIXTH(__VA_ARGS__, IXV_SET_4, IXV_SET_3, IXV_SET_2, IXV_SET_1, , )(a, __VA_ARGS__)
+
+#endif
