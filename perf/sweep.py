@@ -31,13 +31,15 @@ def main(picture: Path, largest: int) -> None:
         return
     free = bench.torch.cuda.mem_get_info()[0]
     exponents = [k for k in range(2, largest + 1) if BYTES_EACH * 10**k < free]
-    points = [measure_point(bench, pattern, exponent) for exponent in exponents for pattern in PATTERNS]
+    points: list[Point] = []
+    for exponent in exponents:  # drawn each time, since the largest may run out of memory
+        points += [measure_point(bench, pattern, exponent) for pattern in PATTERNS]
+        picture.write_text(draw(bench.device, points))
+        picture.with_suffix(".json").write_text(json.dumps([point._asdict() for point in points], indent=1) + "\n")
     for pattern in PATTERNS:
         worst = min((point for point in points if point.pattern == pattern), key=lambda point: point.speed)
         job = f"sweep to 1e{exponents[-1]}, {pattern}: worst at 1e{worst.exponent}"
         report(bench.device, job, 0, {OURS: worst.microseconds, worst.peer: worst.peer_microseconds}, 0.95)
-    picture.write_text(draw(bench.device, points))
-    picture.with_suffix(".json").write_text(json.dumps([point._asdict() for point in points], indent=1) + "\n")
 
 
 if __name__ == "__main__":

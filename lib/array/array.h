@@ -99,9 +99,9 @@ struct ixv_array {
     NodeKind kind;
     int dtype;
     int nodes; /* in the tree, counting a shared part each time it is used */
+    int part_count;
     Device device;
     Shape shape;
-    int part_count;
     Array *parts[1 + MAX_AXES];
     union {
         Memory memory;

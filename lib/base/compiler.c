@@ -19,7 +19,8 @@
 enum { MAX_ARGUMENTS = 32 };
 
 const char *compiler_name(void) {
-    return os_setting("IXVIEW_CC") ? os_setting("IXVIEW_CC") : "cc";
+    const char *named = os_setting("IXVIEW_CC");
+    return named ? named : "cc";
 }
 
 static Error *system_error(const char *what, const char *name, int number) {
@@ -122,7 +123,8 @@ static Error *run(int input, int messages, const char *const *options, const cha
 }
 
 Error *compiler_build(const char *source, const char *const *options, void **image, size_t *size) {
-    const char *temporary = os_setting("TMPDIR") ? os_setting("TMPDIR") : "/tmp";
+    const char *temporary = os_setting("TMPDIR");
+    temporary = temporary ? temporary : "/tmp";
     char folder[PATH_MAX], output[PATH_MAX + 16];
     (void)snprintf(folder, sizeof folder, "%s/ixview-XXXXXX", temporary);
     if (!mkdtemp(folder))

@@ -5,6 +5,7 @@ enum {
     MAX_BIN_BYTES =
         47 << 10, /* any kernel may have 48 KiB of shared memory, and this one has a little more than bins */
     MIN_FOR_EACH_BIN = 64, /* updates; with fewer, adding up the blocks' bins costs what they save */
+    TROUBLE_BYTES = 2 * BLOCK_THREADS * sizeof(ixv_trouble), /* of shared memory, which functors take */
     MIN_PARTITIONED = 1 << 24,
     MIN_CACHES = 4,     /* the target's size, in L2 caches, from which partitioning pays */
     MAX_SPARSENESS = 8, /* elements of the target for each update; past that, few share a sector */
@@ -33,7 +34,8 @@ static bool can_pool(const Plan *plan) {
 }
 
 static bool can_bin(const Plan *plan) {
-    return can_pool(plan) && value_size(plan) <= 8 && sink_bin_bytes(plan) <= MAX_BIN_BYTES;
+    return can_pool(plan) && value_size(plan) <= 8 &&
+           sink_bin_bytes(plan) <= MAX_BIN_BYTES - (plan->call_count ? TROUBLE_BYTES : 0);
 }
 
 /* A region's offsets must fit in 32 bits. */

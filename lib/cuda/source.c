@@ -166,7 +166,7 @@ static void write_site(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
     FaultSite site = code->site;
     if (site.kind == FAULT_FUNCTOR) {
-        text_add(text, " \\\n    CALL_SITE(%#xu, r%d)", code->bit, k);
+        text_add(text, " \\\n    CALL_SITE(%#xu)", code->bit);
         return;
     }
     text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind, site.rule,

@@ -328,7 +328,7 @@ static Register lower_call(Lowering *lowering, const Place *place) {
                           .needs = place->tests,
                           .site = {.kind = FAULT_FUNCTOR}}};
     StepCode *code = &step.code;
-    uint8_t dtypes[MAX_OPERANDS];
+    uint8_t dtypes[MAX_OPERANDS] = {0};
     for (int k = 0; k < node->part_count; k++)
         dtypes[k] = (uint8_t)dtype_computed(node->parts[k]->dtype);
     if (node->calling.use == USE_CHANGE && store->repeats) {

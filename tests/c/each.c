@@ -63,7 +63,7 @@ CASE(each, an_element_selected_twice_gets_both_calls) {
         expected[index[k]] = 3 * expected[index[k]] + 1;
     }
     ixv_array *plain = upload(IXV_I64, SHAPE(COUNT), index), *indices[] = {plain, prepare(plain, EXTENT, 0)};
-    for (int k = 0; k < COUNT_OF(indices); k++) {
+    for (int k = 0; k < 2; k++) {
         ixv_array *data = zeros(IXV_U32, SHAPE(EXTENT));
         OK(ixv_for_each(queue, view(data, 0, indices[k], 0),
                         functor("void f(uint32_t *x) { *x = 3 * *x + 1; }"), 0, 0));

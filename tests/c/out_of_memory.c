@@ -99,6 +99,25 @@ static void run_every_operation(ixv_queue *on) {
         CHECK_INT(host[k], k + positions[k] * positions[k] + 1);
 }
 
+static void run_functors(ixv_queue *on) {
+    static int32_t values[] = {3, 1, 2}, table[100] = {0, 30, 20, 10};
+    ixv_error *error;
+    ixv_functor *plain, *bound, *less;
+    ixv_array *x, *looked_up, *sum, *places;
+    MAKE(x, ixv_wrap, IXV_CPU, 0, values, IXV_I32, SHAPE(3), NULL, 0);
+    MAKE(plain, ixv_functor_create,
+         "int f(int k, const int *table, ixv_i32_1d x) { return table[k] + ixv_get(x, 1); }", "f", table,
+         sizeof table, 0);
+    MAKE(less, ixv_functor_create, "bool f(int a, int b) { return a < b; }", "f", NULL, 0, 0);
+    MAKE(bound, ixv_functor_bind, plain, 1, &x);
+    OK(PERSIST(ixv_functor_set_state(plain, table, sizeof table)));
+    MAKE(looked_up, ixv_apply, bound, IXV_I32, 1, &x);
+    MAKE(sum, ixv_reduce, on, looked_up, IXV_ADD, -1, NULL, 0);
+    MAKE(places, ixv_argsort, on, looked_up, less, 0);
+    const int64_t *order = ixv_array_data(places);
+    CHECK(*(int64_t *)ixv_array_data(sum) == 63 && order[0] == 0 && order[1] == 2 && order[2] == 1);
+}
+
 static void report_errors(ixv_queue *on) {
     ixv_error *error;
     double value = 0;
@@ -140,6 +159,13 @@ CPU_CASE(out_of_memory, while_making_arrays) {
 
 CPU_CASE(out_of_memory, while_running_operations) {
     fail_each_allocation(run_every_operation, 0);
+}
+
+/* Compiled code is kept for good, so the functors are compiled first. */
+CPU_CASE(out_of_memory, while_running_functors) {
+    run_functors(queue);
+    restart_case();
+    fail_each_allocation(run_functors, 0);
 }
 
 CPU_CASE(out_of_memory, while_reporting_errors) {

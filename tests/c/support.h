@@ -104,7 +104,7 @@ typedef long double Number;
 int64_t random_below(int64_t limit);
 
 /* Two arguments: how many items, and their address. */
-#define LIST(type, ...) (int32_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type[1])), ((type[]){__VA_ARGS__})
+#define LIST(type, ...) (int32_t)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)), ((type[]){__VA_ARGS__})
 #define SHAPE(...) LIST(int64_t, __VA_ARGS__)
 
 /* Copies row-major elements (zeros, if `host` is NULL) to the device, between guard bytes. It uses a queue of
@@ -156,10 +156,11 @@ ixv_array *view_paired(ixv_array *parent, ixv_array *rows, ixv_array *columns, u
 ixv_functor *functor(const char *source);
 ixv_functor *functor_with(const char *source, const void *state, int64_t size, uint32_t flags);
 
-/* Each takes a LIST of arrays. */
+/* The last two arguments of each are ARRAYS(a, b, ...). */
 ixv_functor *bind_arrays(ixv_functor *unbound, int32_t count, ixv_array *const *arrays);
 ixv_array *apply(ixv_functor *function, int32_t dtype, int32_t count, ixv_array *const *operands);
-#define ARRAYS(...) LIST(ixv_array *, __VA_ARGS__)
+#define ARRAYS(...) \
+    (int32_t)(sizeof((void *[]){__VA_ARGS__}) / sizeof(uintptr_t)), ((ixv_array *[]){__VA_ARGS__})
 
 /* Operations on `queue`, which must be accepted. */
 #define ASSIGN(dst, src) OK(ixv_assign(queue, dst, src, 0))

@@ -5,14 +5,14 @@
 #include "cuda/kernels/fault.cuh"
 
 /* The generated text gives a call as CALLER(...), of its namespace, whether it can fail, and two addresses.
- */
+ * If it fails, it calls `on_trouble()`, which finds the cause in ixv_own. */
 #define CALLER(space, can_fail, state, array_words)                                                      \
-    [&](ixv_trouble &trouble, auto... operands) {                                                        \
+    [&](auto &&on_trouble, auto... operands) {                                                           \
         if (can_fail)                                                                                    \
             ixv_own.kind = 0;                                                                            \
         auto result = space::ixv_call(as_user_type(operands)..., state, (const int64_t *)(array_words)); \
-        if (can_fail && ixv_own.kind && !trouble.kind)                                                   \
-            trouble = ixv_own;                                                                           \
+        if (can_fail && __builtin_expect(ixv_own.kind, 0))                                               \
+            on_trouble();                                                                                \
         return result;                                                                                   \
     }
 
@@ -26,14 +26,24 @@ DEVICE ixv_complex128 as_user_type(c128 value) {
     return {value.re, value.im};
 }
 
-/* For a functor that combines or compares, so that no one element is to blame. A whole warp calls this. */
-DEVICE void record_trouble(const Launch &launch, const ixv_trouble &trouble) {
-    if (!__any_sync(WHOLE_WARP, trouble.kind))
-        return;
-    Culprit culprit = {AFTER_ELEMENTS + (u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, 0, NO_POSITION};
-    culprit_take_trouble(&culprit, trouble);
-    record_faults(launch, culprit, trouble.kind != 0);
-}
+/* A thread's first trouble with a functor that combines or compares, where no one element is to blame. */
+struct FirstTrouble {
+    ixv_trouble kept = {};
+
+    DEVICE void operator()() {
+        if (!kept.kind)
+            kept = ixv_own;
+    }
+
+    /* A whole warp calls this. */
+    DEVICE void record(const Launch &launch) const {
+        if (!__any_sync(WHOLE_WARP, kept.kind))
+            return;
+        Culprit culprit = {AFTER_ELEMENTS + (u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, 0, NO_POSITION};
+        culprit_take_trouble(&culprit, kept);
+        record_faults(launch, culprit, kept.kind != 0);
+    }
+};
 
 /* Runs `change` while no other thread has the element. Lanes that want the same one share the lock and take
  * turns, or a hot element would cost time in the square of its threads. */

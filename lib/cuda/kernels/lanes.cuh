@@ -40,6 +40,7 @@ struct Thread {
     Count start[GROUPS][RANK]; /* the coordinates of each group's first lane */
     int inside[GROUPS];        /* how many of its lanes are in the loop */
     bool open;                 /* the gate */
+    u64 troubled;              /* the complement of the first element that a call failed for, or 0 */
 
     /* A flag for each test, and not the plan's word of bits: given (a ? 2 : 0) | (b ? 1 : 0), the assembler
      * of CUDA 13.0 can compile a comparison with 0 as `a && b`. */

@@ -47,7 +47,7 @@ struct Tile {
 
 struct Comparator {
     const MergeJob &job;
-    ixv_trouble trouble = {};
+    FirstTrouble trouble = {};
 
     /* Whether a later key must go before an earlier one. */
     DEVICE bool overtakes(KEY later, KEY earlier) {
@@ -115,7 +115,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
                       own - first);
     }
     tiles[side].write(job, count);
-    record_trouble(job.launch, less.trouble);
+    less.trouble.record(job.launch);
 }
 
 /* The pair of runs that a tile of the output comes from, and the tile's part of their merge. */
@@ -166,7 +166,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
         job.splits[tile] = low;
     if (blockIdx.x == 0 && threadIdx.x == 0)
         crossing(job) = 0;
-    record_trouble(job.launch, less.trouble);
+    less.trouble.record(job.launch);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
@@ -197,5 +197,5 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
                           pair.first + (k < left ? low + k : pair.left + pair.done - low + (k - left)));
     merge_in_tile(less, tiles[0], tiles[1], 0, left, count - left, threadIdx.x * ITEMS);
     tiles[1].write(job, count);
-    record_trouble(job.launch, less.trouble);
+    less.trouble.record(job.launch);
 }

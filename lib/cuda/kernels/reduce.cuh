@@ -29,7 +29,7 @@ struct Reducer {
     Count result;
     bool inside, open;
 #ifdef COMBINING_CALL
-    ixv_trouble trouble = {};
+    FirstTrouble trouble = {};
 #endif
 
     DEVICE explicit Reducer(const Arguments &given) : arguments(given) {
@@ -98,7 +98,7 @@ struct Reducer {
                 partial_of(split) = own;
         }
 #ifdef COMBINING_CALL
-        record_trouble(arguments.launch, trouble);
+        trouble.record(arguments.launch);
 #endif
     }
 };

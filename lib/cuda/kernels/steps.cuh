@@ -59,28 +59,43 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 
 #define SELECT(r, Type, condition, yes, no) STEP(r, Type, LANE(r) = LANE(condition) ? LANE(yes) : LANE(no))
 
+/* Of all that its calls fail with, a thread keeps what its first element does first, and not in registers:
+ * with one trouble for each lane, a small functor took 56 of them. */
+#if FAULTING && defined(IXV_MOST_THREADS)
+__shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
+#define KEEP_TROUBLE(bit)                                    \
+    if ((bit)&FAULTING && ~(u64)(ORDER) > thread.troubled) { \
+        thread.troubled = ~(u64)(ORDER);                     \
+        first_troubles[threadIdx.x] = ixv_own;               \
+    }
+#else
+#define KEEP_TROUBLE(bit)
+#endif
+
 /* A call waits for the gate, and a lane that it is not made for has zero. */
-#define CALLING(r, Type, bit, needs, ...)                                     \
-    Lanes<ixv_trouble> r##_troubles = {};                                     \
-    STEP(                                                                     \
-        r, Type, ixv_trouble &trouble = LANE(r##_troubles); LANE(r) = Type{}; \
-        if (Permit<true, needs>{thread}(g, w)) {                              \
-            __VA_ARGS__;                                                      \
-        }(thread.test<bit, needs>(g, w, !trouble.kind)))
+/* clang-format off */
+#define CALLING(r, Type, bit, needs, ...) \
+    STEP(r, Type, \
+         bool passed = true; \
+         auto on_trouble = [&] { passed = false; KEEP_TROUBLE(bit) }; \
+         LANE(r) = Type{}; \
+         if (Permit<true, needs>{thread}(g, w)) { __VA_ARGS__; } \
+         (thread.test<bit, needs>(g, w, passed)))
 
 #define CALL(r, Type, bit, needs, call, ...) \
-    CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(trouble, __VA_ARGS__)))
+    CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(on_trouble, __VA_ARGS__)))
 
-#define CHANGE(r, Type, bit, needs, call, Part, family, Stored, StoredPart, stored_family, reach, streamed, \
-               base, offset)                                                                                \
-    CALLING(r, Type, bit, needs, Stored *element = global<Stored>(base) + (i64)(offset);                    \
-            change_alone(element, [&] {                                                                     \
-                Stored old = *element;                                                                      \
-                Type changed =                                                                              \
-                    same_bits<Type>(call(trouble, (Type)CONVERT(stored_family, family, Type, Part, old)));  \
-                if (!trouble.kind)                                                                          \
-                    *element = CONVERT(family, stored_family, Stored, StoredPart, changed);                 \
+#define CHANGE(r, Type, bit, needs, call, Part, family, Stored, StoredPart, stored_family, reach, streamed, base, offset) \
+    CALLING(r, Type, bit, needs, \
+            Stored *element = global<Stored>(base) + (i64)(offset); \
+            change_alone(element, [&] { \
+                Stored old = *element; \
+                Type value = CONVERT(stored_family, family, Type, Part, old); \
+                value = same_bits<Type>(call(on_trouble, value)); \
+                if (passed) \
+                    *element = CONVERT(family, stored_family, Stored, StoredPart, value); \
             }))
+/* clang-format on */
 
 #define FOLD(r) sink.fold(r, Permit<true, TESTS>{thread});
 
@@ -128,10 +143,10 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
         culprit.site = {kind, rule, axis, ndim, dtype};                \
     } else
 
-#define CALL_SITE(bit, r)                                   \
-    if (thread.failed<bit>(g, w)) {                         \
-        culprit_take_trouble(&culprit, LANE(r##_troubles)); \
-        culprit.position = culprit.element;                 \
+#define CALL_SITE(bit)                                               \
+    if (thread.failed<bit>(g, w)) {                                  \
+        culprit_take_trouble(&culprit, first_troubles[threadIdx.x]); \
+        culprit.position = culprit.element;                          \
     } else
 
 #endif
