@@ -11,6 +11,7 @@ use crate::{sys, Code, Destination, Device, Element, Error, Expr, Queue, Result,
 ///
 /// It is always initialised. Dropping it never waits: the memory is reclaimed once the work that uses it is
 /// over.
+#[must_use = "this is a new array, and its source has not changed"]
 pub struct Array<T> {
     pub(crate) handle: Handle,
     elements: PhantomData<T>,

@@ -13,6 +13,12 @@ mod sealed {
 pub trait Element: sealed::Sealed + Copy + Debug + Default + PartialEq + Send + Sync + 'static {
     /// The type's constant in [`sys`].
     const DTYPE: i32;
+    /// What a functor or closure gets for an element: `f32` for [`F16`] and [`Bf16`], and otherwise the type
+    /// itself.
+    type Computed: Element;
+    /// The type of a sum or product: `i64` for `bool` and signed integers, `u64` for unsigned ones, and
+    /// otherwise the type itself.
+    type Total: Number;
 }
 
 /// Any element but `bool`.
@@ -84,18 +90,20 @@ impl<T> Complex<T> {
 }
 
 macro_rules! element {
-    ($type:ty, $dtype:expr $(, $marker:ident)*) => {
+    ($type:ty, $computed:ty, $total:ty, $dtype:expr $(, $marker:ident)*) => {
         impl sealed::Sealed for $type {}
         impl Element for $type {
             const DTYPE: i32 = $dtype;
+            type Computed = $computed;
+            type Total = $total;
         }
         $(impl $marker for $type {})*
     };
 }
 
 macro_rules! number {
-    ($type:ty, $real:ty, $dtype:expr, $divide:ident $(, $marker:ident)*) => {
-        element!($type, $dtype $(, $marker)*);
+    ($type:ty, $real:ty, $computed:ty, $total:ty, $dtype:expr, $divide:ident $(, $marker:ident)*) => {
+        element!($type, $computed, $total, $dtype $(, $marker)*);
         impl Number for $type {
             type Real = $real;
             const DIVIDE: i32 = sys::$divide;
@@ -104,11 +112,15 @@ macro_rules! number {
 }
 
 macro_rules! integers {
-    ($($type:ty = $dtype:expr),*) => {$(number!($type, $type, $dtype, IXV_TRUNC_DIVIDE, Bits, Integer);)*};
+    ($total:ty: $($type:ty = $dtype:expr),*) => {
+        $(number!($type, $type, $type, $total, $dtype, IXV_TRUNC_DIVIDE, Bits, Integer);)*
+    };
 }
 
 macro_rules! floats {
-    ($($type:ty = $dtype:expr),*) => {$(number!($type, $type, $dtype, IXV_DIVIDE, Inexact, Float);)*};
+    ($computed:ty: $($type:ty = $dtype:expr),*) => {
+        $(number!($type, $type, $computed, $type, $dtype, IXV_DIVIDE, Inexact, Float);)*
+    };
 }
 
 const fn by_pointer_width(narrow: i32, wide: i32) -> i32 {
@@ -119,11 +131,12 @@ const fn by_pointer_width(narrow: i32, wide: i32) -> i32 {
     }
 }
 
-element!(bool, sys::IXV_BOOL, Bits);
-integers!(i8 = sys::IXV_I8, i16 = sys::IXV_I16, i32 = sys::IXV_I32, i64 = sys::IXV_I64);
-integers!(u8 = sys::IXV_U8, u16 = sys::IXV_U16, u32 = sys::IXV_U32, u64 = sys::IXV_U64);
-integers!(isize = by_pointer_width(sys::IXV_I32, sys::IXV_I64));
-integers!(usize = by_pointer_width(sys::IXV_U32, sys::IXV_U64));
-floats!(F16 = sys::IXV_F16, Bf16 = sys::IXV_BF16, f32 = sys::IXV_F32, f64 = sys::IXV_F64);
-number!(Complex<f32>, f32, sys::IXV_COMPLEX64, IXV_DIVIDE, Inexact);
-number!(Complex<f64>, f64, sys::IXV_COMPLEX128, IXV_DIVIDE, Inexact);
+element!(bool, bool, i64, sys::IXV_BOOL, Bits);
+integers!(i64: i8 = sys::IXV_I8, i16 = sys::IXV_I16, i32 = sys::IXV_I32, i64 = sys::IXV_I64);
+integers!(u64: u8 = sys::IXV_U8, u16 = sys::IXV_U16, u32 = sys::IXV_U32, u64 = sys::IXV_U64);
+integers!(i64: isize = by_pointer_width(sys::IXV_I32, sys::IXV_I64));
+integers!(u64: usize = by_pointer_width(sys::IXV_U32, sys::IXV_U64));
+floats!(f32: F16 = sys::IXV_F16, Bf16 = sys::IXV_BF16, f32 = sys::IXV_F32);
+floats!(f64: f64 = sys::IXV_F64);
+number!(Complex<f32>, f32, Self, Self, sys::IXV_COMPLEX64, IXV_DIVIDE, Inexact);
+number!(Complex<f64>, f64, Self, Self, sys::IXV_COMPLEX128, IXV_DIVIDE, Inexact);

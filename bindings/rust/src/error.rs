@@ -30,7 +30,7 @@ pub enum Code {
     Memory,
     /// A CUDA call failed.
     Driver,
-    /// NVRTC is missing or failed.
+    /// NVRTC or the C compiler is missing or failed.
     Compile,
     /// The call is impossible while a CUDA graph is being captured.
     Capture,
@@ -42,6 +42,8 @@ pub enum Code {
     Cast,
     /// A fault: an integer was raised to a negative power.
     Power,
+    /// A fault: a functor called `fail`, or wrote to an array that it may only read.
+    Functor,
     /// The code of a library that is newer than this crate.
     Unknown(i32),
 }
@@ -64,6 +66,7 @@ impl Code {
             sys::IXV_FAULT_DIVISION => Self::Division,
             sys::IXV_FAULT_CAST => Self::Cast,
             sys::IXV_FAULT_POWER => Self::Power,
+            sys::IXV_FAULT_FUNCTOR => Self::Functor,
             other => Self::Unknown(other),
         }
     }
@@ -82,9 +85,11 @@ pub struct Fault {
     pub index: Option<i128>,
     /// The float that could not be cast.
     pub value: Option<f64>,
-    /// The bad index's row-major position in its index array. For other faults, the element's in the
-    /// destination.
-    pub position: u64,
+    /// The code that a functor gave to `fail`, or 0 if it wrote to an array that it may only read.
+    pub functor_code: Option<i32>,
+    /// The bad index's row-major position in its index array. For other faults, a functor's bad index among
+    /// them, the element's in the destination. `None` if a functor failed while it combined or compared two.
+    pub position: Option<u64>,
     /// The axis that a bad index was for.
     pub axis: Option<usize>,
     /// The size of that axis.
@@ -109,7 +114,8 @@ impl Fault {
                 label: copy_text(sys::ixv_error_label(error)),
                 index: matches!(code, Code::Bounds | Code::Power).then_some(index),
                 value: (code == Code::Cast).then_some(sys::ixv_error_value(error)),
-                position: sys::ixv_error_position(error) as u64,
+                functor_code: (code == Code::Functor).then_some(sys::ixv_error_functor_code(error)),
+                position: sys::ixv_error_position(error).try_into().ok(),
                 axis: (code == Code::Bounds).then_some(sys::ixv_error_axis(error) as usize),
                 extent: (code == Code::Bounds).then_some(sys::ixv_error_extent(error) as u64),
                 count: sys::ixv_error_count(error) as u64,

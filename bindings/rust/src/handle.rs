@@ -25,6 +25,12 @@ impl Handle {
         Ok(Self(array))
     }
 
+    /// # Safety
+    /// `array` is a reference that the caller gives up.
+    pub unsafe fn from_raw(array: *mut sys::ixv_array) -> Self {
+        Self(array)
+    }
+
     pub fn scalar<T: Element>(value: T) -> Result<Self> {
         // SAFETY: the value has the layout of its dtype, and is copied.
         unsafe { Self::new(|out| sys::ixv_scalar(T::DTYPE, ptr::from_ref(&value).cast(), out)) }
@@ -65,6 +71,35 @@ impl Handle {
             Self::new(|out| {
                 sys::ixv_wrap(device_type, id, data.cast(), T::DTYPE, ndim, sizes, strides, flags, out)
             })
+        }
+    }
+
+    /// The same memory, which a functor cannot write. It keeps the original alive.
+    pub fn read_only(self) -> Result<Self> {
+        // SAFETY: the array is live, and its lists are copied. If the call succeeds, the result releases our
+        // reference once nothing needs the memory.
+        unsafe {
+            if sys::ixv_array_kind(self.0) != sys::IXV_KIND_MEMORY {
+                return Ok(self);
+            }
+            let (device_type, id) = self.device().to_raw()?;
+            let twin = Self::new(|out| {
+                sys::ixv_wrap_owned(
+                    device_type,
+                    id,
+                    self.data(),
+                    self.dtype(),
+                    sys::ixv_array_ndim(self.0),
+                    sys::ixv_array_shape(self.0),
+                    sys::ixv_array_strides(self.0),
+                    sys::IXV_READ_ONLY,
+                    Some(sys::ixv_release),
+                    self.0.cast(),
+                    out,
+                )
+            })?;
+            std::mem::forget(self);
+            Ok(twin)
         }
     }
 

@@ -16,16 +16,22 @@
 //!
 //! A [`Queue`] runs operations on one device. A [`ViewMut`] is what they write, and an [`Expr`] is what they
 //! read: memory, a view of it, or a lazy expression that is computed in the same kernel. An [`Array`] owns
-//! memory on a queue's device, and a [`Prepared`] an index that is used many times. [`sys`] is the raw C
+//! memory on a queue's device, and a [`Prepared`] an index that is used many times. A [`Functor`] is your
+//! own function in C, for any queue; on the CPU a closure can stand in for it. [`sys`] is the raw C
 //! interface.
 
+mod apply;
 mod array;
+mod callable;
+mod closure;
 mod device;
 mod dlpack;
+mod each;
 mod element;
 mod error;
 mod expr;
 mod functions;
+mod functor;
 mod handle;
 mod index;
 mod mode;
@@ -33,6 +39,9 @@ mod operators;
 mod prepared;
 mod queue;
 mod read;
+mod reduce;
+mod running;
+mod sort;
 #[cfg(doctest)]
 mod soundness;
 mod source;
@@ -40,15 +49,19 @@ pub mod sys;
 mod view_mut;
 mod views;
 
+pub use apply::{apply, Operands};
 pub use array::Array;
+pub use callable::{BulkFn, ChangeFn, MapFn, PairFn, VisitFn};
 pub use device::{cuda_device_count, set_nvrtc, set_threads, threads, version, Device};
 pub use element::{Bf16, Bits, Complex, Element, Float, Inexact, Integer, Number, F16};
 pub use error::{Code, Error, Fault, Result};
 pub use expr::{array, view, Expr};
+pub use functor::{BoundFunctor, Functor, Memory, Passing, State};
 pub use index::{Index, IntoIndex};
 pub use mode::Mode;
 pub use prepared::Prepared;
 pub use queue::Queue;
+pub use sort::Order;
 pub use source::{Destination, Source};
 pub use view_mut::ViewMut;
 

@@ -2,11 +2,11 @@
 
 use std::ffi::{c_char, c_void};
 use std::fmt::{self, Write};
-use std::panic::Location;
+use std::panic::{resume_unwind, Location};
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{sys, Destination, Device, Error, IntoIndex, Mode, Result, ViewMut};
+use crate::{running, sys, Destination, Device, Error, IntoIndex, Mode, Result, ViewMut};
 
 /// Runs operations on one device, in order, and records their first fault.
 ///
@@ -142,14 +142,14 @@ impl Queue {
 
     /// Waits for all queued work, then returns the recorded fault, if any, and clears it.
     pub fn sync(&self) -> Result<()> {
-        let _turn = self.lock();
+        let _turn = self.lock()?;
         // SAFETY: the queue is live.
         unsafe { Error::check(sys::ixv_sync(self.raw)) }
     }
 
     /// Returns the recorded fault, if any, and clears it. Waits for the device only if there is one.
     pub fn poll(&self) -> Result<()> {
-        let _turn = self.lock();
+        let _turn = self.lock()?;
         // SAFETY: the queue is live.
         unsafe { Error::check(sys::ixv_poll(self.raw)) }
     }
@@ -175,21 +175,30 @@ impl Queue {
         self.raw
     }
 
-    /// Runs one operation, labelled with the line that asked for it, then polls.
+    /// Runs one operation, labelled with the line that asked for it, then polls. If it called a closure that
+    /// panicked, this resumes the panic in place of the fault that stopped the operation.
     #[track_caller]
     pub(crate) fn run<R>(&self, operation: impl FnOnce(*mut sys::ixv_queue) -> Result<R>) -> Result<R> {
-        let mut label = self.lock();
+        let mut label = self.lock()?;
         // SAFETY: the queue is live, and the text ends in a NUL and is copied.
         unsafe { Error::check(sys::ixv_queue_set_label(self.raw, label.of(Location::caller()))) }?;
-        let result = operation(self.raw)?;
+        let (result, panic) = running::enter(self.raw, || operation(self.raw));
+        if let Some(panic) = panic {
+            // SAFETY: the queue is live.
+            drop(unsafe { Error::check(sys::ixv_poll(self.raw)) });
+            drop(label);
+            resume_unwind(panic);
+        }
+        let result = result?;
         // SAFETY: the queue is live.
         unsafe { Error::check(sys::ixv_poll(self.raw)) }?;
         Ok(result)
     }
 
     /// Nothing panics while the label is half written, so a poisoned one is still good.
-    fn lock(&self) -> MutexGuard<'_, Label> {
-        self.label.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> Result<MutexGuard<'_, Label>> {
+        running::require_idle(self.raw)?;
+        Ok(self.label.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -44,6 +44,12 @@ impl Queue {
         Ok(element)
     }
 
+    /// Waits, and returns the one element of a source with no axes, such as a reduction's result.
+    #[track_caller]
+    pub fn item<'a, S: Source<'a>>(&self, source: S) -> Result<S::Element> {
+        self.get(source, &[])
+    }
+
     /// As [`to_vec`](Self::to_vec), into a slice of exactly that length.
     #[track_caller]
     pub fn read_into<'a, S: Source<'a>>(&self, source: S, host: &mut [S::Element]) -> Result<()> {

@@ -208,3 +208,82 @@
 //! #![deny(unused_must_use)]
 //! ixview::array(&[1.0]).maximum(2.0);
 //! ```
+//!
+//! Functors and closures have a valid twin of their own:
+//! ```
+//! #![deny(unused_must_use)]
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let functor = unsafe { ixview::Functor::with_state("f", "f", &[1u8]) }.unwrap();
+//! let (mut data, other) = (vec![0.0; 2], vec![0.0; 2]);
+//! let bound = functor.bind(&other).unwrap().bind_mut(&mut data).unwrap();
+//! let _ = (queue.bulk([1], &bound), queue.to_vec(ixview::array(1.0).map::<f64>(&bound)));
+//! let _ = unsafe { functor.bind_view(&queue.array_mut(&mut data).unwrap()) };
+//! let table = vec![1.0];
+//! queue.to_vec(ixview::array(&data).map(|x: f64| x + table[0])).unwrap();
+//! let owner = move |x: f64| x + table[0];
+//! queue.to_vec(ixview::array(&data).map(&owner)).unwrap();
+//! queue.array_mut(&mut data).unwrap().for_each(|x: &mut f64| *x += other[0]).unwrap();
+//! let _ = queue.sort(&data, ixview::Order::Ascending).unwrap();
+//! ```
+//!
+//! C source is unsafe:
+//! ```compile_fail,E0133
+//! let _ = ixview::Functor::new("f", "f");
+//! ```
+//!
+//! State is plain data:
+//! ```compile_fail,E0277
+//! let _ = unsafe { ixview::Functor::with_state("f", "f", &vec![1u8]) };
+//! ```
+//!
+//! A functor borrows its arrays, and so does an expression that calls it:
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (functor, data) = (unsafe { ixview::Functor::new("f", "f") }.unwrap(), vec![0.0; 2]);
+//! let calls = ixview::array(1.0).map::<f64>(functor.bind(&data).unwrap());
+//! drop(data);
+//! let _ = queue.to_vec(calls);
+//! ```
+//!
+//! Nothing else sees an array that it can write:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (functor, mut data) = (unsafe { ixview::Functor::new("f", "f") }.unwrap(), vec![0.0; 2]);
+//! let bound = functor.bind_mut(&mut data).unwrap();
+//! let _ = queue.for_each_copy(&data, &bound);
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::BoundFunctor>();
+//! ```
+//! ```compile_fail,E0133
+//! let (queue, mut data) = (ixview::Queue::cpu().unwrap(), vec![0.0; 2]);
+//! let functor = unsafe { ixview::Functor::new("f", "f") }.unwrap();
+//! let _ = functor.bind_view(&queue.array_mut(&mut data).unwrap());
+//! ```
+//!
+//! An expression keeps its closure's borrows:
+//! ```compile_fail,E0505
+//! let (queue, table) = (ixview::Queue::cpu().unwrap(), vec![1.0]);
+//! let calls = ixview::array(1.0).map(|x: f64| x + table[0]);
+//! drop(table);
+//! queue.to_vec(calls).unwrap();
+//! ```
+//!
+//! It has no destructor to run after they end:
+//! ```compile_fail,E0277
+//! let table = vec![1.0];
+//! let _ = ixview::array(1.0).map(move |x: f64| x + table[0]);
+//! ```
+//!
+//! A closure cannot borrow what its operation writes:
+//! ```compile_fail,E0502
+//! let (queue, mut data) = (ixview::Queue::cpu().unwrap(), vec![0.0; 2]);
+//! queue.array_mut(&mut data).unwrap().for_each(|x: &mut f64| *x += data[0]).unwrap();
+//! ```
+//!
+//! A sort does not pass for one in place:
+//! ```compile_fail
+//! #![deny(unused_must_use)]
+//! ixview::Queue::cpu().unwrap().sort(&[2, 1], ixview::Order::Ascending).unwrap();
+//! ```

@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::handle::Handle;
+use crate::running::{self, Moment};
 use crate::views::view_methods;
 use crate::{sys, Bits, Element, Error, Expr, Integer, Number, Queue, Result, Source};
 
@@ -32,6 +33,8 @@ pub struct ViewMut<'a, T> {
     handle: Handle,
     /// Those of each operation.
     flags: u32,
+    /// When the exclusive borrow began.
+    borrowed: Moment,
     memory: PhantomData<&'a [Cell<T>]>,
 }
 
@@ -39,7 +42,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
     /// # Safety
     /// `handle` describes elements of type `T` that only this thread uses, through the result, for `'a`.
     pub(crate) unsafe fn new(queue: &'a Queue, handle: Handle) -> Self {
-        Self { queue, handle, flags: 0, memory: PhantomData }
+        Self { queue, handle, flags: 0, borrowed: Moment::now(), memory: PhantomData }
     }
 
     /// Describes memory on the queue's device that something else owns, such as another CUDA crate. Strides
@@ -61,7 +64,17 @@ impl<'a, T: Element> ViewMut<'a, T> {
     }
 
     fn derive(&self, make: impl FnOnce(&Handle) -> Result<Handle>) -> Result<Self> {
-        Ok(Self { queue: self.queue, handle: make(&self.handle)?, flags: self.flags, memory: PhantomData })
+        Ok(Self { handle: make(&self.handle)?, ..*self })
+    }
+
+    /// Runs an operation, which is given the queue and this as its destination.
+    #[track_caller]
+    pub(crate) fn write(
+        &self,
+        operation: impl FnOnce(*mut sys::ixv_queue, *mut sys::ixv_array) -> Result<()>,
+    ) -> Result<()> {
+        running::require_unshared(self.borrowed)?;
+        self.queue.run(|queue| operation(queue, self.handle.as_raw()))
     }
 
     /// The size of each axis.
@@ -74,7 +87,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     /// The same elements, with repeats applied in row-major order and rounded at each step: sums are a
     /// sequential loop's bit for bit, and the last assignment wins. Views of the result are ordered too.
     ///
-    /// The CPU always behaves so. A GPU first sorts the index, unless it is [`Prepared`](crate::Prepared).
+    /// The CPU always behaves so. A GPU first sorts the index, unless it is the only one, is taken whole, and
+    /// was [`Prepared`](crate::Prepared) on that GPU.
     pub fn ordered(&self) -> Self {
         Self { flags: self.flags | sys::IXV_ORDERED, ..self.clone() }
     }
@@ -91,8 +105,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     pub fn assign<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
         let source = source.into_expr().into_handle()?;
         // SAFETY: the destination's and the source's borrows outlast the call.
-        self.queue.run(|queue| unsafe {
-            Error::check(sys::ixv_assign(queue, self.handle.as_raw(), source.as_raw(), self.flags))
+        self.write(|queue, destination| unsafe {
+            Error::check(sys::ixv_assign(queue, destination, source.as_raw(), self.flags))
         })
     }
 
@@ -106,8 +120,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     fn update(&self, op: i32, source: Expr<'_, T>) -> Result<()> {
         let source = source.into_handle()?;
         // SAFETY: the destination's and the source's borrows outlast the call.
-        self.queue.run(|queue| unsafe {
-            Error::check(sys::ixv_update(queue, self.handle.as_raw(), op, source.as_raw(), self.flags))
+        self.write(|queue, destination| unsafe {
+            Error::check(sys::ixv_update(queue, destination, op, source.as_raw(), self.flags))
         })
     }
 }

@@ -55,9 +55,9 @@ fn describe(error: Error) -> String {
     match (error.code(), error.fault()) {
         (Code::Bounds, Some(fault)) => {
             let (index, extent) = (fault.index.unwrap(), fault.extent.unwrap());
-            format!("bounds {index} {} {extent} {}", fault.position, fault.count)
+            format!("bounds {index} {} {extent} {}", fault.position.unwrap(), fault.count)
         }
-        (Code::Division, Some(fault)) => format!("division {} {}", fault.position, fault.count),
+        (Code::Division, Some(fault)) => format!("division {} {}", fault.position.unwrap(), fault.count),
         _ => error.to_string(),
     }
 }

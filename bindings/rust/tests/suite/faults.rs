@@ -16,7 +16,7 @@ fn a_bad_index_is_caught_and_recovered_from(queue: &Queue) -> Result<()> {
     let error = fault_of(queue, queued);
     let fault = error.fault().unwrap();
     assert_eq!(error.code(), Code::Bounds);
-    assert_eq!((fault.index, fault.position, fault.value), (Some(12), 3, None));
+    assert_eq!((fault.index, fault.position, fault.value), (Some(12), Some(3), None));
     assert_eq!((fault.axis, fault.extent, fault.count, fault.dropped), (Some(0), Some(10), 2, 0));
     assert_eq!((fault.operation.as_str(), &fault.label), ("update(add)", &label(line)));
     assert!(error.to_string().contains("index 12") && error.message().contains(&fault.label), "{error}");
@@ -67,7 +67,7 @@ fn paired_indices_are_checked_against_their_own_axes(queue: &Queue) -> Result<()
     let points = array(&matrix).view_paired([(0, &[4, 0]), (1, &[1, 2])], Mode::CHECKED)?;
     let error = queue.to_vec(points).unwrap_err();
     let fault = error.fault().unwrap();
-    assert_eq!((fault.index, fault.position, fault.axis, fault.extent), (Some(2), 1, Some(1), Some(2)));
+    assert_eq!((fault.index, fault.position, fault.axis, fault.extent), (Some(2), Some(1), Some(1), Some(2)));
     Ok(())
 }
 
@@ -76,7 +76,7 @@ fn impossible_arithmetic_is_a_fault(queue: &Queue) -> Result<()> {
     let fields = |result: Result<Vec<i32>>| {
         let error = result.unwrap_err();
         let fault = error.fault().unwrap();
-        (error.code(), fault.position, fault.index, fault.value, fault.axis)
+        (error.code(), fault.position.unwrap(), fault.index, fault.value, fault.axis)
     };
     assert_eq!(fields(queue.to_vec(array(&[8, 8]) / &[2, 0])), (Code::Division, 1, None, None, None));
     assert_eq!(fields(queue.to_vec(array(2).pow(&[-3, 1]))), (Code::Power, 0, Some(-3), None, None));

@@ -4,15 +4,19 @@
 mod support;
 
 mod cases;
+mod closures;
 mod dlpack;
 mod driver;
 mod expressions;
 mod faults;
+mod functors;
 mod memory;
 mod ordered;
 mod prepared;
 mod raw;
+mod reductions;
 mod refusals;
+mod sorts;
 mod soundness;
 mod types;
 mod updates;

@@ -81,7 +81,7 @@ fn a_bad_index_is_the_ordinary_fault(queue: &Queue) -> Result<()> {
     let queued = queue.view_mut(&mut data, &[1, 2, 1])?.ordered().add_assign(&[1.0, 2.0, 4.0]);
     let error = fault_of(queue, queued);
     let fault = error.fault().unwrap();
-    assert_eq!((fault.index, fault.position, fault.count), (Some(2), 1, 1));
+    assert_eq!((fault.index, fault.position, fault.count), (Some(2), Some(1), 1));
     assert_eq!(queue.to_vec(&data)?, [0.0, 5.0]);
     Ok(())
 }

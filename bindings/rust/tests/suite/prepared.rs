@@ -105,7 +105,7 @@ fn a_bad_index_is_reported_at_once(queue: &Queue) -> Result<()> {
     for mode in [Mode::CHECKED, Mode::STRICT, unsafe { Mode::inbounds() }] {
         let (error, line) = (queue.prepare_with(&[0, 4, -1], 4, mode).unwrap_err(), line!());
         let fault = error.fault().unwrap();
-        assert_eq!((error.code(), fault.index, fault.position), (Code::Bounds, Some(4), 1));
+        assert_eq!((error.code(), fault.index, fault.position), (Code::Bounds, Some(4), Some(1)));
         assert_eq!((fault.extent, fault.count, fault.operation.as_str()), (Some(4), 2, "prepare"));
         assert_eq!(fault.label, format!("{}:{line}", file!()));
     }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::io::Write;
 use std::sync::Once;
 
-use ixview::{Code, Error, Queue, Result};
+use ixview::{Code, Error, Functor, Queue, Result, State};
 
 /// Makes the tests `name::cpu` and `name::gpu` of a function that takes a queue. It must leave no fault.
 macro_rules! on_both {
@@ -55,6 +55,16 @@ pub fn assert_refused<T: Debug>(result: Result<T>, code: Code, words: &str) {
     let error = result.expect_err("the call must be refused");
     assert_eq!((error.code(), error.fault()), (code, None), "{error}");
     assert!(error.message().contains(words), "{words:?} is not in {error}");
+}
+
+/// The function `f` of a test's source.
+pub fn functor(source: &str) -> Functor {
+    functor_with(source, &())
+}
+
+pub fn functor_with<S: State + ?Sized>(source: &str, state: &S) -> Functor<S> {
+    // SAFETY: each test's source stays inside its state, and has no race or overflow with that test's data.
+    unsafe { Functor::with_state(source, "f", state) }.unwrap()
 }
 
 pub fn map<A: Copy, R>(a: &[A], f: impl Fn(A) -> R) -> Vec<R> {

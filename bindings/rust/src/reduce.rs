@@ -1,0 +1,117 @@
+//! Reductions. Each gives a new array on the queue's device, and does not wait.
+
+use crate::error::fit_all;
+use crate::handle::Handle;
+use crate::{sys, Array, Element, PairFn, Queue, Result, Source};
+
+/// The axes as the library takes them. `None` is all.
+fn fit_axes(axes: Option<&[usize]>) -> Result<(i32, Vec<i32>)> {
+    axes.map_or(Ok((-1, Vec::new())), |axes| fit_all(axes, "axis"))
+}
+
+macro_rules! reductions {
+    ($($(#[$doc:meta])* $all:ident, $along:ident -> $result:ty = $op:ident;)*) => {
+        impl Queue {$(
+            $(#[$doc])*
+            ///
+            /// Skipped elements are left out. The result has no axes, and stays on the device until
+            /// [`item`](Self::item) reads it.
+            #[track_caller]
+            pub fn $all<'a, T: Element>(
+                &self,
+                source: impl Source<'a, Element = T>,
+            ) -> Result<Array<$result>> {
+                self.reduce_by_op(source.into_expr().into_handle()?, None, sys::$op)
+            }
+
+            #[doc = concat!("As [`", stringify!($all), "`](Self::", stringify!($all), "), along `axes`,")]
+            /// which the result lacks.
+            #[track_caller]
+            pub fn $along<'a, T: Element>(
+                &self,
+                source: impl Source<'a, Element = T>,
+                axes: &[usize],
+            ) -> Result<Array<$result>> {
+                self.reduce_by_op(source.into_expr().into_handle()?, Some(axes), sys::$op)
+            }
+        )*}
+    };
+}
+
+reductions! {
+    /// The sum of the elements, or 0 of none. Floats are grouped in the same way on every run.
+    sum, sum_axes -> T::Total = IXV_ADD;
+    /// The product of the elements, or 1 of none.
+    product, product_axes -> T::Total = IXV_MULTIPLY;
+    /// The least element, or NaN if any is. An empty source and complex numbers are refused.
+    min, min_axes -> T = IXV_MINIMUM;
+    /// The greatest element, or NaN if any is. An empty source and complex numbers are refused.
+    max, max_axes -> T = IXV_MAXIMUM;
+    /// Whether any element is not zero.
+    any, any_axes -> bool = IXV_LOGICAL_OR;
+    /// Whether no element is zero.
+    all, all_axes -> bool = IXV_LOGICAL_AND;
+}
+
+impl Queue {
+    /// Combines `initial` and all the elements with `function`, which must be associative and commutative.
+    /// Skipped elements are left out.
+    ///
+    /// ```
+    /// let queue = ixview::Queue::cpu()?;
+    /// let bits = queue.reduce(&[1u8, 4, 5], 8, |a: u8, b: u8| a | b)?;
+    /// assert_eq!(queue.item(&bits)?, 13);
+    /// # Ok::<(), ixview::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn reduce<'a, T: Element>(
+        &self,
+        source: impl Source<'a, Element = T>,
+        initial: T,
+        function: impl PairFn<T::Computed, T::Computed>,
+    ) -> Result<Array<T>> {
+        self.reduce_by_function(source.into_expr().into_handle()?, None, initial, function)
+    }
+
+    /// As [`reduce`](Self::reduce), along `axes`, which the result lacks. Each result has `initial` once.
+    #[track_caller]
+    pub fn reduce_axes<'a, T: Element>(
+        &self,
+        source: impl Source<'a, Element = T>,
+        axes: &[usize],
+        initial: T,
+        function: impl PairFn<T::Computed, T::Computed>,
+    ) -> Result<Array<T>> {
+        self.reduce_by_function(source.into_expr().into_handle()?, Some(axes), initial, function)
+    }
+
+    #[track_caller]
+    fn reduce_by_op<R: Element>(&self, source: Handle, axes: Option<&[usize]>, op: i32) -> Result<Array<R>> {
+        let (count, axes) = fit_axes(axes)?;
+        // SAFETY: the source's borrows outlast the call, and the library writes all of the result.
+        self.run(|queue| unsafe {
+            Array::new(Handle::new(|out| {
+                sys::ixv_reduce(queue, source.as_raw(), op, count, axes.as_ptr(), 0, out)
+            })?)
+        })
+    }
+
+    #[track_caller]
+    fn reduce_by_function<T: Element>(
+        &self,
+        source: Handle,
+        axes: Option<&[usize]>,
+        initial: T,
+        mut function: impl PairFn<T::Computed, T::Computed>,
+    ) -> Result<Array<T>> {
+        let ((count, axes), initial, routine) = (fit_axes(axes)?, Handle::scalar(initial)?, function.lend()?);
+        let (source, functor, initial) = (source.as_raw(), routine.as_raw(), initial.as_raw());
+        // SAFETY: the source's borrows and the function outlast the call, and the library writes all of the
+        // result.
+        self.run(|queue| unsafe {
+            Array::new(Handle::new(|out| {
+                sys::ixv_reduce_with(queue, source, functor, initial, count, axes.as_ptr(), 0, out)
+            })?)
+        })
+    }
+}
