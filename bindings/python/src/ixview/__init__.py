@@ -10,6 +10,7 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 from ._array import Array
 from ._creation import array, broadcast_to, empty, view
 from ._devices import device_count, device_name, set_threads, threads, version
+from ._each import apply, bulk, for_each, for_each_copy, for_each_n
 from ._errors import (
     ArgumentError,
     BoundsError,
@@ -22,6 +23,7 @@ from ._errors import (
     DTypeError,
     Error,
     Fault,
+    FunctorError,
     IntegerOverflowError,
     LimitError,
     OutOfMemoryError,
@@ -101,10 +103,13 @@ from ._functions import (
     trunc_divide,
     where,
 )
+from ._functors import Functor, functor
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._prepared import PreparedIndex, prepare
 from ._queues import sync
+from ._reductions import all, any, max, min, prod, reduce, sum
+from ._sorting import argsort, sort, sort_by_key
 
 __all__ = [
     "ArgumentError",
@@ -119,6 +124,8 @@ __all__ = [
     "DriverError",
     "Error",
     "Fault",
+    "Functor",
+    "FunctorError",
     "IntegerOverflowError",
     "LimitError",
     "Mode",
@@ -130,6 +137,9 @@ __all__ = [
     "abs",
     "absolute",
     "add",
+    "all",
+    "any",
+    "apply",
     "arccos",
     "arccosh",
     "arcsin",
@@ -137,11 +147,13 @@ __all__ = [
     "arctan",
     "arctan2",
     "arctanh",
+    "argsort",
     "array",
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
     "broadcast_to",
+    "bulk",
     "cbrt",
     "ceil",
     "conj",
@@ -162,6 +174,10 @@ __all__ = [
     "floor",
     "floor_divide",
     "fmod",
+    "for_each",
+    "for_each_copy",
+    "for_each_n",
+    "functor",
     "greater",
     "greater_equal",
     "hypot",
@@ -181,14 +197,18 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "max",
     "maximum",
+    "min",
     "minimum",
     "multiply",
     "negative",
     "not_equal",
     "power",
     "prepare",
+    "prod",
     "real",
+    "reduce",
     "remainder",
     "right_shift",
     "rint",
@@ -198,8 +218,11 @@ __all__ = [
     "sign",
     "sin",
     "sinh",
+    "sort",
+    "sort_by_key",
     "sqrt",
     "subtract",
+    "sum",
     "sync",
     "tan",
     "tanh",

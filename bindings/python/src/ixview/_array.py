@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from ctypes import byref
-from typing import Any, NoReturn, SupportsIndex, TypeVar, overload
+from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
 from . import _dtypes, _exports, _indexing, _raw, _results
 from ._errors import ArgumentError, ShapeError, check
@@ -65,6 +65,25 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
         return from_node(combine(op, a, b))
 
     return method
+
+
+class _Reduction(Protocol):
+    """A reduction, as a method that is bound to its array."""
+
+    @overload
+    def __call__(self, axis: Integers | None = None, *, keepdims: bool = False, out: None = None) -> Array: ...
+
+    @overload
+    def __call__(self, axis: Integers | None = None, *, keepdims: bool = False, out: Out) -> Out: ...
+
+
+def _reduction(name: str, op: int, summary: str) -> _Reduction:
+    def method(self: Array, axis: Integers | None = None, *, keepdims: bool = False, out: object = None) -> Any:
+        return deliver(_results.reduce(lib.ixv_reduce, self._node, (op,), axis, keepdims), out)
+
+    method.__name__, method.__qualname__ = name, f"Array.{name}"
+    method.__doc__ = f"{summary}, along `axis` or over all axes: in new memory on the same device, or written to `out`."
+    return cast(_Reduction, method)
 
 
 def _spread(first: Integers, rest: tuple[SupportsIndex, ...]) -> list[int]:
@@ -252,6 +271,15 @@ class Array(HasNode):
     def minimum_(self, values: object) -> Array:
         """Lower each element to at most its value, in place. NaN wins."""
         return _minimum(self, values)
+
+    # Reductions. Each is queued at once, and leaves skipped elements out.
+
+    sum = _reduction("sum", _raw.IXV_ADD, "The sum")
+    prod = _reduction("prod", _raw.IXV_MULTIPLY, "The product")
+    min = _reduction("min", _raw.IXV_MINIMUM, "The least element")
+    max = _reduction("max", _raw.IXV_MAXIMUM, "The greatest element")
+    any = _reduction("any", _raw.IXV_LOGICAL_OR, "Whether any element is not zero")
+    all = _reduction("all", _raw.IXV_LOGICAL_AND, "Whether no element is zero")
 
     # Reading.
 

@@ -25,7 +25,7 @@ class RangeError(Error, IndexError):
 
 
 class IntegerOverflowError(Error, OverflowError):
-    """A Python integer does not fit the type that it meets."""
+    """A Python integer, or a callable's result, does not fit the type that it meets."""
 
 
 class LimitError(Error, ValueError):
@@ -45,7 +45,7 @@ class DriverError(Error, RuntimeError):
 
 
 class CompileError(Error, RuntimeError):
-    """NVRTC is missing or failed."""
+    """NVRTC or the C compiler is missing, or refused a functor. The message has the compiler's own text."""
 
 
 class CaptureError(Error, RuntimeError):
@@ -56,7 +56,8 @@ class Fault(Error):
     """What only the data could show. The bad elements were skipped, and the next operation works as usual."""
 
     position: int
-    """The first bad element's row-major position: in the index array for a bad index, else in the destination."""
+    """The first bad element's row-major position: in the index array for a view's bad index, else in the
+    destination. It is -1 if a functor failed while it combined or compared two."""
     count: int
     """How many of the destination's elements were bad."""
     dropped: int
@@ -68,7 +69,7 @@ class Fault(Error):
 
 
 class BoundsError(Fault, IndexError):
-    """An index array held an index out of range."""
+    """An index array held an index out of range, or a functor used one on its own arrays."""
 
     index: int
     """The first bad index, as it was written."""
@@ -94,6 +95,12 @@ class PowerError(Fault, ValueError):
     exponent: int
 
 
+class FunctorError(Fault, RuntimeError):
+    """A functor called fail(code), or wrote to an array that it may only read."""
+
+    code: int
+
+
 _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_ERROR_ARGUMENT: ArgumentError,
     _raw.IXV_ERROR_TYPE: DTypeError,
@@ -110,6 +117,7 @@ _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_FAULT_DIVISION: DivisionError,
     _raw.IXV_FAULT_CAST: CastError,
     _raw.IXV_FAULT_POWER: PowerError,
+    _raw.IXV_FAULT_FUNCTOR: FunctorError,
 }
 
 
@@ -134,6 +142,8 @@ def _describe(error: int) -> Error:
         exception.value = lib.ixv_error_value(error)
     elif isinstance(exception, PowerError):
         exception.exponent = lib.ixv_error_index(error)
+    elif isinstance(exception, FunctorError):
+        exception.code = lib.ixv_error_functor_code(error)
     return exception
 
 

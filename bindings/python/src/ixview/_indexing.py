@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
-from ctypes import byref, c_void_p
+from ctypes import byref
 from numbers import Integral
 from typing import Any, Literal, SupportsIndex
 
@@ -12,7 +12,7 @@ from ._errors import ArgumentError, DTypeError, RangeError, ShapeError, check
 from ._inputs import is_array_type, to_node
 from ._integers import c_axes, c_sizes, fit, from_end
 from ._library import lib, undeclared
-from ._node import Node, child_of, derive, inherit
+from ._node import Node, c_handles, child_of, derive, inherit
 
 Mode = Literal["checked", "strict", "inbounds", "skip", "clip", "wrap"]
 
@@ -58,7 +58,7 @@ def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], fl
     parts = [to_node(index) for index in indices]
     for part in parts:
         refuse_mask(part)
-    handles = (c_void_p * len(parts))(*[part.value for part in parts])
+    handles = c_handles(parts)
     node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
     for part in parts:
         inherit(node, part)

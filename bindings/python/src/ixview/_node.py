@@ -1,6 +1,7 @@
 """Owned handles of the library's arrays."""
 
-from ctypes import c_void_p
+from collections.abc import Sequence
+from ctypes import Array, c_void_p
 from typing import Any
 
 from . import _dtypes, _raw
@@ -25,10 +26,11 @@ class Handle(c_void_p):
 
 
 class Node(Handle):
-    """An ixv_array, with what the library cannot be asked."""
+    """An ixv_array or ixv_functor, with what the library cannot be asked."""
 
-    __slots__ = ("origins", "owner", "tensors", "write_flags")
+    __slots__ = ("callbacks", "origins", "owner", "tensors", "write_flags")
 
+    callbacks: tuple[object, ...]  # that it calls Python by. The library does not keep them alive.
     origins: tuple[Origin, ...]  # of its parts on a GPU. Work runs on the first one's stream.
     owner: object  # the caller's object that a write would change, or None if the memory is the library's
     tensors: Tensors  # among its parts. The owner's comes first.
@@ -67,13 +69,14 @@ class HasNode:
     _node: Node
 
 
-def blank(origins: tuple[Origin, ...] = (), owner: object = None, tensors: Tensors = (), write_flags: int = 0) -> Node:
+def blank(origins: tuple[Origin, ...] = (), owner: object = None) -> Node:
     """A node for a C function to fill."""
     node = Node()
+    node.callbacks = ()
     node.origins = origins
     node.owner = owner
-    node.tensors = tensors
-    node.write_flags = write_flags
+    node.tensors = ()
+    node.write_flags = 0
     return node
 
 
@@ -87,6 +90,7 @@ def child_of(first: Node, second: Node) -> Node:
     node = Node()
     origins, more = first.origins, second.origins
     node.origins = origins if origins is more or not more else _joined(origins, second)
+    node.callbacks = first.callbacks + second.callbacks
     node.owner = first.owner
     node.tensors = first.tensors + second.tensors
     node.write_flags = first.write_flags
@@ -96,13 +100,26 @@ def child_of(first: Node, second: Node) -> Node:
 def inherit(node: Node, part: Node) -> None:
     node.origins = _joined(node.origins, part)
     node.tensors += part.tensors
+    node.callbacks += part.callbacks
+
+
+def joining(parts: Sequence[Node]) -> Node:
+    """A node for a C function to fill with something that has these parts."""
+    node = blank()
+    for part in parts:
+        inherit(node, part)
+    return node
+
+
+def c_handles(parts: Sequence[Node]) -> "Array[c_void_p]":
+    return (c_void_p * len(parts))(*[part.value for part in parts])
 
 
 def derive(function: str, *arguments: object) -> Node:
     """Call a C function that makes an array. The result inherits from the nodes among the arguments."""
     parts = [part for part in arguments if type(part) is Node]
-    node = blank(parts[0].origins, parts[0].owner, parts[0].tensors, parts[0].write_flags) if parts else blank()
-    for part in parts[1:]:
-        inherit(node, part)
+    node = joining(parts)
+    if parts:
+        node.owner, node.write_flags = parts[0].owner, parts[0].write_flags
     check(getattr(lib, function)(*arguments, node))
     return node

@@ -3,16 +3,16 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import c_void_p
 from types import CodeType, FrameType
 from typing import TypeVar
 
-from . import _loans, _nvrtc, _raw, _torch
-from ._errors import ArgumentError, check
+from . import _callbacks, _loans, _nvrtc, _raw, _torch
+from ._errors import ArgumentError, DeviceError, check
 from ._inputs import readers, to_source
 from ._library import lib, undeclared
-from ._node import Handle, HasNode
+from ._node import Handle, HasNode, Node
 from ._streams import DEFAULT_STREAM, Origin, TorchOrigin, is_instance, merge
 
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
@@ -140,10 +140,46 @@ def _start(origins: tuple[Origin, ...], function: Callable[..., int | None], *ar
     return queue, 0
 
 
-def run(origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object) -> None:
-    """Call `function(queue, *arguments)` on the first origin's stream, or on the CPU, and raise any fault."""
-    queue, error = _start(origins, function, *arguments)
-    check(error or _poll(queue.handle))
+def run(
+    origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object, written: Sequence[Node] = ()
+) -> None:
+    """Call `function(queue, *arguments)` on the first origin's stream, or on the CPU, and raise any fault.
+
+    `written` has the caller's arrays that it may change, with any destination first.
+    """
+    for argument in arguments:
+        if type(argument) is Node and argument.callbacks:
+            return _run_callables(origins, function, arguments, written)
+    _finish(*_start(origins, function, *arguments), written)
+
+
+def _finish(queue: _Queue, error: int | None, written: Sequence[Node]) -> None:
+    if error:
+        _refuse(error, written[0].owner if written else None)
+    for node in written:
+        if node.tensors and node.tensors[0][0] is node.owner:
+            _torch.increment_versions((node.owner,))
+    check(_poll(queue.handle))
+
+
+def _run_callables(
+    origins: tuple[Origin, ...],
+    function: Callable[..., int | None],
+    arguments: Sequence[object],
+    written: Sequence[Node],
+) -> None:
+    """A queue refuses work from a callable that it is calling. So this makes one, and leaves the thread's free."""
+    if origins:
+        raise DeviceError(
+            f"a Python callable cannot run on cuda:{origins[0].device}. Make the functor from C source, or use "
+            'copy("cpu") on the arrays.'
+        )
+    queue = _Queue(None, None)
+    queue.label(_get_frame())
+    try:
+        _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
+    finally:
+        lib.ixv_release(_poll(queue.handle))  # an interrupt may have left the fault unread
 
 
 def _refuse(error: int, owner: object) -> None:
@@ -180,6 +216,11 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
                 _torch.require_usable(((tensor, address),))
 
         origins, flags = dst.origins, dst.write_flags
+        if dst.callbacks or src.callbacks:
+            _run_callables(
+                origins, _update if op else _assign, (dst, op, src, flags) if op else (dst, src, flags), [dst]
+            )
+            return self
         if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
             operands = (_update, dst, op, src, flags) if op else (_assign, dst, src, flags)
             queue, error = _start(merge(origins, src.origins), *operands)

@@ -8,9 +8,9 @@ from typing import Any
 
 from . import _dtypes, _raw, _torch
 from ._devices import parse_device
-from ._integers import c_sizes
+from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
-from ._node import Node, blank
+from ._node import Node, blank, derive, joining
 from ._queues import run
 from ._streams import Origin, merge, shared
 
@@ -55,6 +55,25 @@ def copy(source: Node, device: object) -> Node:
     return node
 
 
+def compute(function: Any, *arguments: object, count: int = 1) -> list[Node]:
+    """Run an operation that gives `count` new arrays, where the first GPU operand among its arguments is."""
+    operands = joining([argument for argument in arguments if type(argument) is Node])
+    _torch.require_usable(operands.tensors)
+    results = [blank(operands.origins[:1]) for _ in range(count)]
+    run(operands.origins, function, *arguments, *results)
+    return results
+
+
+def reduce(function: Any, source: Node, combiner: tuple[object, ...], axis: Integers | None, keepdims: bool) -> Node:
+    """`combiner` has the arguments that `function` takes between the source and the axes."""
+    shape = source.shape
+    axes = range(len(shape)) if axis is None else [from_end(each, len(shape)) for each in as_list(axis)]
+    (node,) = compute(function, source, *combiner, len(axes), c_axes(axes, len(shape)), 0)
+    if not keepdims:
+        return node
+    return derive("ixv_reshape", node, len(shape), c_sizes([1 if k in axes else size for k, size in enumerate(shape)]))
+
+
 def to_numpy(source: Node) -> Any:
     numpy = importlib.import_module("numpy")
     dtype = source.dtype
@@ -64,11 +83,15 @@ def to_numpy(source: Node) -> Any:
     return result
 
 
-def to_numbers(source: Node) -> list[Any]:
+def to_bytes(source: Node) -> bytes:
     """The elements in row-major order."""
     data = ctypes.create_string_buffer(_byte_count(source))
     _read(source, data)
-    return _dtypes.unpack(source.dtype, data.raw)
+    return data.raw
+
+
+def to_numbers(source: Node) -> list[Any]:
+    return _dtypes.unpack(source.dtype, to_bytes(source))
 
 
 def to_lists(source: Node) -> Any:

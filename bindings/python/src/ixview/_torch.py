@@ -78,6 +78,7 @@ def _describe(tensor: Any) -> Node:
             "Call resolve_conj() or resolve_neg() first."
         )
     node = Node()
+    node.callbacks = ()
     node.owner = tensor
     node.write_flags = 0
     try:
