@@ -45,7 +45,8 @@ def view(
     keeps the mode that it was made with, and another is refused.
 
     With `ordered`, writes through this view and through views of it apply repeats in row-major order on a GPU too,
-    so sums are bit for bit those of numpy.add.at, and the last assignment wins.
+    so the last assignment wins, and sums are bit for bit those of a sequential loop. They are those of numpy.add.at
+    given operands of the same types: it takes a Python float as float64, where here that takes the array's type.
     """
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
     if not isinstance(axis, tuple):
