@@ -4,13 +4,15 @@
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
  *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
- * Handles.  Queues, arrays, functors and errors are reference counted. A handle written to `*out` is yours to
- * release. A function never takes over a handle that it is given: it retains what it needs. Threads.  Every
- * function may be called from any thread. Shapes.   Axes count from 0 and the last one varies fastest.
- * Strides count elements. Broadcasting aligns trailing axes. Faults.   What only the data can show (a bad
- * index, an integer division by zero, an impossible cast, a functor's failure) is recorded in the queue. The
- * bad elements are skipped, the rest of that operation is done, and every later operation is dropped until
- * ixv_poll, ixv_sync or a read returns the fault.
+ * Handles.  Queues, arrays, functors and errors are reference counted. One written to `*out` is yours to
+ *           release. A function never takes over a handle that it is given: it retains what it needs.
+ * Threads.  Every function may be called from any thread.
+ * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
+ *           trailing axes.
+ * Faults.   What only the data can show (a bad index, an integer division by zero, an impossible cast, a
+ *           functor's failure) is recorded in the queue. The bad elements are skipped, the rest of that
+ *           operation is done, and every later operation is dropped until ixv_poll, ixv_sync or a read
+ *           returns the fault.
  */
 #ifndef IXVIEW_H
 #define IXVIEW_H
@@ -573,12 +575,13 @@ ixv_error *ixv_bulk(ixv_queue *queue, int32_t ndim, const int64_t *shape, const 
 /* Combines the elements along `count` axes, which the result lacks, or along all if `count` is -1. Skipped
  * elements are left out. The grouping is the same on every run on one kind of device.
  *
- *   op                                 the result's type                           with no elements
- *   IXV_ADD, IXV_MULTIPLY              the source's, but i64 or u64 for integers   0, 1
- *                                      and i64 for bool
- *   IXV_MINIMUM, IXV_MAXIMUM           the source's                                refused; if all are
- * skipped, the type's greatest or least IXV_LOGICAL_OR, IXV_LOGICAL_AND    bool: any, all false, true
+ *   op                                the result's type                           with no elements
+ *   IXV_ADD, IXV_MULTIPLY             the source's; i64 or u64 for integers       0, 1
+ *   IXV_MINIMUM, IXV_MAXIMUM          the source's                                refused
+ *   IXV_LOGICAL_OR, IXV_LOGICAL_AND   bool: any, all                              false, true
  *
+ * Bools are summed as i64. If all its elements are skipped, a minimum is the type's greatest value, and a
+ * maximum its least.
  * Flags: none. */
 ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,
                       uint32_t flags, ixv_array **out);

@@ -87,6 +87,13 @@ void block_place(Block *block, const Shape *shape, const Shape *grid, int64_t ro
     block->rows = last ? place_on_axis(&block->at[last - 1], rows, shape->sizes[last - 1]) : 1;
 }
 
+bool block_has_stopped(const Block *block) {
+    for (int k = 0; k < block->plan->call_count; k++)
+        if (block->callers[k].trouble.kind && call_is_host(&block->plan->calls[k]))
+            return true;
+    return false;
+}
+
 void block_take_care(Block *block) {
     block->careful = true;
     memset(block->failed, 0, (size_t)block_count(block, SPREAD_ALL) * sizeof *block->failed);

@@ -61,6 +61,9 @@ Shape block_grid(const Shape *shape, int64_t rows, int64_t columns);
 void block_place(Block *block, const Shape *shape, const Shape *grid, int64_t rows, int64_t columns,
                  int64_t number);
 
+/* Whether a host function has failed, so that every later element would be skipped. */
+bool block_has_stopped(const Block *block);
+
 /* From here on, the block notes which elements fail. None has so far. */
 void block_take_care(Block *block);
 

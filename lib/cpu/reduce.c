@@ -114,6 +114,10 @@ static const char *halve(Folder *self, const char *items, int64_t count, int64_t
 
 static void fold_block(Folder *self, Partials partials) {
     Block *block = &self->block;
+    if (block_has_stopped(block)) {
+        block->faults.count += (u64)block_count(block, SPREAD_ALL);
+        return;
+    }
     block_run(block);
     const char *values = access_spread(block, block->plan->store.value, SPREAD_ALL, block->spare[0]);
     int64_t count = block_count(block, SPREAD_ALL), size = self->job->size;

@@ -91,9 +91,16 @@ static void run_blocks(const Sweep *sweep, Worker *worker, const Window *window,
                   window->first + lesser(end * sweep->columns, window->shape.sizes[0]));
         return;
     }
-    for (int64_t number = begin; number < end; number++) {
-        place_block(sweep, window, number, &worker->block);
-        block_run(&worker->block);
+    Block *block = &worker->block;
+    for (int64_t number = begin, done = 0; number < end; number++) {
+        /* A host function has one thread, and so this call has the whole loop. */
+        if (block_has_stopped(block) && !sweep->plan->store.zeroes) {
+            block->faults.count += block->faults.count ? (u64)(shape_count(&window->shape) - done) : 0;
+            return;
+        }
+        place_block(sweep, window, number, block);
+        block_run(block);
+        done += block_count(block, SPREAD_ALL);
     }
 }
 

@@ -69,6 +69,8 @@ CPU_CASE(host_functors, a_failure_skips_its_block_and_ends_the_calls) {
     CHECK_INT(seen.calls, 2);
     CHECK_INT(ixv_error_count(error), COUNT - done);
     CHECK_VALUES(slice(data, 0, done - 1, 2, 1), 1, 0);
+    OK(ixv_bulk(queue, SHAPE(INT64_C(1) << 40), NULL, function, 0, 0));
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 42")), INT64_C(1) << 40);
     seen.calls = 0;
     OK(ixv_reduce_with(queue, data, function, scalar(IXV_F64, 0), -1, NULL, 0, &out));
     keep(out);
