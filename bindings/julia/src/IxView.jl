@@ -4,6 +4,8 @@ kernel, and a bad index becomes an [`IxView.BoundsError`](@ref).
 
     ixview(data, idx) .+= 1.0
     IxView.synchronize()
+
+A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref) and [`sort`](@ref).
 """
 module IxView
 
@@ -31,6 +33,11 @@ include("direct.jl")
 include("arrays.jl")
 include("broadcast.jl")
 include("macro.jl")
+include("callbacks.jl")
+include("functors.jl")
+include("each.jl")
+include("reductions.jl")
+include("sorting.jl")
 
 function __init__()
     Raw.bind(open_library())
@@ -44,6 +51,9 @@ precompile(index_into, (Node, Vector{Any}, Symbol, Bool))
 precompile(store!, (Node, Any, String))
 precompile(evaluate, (Call,))
 precompile(synchronize, ())
+precompile(change_each, (Any, Node, Int, Int))
+precompile(reduced, (Any, Node, DataType, Any, Any))
+precompile(sorted, (Node, Any, Bool))
 for rule in Set(values(RULES))
     precompile(rule, (Any, Vector{Any}))
 end

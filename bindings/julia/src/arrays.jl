@@ -6,6 +6,7 @@ function with_room(make::F)::Node where {F}
     try
         make(out)
     catch failure
+        Raw.ixv_release(out[]) # a Julia function's exception comes after the array is made
         (failure isa LibraryError && failure.code === :memory) || rethrow()
         GC.gc()
         make(out)
@@ -15,10 +16,14 @@ end
 
 "The memory of a `DeviceArray`. The collector cannot see it fill up, so it is told."
 function allocate(make::F, target::Device)::Node where {F}
-    node = with_room(make)
+    node = as_resident(with_room(make))
+    poll(target)
+    return node
+end
+
+function as_resident(node::Node)::Node
     node.resident = true
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
-    poll(target)
     return node
 end
 

@@ -3,7 +3,8 @@
 """
 What only the data could show. Every fault has these fields:
 
-- `position`: the linear position of the first bad element
+- `position`: the linear position of the first bad element, or 0 if a functor failed while it
+  combined or compared two
 - `count`: how many elements were bad, and so skipped
 - `dropped`: how many later operations were dropped
 - `operation`: such as `"update(add)"`
@@ -13,11 +14,15 @@ abstract type Fault <: Exception end
 
 """
 A [`Fault`](@ref): `index`, at `position` in its index array, is outside `1:extent` on `axis`.
+
+If a functor gave the index, `array` says which of its bound arrays it was for, and is otherwise 0.
+`index` then counts from 1 too, and `position` is that of the call.
 """
 struct BoundsError <: Fault
     index::Union{Int64,UInt64}
     axis::Int
     extent::Int
+    array::Int
     position::Int
     count::Int
     dropped::Int
@@ -44,8 +49,23 @@ struct ArithmeticError <: Fault
 end
 
 """
+A [`Fault`](@ref): the call of a functor at `position` ran `fail(code)`. Or, if `array` is not 0, it
+wrote to that one of its bound arrays where it may only read.
+"""
+struct FunctorError <: Fault
+    code::Int32
+    array::Int
+    position::Int
+    count::Int
+    dropped::Int
+    operation::String
+    label::String
+end
+
+"""
 The library refused a call, and queued nothing. `code` is `:argument`, `:type`, `:shape`, `:range`,
-`:overflow`, `:limit`, `:device`, `:memory`, `:driver`, `:compile` or `:capture`.
+`:overflow`, `:limit`, `:device`, `:memory`, `:driver`, `:compile` or `:capture`. For a functor
+that does not compile, `message` has the compiler's text.
 """
 struct LibraryError <: Exception
     code::Symbol
@@ -85,12 +105,24 @@ check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
             sizes = join((Tuple(sizes_of(node)) for node in operands), ", ", " and ")
             return DimensionMismatch("cannot broadcast sizes $sizes together")
         end
-        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_POWER && return fault(error, code)
+        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_FUNCTOR && return fault(error, code)
         message = unsafe_string(Raw.ixv_error_message(error))
+        if code != Raw.IXV_ERROR_COMPILE
+            message = replace(message, BOUND_ARRAY => text -> "array $(bound_array(text))")
+        end
         return LibraryError(get(ERROR_CODES, code, :unknown), message)
     finally
         Raw.ixv_release(error)
     end
+end
+
+# Only the message says which of a functor's arrays is meant, or that a bad index is a functor's.
+const BOUND_ARRAY = r"\barray (\d+)"
+
+"The number, from 1, of the bound array that a message's first line names, or 0."
+function bound_array(message::AbstractString)::Int
+    found = match(BOUND_ARRAY, first(eachsplit(message, '\n')))
+    return found === nothing ? 0 : parse(Int, found[1]) + 1
 end
 
 function fault(error::Ptr{Cvoid}, code::Int32)::Fault
@@ -102,19 +134,36 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         unsafe_string(Raw.ixv_error_label(error)),
     )
     index = Raw.ixv_error_index(error)
-    if code == Raw.IXV_FAULT_BOUNDS
+    array = bound_array(unsafe_string(Raw.ixv_error_message(error)))
+    if code == Raw.IXV_FAULT_FUNCTOR
+        return FunctorError(Raw.ixv_error_functor_code(error), array, common...)
+    elseif code == Raw.IXV_FAULT_BOUNDS && array > 0
+        from_one = index == typemax(index) ? index % UInt64 + 1 : index + 1
+        axis = Raw.ixv_error_axis(error) + 1 # a bound array has Julia's order in the library too
+        return BoundsError(from_one, axis, Raw.ixv_error_extent(error), array, common...)
+    elseif code == Raw.IXV_FAULT_BOUNDS
         written = Raw.ixv_error_index_dtype(error) == Raw.IXV_U64 ? index % UInt64 : index
         axis = Raw.ixv_error_ndim(error) - Raw.ixv_error_axis(error)
-        return BoundsError(written, axis, Raw.ixv_error_extent(error), common...)
+        return BoundsError(written, axis, Raw.ixv_error_extent(error), 0, common...)
     elseif code == Raw.IXV_FAULT_CAST
         return ArithmeticError(:inexact, Raw.ixv_error_value(error), common...)
     end
     return ArithmeticError(code == Raw.IXV_FAULT_POWER ? :power : :division, index, common...)
 end
 
-cause(e::BoundsError)::String =
-    "index $(e.index) at position $(e.position) is out of bounds " *
-    "for axis $(e.axis) with size $(e.extent)"
+function cause(e::BoundsError)::String
+    outside = "is out of bounds for axis $(e.axis) with size $(e.extent)"
+    e.array == 0 && return "index $(e.index) at position $(e.position) $outside"
+    written = "$(e.index - 1) in the C text"
+    return "index $(e.index) ($written) $outside of the functor's array $(e.array)$(call_site(e))"
+end
+
+function cause(e::FunctorError)::String
+    e.array == 0 && return "the functor failed with code $(e.code)$(call_site(e))"
+    return "the functor wrote to its array $(e.array), which it may only read$(call_site(e))"
+end
+
+call_site(e::Fault)::String = e.position > 0 ? ", at position $(e.position)" : ""
 
 function cause(e::ArithmeticError)::String
     at = "at position $(e.position)"
@@ -127,7 +176,8 @@ end
 counted(count::Int, noun::String)::String = string(count, ' ', noun, count == 1 ? "" : "s")
 
 function Base.showerror(io::IO, e::Fault)
-    print(io, "IxView.", nameof(typeof(e)), ": ", cause(e), " (", counted(e.count, "bad element"))
+    print(io, "IxView.", nameof(typeof(e)), ": ", cause(e), " (")
+    print(io, e.position > 0 ? counted(e.count, "bad element") : "the result means nothing")
     e.dropped > 0 && print(io, "; ", counted(e.dropped, "later operation"), " dropped")
     print(io, ")\n  in ", e.operation, isempty(e.label) ? "" : ", queued at ", e.label)
 end
@@ -136,7 +186,7 @@ Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.m
 
 "An anonymous function is named by where it was written."
 function function_name(@nospecialize(f))::String
-    (f isa Function && startswith(string(nameof(f)), '#')) || return string(f)
+    (f isa Function && !(f isa Functor) && startswith(string(nameof(f)), '#')) || return string(f)
     isempty(methods(f)) && return string(f)
     method = first(methods(f))
     return "(anonymous function at $(method.file):$(method.line))"
@@ -146,7 +196,8 @@ function Base.showerror(io::IO, e::FusionError)
     signature = join(("::$type" for type in e.arguments), ", ")
     print(io, "IxView.FusionError: cannot fuse ", function_name(e.f), "(", signature, ")")
     print(io, " into a kernel. ")
-    print(io, "Write it with the functions that IxView fuses, or apply it to `Array(v)`.")
+    print(io, "Write it with the functions that IxView fuses, make it an `IxView.Functor`, ")
+    print(io, "or apply it to `Array(v)`.")
     if e.f isa Function && parentmodule(e.f) === Broadcast
         print(io, " For `.&&` and `.||`, write `.&` and `.|`.")
     end

@@ -47,15 +47,20 @@ ready. `allocates` says that it makes a `DeviceArray`.
 )::Nothing where {F}
     check_borrowed(a)
     a === b || check_borrowed(b)
+    calls_back = a.callbacks !== nothing || b.callbacks !== nothing
+    calls_back && target != cpu() && refuse_callback(target)
     foreign = a.foreign === nothing ? b.foreign : a.foreign
-    foreign === nothing && return check(call(task_queue(target, nothing, label)))
+    foreign === nothing && return submit(call, task_queue(target, nothing, label), calls_back)
     # The library refuses an array of another device, and says so better than a wrong stream would.
     on_target = device(a.foreign === nothing ? b : a) == target
     queue = task_queue(target, on_target ? task_stream(foreign) : nothing, label)
     # All work on a DeviceArray is in the default stream's order, also what runs on another.
     ordered = allocates || a.resident || b.resident
     ordered && check(Raw.ixv_queue_follow(queue, C_NULL))
-    check(call(queue))
+    submit(call, queue, calls_back)
     ordered && check(Raw.ixv_queue_precede(queue, C_NULL))
     return nothing
 end
+
+@inline submit(call::F, queue::Queue, calls_back::Bool) where {F} =
+    calls_back ? call_back(call, queue) : check(call(queue))

@@ -52,10 +52,13 @@ mutable struct Node
     repeats::Bool               # an index may select one element twice
     ordered::Bool               # as a destination, it applies repeats in order
     origin::Any                 # the arguments of the `ixview` that made it, or nothing
+    callbacks::Any              # keeps alive the Julia functions that it calls, or is nothing
 end
 
-Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL) =
-    Node(pointer, nothing, type, device, NOTHING_BORROWED, false, nothing, false, false, nothing)
+function Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL)
+    no_parts = (NOTHING_BORROWED, false, nothing)
+    return Node(pointer, nothing, type, device, no_parts..., false, false, nothing, nothing)
+end
 
 function handle(node::Node)::Ptr{Cvoid}
     pointer = @atomic node.pointer
@@ -81,6 +84,7 @@ end
 function inherit!(node::Node, part::Node)::Node
     node.resident |= part.resident
     part.foreign === nothing || (node.foreign = part.foreign)
+    part.callbacks === nothing || (node.callbacks = Any[node.callbacks, part.callbacks])
     if isempty(node.borrowed)
         node.borrowed = part.borrowed
     elseif !isempty(part.borrowed)

@@ -84,12 +84,24 @@ function report_unread(error::Ptr{Cvoid})::Nothing
     return nothing
 end
 
+"""
+A task's queues. One that is calling a Julia function refuses other work, so that function runs at
+the `inner` level, and leaves its exception there.
+"""
+mutable struct Level
+    const queues::Vector{Queue}
+    inner::Union{Level,Nothing}
+    failed::Bool
+    failure::Any
+end
+
+Level() = Level(Queue[], nothing, false, nothing)
+
 # Only one caller receives a fault, so tasks share no queue. A finalizer runs on whichever task it
 # interrupts, and must not take that task's fault or label either.
-function task_queues()::Vector{Queue}
-    key = GC.in_finalizer() ? :ixview_finalizer_queues : :ixview_queues
-    return get!(Vector{Queue}, task_local_storage(), key)::Vector{Queue}
-end
+level_key()::Symbol = GC.in_finalizer() ? :ixview_finalizer_queues : :ixview_queues
+task_level()::Level = get!(Level, task_local_storage(), level_key())::Level
+task_queues()::Vector{Queue} = task_level().queues
 
 # A task that makes a stream for each piece of work must not keep them all alive.
 const MAX_TASK_QUEUES = 32
@@ -126,4 +138,10 @@ end
 
 Wait for all that this task has queued, and throw its [`Fault`](@ref) if there is one.
 """
-synchronize()::Nothing = foreach(queue -> check(Raw.ixv_sync(queue)), task_queues())
+function synchronize()::Nothing
+    level = task_level()
+    while level !== nothing
+        foreach(queue -> check(Raw.ixv_sync(queue)), level.queues)
+        level = level.inner
+    end
+end

@@ -1,0 +1,161 @@
+# Reductions: ours, which stay on the device, and Base's.
+
+"The function that the library reduces by in place of `op`, for elements `T`, or nothing."
+built_in(_, ::Type) = nothing
+built_in(::Union{typeof(+),typeof(Base.add_sum)}, ::Type) = +
+built_in(::Union{typeof(*),typeof(Base.mul_prod)}, T::Type) = T === Bool ? (&) : (*)
+built_in(op::Union{typeof(min),typeof(max)}, ::Type{<:Real}) = op
+built_in(op::Union{typeof(|),typeof(&)}, ::Type{Bool}) = op
+
+const REDUCTIONS = IdDict{Any,Int32}(
+    (+) => Raw.IXV_ADD,
+    (*) => Raw.IXV_MULTIPLY,
+    min => Raw.IXV_MINIMUM,
+    max => Raw.IXV_MAXIMUM,
+    (|) => Raw.IXV_LOGICAL_OR,
+    (&) => Raw.IXV_LOGICAL_AND,
+)
+
+"The library's axes for Base's `dims`, and the size of the result."
+reduced_axes(node::Node, ::Colon) = (Int32[0:(rank(node) - 1);], Int[])
+
+function reduced_axes(node::Node, dims)
+    axes, sizes = Int32[], sizes_of(node)
+    for axis in dims
+        axis isa Integer && axis >= 1 && continue
+        throw(ArgumentError("`dims` must be integers from 1 on, but is $dims"))
+    end
+    for axis in eachindex(sizes)
+        axis in dims || continue
+        push!(axes, library_axis(node, axis))
+        sizes[axis] = 1
+    end
+    return axes, sizes
+end
+
+"`source` reduced to `R` by a key of `REDUCTIONS`. It is lazy if it needs a cast or has an `init`."
+@noinline function reduced(
+    @nospecialize(op),
+    source::Node,
+    R::DataType,
+    @nospecialize(dims),
+    @nospecialize(init),
+)::Node
+    axes, sizes = reduced_axes(source, dims)::Tuple{Vector{Int32},Vector{Int}}
+    if (op === min || op === max) && any(axis -> extent(source, rank(source) - axis) == 0, axes)
+        init === nothing && throw(ArgumentError("there is no $op of no elements. Give an `init`."))
+        return derive(Raw.ixv_broadcast, converted(init, R), length(sizes), reverse(sizes))
+    end
+    code = REDUCTIONS[op]
+    node = run_allocating(nothing, Signature(R, DataType[]), [source]) do queue, _, out
+        Raw.ixv_reduce(queue, source, code, length(axes), axes, 0, out)
+    end
+    result = cast(reshaped(node, sizes), R)
+    return init === nothing ? result : apply(op, Any[convert(R, init), result])
+end
+
+@noinline function reduced_with(@nospecialize(f), source::Node, @nospecialize(dims), init::Node)
+    axes, sizes = reduced_axes(source, dims)::Tuple{Vector{Int32},Vector{Int}}
+    T = source.type
+    node = run_allocating(f, Signature(T, [T, T]), [source]) do queue, functor, out
+        Raw.ixv_reduce_with(queue, source, functor, init, length(axes), axes, 0, out)
+    end
+    return reshaped(node, sizes)
+end
+
+"A result as a `DeviceArray`'s memory, which it may be already."
+settled(node::Node, target::Device)::Node =
+    Raw.ixv_array_kind(node) == Raw.IXV_KIND_MEMORY ? node : copy_to_device(node, target)
+
+"A result as the type of array `H`."
+deliver(::Type{H}, v::View{T,N}, ::Device) where {H,T,N} = copy(View{T,N,H}(v.node, mode(v)))
+deliver(::Type{DeviceArray}, v::View{T,N}, target::Device) where {T,N} =
+    DeviceArray{T,N}(settled(v.node, target))
+
+"What Base computed from a download of `A`, as the type of array that results from `A` have."
+sent_back(result, ::IxArray) = result
+sent_back(result::Array{T}, A::IxArray) where {T<:Element} =
+    home(A) === Array ? result : copyto!(similar(A, T, size(result)), result)
+
+"""
+    IxView.reduce(op, A; dims = :, init)
+
+Reduce any array, view or [`lazy`](@ref) expression to a [`DeviceArray`](@ref) on its device,
+without waiting. `dims` is as in Base; without it the result has no axes, and `[]` reads it.
+Skipped elements are left out.
+
+With `+`, `*`, `min` and `max`, and for `Bool`s `|` and `&`, the element type is that of `sum`,
+`prod`, `minimum`, `maximum`, `any` and `all`. Any other `op` keeps the type and needs an `init`. It
+is a [`Functor`](@ref) `T f(T a, T b)`, or on the CPU a Julia function, and must be associative and
+commutative. `init` is converted to the result's type, and combined once with each result.
+"""
+function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F,T,N}
+    source, known, M = describe_or_collect(A)::Node, built_in(op, T), dims isa Colon ? 0 : N
+    if known === nothing
+        init === nothing && throw(ArgumentError("reducing by $(function_name(op)) needs an `init`"))
+        return DeviceArray{T,M}(reduced_with(op, source, dims, scalar(convert(T, init)))::Node)
+    end
+    R = known === (+) || known === (*) ? typeof(Base.add_sum(one(T), one(T))) : T
+    return DeviceArray{R,M}(settled(reduced(known, source, R, dims, init), device(source)))
+end
+
+"`f` of each element as a node of the type `T`, or nothing if it does not fuse."
+@noinline function mapped(@nospecialize(f), node::Node, T::DataType)::Union{Node,Nothing}
+    try
+        return converted(apply(f, Any[node]), T)
+    catch failure
+        failure isa FusionError || rethrow()
+        return nothing
+    end
+end
+
+is_element(T::Type)::Bool = T <: Element && isconcretetype(T)
+
+"`init` has not been given. Base takes any value for it, even `nothing`."
+struct NoInit end
+
+"The type in which the library can do Base's reduction of elements `T`, or nothing."
+function reduction_type(op::F, ::Type{T}, dims, init) where {F,T}
+    (is_element(T) && built_in(op, T) !== nothing) || return nothing
+    init isa NoInit && return typeof(op(one(T), one(T)))
+    init isa Element || return nothing
+    R = Base.promote_op(op, typeof(init), T)
+    (is_element(R) && built_in(op, R) !== nothing) || return nothing
+    # `false` is no ordinary zero beside floats, and with `dims` each step is stored as `init` is.
+    return T === Bool && R <: Inexact || !(dims isa Colon || init isa R) ? nothing : R
+end
+
+# Base's `sum`, `prod`, `minimum`, `maximum` and `reduce` all come here.
+function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit()) where {F,O,T,N}
+    S = Base.promote_op(f, T)
+    R = reduction_type(op, S, dims, init)
+    source = R === nothing || isempty(A) ? nothing : mapped(f, A.node, S)
+    if R === nothing || source === nothing
+        result = mapreduce(f, op, Array(A); dims, (init isa NoInit ? (;) : (; init))...)
+        return dims isa Colon ? result : sent_back(result, A)
+    end
+    known = built_in(op, R)
+    init isa NoInit || (source = operand(known, source, R))
+    if dims isa Colon
+        total = View{R,0,Array}(reduced(known, source, R, dims, nothing), :checked)[]
+        return init isa NoInit ? total : op(init, total)
+    end
+    node = reduced(known, source, R, dims, init isa NoInit ? nothing : init)
+    return deliver(home(A), View{R,N,Array}(node, :checked), device(source))
+end
+
+Base.mapreduce(f::Functor, op, A::IxArray; keywords...) =
+    mapreduce(identity, op, lazy.(f.(A)); keywords...)
+
+for (name, op) in (:any => |, :all => &)
+    @eval begin
+        Base.$name(A::IxArray; dims = :) = $name(identity, A; dims)
+        function Base.$name(f::F, A::IxArray{T}; dims = :) where {F<:Function,T}
+            f isa Functor && return $name(lazy.(f.(A)); dims)
+            fuses = Base.promote_op(f, T) === Bool && haskey(RULES, f)
+            fuses && return mapreduce(f, $op, A; dims)
+            # Unlike a reduction, this stops calling `f` once the answer is known.
+            return sent_back($name(f, Array(A); dims), A)
+        end
+    end
+end

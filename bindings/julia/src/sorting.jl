@@ -1,0 +1,117 @@
+# Stable sorts: ours, in the library's order, and Base's, in the order of `isless`.
+
+sort_flags(rev::Bool)::UInt32 = rev ? Raw.IXV_DESCENDING : UInt32(0)
+comparing(keys::Node)::Signature = Signature(Bool, [keys.type, keys.type])
+
+@noinline function sorted(keys::Node, @nospecialize(lt), rev::Bool)::Node
+    return run_allocating(lt, comparing(keys), [keys]) do queue, less, out
+        Raw.ixv_sort(queue, keys, less, sort_flags(rev), out)
+    end
+end
+
+@noinline function sorted_positions(keys::Node, @nospecialize(lt), rev::Bool)::Node
+    return run_allocating(lt, comparing(keys), [keys]) do queue, less, out
+        Raw.ixv_argsort(queue, keys, less, sort_flags(rev) | Raw.IXV_ONE_BASED, out)
+    end
+end
+
+@noinline function sorted_pairs(keys::Node, values::Node, @nospecialize(lt), rev::Bool)
+    second = Ref(C_NULL)
+    in_order = try
+        run_allocating(lt, comparing(keys), [keys, values]) do queue, less, out
+            Raw.ixv_sort_by_key(queue, keys, values, less, sort_flags(rev), out, second)
+        end
+    catch
+        Raw.ixv_release(second[])
+        rethrow()
+    end
+    return in_order::Node, as_resident(adopt(second))
+end
+
+"""
+    IxView.sort(keys; lt, rev = false)
+
+A vector, view or [`lazy`](@ref) expression in order, as a [`DeviceArray`](@ref) on its device. The
+sort is stable, also with `rev`, and does not wait. Unlike in Base, -0.0 equals 0.0, and NaN is last
+with `rev` too.
+
+`lt` says whether one key goes before another. It is a [`Functor`](@ref) `bool f(T a, T b)`, or on
+the CPU a Julia function.
+"""
+sort(keys::AbstractVector{T}; lt = nothing, rev::Bool = false) where {T} =
+    DeviceArray{T,1}(sorted(describe_or_collect(keys), lt, rev))
+
+"""
+    IxView.sortperm(keys; lt, rev = false)
+
+As [`sort`](@ref), but gives the position that each key came from, counted from 1.
+"""
+sortperm(keys::AbstractVector; lt = nothing, rev::Bool = false) =
+    DeviceArray{Int,1}(sorted_positions(describe_or_collect(keys), lt, rev))
+
+"""
+    IxView.sort_by_key(keys, values; lt, rev = false) -> (keys, values)
+
+As [`sort`](@ref), and also gives `values` in the same order. Their last axis is as long as the
+keys, so a matrix has a column for each.
+"""
+function sort_by_key(
+    keys::AbstractVector{K},
+    values::AbstractArray{V,N};
+    lt = nothing,
+    rev::Bool = false,
+) where {K,V,N}
+    if N == 0 || size(values, N) != length(keys)
+        given = "$(counted(length(keys), "key")) and values of size $(size(values))"
+        throw(DimensionMismatch("the values' last axis must be as long as the keys: got $given"))
+    end
+    a, b = sorted_pairs(describe_or_collect(keys), describe_or_collect(values), lt, rev)
+    return DeviceArray{K,1}(a), DeviceArray{V,N}(b)
+end
+
+"The stable permutation, perhaps lazy, that puts floats in memory in the order of `isless`."
+function isless_positions(floats::Node, rev::Bool)::Node
+    count = extent(floats, 1)
+    backwards(node) = rev && count > 0 ? sliced(node, 1, count, count, -1) : node
+    # Sorting the reverse and reversing that is stable too, and puts NaN first.
+    keys = backwards(floats)
+    # The second sort takes the two zeros for equal, so it keeps the order that the first gives.
+    is_plus_zero = apply(&, Any[apply(iszero, Any[keys]), apply(>, Any[apply(inv, Any[keys]), 0])])
+    order = sorted_positions(is_plus_zero, nothing, false)
+    _, positions = sorted_pairs(gathered(keys, order), order, nothing, false)
+    return rev ? apply(-, Any[count + 1, backwards(positions)]) : positions
+end
+
+gathered(node::Node, positions::Node)::Node =
+    indexed(node, 1, [positions], view_flags(:inbounds, true))
+
+"Whether the library can do Base's sort of elements `T` with these keywords."
+is_plain_order(T::Type, lt, others) =
+    isempty(others) && (lt isa Functor || lt === isless && T <: Real)
+
+function Base.sort(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where {T}
+    is_plain_order(T, lt, others) || return sent_back(Base.sort(Array(v); lt, rev, others...), v)
+    descending = something(rev, false)
+    if T <: Float && lt === isless
+        keys = copy_to_device(v.node, device(v))
+        node = gathered(keys, isless_positions(keys, descending))
+    else
+        node = sorted(v.node, lt === isless ? nothing : lt, descending)
+    end
+    return deliver(home(v), View{T,1,Array}(node, :checked), device(node))
+end
+
+function Base.sortperm(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where {T}
+    if !is_plain_order(T, lt, others)
+        return sent_back(Base.sortperm(Array(v); lt, rev, others...), v)
+    end
+    descending = something(rev, false)
+    if T <: Float && lt === isless
+        node = isless_positions(copy_to_device(v.node, device(v)), descending)
+    else
+        node = sorted_positions(v.node, lt === isless ? nothing : lt, descending)
+    end
+    return deliver(home(v), View{Int,1,Array}(node, :checked), device(node))
+end
+
+Base.sort!(v::IxArray{T,1}; keywords...) where {T} = copyto!(v, Base.sort(v; keywords...))
