@@ -35,4 +35,28 @@ const TYPE_STABLE = Any[
     "copies" => (M, i) -> (v = ixview(M, i, :); (copy(v), Array(v), similar(v), v[:, 1])),
     "shapes" => (M, i) -> (v = ixview(M, i, :); (v', reshape(v, 1, :), permutedims(v, (2, 1)))),
 ]
+
+halve(x) = x / 2
+
+function bytes_for_callbacks(count)
+    x = rand(count)
+    work() = (IxView.for_each!(halve, x); IxView.bulk(+, count, 2); IxView.sort(x; lt = >))
+    work()
+    return @allocated work()
+end
+
+const TWICE = IxView.Functor{Float64}("double twice(float x) { return 2 * x; }", "twice")
+
+"Each takes a view or `DeviceArray` that is a Float32 matrix."
+const TYPE_STABLE_ALGORITHMS = Any[
+    "a functor" => A -> TWICE.(A) .+ 1,
+    "a new functor" => A -> (IxView.Functor{Int8}("int f;", "f"; state = 1, arrays = ([1], [2])),),
+    "a Julia function" => A -> IxView.Functor(halve).(A) .> 1,
+    "reduce" => A -> (IxView.reduce(+, A), IxView.reduce(hypot, A; dims = 1, init = 0)),
+    "Base's totals" => A -> (sum(A), prod(A; init = 1.0), maximum(abs, A), sum(halve, A)),
+    "Base's dims" => A -> (sum(A; dims = 1), minimum(A; dims = (1, 2)), sum(TWICE, A; dims = 2)),
+    "any and all" => A -> (any(isnan, A), all(lazy.(A .> 0)), any(lazy.(A .> 0); dims = 1)),
+    "sorts" => A -> (v = vec(A); (IxView.sort(v), IxView.sortperm(v), IxView.sort_by_key(v, v))),
+    "Base's sorts" => A -> (v = vec(A); (sort(v), sortperm(v; rev = true), sort(v; by = halve))),
+]
 end

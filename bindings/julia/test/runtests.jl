@@ -13,7 +13,7 @@ Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
 
 using ..Compiled
 using IxView
-using IxView: DeviceArray, lazy, prepare
+using IxView: DeviceArray, Functor, bulk, for_each!, lazy, prepare
 using Random
 using Test
 
@@ -23,6 +23,10 @@ include("statements.jl")
 include("faults.jl")
 include("prepared.jl")
 include("ordered.jl")
+include("functors.jl")
+include("callbacks.jl")
+include("reductions.jl")
+include("sorts.jl")
 include("arithmetic.jl")
 include("programs.jl")
 include("blocks.jl")
@@ -40,6 +44,9 @@ const ON_EACH_DEVICE = [
     "faults" => test_faults,
     "prepared" => test_prepared,
     "ordered" => test_ordered,
+    "functors" => test_functors,
+    "reductions" => test_reductions,
+    "sorts" => test_sorts,
     "arithmetic" => test_arithmetic,
     "programs" => test_programs,
     "blocks" => test_blocks,
@@ -51,7 +58,9 @@ const ON_EACH_DEVICE = [
 const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
     "host/loading" => test_loading,
+    "host/callbacks" => test_callbacks,
     "cuda/extension" => test_extension,
+    "cuda/functors" => test_foreign_functors,
     "cuda/manual" => test_manual,
     "gpu/streams" => test_streams,
 ]

@@ -20,3 +20,31 @@ function stress(device)
     end
     return all(task -> fetch(task) == ([300.0, 100.0], 10), tasks)
 end
+
+# Run by callbacks.jl: Julia functions that yield, on tasks that could change threads.
+function yielding()
+    tasks = map(1:8) do k
+        Threads.@spawn begin
+            thread, moved = Ref(0), Ref(false)
+            x = IxView.for_each!(collect(1:300)) do element
+                element == 1 && (thread[] = Threads.threadid())
+                element % 100 == k ? GC.gc(false) : yield()
+                moved[] |= Threads.threadid() != thread[]
+                return fetch(Threads.@spawn sum(ixview([element], [1, 1])))
+            end
+            failure = try
+                IxView.bulk(_ -> (sleep(0.001); throw(k)), 3)
+            catch thrown
+                thrown
+            end
+            x == 2:2:600 && failure == k && !moved[] && !current_task().sticky
+        end
+    end
+    entered = Channel{Int}(8)
+    for _ in 1:8
+        Threads.@spawn IxView.bulk(k -> (put!(entered, k); wait()), 1)
+    end
+    foreach(_ -> take!(entered), 1:8)
+    GC.gc()
+    return all(fetch, tasks)
+end
