@@ -13,11 +13,16 @@ function test_manual()
         redirect_stdout(() -> include_string(session, example), devnull)
         return map(name -> Array(Core.eval(session, name)), names)
     end
-    @test length(examples) == 6
+    @test length(examples) == 11
     @test after(examples[1], :x, :data) == ([2, 0, 0, 1], [2, 1, 0, 1])
     @test after(examples[2], :grid, :image) == ([1, 0, 6, 0], [1 0; 0 1])
     @test after(examples[3], :out, :grid) == ([0, 71], [2, 0, 12, 0])
     @test after(examples[4], :nodes, :rows) == ([20, 0, 50], [1 1; 0 0; 2 2])
     @test after(examples[5], :total) == ([1.0],)
-    @test after(examples[6], :x, :y) == ([1, 2, 5], [10, 10])
+    @test after(examples[6], :z) == ([15, 30, 6],)
+    @test after(examples[7], :M) == ([1 2 3; 1 2 3],)
+    @test after(examples[8], :counts) == ([5, 3, 5],)
+    @test after(examples[9], :columns, :common) == ([2 4 6], fill(6))
+    @test after(examples[10], :ranks, :points) == ([2, 2, 1], [10 30 20; 1 3 2])
+    @test after(examples[11], :x, :y) == ([1, 2, 5], [10, 10])
 end
