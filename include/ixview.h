@@ -273,6 +273,9 @@ double ixv_error_value(const ixv_error *error);
 /* The code that a functor failed with. */
 int32_t ixv_error_functor_code(const ixv_error *error);
 
+/* Which of its arrays a functor gave a bad index to, or may not write to. -1 for any other error. */
+int32_t ixv_error_functor_array(const ixv_error *error);
+
 /* The bad index's row-major position in its index array. For other faults, a functor's bad index among them,
  * the element's in the destination; or -1 if a functor failed while it combined or compared two. */
 int64_t ixv_error_position(const ixv_error *error);
@@ -523,12 +526,12 @@ ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const in
 ixv_error *ixv_functor_create(const char *source, const char *name, const void *state, int64_t state_size,
                               uint32_t flags, ixv_functor **out);
 
-/* A functor for CPU queues, which call `function` on the calling thread. `blocks` has `operand_count` dense
+/* A functor for CPU queues, which call `callback` on the calling thread. `blocks` has `operand_count` dense
  * blocks to read, then one for the results, or NULL if the use has none; `dtypes` has their types. The
  * results may be the first block itself, and in ixv_for_each they are. It returns 0, or a code: that is a
  * fault, which skips the block and all that follow. It may use other queues, but the one that called it
  * refuses. If `release` is not NULL, it is called as ixv_wrap_owned's is. */
-ixv_error *ixv_functor_from_host(ixv_host_function function, void *context, ixv_release_callback release,
+ixv_error *ixv_functor_from_host(ixv_host_function callback, void *context, ixv_release_callback release,
                                  ixv_functor **out);
 
 /* The same function and the same, shared state, with these arrays in place of any that it had: at most 8,

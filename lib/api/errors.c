@@ -42,6 +42,10 @@ int32_t ixv_error_functor_code(const ixv_error *error) {
     return or_blank(error)->fields.functor_code;
 }
 
+int32_t ixv_error_functor_array(const ixv_error *error) {
+    return or_blank(error)->fields.functor_array - 1;
+}
+
 int64_t ixv_error_position(const ixv_error *error) {
     return or_blank(error)->fields.position;
 }

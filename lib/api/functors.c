@@ -16,12 +16,12 @@ ixv_error *ixv_functor_create(const char *source, const char *name, const void *
     return functor_create(source, name, state, state_size, flags, out);
 }
 
-ixv_error *ixv_functor_from_host(ixv_host_function function, void *context, ixv_release_callback release,
+ixv_error *ixv_functor_from_host(ixv_host_function callback, void *context, ixv_release_callback release,
                                  ixv_functor **out) {
     REQUIRE_OUT(out);
-    if (!function)
-        return error_new(IXV_ERROR_ARGUMENT, "`function` is NULL");
-    return functor_from_host(function, context, release, out);
+    if (!callback)
+        return error_new(IXV_ERROR_ARGUMENT, "`callback` is NULL");
+    return functor_from_host(callback, context, release, out);
 }
 
 static Error *require_list(int32_t count, int least, int most, Array *const *arrays, const char *name) {

@@ -14,6 +14,7 @@ typedef struct ErrorFields {
     int64_t index, position, extent, count, dropped;
     double value;
     int32_t index_dtype, axis, ndim, functor_code;
+    int32_t functor_array; /* counting from 1 */
 } ErrorFields;
 
 struct ixv_error {

@@ -21,14 +21,15 @@ u64 *calls_put_words(const Call *call, u64 *words) {
 
 void calls_write_prelude(int most_threads, Text *text) {
     text_add(text,
-             "#define IXV_MOST_THREADS %d\n#include \"scalar/trouble.h\"\n#include \"scalar/prelude.h\"\n",
+             "#define IXV_MOST_THREADS %d\n#include \"cuda/kernels/c_library.cuh\"\n#include "
+             "\"scalar/trouble.h\"\n#include \"scalar/prelude.h\"\n",
              most_threads);
 }
 
 void calls_write_functor(int number, const CallCode *code, const Routine *routine, int word, Text *text) {
-    text_add(text, "namespace ixv_functor_%d {\n", number);
+    text_add(text, "namespace ixv_c::ixv_functor_%d {\n", number);
     call_write(code, routine, text);
-    text_add(text, "}\n#define CALL_%d CALLER(ixv_functor_%d, %d, ", number, number, code->can_fail);
+    text_add(text, "}\n#define CALL_%d CALLER(ixv_c::ixv_functor_%d, %d, ", number, number, code->can_fail);
     if (code->has_state)
         text_add(text, code->value_words ? "&WORD(%d)" : "global<const char>(WORD(%d))", word);
     else

@@ -10,6 +10,7 @@
 #include "cuda/source.h"
 
 enum { BUCKETS = 1024, KEY_PARTS = 4 };
+enum { LIBRARY_FRAME = 48 }; /* bytes of local memory; sin alone takes 40, and spills nothing */
 
 /* The parts of a signature that are in use, or the text of a primitive. */
 typedef struct Key {
@@ -122,8 +123,9 @@ static Error *examine_functor(const Recipe *recipe, Functions *functions) {
         CU_TRY(cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, functions->at[k]);
         most = bytes > most ? bytes : most;
     }
-    if (most)
-        os_log("warning: the functor %s spills registers: each thread has %d bytes of local memory",
+    if (most > LIBRARY_FRAME)
+        os_log("warning: the functor %s spills registers, or has arrays of its own: each thread has %d bytes "
+               "of local memory",
                recipe->functor->name, most);
     return NULL;
 }

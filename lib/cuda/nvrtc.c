@@ -156,11 +156,11 @@ Error *nvrtc_compile(const char *source, bool has_functors, int architecture, vo
     Error *error = nvrtc.version ? NULL : open_locked();
     lock_drop(&lock);
     TRY(error);
-    /* What C's headers would declare is built in or in the prelude, so they are empty. */
-    enum { C_HEADERS = 9 };
-    const char *names[C_HEADERS + MAX_EMBEDDED_FILES] = {"float.h",   "limits.h", "math.h",
-                                                         "stdbool.h", "stddef.h", "stdint.h",
-                                                         "stdio.h",   "stdlib.h", "string.h"};
+    /* What C's headers would declare is built in or in kernels/c_library.cuh, so they are empty. */
+    enum { C_HEADERS = 10 };
+    const char *names[C_HEADERS + MAX_EMBEDDED_FILES] = {"float.h",   "inttypes.h", "limits.h", "math.h",
+                                                         "stdbool.h", "stddef.h",   "stdint.h", "stdio.h",
+                                                         "stdlib.h",  "string.h"};
     const char *texts[C_HEADERS + MAX_EMBEDDED_FILES];
     int count = C_HEADERS + embedded_file_count;
     for (int k = 0; k < count; k++) {

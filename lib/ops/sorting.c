@@ -39,6 +39,11 @@ static Error *make_dense(Sorting *self) {
         TRY(make_scratch(self, keys->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64, &self->places));
         self->place_size = dtype_size(self->places.dtype);
     }
+    Array truths; /* any byte but 0 is the same bool */
+    if (dtype == IXV_BOOL) {
+        TRY(operator_describe(&truths, IXV_LOGICAL_OR, request->keys, request->keys));
+        keys = &truths;
+    }
     if (keys->kind == NODE_MEMORY && keys->dtype == dtype && device_same(keys->device, self->sorted.device) &&
         layout_is_dense(keys)) {
         TRY(queue_use(self->queue, keys->memory.buffer));

@@ -105,11 +105,12 @@ static void write_wrapper(const CallCode *code, const char *name, Text *text) {
     text_add(text, ");\n    return ixv_returned;\n}\n");
 }
 
-static bool is_in_prelude(const char *name, int length) {
-    for (const char *at = embedded_text("scalar/prelude.h"); (at = strstr(at, "#define ")); at++)
+/* Whether a name is the compiler's or C's own, which a source would define only where it is missing. */
+static bool is_standard(const char *name, int length) {
+    for (const char *at = embedded_text("cuda/kernels/c_library.cuh"); (at = strstr(at, "#define ")); at++)
         if ((int)text_identifier_length(at + 8) == length && !strncmp(at + 8, name, (size_t)length))
             return true;
-    return false;
+    return !strncmp(name, "__", 2) || (length == 4 && !strncmp(name, "M_PI", 4));
 }
 
 /* Ends each macro that the source seems to define, so that none reaches our own code or another functor's.
@@ -121,7 +122,7 @@ static void undefine_macros(const char *source, Text *text) {
             continue;
         at += 6 + strspn(at + 6, " \t");
         int length = (int)text_identifier_length(at);
-        if (length && (*at < '0' || *at > '9') && !is_in_prelude(at, length))
+        if (length && (*at < '0' || *at > '9') && !is_standard(at, length))
             text_add(text, "#undef %.*s\n", length, at);
     }
 }
@@ -131,10 +132,12 @@ void call_write(const CallCode *code, const Routine *routine, Text *text) {
         text_add(text, "#define fail(code) ixv_note(IXV_TROUBLE_CODE, (int32_t)(code), 0, 0, 0, 0)\n");
     text_add(text, "#line 1 \"functor\"\n%s\n\n#line 1 \"ixview's call of %s\"\n", routine->source,
              routine->name);
-    text_add(text, "#ifndef __CUDACC__\n#pragma GCC diagnostic error \"-Wconversion\"\n"
-                   "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
-                   "#pragma GCC diagnostic error \"-Wsign-conversion\"\n"
-                   "#pragma GCC diagnostic error \"-Wpointer-sign\"\n#endif\n");
+    text_add(text,
+             "#ifndef __CUDACC__\n#pragma GCC diagnostic error \"-Wconversion\"\n"
+             "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
+             "#pragma GCC diagnostic error \"-Wsign-conversion\"\n"
+             "#pragma GCC diagnostic error \"-Wpointer-sign\"\n"
+             "#ifndef __clang__\n#pragma GCC diagnostic error \"-Wdiscarded-qualifiers\"\n#endif\n#endif\n");
     write_wrapper(code, routine->name, text);
     undefine_macros(routine->source, text);
     text_add(text, "#undef fail\n");

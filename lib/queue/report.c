@@ -20,6 +20,7 @@ static ErrorFields fields_of(const Fault *fault) {
     if (culprit->site.kind == FAULT_FUNCTOR) {
         bool is_index = culprit->site.rule == IXV_TROUBLE_INDEX;
         fields.functor_code = is_index ? 0 : (int32_t)culprit->value;
+        fields.functor_array = culprit->site.rule == IXV_TROUBLE_CODE ? 0 : culprit->site.dtype + 1;
         fields.index = is_index ? (int64_t)culprit->value : 0;
         fields.index_dtype = is_index ? IXV_I64 : 0;
     } else if (culprit->site.kind == FAULT_CAST) {

@@ -4,52 +4,11 @@
 #define IXV_SCALAR_PRELUDE_H
 
 #ifdef __CUDACC__
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long int64_t;
-typedef unsigned char uint8_t;
-typedef unsigned short uint16_t;
-typedef unsigned int uint32_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
-#define restrict __restrict__
-#define _Bool bool
-#ifndef NULL
-#define NULL nullptr
-#endif
-#define INT8_MAX 127
-#define INT16_MAX 32767
-#define INT32_MAX 2147483647
-#define INT64_MAX 9223372036854775807L
-#define INT8_MIN (-INT8_MAX - 1)
-#define INT16_MIN (-INT16_MAX - 1)
-#define INT32_MIN (-INT32_MAX - 1)
-#define INT64_MIN (-INT64_MAX - 1)
-#define UINT8_MAX 255
-#define UINT16_MAX 65535
-#define UINT32_MAX 4294967295U
-#define UINT64_MAX 18446744073709551615UL
-#define INT64_C(number) number##L
-#define UINT64_C(number) number##UL
-#define INT_MAX INT32_MAX
-#define INT_MIN INT32_MIN
-#define UINT_MAX UINT32_MAX
-#define FLT_MAX 0x1.fffffep127f
-#define FLT_MIN 0x1p-126f
-#define FLT_EPSILON 0x1p-23f
-#define DBL_MAX 0x1.fffffffffffffp1023
-#define DBL_MIN 0x1p-1022
-#define DBL_EPSILON 0x1p-52
-#define INFINITY (1.0f / 0.0f)
-#define NAN (0.0f / 0.0f)
-
 #define IXV_INLINE static __forceinline__
 __shared__ ixv_trouble ixv_troubles[IXV_MOST_THREADS];
 #define ixv_own ixv_troubles[threadIdx.x]
-template <class Element> Element ixv_element_of(Element *data);
-#define IXV_ELEMENT_OF(a) decltype(ixv_element_of((a).data))
+template <class Element> Element ixv_pointee(Element *pointer);
+#define IXV_POINTEE(pointer) decltype(ixv_pointee(pointer))
 
 /* These make C++ refuse the conversions that -Wconversion does in C, and allow that of a pointer to void. */
 template <class To, class From> constexpr bool ixv_holds() {
@@ -92,8 +51,8 @@ struct ixv_any_state {
 
 #define IXV_INLINE static inline __attribute__((always_inline))
 static _Thread_local ixv_trouble ixv_own;
-#define IXV_ELEMENT_OF(a) __typeof__(*(a).data)
-#define ixv_exact(value) (value)
+#define IXV_POINTEE(pointer) __typeof__(*(pointer))
+#define ixv_exact
 #define IXV_STATE(state) (state)
 #endif
 
@@ -117,22 +76,22 @@ IXV_INLINE void ixv_note(int kind, int64_t value, int64_t extent, int array, int
         ixv_own = trouble;
 }
 
-/* ---- Arrays, such as ixv_f64_2d. The last member makes a wrong number of indices a compile error. ---- */
-
-#define IXV_ARRAY(name, Element, rank)                \
-    typedef struct ixv_##name##_##rank##d {           \
-        Element *data;                                \
-        int64_t shape[rank], strides[rank];           \
-        int number, writable, takes_##rank##_indices; \
-    } ixv_##name##_##rank##d;
-#define IXV_ARRAYS(name, Element) \
-    IXV_ARRAY(name, Element, 1)   \
-    IXV_ARRAY(name, Element, 2) IXV_ARRAY(name, Element, 3) IXV_ARRAY(name, Element, 4)
+/* ---- Arrays, such as ixv_f64_2d. One member's name makes a wrong number of indices a compile error. ---- */
 
 /* clang-format off */
+#define IXV_ARRAY(prefix, Stored, Element, rank) \
+    typedef struct prefix##rank##d { \
+        Stored *data; \
+        int64_t shape[rank], strides[rank]; \
+        int number, writable, takes_##rank##_indices; \
+        Element *ixv_type; /* NULL */ \
+    } prefix##rank##d;
+#define IXV_ARRAYS_AS(...) IXV_ARRAY(__VA_ARGS__, 1) IXV_ARRAY(__VA_ARGS__, 2) IXV_ARRAY(__VA_ARGS__, 3) IXV_ARRAY(__VA_ARGS__, 4)
+#define IXV_ARRAYS(name, Element) IXV_ARRAYS_AS(ixv_##name##_, Element, Element)
+
 IXV_ARRAYS(i8, int8_t) IXV_ARRAYS(i16, int16_t) IXV_ARRAYS(i32, int32_t) IXV_ARRAYS(i64, int64_t)
 IXV_ARRAYS(u8, uint8_t) IXV_ARRAYS(u16, uint16_t) IXV_ARRAYS(u32, uint32_t) IXV_ARRAYS(u64, uint64_t)
-IXV_ARRAYS(bool, uint8_t) IXV_ARRAYS(f32, float) IXV_ARRAYS(f64, double)
+IXV_ARRAYS(f32, float) IXV_ARRAYS(f64, double) IXV_ARRAYS_AS(ixv_bool_, uint8_t, bool)
 IXV_ARRAYS(complex64, ixv_complex64) IXV_ARRAYS(complex128, ixv_complex128)
 
 typedef struct ixv_place { int64_t offset; bool good; } ixv_place;
@@ -178,17 +137,18 @@ IXV_INLINE bool ixv_may_write(int array, int writable) {
     IXV_STEP(a, 4, 3, l, IXV_STEP(a, 4, 2, k, IXV_STEP(a, 4, 1, j, IXV_FIRST(a, 4, i))))
 #define IXV_SIXTH(a, b, c, d, e, sixth, ...) sixth
 
-#define ixv_get(a, ...)                                                                                  \
-    (*(const IXV_ELEMENT_OF(a) *)ixv_source(                                                             \
-        IXV_SIXTH(a, __VA_ARGS__, IXV_PLACE_4, IXV_PLACE_3, IXV_PLACE_2, IXV_PLACE_1, )(a, __VA_ARGS__), \
-        (a).data, sizeof *(a).data))
+#define ixv_get(a, ...)                                                                                   \
+    ((IXV_POINTEE((a).ixv_type)) *                                                                        \
+     (const IXV_POINTEE((a).data) *)ixv_source(                                                           \
+         IXV_SIXTH(a, __VA_ARGS__, IXV_PLACE_4, IXV_PLACE_3, IXV_PLACE_2, IXV_PLACE_1, )(a, __VA_ARGS__), \
+         (a).data, sizeof *(a).data))
 
-#define IXV_SET(a, place, value)                     \
-    do {                                             \
-        IXV_ELEMENT_OF(a) ixv_value = (value);       \
-        int64_t ixv_offset = (place).offset;         \
-        if (ixv_may_write((a).number, (a).writable)) \
-            (a).data[ixv_offset] = ixv_value;        \
+#define IXV_SET(a, place, value)                       \
+    do {                                               \
+        IXV_POINTEE((a).ixv_type) ixv_value = (value); \
+        int64_t ixv_offset = (place).offset;           \
+        if (ixv_may_write((a).number, (a).writable))   \
+            (a).data[ixv_offset] = ixv_value;          \
     } while (0)
 #define IXV_SET_1(a, i, value) IXV_SET(a, IXV_PLACE_1(a, i), value)
 #define IXV_SET_2(a, i, j, value) IXV_SET(a, IXV_PLACE_2(a, i, j), value)

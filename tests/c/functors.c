@@ -79,6 +79,7 @@ CASE(functors, fail_is_an_ordinary_fault) {
     ASSIGN(after, scalar(IXV_F64, 1));
     ixv_error *error = FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "failed with code -7, at position 1");
     CHECK_INT(ixv_error_functor_code(error), -7);
+    CHECK_INT(ixv_error_functor_array(error), -1);
     CHECK_INT(ixv_error_count(error), 2);
     CHECK_INT(ixv_error_dropped(error), 1);
     CHECK_TEXT(ixv_error_label(error), "here:1");
@@ -131,7 +132,27 @@ CASE(functors, arrays_are_read_with_checks) {
     ixv_error *error =
         BAD_INDEX(ixv_sync(queue), .index = 3, .position = 2, .axis = 1, .extent = 3, .count = 2);
     CHECK_CONTAINS(ixv_error_message(error), "the functor's array 0");
+    CHECK_INT(ixv_error_functor_array(error), 0);
     CHECK_VALUES(out, 53.5, 23.5, 0, 0);
+}
+
+CASE(functors, a_bound_bool_is_true_unless_zero) {
+    ixv_array *flags = upload(IXV_BOOL, SHAPE(3), (uint8_t[]){0, 7, 0}), *sum = I32(0);
+    ixv_functor *use =
+        functor("void f(int64_t k, ixv_bool_1d flags, ixv_i32_1d sum) {"
+                "    ixv_set(flags, 0, 256); ixv_set(sum, 0, ixv_get(flags, 0) + ixv_get(flags, 1)); }");
+    OK(ixv_bulk(queue, SHAPE(1), NULL, bind_arrays(use, ARRAYS(flags, sum)), 0, 0));
+    CHECK_VALUES(sum, 2);
+}
+
+CASE(functors, maths_is_cs_on_every_device_and_state_is_constant) {
+    ixv_functor *root = functor(
+        "#ifndef __CUDACC__\n#define __device__\n#endif\n"
+        "__device__ double f(int32_t k, float x) { return sqrt(k) + fmin(pow(2, k), 0.f) + sqrt(x); }");
+    CHECK_VALUES(apply(root, IXV_F64, ARRAYS(I32(0), VECTOR(IXV_F32, 2))), sqrt(2.0));
+    ixv_functor *changer =
+        functor_with("void f(double *x, double *state) { *x = ++*state; }", &(double){0}, 8, 0);
+    FAILS(ixv_for_each(queue, F64(1), changer, 0, 0), IXV_ERROR_COMPILE, "call of f");
 }
 
 CASE(functors, a_call_writes_nothing_after_a_bad_index) {

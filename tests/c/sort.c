@@ -79,6 +79,10 @@ CASE(sort, nan_is_last_whatever_its_sign_and_zeros_are_equal) {
     CHECK_VALUES(argsorted(keys, NULL, IXV_ONE_BASED), 4, 1, 3, 5, 2);
 }
 
+CASE(sort, every_true_byte_is_the_same_key) {
+    CHECK_VALUES(argsorted(upload(IXV_BOOL, SHAPE(5), (uint8_t[]){7, 1, 0, 2, 1}), NULL, 0), 2, 0, 1, 3, 4);
+}
+
 CASE(sort, rows_follow_keys_that_are_any_expression) {
     ixv_array *keys = unary(IXV_NEGATE, slice(I32(5, 0, 9, 0, 5, 0, 1), 0, 6, 4, -2)), *keys_out, *values_out;
     OK(ixv_sort_by_key(queue, keys, counting(IXV_F32, 0, SHAPE(4, 2)), NULL, 0, &keys_out, &values_out));

@@ -67,7 +67,7 @@ Test(nvrtc_functors, compiles_each_use) {
                    1000, table);
     ixv_functor *value =
         functor_of("#include <math.h>\n#define T float\nstatic const T limits[] = {-INFINITY, NAN};\n"
-                   "T f(T x) { return x < 0 ? limits[x < -1] : sqrtf(x); }",
+                   "T f(T x) { return x < 0 ? limits[x < -1] : (T)sqrt(2) * sqrtf(x); }",
                    0, NULL);
     for (int architecture = OLDEST; architecture <= HOPPER; architecture += HOPPER - OLDEST) {
         must(compile_call(change, USE_CHANGE, halves, architecture));
@@ -84,6 +84,8 @@ Test(nvrtc_functors, errors_have_the_users_lines_and_refuse_lossy_types) {
                          HOPPER),
             "functor(3)");
     refused(compile_call(functor_of("void f(float *x) {}", 0, NULL), USE_CHANGE, data, HOPPER), "call of f");
+    refused(compile_call(functor_of("void f(double *x, double *s) {}", 8, NULL), USE_CHANGE, data, HOPPER),
+            "call of f");
     refused(compile_call(functor_of("void f(int x) {}", 0, NULL), USE_VISIT, data, HOPPER), "conversion");
     refused(compile_call(functor_of("double f(int x) { return x; }", 0, NULL), USE_VALUE,
                          phantom_vector(IXV_I32, LENGTH), HOPPER),

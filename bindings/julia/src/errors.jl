@@ -108,7 +108,7 @@ check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
         Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_FUNCTOR && return fault(error, code)
         message = unsafe_string(Raw.ixv_error_message(error))
         if code != Raw.IXV_ERROR_COMPILE
-            message = replace(message, BOUND_ARRAY => text -> "array $(bound_array(text))")
+            message = replace(message, BOUND_ARRAY => number -> string(parse(Int, number) + 1))
         end
         return LibraryError(get(ERROR_CODES, code, :unknown), message)
     finally
@@ -116,14 +116,8 @@ check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
     end
 end
 
-# Only the message says which of a functor's arrays is meant, or that a bad index is a functor's.
-const BOUND_ARRAY = r"\barray (\d+)"
-
-"The number, from 1, of the bound array that a message's first line names, or 0."
-function bound_array(message::AbstractString)::Int
-    found = match(BOUND_ARRAY, first(eachsplit(message, '\n')))
-    return found === nothing ? 0 : parse(Int, found[1]) + 1
-end
+# The library's messages count a functor's arrays from 0.
+const BOUND_ARRAY = r"(?<=\barray )\d+"
 
 function fault(error::Ptr{Cvoid}, code::Int32)::Fault
     common = (
@@ -134,7 +128,7 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         unsafe_string(Raw.ixv_error_label(error)),
     )
     index = Raw.ixv_error_index(error)
-    array = bound_array(unsafe_string(Raw.ixv_error_message(error)))
+    array = Int(Raw.ixv_error_functor_array(error)) + 1
     if code == Raw.IXV_FAULT_FUNCTOR
         return FunctorError(Raw.ixv_error_functor_code(error), array, common...)
     elseif code == Raw.IXV_FAULT_BOUNDS && array > 0

@@ -229,6 +229,10 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_error_functor_code.argtypes = [
         c_void_p,  # error
     ]
+    library.ixv_error_functor_array.restype = c_int32
+    library.ixv_error_functor_array.argtypes = [
+        c_void_p,  # error
+    ]
     library.ixv_error_position.restype = c_int64
     library.ixv_error_position.argtypes = [
         c_void_p,  # error
@@ -560,7 +564,7 @@ def declare(library: CDLL) -> CDLL:
     ]
     library.ixv_functor_from_host.restype = c_void_p
     library.ixv_functor_from_host.argtypes = [
-        ixv_host_function,  # function
+        ixv_host_function,  # callback
         c_void_p,  # context
         ixv_release_callback,  # release
         POINTER(c_void_p),  # out
