@@ -322,6 +322,10 @@ ixv_error *ixv_queue_precede(ixv_queue *queue, void *stream);
  * read of host memory. Returns NULL during graph capture. */
 ixv_error *ixv_poll(ixv_queue *queue);
 
+/* The address of the word in host memory that ixv_poll reads, for callers to whom a call is dear: while it is
+ * 0, ixv_poll would return NULL. It is valid as long as the queue. */
+ixv_error *ixv_poll_flag(ixv_queue *queue, const uint32_t **out);
+
 /* Waits for the queue's stream, then returns the recorded fault and clears it, or NULL. Refused during graph
  * capture. */
 ixv_error *ixv_sync(ixv_queue *queue);

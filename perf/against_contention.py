@@ -16,7 +16,7 @@ SIZES = {SMALL: "5e6", LARGE: "1e8"}
 
 
 def time(contenders: list[Contender], count: int = SMALL) -> dict[str, float]:
-    return measure(contenders, True, 101 if count == SMALL else 15)
+    return measure(contenders, True, 101 if count == SMALL else 15, settle=count == SMALL)
 
 
 def as_ours(times: dict[str, float], name: str) -> dict[str, float]:

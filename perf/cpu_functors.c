@@ -79,7 +79,7 @@ static void measure_elements(void) {
 }
 
 static void measure_sort(void) {
-    table = rows_make_table(ROWS);
+    table = rows_make_table(ROWS, 1000);
     rows = bench_allocate(ROWS * sizeof *rows);
     sorted = bench_allocate(ROWS * sizeof *sorted);
     for (int k = 0; k < ROWS; k++)

@@ -79,9 +79,12 @@ static void measure_adding(void) {
     ixv_release(array);
 }
 
+/* As `total = sum(x)` does in a host language, it lets the last result go once it has the next. */
 static void run_sum(void) {
-    ixv_release(total);
-    finish(ixv_reduce(job.queue, array, IXV_ADD, -1, NULL, 0, &total));
+    ixv_array *old = total;
+    bench_check(ixv_reduce(job.queue, array, IXV_ADD, -1, NULL, 0, &total));
+    ixv_release(old);
+    finish(NULL);
 }
 
 static void run_cub_sum(void) {

@@ -11,6 +11,10 @@
 
 enum { KEYS = 100000000, ROWS = 10000000, ROUNDS = 11 };
 
+/* In each column. With many, the first column decides most comparisons; with few, neighbouring rows need
+ * three. */
+enum { MANY_VALUES = 1 << 24, FEW_VALUES = 1000 };
+
 static void *input, *output, *device_table;
 static Table table; /* on the host, with its columns on the device */
 static ixv_array *keys, *sorted;
@@ -89,8 +93,8 @@ static void measure_first_sort(void) {
     bench_report(job.device, "first sort with a new comparator", 0, &ours, &peer, "speed", 5);
 }
 
-static void measure_rows(void) {
-    Table on_host = table = rows_make_table(ROWS);
+static void measure_rows(const char *name, uint32_t values) {
+    Table on_host = table = rows_make_table(ROWS, values);
     for (int k = 0; k < 8; k++)
         table.columns[k].data = job_upload(on_host.columns[k].data, (size_t)ROWS * 4);
     device_table = job_upload(&table, sizeof table);
@@ -106,10 +110,11 @@ static void measure_rows(void) {
     compare_results(all, 3, host, ROWS * sizeof *host);
     rows_verify(&on_host, host, ROWS);
     bench_time(all, 3, ROUNDS);
-    bench_report(job.device, "sort 1e7 rows, 776-byte comparator", 0, &all[0], &all[1], "speed", 2.5);
-    bench_report(job.device, "sort 1e7 rows, 776-byte comparator", 0, &all[0], &all[2], "speed", 0.9);
+    bench_report(job.device, name, 0, &all[0], &all[1], "speed", 2.5);
+    bench_report(job.device, name, 0, &all[0], &all[2], "speed", 0.9);
     ixv_release(less);
-    measure_first_sort();
+    if (values == MANY_VALUES)
+        measure_first_sort();
     for (int k = 0; k < 8; k++) {
         peer_free((void *)table.columns[k].data);
         free((void *)on_host.columns[k].data);
@@ -123,7 +128,8 @@ void measure_sorts(void) {
     input = peer_allocate(KEYS * sizeof(uint32_t));
     output = peer_allocate(KEYS * sizeof(uint32_t));
     measure_radix();
-    measure_rows();
+    measure_rows("sort 1e7 rows, 776-byte comparator, few ties", MANY_VALUES);
+    measure_rows("sort 1e7 rows, 776-byte comparator, many ties", FEW_VALUES);
     ixv_release(sorted);
     peer_free(input);
     peer_free(output);

@@ -21,8 +21,14 @@ class Contender:
     result: Callable[[], Any]  # what the runs so far have made, as a NumPy array
 
 
-def measure(contenders: list[Contender], expected: Any, rounds: int, warm_up: int = WARM_UP_ROUNDS) -> dict[str, float]:
-    """Return each one's median in microseconds. `expected` is the result of the first run."""
+def measure(
+    contenders: list[Contender], expected: Any, rounds: int, warm_up: int = WARM_UP_ROUNDS, settle: bool = False
+) -> dict[str, float]:
+    """Return each one's median in microseconds. `expected` is the result of the first run.
+
+    With `settle`, each timed run follows one of its own. A call that comes just after JAX's takes some 30 us longer,
+    whoever makes it, which would swamp a short job.
+    """
     for contender in contenders:
         contender.run()
         if not np.array_equal(contender.result(), expected):
@@ -31,6 +37,8 @@ def measure(contenders: list[Contender], expected: Any, rounds: int, warm_up: in
     order = random.Random(1)  # a new order each round, so that none always inherits another's cache
     for _ in range(warm_up + rounds):
         for contender in order.sample(contenders, len(contenders)):
+            if settle:
+                contender.run()
             start = time.perf_counter()
             contender.run()
             times[contender.name].append(1e6 * (time.perf_counter() - start))

@@ -37,17 +37,16 @@ ROWS_CODE(static inline __device__)
 ROWS_CODE(static inline)
 _Static_assert(sizeof(Table) == 776, "Table");
 
-/* A table on the host. Each column has 1,000 values, so among 1e7 rows a comparison of neighbours reads
- * three. */
-static inline Table rows_make_table(int count) {
+/* A table on the host, whose columns each have that many distinct values, at most 2^24. */
+static inline Table rows_make_table(int count, uint32_t values) {
     Table table = {.count = 8};
     for (int k = 0; k < 8; k++) {
         void *data = bench_allocate((size_t)count * 4);
         for (int row = 0; row < count; row++)
             if (k % 2)
-                ((float *)data)[row] = (float)(bench_random() % 1000);
+                ((float *)data)[row] = (float)(bench_random() % values);
             else
-                ((int32_t *)data)[row] = (int32_t)(bench_random() % 1000);
+                ((int32_t *)data)[row] = (int32_t)(bench_random() % values);
         table.columns[k] = (Column){.data = data, .is_float = k % 2, .descending = k % 3 == 1};
     }
     return table;

@@ -38,6 +38,13 @@ ixv_error *ixv_sync(ixv_queue *queue) {
     return queue_sync(queue);
 }
 
+ixv_error *ixv_poll_flag(ixv_queue *queue, const uint32_t **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    *out = queue->stream->faulted;
+    return NULL;
+}
+
 ixv_error *ixv_fault_flag(ixv_queue *queue, const uint32_t **out) {
     REQUIRE_OUT(out);
     TRY(require_queue(queue));

@@ -44,7 +44,7 @@ static inline void prefetch(const void *base, u64 offset) {
     }
 FUSED_LOOPS(LOOP)
 
-/* An owner picks its elements out of a batch with no branch, then updates them. */
+/* An owner picks its elements out of a batch with no branch, and prefetches each, then updates them. */
 enum { BATCH = 1024 };
 
 #define OWNED_LOOP(job, index_slot, Index, element_slot, T)                                      \
@@ -55,6 +55,7 @@ enum { BATCH = 1024 };
         u64 lowest = (u64)fused->owned.lowest, length = (u64)fused->owned.length;                \
         T scalar;                                                                                \
         memcpy(&scalar, &fused->scalar, sizeof scalar);                                          \
+        u64 last = 0;                                                                            \
         int64_t picked[BATCH], k = begin;                                                        \
         for (bool good = true; good && k < end;) {                                               \
             int count = 0;                                                                       \
@@ -64,14 +65,13 @@ enum { BATCH = 1024 };
                     good = false;                                                                \
                     break;                                                                       \
                 }                                                                                \
+                u64 owns = position - lowest < length;                                           \
+                prefetch(indexed, (last = owns ? position : last) * sizeof(T));                  \
                 picked[count] = k;                                                               \
-                count += position - lowest < length;                                             \
+                count += (int)owns;                                                              \
             }                                                                                    \
-            for (int n = 0; n < count; n++) {                                                    \
-                if (n + PREFETCH_DISTANCE < count)                                               \
-                    prefetch(indexed, (u64)index[picked[n + PREFETCH_DISTANCE]] * sizeof(T));    \
+            for (int n = 0; n < count; n++)                                                      \
                 DO_##job(indexed[(u64)index[picked[n]] - base], picked[n]);                      \
-            }                                                                                    \
         }                                                                                        \
         return k;                                                                                \
     }

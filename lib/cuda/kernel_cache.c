@@ -79,7 +79,6 @@ static char *write_source(const Signature *signature, const char *fixed, int arc
         hash = hash_bytes(hash, options[k], strlen(options[k]));
     Text text = {0};
     text_add(&text, "/* sm_%d, files and options %016" PRIx64 " */\n", architecture, hash);
-    text_add(&text, "%s", getenv("T_DEFS") ? getenv("T_DEFS") : ""); // TUNE
     if (signature)
         source_write(signature, &text);
     else

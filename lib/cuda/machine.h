@@ -3,7 +3,6 @@
 #define CUDA_MACHINE_H
 
 #include <stdint.h>
-#include <stdlib.h> // TUNE
 
 typedef struct Machine {
     int architecture; /* 90 for compute capability 9.0 */
@@ -11,11 +10,5 @@ typedef struct Machine {
     int64_t cache_bytes; /* of L2 */
     int64_t pool_bytes;  /* that our pool keeps mapped, so that scratch up to this size costs no time */
 } Machine;
-
-#ifdef __clang_analyzer__
-#define tune(name, value) (value)
-#else
-#define tune(name, value) (getenv("T_" name) ? atoi(getenv("T_" name)) : (value)) // TUNE
-#endif
 
 #endif

@@ -13,7 +13,7 @@ static const Skeleton skeleton = {
  * memory. */
 static int items_for(const MergeSort *sort) {
     int size = sort->keys.size + sort->value_size;
-    return size <= 4 ? tune("ITEMS", 11) : size <= 8 ? tune("ITEMS8", 7) : size <= 16 ? 5 : 3;
+    return size <= 4 ? 11 : size <= 8 ? 7 : size <= 16 ? 5 : 3;
 }
 _Static_assert(3 * BLOCK_THREADS >= MIN_MERGE_TILE, "the scratch must hold a split for each tile");
 

@@ -19,7 +19,7 @@ static bool gathers(const Plan *plan) {
 static int most_lanes(const Plan *plan) {
     int most = 16;
     for (const Call *call = plan->calls; call < plan->calls + plan->call_count; call++) {
-        int lanes = call->functor->routine->is_long ? 1 : call->code.can_fail ? tune("FAILLANES", 4) : most;
+        int lanes = call->functor->routine->is_long ? 1 : call->code.can_fail ? 8 : most;
         most = lanes < most ? lanes : most;
     }
     return plan->store.by_step ? 1 : most;
@@ -124,10 +124,11 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
 static int choose_groups(const Plan *plan, int width) {
     if (plan->step_count > LONG_PROGRAM || width > 4)
         return 1;
-    int groups = width == 1              ? tune("SGROUPS", 4)
-                 : plan->reduction.out   ? tune("RGROUPS", 4)
-                 : plan_is_indexed(plan) ? 2
-                                         : tune("DGROUPS", 1);
+    int groups = width == 1 || plan->reduction.out ? 4 : plan_is_indexed(plan) ? 2 : 1;
+    if (plan_has_effects(plan) && plan->steps[0].code.kind == STEP_NUMBER)
+        groups = 8; /* a bulk has nothing to load while it waits for the gate */
+    if (plan->keys != NO_ADDRESS && !plan->store.repeats && width == 1 && !gathers(plan))
+        groups = 2; /* ascending elements, which four reach 3% slower */
     return groups * width <= most_lanes(plan) ? groups : most_lanes(plan) / width;
 }
 
@@ -172,7 +173,7 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
     } else if (path.sink != SINK_DIRECT) {
         path.width = 1;
         path.groups = path.sink == SINK_PARTITIONED ? PARTITION_GROUPS
-                      : path.sink == SINK_BINNED    ? tune("BINGROUPS", 4)
+                      : path.sink == SINK_BINNED    ? (sink_has_one_value(plan) ? 8 : 4)
                                                     : (uint8_t)choose_groups(plan, 1);
         path.one_value = path.sink != SINK_POOLED && sink_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&

@@ -9,9 +9,7 @@ static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan
                       study_skeleton = {"study", {"ixview_study"}},
                       clear_skeleton = {"clear", {"ixview_clear"}};
 
-enum {
-    SPANS_EACH = 4
-}; /* for a multiprocessor, which holds that many blocks of the radix pass, or half as many */
+enum { SPANS_EACH = 6 }; /* for a multiprocessor: enough for counting to run at the speed of memory */
 
 PrimitiveText primitive_text(const char *file, const RadixPass *pass) {
     PrimitiveText source;
@@ -30,7 +28,7 @@ static Error *find(const CudaStream *self, const Skeleton *skeleton, const Radix
 }
 
 int cuda_count_spans(Stream *stream) {
-    int spans = tune("SPANS", SPANS_EACH) * ((CudaStream *)stream)->gpu->machine.processors;
+    int spans = SPANS_EACH * ((CudaStream *)stream)->gpu->machine.processors;
     return spans < MAX_SPANS ? spans : MAX_SPANS;
 }
 
@@ -44,19 +42,20 @@ Error *cuda_scan(Stream *stream, const Scan *scan) {
     return stream_launch(self, functions.at[1], spans, 0, scan);
 }
 
-static Error *launch_radix(Stream *stream, const RadixPass *pass, int which) {
+/* A block has `each` keys. */
+static Error *launch_radix(Stream *stream, const RadixPass *pass, int which, u64 each) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
     TRY(find(self, &radix_skeleton, pass, &functions));
-    return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, pass->span), 0, pass);
+    return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, each), 0, pass);
 }
 
 Error *cuda_count_digits(Stream *stream, const RadixPass *pass) {
-    return launch_radix(stream, pass, 0);
+    return launch_radix(stream, pass, 0, pass->span);
 }
 
 Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
-    return launch_radix(stream, pass, 1);
+    return launch_radix(stream, pass, 1, SPAN_TILE);
 }
 
 Error *cuda_study(Stream *stream, Keys keys, Study *study) {

@@ -4,6 +4,12 @@ enum {
     BLOCK_SHIFT = 8,
     WARP_SHIFT = 5,
     MIN_CHUNKS = 2, /* for each split; with fewer, a second kernel costs more than it saves */
+
+    /* Blocks for each multiprocessor: so few that all are resident, or so many that the last to start leave
+     * little idle. Just over one wave took 20% longer. */
+    ONE_WAVE = 4,
+    MANY_WAVES = 30,
+    CHUNKS_IN_WAVES = 8, /* for each split */
 };
 _Static_assert(1 << BLOCK_SHIFT == BLOCK_THREADS, "BLOCK_SHIFT");
 
@@ -29,8 +35,9 @@ Spread reduce_spread(const Plan *plan, const Path *path, const Machine *machine)
         lane_shift = BLOCK_SHIFT - shift_for(spread.results, BLOCK_SHIFT - lane_shift);
     spread.shift = path->by_columns ? BLOCK_SHIFT - lane_shift : lane_shift;
     spread.tiles = divide_up(spread.results, BLOCK_THREADS >> lane_shift);
-    int64_t wanted = (int64_t)tune("RBLOCKS", 16) * machine->processors / spread.tiles;
-    int64_t worth = spread.units / ((int64_t)MIN_CHUNKS * path->groups << lane_shift);
+    int64_t chunks = spread.units / ((int64_t)path->groups << lane_shift), worth = chunks / MIN_CHUNKS;
+    bool is_large = chunks * spread.tiles >= (int64_t)CHUNKS_IN_WAVES * MANY_WAVES * machine->processors;
+    int64_t wanted = (int64_t)(is_large ? MANY_WAVES : ONE_WAVE) * machine->processors / spread.tiles;
     spread.splits = wanted < worth ? wanted : worth;
     spread.splits += spread.splits == 0;
     return spread;

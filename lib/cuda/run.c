@@ -6,6 +6,11 @@
 #include "scalar/op.h"
 
 enum {
+    /* Resident blocks for each multiprocessor. */
+    COUNTING_BLOCKS = 3, /* more take longer to add up their bins than they save: 6 cost 16% at 5e6 */
+    BINNING_BLOCKS = 4,
+    APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
+
     SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
 };
 
@@ -47,9 +52,11 @@ static void put_sink_words(const Plan *plan, Kernel *kernel) {
 /* Each block adds its bins to the target in the end, so it should have an update for each. It may count them
  * in 32 bits. */
 static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kernel, CUfunction function) {
-    int64_t worth = shape_count(&plan->loop) / (tune("BINWORTH", 1) * plan_target_span(plan).length) + 1;
+    int64_t worth = shape_count(&plan->loop) / (plan_target_span(plan).length) + 1;
     int64_t blocks =
-        lesser(lesser(kernel->blocks, worth), (int64_t)tune("BINBLOCKS", 4) * self->gpu->machine.processors);
+        lesser(lesser(kernel->blocks, worth),
+               (int64_t)(kernel->signature.head.path.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *
+                   self->gpu->machine.processors);
     int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
     return stream_launch(self, function, blocks < fewest ? fewest : blocks, sink_bin_bytes(plan),
                          &kernel->arguments);
@@ -71,7 +78,7 @@ static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *
         words[SINK_BLOCKS] = (u64)count;
         CU_TRY(cuMemsetD8Async, words[SINK_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
         TRY(stream_launch(self, functions->at[0], count, 0, &kernel->arguments));
-        TRY(stream_launch(self, functions->at[1], (int64_t)tune("APPLY", 3) * machine->processors, 0,
+        TRY(stream_launch(self, functions->at[1], (int64_t)APPLYING_BLOCKS * machine->processors, 0,
                           &kernel->arguments));
     }
     return NULL;

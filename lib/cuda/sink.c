@@ -97,7 +97,7 @@ int64_t sink_partition_tiles(const Plan *plan, const Machine *machine, Preferenc
 /* It pays from one update for each line on. */
 int64_t sink_tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift) {
     int64_t region_bytes = (int64_t)dtype_size(plan->store.dtype) << shift;
-    if (tune("CACHED", CACHED_REGIONS) * region_bytes > machine->cache_bytes)
+    if (CACHED_REGIONS * region_bytes > machine->cache_bytes)
         return INT64_MAX;
     return target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
 }

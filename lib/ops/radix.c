@@ -4,12 +4,17 @@ static u64 span_of(const Queue *queue, u64 count) {
     return span_for(count, (u64)queue->stream->backend->count_spans(queue->stream));
 }
 
-/* The counts come first, then the sums of their spans, then a second place for keys and values. */
+static size_t tile_counts_size(u64 count) {
+    return sort_room(spans_of(count, SPAN_TILE) << MAX_DIGIT_BITS, sizeof(u32));
+}
+
+/* The counts come first, then the sums of their spans, the tiles' counts, and a second place for keys and
+ * values. */
 size_t sort_scratch_size(const Sort *sort) {
     u64 count = sort->keys.count, spans = spans_of(count, SPAN_TILE);
     u64 counts = ((spans < MAX_SPANS ? spans : MAX_SPANS) << MAX_DIGIT_BITS) + 1;
-    return sort_room(counts + MAX_SPANS, sizeof(u64)) + sort_room(count, sort->keys.size) +
-           sort_room(count, sort->value_size);
+    return sort_room(counts + MAX_SPANS, sizeof(u64)) + tile_counts_size(count) +
+           sort_room(count, sort->keys.size) + sort_room(count, sort->value_size);
 }
 
 static Error *run_pass(Queue *queue, const RadixPass *pass) {
@@ -30,7 +35,8 @@ Error *sort_run(Queue *queue, const Sort *sort, char *scratch) {
                       .values = sort->values,
                       .value_size = sort->value_size,
                       .span = span_of(queue, count),
-                      .counts = (u64 *)scratch};
+                      .counts = (u64 *)scratch,
+                      .tile_counts = (u32 *)(spare_keys - tile_counts_size(count))};
     for (int left = (sort->bits - 1) / MAX_DIGIT_BITS + 1; left > 0; left--) {
         /* Digits of equal width: the fewer there are in a pass, the longer are the runs that it writes. */
         pass.bits = (sort->bits - pass.shift) / left;

@@ -250,6 +250,17 @@ char *queue_spare_scratch(Queue *queue, size_t size) {
     return data;
 }
 
+/* Passes run one after another, so they can all use the same; but a graph may be replayed on any stream. */
+static Error *take_workspace(Queue *queue, size_t size, char **data) {
+    enum { WORKSPACE_BYTES = 128 << 10 };
+    if (size > WORKSPACE_BYTES || queue->holds.capture)
+        return queue_scratch(queue, size, data);
+    if (!queue->workspace)
+        TRY(allocate(queue, WORKSPACE_BYTES, PURPOSE_SCRATCH, &queue->workspace));
+    *data = queue->workspace->data;
+    return NULL;
+}
+
 Error *queue_keep_state(Queue *queue, State *state) {
     Error *error = handle_list_add(&queue->states, state);
     if (error)
@@ -283,7 +294,7 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     plan_arrange(plan);
     size_t size = backend->wants_scratch ? backend->wants_scratch(queue->stream, plan) : 0;
     if (size && plan->reduction.out)
-        TRY(queue_scratch(queue, size, &plan->scratch));
+        TRY(take_workspace(queue, size, &plan->scratch));
     else
         plan->scratch = queue_spare_scratch(queue, size);
     TRY(backend->run(queue->stream, plan, pass));

@@ -25,6 +25,7 @@ struct ixv_queue {
     Label *fault_label; /* of the last fault, on a device whose work needs no holds */
     bool was_clean;     /* of such a device, when the pass under way started */
     Holds holds;
+    Buffer *workspace;  /* for small reductions, which allocating would slow by 3 us; NULL until the first */
     HandleList scratch; /* the buffers of the call under way, */
     HandleList states;  /* and its functors' states */
 

@@ -82,6 +82,7 @@ static void finish(Queue *queue) {
     holds_release(queue->holds.kept);
     handle_release(queue->label);
     handle_release(queue->fault_label);
+    buffer_disown(queue->workspace);
     memory_free(queue->scratch.items);
     memory_free(queue->states.items);
     queue->stream->backend->close(queue->stream);

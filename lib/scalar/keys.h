@@ -40,7 +40,8 @@ typedef struct RadixPass {
     int value_size; /* 4 or 8, or 0 if there are none */
     int shift, bits;
     u64 span;
-    u64 *counts; /* for each digit, one for each span */
+    u64 *counts;      /* for each digit, one for each span */
+    u32 *tile_counts; /* scratch: one for each tile and each of 2^MAX_DIGIT_BITS digits */
 } RadixPass;
 
 /* What is true of some keys. */

@@ -25,6 +25,7 @@ CASE(arguments, a_null_out) {
         ixv_device_name(device, 0, NULL),
         ixv_queue_create(device, 0, NULL, NULL),
         ixv_fault_flag(queue, NULL),
+        ixv_poll_flag(queue, NULL),
         ixv_wrap(device, 0, data, IXV_I64, SHAPE(1), NULL, 0, NULL),
         ixv_wrap_owned(device, 0, data, IXV_I64, SHAPE(1), NULL, 0, never_called, NULL, NULL),
         ixv_empty(queue, IXV_I64, SHAPE(1), NULL),
@@ -62,6 +63,7 @@ static void refuse_as_queue(void *wrong, const char *fragment) {
     BAD_CALL(fragment, ixv_read(wrong, x, &host, sizeof host));
     BAD_CALL(fragment, ixv_read_at(wrong, x, SHAPE(0), &host, sizeof host));
     BAD(fragment, ixv_fault_flag, wrong);
+    BAD(fragment, ixv_poll_flag, wrong);
     BAD(fragment, ixv_empty, wrong, IXV_I64, SHAPE(1));
     BAD(fragment, ixv_copy, wrong, x);
 }

@@ -158,7 +158,8 @@ static uint32_t read_flag(const uint32_t *flag) {
 }
 
 CASE(dropping, the_fault_flag_is_set_while_a_fault_is_unread) {
-    const uint32_t *flag, *other_flag;
+    const uint32_t *flag, *other_flag, *host_flag;
+    OK(ixv_poll_flag(queue, &host_flag));
     OK(ixv_fault_flag(queue, &flag));
     OK(ixv_fault_flag(new_queue(device, NULL), &other_flag));
     for (int round = 0; round < 2; round++) {
@@ -166,7 +167,9 @@ CASE(dropping, the_fault_flag_is_set_while_a_fault_is_unread) {
         cause_fault(queue);
         CHECK(read_flag(flag) != 0);
         CHECK_INT(read_flag(other_flag), 0);
+        CHECK(*host_flag != 0);
         check_fault(ixv_sync(queue), 0);
+        CHECK_INT(*host_flag, 0);
     }
     CHECK_INT(read_flag(flag), 0);
 }

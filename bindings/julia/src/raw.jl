@@ -164,6 +164,7 @@ const NAMES = [
     :ixv_queue_follow,
     :ixv_queue_precede,
     :ixv_poll,
+    :ixv_poll_flag,
     :ixv_sync,
     :ixv_fault_flag,
     :ixv_wrap,
@@ -295,119 +296,121 @@ ixv_queue_precede(queue, stream) =
     @ccall $(POINTERS[33])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_poll(queue) =
     @ccall $(POINTERS[34])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_poll_flag(queue, out) =
+    @ccall $(POINTERS[35])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
 ixv_sync(queue) =
-    @ccall $(POINTERS[35])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[36])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_fault_flag(queue, out) =
-    @ccall $(POINTERS[36])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
+    @ccall $(POINTERS[37])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
 ixv_wrap(device_type, device_id, data, dtype, ndim, shape, strides, flags, out) =
-    @ccall $(POINTERS[37])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[38])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_wrap_owned(device_type, device_id, data, dtype, ndim, shape, strides, flags, release, context, out) =
-    @ccall $(POINTERS[38])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[39])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_empty(queue, dtype, ndim, shape, out) =
-    @ccall $(POINTERS[39])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[40])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_scalar(dtype, value, out) =
-    @ccall $(POINTERS[40])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_literal(dtype, value, out) =
     @ccall $(POINTERS[41])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_literal(dtype, value, out) =
+    @ccall $(POINTERS[42])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_from_dlpack(managed, flags, out) =
-    @ccall $(POINTERS[42])(managed::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[43])(managed::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_to_dlpack(array, flags, out) =
-    @ccall $(POINTERS[43])(array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[44])(array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view(parent, axis, index, flags, out) =
-    @ccall $(POINTERS[44])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[45])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_paired(parent, count, axes, indices, flags, out) =
-    @ccall $(POINTERS[45])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[46])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_slice(parent, axis, start, count, step, out) =
-    @ccall $(POINTERS[46])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_select(parent, axis, position, out) =
-    @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_permute(parent, ndim, axes, out) =
-    @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[49])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reshape(parent, ndim, shape, out) =
-    @ccall $(POINTERS[49])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_broadcast(parent, ndim, shape, out) =
     @ccall $(POINTERS[50])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_broadcast(parent, ndim, shape, out) =
+    @ccall $(POINTERS[51])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepare(queue, index, extent, flags, out) =
-    @ccall $(POINTERS[51])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[52])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepared_extent(prepared) =
-    @ccall $(POINTERS[52])(prepared::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[53])(prepared::Ptr{Cvoid})::Int64
 ixv_prepared_is_range(prepared) =
-    @ccall $(POINTERS[53])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[54])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_unique(prepared) =
+ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[55])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_is_unique(prepared) =
+    @ccall $(POINTERS[56])(prepared::Ptr{Cvoid})::Int32
 ixv_prepared_most_repeats(prepared) =
-    @ccall $(POINTERS[56])(prepared::Ptr{Cvoid})::Int64
-ixv_prepared_bytes(prepared) =
     @ccall $(POINTERS[57])(prepared::Ptr{Cvoid})::Int64
+ixv_prepared_bytes(prepared) =
+    @ccall $(POINTERS[58])(prepared::Ptr{Cvoid})::Int64
 ixv_unary(op, a, out) =
-    @ccall $(POINTERS[58])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[59])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_binary(op, a, b, out) =
-    @ccall $(POINTERS[59])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[60])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_where(condition, a, b, out) =
-    @ccall $(POINTERS[60])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[61])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_cast(a, dtype, out) =
-    @ccall $(POINTERS[61])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[62])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[62])(array::Ptr{Cvoid})::Int32
-ixv_array_dtype(array) =
     @ccall $(POINTERS[63])(array::Ptr{Cvoid})::Int32
-ixv_array_ndim(array) =
+ixv_array_dtype(array) =
     @ccall $(POINTERS[64])(array::Ptr{Cvoid})::Int32
+ixv_array_ndim(array) =
+    @ccall $(POINTERS[65])(array::Ptr{Cvoid})::Int32
 ixv_array_shape(array) =
-    @ccall $(POINTERS[65])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_strides(array) =
     @ccall $(POINTERS[66])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_strides(array) =
+    @ccall $(POINTERS[67])(array::Ptr{Cvoid})::Ptr{Int64}
 ixv_array_data(array) =
-    @ccall $(POINTERS[67])(array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[68])(array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_array_device_type(array) =
-    @ccall $(POINTERS[68])(array::Ptr{Cvoid})::Int32
-ixv_array_device_id(array) =
     @ccall $(POINTERS[69])(array::Ptr{Cvoid})::Int32
+ixv_array_device_id(array) =
+    @ccall $(POINTERS[70])(array::Ptr{Cvoid})::Int32
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[70])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[71])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[71])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[72])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[72])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[73])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[73])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[74])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[74])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[75])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[75])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[76])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[76])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[77])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
-    @ccall $(POINTERS[77])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[78])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_from_host(callback, context, release, out) =
-    @ccall $(POINTERS[78])(callback::Ptr{Cvoid}, context::Ptr{Cvoid}, release::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[79])(callback::Ptr{Cvoid}, context::Ptr{Cvoid}, release::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
-    @ccall $(POINTERS[79])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[80])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =
-    @ccall $(POINTERS[80])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[81])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
 ixv_functor_state_passing(functor) =
-    @ccall $(POINTERS[81])(functor::Ptr{Cvoid})::UInt32
+    @ccall $(POINTERS[82])(functor::Ptr{Cvoid})::UInt32
 ixv_apply(functor, dtype, count, operands, out) =
-    @ccall $(POINTERS[82])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[83])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_for_each(queue, dst, functor, block_size, flags) =
-    @ccall $(POINTERS[83])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[84])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_n(queue, dst, count, functor, block_size, flags) =
-    @ccall $(POINTERS[84])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[85])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_copy(queue, src, functor, block_size, flags) =
-    @ccall $(POINTERS[85])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[86])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_bulk(queue, ndim, shape, first, functor, block_size, flags) =
-    @ccall $(POINTERS[86])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[87])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_reduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[87])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[88])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
-    @ccall $(POINTERS[88])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[89])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[89])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_argsort(queue, keys, less, flags, out) =
     @ccall $(POINTERS[90])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_argsort(queue, keys, less, flags, out) =
+    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
-    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[92])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -191,6 +191,7 @@ extern "C" {
     pub fn ixv_queue_follow(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_queue_precede(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_poll(queue: *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_poll_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
     pub fn ixv_sync(queue: *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_fault_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
     pub fn ixv_wrap(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;

@@ -64,8 +64,12 @@ DEVICE void merge_in_tile(Comparator &less, const Tile &from, Tile &to, u32 firs
     done = min(done, total);
     u32 low = done > right ? done - right : 0, high = min(done, left);
     __syncthreads();
-    while (low < high) {
-        u32 probe = (low + high) / 2;
+    /* Where runs mingle evenly the split is near its share, so the first two probes bracket that. */
+    constexpr u32 NEAR = 32;
+    u32 share = total ? done * left / total : 0;
+    for (int step = high - low > 4 * NEAR ? 0 : 2; low < high; step++) {
+        u32 guess = step == 0 ? share + NEAR - 1 : max(share, NEAR) - NEAR;
+        u32 probe = step < 2 ? min(max(guess, low), high - 1) : (low + high) / 2;
         if (less.overtakes(from.keys[middle + done - 1 - probe], from.keys[first + probe]))
             high = probe;
         else

@@ -1,6 +1,9 @@
-/* One pass of a stable radix sort, for keys of KEY_SIZE bytes and values of VALUE_SIZE. A block has one span.
- * The first kernel counts its digits. Once the counts are scanned, the second takes it a tile at a time: it
- * sorts the tile in shared memory, and writes each digit's run after those of the tile before.
+/* One pass of a stable radix sort, for keys of KEY_SIZE bytes and values of VALUE_SIZE. In the first kernel a
+ * block counts the digits of one span, and notes how far each count has come at each tile. Once the spans'
+ * counts are scanned, a block of the second sorts one tile in shared memory, and writes each digit's run.
+ *
+ * Runs end inside sectors, so neighbouring tiles must be written at about the same time, while the cache
+ * still has those. With a span for each block, moving takes nearly twice as long.
  *
  * FLOATS says that the keys are, and WIDE that there are 2^32 or more. */
 #include "cuda/kernels/warp.cuh"
@@ -32,14 +35,17 @@ DEVICE u32 place_in_tile(int item) {
     return (threadIdx.x / 32 * ITEMS + item) * 32 + warp_lane();
 }
 
-/* Calls `run(tile, count)` for each tile of the block's span. A whole one's count is known when it is
+/* Calls `run` with the number of keys from `tile` on in one tile, which for a whole one is known when it is
  * compiled. */
-template <class Run> DEVICE void for_each_tile(const RadixPass &pass, Run run) {
-    Count tile = (Count)(blockIdx.x * pass.span), end = (Count)min(tile + pass.span, pass.keys.count);
-    for (; end - tile >= SPAN_TILE; tile += SPAN_TILE)
-        run(tile, (u32)SPAN_TILE);
-    if (tile < end)
-        run(tile, (u32)(end - tile));
+template <class Run> DEVICE void with_count(const RadixPass &pass, Count tile, Run run) {
+    if ((Count)pass.keys.count - tile >= SPAN_TILE)
+        run((u32)SPAN_TILE);
+    else
+        run((u32)((Count)pass.keys.count - tile));
+}
+
+DEVICE u32 &count_before(const RadixPass &pass, Count tile) {
+    return global<u32>((u64)pass.tile_counts)[tile / SPAN_TILE * DIGITS + threadIdx.x];
 }
 
 /* What lies past the end has the greatest rank, so it comes last. */
@@ -53,14 +59,18 @@ DEVICE void read_tile(const RadixPass &pass, Count tile, u32 count, Key (&keys)[
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_count_digits(const RadixPass pass) {
     __shared__ u32 counts[DIGITS]; /* a span has under 2^32 keys, since no device holds 2^40 */
     counts[threadIdx.x] = 0;
-    __syncthreads();
-    for_each_tile(pass, [&](Count tile, u32 count) {
-        Key keys[ITEMS];
-        read_tile(pass, tile, count, keys);
-        EACH_ITEM (k)
-            if (count == SPAN_TILE || place_in_tile(k) < count)
-                atomicAdd(counts + digit_of(pass, keys[k]), 1);
-    });
+    Count first = (Count)(blockIdx.x * pass.span), end = (Count)min(first + pass.span, pass.keys.count);
+    for (Count tile = first; tile < end; tile += SPAN_TILE)
+        with_count(pass, tile, [&](u32 count) {
+            Key keys[ITEMS];
+            read_tile(pass, tile, count, keys);
+            __syncthreads();
+            count_before(pass, tile) = counts[threadIdx.x];
+            __syncthreads();
+            EACH_ITEM (k)
+                if (count == SPAN_TILE || place_in_tile(k) < count)
+                    atomicAdd(counts + digit_of(pass, keys[k]), 1);
+        });
     __syncthreads();
     if (threadIdx.x >> pass.bits == 0)
         pass.counts[threadIdx.x * gridDim.x + blockIdx.x] = counts[threadIdx.x];
@@ -91,8 +101,8 @@ struct Sorting {
     };
 };
 
-/* Finds each key's place in the sorted tile. `next` is where this thread's digit goes on in the output. */
-DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Sorting &sorting, Count &next,
+/* Finds each key's place in the sorted tile. `next` is where this thread's digit starts in the output. */
+DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Sorting &sorting, Count next,
                       u32 (&places)[ITEMS]) {
     u32 *own = sorting.counts[threadIdx.x / 32];
 #pragma unroll
@@ -113,7 +123,6 @@ DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Sorting &
         length += counts[warp] = sorting.counts[warp][threadIdx.x];
     u32 start = block_sum_before(length, total);
     sorting.shifts[threadIdx.x] = next - start;
-    next += length;
 #pragma unroll
     for (int warp = 0; warp < WARPS; start += counts[warp++])
         sorting.counts[warp][threadIdx.x] = start;
@@ -122,16 +131,10 @@ DEVICE void rank_tile(const RadixPass &pass, const Key (&keys)[ITEMS], Sorting &
         places[k] += own[digit_of(pass, keys[k])];
 }
 
-DEVICE void move_tile(const RadixPass &pass, Sorting &sorting, Count &next, Count tile, u32 count) {
+DEVICE void move_tile(const RadixPass &pass, Sorting &sorting, Count next, Count tile, u32 count) {
     Key keys[ITEMS];
     u32 places[ITEMS];
     read_tile(pass, tile, count, keys);
-#ifndef D_NOPRE
-    u64 ahead = (u64)tile + SPAN_TILE, end = min(ahead + SPAN_TILE, pass.keys.count);
-    prefetch_bytes((u64)pass.keys.data + ahead * KEY_SIZE, (u64)pass.keys.data + end * KEY_SIZE);
-    if (VALUE_SIZE && pass.values)
-        prefetch_bytes((u64)pass.values + ahead * VALUE_SIZE, (u64)pass.values + end * VALUE_SIZE);
-#endif
     rank_tile(pass, keys, sorting, next, places);
     EACH_ITEM (k)
         sorting.keys[places[k]] = keys[k];
@@ -163,12 +166,15 @@ DEVICE void move_tile(const RadixPass &pass, Sorting &sorting, Count &next, Coun
     }
 }
 
-/* Both numbers of resident blocks divide that of the spans. */
-#ifndef D_RES
-#define D_RES (KEY_SIZE == 8 || VALUE_SIZE ? 2 : 4)
-#endif
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, D_RES) ixview_move_digits(const RadixPass pass) {
+/* Registers are worth more than resident blocks: one more block costs 7%. */
+constexpr int RESIDENT = KEY_SIZE == 8 || VALUE_SIZE ? 2 : 3;
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT)
+    ixview_move_digits(const RadixPass pass) {
     __shared__ Sorting sorting;
-    Count next = threadIdx.x >> pass.bits ? 0 : (Count)pass.counts[threadIdx.x * gridDim.x + blockIdx.x];
-    for_each_tile(pass, [&](Count tile, u32 count) { move_tile(pass, sorting, next, tile, count); });
+    Count tile = (Count)blockIdx.x * SPAN_TILE, next = 0;
+    u32 each = (u32)(pass.span / SPAN_TILE), spans = (gridDim.x - 1) / each + 1;
+    if (threadIdx.x >> pass.bits == 0)
+        next = (Count)pass.counts[threadIdx.x * spans + blockIdx.x / each] + count_before(pass, tile);
+    with_count(pass, tile, [&](u32 count) { move_tile(pass, sorting, next, tile, count); });
 }

@@ -32,13 +32,8 @@ DEVICE void prefetch_bytes(u64 begin, u64 end) {
     constexpr u64 LINE = 128;
     begin = (begin + LINE - 1) / LINE * LINE;
     end = end / LINE * LINE;
-#ifdef D_LINES
-    for (u64 at = begin + threadIdx.x * LINE; at < end; at += BLOCK_THREADS * LINE)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], 128;" ::"l"(at));
-#else
     if (threadIdx.x == 0 && begin < end)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"((u32)(end - begin)));
-#endif
 #endif
 }
 

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from ctypes import c_void_p
+from ctypes import POINTER, byref, c_uint32, c_void_p
 from types import CodeType, FrameType
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 
 
 class _Queue:
-    __slots__ = ("code", "handle", "instruction", "keeper", "labels", "pointer")
+    __slots__ = ("code", "faulted", "handle", "instruction", "keeper", "labels", "pointer")
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.handle = Handle()
@@ -43,6 +43,9 @@ class _Queue:
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
         check(lib.ixv_queue_create(*where, self.handle))
         self.pointer = c_void_p.from_param(self.handle.value)  # the handle, as ctypes would convert it for each call
+        flag = POINTER(c_uint32)()
+        check(lib.ixv_poll_flag(self.handle, byref(flag)))
+        self.faulted = flag.contents  # true if a poll would find something, and far quicker to ask
 
     def __del__(self) -> None:
         del self.handle  # before the keeper, since the stream must outlive the queue
@@ -240,8 +243,8 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
 
         if tensors and tensors[0][0] is dst.owner:
             _torch.increment_versions((dst.owner,))
-        if error := _poll(queue.pointer):
-            check(error)
+        if queue.faulted:
+            check(_poll(queue.pointer))
         return self
 
     return method

@@ -288,6 +288,11 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_poll.argtypes = [
         c_void_p,  # queue
     ]
+    library.ixv_poll_flag.restype = c_void_p
+    library.ixv_poll_flag.argtypes = [
+        c_void_p,  # queue
+        POINTER(POINTER(c_uint32)),  # out
+    ]
     library.ixv_sync.restype = c_void_p
     library.ixv_sync.argtypes = [
         c_void_p,  # queue
