@@ -87,7 +87,7 @@ test-python: $(SHARED_LIBRARY) $(NEED_PYTHON)
 test-julia: $(SHARED_LIBRARY) $(NEED_JULIA)
 	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia bindings/julia/test/runtests.jl
 
-CARGO_IN_CRATE = cd bindings/rust && env $(TEST_ENV) CARGO_TARGET_DIR=$(abspath $(BUILD))/rust \
+CARGO_IN_CRATE = cd bindings/rust && env MAKEFLAGS= $(TEST_ENV) CARGO_TARGET_DIR=$(abspath $(BUILD))/rust \
     LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(CARGO)
 
 test-rust: all $(NEED_CARGO)
