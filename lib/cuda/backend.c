@@ -31,16 +31,17 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
         return error_no_memory();
     }
     /* The gate is the record's first word, and its low half is the flag. */
-    *self = (CudaStream){.stream = {.backend = &cuda_backend,
-                                    .device = {IXV_CUDA, id},
-                                    .handle = handle,
-                                    .permanent = device_address(handle) <= PER_THREAD_STREAM,
-                                    .faulted = slot->signal,
-                                    .fault_flag = (const uint32_t *)slot->record},
-                         .gpu = gpu,
-                         .thread = os_thread(),
-                         .slot = slot,
-                         .id = number};
+    self->stream = (Stream){.backend = &cuda_backend,
+                            .device = {IXV_CUDA, id},
+                            .handle = handle,
+                            .permanent = device_address(handle) <= PER_THREAD_STREAM,
+                            .faulted = slot->signal,
+                            .fault_flag = (const uint32_t *)slot->record};
+    self->gpu = gpu;
+    self->thread = os_thread();
+    self->slot = slot;
+    self->id = number;
+    self->graph = NULL;
     *out = &self->stream;
     return NULL;
 }

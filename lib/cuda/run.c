@@ -112,23 +112,23 @@ static Error *run_reduction(const CudaStream *self, const Plan *plan, Kernel *ke
 }
 
 Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
-    const CudaStream *self = (CudaStream *)stream;
-    Kernel kernel;
+    CudaStream *self = (CudaStream *)stream;
+    Kernel *kernel = &self->kernel;
     Functions functions;
-    TRY(kernel_prepare(plan, &self->gpu->machine, stream->preference, &kernel));
-    TRY(kernel_cache_find(self->gpu, &kernel.signature, &functions));
-    const Path *path = &kernel.signature.head.path;
+    TRY(kernel_prepare(plan, &self->gpu->machine, stream->preference, kernel));
+    TRY(kernel_cache_find(self->gpu, &kernel->signature, &functions));
+    const Path *path = &kernel->signature.head.path;
     stream_log_pass(stream, plan, path_name(path));
-    kernel.arguments.launch = stream_launch_head(self, pass, plan->weight);
+    kernel->arguments.launch = stream_launch_head(self, pass, plan->weight);
     if (path->sink == SINK_VISITED)
-        return run_visit(self, plan, &kernel, &functions);
+        return run_visit(self, plan, kernel, &functions);
     if (path->sink == SINK_REDUCED)
-        return run_reduction(self, plan, &kernel, &functions);
+        return run_reduction(self, plan, kernel, &functions);
     if (path->sink != SINK_DIRECT)
-        put_sink_words(plan, &kernel);
+        put_sink_words(plan, kernel);
     if (path->sink == SINK_BINNED)
-        return run_binned(self, plan, &kernel, functions.at[0]);
+        return run_binned(self, plan, kernel, functions.at[0]);
     if (path->sink == SINK_PARTITIONED)
-        return run_partitioned(self, plan, &kernel, &functions);
-    return stream_launch(self, functions.at[0], kernel.blocks, 0, &kernel.arguments);
+        return run_partitioned(self, plan, kernel, &functions);
+    return stream_launch(self, functions.at[0], kernel->blocks, 0, &kernel->arguments);
 }

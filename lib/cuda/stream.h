@@ -2,6 +2,7 @@
 #ifndef CUDA_STREAM_H
 #define CUDA_STREAM_H
 
+#include "cuda/kernel.h"
 #include "cuda/slot.h"
 #include "plan/backend.h"
 
@@ -15,6 +16,8 @@ typedef struct CudaStream {
     /* Between `enter` and `leave`. */
     Scope scope;
     CUgraph graph; /* being captured, or NULL */
+    Kernel
+        kernel; /* on the stack, its pages would be probed at each launch. Only the part in use is touched. */
 } CudaStream;
 
 enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
