@@ -102,7 +102,7 @@ test-installs: all need-pkg-config $(NEED_PYTHON) $(NEED_JULIA) $(NEED_CARGO)
 # forked child, which hangs under it.
 test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-sanitizer's memcheck
 	@env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool memcheck --target-processes all --error-exitcode 1 \
-	    --report-api-errors no $< --jobs 8 --filter 'gpu_!(trap*|large*|streams*|unread/is_printed_at_exit)'
+	    --report-api-errors no $< --jobs 12 --filter 'gpu_!(trap*|large*|streams*|unread/is_printed_at_exit)'
 
 C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
 C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu perf/*.cuh)
