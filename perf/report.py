@@ -65,7 +65,7 @@ def cells(row: Row) -> list[str]:
         f"{row.gigabytes_per_second:,.0f}" if row.gigabytes_per_second else "",
         row.peer or "",
         time_text(row.peers[row.peer]) if row.peer else "",
-        f"{row.ratio:.3f}x {'speed' if row.goal == 'speed' else 'time'}" if row.ratio else "",
+        f"{row.ratio:.3f}x {'time' if row.goal in ('time', 'extra') else 'speed'}" if row.ratio else "",
         goals[row.goal],
         {True: "met", False: "MISSED", None: ""}[row.met],
     ]

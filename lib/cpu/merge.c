@@ -1,11 +1,12 @@
 /* Rounds double the length of the sorted runs, and go back and forth between two places. A task makes the
- * first rounds of one chunk while the cache holds it; after that, a task is one pair of runs. */
+ * first rounds of one chunk while the cache holds it; after that, a task is one pair of runs, or a piece of
+ * one once there are too few pairs for the threads. */
 #include "cpu/merge.h"
 
 #include "base/pool.h"
 #include "cpu/caller.h"
 
-enum { CHUNK_ROUNDS = 14 };
+enum { CHUNK_ROUNDS = 14, TASKS_FOR_A_THREAD = 4, MAX_PIECES = 256 };
 
 /* For a host function, `state` is its Caller. */
 static int ask_host(ixv_merging *job, const char *a, const char *b) {
@@ -24,15 +25,65 @@ static int ask_host(ixv_merging *job, const char *a, const char *b) {
 typedef struct Rounds {
     const MergeSort *sort;
     int first, end, total; /* those that each task makes, and all that there are */
+    int64_t pairs, cuts;   /* of runs in the last of those; and how many pieces each is in, or 1 */
+    ixv_piece pieces[MAX_PIECES];
     atomic_int_least64_t claimed;
     Lock lock; /* guards `faults` */
     Faults faults;
 } Rounds;
 
+static int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+/* Which of the two places a round writes to. */
+static int side_of(const Rounds *rounds, int round) {
+    return (rounds->total - 1 - round) % 2;
+}
+
+/* Takes the first `count` keys of a merge from `rest`. Whatever the comparator says, each key is in one
+ * piece. */
+static ixv_piece cut_piece(Rounds *rounds, Caller *caller, ixv_piece *rest, int64_t count) {
+    const MergeSort *sort = rounds->sort;
+    const char *keys = sort->keys_out[!side_of(rounds, rounds->first)];
+    int64_t low = count - lesser(count, rest->right_end - rest->right),
+            high = lesser(count, rest->left_end - rest->left);
+    while (low < high) {
+        int64_t probe = low + (high - low) / 2, resume;
+        const char *a = keys + (rest->left + probe) * sort->keys.size,
+                   *b = keys + (rest->right + count - 1 - probe) * sort->keys.size;
+        char overtakes = 0;
+        if (!caller_run(caller, (const char *[]){sort->descending ? a : b, sort->descending ? b : a},
+                        &overtakes, 0, 1, &resume))
+            faults_add_trouble(&rounds->faults, caller->trouble, 0);
+        if (overtakes)
+            high = probe;
+        else
+            low = probe + 1;
+    }
+    ixv_piece piece = {rest->left, rest->left + low, rest->right, rest->right + count - low, rest->to};
+    *rest = (ixv_piece){piece.left_end, rest->left_end, piece.right_end, rest->right_end, rest->to + count};
+    return piece;
+}
+
+static void cut_pairs(Rounds *rounds) {
+    Caller caller;
+    caller_start(&caller, rounds->sort->less);
+    int64_t count = (int64_t)rounds->sort->keys.count, width = (int64_t)1 << rounds->first;
+    for (int64_t pair = 0; pair < rounds->pairs; pair++) {
+        int64_t begin = 2 * pair * width, middle = lesser(begin + width, count),
+                end = lesser(middle + width, count);
+        ixv_piece rest = {begin, middle, middle, end, begin};
+        for (int64_t k = 0; k < rounds->cuts; k++)
+            rounds->pieces[pair * rounds->cuts + k] =
+                cut_piece(rounds, &caller, &rest, (end - rest.to) / (rounds->cuts - k));
+    }
+}
+
 static void run_task(const Rounds *rounds, Caller *caller, ixv_merging *job) {
     const MergeSort *sort = rounds->sort;
     for (int round = rounds->first; round < rounds->end; round++) {
-        int to = (rounds->total - 1 - round) % 2;
+        int to = side_of(rounds, round);
         job->keys = round ? sort->keys_out[!to] : sort->keys.data;
         job->values = round ? sort->values_out[!to] : NULL;
         job->keys_out = sort->keys_out[to];
@@ -53,9 +104,11 @@ static void work(void *argument, int worker) {
     Caller caller;
     caller_start(&caller, sort->less);
     int64_t count = (int64_t)sort->keys.count, length = (int64_t)1 << rounds->end;
-    for (int64_t begin; (begin = atomic_fetch_add(&rounds->claimed, length)) < count;) {
+    for (int64_t task; (task = rounds->claimed++) < rounds->pairs * rounds->cuts;) {
+        int64_t begin = task / rounds->cuts * length;
         ixv_merging job = {.begin = begin,
-                           .end = count - begin < length ? count : begin + length,
+                           .end = lesser(begin + length, count),
+                           .piece = rounds->cuts > 1 ? &rounds->pieces[task] : NULL,
                            .key_size = sort->keys.size,
                            .value_size = sort->value_size,
                            .descending = sort->descending,
@@ -64,7 +117,7 @@ static void work(void *argument, int worker) {
         if (!job.trouble.kind)
             continue;
         lock_take(&rounds->lock);
-        faults_add_trouble(&rounds->faults, job.trouble, (u64)begin);
+        faults_add_trouble(&rounds->faults, job.trouble, (u64)task + 1);
         lock_drop(&rounds->lock);
     }
 }
@@ -72,14 +125,17 @@ static void work(void *argument, int worker) {
 void merge_sort(const MergeSort *sort, Faults *faults) {
     Rounds rounds = {
         .sort = sort, .total = 64 - __builtin_clzll((sort->keys.count - 1) | 1), .lock = LOCK_INITIALIZER};
+    int threads = call_is_host(sort->less) ? 1 : pool_size();
     while (rounds.end < rounds.total && !rounds.faults.count) {
         rounds.first = rounds.end;
-        rounds.end = rounds.first                  ? rounds.first + 1
-                     : rounds.total < CHUNK_ROUNDS ? rounds.total
-                                                   : CHUNK_ROUNDS;
+        rounds.end = rounds.first ? rounds.first + 1 : (int)lesser(rounds.total, CHUNK_ROUNDS);
+        rounds.pairs = (int64_t)spans_of(sort->keys.count, (u64)1 << rounds.end);
+        int64_t cuts = lesser(TASKS_FOR_A_THREAD * threads, MAX_PIECES) / rounds.pairs;
+        rounds.cuts = rounds.first && threads > 1 && cuts > 1 ? cuts : 1;
+        if (rounds.cuts > 1)
+            cut_pairs(&rounds);
         rounds.claimed = 0;
-        u64 tasks = call_is_host(sort->less) ? 1 : spans_of(sort->keys.count, (u64)1 << rounds.end);
-        pool_run(tasks < (u64)pool_size() ? (int)tasks : pool_size(), work, &rounds);
+        pool_run((int)lesser(rounds.pairs * rounds.cuts, threads), work, &rounds);
     }
     *faults = rounds.faults;
 }

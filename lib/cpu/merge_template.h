@@ -6,11 +6,17 @@
 
 #include <stdint.h>
 
-/* Merges each pair of sorted runs of `width` keys from `begin` up to `end`. */
+/* Two sorted runs, and the place that their merge starts at. */
+typedef struct ixv_piece {
+    int64_t left, left_end, right, right_end, to;
+} ixv_piece;
+
+/* Merges each pair of sorted runs of `width` keys from `begin` up to `end`, or else `piece`. */
 typedef struct ixv_merging {
     const char *keys, *values; /* NULL values stand for 0, 1, 2, ... */
     char *keys_out, *values_out;
     int64_t begin, end, width;
+    const ixv_piece *piece;
     int key_size, value_size, descending;
     const void *state;
     const int64_t *words;
@@ -30,18 +36,18 @@ static inline void ixv_move(const ixv_merging *job, int64_t to, int64_t from) {
         ((int64_t *)job->values_out)[to] = job->values ? ((const int64_t *)job->values)[from] : from;
 }
 
-static inline void ixv_merge_pair(ixv_merging *job, int64_t left, int64_t middle, int64_t end) {
-    int64_t right = middle, to = left;
-    while (left < middle && right < end && !job->trouble.kind) {
+static inline void ixv_merge_piece(ixv_merging *job, ixv_piece piece) {
+    int64_t left = piece.left, right = piece.right, to = piece.to;
+    while (left < piece.left_end && right < piece.right_end && !job->trouble.kind) {
         const char *a = job->keys + left * IXV_KEY_SIZE, *b = job->keys + right * IXV_KEY_SIZE;
         int overtakes = IXV_BEFORE(job->descending ? a : b, job->descending ? b : a);
         ixv_move(job, to++, overtakes ? right : left);
         right += overtakes;
         left += !overtakes;
     }
-    while (left < middle)
+    while (left < piece.left_end)
         ixv_move(job, to++, left++);
-    while (right < end)
+    while (right < piece.right_end)
         ixv_move(job, to++, right++);
 }
 
@@ -50,7 +56,9 @@ static inline void ixv_merge_runs(ixv_merging *given) {
     ixv_merging job = *given;
     for (int64_t at = job.begin; at < job.end; at += 2 * job.width) {
         int64_t middle = job.end - at < job.width ? job.end : at + job.width;
-        ixv_merge_pair(&job, at, middle, job.end - middle < job.width ? job.end : middle + job.width);
+        ixv_piece pair = {at, middle, middle, job.end - middle < job.width ? job.end : middle + job.width,
+                          at};
+        ixv_merge_piece(&job, job.piece ? *job.piece : pair);
     }
     given->trouble = job.trouble;
 }

@@ -121,6 +121,15 @@ CASE(comparators, are_stable_either_way_at_any_length) {
         3, 1);
 }
 
+CPU_CASE(comparators, threads_share_the_last_merges) {
+    ixv_functor *less = functor("bool f(double a, double b) { return a < b; }");
+    for (int threads = 1; threads < 200; threads = 3 * threads + 1) {
+        OK(ixv_set_threads(threads));
+        check_sort(IXV_I32, 16384 * 2 + threads, less, threads % 2 ? IXV_DESCENDING : 0);
+        check_sort(IXV_I32, 100003, less, 0);
+    }
+}
+
 CASE(comparators, may_have_a_large_table_of_ranks) {
     static int32_t ranks[1 << 14] = {2, 0, 1};
     ixv_functor *less =
