@@ -68,13 +68,37 @@ static inline u64 rank_of(const RadixPass *pass, u64 key) {
     return pass->order.infinity ? FLOAT_RANK(u64, key, pass->keys.size, pass->order) : key ^ pass->order.flip;
 }
 
-static void count_span(const void *job, u64 span, u64 begin, u64 end) {
-    const RadixPass pass = *(const RadixPass *)job;
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Calls `loop` with a copy of the pass in which the commonest kinds of key and value are constants. */
+#define SPECIALISED(loop, job, ...)                                             \
+    do {                                                                        \
+        RadixPass pass = *(const RadixPass *)(job);                             \
+        if (pass.keys.size != 4 || pass.order.infinity || pass.value_size == 8) \
+            loop(pass, __VA_ARGS__);                                            \
+        else if (pass.value_size == 4)                                          \
+            loop(with_sizes(pass, 4), __VA_ARGS__);                             \
+        else                                                                    \
+            loop(with_sizes(pass, 0), __VA_ARGS__);                             \
+    } while (0)
+
+ALWAYS_INLINE RadixPass with_sizes(RadixPass pass, int value_size) {
+    pass.keys.size = 4;
+    pass.order.infinity = 0;
+    pass.value_size = value_size;
+    return pass;
+}
+
+ALWAYS_INLINE void count_keys(const RadixPass pass, u64 span, u64 begin, u64 end) {
     u64 counts[DIGITS] = {0}, mask = ((u64)1 << pass.bits) - 1;
     for (u64 k = begin; k < end; k++)
         counts[rank_of(&pass, key_at(pass.keys, k)) >> pass.shift & mask]++;
     for (u64 digit = 0; digit <= mask; digit++)
         pass.counts[digit * spans_of(pass.keys.count, pass.span) + span] = counts[digit];
+}
+
+static void count_span(const void *job, u64 span, u64 begin, u64 end) {
+    SPECIALISED(count_keys, job, span, begin, end);
 }
 
 Error *cpu_count_digits(Stream *stream, const RadixPass *pass) {
@@ -101,8 +125,7 @@ static inline void put_ahead(char *items, int size, u64 at, u64 item) {
     __builtin_prefetch((void *)((uintptr_t)items + at * (u64)size + 64), 1);
 }
 
-static void move_span(const void *job, u64 span, u64 begin, u64 end) {
-    const RadixPass pass = *(const RadixPass *)job;
+ALWAYS_INLINE void move_keys(const RadixPass pass, u64 span, u64 begin, u64 end) {
     Keys values = {(char *)pass.values, pass.keys.count, pass.value_size};
     u64 next[DIGITS], mask = ((u64)1 << pass.bits) - 1;
     for (u64 digit = 0; digit <= mask; digit++)
@@ -113,6 +136,10 @@ static void move_span(const void *job, u64 span, u64 begin, u64 end) {
         if (values.size)
             put_ahead(pass.values_out, values.size, at, values.data ? key_at(values, k) : k);
     }
+}
+
+static void move_span(const void *job, u64 span, u64 begin, u64 end) {
+    SPECIALISED(move_keys, job, span, begin, end);
 }
 
 Error *cpu_move_digits(Stream *stream, const RadixPass *pass) {
