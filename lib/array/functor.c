@@ -136,6 +136,21 @@ static Error *new_functor(Functor **out) {
     return error;
 }
 
+/* The caches know a functor by its text alone, so a change to a header of the user's would go unseen. */
+static Error *check_includes(const char *source) {
+    for (const char *line = source; line; line = strchr(line, '\n')) {
+        line += strspn(line, " \t\r\n");
+        const char *word = *line == '#' ? line + 1 + strspn(line + 1, " \t") : "";
+        const char *file = strncmp(word, "include", 7) ? "" : word + 7 + strspn(word + 7, " \t");
+        if (*file == '"' || (*file == '<' && (file[1] == '/' || file[1] == '.')))
+            return error_new(
+                IXV_ERROR_ARGUMENT,
+                "a functor can include only C's own headers, not %.*s. Put that text in the source.",
+                (int)strcspn(file, "\r\n"), file);
+    }
+    return NULL;
+}
+
 static Error *check_text(const char *source, const char *name) {
     if (strnlen(source, MAX_SOURCE_BYTES + 1) > MAX_SOURCE_BYTES)
         return error_new(IXV_ERROR_LIMIT, "`source` is longer than %d bytes", MAX_SOURCE_BYTES);
@@ -162,6 +177,7 @@ Error *functor_create(const char *source, const char *name, const void *state, i
                       Functor **out) {
     Functor *functor;
     TRY(check_text(source, name));
+    TRY(check_includes(source));
     TRY(check_state(size, flags));
     TRY(new_functor(&functor));
     Routine *routine = functor->routine;

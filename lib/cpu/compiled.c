@@ -23,7 +23,7 @@ static Entry *_Atomic buckets[BUCKETS];
 #define OPTIONS                                                                                         \
     "-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-fgnu89-inline", \
         "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types",                  \
-        "-Werror=int-conversion", "-Werror=return-type", "-Wl,-z,defs", "-lm"
+        "-Werror=int-conversion", "-Werror=return-type", "-Werror=implicit-int", "-Wl,-z,defs", "-lm"
 
 static const char *const portable_options[] = {OPTIONS, NULL}, *const avx2_options[] = {OPTIONS, "-mavx2",
                                                                                         NULL};

@@ -187,6 +187,10 @@ CPU_CASE(functors, bad_arguments_are_named) {
     FAILS(ixv_functor_create("f(); g", "f(); g", NULL, 0, 0, &made), IXV_ERROR_ARGUMENT,
           "not a C identifier");
     FAILS(ixv_functor_create("void g() {}", "f", NULL, 0, 0, &made), IXV_ERROR_ARGUMENT, "does not appear");
+    FAILS(ixv_functor_create("\n # include \"mine.h\"\nf", "f", NULL, 0, 0, &made), IXV_ERROR_ARGUMENT,
+          "not \"mine.h\".");
+    FAILS(ixv_sort(queue, data, functor("bool f(a, b) { return a < b; }"), 0, &out), IXV_ERROR_COMPILE,
+          "int");
     FAILS(ixv_functor_create("f", "f", NULL, 8, 0, &made), IXV_ERROR_ARGUMENT, "`state`");
     FAILS(ixv_functor_create("f", "f", state, sizeof state, IXV_STATE_BY_VALUE, &made), IXV_ERROR_LIMIT,
           "2000");

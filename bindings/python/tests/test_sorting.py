@@ -49,6 +49,14 @@ def test_out_takes_positions_and_pairs():
     assert (order.tolist(), keys.tolist(), values.tolist()) == ([1, 2, 0], [0, 1, 2], [1.5, 2.5, 0.5])
 
 
+@pytest.mark.parametrize("target", [np.zeros(2), np.zeros(3, "i4"), np.broadcast_to(0.0, 3)])
+def test_keys_stay_if_the_values_cannot_be_written(target):
+    keys = np.array([3, 1, 2])
+    with pytest.raises(ix.Error):
+        ix.sort_by_key(keys, np.array([0.5, 1.5, 2.5]), out=(keys, target))
+    assert keys.tolist() == [3, 1, 2]
+
+
 def test_keys_may_be_a_view_an_expression_or_empty():
     assert ix.sort(-ix.view([5, 1, 9], [2, 0, 2])).tolist() == [-9, -9, -5]
     assert ix.argsort(np.zeros(0)).tolist() == []

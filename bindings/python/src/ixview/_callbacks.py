@@ -16,7 +16,9 @@ from . import _raw
 # Given the number of elements, the number of operands, and pointers to the types and the blocks.
 Work = Callable[[int, int, Any, Any], None]
 
-_SIGNALS: tuple[int, ...] = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM)  # whose handlers are written to raise
+# Whose handlers may be written to raise. Each is looked up for every operation, so not all signals are.
+_SIGNAL_NAMES = ("INT", "TERM", "ALRM", "HUP", "QUIT", "USR1", "USR2", "VTALRM", "PROF", "XCPU")
+_SIGNALS: tuple[int, ...] = tuple(getattr(signal, f"SIG{name}") for name in _SIGNAL_NAMES)
 _ENTRY_FRAMES = 8  # more than ctypes needs to reach `_enter`
 _MAX_DEPTH = 16  # about 120 nested operations overflow a C stack of 8 MiB, before Python's own limit is met
 _sigaction = ctypes.CDLL(None).sigaction

@@ -3,8 +3,8 @@
 from typing import Any, TypeVar, overload
 
 from . import _dtypes, _raw, _results
-from ._array import Array, Out, deliver
-from ._errors import ArgumentError
+from ._array import Array, Out, deliver, from_node
+from ._errors import ArgumentError, ShapeError
 from ._functors import FunctorLike, handle_for
 from ._inputs import to_node
 from ._library import lib
@@ -16,6 +16,13 @@ _Values = TypeVar("_Values")
 def _sorted(function: Any, sources: list[Node], less: FunctorLike | None, descending: bool) -> list[Node]:
     handle = None if less is None else handle_for(less, "value", _dtypes.BY_NAME["bool"])
     return _results.compute(function, *sources, handle, _raw.IXV_DESCENDING if descending else 0, count=len(sources))
+
+
+def _rehearse(result: Array, target: Array) -> None:
+    """Refuse what assigning the result would, and write nothing: keys must not be moved without their values."""
+    if target.shape != result.shape:
+        raise ShapeError(f"out has shape {target.shape}, but the result has shape {result.shape}")
+    target[:0] = result[:0]
 
 
 @overload
@@ -67,4 +74,7 @@ def sort_by_key(
     if not isinstance(targets, tuple) or len(targets) != 2:
         raise ArgumentError("out must be a tuple of two arrays, for the keys and for the values")
     results = _sorted(lib.ixv_sort_by_key, [to_node(keys), to_node(values)], less, descending)
+    for result, target in zip(results, targets, strict=True):
+        if target is not None:
+            _rehearse(from_node(result), from_node(to_node(target)))
     return deliver(results[0], targets[0]), deliver(results[1], targets[1])
