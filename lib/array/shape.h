@@ -44,6 +44,14 @@ static inline int64_t magnitude(int64_t value) {
     return value < 0 ? -value : value;
 }
 
+static inline int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
 bool shape_same(const Shape *a, const Shape *b);
 
 /* Refuses a negative size, and sizes whose product, zeros aside, is past MAX_ELEMENTS. */

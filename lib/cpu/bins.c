@@ -3,7 +3,7 @@
 #include "cpu/update_loops.h"
 
 size_t bins_size(const Plan *plan) {
-    return (size_t)(plan_target_span(plan).length * dtype_size(plan->store.dtype) + 63) / 64 * 64;
+    return (size_t)(plan_target_bytes(plan) + 63) / 64 * 64;
 }
 
 char *bins_start(const Plan *plan, const Loops *loops, char *room) {

@@ -32,10 +32,6 @@ typedef struct Rounds {
     Faults faults;
 } Rounds;
 
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 /* Which of the two places a round writes to. */
 static int side_of(const Rounds *rounds, int round) {
     return (rounds->total - 1 - round) % 2;

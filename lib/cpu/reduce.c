@@ -43,10 +43,6 @@ typedef struct Folder {
     int64_t task;
 } Folder;
 
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static void cut_into_tasks(Reducing *job) {
     const Plan *plan = job->plan;
     int last = plan->loop.ndim - 1;

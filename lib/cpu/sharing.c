@@ -14,10 +14,6 @@ enum {
     MIN_SORTED_ROW = 32,   /* elements; sorting a row's key then costs less than a second thread saves */
 };
 
-static int64_t target_bytes(const Plan *plan) {
-    return plan_target_span(plan).length * dtype_size(plan->store.dtype);
-}
-
 int sharing_threads(const Plan *plan, Preference preference) {
     for (int k = 0; k < plan->call_count; k++)
         if (call_is_host(&plan->calls[k]))
@@ -29,7 +25,8 @@ int sharing_threads(const Plan *plan, Preference preference) {
 }
 
 static bool can_bin(const Plan *plan) {
-    return dtype_is_integer(plan->store.dtype) && plan_pooling(plan) && target_bytes(plan) <= MAX_BIN_BYTES;
+    return dtype_is_integer(plan->store.dtype) && plan_pooling(plan) &&
+           plan_target_bytes(plan) <= MAX_BIN_BYTES;
 }
 
 Sharing sharing_choose(const Plan *plan, Preference preference, int *threads) {
@@ -42,7 +39,7 @@ Sharing sharing_choose(const Plan *plan, Preference preference, int *threads) {
             shape_count(&plan->loop) / *threads >= MIN_FOR_EACH_BIN * plan_target_span(plan).length;
         if (can_bin(plan) && (preference ? preference == PREFER_BINNED : bins_pay))
             return SHARING_BINS;
-        if (preference ? preference == PREFER_OWNED : target_bytes(plan) > CACHED_BYTES) {
+        if (preference ? preference == PREFER_OWNED : plan_target_bytes(plan) > CACHED_BYTES) {
             *threads = *threads < MAX_OWNERS ? *threads : MAX_OWNERS;
             return SHARING_OWNERS;
         }
@@ -75,7 +72,7 @@ bool sharing_divide(const Plan *plan, Preference preference, int64_t *sample, in
 
 bool sharing_wants_groups(const Plan *plan, const Groups *groups) {
     bool gains_threads = plan->store.repeats && sharing_threads(plan, PREFER_FASTEST) > 1;
-    bool cached = target_bytes(plan) <= CACHED_BYTES;
+    bool cached = plan_target_bytes(plan) <= CACHED_BYTES;
     if (groups->row_is_strewn)
         return false;
     if (groups->row >= (cached && groups->gathers ? 4 * MIN_SORTED_ROW : MIN_SORTED_ROW))

@@ -46,10 +46,6 @@ typedef struct Worker {
     Fused fused;
 } Worker;
 
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static Window window_of(const Sweep *sweep, int axis, int64_t first, int64_t count) {
     Window window = {.axis = axis, .first = first, .shape = sweep->plan->loop};
     window.shape.sizes[axis] = count;

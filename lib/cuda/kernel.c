@@ -2,10 +2,6 @@
 
 #include "cuda/calls.h"
 
-static int64_t divide_up(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
-
 /* For n below 2^31, n / divisor is (n + the high half of n * low word) >> high word (Granlund and Montgomery,
  * "Division by invariant integers using multiplication"). */
 static u64 reciprocal(u64 divisor) {

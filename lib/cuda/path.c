@@ -14,8 +14,7 @@ static bool gathers(const Plan *plan) {
     return false;
 }
 
-/* The most lanes that a thread should have, since each inlines the functors, and keeps what one fails with.
- */
+/* The most lanes that a thread should have, since each inlines the functors. */
 static int most_lanes(const Plan *plan) {
     int most = 16;
     for (const Call *call = plan->calls; call < plan->calls + plan->call_count; call++) {

@@ -13,10 +13,6 @@ enum {
 };
 _Static_assert(1 << BLOCK_SHIFT == BLOCK_THREADS, "BLOCK_SHIFT");
 
-static int64_t divide_up(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
-
 /* Of the least power of 2 that is at least `count`, or else `most`. */
 static int shift_for(int64_t count, int most) {
     int shift = 0;

@@ -27,10 +27,6 @@ size_t cuda_wants_scratch(Stream *stream, const Plan *plan) {
     return reduce_scratch_size(&spread);
 }
 
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static void put_sink_words(const Plan *plan, Kernel *kernel) {
     const Path *path = &kernel->signature.head.path;
     u64 *words = memset(kernel_sink_words(kernel), 0, SINK_WORDS * sizeof(u64));
@@ -52,7 +48,7 @@ static void put_sink_words(const Plan *plan, Kernel *kernel) {
 /* Each block adds its bins to the target in the end, so it should have an update for each. It may count them
  * in 32 bits. */
 static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kernel, CUfunction function) {
-    int64_t worth = shape_count(&plan->loop) / (plan_target_span(plan).length) + 1;
+    int64_t worth = shape_count(&plan->loop) / plan_target_span(plan).length + 1;
     int64_t blocks =
         lesser(lesser(kernel->blocks, worth),
                (int64_t)(kernel->signature.head.path.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *

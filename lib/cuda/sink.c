@@ -20,10 +20,6 @@ static int value_size(const Plan *plan) {
     return dtype_size(plan->steps[plan->store.value].code.dtype);
 }
 
-static int64_t target_bytes(const Plan *plan) {
-    return plan_target_span(plan).length * dtype_size(plan->store.dtype);
-}
-
 int64_t sink_bin_bytes(const Plan *plan) {
     bool narrow = sink_has_one_value(plan) || value_size(plan) < 4;
     return plan_target_span(plan).length * (narrow ? 4 : value_size(plan));
@@ -50,7 +46,7 @@ static bool bins_pay(const Plan *plan) {
 }
 
 static bool partitions_pay(const Plan *plan, const Machine *machine) {
-    return target_bytes(plan) >= MIN_CACHES * machine->cache_bytes &&
+    return plan_target_bytes(plan) >= MIN_CACHES * machine->cache_bytes &&
            plan_target_span(plan).length <= MAX_SPARSENESS * shape_count(&plan->loop) &&
            !(plan->prepared && plan->prepared->prepared.sorted);
 }
@@ -79,7 +75,7 @@ bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *ma
         return plan->store.repeats && plan_pooling(plan);
     /* Gathering the values instead of scattering them is a loss if the cache holds the target. */
     return groups->order && groups_gather_less(plan, groups) &&
-           (!groups->gathers || target_bytes(plan) > machine->cache_bytes);
+           (!groups->gathers || plan_target_bytes(plan) > machine->cache_bytes);
 }
 
 static int64_t tile_bytes(const Plan *plan) {
@@ -99,7 +95,7 @@ int64_t sink_tiles_to_prefetch(const Plan *plan, const Machine *machine, int shi
     int64_t region_bytes = (int64_t)dtype_size(plan->store.dtype) << shift;
     if (CACHED_REGIONS * region_bytes > machine->cache_bytes)
         return INT64_MAX;
-    return target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
+    return plan_target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
 }
 
 size_t sink_wants_scratch(const Plan *plan, const Machine *machine, Preference preference) {

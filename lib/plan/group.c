@@ -130,7 +130,7 @@ void groups_find(const Plan *plan, Device device, Groups *groups) {
 
 bool groups_gather_less(const Plan *plan, const Groups *groups) {
     int64_t values = groups->count * groups->row * dtype_size(plan->steps[plan->store.value].code.dtype);
-    return !groups->gathers || values < plan_target_span(plan).length * dtype_size(plan->store.dtype);
+    return !groups->gathers || values < plan_target_bytes(plan);
 }
 
 bool groups_fit(const Plan *plan) {

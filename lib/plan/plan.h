@@ -173,6 +173,10 @@ static inline void span_extend(Span *span, int64_t count, int64_t stride) {
 /* Those that the store's address can have. */
 Span plan_target_span(const Plan *plan);
 
+static inline int64_t plan_target_bytes(const Plan *plan) {
+    return plan_target_span(plan).length * dtype_size(plan->store.dtype);
+}
+
 /* What op_pooling gives for the store. */
 int plan_pooling(const Plan *plan);
 
