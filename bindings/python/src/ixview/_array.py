@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
@@ -109,26 +108,9 @@ class Array(HasNode):
     # What it is. None of these reads memory.
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return self._node.shape
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-    @property
     def dtype(self) -> str:
         """NumPy's name for the element type, such as "float64". It compares equal to NumPy's dtype."""
         return self._node.dtype.name
-
-    @property
-    def device(self) -> str:
-        """Either "cpu" or "cuda:N"."""
-        return self._node.device
 
     def __repr__(self) -> str:
         kind = _KINDS[lib.ixv_array_kind(self._node)]

@@ -1,5 +1,6 @@
 """Owned handles of the library's arrays."""
 
+import math
 from collections.abc import Sequence
 from ctypes import Array, c_void_p
 from typing import Any
@@ -67,6 +68,23 @@ class HasNode:
 
     __slots__ = ("__weakref__", "_node")
     _node: Node
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._node.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        return self._node.device
 
 
 def blank(origins: tuple[Origin, ...] = (), owner: object = None) -> Node:

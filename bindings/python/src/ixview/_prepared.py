@@ -1,6 +1,5 @@
 """Indices that are tested and studied once, to be used many times."""
 
-import math
 from typing import NoReturn, SupportsIndex
 
 from . import _indexing, _results, _torch
@@ -25,23 +24,6 @@ class PreparedIndex(HasNode):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an ixview.PreparedIndex cannot be pickled. Pickle the index, and prepare it again.")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._node.shape
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def device(self) -> str:
-        """Either "cpu" or "cuda:N"."""
-        return self._node.device
 
     @property
     def mode(self) -> Mode:
