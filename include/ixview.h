@@ -376,8 +376,8 @@ ixv_error *ixv_to_dlpack(ixv_array *array, uint32_t flags, void **out);
 
 /* Replaces an axis of the parent by the axes of an integer index, which is read and tested at its full width
  * each time the view is used. Views nest: index the last axis first for Julia's A[i, j].
- * Flags: a mode, IXV_ONE_BASED, IXV_NEGATIVE, IXV_UNIQUE. A prepared index keeps its own mode, base and sign.
- */
+ * Flags: a mode, IXV_ONE_BASED, IXV_NEGATIVE, IXV_UNIQUE. A prepared index keeps its own mode, base and sign:
+ * give it that mode or none. */
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out);
 
 /* NumPy's A[i, j]: `count` indices are broadcast together, and each selects along its own entry of `axes`.

@@ -18,8 +18,8 @@ BYTES_EACH = 64  # of device memory for each index: the index, two libraries' ta
 def measure_point(bench: Bench, pattern: str, exponent: int) -> Point:
     job = Job(bench, *bench.pattern(pattern, 10**exponent))
     bench.torch.cuda.empty_cache()
-    rounds, warm_up = (101, 3) if exponent < 7 else (31, 3) if exponent < 8 else (3, 1)
-    times = measure([job.ours(), *job.peers()], True, rounds, warm_up, settle=exponent < 8)
+    rounds, warm_up = (101, 3) if exponent < 7 else (31, 3) if exponent < 8 else (5, 1) if exponent < 9 else (3, 1)
+    times = measure([job.ours(), *job.peers()], True, rounds, warm_up, settle=exponent < 9)
     ours = times.pop(OURS)
     peer = min(times, key=times.__getitem__)
     return Point(pattern, exponent, ours, peer, times[peer])

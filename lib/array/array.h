@@ -91,7 +91,8 @@ typedef struct Prepared {
     int64_t extent;
     int64_t start, step; /* of a range; else the step is 0 */
     int64_t most_repeats;
-    bool sorted, skips, strict;
+    uint32_t mode;
+    bool sorted, skips;
 } Prepared;
 
 struct ixv_array {

@@ -40,10 +40,27 @@ static Error *check_index(const Array *parent, int axis, const Array *index, uin
     return NULL;
 }
 
+/* A mode that governs no index must be that of the prepared ones, or none. */
+static Error *check_mode(int count, Array *const *indices, uint32_t mode) {
+    static const char *const names[] = {"checked", "strict", "inbounds", "skip", "clip", "wrap"};
+    const Array *other = NULL;
+    for (int k = 0; mode && k < count; k++) {
+        if (indices[k]->kind != NODE_PREPARED)
+            return NULL;
+        other = indices[k]->prepared.mode == mode ? other : indices[k];
+    }
+    if (!other)
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT,
+                     "`flags` has the mode %s, but the index was prepared in the mode %s, which it keeps",
+                     names[__builtin_ffs((int)mode)], names[__builtin_ffs((int)other->prepared.mode)]);
+}
+
 Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes, Array *const *indices,
                      uint32_t flags) {
     unsigned chosen;
     TRY(collect_axes(parent, count, axes, &chosen));
+    TRY(check_mode(count, indices, flags & IXV_MODE_MASK));
     Shape spanned = indices[0]->shape;
     for (int k = 0; k < count; k++) {
         TRY(check_index(parent, axes[k], indices[k], flags));

@@ -150,7 +150,9 @@ static bool is_captured(const CudaStream *self) {
 static bool capturing(Stream *stream) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
-    if (!gpu_try_enter(self->gpu, &scope))
+    Error *error = gpu_enter(self->gpu, false, &scope);
+    handle_release(error);
+    if (error)
         return false;
     bool captured = is_captured(self);
     gpu_leave(&scope, NULL);

@@ -128,7 +128,7 @@ Error *ops_prepare(Queue *queue, Array *index, int64_t extent, uint32_t flags, A
         return error_no_memory();
     self->queue = queue;
     self->index = index;
-    self->found = (Prepared){.extent = extent, .strict = flags & IXV_STRICT};
+    self->found = (Prepared){.extent = extent, .mode = flags & IXV_MODE_MASK};
     memset(self->parts, 0, sizeof self->parts);
     Error *error = lower_assignment(self, index, flags);
     error = error ? error : queue_begin(queue);

@@ -166,7 +166,7 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
     if (index->device.type != IXV_CPU && !device_same(index->device, device))
         emit_fail(emitter, error_new(IXV_ERROR_DEVICE, "a prepared index is on %s, but the queue is on %s",
                                      DEVICE_TEXT(index->device), DEVICE_TEXT(device)));
-    emitter->plan->strict |= index->prepared.strict;
+    emitter->plan->strict |= index->prepared.mode == IXV_STRICT;
     Place place;
     place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
     if (index->prepared.step)

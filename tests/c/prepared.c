@@ -97,6 +97,8 @@ CASE(prepared, refuses_another_extent_and_any_use_but_as_an_index) {
     ixv_array *prepared = prepare(I64(0, 2, 1), 3, 0), *out, *data = I64(1, 2, 3);
     FAILS(ixv_view(F64(1, 2, 3, 4), 0, prepared, 0, &out), IXV_ERROR_SHAPE,
           "extent of 3, but the axis has size 4");
+    FAILS(ixv_view(data, 0, prepared, IXV_WRAP, &out), IXV_ERROR_ARGUMENT,
+          "the mode wrap, but the index was prepared in the mode checked");
     FAILS(ixv_assign(queue, data, prepared, 0), IXV_ERROR_ARGUMENT, "`src` is a prepared index");
     FAILS(ixv_assign(queue, prepared, data, 0), IXV_ERROR_ARGUMENT, "`dst` is a prepared index");
     FAILS(ixv_slice(prepared, 0, 0, 1, 1, &out), IXV_ERROR_ARGUMENT, "`parent` is a prepared index");

@@ -15,13 +15,14 @@ from ._node import HasNode, Node, blank, derive
 from ._streams import is_instance
 
 _SEQUENCES = (list, tuple, range)
+_MAX_NUMBERS = 256  # in each cache
 
 # Equal lists share one copy while it lives. `a[[0, 1]] += 1` converts its list twice, and only so can the library
 # see that the assignment which Python adds to the update is of a view to itself.
 _list_copies: "WeakValueDictionary[bytes, array.array[int]]" = WeakValueDictionary()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_MAX_NUMBERS)
 def _literal(code: int, value: bytes) -> Node:
     """Keyed by the bytes, since 0.0 == -0.0."""
     return derive("ixv_literal", code, value)
@@ -41,11 +42,16 @@ def _from_number(value: complex) -> Node:
     raise IntegerOverflowError(f"the integer {value} does not fit in 64 bits")
 
 
-_from_nonzero_float = lru_cache(maxsize=256)(_from_number)
+class _Floats(dict[float, Node]):
+    """The latest floats, found with no call of Python code. Zeros stay out, since 0.0 == -0.0."""
 
-
-def _from_float(value: float) -> Node:
-    return _from_nonzero_float(value) if value else _literal(_raw.IXV_F64, struct.pack("d", value))
+    def __missing__(self, value: float) -> Node:
+        node = _literal(_raw.IXV_F64, struct.pack("d", value))
+        if len(self) >= _MAX_NUMBERS:
+            self.clear()
+        if value:
+            self[value] = node
+        return node
 
 
 def _flatten(values: Sequence[Any]) -> tuple[list[int], list[Any]]:
@@ -128,7 +134,10 @@ def _from_protocols(value: Any) -> Node | None:
 
 
 # How to read the types that have been met, of those for which the type alone decides.
-readers: dict[type, Callable[[Any], Node]] = {int: lru_cache(maxsize=256)(_from_number), float: _from_float}
+readers: dict[type, Callable[[Any], Node]] = {
+    int: lru_cache(maxsize=_MAX_NUMBERS)(_from_number),
+    float: _Floats().__getitem__,
+}
 
 
 def is_array_type(kind: type) -> bool:
