@@ -4,8 +4,8 @@
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
  *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
- * Handles.  Queues, arrays, functors and errors are reference counted. One written to `*out` is yours to
- *           release. A function never takes over a handle that it is given: it retains what it needs.
+ * Handles.  Queues, arrays, functors, tables and errors are reference counted. One written to `*out` is yours
+ *           to release. A function never takes over a handle that it is given: it retains what it needs.
  * Threads.  Every function may be called from any thread.
  * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
  *           trailing axes.
@@ -26,6 +26,7 @@ extern "C" {
 typedef struct ixv_queue ixv_queue;     /* a device, a stream and one fault record */
 typedef struct ixv_array ixv_array;     /* memory, a view, a scalar, a lazy expression or a prepared index */
 typedef struct ixv_functor ixv_functor; /* a function of the caller's, with its state and arrays */
+typedef struct ixv_table ixv_table;     /* an Arrow array: one column, or a struct of them */
 typedef struct ixv_error ixv_error;     /* what went wrong; NULL means success */
 
 /* Gives memory back to its owner: see ixv_wrap_owned. */
@@ -160,6 +161,7 @@ typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t opera
 #define IXV_DESCENDING 0x8000u          /* of a sort: the greatest first */
 #define IXV_STATE_BY_VALUE 0x10000u     /* of a functor on a GPU: its state is among the kernel's arguments */
 #define IXV_STATE_BY_REFERENCE 0x20000u /* or in device memory */
+#define IXV_ARROW_DEVICE 0x40000u       /* an ArrowDeviceArray, not an ArrowArray */
 
 /* Kinds of array, and where each may stand.
  *
@@ -197,6 +199,7 @@ typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t opera
 #define IXV_FAULT_CAST 102     /* NaN or an out-of-range float cast to an integer */
 #define IXV_FAULT_POWER 103    /* an integer raised to a negative power */
 #define IXV_FAULT_FUNCTOR 104  /* a functor failed, or wrote to an array that it may only read */
+#define IXV_FAULT_CAPACITY 105 /* ixv_compact kept more rows than its destination has */
 
 /* ---- The library and its devices ---- */
 
@@ -237,7 +240,7 @@ const char *ixv_op_name(int32_t op);
 
 /* ---- Handles ---- */
 
-/* Adds a reference to a queue, array, functor or error. Takes NULL. */
+/* Adds a reference to a queue, array, functor, table or error. Takes NULL. */
 void ixv_retain(void *handle);
 
 /* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
@@ -261,7 +264,8 @@ const char *ixv_error_operation(const ixv_error *error);
 const char *ixv_error_label(const ixv_error *error);
 
 /* The first bad index, as the caller wrote it. First means row-major order over the destination; ties go to
- * the destination, then to operands from left to right. For IXV_FAULT_POWER, the exponent. */
+ * the destination, then to operands from left to right. For IXV_FAULT_POWER, the exponent. For
+ * IXV_FAULT_CAPACITY, how many rows were kept. */
 int64_t ixv_error_index(const ixv_error *error);
 
 /* IXV_U64 if the bits of ixv_error_index are to be read as unsigned, else IXV_I64. */
@@ -286,7 +290,7 @@ int32_t ixv_error_axis(const ixv_error *error);
 /* How many axes that parent has, for callers that number them from the other end. */
 int32_t ixv_error_ndim(const ixv_error *error);
 
-/* The size of that axis. */
+/* The size of that axis. For IXV_FAULT_CAPACITY, the destination's rows. */
 int64_t ixv_error_extent(const ixv_error *error);
 
 /* How many of the destination's elements were bad, and so skipped. A strict operation skips the good ones
@@ -385,6 +389,12 @@ ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t 
 ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes, ixv_array *const *indices,
                            uint32_t flags, ixv_array **out);
 
+/* The parent with its own shape, but skipped wherever `mask`, a bool array that is broadcast to it, is false
+ * or skipped. A store leaves those elements as they are and evaluates nothing for them that could fault, a
+ * reduction leaves them out, and a copy has zero there. So x[mask] += 1 is one kernel, and waits for nothing.
+ */
+ixv_error *ixv_view_masked(ixv_array *parent, ixv_array *mask, ixv_array **out);
+
 /* Keeps `count` elements of an axis: those at start, start + step, and so on. `step` may be negative. */
 ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t count, int64_t step,
                      ixv_array **out);
@@ -444,6 +454,13 @@ ixv_error *ixv_where(ixv_array *condition, ixv_array *a, ixv_array *b, ixv_array
 /* Converts to `dtype`. Integers wrap. A float loses its fraction, and is a fault if it is NaN or does not
  * fit. A complex number converts only to a complex type or bool: take IXV_REAL first. */
 ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out);
+
+/* The `count` numbers from `first` on, as i64 along one axis. They take no memory. */
+ixv_error *ixv_range(int64_t first, int64_t count, ixv_array **out);
+
+/* `count` bools along one axis: the bits of `bytes`, which is u8 with one axis, from bit `offset` on. As in
+ * Arrow, the lowest bit of a byte comes first. */
+ixv_error *ixv_bits(ixv_array *bytes, int64_t offset, int64_t count, ixv_array **out);
 
 /* ---- Asking about an array. Each gives 0 or NULL for what is not an array. ---- */
 
@@ -611,6 +628,131 @@ ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uin
 /* As ixv_sort, and also gives `values`, whose first axis is as long as the keys, in the same order. */
 ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values, ixv_functor *less,
                            uint32_t flags, ixv_array **keys_out, ixv_array **values_out);
+
+/* ---- Compaction ----
+ *
+ * `mask` is a bool array whose shape is that of the source's leading axes, and the rest of those make up a
+ * row. The rows where it is true are kept, in row-major order; where it is skipped they are not. It may be
+ * memory, ixv_bits, an expression, or ixv_apply of an ixv_range for a functor of the row's number. Only the
+ * kept rows of the source are evaluated. For their positions, make the source an ixv_range. */
+
+/* Assigns the kept rows to the first of `dst`, and leaves its others as they are. `*count_out` is new memory
+ * on the queue's device, one i64 with no axes: the rows written, or 0 if the operation is dropped. Nothing
+ * waits, so it can be captured in a graph. Rows past the end of `dst` are skipped, and are a fault. `dst` may
+ * be `src` itself. Flags: none. */
+ixv_error *ixv_compact(ixv_queue *queue, ixv_array *dst, ixv_array *src, ixv_array *mask, uint32_t flags,
+                       ixv_array **count_out);
+
+/* Gives the kept rows as new row-major memory. It waits to learn their number, so it is refused during graph
+ * capture, and it returns and clears a fault as ixv_sync does: an earlier one, or the mask's. Flags: none. */
+ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_t flags, ixv_array **out);
+
+/* ---- Tables ----
+ *
+ * A table is an immutable Arrow array with its field, all on one device. A struct's children are its columns,
+ * and each is a table too. A type is given by Arrow's format string, and is one of: null, bool, any of fixed
+ * width, string or binary with 32- or 64-bit offsets, a dictionary, a struct. A table has at most 2^40 rows,
+ * 2^20 fields in all, and 64 levels of them. docs/tables.md has more. */
+
+/* Takes over an ArrowArray by moving it, and copies what its ArrowSchema says, which stays the caller's. On
+ * failure the array is still the caller's too. Its release callback is called as ixv_wrap_owned's is. No data
+ * is copied, but for a misaligned buffer of numbers or offsets. An array on a GPU needs a queue there, whose
+ * later work waits for its event. Flags: IXV_ARROW_DEVICE. */
+ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *array, uint32_t flags,
+                                ixv_table **out);
+
+/* Fills in an ArrowSchema and an ArrowArray, either of which may be NULL, with no copy. The caller releases
+ * each. A table on a GPU needs IXV_ARROW_DEVICE, and the array's event then marks the queue's work so far.
+ * Flags: IXV_ARROW_DEVICE. */
+ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags, void *schema, void *array);
+
+/* A column over dense memory of any element type, with no copy. `format` is not a struct's. `validity` has a
+ * bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1 offsets
+ * into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of `validity` and
+ * `values`. Offsets on the host are tested; on a GPU the caller promises that they rise and lie in `bytes`.
+ */
+ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_array *validity,
+                          ixv_array *values, ixv_array *bytes, ixv_table **out);
+
+/* A struct of `count` columns, each with `rows` rows and all on one device, under new names. */
+ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const *names,
+                                  ixv_table *const *columns, ixv_table **out);
+
+/* Copies the rows of `count` tables on the host, such as the chunks of a stream, into one there. They have
+ * the same types and names. Dictionaries that differ are merged, unless they are ordered. */
+ixv_error *ixv_table_concatenate(int64_t count, ixv_table *const *tables, ixv_table **out);
+
+/* The number of rows. This and the next nine give 0 or NULL for what is not a table. */
+int64_t ixv_table_rows(const ixv_table *table);
+
+/* The number of a struct's columns, or 0 for another type. */
+int32_t ixv_table_columns(const ixv_table *table);
+
+/* The field's name, or "". It lives as long as the table. */
+const char *ixv_table_name(const ixv_table *table);
+
+/* The format string; a dictionary's is that of its indices. It lives as long as the table. */
+const char *ixv_table_format(const ixv_table *table);
+
+/* How many rows are null, or -1 if that is not known. It is known of every result of an operation. */
+int64_t ixv_table_null_count(const ixv_table *table);
+
+/* IXV_CPU or IXV_CUDA. */
+int32_t ixv_table_device_type(const ixv_table *table);
+
+/* That device's id. */
+int32_t ixv_table_device_id(const ixv_table *table);
+
+/* The address of a buffer: 0 is the validity, 1 the values or offsets, and 2 the bytes. NULL if it has none.
+ */
+const void *ixv_table_buffer(const ixv_table *table, int32_t buffer);
+
+/* The row of buffers 0 and 1 at which the table starts. A column's own includes its struct's. */
+int64_t ixv_table_offset(const ixv_table *table);
+
+/* 1 if its values are positions in a dictionary, else 0. */
+int32_t ixv_table_has_dictionary(const ixv_table *table);
+
+/* A struct's column, counting from 0. It does not have the struct's own nulls. */
+ixv_error *ixv_table_column(ixv_table *table, int32_t column, ixv_table **out);
+
+/* The dictionary of a column that has one. */
+ixv_error *ixv_table_dictionary(ixv_table *table, ixv_table **out);
+
+/* A column of bools or numbers as a read-only array, with no copy. Dates, times and durations are their
+ * integers. A null is skipped, as by ixv_view_masked, and so is what is computed from it: as a mask it drops
+ * the row, and as the index of ixv_table_take it gives a null row. */
+ixv_error *ixv_table_values(ixv_table *table, ixv_array **out);
+
+/* The table on the queue's device: itself if it is there, else a copy from the host. It does not wait. */
+ixv_error *ixv_table_to_device(ixv_queue *queue, ixv_table *table, ixv_table **out);
+
+/* The rest wait for the queue, so they are refused during graph capture, and they return and clear a fault as
+ * ixv_sync does: an earlier one, or their own. The table is on the queue's device or on the host. */
+
+/* The table on the host: itself if it is there, else a copy. */
+ixv_error *ixv_table_to_host(ixv_queue *queue, ixv_table *table, ixv_table **out);
+
+/* One row, counting from 0, as a table on the host, in one launch and one wait. Only a value of more than
+ * about 4 MiB divided by the number of fields takes a wait of its own. A dictionary keeps just the row's
+ * value. */
+ixv_error *ixv_table_read_row(ixv_queue *queue, ixv_table *table, int64_t row, ixv_table **out);
+
+/* The rows where `mask`, a bool array with one element for each, is true, on the queue's device. It waits
+ * once, for their number, and the result is complete in the queue's order. Flags: none. */
+ixv_error *ixv_table_filter(ixv_queue *queue, ixv_table *table, ixv_array *mask, uint32_t flags,
+                            ixv_table **out);
+
+/* Likewise the rows that an index with one axis selects, with the faults of a view. A row that is skipped is
+ * null in every column, and so is the struct itself if its field is nullable. More bytes than 32-bit offsets
+ * reach are IXV_ERROR_OVERFLOW. IXV_INBOUNDS is tested all the same. Flags: as ixv_view. */
+ixv_error *ixv_table_take(ixv_queue *queue, ixv_table *table, ixv_array *index, uint32_t flags,
+                          ixv_table **out);
+
+/* Likewise a column of `rows` copies of the `size` bytes at `value` on the host, or of nulls if that is NULL.
+ * A bool is one byte. `format` is not a struct's. */
+ixv_error *ixv_table_fill(ixv_queue *queue, const char *format, const void *value, int64_t size, int64_t rows,
+                          ixv_table **out);
 
 #ifdef __cplusplus
 }

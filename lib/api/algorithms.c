@@ -1,5 +1,6 @@
-/* Reducing and sorting. */
+/* Reducing, sorting and compacting. */
 #include "api/require.h"
+#include "ops/compact.h"
 #include "ops/reduce.h"
 #include "ops/sorting.h"
 
@@ -73,4 +74,25 @@ ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values,
     return ops_sort(
         queue,
         &(SortRequest){keys, values, less, flags, {[SORTED_KEYS] = keys_out, [SORTED_VALUES] = values_out}});
+}
+
+static Error *require_compaction(const Queue *queue, const Array *src, const Array *mask, uint32_t flags) {
+    TRY(require_queue(queue));
+    TRY(require_array(src, "src"));
+    TRY(require_array(mask, "mask"));
+    return require_flags(flags, 0);
+}
+
+ixv_error *ixv_compact(ixv_queue *queue, ixv_array *dst, ixv_array *src, ixv_array *mask, uint32_t flags,
+                       ixv_array **count_out) {
+    REQUIRE_OUT(count_out);
+    TRY(require_compaction(queue, src, mask, flags));
+    TRY(require_array(dst, "dst"));
+    return ops_compact(queue, dst, src, mask, count_out);
+}
+
+ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_compaction(queue, src, mask, flags));
+    return ops_filter(queue, src, mask, out);
 }

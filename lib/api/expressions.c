@@ -39,3 +39,19 @@ ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out) {
     TRY(cast_describe(&node, a, dtype));
     return array_publish(&node, out);
 }
+
+ixv_error *ixv_range(int64_t first, int64_t count, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_count(count, "count"));
+    Array node;
+    TRY(counter_describe(&node, &(Shape){1, {count}}, 0, first));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_bits(ixv_array *bytes, int64_t offset, int64_t count, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(bytes, "bytes"));
+    Array node;
+    TRY(bits_describe(&node, bytes, offset, count));
+    return array_publish(&node, out);
+}

@@ -15,6 +15,8 @@ static const char *kind_of(const void *handle) {
         return "an array";
     if (handle_is(handle, HANDLE_FUNCTOR))
         return "a functor";
+    if (handle_is(handle, HANDLE_TABLE))
+        return "a table";
     if (handle_is(handle, HANDLE_ERROR))
         return "an error";
     return handle ? "no live handle" : "NULL";
@@ -44,6 +46,12 @@ Error *require_functor(const Functor *functor, const char *name) {
     if (handle_is(functor, HANDLE_FUNCTOR))
         return NULL;
     return error_new(IXV_ERROR_ARGUMENT, "`%s` must be a functor, but is %s", name, kind_of(functor));
+}
+
+Error *require_table(const ixv_table *table, const char *name) {
+    if (handle_is(table, HANDLE_TABLE))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`%s` must be a table, but is %s", name, kind_of(table));
 }
 
 Error *require_dtype(int32_t dtype, const char *name) {
@@ -90,10 +98,16 @@ Error *require_axes(int32_t count, const char *count_name, const void *list, con
     return count ? require_pointer(list, list_name) : NULL;
 }
 
-Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name) {
+Error *require_count(int64_t count, const char *name) {
     if (count < 0)
-        return error_new(IXV_ERROR_ARGUMENT, "`%s` is %" PRId64 ", but cannot be negative", count_name,
-                         count);
+        return error_new(IXV_ERROR_ARGUMENT, "`%s` is %" PRId64 ", but cannot be negative", name, count);
+    if (count > MAX_ELEMENTS)
+        return error_new(IXV_ERROR_LIMIT, "`%s` is %" PRId64 ", and the limit is 2^56", name, count);
+    return NULL;
+}
+
+Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name) {
+    TRY(require_count(count, count_name));
     return count ? require_pointer(data, data_name) : NULL;
 }
 

@@ -20,6 +20,7 @@ Error *require_queue(const Queue *queue);
 Error *require_array(const Array *array, const char *name); /* of any kind but a prepared index */
 Error *require_index(const Array *index, const char *name); /* of any kind */
 Error *require_functor(const Functor *functor, const char *name);
+Error *require_table(const ixv_table *table, const char *name);
 Error *require_dtype(int32_t dtype, const char *name);
 Error *require_op(int32_t op, int arity);
 Error *require_flags(uint32_t flags, uint32_t allowed);
@@ -27,6 +28,9 @@ Error *require_device(int32_t type, int32_t id, Device *device);
 
 /* Checks a number of axes, and the list that has an entry for each. */
 Error *require_axes(int32_t count, const char *count_name, const void *list, const char *list_name);
+
+/* Checks a number of elements, rows or bytes. */
+Error *require_count(int64_t count, const char *name);
 
 /* Checks a number of elements or bytes, and their address, which may be NULL if there are none. */
 Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name);

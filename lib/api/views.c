@@ -24,6 +24,15 @@ ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes
     return array_publish(&node, out);
 }
 
+ixv_error *ixv_view_masked(ixv_array *parent, ixv_array *mask, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    TRY(require_array(mask, "mask"));
+    Array node;
+    TRY(masked_describe(&node, parent, mask));
+    return array_publish(&node, out);
+}
+
 ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t count, int64_t step,
                      ixv_array **out) {
     REQUIRE_OUT(out);

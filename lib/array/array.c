@@ -92,6 +92,10 @@ static bool same_details(const Array *a, const Array *b) {
         return a->operation.op == b->operation.op;
     case NODE_CALL:
         return a->calling.functor == b->calling.functor;
+    case NODE_COUNTER:
+        return a->counter.axis == b->counter.axis && a->counter.first == b->counter.first;
+    case NODE_BITS:
+        return a->first_bit == b->first_bit;
     case NODE_PREPARED:
         return false;
     default:

@@ -20,12 +20,14 @@ typedef enum NodeKind {
     NODE_INDEXED,  /* parts: the parent, then its indices */
     NODE_REMAPPED, /* a slice, permutation or broadcast of a parent that is not memory */
     NODE_RESHAPED, /* a reshape that strides cannot express */
+    NODE_MASKED,   /* parts: the parent and the mask */
     NODE_OPERATOR, /* parts: the operands */
     NODE_WHERE,    /* parts: the condition and both branches */
     NODE_CAST,
     NODE_PREPARED, /* parts: see Prepared */
     NODE_CALL,     /* parts: the operands */
     NODE_COUNTER,  /* i64, with one element for each point of its shape */
+    NODE_BITS,     /* parts: the bytes */
 } NodeKind;
 
 typedef struct Memory {
@@ -113,6 +115,7 @@ struct ixv_array {
         Prepared prepared;
         Calling calling;
         Counter counter;
+        int64_t first_bit;
     };
 };
 
@@ -130,7 +133,8 @@ void scalar_describe(Array *node, int dtype, const void *value, bool literal);
 bool array_same(const Array *a, const Array *b);
 
 static inline bool array_is_view(const Array *array) {
-    return array->kind == NODE_INDEXED || array->kind == NODE_REMAPPED || array->kind == NODE_RESHAPED;
+    return array->kind == NODE_INDEXED || array->kind == NODE_REMAPPED || array->kind == NODE_RESHAPED ||
+           array->kind == NODE_MASKED;
 }
 
 #endif

@@ -21,6 +21,16 @@ Error *buffer_new(void *data, ixv_release_callback release, void *context, Buffe
     return NULL;
 }
 
+Error *buffer_allocate(size_t size, Buffer **out) {
+    void *data = memory_allocate_data(size);
+    if (!data)
+        return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot allocate %zu bytes", size);
+    Error *error = buffer_new(data, memory_free, data, out);
+    if (error)
+        memory_free(data);
+    return error;
+}
+
 void buffer_own(Buffer *buffer) {
     if (buffer)
         buffer->owners++;

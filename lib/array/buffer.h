@@ -20,6 +20,9 @@ typedef struct Buffer {
 /* Has one owner. On failure `release` is not called. */
 Error *buffer_new(void *data, ixv_release_callback release, void *context, Buffer **out);
 
+/* Likewise, with new memory on the host that is aligned for any vector. */
+Error *buffer_allocate(size_t size, Buffer **out);
+
 /* Both take NULL. */
 void buffer_own(Buffer *buffer);
 void buffer_disown(Buffer *buffer);

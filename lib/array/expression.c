@@ -97,6 +97,35 @@ Error *cast_describe(Array *node, Array *a, int dtype) {
     return combine(node, NODE_CAST, dtype, (Array *[]){a, NULL});
 }
 
+Error *counter_describe(Array *node, const Shape *shape, int axis, int64_t first) {
+    TRY(shape_check(shape));
+    int64_t size = shape->sizes[axis];
+    if (size && first > INT64_MAX - (size - 1))
+        return error_new(IXV_ERROR_OVERFLOW, "%" PRId64 " indices from %" PRId64 " on do not fit in i64",
+                         size, first);
+    array_start(node, NODE_COUNTER, IXV_I64, shape);
+    node->counter = (Counter){axis, first};
+    return NULL;
+}
+
+Error *bits_describe(Array *node, Array *bytes, int64_t first_bit, int64_t count) {
+    if (bytes->dtype != IXV_U8)
+        return error_new(IXV_ERROR_TYPE, "bits are read from u8, not %s", dtype_name(bytes->dtype));
+    if (bytes->shape.ndim != 1)
+        return error_new(IXV_ERROR_SHAPE, "bits are read from one axis, not shape %s",
+                         SHAPE_TEXT(&bytes->shape));
+    int64_t size = bytes->shape.sizes[0];
+    if (first_bit < 0 || count < 0 || first_bit > 8 * size || count > 8 * size - first_bit)
+        return error_new(IXV_ERROR_RANGE,
+                         "`count` %" PRId64 " bits from `offset` %" PRId64 " on do not lie in %" PRId64
+                         " bytes",
+                         count, first_bit, size);
+    array_start(node, NODE_BITS, IXV_BOOL, &(Shape){1, {count}});
+    node->first_bit = first_bit;
+    array_attach(node, bytes);
+    return shape_check(&node->shape);
+}
+
 Error *calling_describe(Array *node, Functor *functor, Use use, int dtype, Array *const *operands) {
     node->calling = (Calling){functor, use};
     TRY(combine(node, NODE_CALL, dtype, operands));

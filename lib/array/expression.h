@@ -9,6 +9,11 @@ Error *operator_describe(Array *node, int op, Array *a, Array *b);
 Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
 Error *cast_describe(Array *node, Array *a, int dtype);
 
+/* `first` plus the coordinate on one axis of a shape. */
+Error *counter_describe(Array *node, const Shape *shape, int axis, int64_t first);
+
+Error *bits_describe(Array *node, Array *bytes, int64_t first_bit, int64_t count);
+
 /* `operands` ends with NULL. */
 Error *calling_describe(Array *node, Functor *functor, Use use, int dtype, Array *const *operands);
 

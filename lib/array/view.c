@@ -89,6 +89,23 @@ Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes,
     return shape_check(&node->shape);
 }
 
+Error *view_check_mask(const Array *mask) {
+    if (mask->dtype == IXV_BOOL)
+        return NULL;
+    return error_new(IXV_ERROR_TYPE, "a mask must be of type bool, not %s", dtype_name(mask->dtype));
+}
+
+Error *masked_describe(Array *node, Array *parent, Array *mask) {
+    TRY(view_check_mask(mask));
+    if (!shape_stretches(&mask->shape, &parent->shape))
+        return error_new(IXV_ERROR_SHAPE, "cannot broadcast a mask of shape %s to an array of shape %s",
+                         SHAPE_TEXT(&mask->shape), SHAPE_TEXT(&parent->shape));
+    array_start(node, NODE_MASKED, parent->dtype, &parent->shape);
+    array_attach(node, parent);
+    array_attach(node, mask);
+    return NULL;
+}
+
 /* Memory with a map applied is memory again. Any other parent keeps the map until it is used. */
 static Error *remap(Array *node, Array *parent, const Shape *shape, const AxisMap *map) {
     if (parent->kind != NODE_MEMORY) {

@@ -6,6 +6,7 @@
 
 Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes, Array *const *indices,
                      uint32_t flags);
+Error *masked_describe(Array *node, Array *parent, Array *mask);
 Error *slice_describe(Array *node, Array *parent, int axis, int64_t start, int64_t count, int64_t step);
 
 /* Keeps one position on each of `count` adjacent axes, from `axis` on. */
@@ -15,6 +16,9 @@ Error *select_describe(Array *node, Array *parent, int axis, int count, const in
 Error *permute_describe(Array *node, Array *parent, const int32_t *axes);
 Error *reshape_describe(Array *node, Array *parent, const Shape *shape);
 Error *broadcast_describe(Array *node, Array *parent, const Shape *shape);
+
+/* Refuses a mask that is not of bools. */
+Error *view_check_mask(const Array *mask);
 
 /* Finds the memory beneath a destination, or says why the array cannot be one. `*repeats` is whether one
  * element may be selected twice. */

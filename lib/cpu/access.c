@@ -1,6 +1,7 @@
 #include "cpu/access.h"
 
 #include "cpu/update_loops.h"
+#include "scalar/rows.h"
 
 /* Shorter rows are not worth a call each, and go through offsets. */
 enum { MIN_ROW = 8, ROWS_AHEAD = 4, CACHE_LINE = 64, MAX_PREFETCH_BYTES = 512 };
@@ -96,7 +97,7 @@ static char *row_start(const Block *block, const Address *address, int64_t row, 
 
 char *access_window(const Block *block) {
     const Store *store = &block->plan->store;
-    if (block->careful || store->address == NO_ADDRESS || store->op || store->by_step)
+    if (block->careful || store->address == NO_ADDRESS || store->op || store->by_step || store->packs)
         return NULL;
     return contiguous(block, &block->plan->addresses[store->address], SPREAD_ALL);
 }
@@ -214,6 +215,19 @@ static void store_rows(Block *block, const Address *address, const char *values)
     }
 }
 
+/* A block starts at a multiple of 64 elements. */
+static void store_bits(const Block *block, const Address *address, const b8 *truths) {
+    u64 count = (u64)block->columns;
+    if (block->careful) {
+        for (u64 k = 0; k < count; k++)
+            block->marks[k] = truths[k] && !block->failed[k];
+        truths = block->marks;
+    }
+    u16 *groups = (u16 *)address->data + block->at[0] / GROUP_ROWS;
+    for (u64 group = 0; group * GROUP_ROWS < count; group++)
+        groups[group] = (u16)pack_truths(truths + group * GROUP_ROWS, rows_in_group(count, group));
+}
+
 void access_store(Block *block) {
     const Store *store = &block->plan->store;
     const Address *address = &block->plan->addresses[store->address];
@@ -227,6 +241,10 @@ void access_store(Block *block) {
         return;
     }
     const char *values = access_spread(block, store->value, SPREAD_ALL, block->spare[0]);
+    if (store->packs) {
+        store_bits(block, address, (const b8 *)values);
+        return;
+    }
     bool vectors =
         column_stride(block, address) == 1 && block->plan->steps[store->value].code.dtype == store->dtype;
     if (goes_by_rows(block, address, SPREAD_ALL) && (!store->op || vectors)) {

@@ -6,6 +6,7 @@
 #include "cpu/merge.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
+#include "cpu/rows.h"
 #include "cpu/sharing.h"
 #include "cpu/sweep.h"
 
@@ -73,13 +74,7 @@ static void leave(Stream *stream) {
 static Error *allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out) {
     (void)stream;
     (void)purpose;
-    void *data = memory_allocate_data(size);
-    if (!data)
-        return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot allocate %zu bytes", size);
-    Error *error = buffer_new(data, memory_free, data, out);
-    if (error)
-        memory_free(data);
-    return error;
+    return buffer_allocate(size, out);
 }
 
 static bool wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
@@ -105,7 +100,9 @@ static bool drops(CpuStream *self, const Pass *pass) {
 static void record(CpuStream *self, const Pass *pass, const Faults *faults, int64_t weight) {
     if (!faults->count)
         return;
-    self->fault = (Fault){.pass = *pass, .culprit = faults->culprit, .count = faults->count * (u64)weight};
+    if (!stream_faulted(&self->stream))
+        self->fault = (Fault){.pass = *pass, .culprit = faults->culprit};
+    self->fault.count += faults->count * (u64)weight;
     __atomic_store_n(&self->faulted, 1, __ATOMIC_RELEASE);
     if (pass->trap)
         os_trap();
@@ -115,6 +112,8 @@ static void zero_result(const Plan *plan) {
     int64_t size = dtype_size(plan->store.dtype);
     if (plan->reduction.out)
         memset(plan->reduction.out, 0, (size_t)(plan_count_results(plan) * size));
+    else if (plan->store.packs)
+        memset(plan->addresses[plan->store.address].data, 0, (size_t)divide_up(plan->loop.sizes[0], 32) * 4);
     else if (plan->store.zeroes)
         memset(plan->addresses[plan->store.address].data, 0, (size_t)(shape_count(&plan->loop) * size));
 }
@@ -151,6 +150,29 @@ static Error *clear_if_faulted(Stream *stream, char *data, size_t size, const Pa
     return NULL;
 }
 
+static Error *move_rows(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
+                        const Pass *pass) {
+    if (!drops((CpuStream *)stream, pass))
+        cpu_move_rows(selection, parts, count);
+    return NULL;
+}
+
+static Error *count_rows(Stream *stream, const RowCount *job, const Pass *pass) {
+    CpuStream *self = (CpuStream *)stream;
+    Faults faults = {0};
+    *job->out = 0;
+    if (!drops(self, pass))
+        faults.count = row_count_write(job, &faults.culprit);
+    record(self, pass, &faults, 1);
+    return NULL;
+}
+
+static Error *zero(Stream *stream, void *data, size_t size) {
+    (void)stream;
+    memset(data, 0, size);
+    return NULL;
+}
+
 static Error *download(Stream *stream, void *host, const void *data, size_t size) {
     if (size && !stream_faulted(stream))
         memmove(host, data, size);
@@ -173,6 +195,11 @@ const Backend cpu_backend = {
     .run = run,
     .merge_sort = run_merge_sort,
     .clear_if_faulted = clear_if_faulted,
+    .move_rows = move_rows,
+    .count_rows = count_rows,
+    .zero = zero,
+    .pack_mask = cpu_pack_mask,
+    .tally = cpu_tally,
     .count_spans = cpu_count_spans,
     .scan = cpu_scan,
     .count_digits = cpu_count_digits,

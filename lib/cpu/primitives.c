@@ -1,33 +1,9 @@
 #include "cpu/primitives.h"
 
 #include "base/pool.h"
+#include "cpu/spans.h"
 
-enum { DIGITS = 1 << MAX_DIGIT_BITS, THREAD_ITEMS = 1 << 16 };
-
-/* Does the items from `begin` up to `end`, which are span number `span`. */
-typedef void (*SpanTask)(const void *job, u64 span, u64 begin, u64 end);
-
-typedef struct Spans {
-    SpanTask task;
-    const void *job;
-    u64 count, span;
-    atomic_uint_least64_t claimed;
-} Spans;
-
-static void claim_spans(void *argument, int worker) {
-    (void)worker;
-    Spans *spans = argument;
-    for (u64 k; (k = spans->claimed++) * spans->span < spans->count;) {
-        u64 end = (k + 1) * spans->span;
-        spans->task(spans->job, k, k * spans->span, end < spans->count ? end : spans->count);
-    }
-}
-
-static void for_each_span(SpanTask task, const void *job, u64 count, u64 span) {
-    u64 wanted = count / THREAD_ITEMS;
-    pool_run(wanted < (u64)pool_size() ? (int)wanted : pool_size(), claim_spans,
-             &(Spans){task, job, count, span, 0});
-}
+enum { DIGITS = 1 << MAX_DIGIT_BITS };
 
 int cpu_count_spans(Stream *stream) {
     (void)stream;
@@ -67,8 +43,6 @@ Error *cpu_scan(Stream *stream, const Scan *scan) {
 static inline u64 rank_of(const RadixPass *pass, u64 key) {
     return pass->order.infinity ? FLOAT_RANK(u64, key, pass->keys.size, pass->order) : key ^ pass->order.flip;
 }
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Calls `loop` with a copy of the pass in which the commonest kinds of key and value are constants. */
 #define SPECIALISED(loop, job, ...)                                             \

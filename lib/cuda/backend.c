@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "cuda/allocation.h"
+#include "cuda/cells.h"
 #include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
+#include "cuda/rows.h"
 #include "cuda/run.h"
 #include "cuda/transfer.h"
 
@@ -189,6 +191,39 @@ static Error *join(Stream *stream, void *other, bool follows) {
                      follows ? make_wait(stream_handle(self), other) : make_wait(other, stream_handle(self)));
 }
 
+typedef struct Event {
+    const Gpu *gpu;
+    CUevent event;
+} Event;
+
+static void destroy_event(void *context) {
+    Event *event = context;
+    Scope scope;
+    if (event->event && gpu_try_enter(event->gpu, &scope)) {
+        (void)CU(cuEventDestroy_v2, event->event);
+        gpu_leave(&scope, NULL);
+    }
+    memory_free(event);
+}
+
+static Error *record_event(Stream *stream, Buffer **out) {
+    const CudaStream *self = (CudaStream *)stream;
+    Event *event = memory_zeroed(sizeof *event);
+    if (!event)
+        return error_no_memory();
+    event->gpu = self->gpu;
+    Error *error = CU_ERROR(cuEventCreate, &event->event, CU_EVENT_DISABLE_TIMING);
+    error = error ? error : CU_ERROR(cuEventRecord, event->event, stream_handle(self));
+    error = error ? error : buffer_new(event->event, destroy_event, event, out);
+    if (error)
+        destroy_event(event);
+    return error;
+}
+
+static Error *await_event(Stream *stream, void *event) {
+    return CU_ERROR(cuStreamWaitEvent, stream_handle((CudaStream *)stream), event, 0);
+}
+
 static Fence *set_fence(Stream *stream) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
@@ -237,6 +272,11 @@ const Backend cuda_backend = {
     .run = cuda_run,
     .merge_sort = cuda_merge_sort,
     .clear_if_faulted = cuda_clear_if_faulted,
+    .move_rows = cuda_move_rows,
+    .count_rows = cuda_count_rows,
+    .zero = cuda_zero,
+    .pack_mask = cuda_pack_mask,
+    .tally = cuda_tally,
     .count_spans = cuda_count_spans,
     .scan = cuda_scan,
     .count_digits = cuda_count_digits,
@@ -249,6 +289,10 @@ const Backend cuda_backend = {
     .order = cuda_order,
     .recycle = cuda_recycle,
     .upload = cuda_upload,
+    .copy = cuda_copy,
+    .find_cells = cuda_find_cells,
+    .record_event = record_event,
+    .await_event = await_event,
     .watch_capture = watch_capture,
     .capturing = capturing,
     .wait = wait_for,

@@ -120,6 +120,7 @@ Error *kernel_prepare(const Plan *plan, const Machine *machine, Preference prefe
                           .op = plan->store.op,
                           .zeroes = plan->store.zeroes,
                           .by_step = plan->store.by_step,
+                          .packs = plan->store.packs,
                           .value = plan->store.value};
     head->step_count = (uint16_t)plan->step_count;
     head->word_count = (uint16_t)(word - words);

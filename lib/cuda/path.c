@@ -102,15 +102,13 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
             widest = address;
     }
     /* Neighbouring threads should take neighbouring indices, whose targets are often neighbours too. */
-    if (!widest || (scattered && dtype_size(widest->dtype) >= 4))
+    if (!widest || plan->store.packs || (scattered && dtype_size(widest->dtype) >= 4))
         return 1;
     bool adds_vectors = combining == COMBINE_ADD && plan->store.dtype == IXV_F32 && architecture >= 90;
     if (combining != COMBINE_NOT && combining != COMBINE_ALONE && !adds_vectors)
         return 1;
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
-    if (plan->step_count > LONG_PROGRAM && width > 2)
-        width = 2;
-    width = width < most_lanes(plan) ? width : most_lanes(plan);
+    width = (int)lesser(width, lesser(most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2 : width));
     const Address *leader =
         plan->store.address == NO_ADDRESS ? widest : &plan->addresses[plan->store.address];
     while (width > 1 && !is_vector(plan, leader, last, width))
@@ -128,7 +126,7 @@ static int choose_groups(const Plan *plan, int width) {
         groups = 8; /* a bulk has nothing to load while it waits for the gate */
     if (plan->keys != NO_ADDRESS && !plan->store.repeats && width == 1 && !gathers(plan))
         groups = 2; /* ascending elements, which four reach 3% slower */
-    return groups * width <= most_lanes(plan) ? groups : most_lanes(plan) / width;
+    return (int)lesser(groups, most_lanes(plan) / width);
 }
 
 /* As in a + a.T, where it saves 14%. */

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cuda/kernel_cache.h"
+#include "cuda/transfer.h"
 
 static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
@@ -11,19 +11,18 @@ static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan
 
 enum { SPANS_EACH = 6 }; /* for a multiprocessor: enough for counting to run at the speed of memory */
 
-PrimitiveText primitive_text(const char *file, const RadixPass *pass) {
+PrimitiveText primitive_text(const char *file, Variant variant) {
     PrimitiveText source;
     (void)snprintf(source.text, sizeof source.text,
                    "#define KEY_SIZE %d\n#define VALUE_SIZE %d\n#define FLOATS %d\n#define WIDE %d\n#include "
                    "\"cuda/kernels/%s.cuh\"\n",
-                   pass->keys.size, pass->value_size, pass->order.infinity != 0,
-                   pass->keys.count > UINT32_MAX - SPAN_TILE, file);
+                   variant.key_size, variant.value_size, variant.floats, variant.wide, file);
     return source;
 }
 
-static Error *find(const CudaStream *self, const Skeleton *skeleton, const RadixPass *pass,
-                   Functions *functions) {
-    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, pass).text, skeleton, NULL,
+Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
+                      Functions *functions) {
+    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, variant).text, skeleton, NULL,
                                   functions);
 }
 
@@ -35,7 +34,7 @@ int cuda_count_spans(Stream *stream) {
 Error *cuda_scan(Stream *stream, const Scan *scan) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &scan_skeleton, &(RadixPass){0}, &functions));
+    TRY(primitive_find(self, &scan_skeleton, (Variant){0}, &functions));
     int64_t spans = (int64_t)spans_of(scan->count, scan->span);
     if (spans > 1)
         TRY(stream_launch(self, functions.at[0], spans - 1, 0, scan));
@@ -46,7 +45,9 @@ Error *cuda_scan(Stream *stream, const Scan *scan) {
 static Error *launch_radix(Stream *stream, const RadixPass *pass, int which, u64 each) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &radix_skeleton, pass, &functions));
+    Variant variant = {pass->keys.size, pass->value_size, pass->order.infinity != 0,
+                       pass->keys.count > UINT32_MAX - SPAN_TILE};
+    TRY(primitive_find(self, &radix_skeleton, variant, &functions));
     return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, each), 0, pass);
 }
 
@@ -61,8 +62,8 @@ Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
 Error *cuda_study(Stream *stream, Keys keys, Study *study) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &study_skeleton, &(RadixPass){.keys.size = keys.size}, &functions));
-    CU_TRY(cuMemsetD8Async, device_address(study), 0, sizeof *study, stream_handle(self));
+    TRY(primitive_find(self, &study_skeleton, (Variant){.key_size = keys.size}, &functions));
+    TRY(cuda_zero(stream, study, sizeof *study));
     return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
                          &(StudyJob){keys, study});
 }
@@ -70,7 +71,7 @@ Error *cuda_study(Stream *stream, Keys keys, Study *study) {
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(find(self, &clear_skeleton, &(RadixPass){0}, &functions));
+    TRY(primitive_find(self, &clear_skeleton, (Variant){0}, &functions));
     ClearJob job = {stream_launch_head(self, pass, 1), data, size};
     return stream_launch(self, functions.at[0], self->gpu->machine.processors, 0, &job);
 }

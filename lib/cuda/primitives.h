@@ -2,6 +2,7 @@
 #ifndef CUDA_PRIMITIVES_H
 #define CUDA_PRIMITIVES_H
 
+#include "cuda/kernel_cache.h"
 #include "cuda/stream.h"
 
 int cuda_count_spans(Stream *stream);
@@ -15,7 +16,16 @@ typedef struct PrimitiveText {
     char text[160];
 } PrimitiveText;
 
-/* The source of a file in kernels/, for such keys and values as the pass has. */
-PrimitiveText primitive_text(const char *file, const RadixPass *pass);
+/* What a primitive is compiled for. Its file says which of these it reads. */
+typedef struct Variant {
+    int key_size, value_size;
+    bool floats, wide;
+} Variant;
+
+/* The source of a file in kernels/. */
+PrimitiveText primitive_text(const char *file, Variant variant);
+
+Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
+                      Functions *functions);
 
 #endif

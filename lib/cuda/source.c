@@ -110,7 +110,9 @@ static void write_step(const Signature *signature, int k, Text *text) {
 
 static void write_store(const Signature *signature, Text *text) {
     const Store *store = &signature->head.store;
-    if (signature->head.path.combining == COMBINE_NOT)
+    if (store->packs)
+        text_add(text, "PACK(r%d, ", store->value);
+    else if (signature->head.path.combining == COMBINE_NOT)
         text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text,
                  store->zeroes);
     else

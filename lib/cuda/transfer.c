@@ -61,6 +61,15 @@ static Error *receive(const CudaStream *self, void *host, const void *data, size
     return error;
 }
 
+Error *cuda_copy(Stream *stream, char *to, const char *from, size_t size) {
+    return CU_ERROR(cuMemcpyDtoDAsync_v2, device_address(to), device_address(from), size,
+                    stream_handle((CudaStream *)stream));
+}
+
+Error *cuda_zero(Stream *stream, void *data, size_t size) {
+    return CU_ERROR(cuMemsetD8Async, device_address(data), 0, size, stream_handle((CudaStream *)stream));
+}
+
 Error *cuda_download(Stream *stream, void *host, const void *data, size_t size) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;

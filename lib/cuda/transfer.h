@@ -5,6 +5,8 @@
 #include "cuda/stream.h"
 
 Error *cuda_upload(Stream *stream, const Array *host, bool narrow, char *data, bool *fits);
+Error *cuda_copy(Stream *stream, char *to, const char *from, size_t size);
+Error *cuda_zero(Stream *stream, void *data, size_t size);
 Error *cuda_download(Stream *stream, void *host, const void *data, size_t size);
 
 #endif

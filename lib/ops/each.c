@@ -1,7 +1,5 @@
 #include "ops/each.h"
 
-#include <inttypes.h>
-
 #include "array/expression.h"
 #include "ops/statement.h"
 #include "plan/lower.h"
@@ -26,15 +24,10 @@ Error *ops_for_each(Queue *queue, Array *array, Functor *functor, Use use, int b
 }
 
 Error *ops_bulk(Queue *queue, const Shape *shape, const int64_t *first, Functor *functor, int block_size) {
-    TRY(shape_check(shape));
     Array counters[MAX_AXES], *operands[MAX_AXES + 1] = {0};
     for (int axis = 0; axis < shape->ndim; axis++) {
-        int64_t start = first ? first[axis] : 0, size = shape->sizes[axis];
-        if (size && start > INT64_MAX - (size - 1))
-            return error_new(IXV_ERROR_OVERFLOW, "%" PRId64 " indices from %" PRId64 " on do not fit in i64",
-                             size, start);
-        array_start(operands[axis] = &counters[axis], NODE_COUNTER, IXV_I64, shape);
-        counters[axis].counter = (Counter){axis, start};
+        operands[axis] = &counters[axis];
+        TRY(counter_describe(operands[axis], shape, axis, first ? first[axis] : 0));
     }
     return run_calls(queue, operands, functor, USE_VISIT, block_size, VERB_BULK);
 }

@@ -31,7 +31,9 @@ static Error *run_early_passes(Queue *queue, Plan *plan, int overlap, Plan *part
     if (!plan->strict || !plan_derive_tests(plan, plan->indices, part))
         return NULL;
     pass->strict = true;
-    return queue_run(queue, part, pass);
+    TRY(queue_run(queue, part, pass));
+    pass->joined = false;
+    return NULL;
 }
 
 static Error *run_without_elements(Queue *queue, const Plan *plan, Plan *tests, Pass *pass) {

@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 #include "plan/group.h"
-#include "scalar/keys.h"
+#include "scalar/cells.h"
 
 typedef struct Backend Backend;
 
@@ -83,7 +83,7 @@ struct Backend {
     Error *(*read_fault)(Stream *stream, Fault *fault);
     Error *(*clear_fault)(Stream *stream);
 
-    /* All from here to `download`, and below `order`, `recycle`, `upload` and `watch_capture`, are
+    /* All from here to `download`, and below from `order` to `watch_capture`, are
      * called between `enter` and `leave`, by one thread at a time. `*capture` is 0, or names the capture
      * under way. */
     Error *(*enter)(Stream *stream, uint64_t *capture);
@@ -112,7 +112,20 @@ struct Backend {
     /* Zeroes memory of our own if any fault is recorded, and counts as dropped as a plan does. */
     Error *(*clear_if_faulted)(Stream *stream, char *data, size_t size, const Pass *pass);
 
+    /* Writes the selected rows of each part, of which there are some. It is dropped as a plan is. */
+    Error *(*move_rows)(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
+                        const Pass *pass);
+
+    /* Does row_count_write and records its fault. If it is dropped, the count is 0. */
+    Error *(*count_rows)(Stream *stream, const RowCount *job, const Pass *pass);
+
     /* The primitives. They write only our own memory and are safe on any data, so no fault drops them. */
+
+    Error *(*zero)(Stream *stream, void *data, size_t size);
+
+    /* There are some rows, for these two. The part is of bits or text, and its tally is added to `*total`. */
+    Error *(*pack_mask)(Stream *stream, const Packing *packing);
+    Error *(*tally)(Stream *stream, const Selection *selection, const Part *part, u64 *total);
 
     /* How many spans work must be cut into to keep the device busy: at most MAX_SPANS. */
     int (*count_spans)(Stream *stream);
@@ -144,6 +157,20 @@ struct Backend {
 
     /* Packs host memory to `data` as pack_elements does, whose result is `*fits`. */
     Error *(*upload)(Stream *stream, const Array *host, bool narrow, char *data, bool *fits);
+
+    /* Within the device. No fault drops it. */
+    Error *(*copy)(Stream *stream, char *to, const char *from, size_t size);
+
+    /* Does cell_find for each cell in one launch, and waits. Then returns use(context), during which the
+     * values that are `on_host` can be read. */
+    Error *(*find_cells)(Stream *stream, const Cell *cells, int count, u64 row, Found *found,
+                         Error *(*use)(void *context), void *context);
+
+    /* Gives a buffer whose data is an event of the device's at the end of the work so far. */
+    Error *(*record_event)(Stream *stream, Buffer **out);
+
+    /* Makes later work wait for such an event, which is the caller's. */
+    Error *(*await_event)(Stream *stream, void *event);
 
     /* Called once in each capture, before its first pass. If it succeeds, `ended(context)` is called when the
      * graph is gone, on a thread that may neither block nor call the driver. */

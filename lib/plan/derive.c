@@ -57,7 +57,7 @@ bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
 
 bool plan_load_overlaps(const Plan *plan, int step) {
     const StepCode *code = &plan->steps[step].code;
-    if (code->kind != STEP_LOAD)
+    if (code->kind != STEP_LOAD || plan->store.packs)
         return false;
     const Address *load = &plan->addresses[code->address], *store = &plan->addresses[plan->store.address];
     if (!plan->store.repeats && plan_same_address(plan, load, store))

@@ -30,6 +30,7 @@ typedef struct Lowering {
     const Statement *statement;
     bool in_destination;
     uint32_t destination_tests;
+    uint32_t masks; /* the tests of the destination's masks, under which the source is not tested */
 } Lowering;
 
 static Register lower_value(Lowering *lowering, Place *place);
@@ -44,9 +45,9 @@ static void place_in_part(Place *place, const Array *part, const Coordinate *end
 }
 
 /* A term is kept even with a stride of 0: it makes a load wait for its index's test. */
-static uint8_t lower_address(Lowering *lowering, const Place *place, const int64_t *strides,
+static uint8_t lower_address(Lowering *lowering, const Place *place, const int64_t *strides, int64_t start,
                              Address *address) {
-    address->start = 0;
+    address->start = start;
     address->term_count = 0;
     memset(address->strides, 0, sizeof address->strides);
     for (int axis = 0; axis < place->node->shape.ndim; axis++) {
@@ -62,15 +63,42 @@ static uint8_t lower_address(Lowering *lowering, const Place *place, const int64
     return emit_address(&lowering->emitter, address);
 }
 
-/* The row-major position of the element in its node. */
-static uint8_t lower_position(Lowering *lowering, const Place *place) {
+static uint8_t lower_sum(Lowering *lowering, const Place *place, const int64_t *strides, int64_t start) {
     Address address;
     address.dtype = 0;
     address.memory = NULL;
     address.data = NULL;
+    return lower_address(lowering, place, strides, start, &address);
+}
+
+/* The row-major position of the element in its node. */
+static uint8_t lower_position(Lowering *lowering, const Place *place) {
     int64_t strides[MAX_AXES];
     shape_dense_strides(&place->node->shape, strides);
-    return lower_address(lowering, place, strides, &address);
+    return lower_sum(lowering, place, strides, 0);
+}
+
+static Register lower_number(Lowering *lowering, uint8_t address, int64_t extent) {
+    Step step = {.code = {.kind = STEP_NUMBER,
+                          .dtype = IXV_I64,
+                          .address = address,
+                          .needs = emit_address_needs(&lowering->emitter, address)},
+                 .extent = extent};
+    return emit_step(&lowering->emitter, &step, false, false);
+}
+
+/* The position that a number of ours selects. It never faults, but with `skips` one out of range is skipped.
+ */
+static Register lower_own_index(Emitter *emitter, Register number, uint8_t rule, int64_t extent, bool skips) {
+    Step step = {.code = {.kind = STEP_INDEX,
+                          .dtype = IXV_I64,
+                          .operands = {number.step},
+                          .operand_count = 1,
+                          .address = NO_ADDRESS,
+                          .needs = number.tests,
+                          .site = {.rule = rule}},
+                 .extent = extent};
+    return emit_step(emitter, &step, skips, false);
 }
 
 static uint8_t lower_memory(Lowering *lowering, const Place *place) {
@@ -81,7 +109,7 @@ static uint8_t lower_memory(Lowering *lowering, const Place *place) {
     address.memory = memory;
     address.data = memory->memory.data;
     if (device_same(memory->device, device))
-        return lower_address(lowering, place, memory->memory.strides, &address);
+        return lower_address(lowering, place, memory->memory.strides, 0, &address);
     if (memory->device.type != IXV_CPU)
         emit_fail(&lowering->emitter,
                   error_new(IXV_ERROR_DEVICE, "an operand is on %s, but the queue is on %s",
@@ -89,7 +117,7 @@ static uint8_t lower_memory(Lowering *lowering, const Place *place) {
     int64_t strides[MAX_AXES];
     pack_layout(memory, strides);
     address.data = NULL;
-    return lower_address(lowering, place, strides, &address);
+    return lower_address(lowering, place, strides, 0, &address);
 }
 
 static uint8_t index_rule(uint32_t flags, int dtype) {
@@ -146,13 +174,9 @@ static Coordinate lower_range(Lowering *lowering, const Place *place) {
         sources++;
     }
     if (sources > 1) {
-        uint8_t position = lower_position(lowering, place);
-        Step step = {.code = {.kind = STEP_NUMBER,
-                              .dtype = IXV_I64,
-                              .address = position,
-                              .needs = emit_address_needs(&lowering->emitter, position)},
-                     .extent = shape_count(&range->shape)};
-        number = (Coordinate){FIRST_REGISTER + emit_step(&lowering->emitter, &step, false, false).step, 0, 1};
+        Register position =
+            lower_number(lowering, lower_position(lowering, place), shape_count(&range->shape));
+        number = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
     }
     int64_t step = range->prepared.step;
     return (Coordinate){number.source, range->prepared.start + step * number.start, step * number.step};
@@ -174,16 +198,8 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
     if (lowering->in_destination)
         emitter->plan->prepared = index;
     place.node = index->parts[PREPARED_KEYS];
-    Register key = lower_value(lowering, &place);
-    Step step = {.code = {.kind = STEP_INDEX,
-                          .dtype = IXV_I64,
-                          .operands = {key.step},
-                          .operand_count = 1,
-                          .address = NO_ADDRESS,
-                          .needs = key.tests,
-                          .site = {.rule = INDEX_ONE_BASED}},
-                 .extent = index->prepared.extent};
-    Register position = emit_step(emitter, &step, index->prepared.skips, false);
+    Register position = lower_own_index(emitter, lower_value(lowering, &place), INDEX_ONE_BASED,
+                                        index->prepared.extent, index->prepared.skips);
     *tests |= position.tests;
     return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
 }
@@ -239,6 +255,24 @@ static void through_reshape(Lowering *lowering, const Place *view, Place *parent
     }
 }
 
+static Register lower_operand(Lowering *lowering, const Place *place, int which) {
+    Place part;
+    place_in_part(&part, place->node->parts[which], place->at + place->node->shape.ndim, place->tests);
+    return lower_value(lowering, &part);
+}
+
+/* A mask is tested as an index in skip mode would be: true selects the one element of an axis, counting
+ * from 1.
+ */
+static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
+    Emitter *emitter = &lowering->emitter;
+    Register truth = emit_convert(emitter, lower_operand(lowering, view, 1), IXV_U64);
+    parent->tests |= lower_own_index(emitter, truth, INDEX_ONE_BASED, 1, true).tests;
+    memcpy(parent->at, view->at, (size_t)view->node->shape.ndim * sizeof *view->at);
+    if (lowering->in_destination)
+        lowering->masks |= parent->tests & ~view->tests;
+}
+
 /* Moves the place down to the first node that is not a view. */
 static void descend(Lowering *lowering, Place *place) {
     while (array_is_view(place->node)) {
@@ -249,16 +283,12 @@ static void descend(Lowering *lowering, Place *place) {
             through_indices(lowering, place, &parent);
         else if (place->node->kind == NODE_REMAPPED)
             through_map(place, &parent);
+        else if (place->node->kind == NODE_MASKED)
+            through_mask(lowering, place, &parent);
         else
             through_reshape(lowering, place, &parent);
         *place = parent;
     }
-}
-
-static Register lower_operand(Lowering *lowering, const Place *place, int which) {
-    Place part;
-    place_in_part(&part, place->node->parts[which], place->at + place->node->shape.ndim, place->tests);
-    return lower_value(lowering, &part);
 }
 
 /* Rounds to the operands' type first, as a literal beside a half must be. */
@@ -349,14 +379,27 @@ static Register lower_call(Lowering *lowering, const Place *place) {
                         node->dtype);
 }
 
-/* No view is made of a counter, so its coordinate is the loop's own, or 0. */
-static Register lower_counter(Lowering *lowering, const Place *place) {
-    const Counter *counter = &place->node->counter;
-    Address address = {.start = counter->first};
-    address.strides[counter->axis] = place->at[counter->axis].step;
-    StepCode code = {
-        .kind = STEP_NUMBER, .dtype = IXV_I64, .address = emit_address(&lowering->emitter, &address)};
-    return emit_step(&lowering->emitter, &(Step){.code = code}, false, false);
+static Register lower_counter(Lowering *lowering, const Place *place, Counter counter) {
+    int64_t strides[MAX_AXES] = {0};
+    strides[counter.axis] = 1;
+    return lower_number(lowering, lower_sum(lowering, place, strides, counter.first), 0);
+}
+
+static Register with_constant(Emitter *emitter, int op, Register a, u64 constant) {
+    return emit_compute(emitter, op, a,
+                        emit_scalar(emitter, emit_dtype(emitter, a), (Value){.words = {constant}}));
+}
+
+static Register lower_bit(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Place byte = {place->node->parts[0], place->tests, {{0}}};
+    Register bit = lower_counter(lowering, place, (Counter){0, place->node->first_bit});
+    Register position = lower_own_index(emitter, with_constant(emitter, IXV_SHIFT_RIGHT, bit, 3), 0,
+                                        byte.node->shape.sizes[0], false);
+    byte.at[0] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+    Register shift = with_constant(emitter, IXV_AND, emit_convert(emitter, bit, IXV_U8), 7);
+    Register shifted = emit_compute(emitter, IXV_SHIFT_RIGHT, lower_value(lowering, &byte), shift);
+    return emit_convert(emitter, with_constant(emitter, IXV_AND, shifted, 1), IXV_BOOL);
 }
 
 static Register lower_leaf_or_expression(Lowering *lowering, const Place *place) {
@@ -371,7 +414,9 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
     case NODE_CALL:
         return lower_call(lowering, place);
     case NODE_COUNTER:
-        return lower_counter(lowering, place);
+        return lower_counter(lowering, place, node->counter);
+    case NODE_BITS:
+        return lower_bit(lowering, place);
     case NODE_WHERE:
         return lower_where(lowering, place);
     default:
@@ -476,14 +521,15 @@ Error *plan_lower(const Statement *statement, Plan *plan) {
     TRY(check_statement(statement, &repeats, &operand_dtype));
     start_plan(statement, &dst->shape, (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats}, plan);
 
-    Lowering lowering = {{.plan = plan}, statement, true, 0};
+    Lowering lowering = {{.plan = plan}, statement, true, 0, 0};
     Place place;
     descend(&lowering, place_in_loop(&place, dst, plan));
     plan->store.address = lower_memory(&lowering, &place);
     lowering.in_destination = false;
     lowering.destination_tests = place.tests;
 
-    Register value = lower_value(&lowering, place_in_loop(&place, statement->src, plan));
+    place_in_loop(&place, statement->src, plan)->tests = lowering.masks;
+    Register value = lower_value(&lowering, &place);
     TRY(lowering.emitter.error);
     if (statement->op)
         lower_update(&lowering.emitter, statement->op, operand_dtype, value);
@@ -496,10 +542,19 @@ Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan) {
     const Array *src = statement->src;
     TRY(plan_check_size(&src->shape));
     start_plan(statement, &src->shape, (Store){.address = NO_ADDRESS}, plan);
-    Lowering lowering = {{.plan = plan}, statement, false, 0};
+    Lowering lowering = {{.plan = plan}, statement, false, 0, 0};
     Place place;
     Register value = lower_value(&lowering, place_in_loop(&place, src, plan));
     TRY(lowering.emitter.error);
     plan->store.value = emit_convert(&lowering.emitter, value, dtype).step;
     return finish_plan(&lowering, src);
+}
+
+Error *plan_lower_bits(const Statement *statement, char *out, Plan *plan) {
+    TRY(plan_lower_source(statement, IXV_BOOL, plan));
+    Emitter emitter = {.plan = plan};
+    plan->store.address = emit_address(&emitter, &(Address){.dtype = IXV_BOOL, .data = out, .strides = {1}});
+    plan->store.dtype = IXV_BOOL;
+    plan->store.zeroes = plan->store.packs = true;
+    return emitter.error;
 }

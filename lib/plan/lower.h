@@ -20,6 +20,9 @@ Error *plan_lower(const Statement *statement, Plan *plan);
  * and stores nothing. */
 Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan);
 
+/* The same for bools along one axis, which are stored as bits at `out`. */
+Error *plan_lower_bits(const Statement *statement, char *out, Plan *plan);
+
 /* The part of those checks that is worth making before a destination is allocated. */
 Error *plan_check_size(const Shape *shape);
 

@@ -76,6 +76,8 @@ typedef struct Store {
     bool repeats; /* one element may be stored to several times */
     bool zeroes;  /* what is skipped or dropped becomes zero; the destination is then dense */
     bool by_step; /* a STEP_CHANGE makes it */
+    bool packs;   /* bools become bits, in whole words of 32; the loop has one axis, and `zeroes` is set */
+    bool unused;
     uint16_t value;
 } Store;
 

@@ -107,8 +107,7 @@ Error *queue_set_trap(Queue *queue, bool trap) {
     return NULL;
 }
 
-/* Returns the fault, if any, once the stream has been waited for under the lock. */
-static Error *conclude(Queue *queue) {
+Error *queue_conclude(Queue *queue) {
     Error *fault = report_fault(queue->stream);
     holds_clear(&queue->holds);
     return fault;
@@ -127,7 +126,7 @@ static Error *wait_and_conclude(Queue *queue) {
     Stream *stream = queue->stream;
     TRY(lock(queue));
     if (!is_asynchronous(queue))
-        return unlock(queue, conclude(queue));
+        return unlock(queue, queue_conclude(queue));
     uint64_t calls = queue->calls;
     bool traps = queue->trap;
     lock_drop(&queue->lock);
@@ -136,11 +135,11 @@ static Error *wait_and_conclude(Queue *queue) {
         return traps && stream_faulted(stream) ? blame_trap(error) : error;
     lock_take(&queue->lock);
     if (calls == queue->calls)
-        return unlock(queue, conclude(queue));
+        return unlock(queue, queue_conclude(queue));
     if (!stream_faulted(stream))
         return unlock(queue, NULL);
     error = stream->backend->wait(stream, false);
-    return unlock(queue, error ? error : conclude(queue));
+    return unlock(queue, error ? error : queue_conclude(queue));
 }
 
 static bool is_capturing(Queue *queue) {
@@ -270,6 +269,7 @@ Error *queue_keep_state(Queue *queue, State *state) {
 
 Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->serial = pass->joined ? queue->serial : ++queue->serial;
+    pass->phase = pass->joined ? pass->phase + (pass->phase < UINT8_MAX) : 0;
     pass->label = can_fault ? queue->label : NULL;
     pass->trap = queue->trap;
     pass->captured = queue->holds.capture != 0;
@@ -308,5 +308,5 @@ Error *queue_require_waiting(const Queue *queue, const char *call) {
 
 Error *queue_download(Queue *queue, void *host, const void *data, size_t size) {
     TRY(queue->stream->backend->download(queue->stream, host, data, size));
-    return conclude(queue);
+    return queue_conclude(queue);
 }

@@ -78,6 +78,9 @@ void queue_end_pass(Queue *queue, Pass *pass);
 /* Refuses a call that must wait, if the stream is being captured. */
 Error *queue_require_waiting(const Queue *queue, const char *call);
 
+/* Returns the fault, if any, once the stream has been waited for. What was in use is no longer kept. */
+Error *queue_conclude(Queue *queue);
+
 /* Waits, then returns the fault, or else copies to the host. */
 Error *queue_download(Queue *queue, void *host, const void *data, size_t size);
 

@@ -28,7 +28,7 @@ static ErrorFields fields_of(const Fault *fault) {
     } else if (culprit->site.kind != FAULT_DIVISION) {
         fields.index = (int64_t)culprit->value;
         fields.index_dtype =
-            culprit->site.kind == FAULT_POWER || culprit->site.rule & INDEX_SIGNED ? IXV_I64 : IXV_U64;
+            culprit->site.kind != FAULT_BOUNDS || culprit->site.rule & INDEX_SIGNED ? IXV_I64 : IXV_U64;
     }
     return fields;
 }
@@ -69,6 +69,10 @@ static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fie
         text_add(text, "an integer is raised to the negative power %" PRId64 " at position %" PRId64,
                  fields->index, fields->position);
         return IXV_FAULT_POWER;
+    case FAULT_CAPACITY:
+        text_add(text, "the mask keeps %" PRId64 " rows, but the destination has room for %" PRId64,
+                 fields->index, fields->extent);
+        return IXV_FAULT_CAPACITY;
     default:
         if (isnan(fields->value))
             text_add(text, "NaN");
@@ -84,12 +88,21 @@ static const char *plural(u64 count) {
     return count == 1 ? "" : "s";
 }
 
+/* What an operation that does nothing after a fault has not done, or NULL for one that goes on. */
+static const char *undone(const Pass *pass) {
+    if (pass->strict)
+        return "written";
+    if (pass->verb == VERB_PREPARE)
+        return "prepared";
+    return pass->verb == VERB_TAKE ? "taken" : pass->verb == VERB_FILTER ? "kept" : NULL;
+}
+
 static void describe_effect(Text *text, const Fault *fault) {
     if (fault->culprit.position == NO_POSITION)
         text_add(text, " (the result means nothing");
-    else if (fault->pass.strict || fault->pass.verb == VERB_PREPARE)
+    else if (undone(&fault->pass))
         text_add(text, " (%" PRIu64 " bad element%s, so nothing was %s", fault->count, plural(fault->count),
-                 fault->pass.strict ? "written" : "prepared");
+                 undone(&fault->pass));
     else
         text_add(text, " (%" PRIu64 " element%s skipped", fault->count, plural(fault->count));
     if (fault->dropped)
@@ -99,9 +112,10 @@ static void describe_effect(Text *text, const Fault *fault) {
 
 static char *name_operation(const Pass *pass) {
     static const char *const verbs[] = {
-        [VERB_ASSIGN] = "assign", [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
-        [VERB_READ] = "read",     [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
-        [VERB_BULK] = "bulk",     [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort"};
+        [VERB_ASSIGN] = "assign",   [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
+        [VERB_READ] = "read",       [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
+        [VERB_BULK] = "bulk",       [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort",
+        [VERB_COMPACT] = "compact", [VERB_FILTER] = "filter",   [VERB_TAKE] = "take"};
     return pass->op ? text_format("%s(%s)", verbs[pass->verb], op_info(pass->op)->name)
                     : memory_copy_text(verbs[pass->verb]);
 }

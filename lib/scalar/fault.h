@@ -12,6 +12,7 @@ typedef enum FaultKind {
     FAULT_POWER,
     FAULT_CAST,
     FAULT_FUNCTOR, /* `rule` is the kind of trouble, and `dtype` the number of the array */
+    FAULT_CAPACITY,
 } FaultKind;
 
 /* The part of a fault that depends only on which test failed. */
@@ -53,6 +54,9 @@ typedef enum Verb {
     VERB_BULK,
     VERB_REDUCE,
     VERB_SORT,
+    VERB_COMPACT,
+    VERB_FILTER,
+    VERB_TAKE,
 } Verb;
 
 /* One run of one plan. An operation has one or more. */
@@ -64,7 +68,8 @@ typedef struct Pass {
     bool strict; /* if it faults, nothing of the operation is written */
     bool trap;
     bool captured; /* in a graph, which may be replayed on any stream */
-    bool joined;   /* it has the serial of the pass before, which made its tests, and cannot fault itself */
+    bool joined;   /* it has the serial of the pass before, whose fault does not drop it, */
+    u8 phase;      /* and whose culprit comes before its own: this many passes before it have that serial */
 } Pass;
 
 typedef struct Fault {

@@ -7,6 +7,7 @@
 #include "cuda/primitives.h"
 #include "cuda/sink.h"
 #include "plan/derive.h"
+#include "plan/lower.h"
 #include "scalar/op.h"
 
 enum { OLDEST = 75, HOPPER = 90, LENGTH = 1000 };
@@ -151,15 +152,27 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
 Test(nvrtc, compiles_each_primitive) {
     for (int size = 4; size <= 8; size += 4) {
         int architecture = size == 4 ? HOPPER : OLDEST;
-        compile_text(primitive_text("scan", &(RadixPass){0}).text, architecture);
-        compile_text(primitive_text("clear", &(RadixPass){0}).text, architecture);
-        compile_text(primitive_text("study", &(RadixPass){.keys.size = size}).text, architecture);
+        compile_text(primitive_text("scan", (Variant){0}).text, architecture);
+        compile_text(primitive_text("clear", (Variant){0}).text, architecture);
+        compile_text(primitive_text("study", (Variant){.key_size = size}).text, architecture);
         for (int value_size = 0; value_size <= 8; value_size += 4) {
-            RadixPass pass = {.keys = {NULL, (u64)value_size << 29, value_size == 4 ? size / 4 : size},
-                              .order.infinity = size == 8,
-                              .value_size = value_size};
-            compile_text(primitive_text("radix", &pass).text, architecture);
+            Variant variant = {value_size == 4 ? size / 4 : size, value_size, size == 8, value_size == 8};
+            compile_text(primitive_text("radix", variant).text, architecture);
         }
+    }
+}
+
+Test(nvrtc, compiles_the_kernels_that_select_rows) {
+    static Plan plan;
+    ixv_array *mask = node_binary(IXV_LESS, scattered(IXV_F64, 0), node_zero(IXV_F64));
+    must(plan_lower_bits(&(Statement){.src = mask, .device = {IXV_CUDA, 0}}, NULL, &plan));
+    compile_for_both(&plan);
+    for (int key_size = 0; key_size <= 8; key_size += 4) {
+        int architecture = key_size == 4 ? OLDEST : HOPPER;
+        compile_text(primitive_text(key_size ? "mask" : "cells", (Variant){0}).text, architecture);
+        compile_text(primitive_text("parts", (Variant){.key_size = key_size}).text, architecture);
+        for (int unit = 1; unit <= 16; unit *= key_size ? 16 : 2)
+            compile_text(primitive_text("move", (Variant){key_size, unit, false, false}).text, architecture);
     }
 }
 

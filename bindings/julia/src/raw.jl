@@ -107,6 +107,7 @@ const IXV_DLPACK_LEGACY = UInt32(0x4000)
 const IXV_DESCENDING = UInt32(0x8000)
 const IXV_STATE_BY_VALUE = UInt32(0x10000)
 const IXV_STATE_BY_REFERENCE = UInt32(0x20000)
+const IXV_ARROW_DEVICE = UInt32(0x40000)
 const IXV_KIND_MEMORY = Int32(1)
 const IXV_KIND_VIEW = Int32(2)
 const IXV_KIND_SCALAR = Int32(3)
@@ -128,6 +129,7 @@ const IXV_FAULT_DIVISION = Int32(101)
 const IXV_FAULT_CAST = Int32(102)
 const IXV_FAULT_POWER = Int32(103)
 const IXV_FAULT_FUNCTOR = Int32(104)
+const IXV_FAULT_CAPACITY = Int32(105)
 
 const NAMES = [
     :ixv_version,
@@ -176,6 +178,7 @@ const NAMES = [
     :ixv_to_dlpack,
     :ixv_view,
     :ixv_view_paired,
+    :ixv_view_masked,
     :ixv_slice,
     :ixv_select,
     :ixv_permute,
@@ -192,6 +195,8 @@ const NAMES = [
     :ixv_binary,
     :ixv_where,
     :ixv_cast,
+    :ixv_range,
+    :ixv_bits,
     :ixv_array_kind,
     :ixv_array_dtype,
     :ixv_array_ndim,
@@ -222,6 +227,32 @@ const NAMES = [
     :ixv_sort,
     :ixv_argsort,
     :ixv_sort_by_key,
+    :ixv_compact,
+    :ixv_filter,
+    :ixv_table_from_arrow,
+    :ixv_table_to_arrow,
+    :ixv_table_wrap,
+    :ixv_table_from_columns,
+    :ixv_table_concatenate,
+    :ixv_table_rows,
+    :ixv_table_columns,
+    :ixv_table_name,
+    :ixv_table_format,
+    :ixv_table_null_count,
+    :ixv_table_device_type,
+    :ixv_table_device_id,
+    :ixv_table_buffer,
+    :ixv_table_offset,
+    :ixv_table_has_dictionary,
+    :ixv_table_column,
+    :ixv_table_dictionary,
+    :ixv_table_values,
+    :ixv_table_to_device,
+    :ixv_table_to_host,
+    :ixv_table_read_row,
+    :ixv_table_filter,
+    :ixv_table_take,
+    :ixv_table_fill,
 ]
 const POINTERS = fill(C_NULL, length(NAMES))
 
@@ -320,97 +351,155 @@ ixv_view(parent, axis, index, flags, out) =
     @ccall $(POINTERS[45])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_paired(parent, count, axes, indices, flags, out) =
     @ccall $(POINTERS[46])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_view_masked(parent, mask, out) =
+    @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_slice(parent, axis, start, count, step, out) =
-    @ccall $(POINTERS[47])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_select(parent, axis, position, out) =
-    @ccall $(POINTERS[48])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[49])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_permute(parent, ndim, axes, out) =
-    @ccall $(POINTERS[49])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[50])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reshape(parent, ndim, shape, out) =
-    @ccall $(POINTERS[50])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_broadcast(parent, ndim, shape, out) =
     @ccall $(POINTERS[51])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_broadcast(parent, ndim, shape, out) =
+    @ccall $(POINTERS[52])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepare(queue, index, extent, flags, out) =
-    @ccall $(POINTERS[52])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[53])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepared_extent(prepared) =
-    @ccall $(POINTERS[53])(prepared::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[54])(prepared::Ptr{Cvoid})::Int64
 ixv_prepared_is_range(prepared) =
-    @ccall $(POINTERS[54])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[55])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_unique(prepared) =
+ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[56])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_is_unique(prepared) =
+    @ccall $(POINTERS[57])(prepared::Ptr{Cvoid})::Int32
 ixv_prepared_most_repeats(prepared) =
-    @ccall $(POINTERS[57])(prepared::Ptr{Cvoid})::Int64
-ixv_prepared_bytes(prepared) =
     @ccall $(POINTERS[58])(prepared::Ptr{Cvoid})::Int64
+ixv_prepared_bytes(prepared) =
+    @ccall $(POINTERS[59])(prepared::Ptr{Cvoid})::Int64
 ixv_unary(op, a, out) =
-    @ccall $(POINTERS[59])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[60])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_binary(op, a, b, out) =
-    @ccall $(POINTERS[60])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[61])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_where(condition, a, b, out) =
-    @ccall $(POINTERS[61])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[62])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_cast(a, dtype, out) =
-    @ccall $(POINTERS[62])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[63])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_range(first, count, out) =
+    @ccall $(POINTERS[64])(first::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_bits(bytes, offset, count, out) =
+    @ccall $(POINTERS[65])(bytes::Ptr{Cvoid}, offset::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[63])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[66])(array::Ptr{Cvoid})::Int32
 ixv_array_dtype(array) =
-    @ccall $(POINTERS[64])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[67])(array::Ptr{Cvoid})::Int32
 ixv_array_ndim(array) =
-    @ccall $(POINTERS[65])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[68])(array::Ptr{Cvoid})::Int32
 ixv_array_shape(array) =
-    @ccall $(POINTERS[66])(array::Ptr{Cvoid})::Ptr{Int64}
+    @ccall $(POINTERS[69])(array::Ptr{Cvoid})::Ptr{Int64}
 ixv_array_strides(array) =
-    @ccall $(POINTERS[67])(array::Ptr{Cvoid})::Ptr{Int64}
+    @ccall $(POINTERS[70])(array::Ptr{Cvoid})::Ptr{Int64}
 ixv_array_data(array) =
-    @ccall $(POINTERS[68])(array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[71])(array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_array_device_type(array) =
-    @ccall $(POINTERS[69])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[72])(array::Ptr{Cvoid})::Int32
 ixv_array_device_id(array) =
-    @ccall $(POINTERS[70])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[73])(array::Ptr{Cvoid})::Int32
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[71])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[74])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[72])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[75])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[73])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[76])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[74])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[77])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[75])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[78])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[76])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[79])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[77])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[80])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
-    @ccall $(POINTERS[78])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[81])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_from_host(callback, context, release, out) =
-    @ccall $(POINTERS[79])(callback::Ptr{Cvoid}, context::Ptr{Cvoid}, release::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[82])(callback::Ptr{Cvoid}, context::Ptr{Cvoid}, release::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
-    @ccall $(POINTERS[80])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[83])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =
-    @ccall $(POINTERS[81])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[84])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
 ixv_functor_state_passing(functor) =
-    @ccall $(POINTERS[82])(functor::Ptr{Cvoid})::UInt32
+    @ccall $(POINTERS[85])(functor::Ptr{Cvoid})::UInt32
 ixv_apply(functor, dtype, count, operands, out) =
-    @ccall $(POINTERS[83])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[86])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_for_each(queue, dst, functor, block_size, flags) =
-    @ccall $(POINTERS[84])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[87])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_n(queue, dst, count, functor, block_size, flags) =
-    @ccall $(POINTERS[85])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[88])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_copy(queue, src, functor, block_size, flags) =
-    @ccall $(POINTERS[86])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[89])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_bulk(queue, ndim, shape, first, functor, block_size, flags) =
-    @ccall $(POINTERS[87])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[90])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_reduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[88])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
-    @ccall $(POINTERS[89])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[92])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[90])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[93])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argsort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[94])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
-    @ccall $(POINTERS[92])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[95])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_compact(queue, dst, src, mask, flags, count_out) =
+    @ccall $(POINTERS[96])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_filter(queue, src, mask, flags, out) =
+    @ccall $(POINTERS[97])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_from_arrow(queue, schema, array, flags, out) =
+    @ccall $(POINTERS[98])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_to_arrow(queue, table, flags, schema, array) =
+    @ccall $(POINTERS[99])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_table_wrap(format, rows, offset, validity, values, bytes, out) =
+    @ccall $(POINTERS[100])(format::Cstring, rows::Int64, offset::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_from_columns(rows, count, names, columns, out) =
+    @ccall $(POINTERS[101])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_concatenate(count, tables, out) =
+    @ccall $(POINTERS[102])(count::Int64, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_rows(table) =
+    @ccall $(POINTERS[103])(table::Ptr{Cvoid})::Int64
+ixv_table_columns(table) =
+    @ccall $(POINTERS[104])(table::Ptr{Cvoid})::Int32
+ixv_table_name(table) =
+    @ccall $(POINTERS[105])(table::Ptr{Cvoid})::Cstring
+ixv_table_format(table) =
+    @ccall $(POINTERS[106])(table::Ptr{Cvoid})::Cstring
+ixv_table_null_count(table) =
+    @ccall $(POINTERS[107])(table::Ptr{Cvoid})::Int64
+ixv_table_device_type(table) =
+    @ccall $(POINTERS[108])(table::Ptr{Cvoid})::Int32
+ixv_table_device_id(table) =
+    @ccall $(POINTERS[109])(table::Ptr{Cvoid})::Int32
+ixv_table_buffer(table, buffer) =
+    @ccall $(POINTERS[110])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+ixv_table_offset(table) =
+    @ccall $(POINTERS[111])(table::Ptr{Cvoid})::Int64
+ixv_table_has_dictionary(table) =
+    @ccall $(POINTERS[112])(table::Ptr{Cvoid})::Int32
+ixv_table_column(table, column, out) =
+    @ccall $(POINTERS[113])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_dictionary(table, out) =
+    @ccall $(POINTERS[114])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_values(table, out) =
+    @ccall $(POINTERS[115])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_to_device(queue, table, out) =
+    @ccall $(POINTERS[116])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_to_host(queue, table, out) =
+    @ccall $(POINTERS[117])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_read_row(queue, table, row, out) =
+    @ccall $(POINTERS[118])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_filter(queue, table, mask, flags, out) =
+    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_take(queue, table, index, flags, out) =
+    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_fill(queue, format, value, size, rows, out) =
+    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -21,6 +21,11 @@ pub struct ixv_functor {
 }
 
 #[repr(C)]
+pub struct ixv_table {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
 pub struct ixv_error {
     _opaque: [u8; 0],
 }
@@ -133,6 +138,7 @@ pub const IXV_DLPACK_LEGACY: u32 = 0x4000;
 pub const IXV_DESCENDING: u32 = 0x8000;
 pub const IXV_STATE_BY_VALUE: u32 = 0x10000;
 pub const IXV_STATE_BY_REFERENCE: u32 = 0x20000;
+pub const IXV_ARROW_DEVICE: u32 = 0x40000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
@@ -154,6 +160,7 @@ pub const IXV_FAULT_DIVISION: i32 = 101;
 pub const IXV_FAULT_CAST: i32 = 102;
 pub const IXV_FAULT_POWER: i32 = 103;
 pub const IXV_FAULT_FUNCTOR: i32 = 104;
+pub const IXV_FAULT_CAPACITY: i32 = 105;
 
 #[rustfmt::skip]
 extern "C" {
@@ -203,6 +210,7 @@ extern "C" {
     pub fn ixv_to_dlpack(array: *mut ixv_array, flags: u32, out: *mut *mut c_void) -> *mut ixv_error;
     pub fn ixv_view(parent: *mut ixv_array, axis: i32, index: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_view_paired(parent: *mut ixv_array, count: i32, axes: *const i32, indices: *const *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_view_masked(parent: *mut ixv_array, mask: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_slice(parent: *mut ixv_array, axis: i32, start: i64, count: i64, step: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_select(parent: *mut ixv_array, axis: i32, position: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_permute(parent: *mut ixv_array, ndim: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
@@ -219,6 +227,8 @@ extern "C" {
     pub fn ixv_binary(op: i32, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_where(condition: *mut ixv_array, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_cast(a: *mut ixv_array, dtype: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_range(first: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_bits(bytes: *mut ixv_array, offset: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_array_kind(array: *const ixv_array) -> i32;
     pub fn ixv_array_dtype(array: *const ixv_array) -> i32;
     pub fn ixv_array_ndim(array: *const ixv_array) -> i32;
@@ -249,4 +259,30 @@ extern "C" {
     pub fn ixv_sort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_argsort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_sort_by_key(queue: *mut ixv_queue, keys: *mut ixv_array, values: *mut ixv_array, less: *mut ixv_functor, flags: u32, keys_out: *mut *mut ixv_array, values_out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_compact(queue: *mut ixv_queue, dst: *mut ixv_array, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, count_out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_filter(queue: *mut ixv_queue, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_table_from_arrow(queue: *mut ixv_queue, schema: *const c_void, array: *mut c_void, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_to_arrow(queue: *mut ixv_queue, table: *mut ixv_table, flags: u32, schema: *mut c_void, array: *mut c_void) -> *mut ixv_error;
+    pub fn ixv_table_wrap(format: *const c_char, rows: i64, offset: i64, validity: *mut ixv_array, values: *mut ixv_array, bytes: *mut ixv_array, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_from_columns(rows: i64, count: i32, names: *const *const c_char, columns: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_concatenate(count: i64, tables: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_rows(table: *const ixv_table) -> i64;
+    pub fn ixv_table_columns(table: *const ixv_table) -> i32;
+    pub fn ixv_table_name(table: *const ixv_table) -> *const c_char;
+    pub fn ixv_table_format(table: *const ixv_table) -> *const c_char;
+    pub fn ixv_table_null_count(table: *const ixv_table) -> i64;
+    pub fn ixv_table_device_type(table: *const ixv_table) -> i32;
+    pub fn ixv_table_device_id(table: *const ixv_table) -> i32;
+    pub fn ixv_table_buffer(table: *const ixv_table, buffer: i32) -> *const c_void;
+    pub fn ixv_table_offset(table: *const ixv_table) -> i64;
+    pub fn ixv_table_has_dictionary(table: *const ixv_table) -> i32;
+    pub fn ixv_table_column(table: *mut ixv_table, column: i32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_dictionary(table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_values(table: *mut ixv_table, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_table_to_device(queue: *mut ixv_queue, table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_to_host(queue: *mut ixv_queue, table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_read_row(queue: *mut ixv_queue, table: *mut ixv_table, row: i64, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_filter(queue: *mut ixv_queue, table: *mut ixv_table, mask: *mut ixv_array, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_take(queue: *mut ixv_queue, table: *mut ixv_table, index: *mut ixv_array, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_fill(queue: *mut ixv_queue, format: *const c_char, value: *const c_void, size: i64, rows: i64, out: *mut *mut ixv_table) -> *mut ixv_error;
 }

@@ -90,11 +90,11 @@ template <class Rule, class T, class V> DEVICE T combine_peers(u32 peers, T old,
 }
 
 /* An element of under 4 bytes is exchanged as part of the word around it. */
-template <class T, class Word> struct Cell {
+template <class T, class Word> struct Subword {
     Word *word;
     int shift;
 
-    DEVICE explicit Cell(T *target) {
+    DEVICE explicit Subword(T *target) {
         size_t within = (size_t)target % sizeof(Word);
         word = (Word *)((char *)target - within);
         shift = sizeof(T) < sizeof(Word) ? 8 * (int)within : 0;
@@ -110,9 +110,9 @@ template <class T, class Word> struct Cell {
 };
 
 template <class Rule, class Word, class T, class V> DEVICE void update_word(T *target, V value) {
-    Cell<T, Word> cell(target);
-    Word seen = *(volatile Word *)cell.word;
-    Word found = cell.exchange(seen, Rule::combine(cell.get(seen), value));
+    Subword<T, Word> subword(target);
+    Word seen = *(volatile Word *)subword.word;
+    Word found = subword.exchange(seen, Rule::combine(subword.get(seen), value));
     if (found == seen)
         return;
     u32 peers = __match_any_sync(__activemask(), (u64)target);
@@ -120,9 +120,9 @@ template <class Rule, class Word, class T, class V> DEVICE void update_word(T *t
     found = warp_read(peers, found, leader);
     do {
         seen = found;
-        T result = combine_peers<Rule>(peers, cell.get(seen), value);
+        T result = combine_peers<Rule>(peers, subword.get(seen), value);
         if (warp_lane() == leader)
-            found = cell.exchange(seen, result);
+            found = subword.exchange(seen, result);
         found = warp_read(peers, found, leader);
     } while (found != seen);
 }

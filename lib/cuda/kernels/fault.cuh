@@ -26,6 +26,7 @@ DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 coun
     u32 total = warp_sum(count);
     if (!count || culprit.element != first)
         return;
+    first += (u64)launch.pass.phase << 48; /* past every element, and short of AFTER_ELEMENTS */
     Record *record = global<Record>((u64)launch.record);
     volatile u64 &earliest = record->earliest;
     atomicAdd(&record->count, total * launch.weight);

@@ -93,6 +93,16 @@ DEVICE void assign(Lanes<T> lanes, const Thread &thread, T *base, Offset offset)
     store<REACH>(lanes, Permit < !ZEROES, ZEROES ? 0 : TESTS > {thread}, base, offset);
 }
 
+/* A group of a warp is 32 neighbours, and so one word of bits. */
+template <class Offset>
+DEVICE void pack(const Lanes<b8> &lanes, const Thread &thread, u32 *base, Offset offset) {
+    EACH_GROUP (g) {
+        u32 word = __ballot_sync(WHOLE_WARP, lanes.at[g][0] && Permit<true, TESTS>{thread}(g, 0));
+        if (warp_lane() == 0 && thread.has(g, 0))
+            base[(u64)offset(g, 0) / 32] = word;
+    }
+}
+
 template <class Rule, int REACH, class T, class V, class May, class Offset>
 DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE) {

@@ -102,6 +102,8 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
 #define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
     assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
 
+#define PACK(r, reach, streamed, base, offset) pack(r, thread, global<u32>(base), OFFSET(offset));
+
 /* How an update combines a stored element with a value, which may be of a wider type, and how it pools two
  * values. The generated text has the two expressions in COMBINED and POOLED. */
 #define RULE(combining, subtracts, assigns, Stored, StoredPart, stored_family, Type, Part, family, Unsigned) \

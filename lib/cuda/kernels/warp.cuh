@@ -50,15 +50,20 @@ DEVICE u32 lanes_below() {
     return (1U << warp_lane()) - 1;
 }
 
-/* The sum of the values of the threads before this one in the block, and in `total` of them all. It has two
- * barriers. */
-template <class T> DEVICE T block_sum_before(T value, T &total) {
-    __shared__ T warp_sums[BLOCK_THREADS / 32];
-    T sum = value;
+/* The sum of the values of this lane and those before it. */
+template <class T> DEVICE T warp_sum_through(T sum) {
     for (int distance = 1; distance < 32; distance *= 2) {
         T earlier = __shfl_up_sync(WHOLE_WARP, sum, distance);
         sum += warp_lane() >= distance ? earlier : 0;
     }
+    return sum;
+}
+
+/* The sum of the values of the threads before this one in the block, and in `total` of them all. It has two
+ * barriers. */
+template <class T> DEVICE T block_sum_before(T value, T &total) {
+    __shared__ T warp_sums[BLOCK_THREADS / 32];
+    T sum = warp_sum_through(value);
     __syncthreads();
     if (warp_lane() == 31)
         warp_sums[threadIdx.x / 32] = sum;

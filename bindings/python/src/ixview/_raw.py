@@ -116,6 +116,7 @@ IXV_DLPACK_LEGACY = 0x4000
 IXV_DESCENDING = 0x8000
 IXV_STATE_BY_VALUE = 0x10000
 IXV_STATE_BY_REFERENCE = 0x20000
+IXV_ARROW_DEVICE = 0x40000
 IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
@@ -137,6 +138,7 @@ IXV_FAULT_DIVISION = 101
 IXV_FAULT_CAST = 102
 IXV_FAULT_POWER = 103
 IXV_FAULT_FUNCTOR = 104
+IXV_FAULT_CAPACITY = 105
 
 ixv_release_callback = CFUNCTYPE(None, c_void_p)
 ixv_host_function = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int32, POINTER(c_int32), POINTER(c_void_p))
@@ -377,6 +379,12 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
+    library.ixv_view_masked.restype = c_void_p
+    library.ixv_view_masked.argtypes = [
+        c_void_p,  # parent
+        c_void_p,  # mask
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_slice.restype = c_void_p
     library.ixv_slice.argtypes = [
         c_void_p,  # parent
@@ -470,6 +478,19 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_cast.argtypes = [
         c_void_p,  # a
         c_int32,  # dtype
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_range.restype = c_void_p
+    library.ixv_range.argtypes = [
+        c_int64,  # first
+        c_int64,  # count
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_bits.restype = c_void_p
+    library.ixv_bits.argtypes = [
+        c_void_p,  # bytes
+        c_int64,  # offset
+        c_int64,  # count
         POINTER(c_void_p),  # out
     ]
     library.ixv_array_kind.restype = c_int32
@@ -680,5 +701,163 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # keys_out
         POINTER(c_void_p),  # values_out
+    ]
+    library.ixv_compact.restype = c_void_p
+    library.ixv_compact.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # dst
+        c_void_p,  # src
+        c_void_p,  # mask
+        c_uint32,  # flags
+        POINTER(c_void_p),  # count_out
+    ]
+    library.ixv_filter.restype = c_void_p
+    library.ixv_filter.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_void_p,  # mask
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_from_arrow.restype = c_void_p
+    library.ixv_table_from_arrow.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # schema
+        c_void_p,  # array
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_to_arrow.restype = c_void_p
+    library.ixv_table_to_arrow.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        c_uint32,  # flags
+        c_void_p,  # schema
+        c_void_p,  # array
+    ]
+    library.ixv_table_wrap.restype = c_void_p
+    library.ixv_table_wrap.argtypes = [
+        c_char_p,  # format
+        c_int64,  # rows
+        c_int64,  # offset
+        c_void_p,  # validity
+        c_void_p,  # values
+        c_void_p,  # bytes
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_from_columns.restype = c_void_p
+    library.ixv_table_from_columns.argtypes = [
+        c_int64,  # rows
+        c_int32,  # count
+        POINTER(c_char_p),  # names
+        POINTER(c_void_p),  # columns
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_concatenate.restype = c_void_p
+    library.ixv_table_concatenate.argtypes = [
+        c_int64,  # count
+        POINTER(c_void_p),  # tables
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_rows.restype = c_int64
+    library.ixv_table_rows.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_columns.restype = c_int32
+    library.ixv_table_columns.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_name.restype = c_char_p
+    library.ixv_table_name.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_format.restype = c_char_p
+    library.ixv_table_format.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_null_count.restype = c_int64
+    library.ixv_table_null_count.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_device_type.restype = c_int32
+    library.ixv_table_device_type.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_device_id.restype = c_int32
+    library.ixv_table_device_id.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_buffer.restype = c_void_p
+    library.ixv_table_buffer.argtypes = [
+        c_void_p,  # table
+        c_int32,  # buffer
+    ]
+    library.ixv_table_offset.restype = c_int64
+    library.ixv_table_offset.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_has_dictionary.restype = c_int32
+    library.ixv_table_has_dictionary.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_column.restype = c_void_p
+    library.ixv_table_column.argtypes = [
+        c_void_p,  # table
+        c_int32,  # column
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_dictionary.restype = c_void_p
+    library.ixv_table_dictionary.argtypes = [
+        c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_values.restype = c_void_p
+    library.ixv_table_values.argtypes = [
+        c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_to_device.restype = c_void_p
+    library.ixv_table_to_device.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_to_host.restype = c_void_p
+    library.ixv_table_to_host.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_read_row.restype = c_void_p
+    library.ixv_table_read_row.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        c_int64,  # row
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_filter.restype = c_void_p
+    library.ixv_table_filter.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        c_void_p,  # mask
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_take.restype = c_void_p
+    library.ixv_table_take.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        c_void_p,  # index
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_fill.restype = c_void_p
+    library.ixv_table_fill.argtypes = [
+        c_void_p,  # queue
+        c_char_p,  # format
+        c_void_p,  # value
+        c_int64,  # size
+        c_int64,  # rows
+        POINTER(c_void_p),  # out
     ]
     return library

@@ -1,0 +1,67 @@
+/* The kernel reads the cells from page-locked host memory and writes the values there, so nothing is copied.
+ * With unified addressing, such memory has the same address on the device. */
+#include "cuda/cells.h"
+
+#include "cuda/kernels/row_jobs.h"
+#include "cuda/primitives.h"
+#include "cuda/staging.h"
+
+enum { SLOT_ALIGNMENT = 64 };
+
+static const Skeleton skeleton = {"cells", {"ixview_find_cells"}};
+
+typedef struct Request {
+    CellJob job;
+    Found *found;
+    Error *(*use)(void *context);
+    void *context;
+} Request;
+
+/* The slots come first in `room`, and then the cells. */
+static Error *run(const CudaStream *self, const Request *request, char *room) {
+    CellJob job = request->job;
+    job.slots = room;
+    job.cells = memcpy(room + job.count * job.slot_size, job.cells, job.count * sizeof(Cell));
+    Functions functions;
+    TRY(primitive_find(self, &skeleton, (Variant){0}, &functions));
+    TRY(stream_launch(self, functions.at[0], divide_up(job.count, BLOCK_WARPS), 0, &job));
+    Error *error = CU_ERROR(cuStreamSynchronize, stream_handle(self));
+    if (error) { /* the room must not be given back under the kernel */
+        (void)CU(cuStreamSynchronize, stream_handle(self));
+        return error;
+    }
+    for (u32 k = 0; k < job.count; k++) {
+        const Found *slot = (const Found *)(job.slots + k * job.slot_size);
+        request->found[k] = *slot;
+        if (slot->on_host)
+            request->found[k].data = (const char *)(slot + 1);
+    }
+    return request->use(request->context);
+}
+
+static Error *run_with_room(const CudaStream *self, const Request *request) {
+    size_t size = request->job.count * (request->job.slot_size + sizeof(Cell));
+    if (size > STAGING_LARGEST) {
+        void *room;
+        CU_TRY(cuMemHostAlloc, &room, size, 0);
+        Error *error = run(self, request, room);
+        (void)CU(cuMemFreeHost, room);
+        return error;
+    }
+    Chunk *chunk;
+    TRY(staging_take(self->gpu, STAGING_LARGEST, self->id, &chunk));
+    Error *error = run(self, request, chunk->data);
+    staging_return(self->gpu, chunk);
+    return error;
+}
+
+Error *cuda_find_cells(Stream *stream, const Cell *cells, int count, u64 row, Found *found,
+                       Error *(*use)(void *context), void *context) {
+    const CudaStream *self = (CudaStream *)stream;
+    int64_t lines = (STAGING_LARGEST / count - (int64_t)sizeof(Cell)) / SLOT_ALIGNMENT;
+    Request request = {
+        {cells, NULL, row, (u64)(lines < 1 ? 1 : lines) * SLOT_ALIGNMENT, (u32)count}, found, use, context};
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, run_with_room(self, &request));
+}

@@ -1,0 +1,33 @@
+/* The arguments of the kernels that select rows. */
+#ifndef CUDA_KERNELS_ROW_JOBS_H
+#define CUDA_KERNELS_ROW_JOBS_H
+
+#include "cuda/kernels/launch.h"
+#include "scalar/cells.h"
+
+enum {
+    BLOCK_WARPS = BLOCK_THREADS / 32,
+    LANE_GROUPS = TILE_GROUPS / 32, /* where a warp has a tile */
+};
+
+typedef struct PartJob {
+    Launch launch; /* not of a tally */
+    Selection selection;
+    Part part;
+    u64 *total; /* of a tally */
+} PartJob;
+
+typedef struct CountJob {
+    Launch launch;
+    RowCount count;
+} CountJob;
+
+/* Both pointers are to host memory. A slot has a Found, and then the value if that fits. */
+typedef struct CellJob {
+    const Cell *cells;
+    char *slots;
+    u64 row, slot_size;
+    u32 count;
+} CellJob;
+
+#endif

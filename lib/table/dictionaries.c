@@ -1,0 +1,159 @@
+/* The dictionaries are laid end to end, and each value that came before is left out. */
+#include "table/dictionaries.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+typedef struct Merge {
+    Table *table;
+    const Run *runs;
+    int64_t count;
+    Run *sources;    /* the dictionaries, each listed once for neighbours that share it */
+    Table *all;      /* those, joined */
+    int64_t *places; /* of each of its values in the result */
+    int64_t *slots;  /* a hash table of rows of `all`, plus one */
+    Run *kept;
+} Merge;
+
+static bool same_memory(const Table *a, const Table *b) {
+    if (a->rows != b->rows || a->offset != b->offset || a->column_count != b->column_count ||
+        !a->dictionary != !b->dictionary || strcmp(a->field->format, b->field->format) != 0)
+        return false;
+    for (int k = 0; k < BUFFERS; k++)
+        if (a->buffers[k].data != b->buffers[k].data)
+            return false;
+    for (int k = 0; k < a->column_count; k++)
+        if (!same_memory(a->columns[k], b->columns[k]))
+            return false;
+    return !a->dictionary || same_memory(a->dictionary, b->dictionary);
+}
+
+static bool starts_anew(const Run *runs, int64_t k) {
+    return !k || !same_memory(runs[k].table->dictionary, runs[k - 1].table->dictionary);
+}
+
+/* A null has no data. A bit becomes a byte. */
+static Found value_at(const Table *table, int64_t row) {
+    Found found = cell_at(table_cell(table), (u64)row);
+    if (found.finding != FOUND_VALUE)
+        return (Found){.finding = FOUND_NULL};
+    if (table_type(table)->kind == PART_BITS)
+        found.data = bit_at(table_bits(table, VALUES), (u64)row) ? "1" : "0";
+    return found;
+}
+
+static uint64_t hash_row(const Table *table, int64_t row) {
+    Found value = value_at(table, row);
+    uint64_t hash = hash_bytes(value.finding, value.data, value.size);
+    for (int k = 0; value.finding == FOUND_VALUE && k < table->column_count; k++)
+        hash = hash_word(hash, hash_row(table->columns[k], row));
+    return hash;
+}
+
+static bool same_rows(const Table *table, int64_t a, int64_t b) {
+    Found left = value_at(table, a), right = value_at(table, b);
+    if (left.finding != right.finding || left.size != right.size ||
+        (left.size && memcmp(left.data, right.data, left.size) != 0))
+        return false;
+    for (int k = 0; left.finding == FOUND_VALUE && k < table->column_count; k++)
+        if (!same_rows(table->columns[k], a, b))
+            return false;
+    return true;
+}
+
+/* Fills in `places` and `kept`, and returns how many runs that has. */
+static int64_t find_distinct(const Merge *self, uint64_t mask) {
+    int64_t distinct = 0, count = 0;
+    for (int64_t row = 0; row < self->all->rows; row++) {
+        uint64_t slot = hash_row(self->all, row) & mask;
+        while (self->slots[slot] && !same_rows(self->all, self->slots[slot] - 1, row))
+            slot = (slot + 1) & mask;
+        if (self->slots[slot]) {
+            self->places[row] = self->places[self->slots[slot] - 1];
+            continue;
+        }
+        self->slots[slot] = row + 1;
+        self->places[row] = distinct++;
+        if (!count || self->kept[count - 1].first + self->kept[count - 1].rows != row)
+            self->kept[count++] = (Run){self->all, row, 0};
+        self->kept[count - 1].rows++;
+    }
+    return count;
+}
+
+/* `places` are those of the run's own dictionary. */
+static Error *renumber(const Merge *self, const Run *run, int64_t start, const int64_t *places) {
+    const Table *table = self->table;
+    Keys indices = {table->buffers[VALUES].data, (u64)table->rows, (int)table_type(table)->width};
+    int64_t size = run->table->dictionary->rows;
+    for (int64_t k = 0; table->field->flags & SCHEMA_ORDERED && k < size; k++)
+        if (places[k] != k)
+            return error_new(IXV_ERROR_TYPE,
+                             "%s has ordered dictionaries that differ, so they cannot be merged",
+                             COLUMN_TEXT(table));
+    for (int64_t row = start; row < start + run->rows; row++) {
+        bool valid = bit_at(table_bits(table, VALIDITY), (u64)row);
+        u64 index = key_at(indices, (u64)row);
+        if (valid && index >= (u64)lesser(size, table_index_limit(table)))
+            return table_stray_index(table, row, size);
+        int64_t place = valid ? places[index] : 0;
+        memcpy(indices.data + row * indices.size, &place, (size_t)indices.size); /* its low bytes */
+    }
+    return NULL;
+}
+
+static Error *merge_sources(Merge *self, int64_t sources) {
+    TRY(table_join(self->sources, sources, &self->all));
+    size_t rows = (size_t)self->all->rows, slots = 2;
+    while (slots < 2 * rows)
+        slots *= 2;
+    self->places = memory_zeroed((rows + slots) * sizeof(int64_t));
+    self->kept = memory_allocate((rows + 1) * sizeof(Run));
+    if (!self->places || !self->kept)
+        return error_no_memory();
+    self->slots = self->places + rows;
+    self->kept[0] = (Run){self->all, 0, 0};
+    int64_t runs = find_distinct(self, slots - 1);
+    Table *table = self->table, *merged;
+    TRY(table_join(self->kept, runs ? runs : 1, &merged));
+    TRY(table_add_dictionary(table, merged));
+    if (merged->rows > table_index_limit(table))
+        return error_new(IXV_ERROR_OVERFLOW,
+                         "the dictionaries of %s have %" PRId64
+                         " values between them, which %s cannot number",
+                         COLUMN_TEXT(table), merged->rows, dtype_name(table_type(table)->dtype));
+    for (int64_t k = 0, start = 0, first = 0; k < self->count; start += self->runs[k++].rows) {
+        first += k && starts_anew(self->runs, k) ? self->runs[k - 1].table->dictionary->rows : 0;
+        TRY(renumber(self, &self->runs[k], start, self->places + first));
+    }
+    return NULL;
+}
+
+static Error *merge(Merge *self) {
+    int64_t sources = 0;
+    for (int64_t k = 0; k < self->count; k++) {
+        Table *dictionary = self->runs[k].table->dictionary;
+        if (starts_anew(self->runs, k))
+            self->sources[sources++] = (Run){dictionary, 0, dictionary->rows};
+    }
+    if (sources > 1)
+        return merge_sources(self, sources);
+    Table *dictionary;
+    TRY(table_from_zero(self->runs->table->dictionary, &dictionary));
+    return table_add_dictionary(self->table, dictionary);
+}
+
+Error *dictionaries_merge(Table *table, const Run *runs, int64_t count) {
+    Merge self = {.table = table,
+                  .runs = runs,
+                  .count = count,
+                  .sources = memory_allocate((size_t)count * sizeof(Run))};
+    Error *error = self.sources ? merge(&self) : error_no_memory();
+    memory_free(self.sources);
+    memory_free(self.places);
+    memory_free(self.kept);
+    handle_release(self.all);
+    return error;
+}

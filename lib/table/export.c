@@ -1,0 +1,147 @@
+/* A consumer may move a child out and release it on its own, so each node holds its own reference. */
+#include "base/memory.h"
+#include "table/arrow.h"
+
+/* The dictionary, if there is one, is the only part. Pointers to the parts follow them. */
+typedef struct SchemaExport {
+    Field *field;
+    int count;
+    ForeignSchema parts[];
+} SchemaExport;
+
+typedef struct ArrayExport {
+    Table *table;
+    Buffer *event;
+    const void *buffers[BUFFERS];
+    int count;
+    ForeignArray parts[];
+} ArrayExport;
+
+static int count_parts(const Table *table) {
+    return table->dictionary ? 1 : table->column_count;
+}
+
+static Table *part_of(const Table *table, int k) {
+    return table->dictionary ? table->dictionary : table->columns[k];
+}
+
+static void release_schema(ForeignSchema *schema) {
+    SchemaExport *export = schema->private_data;
+    for (ForeignSchema *part = export->parts; part < export->parts + export->count; part++)
+        if (part->release)
+            part->release(part);
+    handle_release(export->field);
+    memory_free(export);
+    schema->release = NULL;
+}
+
+static void release_array(ForeignArray *array) {
+    ArrayExport *export = array->private_data;
+    for (ForeignArray *part = export->parts; part < export->parts + export->count; part++)
+        if (part->release)
+            part->release(part);
+    buffer_disown(export->event);
+    handle_release(export->table);
+    memory_free(export);
+    array->release = NULL;
+}
+
+/* These two may fail with `out` filled in and still to be released. */
+static Error *export_schema(const Table *table, ForeignSchema *out) {
+    int count = count_parts(table);
+    SchemaExport *export =
+        memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignSchema) + sizeof(void *)));
+    if (!export)
+        return error_no_memory();
+    Field *field = export->field = table->field;
+    handle_retain(field);
+    export->count = count;
+    *out = (ForeignSchema){.format = field->format,
+                           .name = field->name,
+                           .metadata = field->metadata,
+                           .flags = field->flags | (table->null_count > 0 ? SCHEMA_NULLABLE : 0),
+                           .n_children = table->column_count,
+                           .children = (ForeignSchema **)(export->parts + count),
+                           .dictionary = table->dictionary ? export->parts : NULL,
+                           .release = release_schema,
+                           .private_data = export};
+    for (int k = 0; k < count; k++)
+        TRY(export_schema(part_of(table, k), out->children[k] = &export->parts[k]));
+    return NULL;
+}
+
+/* Arrow adds a struct's offset, `shift`, to its columns' own. One with no validity adds none, as a record
+ * batch must not. */
+static Error *export_array(Table *table, int64_t shift, ForeignArray *out) {
+    static const int64_t no_offsets = 0;
+    int count = count_parts(table);
+    ArrayExport *export =
+        memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignArray) + sizeof(void *)));
+    if (!export)
+        return error_no_memory();
+    export->table = table_retained(table);
+    export->count = count;
+    const Type *type = table_type(table);
+    for (int k = 0; k < BUFFERS; k++)
+        export->buffers[k] = table_expose(table, k);
+    if (type->kind == PART_TEXT && !export->buffers[VALUES] && table->device.type == IXV_CPU)
+        export->buffers[VALUES] = &no_offsets;
+    int64_t offset = type->kind == PART_NONE && !export->buffers[VALIDITY] ? shift : table->offset;
+    int64_t nulls = shift && export->buffers[VALIDITY] ? -1 : table->null_count;
+    *out = (ForeignArray){.length = shift + table->rows,
+                          .null_count = type_is_null(type) ? shift + table->rows : nulls,
+                          .offset = offset - shift,
+                          .n_buffers = type_buffers(type),
+                          .n_children = table->column_count,
+                          .buffers = export->buffers,
+                          .children = (ForeignArray **)(export->parts + count),
+                          .dictionary = table->dictionary ? export->parts : NULL,
+                          .release = release_array,
+                          .private_data = export};
+    for (int k = 0; k < count; k++)
+        TRY(export_array(part_of(table, k), type->is_struct ? offset : 0,
+                         out->children[k] = &export->parts[k]));
+    return NULL;
+}
+
+static Error *record_event(Queue *queue, const Table *table, Buffer **event) {
+    TRY(queue_require_waiting(queue, "an array with an event"));
+    TRY(table_use(queue, table));
+    return queue->stream->backend->record_event(queue->stream, event);
+}
+
+static Error *export_placed(Queue *queue, Table *table, PlacedArray *out) {
+    TRY(export_array(table, 0, &out->array));
+    out->device_type = table->device.type;
+    out->device_id = table->device.type == IXV_CPU ? -1 : table->device.id;
+    if (table->device.type == IXV_CPU)
+        return NULL;
+    ArrayExport *export = out->array.private_data;
+    TRY(queue_begin(queue));
+    TRY(queue_end(queue, record_event(queue, table, &export->event)));
+    out->sync_event = &export->event->data;
+    return NULL;
+}
+
+Error *table_export(Queue *queue, Table *table, bool placed, ForeignSchema *schema, ForeignArray *array) {
+    if (array && !placed && table->device.type != IXV_CPU)
+        return error_new(
+            IXV_ERROR_DEVICE,
+            "the table is on %s, which an ArrowArray cannot say. Bring it to the host, or ask for an "
+            "ArrowDeviceArray.",
+            DEVICE_TEXT(table->device));
+    TRY(array ? table_check_device(queue, table) : NULL);
+    ForeignSchema described = {0};
+    PlacedArray filled = {0};
+    Error *error = schema ? export_schema(table, &described) : NULL;
+    error = error || !array ? error : export_placed(queue, table, &filled);
+    if (error && described.release)
+        described.release(&described);
+    if (error && filled.array.release)
+        filled.array.release(&filled.array);
+    if (schema)
+        *schema = described;
+    if (array)
+        memcpy(array, &filled, placed ? sizeof filled : sizeof filled.array);
+    return error;
+}

@@ -1,0 +1,190 @@
+#include "table/join.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "table/dictionaries.h"
+
+/* The bits of `out` from `at` on are zero. Returns how many ones it wrote. */
+static int64_t append_bits(u8 *out, int64_t at, Bits bits, int64_t first, int64_t count) {
+    int64_t ones = 0;
+    for (int64_t done = 0; done < count;) {
+        u32 shift = (u32)((at + done) % 8), taken = (u32)lesser(8 - shift, count - done);
+        u32 word = bits_at(bits, (u64)(first + done), taken);
+        out[(at + done) / 8] |= (u8)(word << shift);
+        ones += COUNT_ONES(word);
+        done += taken;
+    }
+    return ones;
+}
+
+static Error *join_bits(Table *table, int buffer, const Run *runs, int64_t count, int64_t *ones) {
+    size_t size = (size_t)divide_up(table->rows, 64) * 8;
+    TRY(table_allocate(NULL, table, buffer, size));
+    u8 *out = memset(table->buffers[buffer].data, 0, size);
+    *ones = 0;
+    for (int64_t k = 0, at = 0; k < count; at += runs[k++].rows)
+        *ones += append_bits(out, at, table_bits(runs[k].table, buffer), runs[k].first, runs[k].rows);
+    return NULL;
+}
+
+static Error *join_validity(Table *table, const Run *runs, int64_t count) {
+    bool any = false;
+    for (int64_t k = 0; k < count; k++)
+        any |= runs[k].table->buffers[VALIDITY].data != NULL;
+    if (!any)
+        return NULL;
+    int64_t valid;
+    TRY(join_bits(table, VALIDITY, runs, count, &valid));
+    table->null_count = table->rows - valid;
+    if (!table->null_count) {
+        buffer_disown(table->buffers[VALIDITY].owner);
+        table->buffers[VALIDITY] = (Stored){0};
+    }
+    return NULL;
+}
+
+/* Where a run's bytes start, and in `*length` how many there are. */
+static int64_t bytes_of_run(const Run *run, int64_t *length) {
+    Part text = table_values_part(run->table);
+    int64_t begin = run->rows ? offset_at(&text, (u64)run->first) : 0;
+    *length = run->rows ? offset_at(&text, (u64)(run->first + run->rows)) - begin : 0;
+    return begin;
+}
+
+Error *table_check_bytes(const Table *table, u64 bytes) {
+    if (bytes > (u64)MAX_ELEMENTS)
+        return error_new(IXV_ERROR_LIMIT, "%s would have %" PRIu64 " bytes, and the limit is 2^56",
+                         COLUMN_TEXT(table), bytes);
+    if (table_type(table)->width == 8 || bytes <= INT32_MAX)
+        return NULL;
+    return error_new(IXV_ERROR_OVERFLOW,
+                     "%s would have %" PRIu64
+                     " bytes, which its 32-bit offsets do not reach. Give it a large "
+                     "string or large binary type.",
+                     COLUMN_TEXT(table), bytes);
+}
+
+static Error *join_text(Table *table, const Run *runs, int64_t count) {
+    u64 total = 0;
+    int64_t length;
+    for (int64_t k = 0; k < count; k++) {
+        bytes_of_run(&runs[k], &length);
+        TRY(table_check_bytes(table, (u64)length));
+        TRY(table_check_bytes(table, total += (u64)length));
+    }
+    TRY(table_allocate(NULL, table, BYTES, total));
+    Part out = {.width = (u64)table_type(table)->width, .out = table->buffers[VALUES].data};
+    put_offset(&out, 0, 0);
+    for (int64_t k = 0, row = 0, at = 0; k < count; row += runs[k++].rows, at += length) {
+        Part in = table_values_part(runs[k].table);
+        int64_t begin = bytes_of_run(&runs[k], &length);
+        for (int64_t j = 1; j <= runs[k].rows; j++)
+            put_offset(&out, (u64)(row + j), (u64)(offset_at(&in, (u64)(runs[k].first + j)) - begin + at));
+        if (length)
+            memcpy(table->buffers[BYTES].data + at, in.bytes + begin, (size_t)length);
+    }
+    return NULL;
+}
+
+static Error *join_values(Table *table, const Run *runs, int64_t count) {
+    const Type *type = table_type(table);
+    int64_t ones;
+    size_t size;
+    if (type->kind == PART_NONE)
+        return NULL;
+    if (type->kind == PART_BITS)
+        return join_bits(table, VALUES, runs, count, &ones);
+    TRY(type_values_size(type, table->rows, &size));
+    TRY(table_allocate(NULL, table, VALUES, size));
+    if (type->kind == PART_TEXT)
+        return join_text(table, runs, count);
+    for (int64_t k = 0, row = 0; k < count; row += runs[k++].rows)
+        if (runs[k].rows && type->width)
+            memcpy(table->buffers[VALUES].data + row * type->width,
+                   table_values_part(runs[k].table).in + runs[k].first * type->width,
+                   (size_t)(runs[k].rows * type->width));
+    return NULL;
+}
+
+static Error *join_columns(Table *table, const Run *runs, int64_t count, Run *parts) {
+    for (int column = 0; column < runs->table->column_count; column++) {
+        for (int64_t k = 0; k < count; k++) {
+            parts[k] = (Run){runs[k].table->columns[column], runs[k].first, runs[k].rows};
+            const char *name = parts[k].table->field->name;
+            if (strcmp(name, parts->table->field->name) != 0)
+                return error_new(IXV_ERROR_TYPE,
+                                 "table %" PRId64 " has a column \"%.160s\" in the place of %s", k, name,
+                                 COLUMN_TEXT(parts->table));
+        }
+        Table *joined;
+        TRY(table_join(parts, count, &joined));
+        TRY(table_add_column(table, joined));
+    }
+    return NULL;
+}
+
+static Error *fill(Table *table, const Run *runs, int64_t count) {
+    TRY(join_validity(table, runs, count));
+    TRY(join_values(table, runs, count));
+    if (runs->table->dictionary)
+        return dictionaries_merge(table, runs, count);
+    Run *parts = memory_allocate((size_t)count * sizeof *parts);
+    Error *error = parts ? join_columns(table, runs, count, parts) : error_no_memory();
+    memory_free(parts);
+    return error;
+}
+
+static Error *check_alike(const Table *first, const Table *other, int64_t number) {
+    if (other->device.type != IXV_CPU)
+        return error_new(IXV_ERROR_DEVICE, "table %" PRId64 " is on %s. Bring it to the host first.", number,
+                         DEVICE_TEXT(other->device));
+    if (!strcmp(first->field->format, other->field->format) && first->column_count == other->column_count &&
+        !first->dictionary == !other->dictionary)
+        return NULL;
+    return error_new(
+        IXV_ERROR_TYPE,
+        "%s has the format \"%.100s\"%s and %d columns in table 0, but \"%.100s\"%s and %d in table %" PRId64,
+        COLUMN_TEXT(first), first->field->format, first->dictionary ? ", a dictionary" : "",
+        first->column_count, other->field->format, other->dictionary ? ", a dictionary" : "",
+        other->column_count, number);
+}
+
+Error *table_join(const Run *runs, int64_t count, Table **out) {
+    int64_t rows = 0;
+    for (int64_t k = 0; k < count; k++) {
+        TRY(check_alike(runs->table, runs[k].table, k));
+        rows = lesser(rows + runs[k].rows, MAX_ELEMENTS);
+    }
+    Table *table;
+    TRY(table_new(runs->table->field, runs->table->device, rows, runs->table->column_count, &table));
+    return table_finish(fill(table, runs, count), table, out);
+}
+
+Error *table_concatenate(Table *const *tables, int64_t count, Table **out) {
+    Run *runs = memory_allocate((size_t)count * sizeof *runs);
+    if (!runs)
+        return error_no_memory();
+    for (int64_t k = 0; k < count; k++)
+        runs[k] = (Run){tables[k], 0, tables[k]->rows};
+    Error *error = table_join(runs, count, out);
+    memory_free(runs);
+    return error;
+}
+
+static bool starts_at_zero(const Table *table) {
+    Part values = table_values_part(table);
+    if (table->offset || (values.kind == PART_TEXT && (!values.in || offset_at(&values, 0))))
+        return false;
+    for (int k = 0; k < table->column_count; k++)
+        if (!starts_at_zero(table->columns[k]))
+            return false;
+    return !table->dictionary || starts_at_zero(table->dictionary);
+}
+
+Error *table_from_zero(Table *table, Table **out) {
+    if (!starts_at_zero(table))
+        return table_join(&(Run){table, 0, table->rows}, 1, out);
+    *out = table_retained(table);
+    return NULL;
+}

@@ -1,0 +1,173 @@
+#include "table/row.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "table/join.h"
+
+/* A row's buffers lie in one block: a word of validity, then a bit or two offsets, then the value. */
+enum { VALIDITY_ROOM = 16, HEAD_ROOM = 32, VALUE_ALIGNMENT = 16 };
+
+static size_t room_for(u64 size) {
+    return HEAD_ROOM + (size + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
+}
+
+/* Gives a table of one row or none its buffers. Returns where `size` bytes of its value go. */
+static char *lay_out(Table *table, Stored room, bool valid, u64 size) {
+    const Type *type = table_type(table);
+    char *head = memset(room.data, 0, HEAD_ROOM), *value = head + HEAD_ROOM;
+    if (type_is_null(type))
+        return value;
+    if (table->rows && !valid) {
+        table->null_count = 1;
+        table_share(table, VALIDITY, room);
+    }
+    if (type->kind == PART_TEXT) {
+        put_offset(&(Part){.width = (u64)type->width, .out = head + VALIDITY_ROOM}, 1, size);
+        table_share(table, VALUES, (Stored){head + VALIDITY_ROOM, room.owner});
+    }
+    if (!type->is_struct)
+        table_share(table, type->kind == PART_TEXT ? BYTES : VALUES, (Stored){value, room.owner});
+    return value;
+}
+
+static Error *put_value(Table *table, const void *value, int64_t size) {
+    const Type *type = table_type(table);
+    int64_t width = type->kind == PART_BITS ? 1 : type->kind == PART_FIXED ? type->width : size;
+    if (type->is_struct || (value && type_is_null(type)))
+        return error_new(IXV_ERROR_TYPE, "`value` cannot fill a column of the format \"%.100s\"",
+                         table->field->format);
+    if (value && size != width)
+        return error_new(IXV_ERROR_ARGUMENT,
+                         "`size` is %" PRId64 ", but a value of the format \"%.100s\" has %" PRId64 " bytes",
+                         size, table->field->format, width);
+    u64 bytes = value || type->kind != PART_TEXT ? (u64)width : 0;
+    TRY(type->kind == PART_TEXT ? table_check_bytes(table, bytes) : NULL);
+    Buffer *owner;
+    TRY(buffer_allocate(room_for(bytes), &owner));
+    char *place = lay_out(table, (Stored){owner->data, owner}, value, bytes);
+    if (value)
+        memcpy(place, value, bytes);
+    else
+        memset(place, 0, bytes);
+    if (type->kind == PART_BITS)
+        *place = (char)(*place != 0);
+    buffer_disown(owner);
+    return NULL;
+}
+
+Error *table_from_value(const char *format, const void *value, int64_t size, Table **out) {
+    Table *table;
+    TRY(table_new_typed(format, HOST, 1, 0, &table));
+    return table_finish(put_value(table, value, value ? size : 0), table, out);
+}
+
+/* The cells are the table's fields, each before its columns or dictionary. */
+typedef struct Reading {
+    Queue *queue;
+    const Table *table;
+    int64_t row;
+    Cell *cells;
+    Found *found;
+    int next;
+    Stored room; /* what is left of the result's block */
+    Table *result;
+} Reading;
+
+static void list_cells(Reading *self, const Table *table, int owner, int64_t reach) {
+    int own = self->next++;
+    Cell *cell = &self->cells[own];
+    *cell = table_cell(table);
+    cell->rows = (u64)lesser(table->rows, reach);
+    cell->owner = (u32)owner;
+    cell->owners = (u16)(owner < 0 ? 0 : self->cells[owner].owners + 1);
+    for (int k = 0; k < table->column_count; k++)
+        list_cells(self, table->columns[k], owner, reach);
+    if (table->dictionary)
+        list_cells(self, table->dictionary, own, table_index_limit(table));
+}
+
+static Error *build(Reading *self, const Table *table, Table **out);
+
+/* An index that is not null becomes 0, and its dictionary has just that value. */
+static Error *fill(Reading *self, const Table *table, const Found *found, Table *row) {
+    Stream *stream = self->queue->stream;
+    char *value = lay_out(row, self->room, found->finding == FOUND_VALUE, found->size);
+    self->room.data += room_for(found->size);
+    if (table->dictionary)
+        memset(value, 0, found->size);
+    else if (found->size && found->on_host)
+        memcpy(value, found->data, found->size);
+    else if (found->size)
+        TRY(stream->backend->download(stream, value, found->data, found->size));
+    if (found->size && table_type(table)->kind == PART_BITS)
+        *value = (char)(*value >> ((u64)table->offset + found->row) % 8 & 1);
+    Table *part;
+    for (int k = 0; k < table->column_count; k++) {
+        TRY(build(self, table->columns[k], &part));
+        TRY(table_add_column(row, part));
+    }
+    if (!table->dictionary)
+        return NULL;
+    if (found->finding == FOUND_VALUE && self->found[self->next].finding == FOUND_NO_ROW)
+        return table_stray_index(table, (int64_t)found->row, table->dictionary->rows);
+    TRY(build(self, table->dictionary, &part));
+    return table_add_dictionary(row, part);
+}
+
+static Error *build(Reading *self, const Table *table, Table **out) {
+    const Found *found = &self->found[self->next++];
+    Table *row;
+    TRY(table_new(table->field, HOST, found->finding != FOUND_NO_ROW, table->column_count, &row));
+    return table_finish(fill(self, table, found, row), row, out);
+}
+
+/* The stream has been waited for. */
+static Error *use_cells(void *context) {
+    Reading *self = context;
+    TRY(queue_conclude(self->queue));
+    size_t size = 0;
+    for (int k = 0; k < self->table->fields; k++)
+        size += room_for(self->found[k].size);
+    Buffer *owner;
+    TRY(buffer_allocate(size, &owner));
+    self->room = (Stored){owner->data, owner};
+    self->next = 0;
+    Error *error = build(self, self->table, &self->result);
+    buffer_disown(owner);
+    return error;
+}
+
+static Error *read_begun(Reading *self) {
+    Stream *stream = self->queue->stream;
+    const Table *table = self->table;
+    TRY(queue_require_waiting(self->queue, "ixv_table_read_row"));
+    list_cells(self, table, -1, INT64_MAX);
+    if (table->device.type != IXV_CPU) {
+        TRY(table_use(self->queue, table));
+        return stream->backend->find_cells(stream, self->cells, table->fields, (u64)self->row, self->found,
+                                           use_cells, self);
+    }
+    TRY(queue_download(self->queue, NULL, NULL, 0));
+    for (int k = 0; k < table->fields; k++) {
+        self->found[k] = cell_find(self->cells, (u32)k, (u64)self->row);
+        self->found[k].on_host = true;
+    }
+    return use_cells(self);
+}
+
+Error *table_read_row(Queue *queue, const Table *table, int64_t row, Table **out) {
+    TRY(table_check_device(queue, table));
+    if (row < 0 || row >= table->rows)
+        return error_new(IXV_ERROR_RANGE, "row %" PRId64 " is out of bounds for a table of %" PRId64 " rows",
+                         row, table->rows);
+    Reading self = {.queue = queue, .table = table, .row = row};
+    self.cells = memory_allocate((size_t)table->fields * (sizeof(Cell) + sizeof(Found)));
+    if (!self.cells)
+        return error_no_memory();
+    self.found = (Found *)(self.cells + table->fields);
+    Error *error = queue_begin(queue);
+    error = error ? error : queue_end(queue, read_begun(&self));
+    memory_free(self.cells);
+    return table_finish(error, self.result, out);
+}

@@ -1,0 +1,182 @@
+/* The device first tallies the rows, valid rows and bytes that each column will have. After one wait for all
+ * of those, the result is allocated at its exact size and filled. Dictionaries are shared as they are. */
+#include "table/select.h"
+
+#include <inttypes.h>
+
+#include "array/view.h"
+#include "base/memory.h"
+#include "ops/selection.h"
+#include "table/join.h"
+#include "table/transfer.h"
+
+typedef struct Totals {
+    u64 valid, bytes;
+} Totals;
+
+typedef struct Selecting {
+    Queue *queue;
+    Pass pass;
+    Array *mask, *index; /* with neither, it repeats a row */
+    uint32_t flags;
+    Selection selection;
+
+    /* First those of the selection itself, then one for each field, in the order of the tree. */
+    Totals *totals, *totals_on_device;
+    u64 **tallies; /* of the fields of text */
+    int next;
+
+    Part *parts;
+    int64_t part_count;
+} Selecting;
+
+static Error *tally_tree(Selecting *self, const Table *table) {
+    int own = self->next++;
+    Totals *totals = &self->totals_on_device[own];
+    Part validity = {.kind = PART_BITS, .bits = table_bits(table, VALIDITY)},
+         values = table_values_part(table);
+    if (validity.bits.data)
+        TRY(selection_tally(self->queue, &self->selection, &validity, &totals->valid));
+    if (values.kind == PART_TEXT)
+        TRY(selection_tally(self->queue, &self->selection, &values, &totals->bytes));
+    self->tallies[own] = values.tallies;
+    for (int k = 0; k < table->column_count; k++)
+        TRY(tally_tree(self, table->columns[k]));
+    return NULL;
+}
+
+/* `zeroed` of its bytes are cleared first. */
+static Error *allocate(const Selecting *self, Table *result, int buffer, size_t size, size_t zeroed) {
+    Stream *stream = self->queue->stream;
+    TRY(table_allocate(self->queue, result, buffer, size));
+    return zeroed ? stream->backend->zero(stream, result->buffers[buffer].data, zeroed) : NULL;
+}
+
+static Error *add_bits(Selecting *self, Table *result, int buffer, Bits bits) {
+    size_t size = (size_t)divide_up(result->rows, 64) * 8;
+    TRY(allocate(self, result, buffer, size, size));
+    self->parts[self->part_count++] =
+        (Part){.kind = PART_BITS, .bits = bits, .out = result->buffers[buffer].data};
+    return NULL;
+}
+
+static Error *add_values(Selecting *self, Table *result, const Table *table, int own) {
+    Part part = table_values_part(table);
+    size_t size;
+    if (part.kind == PART_NONE)
+        return NULL;
+    if (part.kind == PART_BITS)
+        return add_bits(self, result, VALUES, part.bits);
+    TRY(type_values_size(table_type(table), result->rows, &size));
+    if (part.kind == PART_TEXT) {
+        TRY(table_check_bytes(table, self->totals[own].bytes));
+        TRY(allocate(self, result, BYTES, self->totals[own].bytes, 0));
+    }
+    TRY(allocate(self, result, VALUES, size, !table->rows ? size : part.kind == PART_TEXT ? part.width : 0));
+    part.out = result->buffers[VALUES].data;
+    part.bytes_out = result->buffers[BYTES].data;
+    part.tallies = self->tallies[own];
+    if (table->rows && size)
+        self->parts[self->part_count++] = part;
+    return NULL;
+}
+
+static Error *build(Selecting *self, const Table *table, Table **out);
+
+/* A record batch is a struct at the root that may not have nulls, so only its columns get them. */
+static Error *fill(Selecting *self, const Table *table, Table *result) {
+    int own = self->next++;
+    const Type *type = table_type(table);
+    Bits validity = table_bits(table, VALIDITY);
+    bool is_batch = own == 1 && type->is_struct && !(table->field->flags & SCHEMA_NULLABLE) && !validity.data;
+    if (!is_batch && !type_is_null(type)) {
+        result->null_count = result->rows - (int64_t)self->totals[validity.data ? own : 0].valid;
+        TRY(result->null_count ? add_bits(self, result, VALIDITY, validity) : NULL);
+    }
+    TRY(add_values(self, result, table, own));
+    for (int k = 0; k < table->column_count; k++) {
+        Table *column;
+        TRY(build(self, table->columns[k], &column));
+        TRY(table_add_column(result, column));
+    }
+    return table->dictionary ? table_add_dictionary(result, table_retained(table->dictionary)) : NULL;
+}
+
+static Error *build(Selecting *self, const Table *table, Table **out) {
+    Table *result;
+    TRY(table_new(table->field, table->device, (int64_t)self->selection.room, table->column_count, &result));
+    return table_finish(fill(self, table, result), result, out);
+}
+
+static Error *find_totals(Selecting *self, const Table *table) {
+    Queue *queue = self->queue;
+    size_t size = (size_t)(1 + table->fields) * sizeof(Totals);
+    char *totals;
+    TRY(queue_scratch(queue, size, &totals));
+    TRY(queue->stream->backend->zero(queue->stream, totals, size));
+    self->totals_on_device = (Totals *)totals;
+    TRY(selection_tally(queue, &self->selection, &(Part){.kind = PART_BITS}, &self->totals_on_device->valid));
+    TRY(table_use(queue, table));
+    self->next = 1;
+    TRY(tally_tree(self, table));
+    return queue_download(queue, self->totals, totals, size);
+}
+
+static Error *select_begun(Selecting *self, const Table *table, Table **result) {
+    Queue *queue = self->queue;
+    if (self->mask)
+        TRY(selection_by_mask(queue, self->mask, &self->pass, &self->selection));
+    if (self->index)
+        TRY(selection_by_index(queue, self->index, table->rows, self->flags, &self->pass, &self->selection));
+    TRY(find_totals(self, table));
+    if (self->mask)
+        self->selection.room = self->totals->valid;
+    TRY(table_use(queue, table));
+    self->next = 1;
+    TRY(build(self, table, result));
+    return selection_move(queue, &self->selection, self->parts, self->part_count,
+                          &(Pass){.verb = self->pass.verb});
+}
+
+static Error *select_rows(Selecting *self, const char *call, Table *table, Table **out) {
+    Queue *queue = self->queue;
+    TRY(queue_begin(queue));
+    TRY(queue_end(queue, queue_require_waiting(queue, call)));
+    Table *source, *result = NULL;
+    TRY(table_to_device(queue, table, &source));
+    size_t count = (size_t)source->fields + 1;
+    self->parts = memory_allocate(count * (2 * sizeof(Part) + sizeof(Totals) + sizeof(u64 *)));
+    Error *error = self->parts ? queue_begin(queue) : error_no_memory();
+    if (!error) {
+        self->totals = (Totals *)(self->parts + 2 * count);
+        self->tallies = (u64 **)(self->totals + count);
+        error = queue_end(queue, select_begun(self, source, &result));
+    }
+    memory_free(self->parts);
+    handle_release(source);
+    return table_finish(error, result, out);
+}
+
+Error *table_filter(Queue *queue, Table *table, Array *mask, Table **out) {
+    TRY(view_check_mask(mask));
+    if (!shape_same(&mask->shape, &(Shape){1, {table->rows}}))
+        return error_new(IXV_ERROR_SHAPE, "a mask of shape %s does not match a table of %" PRId64 " rows",
+                         SHAPE_TEXT(&mask->shape), table->rows);
+    return select_rows(&(Selecting){.queue = queue, .pass.verb = VERB_FILTER, .mask = mask},
+                       "ixv_table_filter", table, out);
+}
+
+Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Table **out) {
+    if (index->shape.ndim != 1)
+        return error_new(IXV_ERROR_SHAPE, "a table's index has one axis, but this has shape %s",
+                         SHAPE_TEXT(&index->shape));
+    Selecting self = {.queue = queue, .pass.verb = VERB_TAKE, .index = index, .flags = flags};
+    return select_rows(&self, "ixv_table_take", table, out);
+}
+
+Error *table_repeat(Queue *queue, Table *table, int64_t rows, Table **out) {
+    TRY(table_check_rows(rows));
+    Selection selection = {.keys.size = sizeof(u32), .count = (u64)rows, .room = (u64)rows};
+    return select_rows(&(Selecting){.queue = queue, .pass.verb = VERB_TAKE, .selection = selection},
+                       "ixv_table_fill", table, out);
+}

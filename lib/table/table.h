@@ -1,0 +1,93 @@
+/* A table is a tree of immutable Arrow arrays. A function that fills one in releases it on failure. */
+#ifndef TABLE_TABLE_H
+#define TABLE_TABLE_H
+
+#include "queue/queue.h"
+#include "table/arrow_types.h"
+#include "table/field.h"
+
+typedef struct ixv_table Table;
+
+enum { MAX_FIELDS = 1 << 20, MAX_LEVELS = 64 };
+enum { VALIDITY, VALUES, BYTES, BUFFERS };
+
+typedef struct Stored {
+    char *data;
+    Buffer *owner; /* NULL if it is borrowed */
+} Stored;
+
+/* A struct's columns have its rows. Their offsets include its own, and so are no less. */
+struct ixv_table {
+    Handle handle;
+    Field *field;
+    Device device;
+    int64_t rows, offset;
+    int64_t null_count; /* -1 if it is not known. If it is 0 there is no validity. */
+    Stored buffers[BUFFERS];
+    int fields, levels; /* in the tree, counting a shared part each time it is used */
+    Table *dictionary;
+    int column_count;
+    Table *columns[];
+};
+
+static const Device HOST = {IXV_CPU, 0};
+
+Error *table_check_rows(int64_t rows);
+
+/* Has no buffers yet, and room for `columns`. */
+Error *table_new(Field *field, Device device, int64_t rows, int64_t columns, Table **out);
+
+/* Likewise, with a field of its own. */
+Error *table_new_typed(const char *format, Device device, int64_t rows, int64_t columns, Table **out);
+
+/* These take over the reference, also on failure. */
+Error *table_add_column(Table *table, Table *column);
+Error *table_add_dictionary(Table *table, Table *dictionary);
+
+/* Adds an owner. */
+void table_share(Table *table, int buffer, Stored stored);
+
+/* Gives it a buffer of whole words of 64 bits on its device. `queue` has been begun, or may be NULL for the
+ * host. */
+Error *table_allocate(Queue *queue, Table *table, int buffer, size_t size);
+
+/* Keeps every buffer until the stream has passed this call's work. */
+Error *table_use(Queue *queue, const Table *table);
+
+/* Refuses a table that is on neither the queue's device nor the host. */
+Error *table_check_device(const Queue *queue, const Table *table);
+
+/* Gives `table` if there is no error, and else releases it. */
+Error *table_finish(Error *error, Table *table, Table **out);
+
+/* Another reference. */
+Table *table_retained(Table *table);
+
+/* The words "column "name"" or "the table", for a message. */
+Phrase phrase_of_column(const char *name);
+#define COLUMN_TEXT(table) (phrase_of_column((table)->field->name).text)
+
+static inline const Type *table_type(const Table *table) {
+    return &table->field->type;
+}
+
+static inline Bits table_bits(const Table *table, int buffer) {
+    return (Bits){(const u8 *)table->buffers[buffer].data, (u64)table->offset};
+}
+
+/* Its values, with no output yet. */
+Part table_values_part(const Table *table);
+
+/* The same as a cell, with no owner. */
+Cell table_cell(const Table *table);
+
+/* The address of a buffer, for a caller who may then have work of its own on it. */
+const void *table_expose(const Table *table, int buffer);
+
+/* How many values of a dictionary its indices can number. */
+int64_t table_index_limit(const Table *table);
+
+/* The error for an index that is not in its dictionary. */
+Error *table_stray_index(const Table *table, int64_t row, int64_t size);
+
+#endif
