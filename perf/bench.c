@@ -96,3 +96,9 @@ ixv_functor *bench_functor(const char *source, const void *state, size_t size, u
     bench_check(ixv_functor_create(source, "f", state, (int64_t)size, flags, &functor));
     return functor;
 }
+
+void bench_report_memory(const char *device, const char *job, double bytes, double limit) {
+    printf("{\"device\": \"%s\", \"job\": \"%s\", \"bytes\": %g, \"microseconds\": 0, \"peers\": {}, "
+           "\"goal\": \"memory\", \"limit\": %g}\n",
+           device, job, bytes, limit);
+}

@@ -31,6 +31,9 @@ double bench_now(void); /* microseconds */
 void bench_report(const char *device, const char *job, double bytes, const Contender *ours,
                   const Contender *peer, const char *goal, double limit);
 
+/* A goal of "memory": `bytes` is under `limit`. */
+void bench_report_memory(const char *device, const char *job, double bytes, double limit);
+
 /* Both end the program on failure. */
 void bench_require(int condition, const char *what);
 void bench_check(ixv_error *error);

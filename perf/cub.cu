@@ -2,6 +2,7 @@
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
 
 #include "peers.cuh"
 #include "rows.h"
@@ -67,6 +68,12 @@ void cub_radix_sort(const uint32_t *keys, uint32_t *sorted, int64_t count) {
     with_scratch([&](void *scratch, size_t &size) {
         return cub::DeviceRadixSort::SortKeys(scratch, size, keys, sorted, static_cast<int>(count), 0, 32,
                                               stream);
+    });
+}
+
+void cub_select(const double *data, const uint8_t *mask, double *kept, int64_t *kept_count, int count) {
+    with_scratch([&](void *scratch, size_t &size) {
+        return cub::DeviceSelect::Flagged(scratch, size, data, mask, kept, kept_count, count, stream);
     });
 }
 

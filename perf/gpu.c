@@ -81,7 +81,8 @@ int main(int argc, char **argv) {
     bench_check(ixv_queue_create(IXV_CUDA, 0, job.stream, &job.queue));
     const Contender groups[] = {{"copy", measure_copy, 0},         {"main", measure_main_job, 0},
                                 {"small", measure_small_calls, 0}, {"first", measure_first_call, 0},
-                                {"functors", measure_functors, 0}, {"sorts", measure_sorts, 0}};
+                                {"functors", measure_functors, 0}, {"sorts", measure_sorts, 0},
+                                {"filters", measure_filters, 0}};
     for (size_t k = 0; k < sizeof groups / sizeof *groups; k++)
         if (argc == 1 || !strcmp(argv[1], groups[k].name))
             groups[k].run();

@@ -32,6 +32,7 @@ void measure_main_job(void);
 void measure_small_calls(void);
 void measure_functors(void);
 void measure_sorts(void);
+void measure_filters(void);
 
 /* The first call needs a new process each time: this program again, with FIRST_CALL_ARGUMENT. */
 #define FIRST_CALL_ARGUMENT "--first-call"

@@ -1,5 +1,8 @@
 #include "peers.h"
 
+#include <cuda.h>
+#include <dlfcn.h>
+
 #include "peers.cuh"
 
 cudaStream_t stream;
@@ -78,4 +81,19 @@ int peer_in_bounds(const int64_t *index, int64_t count, int64_t length) {
 
 void peer_launch_nothing() {
     nothing<<<1, 32, 0, stream>>>();
+}
+
+/* Only the driver can name an address's pool. */
+uint64_t peer_pool_excess(void *data) {
+    auto ask = reinterpret_cast<decltype(&cuPointerGetAttribute)>(
+        dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuPointerGetAttribute"));
+    cudaMemPool_t pool;
+    bench_require(ask && ask(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
+                             reinterpret_cast<CUdeviceptr>(data)) == CUDA_SUCCESS,
+                  "finding the pool");
+    uint64_t peak, present, zero = 0;
+    check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak));
+    check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &present));
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
+    return peak - present;
 }

@@ -27,6 +27,10 @@ int peer_in_bounds(const int64_t *index, int64_t count, int64_t length);
 
 void peer_launch_nothing(void);
 
+/* Of the memory pool that `data` came from: how far its use has peaked above the present since the last call.
+ */
+uint64_t peer_pool_excess(void *data);
+
 /* ---- CUB. Each keeps its scratch memory from one call to the next. ---- */
 
 /* data[k] += 1, by DeviceFor::ForEachN, ForEachN and Bulk. */
@@ -38,6 +42,8 @@ void cub_sum(const double *data, int64_t count, double *sum);
 void cub_gather_then_sum(const double *data, const int64_t *index, int64_t count, double *gathered,
                          double *sum);
 void cub_radix_sort(const uint32_t *keys, uint32_t *sorted, int64_t count);
+
+void cub_select(const double *data, const uint8_t *mask, double *kept, int64_t *kept_count, int count);
 
 /* Sorts row numbers by a Table of rows.h, which the comparator holds, or points to in device memory. */
 void cub_sort_rows_by_value(const int32_t *rows, int32_t *sorted, int count, const void *host_table);

@@ -34,8 +34,8 @@ class Row:
 
     @property
     def met(self) -> bool | None:
-        if self.goal == "under":
-            return self.microseconds < self.limit
+        if self.goal in ("under", "memory"):
+            return (self.bytes if self.goal == "memory" else self.microseconds) < self.limit
         if self.goal == "none" or self.peer is None or self.ratio is None:
             return None
         if self.goal == "extra":
@@ -44,7 +44,7 @@ class Row:
 
     @property
     def gigabytes_per_second(self) -> float | None:
-        return self.bytes / self.microseconds / 1e3 if self.bytes else None
+        return self.bytes / self.microseconds / 1e3 if self.bytes and self.microseconds else None
 
 
 def time_text(microseconds: float) -> str:
@@ -57,11 +57,12 @@ def cells(row: Row) -> list[str]:
         "time": f"<= {row.limit:g}",
         "under": f"< {row.limit:,.0f} us",
         "extra": f"<= +{row.limit:g} us",
+        "memory": f"< {row.limit:g}",
         "none": "",
     }
     return [
         row.job,
-        time_text(row.microseconds),
+        f"{row.bytes:.3f}" if row.goal == "memory" else time_text(row.microseconds),
         f"{row.gigabytes_per_second:,.0f}" if row.gigabytes_per_second else "",
         row.peer or "",
         time_text(row.peers[row.peer]) if row.peer else "",

@@ -70,11 +70,12 @@ test-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JU
 	@env $(TEST_ENV) sh tests/callers/install.sh $(BUILD)
 	@sh tests/callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
 
-OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include
+OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include \
+    -isystem "$$($(PYTHON) -c 'import pyarrow; print(pyarrow.get_include())')"
 
-test-toolkit: $(NEED_CUDA) need-dlpack
+test-toolkit: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
 	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) $(wildcard tests/toolkit/*.c)
-	@echo "The declarations of CUDA, NVRTC and DLPack match the official headers."
+	@echo "The declarations of CUDA, NVRTC, DLPack and Arrow match the official headers."
 
 PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 
@@ -112,8 +113,9 @@ TIDY := $(addprefix tidy/,$(C_SOURCES))
 .PHONY: lint lint-c lint-python lint-rust $(TIDY)
 lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
 
-$(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA)
-	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests $(OFFICIAL_HEADERS) 2>&1) || \
+$(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA) $(NEED_PYTHON)
+	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests \
+	    $(if $(filter tests/toolkit/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
 	    { echo "$$report"; exit 1; }
 
 lint-c: $(TIDY)

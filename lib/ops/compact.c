@@ -96,10 +96,9 @@ static Error *lower_assignment(Compaction *self, const Array *dst) {
     return plan_lower(&statement, &self->plan);
 }
 
-static Error *write_count(Compaction *self, int64_t room, Array **count) {
+static Error *write_count(Compaction *self, int64_t room, const Array *count) {
     Queue *queue = self->queue;
-    TRY(ops_create(queue, IXV_I64, &(Shape){0}, NULL, count));
-    RowCount job = {selection_kept(&self->selection), (u64)room, (i64 *)(*count)->memory.data};
+    RowCount job = {selection_kept(&self->selection), (u64)room, (i64 *)count->memory.data};
     TRY(queue_start_pass(queue, true, &self->pass));
     TRY(queue->stream->backend->count_rows(queue->stream, &job, &self->pass));
     queue_end_pass(queue, &self->pass);
@@ -110,6 +109,7 @@ static Error *compact_begun(Compaction *self, const Array *dst, Array **count) {
     int64_t rows = dst->shape.sizes[0];
     Part part;
     TRY(selection_by_mask(self->queue, self->mask, &self->pass, &self->selection));
+    TRY(ops_create(self->queue, IXV_I64, &(Shape){0}, NULL, count));
     self->selection.room = (u64)rows;
     if (find_part(self, dst, &part)) {
         TRY(move_part(self, dst, &part));
@@ -119,7 +119,7 @@ static Error *compact_begun(Compaction *self, const Array *dst, Array **count) {
         TRY(ops_run_plan(self->queue, &self->plan, &self->pass));
         self->pass.joined = true;
     }
-    return write_count(self, rows, count);
+    return write_count(self, rows, *count);
 }
 
 static Error *hand_over(Error *error, Array *result, Array **out) {

@@ -1,8 +1,11 @@
 /* Fails each host allocation of a program in turn. The call that meets the failure must say so and change
  * nothing, so that repeating it gives the program's usual result, with nothing leaked. */
+#include <string.h>
+
 #include "base/inject.h"
 #include "base/memory.h"
 #include "support.h"
+#include "table/arrow_types.h"
 
 static int allocations, first_failure;
 static bool stays_short; /* whether later allocations fail too, until a call reports it */
@@ -118,6 +121,39 @@ static void run_functors(ixv_queue *on) {
     CHECK(*(int64_t *)ixv_array_data(sum) == 63 && order[0] == 0 && order[1] == 2 && order[2] == 1);
 }
 
+static void select_rows(ixv_queue *on) {
+    static uint8_t truths[] = {1, 0, 1}, validity[] = {5};
+    static int32_t offsets[] = {0, 1, 1, 3};
+    static char letters[] = "abc";
+    ixv_error *error;
+    ixv_array *mask, *numbers, *out, *count, *kept, *buffers[3], *values;
+    MAKE(mask, ixv_wrap, IXV_CPU, 0, truths, IXV_BOOL, SHAPE(3), NULL, 0);
+    MAKE(numbers, ixv_range, 0, 3);
+    MAKE(out, ixv_empty, on, IXV_F64, SHAPE(3));
+    MAKE(count, ixv_compact, on, out, numbers, mask, 0);
+    MAKE(kept, ixv_filter, on, numbers, mask, 0);
+    MAKE(buffers[0], ixv_wrap, IXV_CPU, 0, validity, IXV_U8, SHAPE(1), NULL, 0);
+    MAKE(buffers[1], ixv_wrap, IXV_CPU, 0, offsets, IXV_I32, SHAPE(4), NULL, 0);
+    MAKE(buffers[2], ixv_wrap_owned, IXV_CPU, 0, letters, IXV_U8, SHAPE(3), NULL, 0, count_release, NULL);
+    ixv_table *columns[2], *table, *imported, *twice, *filtered, *taken, *row, *flags;
+    MAKE(columns[0], ixv_table_wrap, "u", 3, 0, buffers[0], buffers[1], buffers[2]);
+    MAKE(columns[1], ixv_table_fill, on, "b", NULL, 0, 3);
+    MAKE(table, ixv_table_from_columns, 3, 2, ((const char *[]){"text", "flag"}), columns);
+    ForeignSchema schema;
+    ForeignArray array;
+    OK(PERSIST(ixv_table_to_arrow(on, table, 0, &schema, &array)));
+    MAKE(imported, ixv_table_from_arrow, on, &schema, &array, 0);
+    schema.release(&schema);
+    MAKE(filtered, ixv_table_filter, on, imported, mask, 0);
+    MAKE(twice, ixv_table_concatenate, 2, ((ixv_table *[]){filtered, imported}));
+    MAKE(taken, ixv_table_take, on, twice, kept, IXV_ONE_BASED | IXV_SKIP);
+    MAKE(row, ixv_table_read_row, on, taken, 1);
+    MAKE(flags, ixv_table_column, row, 1);
+    MAKE(values, ixv_table_values, flags);
+    MAKE(table, ixv_table_column, row, 0);
+    CHECK(!memcmp(ixv_table_buffer(table, 2), "bc", 2));
+}
+
 static void report_errors(ixv_queue *on) {
     ixv_error *error;
     double value = 0;
@@ -166,6 +202,10 @@ CPU_CASE(out_of_memory, while_running_functors) {
     run_functors(queue);
     restart_case();
     fail_each_allocation(run_functors, 0);
+}
+
+CPU_CASE(out_of_memory, while_selecting_rows) {
+    fail_each_allocation(select_rows, 1);
 }
 
 CPU_CASE(out_of_memory, while_reporting_errors) {

@@ -118,6 +118,8 @@ ixv_array *counting(int32_t dtype, Number first, int32_t ndim, const int64_t *sh
 /* An uploaded vector, such as F64(1, 2, 3). */
 ixv_array *vector(int32_t dtype, int64_t count, const Number *numbers);
 #define VECTOR(dtype, ...) vector(dtype, LIST(Number, __VA_ARGS__))
+#define BOOLS(...) VECTOR(IXV_BOOL, __VA_ARGS__)
+#define U8(...) VECTOR(IXV_U8, __VA_ARGS__)
 #define I32(...) VECTOR(IXV_I32, __VA_ARGS__)
 #define I64(...) VECTOR(IXV_I64, __VA_ARGS__)
 #define F64(...) VECTOR(IXV_F64, __VA_ARGS__)
@@ -148,6 +150,12 @@ ixv_array *where(ixv_array *condition, ixv_array *a, ixv_array *b);
 ixv_array *cast(ixv_array *a, int32_t dtype);
 ixv_array *copy(ixv_array *src);
 ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags);
+
+ixv_array *masked(ixv_array *parent, ixv_array *mask);
+ixv_array *range(int64_t first, int64_t count);
+ixv_array *bits(ixv_array *bytes, int64_t offset, int64_t count);
+ixv_array *filter(ixv_array *src, ixv_array *mask);
+ixv_array *compact(ixv_array *dst, ixv_array *src, ixv_array *mask); /* gives the count */
 
 /* parent[rows, columns], over the first two axes. */
 ixv_array *view_paired(ixv_array *parent, ixv_array *rows, ixv_array *columns, uint32_t flags);

@@ -194,6 +194,26 @@ ixv_array *copy(ixv_array *src) {
     RETURN_MADE(ixv_copy, queue, src);
 }
 
+ixv_array *masked(ixv_array *parent, ixv_array *mask) {
+    RETURN_MADE(ixv_view_masked, parent, mask);
+}
+
+ixv_array *range(int64_t first, int64_t count) {
+    RETURN_MADE(ixv_range, first, count);
+}
+
+ixv_array *bits(ixv_array *bytes, int64_t offset, int64_t count) {
+    RETURN_MADE(ixv_bits, bytes, offset, count);
+}
+
+ixv_array *filter(ixv_array *src, ixv_array *mask) {
+    RETURN_MADE(ixv_filter, queue, src, mask, 0);
+}
+
+ixv_array *compact(ixv_array *dst, ixv_array *src, ixv_array *mask) {
+    RETURN_MADE(ixv_compact, queue, dst, src, mask, 0);
+}
+
 ixv_array *prepare(ixv_array *index, int64_t extent, uint32_t flags) {
     RETURN_MADE(ixv_prepare, queue, index, extent, flags);
 }

@@ -203,3 +203,28 @@ GPU_CASE(graphs, functors_reductions_and_sorts_replay_with_the_state_that_they_h
     CHECK_VALUES(sorted, 2, 2, 7);
     destroy_graph(graph);
 }
+
+GPU_CASE(graphs, a_compaction_reads_its_mask_anew_and_counts_on_the_device) {
+    CUstream stream = use_new_stream();
+    ixv_array *src = F64(1, 2, 3), *dst = F64(0, 0), *doubled = F64(0, 0, 0), *mask = BOOLS(1, 0, 1),
+              *refused;
+    ixv_array *second = BOOLS(0, 0, 1), *all = BOOLS(1, 1, 1);
+    begin_capture(stream);
+    FAILS(ixv_filter(queue, src, mask, 0, &refused), IXV_ERROR_CAPTURE, "ixv_filter");
+    ixv_array *count = compact(dst, src, mask);
+    compact(doubled, binary(IXV_ADD, src, src), unary(IXV_LOGICAL_NOT, mask));
+    Graph graph = end_capture(stream);
+    replay(graph, stream);
+    CHECK_VALUES(count, 2);
+    CHECK_VALUES(dst, 1, 3);
+    CHECK_VALUES(doubled, 4, 0, 0);
+    ASSIGN(mask, second);
+    replay(graph, stream);
+    CHECK_VALUES(count, 1);
+    CHECK_VALUES(dst, 3, 3);
+    CHECK_VALUES(doubled, 2, 4, 0);
+    ASSIGN(mask, all);
+    replay(graph, stream);
+    CHECK_INT(ixv_error_dropped(FAILS(ixv_sync(queue), IXV_FAULT_CAPACITY, "keeps 3 rows")), 1);
+    destroy_graph(graph);
+}

@@ -243,3 +243,20 @@ GPU_CASE(streams, a_stalled_stream_holds_up_no_other_queues_uploads) {
     OK(ixv_sync(stalled));
     CHECK_VALUES(binary(IXV_ADD, ours, theirs), 101, 101);
 }
+
+GPU_CASE(streams, masks_and_compactions_wait_for_nothing) {
+    CUstream stream = use_new_stream();
+    ixv_array *data = F64(1, -2, 3), *kept = F64(0, 0, 0), *count = NULL;
+    ixv_array *positive = binary(IXV_GREATER, data, scalar(IXV_F64, 0));
+    for (int stalled = 0; stalled < 2; stalled++) { /* loading a kernel may wait */
+        if (stalled)
+            stall(stream);
+        UPDATE(masked(data, positive), IXV_ADD, scalar(IXV_F64, 1));
+        count = compact(kept, data, positive);
+        if (stalled)
+            resume();
+        OK(ixv_sync(queue));
+    }
+    CHECK_VALUES(count, 2);
+    CHECK_VALUES(kept, 3, 5, 0);
+}

@@ -3,8 +3,8 @@
 
 #include "api/dlpack_types.h"
 #include "ixview.h"
+#include "same.h"
 
-#define SAME_VALUE(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #theirs)
 SAME_VALUE(PACK_MAJOR, DLPACK_MAJOR_VERSION);
 SAME_VALUE(PACK_MINOR, DLPACK_MINOR_VERSION);
 SAME_VALUE(IXV_CPU, kDLCPU);
@@ -20,11 +20,7 @@ SAME_VALUE(PACK_BOOL, kDLBool);
 SAME_VALUE(PACK_READ_ONLY, DLPACK_FLAG_BITMASK_READ_ONLY);
 SAME_VALUE(PACK_COPIED, DLPACK_FLAG_BITMASK_IS_COPIED);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): the arguments are types and members */
-#define SAME_FIELD(Ours, ours, Theirs, theirs)                                     \
-    _Static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) &&             \
-                       sizeof(((Ours *)0)->ours) == sizeof(((Theirs *)0)->theirs), \
-                   #Theirs "." #theirs)
+/* NOLINTBEGIN(bugprone-sizeof-expression): the arguments are types and members */
 SAME_FIELD(PackTensor, data, DLTensor, data);
 SAME_FIELD(PackTensor, device_type, DLTensor, device.device_type);
 SAME_FIELD(PackTensor, device_id, DLTensor, device.device_id);
@@ -44,7 +40,7 @@ SAME_FIELD(PackVersioned, context, DLManagedTensorVersioned, manager_ctx);
 SAME_FIELD(PackVersioned, deleter, DLManagedTensorVersioned, deleter);
 SAME_FIELD(PackVersioned, flags, DLManagedTensorVersioned, flags);
 SAME_FIELD(PackVersioned, tensor, DLManagedTensorVersioned, dl_tensor);
-/* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression) */
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 SAME_VALUE(sizeof(PackLegacy), sizeof(DLManagedTensor));
 SAME_VALUE(sizeof(PackVersioned), sizeof(DLManagedTensorVersioned));
