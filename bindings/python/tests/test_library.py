@@ -67,6 +67,18 @@ cycle[1] += 1.0
     assert (result.stdout, result.stderr, result.returncode) == ("[1.0, 2.0, 5.0]\n", "", 0)
 
 
+def test_tables_need_neither_pyarrow_nor_numpy(device):
+    result = python(f"""
+import sys
+sys.modules["numpy"] = sys.modules["pyarrow"] = None
+import ixview as ix
+table = ix.table(dict(n=[4, 5], s=ix.full_column(2, "a")), device={device!r})
+unused = table.__arrow_c_device_array__()
+print(ix.filter(table, [False, True]).row(0))
+""")
+    assert (result.stdout, result.stderr, result.returncode) == ("{'n': 5, 's': 'a'}\n", "", 0)
+
+
 def test_a_forked_child_can_use_the_cpu(device):
     result = python(f"""
 import os, warnings

@@ -82,8 +82,8 @@ def test_what_cannot_be_used_names_the_cause(torch):
             ix.array(tensor)
     with pytest.raises(TypeError, match="f32"):
         ix.view(x, torch.zeros(1))
-    with pytest.raises(TypeError, match="boolean mask"):
-        ix.array(x)[torch.ones(2, dtype=torch.bool)]
+    with pytest.raises(IndexError, match="mask of shape"):
+        ix.array(x)[torch.ones(99, dtype=torch.bool)]
     with pytest.raises(ValueError, match="coincide"):
         ix.array(x.expand(2, 2))[...] = 0
 

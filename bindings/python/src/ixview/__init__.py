@@ -8,12 +8,15 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 """
 
 from ._array import Array
-from ._creation import array, broadcast_to, empty, view
+from ._columns import full_column, table
+from ._compaction import compact, compact_positions, filter, positions, take
+from ._creation import arange, array, bits, broadcast_to, empty, view
 from ._devices import device_count, device_name, set_threads, threads, version
 from ._each import apply, bulk, for_each, for_each_copy, for_each_n
 from ._errors import (
     ArgumentError,
     BoundsError,
+    CapacityError,
     CaptureError,
     CastError,
     CompileError,
@@ -110,11 +113,13 @@ from ._prepared import PreparedIndex, prepare
 from ._queues import sync
 from ._reductions import all, any, max, min, prod, reduce, sum
 from ._sorting import argsort, sort, sort_by_key
+from ._table import Table
 
 __all__ = [
     "ArgumentError",
     "Array",
     "BoundsError",
+    "CapacityError",
     "CaptureError",
     "CastError",
     "CompileError",
@@ -134,12 +139,14 @@ __all__ = [
     "PreparedIndex",
     "RangeError",
     "ShapeError",
+    "Table",
     "abs",
     "absolute",
     "add",
     "all",
     "any",
     "apply",
+    "arange",
     "arccos",
     "arccosh",
     "arcsin",
@@ -149,6 +156,7 @@ __all__ = [
     "arctanh",
     "argsort",
     "array",
+    "bits",
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
@@ -156,6 +164,8 @@ __all__ = [
     "bulk",
     "cbrt",
     "ceil",
+    "compact",
+    "compact_positions",
     "conj",
     "conjugate",
     "copysign",
@@ -171,12 +181,14 @@ __all__ = [
     "exp",
     "exp2",
     "expm1",
+    "filter",
     "floor",
     "floor_divide",
     "fmod",
     "for_each",
     "for_each_copy",
     "for_each_n",
+    "full_column",
     "functor",
     "greater",
     "greater_equal",
@@ -204,6 +216,7 @@ __all__ = [
     "multiply",
     "negative",
     "not_equal",
+    "positions",
     "power",
     "prepare",
     "prod",
@@ -224,6 +237,8 @@ __all__ = [
     "subtract",
     "sum",
     "sync",
+    "table",
+    "take",
     "tan",
     "tanh",
     "threads",

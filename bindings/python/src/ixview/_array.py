@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _dtypes, _exports, _indexing, _raw, _results
-from ._errors import ArgumentError, ShapeError, check
-from ._inputs import find_node, to_node, widened
+from . import _dtypes, _exports, _indexing, _masks, _raw, _results
+from ._errors import ArgumentError, DTypeError, ShapeError, check
+from ._inputs import find_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
 from ._node import HasNode, Node, child_of, derive
@@ -78,7 +78,10 @@ class _Reduction(Protocol):
 
 def _reduction(name: str, op: int, summary: str) -> _Reduction:
     def method(self: Array, axis: Integers | None = None, *, keepdims: bool = False, out: object = None) -> Any:
-        return deliver(_results.reduce(lib.ixv_reduce, self._node, (op,), axis, keepdims), out)
+        # The least of nothing is an error, so that takes the number of elements.
+        is_total = axis is None and not keepdims and op not in (_raw.IXV_MINIMUM, _raw.IXV_MAXIMUM)
+        source = self._elements() if is_total else self._node
+        return deliver(_results.reduce(lib.ixv_reduce, source, (op,), axis, keepdims), out)
 
     method.__name__, method.__qualname__ = name, f"Array.{name}"
     method.__doc__ = f"{summary}, along `axis` or over all axes: in new memory on the same device, or written to `out`."
@@ -97,7 +100,11 @@ class Array(HasNode):
     an in-place operator, `copy`, or a read such as `tolist`.
     """
 
-    __slots__ = ()
+    __slots__ = ("_made_by",)
+
+    # The parent and key of `a[mask][i]` or `a[i[mask]]`. Updating it may change what the mask keeps, so the assignment
+    # that Python adds to `+=` cannot recognise it by a second subscript.
+    _made_by: tuple[Array, object]
 
     def __init__(self) -> None:
         raise TypeError("make an Array with ixview.array(), ixview.view() or ixview.empty()")
@@ -127,7 +134,18 @@ class Array(HasNode):
     # Views.
 
     def __getitem__(self, key: object) -> Array:
-        return self if key is ... else from_node(_indexing.subscript(self._node, key))
+        if key is ...:
+            return self
+        node = self._node
+        try:
+            view = from_node(_indexing.subscript(node, key))
+        except DTypeError:
+            if not (parsed := _masks.Key(key)).has_mask:
+                raise
+            view = MaskedView(_masks.Selection(node, parsed))
+        if MaskedView in (type(self), type(key)) or (type(key) is tuple and MaskedView in map(type, key)):
+            view._made_by = self, key
+        return view
 
     def __iter__(self) -> Iterator[Array]:
         return (self[position] for position in range(len(self)))
@@ -228,10 +246,13 @@ class Array(HasNode):
 
     def __setitem__(self, key: object, value: object) -> None:
         # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
-        if key is not ...:
-            _assign(from_node(_indexing.subscript(self._node, key)), value)
-        elif value is not self:
-            _assign(self, value)
+        if isinstance(value, Array) and (by := getattr(value, "_made_by", None)) and by[0] is self and by[1] is key:
+            return
+        target = self if key is ... else self[key]
+        if type(target) is MaskedView:
+            target._assign(value)
+        elif value is not target:
+            _assign(target, value)
 
     __iadd__ = statement(_raw.IXV_ADD)
     __isub__ = statement(_raw.IXV_SUBTRACT)
@@ -255,6 +276,10 @@ class Array(HasNode):
         return _minimum(self, values)
 
     # Reductions. Each is queued at once, and leaves skipped elements out.
+
+    def _elements(self) -> Node:
+        """The same elements, in any shape and perhaps among skipped ones."""
+        return self._node
 
     sum = _reduction("sum", _raw.IXV_ADD, "The sum")
     prod = _reduction("prod", _raw.IXV_MULTIPLY, "The product")
@@ -329,6 +354,79 @@ class Array(HasNode):
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _exports.dlpack_device(self._node)
+
+
+def _through_mask(store: Callable[[Array, object], Array]) -> Callable[[MaskedView, object], MaskedView]:
+    def method(self: MaskedView, value: object) -> MaskedView:
+        store(*self._operands(value))
+        return self
+
+    return method
+
+
+class MaskedView(Array):
+    """a[key], for a key with a mask. What is not spelled out here waits for the positions, by asking for `_node`."""
+
+    __slots__ = ("_selection",)
+
+    def __init__(self, selection: _masks.Selection) -> None:
+        self._selection = selection
+
+    @property
+    def _node(self) -> Node:  # type: ignore[override]
+        return self._selection.resolve()
+
+    @property
+    def dtype(self) -> str:
+        return self._selection.parent.dtype.name
+
+    @property
+    def device(self) -> str:
+        parts = [self._selection.parent, *(item for item in self._selection.key.items if type(item) is Node)]
+        return next((part.device for part in parts if part.origins), "cpu")
+
+    def __repr__(self) -> str:
+        return f"<ixview.Array masked view, dtype={self.dtype}, device={self.device}>"
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter(from_node(self._node))
+
+    def _elements(self) -> Node:
+        return self._selection.masked or self._node
+
+    def _operands(self, value: object) -> tuple[Array, Node]:
+        """The destination and source of a store."""
+        mine = self._selection
+        if mine.masked and type(value) is MaskedView and mine.is_aligned_with(value._selection):
+            return from_node(mine.masked), value._selection.base
+        source = to_source(value, mine.parent)
+        return from_node(mine.masked if mine.masked and mine.is_uniform(source) else self._node), source
+
+    def _assign(self, value: object) -> None:
+        mine, other = self._selection, value._selection if type(value) is MaskedView else None
+        if not (other and _masks.is_same(mine.parent, other.parent) and mine.key.matches(other.key)):
+            _assign(*self._operands(value))
+
+    __iadd__ = _through_mask(Array.__iadd__)
+    __isub__ = _through_mask(Array.__isub__)
+    __imul__ = _through_mask(Array.__imul__)
+    __itruediv__ = _through_mask(Array.__itruediv__)
+    __ifloordiv__ = _through_mask(Array.__ifloordiv__)
+    __imod__ = _through_mask(Array.__imod__)
+    __ipow__ = _through_mask(Array.__ipow__)
+    __ilshift__ = _through_mask(Array.__ilshift__)
+    __irshift__ = _through_mask(Array.__irshift__)
+    __ixor__ = _through_mask(Array.__ixor__)
+    __iand__ = _through_mask(Array.__iand__)
+    __ior__ = _through_mask(Array.__ior__)
+
+    def maximum_(self, values: object) -> Array:
+        _maximum(*self._operands(values))
+        return self
+
+    def minimum_(self, values: object) -> Array:
+        _minimum(*self._operands(values))
+        return self
 
 
 _maximum = statement(_raw.IXV_MAXIMUM, depth=2)

@@ -1,13 +1,14 @@
 """The functions that make arrays."""
 
-from typing import Any
+from typing import Any, SupportsIndex
 
-from . import _dtypes, _indexing, _raw, _results
-from ._array import Array, from_node
-from ._errors import ArgumentError
+from . import _dtypes, _indexing, _masks, _raw, _results
+from ._array import Array, MaskedView, from_node
+from ._errors import ArgumentError, DTypeError, ShapeError
 from ._indexing import Mode
 from ._inputs import to_node
-from ._integers import Integers, as_list
+from ._integers import Integers, as_list, fit, from_end
+from ._node import Node, derive
 from ._prepared import PreparedIndex, require_agreement
 
 
@@ -19,6 +20,16 @@ def array(a: object) -> Array:
     if type(a) is PreparedIndex:
         raise ArgumentError("a prepared index can only be the index of a view")
     return a if isinstance(a, Array) else from_node(to_node(a))
+
+
+def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
+    shape = parent.shape
+    if not 0 <= from_end(axis, len(shape)) < len(shape):
+        raise ShapeError(f"there is no axis {axis} in shape {shape}")
+    if ordered:
+        parent = _indexing.reshape(parent, shape)  # a node of its own, to take the flag
+        parent.write_flags = _raw.IXV_ORDERED
+    return MaskedView(_masks.Selection(parent, _masks.Key((*[slice(None)] * from_end(axis, len(shape)), mask))))
 
 
 def view(
@@ -42,7 +53,7 @@ def view(
 
     In the first three, a negative index counts from the end. `unique` promises that no element is selected twice.
     With a tuple of axes, `idx` is a tuple of as many indices, which are paired as in x[i, j]. A prepared index
-    keeps the mode that it was made with, and another is refused.
+    keeps the mode that it was made with, and another is refused. A boolean mask covers the axes from `axis` on.
 
     With `ordered`, writes through this view and through views of it apply repeats in row-major order on a GPU too,
     so the last assignment wins, and sums are bit for bit those of a sequential loop. They are those of numpy.add.at
@@ -52,7 +63,13 @@ def view(
     if not isinstance(axis, tuple):
         if mode or unique:
             require_agreement((idx,), mode, unique)
-        node = _indexing.take(to_node(x), axis, to_node(idx), flags)
+        parent, index = to_node(x), to_node(idx)
+        try:
+            node = _indexing.take(parent, axis, index, flags)
+        except DTypeError:
+            if index.dtype.code != _raw.IXV_BOOL:
+                raise
+            return _masked_view(parent, axis, idx, ordered)
     elif isinstance(idx, tuple) and len(idx) == len(axis):
         require_agreement(idx, mode, unique)
         node = _indexing.take_paired(to_node(x), as_list(axis), idx, flags)
@@ -66,6 +83,17 @@ def view(
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:
     """New uninitialised row-major memory, on "cpu", "cuda" or "cuda:N"."""
     return from_node(_results.empty(as_list(shape), _dtypes.parse(dtype), device))
+
+
+def arange(start: SupportsIndex, stop: SupportsIndex | None = None) -> Array:
+    """The numbers of range(start, stop) or range(stop), as int64. They take no memory, and suit any device."""
+    first, end = (0, fit(start, 64, "stop")) if stop is None else (fit(start, 64, "start"), fit(stop, 64, "stop"))
+    return from_node(derive("ixv_range", first, fit(max(end - first, 0), 64, "count")))
+
+
+def bits(data: object, count: SupportsIndex, *, offset: SupportsIndex = 0) -> Array:
+    """`count` bits of the uint8 array `data`, from bit `offset` on, as lazy bools. A byte's lowest bit is its first."""
+    return from_node(derive("ixv_bits", to_node(data), fit(offset, 64, "offset"), fit(count, 64, "count")))
 
 
 def broadcast_to(a: object, shape: Integers) -> Array:

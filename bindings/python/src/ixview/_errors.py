@@ -101,6 +101,13 @@ class FunctorError(Fault, RuntimeError):
     code: int
 
 
+class CapacityError(Fault, ValueError):
+    """A compaction kept more rows than its destination has. Those that fit were written."""
+
+    kept: int
+    capacity: int
+
+
 _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_ERROR_ARGUMENT: ArgumentError,
     _raw.IXV_ERROR_TYPE: DTypeError,
@@ -118,6 +125,7 @@ _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_FAULT_CAST: CastError,
     _raw.IXV_FAULT_POWER: PowerError,
     _raw.IXV_FAULT_FUNCTOR: FunctorError,
+    _raw.IXV_FAULT_CAPACITY: CapacityError,
 }
 
 
@@ -144,6 +152,8 @@ def _describe(error: int) -> Error:
         exception.exponent = lib.ixv_error_index(error)
     elif isinstance(exception, FunctorError):
         exception.code = lib.ixv_error_functor_code(error)
+    elif isinstance(exception, CapacityError):
+        exception.kept, exception.capacity = lib.ixv_error_index(error), lib.ixv_error_extent(error)
     return exception
 
 

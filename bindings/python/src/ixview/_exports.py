@@ -14,7 +14,6 @@ from ._node import Node, blank
 from ._streams import DEFAULT_STREAM, LEGACY_STREAM
 
 _NO_ORDERING = -1  # as __dlpack__'s stream
-_LOANS_PER_EXPORT = 8  # more than one export adds, so that ended loans cannot pile up
 
 
 def _to_managed(node: Node, flags: int) -> int:
@@ -36,7 +35,7 @@ def dlpack_device(node: Node) -> tuple[int, int]:
     return lib.ixv_array_device_type(node), lib.ixv_array_device_id(node)
 
 
-def _on_loan(node: Node) -> Node:
+def on_loan(node: Node) -> Node:
     """The same memory, whose release calls no Python."""
     loan, alias, shape = _loans.OwnerLoan(node), blank(), node.shape
     layout = node.dtype.code, len(shape), c_sizes(shape), c_sizes(node.strides)
@@ -88,9 +87,9 @@ def to_capsule(
         raise BufferError(f"PyTorch cannot take the negative strides {node.strides}. Call copy() first.")
     if node.origins and consumer != _NO_ORDERING:
         _queues.precede(node.origins[0], consumer)
-    _loans.collect(_LOANS_PER_EXPORT)
+    _loans.collect(_loans.PER_EXPORT)
     flags = _raw.IXV_DLPACK_LEGACY if legacy else _raw.IXV_READ_ONLY if read_only else 0
-    managed = _to_managed(node if node.owner is None else _on_loan(node), flags)
+    managed = _to_managed(node if node.owner is None else on_loan(node), flags)
     if copied and not legacy:
         _capsules.Versioned.from_address(managed).flags |= _capsules.COPIED
     loan = _loans.CapsuleLoan(managed, legacy=legacy)

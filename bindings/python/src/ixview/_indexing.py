@@ -38,7 +38,7 @@ _view = undeclared("ixv_view")
 
 def refuse_mask(index: Node) -> None:
     if lib.ixv_array_dtype(index) == _raw.IXV_BOOL:
-        raise DTypeError("a boolean mask is not supported as an index. Pass its nonzero() positions, or use where().")
+        raise DTypeError("a boolean mask cannot be this index. Pass its ixview.positions().")
 
 
 def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
@@ -110,12 +110,16 @@ def _spell_out(key: tuple[Any, ...], ndim: int) -> list[Any]:
     return [*key[:place], *[slice(None)] * (ndim - given), *key[place + 1 :]]
 
 
-def _is_advanced(item: object) -> bool:
+def is_advanced(item: object) -> bool:
     """Beside an index array, NumPy counts an integer as one too."""
     return item is not None and item is not Ellipsis and not isinstance(item, slice)
 
 
-def _are_adjacent(places: Sequence[int]) -> bool:
+def is_array(item: object) -> bool:
+    return is_advanced(item) and not _is_position(item)
+
+
+def are_adjacent(places: Sequence[int]) -> bool:
     return places[-1] - places[0] == len(places) - 1
 
 
@@ -127,7 +131,7 @@ def _subscript_basic(parent: Node, items: list[Any]) -> Node:
     if all(item is not None for item in items):
         return node
     sizes = iter(node.shape)
-    return reshape(node, [1 if item is None else next(sizes) for item in items if not _is_advanced(item)])
+    return reshape(node, [1 if item is None else next(sizes) for item in items if not is_advanced(item)])
 
 
 def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
@@ -149,13 +153,13 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
 
     # Where the library has put the index arrays' axes, and each of the others.
     shape, others = node.shape, sorted(sliced + selected)
-    first, width = axes[0] if _are_adjacent(axes) else 0, len(shape) - len(others)
+    first, width = axes[0] if are_adjacent(axes) else 0, len(shape) - len(others)
     place = {axis: rank + width * (rank >= first) for rank, axis in enumerate(others)}
 
     # The result's axes, as axes of the node or None for a new one.
     remaining = iter(sliced)
-    wanted = [None if item is None else place[next(remaining)] for item in items if not _is_advanced(item)]
-    start = next(k for k, item in enumerate(items) if _is_advanced(item)) if together else 0
+    wanted = [None if item is None else place[next(remaining)] for item in items if not is_advanced(item)]
+    start = next(k for k, item in enumerate(items) if is_advanced(item)) if together else 0
     wanted[start:start] = range(first, first + width)
 
     order = [axis for axis in wanted if axis is not None]
@@ -167,16 +171,19 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
 
 
 def subscript(parent: Node, key: object) -> Node:
-    """parent[key], as NumPy reads it."""
+    """parent[key], as NumPy reads it. A mask is a DTypeError, so that other keys need not pay to look for one."""
     if key is Ellipsis:
         return parent
     if is_array_type(type(key)) and lib.ixv_array_ndim(parent):
         return take(parent, 0, to_node(key), MODE_FLAGS["checked"])
     parts = key if isinstance(key, tuple) else (key,)
     items = _spell_out(parts, lib.ixv_array_ndim(parent))
-    advanced = [place for place, item in enumerate(parts) if _is_advanced(item)]
+    advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
     if all(_is_position(parts[place]) for place in advanced):
         return _subscript_basic(parent, items)
     if len(parts) == 1:
         return take(parent, 0, to_node(parts[0]), MODE_FLAGS["checked"])
-    return _subscript_advanced(parent, items, _are_adjacent(advanced))
+    items = [to_node(item) if is_array(item) else item for item in items]
+    for item in filter(is_array, items):
+        refuse_mask(item)
+    return _subscript_advanced(parent, items, are_adjacent(advanced))

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
-from . import _capsules, _dlpack, _dtypes, _memory, _raw, _torch
+from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _raw, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
 from ._node import HasNode, Node, blank, derive
 from ._streams import is_instance
@@ -114,6 +114,12 @@ def _from_jax(value: Any) -> Node:
     return _dlpack.from_producer(value, read_only=True)
 
 
+def _from_column(value: object) -> Node:
+    from ._arrow_inputs import to_table  # which needs the queues, and they need this module
+
+    return derive("ixv_table_values", to_table(value))
+
+
 def _from_protocols(value: Any) -> Node | None:
     has_dlpack = hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__")
     if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
@@ -121,6 +127,8 @@ def _from_protocols(value: Any) -> Node | None:
         if has_dlpack and interface.get("version", 0) < 3:
             return _dlpack.from_producer(value, read_only=interface["data"][1])
         return _memory.from_interface(value, interface, cuda=True)
+    if _arrow.is_offered_by(value):  # before the rest, which cannot say what is null
+        return _from_column(value)
     interface = getattr(value, "__array_interface__", None)
     if interface is not None and isinstance(interface.get("data"), tuple):
         return _memory.from_interface(value, interface, cuda=False)
@@ -137,6 +145,7 @@ def _from_protocols(value: Any) -> Node | None:
 readers: dict[type, Callable[[Any], Node]] = {
     int: lru_cache(maxsize=_MAX_NUMBERS)(_from_number),
     float: _Floats().__getitem__,
+    Node: lambda node: node,
 }
 
 
@@ -177,7 +186,7 @@ def to_node(value: object) -> Node:
     if node is None:
         raise DTypeError(
             f"cannot use a {type(value).__name__} as an array: it is not a number or a list, and has no buffer, "
-            "__dlpack__, __array_interface__ or __cuda_array_interface__"
+            "__dlpack__, __array_interface__, __cuda_array_interface__ or Arrow capsule"
         )
     return node
 

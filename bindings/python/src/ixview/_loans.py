@@ -1,4 +1,4 @@
-"""Cleaning up after DLPack exports.
+"""Cleaning up after DLPack and Arrow exports.
 
 A capsule's destructor or a tensor's deleter may run while an exception is on its way up, and a ctypes callback would
 destroy that exception. So neither is ever Python code. Instead, later calls look for the loans that have ended.
@@ -9,7 +9,9 @@ import sys
 from collections import deque
 from ctypes import c_void_p
 
-from . import _capsules, _raw
+from . import _arrow, _capsules, _raw
+
+PER_EXPORT = 8  # loans to collect: more than one export adds, so that ended ones cannot pile up
 
 _libc = ctypes.CDLL(None)
 
@@ -46,7 +48,21 @@ class OwnerLoan:
         return bool(_libc.sem_trywait(self.context) == 0)
 
 
-pending: deque[CapsuleLoan | OwnerLoan] = _capsules.immortal(deque())
+class ArrowLoan:
+    """A capsule and the structure in it, which is ours to release unless the consumer has moved it out."""
+
+    def __init__(self, structure: ctypes.Structure) -> None:
+        self.structure = structure
+        self.capsule = _capsules.new(ctypes.addressof(structure), _arrow.CAPSULE_NAMES[type(structure)], None)
+
+    def end(self) -> bool:
+        dropped = sys.getrefcount(self.capsule) == 2
+        if dropped:
+            _arrow.release(self.structure)
+        return dropped
+
+
+pending: deque[CapsuleLoan | OwnerLoan | ArrowLoan] = _capsules.immortal(deque())
 
 
 def collect(limit: int | None = None) -> None:
@@ -62,3 +78,12 @@ def collect(limit: int | None = None) -> None:
         finally:
             if not ended:
                 pending.append(loan)
+
+
+def lend(structure: ctypes.Structure) -> object:
+    """The capsule for one of Arrow's structures, which may be filled in later."""
+    collect(PER_EXPORT)
+    loan = ArrowLoan(structure)
+    capsule = loan.capsule  # before another thread can see the loan, and take the capsule for dropped
+    pending.appendleft(loan)  # ahead of the owners, whose loans it may end
+    return capsule

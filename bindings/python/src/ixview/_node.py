@@ -27,7 +27,7 @@ class Handle(c_void_p):
 
 
 class Node(Handle):
-    """An ixv_array or ixv_functor, with what the library cannot be asked."""
+    """An ixv_array, ixv_functor or ixv_table, with what the library cannot be asked."""
 
     __slots__ = ("callbacks", "origins", "owner", "tensors", "write_flags")
 
@@ -85,6 +85,13 @@ class HasNode:
     def device(self) -> str:
         """Either "cpu" or "cuda:N"."""
         return self._node.device
+
+
+class HasTable:
+    """Likewise the base of the table class."""
+
+    __slots__ = ("__weakref__", "_table")
+    _table: Node
 
 
 def blank(origins: tuple[Origin, ...] = (), owner: object = None) -> Node:

@@ -15,7 +15,7 @@ from ._queues import run
 from ._streams import Origin, merge, shared
 
 
-def _place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
+def place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
     """The origins of new memory on a device: a source's if that is there, else the default stream."""
     kind, number = parse_device(device)
     if kind == _raw.IXV_CPU:
@@ -24,7 +24,7 @@ def _place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]
 
 
 def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
-    node = blank(_place(device))
+    node = blank(place(device))
     run(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
     return node
 
@@ -40,7 +40,7 @@ def _read(source: Node, destination: object) -> None:
 
 def destination_of(source: Node, device: object) -> tuple[Origin, ...]:
     """The origins of what is made from a source, on a device or, for None, on the source's own."""
-    return source.origins[:1] if device is None else _place(device, source.origins)
+    return source.origins[:1] if device is None else place(device, source.origins)
 
 
 def copy(source: Node, device: object) -> Node:

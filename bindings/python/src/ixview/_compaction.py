@@ -1,0 +1,65 @@
+"""Keeping the rows of an array or a table that a mask or an index selects."""
+
+from typing import Any
+
+from . import _arrow, _indexing, _masks, _results, _torch
+from ._array import Array, from_node
+from ._arrow_inputs import to_table
+from ._indexing import Mode
+from ._inputs import to_node
+from ._library import lib
+from ._node import Node, blank, joining
+from ._prepared import require_agreement
+from ._queues import run
+from ._table import from_handle
+
+
+def filter(data: object, mask: object) -> Any:
+    """The rows where `mask` is true, in order: a Table for Arrow data, else an Array. It waits for their number.
+
+    The mask has the shape of an array's leading axes. A null in it drops the row.
+    """
+    if _arrow.is_offered_by(data):
+        return from_handle(*_results.compute(lib.ixv_table_filter, to_table(data), to_node(mask), 0))
+    return from_node(*_results.compute(lib.ixv_filter, to_node(data), to_node(mask), 0))
+
+
+def take(data: object, index: object, *, mode: Mode | None = None) -> Any:
+    """The rows that `index` selects: a Table for Arrow data, which waits, else an Array. `mode` is as for `view`.
+
+    A row that is skipped, or whose index is null, is null in a table and zero in an array.
+    """
+    flags = _indexing.view_flags("checked" if mode is None else mode, False)
+    require_agreement((index,), mode, False)
+    if _arrow.is_offered_by(data):
+        return from_handle(*_results.compute(lib.ixv_table_take, to_table(data), to_node(index), flags))
+    return from_node(_results.copy(_indexing.take(to_node(data), 0, to_node(index), flags), None))
+
+
+def _compact(dst: Node, src: Node, mask: Node) -> Array:
+    operands = joining([dst, src, mask])
+    _torch.require_usable(operands.tensors)
+    count = blank(dst.origins[:1])
+    run(operands.origins if dst.origins else (), lib.ixv_compact, dst, src, mask, 0, count, written=(dst,))
+    return from_node(count)
+
+
+def compact(a: object, mask: object, *, out: object) -> Array:
+    """Write the rows where `mask` is true to the first of `out`, which may be `a`. It never waits.
+
+    It returns their number, as an int64 with no axes on the device of `out`. Too few rows there are a CapacityError.
+    """
+    return _compact(to_node(out), to_node(a), to_node(mask))
+
+
+def positions(mask: object, *, device: object = None) -> Array:
+    """The row-major positions where `mask` is true, as int64, on its device or on `device`. It waits."""
+    node = to_node(mask)
+    origins = _results.destination_of(node, device)
+    kept = _masks.positions(node, origins)
+    return from_node(_results.copy(kept, "cpu") if kept.origins and not origins else kept)
+
+
+def compact_positions(mask: object, *, out: object) -> Array:
+    """As `compact`, for the row-major positions where `mask` is true."""
+    return _compact(to_node(out), *_masks.numbered(to_node(mask)))

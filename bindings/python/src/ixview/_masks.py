@@ -1,0 +1,145 @@
+"""Keys with boolean masks: as a masked view, which never waits, or as the kept positions, which do."""
+
+import math
+from typing import Any
+
+from . import _indexing, _raw, _torch
+from ._errors import DTypeError, RangeError
+from ._inputs import to_node
+from ._library import lib
+from ._node import Node, blank, derive
+from ._queues import run
+from ._streams import Origin, merge
+
+
+def numbered(mask: Node) -> tuple[Node, Node]:
+    """The row-major positions of a mask, and the mask along one axis."""
+    size = math.prod(mask.shape)
+    return derive("ixv_range", 0, size), _indexing.reshape(mask, [size])
+
+
+def positions(mask: Node, origins: tuple[Origin, ...]) -> Node:
+    """Where it is true: on the device of `origins`, or with none on its own."""
+    _torch.require_usable(mask.tensors)
+    origins = merge(origins, mask.origins)
+    kept = blank(origins[:1])
+    run(origins, lib.ixv_filter, *numbered(mask), 0, kept)
+    return kept
+
+
+def _coordinates(mask: Node, origins: tuple[Origin, ...]) -> list[Node]:
+    """The kept positions along each of its axes."""
+    rest, found = positions(mask, origins), []
+    for size in reversed(mask.shape[1:]):
+        divisor = to_node(size or 1)
+        found.append(derive("ixv_binary", _raw.IXV_TRUNC_REMAINDER, rest, divisor))
+        rest = derive("ixv_binary", _raw.IXV_TRUNC_DIVIDE, rest, divisor)
+    return [rest, *reversed(found)]
+
+
+def _is_mask(item: object) -> bool:
+    return type(item) is Node and lib.ixv_array_dtype(item) == _raw.IXV_BOOL
+
+
+def _width(item: Any) -> int:
+    """How many of the parent's axes an item stands for, leaving an ellipsis aside."""
+    return len(item.shape) if _is_mask(item) else int(item is not None and item is not Ellipsis)
+
+
+def _memory_of(node: Node) -> object:
+    return lib.ixv_array_data(node), node.device, node.dtype, node.shape, node.strides
+
+
+def is_same(a: Node, b: Node) -> bool:
+    return a is b or (a.is_memory and b.is_memory and _memory_of(a) == _memory_of(b))
+
+
+class Key:
+    """A key whose arrays are nodes."""
+
+    __slots__ = ("given", "items")
+
+    def __init__(self, key: object) -> None:
+        self.given = key if isinstance(key, tuple) else (key,)
+        self.items: list[Any] = [to_node(item) if _indexing.is_array(item) else item for item in self.given]
+
+    @property
+    def has_mask(self) -> bool:
+        return any(map(_is_mask, self.items))
+
+    def matches(self, other: "Key") -> bool:
+        """Whether the two are sure to select the same. A list was copied, and may have changed since."""
+        if len(self.items) != len(other.items):
+            return False
+        for a, b, given_a, given_b in zip(self.items, other.items, self.given, other.given, strict=True):
+            if type(a) is Node and type(b) is Node:
+                if not is_same(a, b) and (given_a is not given_b or isinstance(given_a, list)):
+                    return False
+            elif type(a) is Node or type(b) is Node or a != b:
+                return False
+        return True
+
+
+class Selection:
+    """parent[key], for a key with a mask.
+
+    If that is the key's only array, `base` is the parent under the rest of the key, and `masked` is the base, skipped
+    where the mask is false. Those have the mask's axes in place of the kept rows, so they must not reach the caller.
+    """
+
+    __slots__ = ("base", "key", "masked", "parent", "row_axes")
+
+    def __init__(self, parent: Node, key: Key) -> None:
+        self.parent, self.key = parent, key
+        items = key.items
+        wide = [part for item in items for part in ([slice(None)] * _width(item) if type(item) is Node else [item])]
+        self.base = _indexing.subscript(parent, tuple(wide))
+        self._check_shapes()
+        self.masked: Node | None = None
+        self.row_axes = 0  # the result's last axes, as far as they follow the kept rows' and are the base's too
+        arrays = [place for place, item in enumerate(items) if type(item) is Node]
+        if len(arrays) == 1:
+            self._mask_base(arrays[0])
+
+    def _spans(self) -> list[int]:
+        """How many of the parent's axes each item stands for."""
+        left = len(self.parent.shape) - sum(map(_width, self.key.items))
+        return [left if item is Ellipsis else _width(item) for item in self.key.items]
+
+    def _check_shapes(self) -> None:
+        shape, axis = self.parent.shape, 0
+        for item, span in zip(self.key.items, self._spans(), strict=True):
+            if _is_mask(item) and not span:
+                raise DTypeError("a boolean mask needs at least one axis to be an index")
+            if _is_mask(item) and item.shape != shape[axis : axis + span]:
+                raise RangeError(f"a mask of shape {item.shape} does not match shape {shape} from axis {axis} on")
+            axis += span
+
+    def _mask_base(self, place: int) -> None:
+        items = self.key.items
+        mask = items[place]
+        before = zip(items[:place], self._spans(), strict=False)
+        first = sum(1 if item is None else span for item, span in before if not _indexing.is_advanced(item))
+        after = len(self.base.shape) - first - len(mask.shape)
+        aligned = _indexing.reshape(mask, [*mask.shape, *[1] * after]) if after else mask
+        self.masked = derive("ixv_view_masked", self.base, aligned)
+        if _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
+            self.row_axes = after
+
+    def is_uniform(self, source: Node) -> bool:
+        """Whether a source is the same for every kept row, so that it may be stored through the masked view."""
+        shape = source.shape
+        ndim = len(self.base.shape) - sum(_width(item) - 1 for item in self.key.items if _is_mask(item))
+        return len(shape) <= ndim and all(size == 1 for size in shape[: max(len(shape) - self.row_axes, 0)])
+
+    def is_aligned_with(self, other: "Selection") -> bool:
+        """Whether each kept element has the same place in both bases."""
+        return self.parent.shape == other.parent.shape and self.key.matches(other.key)
+
+    def resolve(self) -> Node:
+        """Wait for the positions that are kept now, and give the view through them."""
+        origins = self.parent.origins
+        parts = [
+            part for item in self.key.items for part in (_coordinates(item, origins) if _is_mask(item) else [item])
+        ]
+        return _indexing.subscript(self.parent, tuple(parts))

@@ -1,0 +1,63 @@
+"""Reading a row of a table on the host as Python values."""
+
+import struct
+from ctypes import string_at
+from typing import Any
+
+from . import _scalars
+from ._errors import ArgumentError
+from ._library import lib
+from ._node import Node, derive
+
+_VALIDITY, _VALUES, _BYTES = range(3)
+
+
+def name_of(table: Node) -> str:
+    return str(lib.ixv_table_name(table).decode())
+
+
+def format_of(table: Node) -> str:
+    return str(lib.ixv_table_format(table).decode())
+
+
+def columns_of(table: Node) -> list[Node]:
+    return [derive("ixv_table_column", table, k) for k in range(lib.ixv_table_columns(table))]
+
+
+def _read(table: Node, buffer: int, start: int, size: int) -> bytes:
+    return string_at(lib.ixv_table_buffer(table, buffer) + start, size) if size else b""
+
+
+def _bit(table: Node, buffer: int, place: int) -> bool:
+    return bool(_read(table, buffer, place // 8, 1)[0] >> place % 8 & 1)
+
+
+def _fields(table: Node, row: int) -> dict[str, Any]:
+    fields = {}
+    for column in columns_of(table):
+        if (name := name_of(column)) in fields:
+            raise ArgumentError(f"several columns are named {name!r}, so a dict cannot hold the row")
+        fields[name] = value_at(column, row)
+    return fields
+
+
+def value_at(table: Node, row: int) -> Any:
+    form, place = format_of(table), lib.ixv_table_offset(table) + row
+    if form == "n" or (lib.ixv_table_buffer(table, _VALIDITY) and not _bit(table, _VALIDITY, place)):
+        return None
+    if form == "+s":
+        return _fields(table, row)
+    if form == "b":
+        return _bit(table, _VALUES, place)
+    if form in "uzUZ":
+        offsets = struct.Struct("=ii" if form.islower() else "=qq")
+        start, end = offsets.unpack(_read(table, _VALUES, place * offsets.size // 2, offsets.size))
+        return _scalars.decode(form, _read(table, _BYTES, start, end - start))
+    width = _scalars.width(form)
+    value = _scalars.decode(form, _read(table, _VALUES, place * width, width))
+    if not lib.ixv_table_has_dictionary(table):
+        return value
+    dictionary = derive("ixv_table_dictionary", table)
+    if not 0 <= value < (size := lib.ixv_table_rows(dictionary)):
+        raise ArgumentError(f"column {name_of(table)!r} has the index {value}, but its dictionary has {size} values")
+    return value_at(dictionary, value)

@@ -1,0 +1,128 @@
+"""The table class: an Arrow array in the library's hands."""
+
+from __future__ import annotations
+
+from ctypes import addressof
+from typing import Any, NoReturn, SupportsIndex
+
+from . import _arrow, _loans, _raw, _results, _rows, _torch
+from ._errors import ArgumentError, RangeError
+from ._integers import fit, from_end
+from ._library import lib
+from ._node import HasTable, Node, blank, derive
+from ._queues import run
+from ._streams import merge
+
+
+def from_handle(handle: Node) -> Table:
+    table = object.__new__(Table)
+    table._table = handle
+    return table
+
+
+class Table(HasTable):
+    """An immutable Arrow array on one device: a column, or a struct of columns. Make one with `table`."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        raise TypeError("make a Table with ixview.table()")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an ixview.Table refers to memory, and cannot be pickled. Give it to an Arrow library first.")
+
+    def __len__(self) -> int:
+        return int(lib.ixv_table_rows(self._table))
+
+    @property
+    def name(self) -> str:
+        return _rows.name_of(self._table)
+
+    @property
+    def format(self) -> str:
+        """Arrow's format string, such as "g" for float64 and "+s" for a struct. A dictionary's is its indices'."""
+        return _rows.format_of(self._table)
+
+    @property
+    def null_count(self) -> int | None:
+        """None if the producer did not say. It is known of every result."""
+        count: int = lib.ixv_table_null_count(self._table)
+        return None if count < 0 else count
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        on_host = lib.ixv_table_device_type(self._table) == _raw.IXV_CPU
+        return "cpu" if on_host else f"cuda:{lib.ixv_table_device_id(self._table)}"
+
+    @property
+    def column_names(self) -> list[str]:
+        return [_rows.name_of(column) for column in _rows.columns_of(self._table)]
+
+    def column(self, key: str | SupportsIndex) -> Table:
+        """A struct's column, by name or position. It does not have the struct's own nulls."""
+        if isinstance(key, str):
+            names = self.column_names
+            if names.count(key) != 1:
+                raise RangeError(f"{names.count(key) or 'no'} columns are named {key!r}, among {names}")
+            key = names.index(key)
+        position = from_end(fit(key, 32, "column"), lib.ixv_table_columns(self._table))
+        return from_handle(derive("ixv_table_column", self._table, position))
+
+    def __getitem__(self, name: str) -> Table:
+        if not isinstance(name, str):
+            raise ArgumentError(
+                f"a table's key is a column's name, not {type(name).__name__}. Use row(), ixview.take() or "
+                "ixview.filter() for rows."
+            )
+        return self.column(name)
+
+    __iter__ = None  # or Python would count through __getitem__
+
+    def __repr__(self) -> str:
+        kind = f"columns={self.column_names}" if self.format == "+s" else f"format={self.format!r}"
+        return f"<ixview.Table rows={len(self)}, {kind}, device={self.device}>"
+
+    def row(self, position: SupportsIndex) -> Any:
+        """Wait, and return one row as Python values: a dict for a struct, and None for a null."""
+        source, row = self._table, blank()
+        _torch.require_usable(source.tensors)
+        run(source.origins, lib.ixv_table_read_row, source, from_end(fit(position, 64, "row"), len(self)), row)
+        return _rows.value_at(row, 0)
+
+    def to(self, device: object) -> Table:
+        """The table on a device, with no copy if it is there. "cuda" uploads, and "cpu" waits and downloads."""
+        source = self._table
+        _torch.require_usable(source.tensors)
+        moved = blank(_results.destination_of(source, device))
+        if moved.origins == source.origins[:1]:
+            return self
+        function = lib.ixv_table_to_device if moved.origins else lib.ixv_table_to_host
+        run(merge(moved.origins, source.origins), function, source, moved)
+        return from_handle(moved)
+
+    # The PyCapsule protocol. It lets a producer ignore the requested schema, for the consumer to cast.
+
+    def _export(self, kind: type[_arrow.Array]) -> tuple[object, object]:
+        _torch.require_usable(self._table.tensors)
+        schema, array = _arrow.Schema(), kind()
+        capsules = _loans.lend(schema), _loans.lend(array)
+        flags = _raw.IXV_ARROW_DEVICE if kind is _arrow.DeviceArray else 0
+        run(self._table.origins, lib.ixv_table_to_arrow, self._table, flags, addressof(schema), addressof(array))
+        return capsules
+
+    def __arrow_c_schema__(self) -> object:
+        schema = _arrow.Schema()
+        capsule = _loans.lend(schema)
+        run((), lib.ixv_table_to_arrow, self._table, 0, addressof(schema), None)
+        return capsule
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        """Share a table that is on the host."""
+        return self._export(_arrow.Array)
+
+    def __arrow_c_device_array__(self, requested_schema: object = None, **options: object) -> tuple[object, object]:
+        """Share the table where it is. On a GPU, the array's event marks the work that is queued so far."""
+        if unknown := [name for name, value in options.items() if value is not None]:
+            raise NotImplementedError(f"the options {unknown} are not supported")
+        return self._export(_arrow.DeviceArray)
