@@ -47,14 +47,19 @@ $(BUILD)/tests/libffi: $(BUILD)/tests/callers/libffi.o
 criterion = env $(TEST_ENV) $(1) --jobs 4 --tap=$(firstword $(1)).tap && \
     sed -n 's/^ok - \([^ ]*\).*\# SKIP \(.*\)/skipped \1: \2/p' $(firstword $(1)).tap
 
+PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+
+# A folder with rules of its own adds its targets to these.
 SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust installs)
+GPU_SUITES := $(addprefix test-,c callers model python julia rust memcheck)
+include $(wildcard tests/*/rules.mk)
+
 .PHONY: test test-gpu test-memcheck $(SUITES)
 test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
 	@set -e; for suite in $(SUITES); do echo "== $$suite"; $(MAKE) $$suite; done
 
 test-gpu: all $(BUILD)/tests/criterion ## run every suite that has GPU tests; a missing GPU fails
-	@set -e; for suite in $(addprefix test-,c callers model python julia rust memcheck); do \
-	    echo "== $$suite"; IXVIEW_TEST_GPU=1 $(MAKE) $$suite; done
+	@set -e; for suite in $(GPU_SUITES); do echo "== $$suite"; IXVIEW_TEST_GPU=1 $(MAKE) $$suite; done
 
 test-c: $(BUILD)/tests/criterion $(NEED_CUDA)
 	@$(call criterion,$<)
@@ -76,8 +81,6 @@ OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include \
 test-toolkit: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
 	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) $(wildcard tests/toolkit/*.c)
 	@echo "The declarations of CUDA, NVRTC, DLPack and Arrow match the official headers."
-
-PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 
 test-model: $(SHARED_LIBRARY) $(NEED_PYTHON)
 	@$(PYTEST) -n auto tests/model

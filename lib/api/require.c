@@ -102,7 +102,8 @@ Error *require_count(int64_t count, const char *name) {
     if (count < 0)
         return error_new(IXV_ERROR_ARGUMENT, "`%s` is %" PRId64 ", but cannot be negative", name, count);
     if (count > MAX_ELEMENTS)
-        return error_new(IXV_ERROR_LIMIT, "`%s` is %" PRId64 ", and the limit is 2^56", name, count);
+        return error_new(IXV_ERROR_LIMIT, "`%s` is %" PRId64 ", which is too large: the limit is 2^56", name,
+                         count);
     return NULL;
 }
 

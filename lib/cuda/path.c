@@ -5,6 +5,7 @@
 enum {
     VECTOR_BYTES = 16,
     MAX_FOLDED_WIDTH = 4,
+    MAX_CLIMBING_STEP = 4, /* elements, on average, from one target to the next */
 };
 
 static bool gathers(const Plan *plan) {
@@ -24,14 +25,17 @@ static int most_lanes(const Plan *plan) {
     return plan->store.by_step ? 1 : most;
 }
 
+static bool ascends(const Plan *plan) {
+    return plan->keys != NO_ADDRESS || (plan->prepared && plan->prepared->prepared.sorted);
+}
+
 /* Without repeats, only a sum is faster as an atomic: by 38% into random elements, and by 8% if its values
  * are gathered. Into ascending elements it is 15% slower. */
 static bool updates_alone(const Plan *plan) {
     const Store *store = &plan->store;
     if (store->repeats)
         return false;
-    bool ascends = plan->keys != NO_ADDRESS || (plan->prepared && plan->prepared->prepared.sorted);
-    return (ascends && !gathers(plan)) || plan->ordered || plan_pooling(plan) != IXV_ADD ||
+    return (ascends(plan) && !gathers(plan)) || plan->ordered || plan_pooling(plan) != IXV_ADD ||
            dtype_size(store->dtype) < 4 || store->dtype != plan->steps[store->value].code.dtype;
 }
 
@@ -181,6 +185,8 @@ Path path_choose(const Plan *plan, const Machine *machine, Preference preference
     } else {
         path.width = (uint8_t)choose_width(plan, combining, architecture);
         path.groups = (uint8_t)choose_groups(plan, path.width);
+        path.climbs = combining == COMBINE_ALONE && ascends(plan) && plan_scatters(plan) &&
+                      plan_target_span(plan).length <= MAX_CLIMBING_STEP * shape_count(&plan->loop);
     }
     /* With one axis, a kernel that handles any length costs no more, and a new length compiles nothing. */
     int last = plan->loop.ndim - 1;

@@ -12,6 +12,7 @@ typedef struct Path {
     bool even;     /* no run is cut short by the end of a row */
     bool tiled;    /* its groups are neighbouring rows, not far apart */
     bool mirrored; /* tiles across the diagonal from each other read the same memory */
+    bool climbs;   /* its targets ascend, so close together that fetching whole lines saves 8% */
     bool wide;     /* counting the groups takes more than 31 bits */
     uint8_t combining, sink;
     bool one_value;             /* a binned or partitioned update has the same value everywhere */

@@ -202,7 +202,7 @@ void source_write(const Signature *signature, Text *text) {
     text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->path.even,
              head->word_count, head->faulting);
     text_add(text, "#define TESTS %#xu\n#define SPLITTING %#xu\n", head->tests, head->splitting);
-    text_add(text, "#define MIRRORED %d\n", head->path.mirrored);
+    text_add(text, "#define MIRRORED %d\n#define CLIMBS %d\n", head->path.mirrored, head->path.climbs);
     if (!has_complex(signature))
         text_add(text, "#define WITHOUT_COMPLEX\n");
     if (head->path.combining != COMBINE_NOT)

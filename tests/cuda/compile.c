@@ -149,6 +149,12 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
     }
 }
 
+Test(nvrtc, compiles_an_update_of_close_ascending_targets) {
+    Plan *plan = grouped_plan_of(scattered(IXV_F64, IXV_UNIQUE), IXV_ADD, node_zero(IXV_F64), false);
+    cr_assert(path_of(plan, HOPPER).climbs);
+    compile_for_both(plan);
+}
+
 Test(nvrtc, compiles_each_primitive) {
     for (int size = 4; size <= 8; size += 4) {
         int architecture = size == 4 ? HOPPER : OLDEST;

@@ -7,8 +7,29 @@
 
 template <class T, int N> struct alignas(N * sizeof(T) < 16 ? N * sizeof(T) : 16) Vector { T at[N]; };
 
-template <bool STREAMED, class T> DEVICE T fetch(const T *from) {
-    if constexpr (STREAMED && sizeof(T) == 4 && alignof(T) == 4)
+/* What a load tells the cache. */
+enum { FETCH_PLAIN, FETCH_STREAMED, FETCH_AHEAD };
+
+/* Has L2 fetch the 256 bytes around it, on the GPUs that can. */
+template <class T> DEVICE T fetch_ahead(const T *from) {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 8 && alignof(T) == 8) {
+        u64 word;
+        asm volatile("ld.global.L2::256B.u64 %0, [%1];"
+                     : "=l"(word)
+                     : "l"(__cvta_generic_to_global(from))
+                     : "memory");
+        return same_bits<T>(word);
+    }
+#endif
+    return *from;
+}
+
+template <int HOW, class T> DEVICE T fetch(const T *from) {
+    constexpr bool STREAMED = HOW == FETCH_STREAMED;
+    if constexpr (HOW == FETCH_AHEAD)
+        return fetch_ahead(from);
+    else if constexpr (STREAMED && sizeof(T) == 4 && alignof(T) == 4)
         return same_bits<T>(__ldcs((const u32 *)from));
     else if constexpr (STREAMED && sizeof(T) == 8 && alignof(T) == 8)
         return same_bits<T>(__ldcs((const u64 *)from));
@@ -25,7 +46,7 @@ template <class May> DEVICE bool whole_group(May may, int g) {
     return whole;
 }
 
-template <int REACH, bool STREAMED, class T, class May, class Offset>
+template <int REACH, int HOW, class T, class May, class Offset>
 DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ONCE) {
         bool wanted = false;
@@ -35,7 +56,7 @@ DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset 
         EACH_COLUMN (w)
             lanes[w] = value;
     } else if (REACH == REACH_VECTOR && whole_group(may, g)) {
-        Vector<T, WIDTH> vector = fetch<STREAMED>((const Vector<T, WIDTH> *)(base + offset(g, 0)));
+        Vector<T, WIDTH> vector = fetch<HOW>((const Vector<T, WIDTH> *)(base + offset(g, 0)));
         EACH_COLUMN (w)
             lanes[w] = vector.at[w];
     } else {
@@ -44,7 +65,7 @@ DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset 
     }
 }
 
-template <int REACH, bool STREAMED, class T, class May, class Offset>
+template <int REACH, int HOW, class T, class May, class Offset>
 DEVICE void load(Lanes<T> &lanes, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ACROSS) {
         bool whole = true;
@@ -60,7 +81,7 @@ DEVICE void load(Lanes<T> &lanes, May may, const T *base, Offset offset) {
         }
     }
     EACH_GROUP (g)
-        load_group<REACH, STREAMED>(lanes.at[g], g, may, base, offset);
+        load_group<REACH, HOW>(lanes.at[g], g, may, base, offset);
 }
 
 template <int REACH, class T, class May, class Offset>
@@ -107,7 +128,7 @@ template <class Rule, int REACH, class T, class V, class May, class Offset>
 DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE) {
         Lanes<T> elements;
-        load<REACH, false>(elements, may, base, offset);
+        load<REACH, CLIMBS ? FETCH_AHEAD : FETCH_PLAIN>(elements, may, base, offset);
         EACH_GROUP (g)
             EACH_COLUMN (w)
                 if (may(g, w))

@@ -129,8 +129,9 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
         for (int g = 0; g < IN_FLIGHT; g++) {
             u32 at = k + g * RUN_LANES;
             updates.live[g] = at < length;
-            updates.offsets[g] = at < length ? fetch<true>(scratch.offsets + first + at) : ~at;
-            updates.values[g] = ONE_VALUE || at >= length ? one : fetch<true>(scratch.values + first + at);
+            updates.offsets[g] = at < length ? fetch<FETCH_STREAMED>(scratch.offsets + first + at) : ~at;
+            updates.values[g] =
+                ONE_VALUE || at >= length ? one : fetch<FETCH_STREAMED>(scratch.values + first + at);
         }
         updates.pool(arguments, 1, write);
         updates.flush(write);

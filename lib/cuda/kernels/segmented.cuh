@@ -24,7 +24,7 @@ struct Segmented {
         auto firsts = [&](int g, int w) { return may.thread.has(g, w) & starts(g); };
         auto lasts = [&](int g, int w) { return may.thread.has(g, w) & ends(g); };
         Lanes<Rule::Element> elements;
-        load<REACH, false>(elements, firsts, base, offset);
+        load<REACH, FETCH_PLAIN>(elements, firsts, base, offset);
         EACH_GROUP (g)
             EACH_COLUMN (w) {
                 if (starts(g))
