@@ -19,6 +19,13 @@ pub enum Device {
 }
 
 impl Device {
+    pub(crate) fn from_raw(device_type: i32, id: i32) -> Self {
+        match device_type {
+            sys::IXV_CUDA => Self::Cuda(id as usize),
+            _ => Self::Cpu,
+        }
+    }
+
     /// The device's type and id.
     pub(crate) fn to_raw(self) -> Result<(i32, i32)> {
         match self {

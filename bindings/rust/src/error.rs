@@ -1,7 +1,8 @@
 //! Errors, copied out of the library's error objects.
 
-use std::ffi::{c_char, CStr};
+use std::ffi::{c_char, CStr, CString};
 use std::fmt;
+use std::ops::Range;
 
 use crate::sys;
 
@@ -44,6 +45,8 @@ pub enum Code {
     Power,
     /// A fault: a functor called `fail`, or wrote to an array that it may only read.
     Functor,
+    /// A fault: a compaction kept more rows than its destination has.
+    Capacity,
     /// The code of a library that is newer than this crate.
     Unknown(i32),
 }
@@ -67,6 +70,7 @@ impl Code {
             sys::IXV_FAULT_CAST => Self::Cast,
             sys::IXV_FAULT_POWER => Self::Power,
             sys::IXV_FAULT_FUNCTOR => Self::Functor,
+            sys::IXV_FAULT_CAPACITY => Self::Capacity,
             other => Self::Unknown(other),
         }
     }
@@ -92,8 +96,10 @@ pub struct Fault {
     pub position: Option<u64>,
     /// The axis that a bad index was for.
     pub axis: Option<usize>,
-    /// The size of that axis.
+    /// The size of that axis, or the rows of a compaction's destination.
     pub extent: Option<u64>,
+    /// How many rows a compaction's mask kept, if they did not fit.
+    pub kept: Option<u64>,
     /// How many of the destination's elements were bad, and so skipped.
     pub count: u64,
     /// How many later operations were dropped.
@@ -117,7 +123,9 @@ impl Fault {
                 functor_code: (code == Code::Functor).then_some(sys::ixv_error_functor_code(error)),
                 position: sys::ixv_error_position(error).try_into().ok(),
                 axis: (code == Code::Bounds).then_some(sys::ixv_error_axis(error) as usize),
-                extent: (code == Code::Bounds).then_some(sys::ixv_error_extent(error) as u64),
+                extent: matches!(code, Code::Bounds | Code::Capacity)
+                    .then_some(sys::ixv_error_extent(error) as u64),
+                kept: (code == Code::Capacity).then_some(bits as u64),
                 count: sys::ixv_error_count(error) as u64,
                 dropped: sys::ixv_error_dropped(error) as u64,
             }
@@ -186,6 +194,20 @@ impl std::error::Error for Error {}
 pub(crate) unsafe fn copy_text(text: *const c_char) -> String {
     // SAFETY: the caller's promise.
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
+/// Text as the C interface takes it.
+pub(crate) fn c_text(text: &str, what: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| Error::new(Code::Argument, format!("the {what} {text:?} contains a NUL")))
+}
+
+/// The start and the length of a range, refusing one that runs backwards.
+pub(crate) fn fit_range<T: Copy + fmt::Display + TryInto<i64>>(range: &Range<T>) -> Result<(i64, i64)> {
+    let (start, end): (i64, i64) = (fit(range.start, "start")?, fit(range.end, "end")?);
+    if end < start {
+        return Err(Error::new(Code::Range, format!("the range {start}..{end} ends before it starts")));
+    }
+    Ok((start, fit(end.abs_diff(start), "length")?))
 }
 
 /// Converts a number to the type that the C interface has for it, refusing one that would change.

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 
+use crate::error::fit_range;
 use crate::handle::Handle;
 use crate::views::view_methods;
 use crate::{sys, Device, Element, IntoIndex, Result, Source};
@@ -30,6 +32,29 @@ pub fn array<'a, S: Source<'a>>(source: S) -> Expr<'a, S::Element> {
 /// `data[index]` along the first axis, to read from. It is checked, unless it was prepared in another mode.
 pub fn view<'a, S: Source<'a>>(data: S, index: impl IntoIndex<'a>) -> Result<Expr<'a, S::Element>> {
     data.into_expr().view(0, index)
+}
+
+/// The numbers of a range, along one axis. They take no memory, so a function of them is a lazy function of
+/// the row's number.
+pub fn range(numbers: Range<i64>) -> Expr<'static, i64> {
+    // SAFETY: it reads no memory.
+    unsafe {
+        Expr::new(
+            fit_range(&numbers)
+                .and_then(|(first, count)| Handle::new(|out| sys::ixv_range(first, count, out))),
+        )
+    }
+}
+
+/// The bits of `bytes` at `positions`, along one axis. As in Arrow, the lowest bit of a byte comes first.
+pub fn bits<'a>(bytes: impl Source<'a, Element = u8>, positions: Range<usize>) -> Expr<'a, bool> {
+    let handle = bytes.into_expr().handle.and_then(|bytes| {
+        let (offset, count) = fit_range(&positions)?;
+        // SAFETY: the array is live.
+        unsafe { Handle::new(|out| sys::ixv_bits(bytes.as_raw(), offset, count, out)) }
+    });
+    // SAFETY: the bytes are borrowed for `'a`.
+    unsafe { Expr::new(handle) }
 }
 
 impl<'a, T: Element> Expr<'a, T> {

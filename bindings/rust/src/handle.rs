@@ -120,10 +120,7 @@ impl Handle {
 
     pub fn device(&self) -> Device {
         // SAFETY: the array is live.
-        match unsafe { (sys::ixv_array_device_type(self.0), sys::ixv_array_device_id(self.0)) } {
-            (sys::IXV_CUDA, id) => Device::Cuda(id as usize),
-            _ => Device::Cpu,
-        }
+        unsafe { Device::from_raw(sys::ixv_array_device_type(self.0), sys::ixv_array_device_id(self.0)) }
     }
 
     /// Empty unless this is memory.

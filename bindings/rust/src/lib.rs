@@ -17,19 +17,23 @@
 //! A [`Queue`] runs operations on one device. A [`ViewMut`] is what they write, and an [`Expr`] is what they
 //! read: memory, a view of it, or a lazy expression that is computed in the same kernel. An [`Array`] owns
 //! memory on a queue's device, and a [`Prepared`] an index that is used many times. A [`Functor`] is your
-//! own function in C, for any queue; on the CPU a closure can stand in for it. [`sys`] is the raw C
-//! interface.
+//! own function in C, for any queue; on the CPU a closure can stand in for it. A [`Table`] holds Arrow
+//! columns, whose rows a queue filters and takes. [`sys`] is the raw C interface.
 
 mod apply;
 mod array;
+mod arrow;
 mod callable;
 mod closure;
+mod columns;
+mod compact;
 mod device;
 mod dlpack;
 mod each;
 mod element;
 mod error;
 mod expr;
+mod format;
 mod functions;
 mod functor;
 mod handle;
@@ -40,29 +44,38 @@ mod prepared;
 mod queue;
 mod read;
 mod reduce;
+mod rows;
 mod running;
+mod slices;
 mod sort;
 #[cfg(doctest)]
 mod soundness;
 mod source;
 pub mod sys;
+mod table;
+mod value;
 mod view_mut;
 mod views;
 
 pub use apply::{apply, Operands};
 pub use array::Array;
+pub use arrow::{ArrowArray, ArrowDeviceArray, ArrowSchema};
 pub use callable::{BulkFn, ChangeFn, MapFn, PairFn, VisitFn};
 pub use device::{cuda_device_count, set_nvrtc, set_threads, threads, version, Device};
 pub use element::{Bf16, Bits, Complex, Element, Float, Inexact, Integer, Number, F16};
 pub use error::{Code, Error, Fault, Result};
-pub use expr::{array, view, Expr};
+pub use expr::{array, bits, range, view, Expr};
+pub use format::{Offset, Primitive};
 pub use functor::{BoundFunctor, Functor, Memory, Passing, State};
 pub use index::{Index, IntoIndex};
 pub use mode::Mode;
 pub use prepared::Prepared;
 pub use queue::Queue;
+pub use slices::Bitmap;
 pub use sort::Order;
 pub use source::{Destination, Source};
+pub use table::Table;
+pub use value::{Scalar, Value};
 pub use view_mut::ViewMut;
 
 #[cfg(doctest)]

@@ -287,3 +287,163 @@
 //! #![deny(unused_must_use)]
 //! ixview::Queue::cpu().unwrap().sort(&[2, 1], ixview::Order::Ascending).unwrap();
 //! ```
+//!
+//! Masks and tables have a valid twin too:
+//! ```
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! drop(queue.to_device(&table).unwrap());
+//! drop(queue.to_host(&table).unwrap());
+//! drop(queue.filter_table(&table, &[true]).unwrap());
+//! drop(queue.take(&table, &[0]).unwrap());
+//! drop(ixview::Table::from_columns(1, [("a", &table)]).unwrap().column(0).unwrap());
+//! drop(table.dictionary().unwrap());
+//! drop(table.values::<i32>().unwrap());
+//! drop(table.to_arrow().unwrap());
+//! drop(table.to_arrow_device(&queue).unwrap());
+//! drop(ixview::Table::concatenate(&[table]).unwrap());
+//! data[0] = 2;
+//! let (mut bytes, mut array) = (vec![1u8], queue.copy(&data).unwrap());
+//! drop(ixview::Table::from_binary(&[0, 1], &bytes, Some(&bytes)).unwrap());
+//! queue.array_mut(&mut data).unwrap().masked(ixview::bits(&bytes, 0..1)).unwrap().fill(1).unwrap();
+//! bytes[0] = 0;
+//! drop(ixview::Table::from_array(&array, None).unwrap());
+//! queue.array_mut(&mut array).unwrap().fill(1).unwrap();
+//! assert_eq!(queue.full_column(1, 1).unwrap().as_slice::<i32>().unwrap()[0], 1);
+//! let _ = unsafe { ixview::Table::from_arrow(&ixview::ArrowSchema::empty(), ixview::ArrowArray::empty()) };
+//! let _ = unsafe { ixview::ArrowArray::from_raw(ixview::ArrowArray::empty().as_mut_ptr()) };
+//! let _ = ixview::Table::from_values(&[1u8], None);
+//! ```
+//!
+//! A masked view borrows its mask, and bits their bytes:
+//! ```compile_fail,E0502
+//! let (queue, mut data, mut bytes) = (ixview::Queue::cpu().unwrap(), vec![1], vec![1u8]);
+//! let view = queue.array_mut(&mut data).unwrap().masked(ixview::bits(&bytes, 0..1)).unwrap();
+//! bytes[0] = 0;
+//! view.fill(1).unwrap();
+//! ```
+//!
+//! A column borrows each buffer, and an array too:
+//! ```compile_fail,E0502
+//! let mut bytes = vec![1u8];
+//! let column = ixview::Table::from_binary(&[0, 1], &bytes, None).unwrap();
+//! bytes[0] = 0;
+//! drop(column);
+//! ```
+//! ```compile_fail,E0502
+//! let mut bytes = vec![1u8];
+//! let column = ixview::Table::from_binary(&[0, 1], &[1], Some(&bytes)).unwrap();
+//! bytes[0] = 0;
+//! drop(column);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut array = queue.copy(&[1]).unwrap();
+//! let column = ixview::Table::from_array(&array, None).unwrap();
+//! queue.array_mut(&mut array).unwrap().fill(1).unwrap();
+//! drop(column);
+//! ```
+//!
+//! Whatever may share a table's memory keeps its borrow:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = queue.to_device(&table).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = queue.to_host(&table).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = queue.filter_table(&table, &[true]).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = queue.take(&table, &[0]).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = ixview::Table::concatenate(&[table]).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = ixview::Table::from_columns(1, [("a", &table)]).unwrap().column(0).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = table.dictionary().unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = table.values::<i32>().unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = table.to_arrow().unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = table.to_arrow_device(&queue).unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//!
+//! A slice of a table's own memory borrows the table:
+//! ```compile_fail,E0505
+//! let column = ixview::Queue::cpu().unwrap().full_column(1, 1).unwrap();
+//! let slice = column.as_slice::<i32>().unwrap();
+//! drop(column);
+//! assert_eq!(slice[0], 1);
+//! ```
+//!
+//! Nothing can test that Arrow's structs are valid, or belong together:
+//! ```compile_fail,E0133
+//! let _ = ixview::Table::from_arrow(&ixview::ArrowSchema::empty(), ixview::ArrowArray::empty());
+//! ```
+//! ```compile_fail,E0133
+//! let _ = ixview::ArrowArray::from_raw(ixview::ArrowArray::empty().as_mut_ptr());
+//! ```
+//!
+//! Arrow's bools are not Rust's:
+//! ```compile_fail,E0277
+//! let _ = ixview::Table::from_values(&[true], None);
+//! ```

@@ -32,7 +32,7 @@ pub struct ViewMut<'a, T> {
     queue: &'a Queue,
     handle: Handle,
     /// Those of each operation.
-    flags: u32,
+    pub(crate) flags: u32,
     /// When the exclusive borrow began.
     borrowed: Moment,
     memory: PhantomData<&'a [Cell<T>]>,
@@ -69,10 +69,10 @@ impl<'a, T: Element> ViewMut<'a, T> {
 
     /// Runs an operation, which is given the queue and this as its destination.
     #[track_caller]
-    pub(crate) fn write(
+    pub(crate) fn write<R>(
         &self,
-        operation: impl FnOnce(*mut sys::ixv_queue, *mut sys::ixv_array) -> Result<()>,
-    ) -> Result<()> {
+        operation: impl FnOnce(*mut sys::ixv_queue, *mut sys::ixv_array) -> Result<R>,
+    ) -> Result<R> {
         running::require_unshared(self.borrowed)?;
         self.queue.run(|queue| operation(queue, self.handle.as_raw()))
     }

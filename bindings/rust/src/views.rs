@@ -26,6 +26,11 @@ impl Handle {
         }
     }
 
+    pub(crate) fn masked(&self, mask: &Self) -> Result<Self> {
+        // SAFETY: both arrays are live.
+        unsafe { Self::new(|out| sys::ixv_view_masked(self.as_raw(), mask.as_raw(), out)) }
+    }
+
     pub(crate) fn slice(&self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
         let start = match range.start_bound() {
             Bound::Included(&start) => start as i128,
@@ -117,6 +122,13 @@ macro_rules! view_methods {
             let pairs = pairs.map(|(axis, index)| Ok((axis, index.into_handle(Some(mode))?)));
             let pairs = pairs.collect::<$crate::Result<Vec<_>>>()?;
             self.derive(|parent| parent.view_paired(&pairs, mode))
+        }
+
+        /// The same shape, but skipped wherever `mask`, which is broadcast to it, is false. A store leaves
+        /// those elements as they are, a reduction leaves them out, and a copy has zero there. Nothing waits.
+        /// [`Queue::filter`](crate::Queue::filter) gives the kept elements alone.
+        pub fn masked(&self, mask: impl $crate::Source<$life, Element = bool>) -> $crate::Result<Self> {
+            self.derive(|parent| parent.masked(mask.into_expr().handle()?))
         }
 
         /// Keeps a range of an axis.

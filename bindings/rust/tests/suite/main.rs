@@ -3,8 +3,11 @@
 #[macro_use]
 mod support;
 
+mod arrow;
 mod cases;
 mod closures;
+mod columns;
+mod compaction;
 mod dlpack;
 mod driver;
 mod expressions;
@@ -18,6 +21,7 @@ mod reductions;
 mod refusals;
 mod sorts;
 mod soundness;
+mod tables;
 mod types;
 mod updates;
 mod views;

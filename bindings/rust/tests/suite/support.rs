@@ -84,3 +84,16 @@ pub fn random(seed: u64, count: usize, limit: usize) -> Vec<usize> {
     };
     std::iter::repeat_with(next).take(count).collect()
 }
+
+/// Lengths around a byte, a word, a warp, a block and a tile.
+pub const EDGES: [usize; 16] = [0, 1, 7, 8, 9, 31, 32, 33, 63, 64, 65, 257, 1023, 1025, 4097, 8193];
+
+/// The items where the mask is true.
+pub fn kept<T: Clone>(items: &[T], mask: &[bool]) -> Vec<T> {
+    items.iter().zip(mask).filter(|(_, &keep)| keep).map(|(item, _)| item.clone()).collect()
+}
+
+/// Bools as Arrow packs them.
+pub fn pack(bools: &[bool]) -> Vec<u8> {
+    bools.chunks(8).map(|byte| byte.iter().rev().fold(0, |bits, &bit| bits << 1 | u8::from(bit))).collect()
+}

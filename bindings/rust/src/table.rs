@@ -1,0 +1,173 @@
+//! Tables, and what they say about themselves.
+
+use std::any::type_name;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr;
+
+use crate::error::{copy_text, fit};
+use crate::handle::Handle;
+use crate::{sys, Code, Device, Element, Error, Expr, Result};
+
+/// One counted reference. It has no lifetime, so a table may be dropped after its borrow has ended.
+struct Reference(*mut sys::ixv_table);
+
+// SAFETY: a table and its memory never change, and its reference count is atomic.
+unsafe impl Send for Reference {}
+// SAFETY: likewise.
+unsafe impl Sync for Reference {}
+
+impl Clone for Reference {
+    fn clone(&self) -> Self {
+        // SAFETY: the table is live.
+        unsafe { sys::ixv_retain(self.0.cast()) };
+        Self(self.0)
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        // SAFETY: this reference is ours, and queued work holds its own.
+        unsafe { sys::ixv_release(self.0.cast()) }
+    }
+}
+
+/// An immutable Arrow array on one device: a column, or a struct whose columns are tables too.
+///
+/// It may borrow memory for `'a`. Whatever is made from it may share that memory, and so keeps the lifetime.
+/// Threads can share it, and a clone copies nothing.
+///
+/// ```
+/// use ixview::{Queue, Table};
+///
+/// let queue = Queue::cpu()?;
+/// let prices = Table::from_values(&[4.0, 9.0, 7.0], Some(&[0b101]))?;
+/// let table = Table::from_columns(3, [("price", &prices)])?;
+/// let dear = queue.filter_table(&table, prices.values::<f64>()?.greater(5.0))?;
+/// assert_eq!(dear.column_named("price")?.as_slice::<f64>()?, [7.0]);
+/// # Ok::<(), ixview::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use = "a table never changes: this is a new one"]
+pub struct Table<'a> {
+    reference: Reference,
+    memory: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Table<'a> {
+    /// # Safety
+    /// `call` returns an error object, or else null after writing a new reference to its argument. That
+    /// table is valid, and its memory is initialised and stays as it is for `'a`.
+    pub(crate) unsafe fn new(
+        call: impl FnOnce(*mut *mut sys::ixv_table) -> *mut sys::ixv_error,
+    ) -> Result<Self> {
+        let mut table = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe { Error::check(call(&mut table)) }?;
+        Ok(Self { reference: Reference(table), memory: PhantomData })
+    }
+
+    /// The table for the functions of [`sys`]. It is valid as long as `self`.
+    pub fn as_raw(&self) -> *mut sys::ixv_table {
+        self.reference.0
+    }
+
+    pub(crate) fn ask<R>(&self, query: unsafe extern "C" fn(*const sys::ixv_table) -> R) -> R {
+        // SAFETY: the table is live, and each query only reads its description.
+        unsafe { query(self.as_raw()) }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.ask(sys::ixv_table_rows) as usize
+    }
+
+    /// The number of a struct's columns, or 0 for another type.
+    pub fn column_count(&self) -> usize {
+        self.ask(sys::ixv_table_columns) as usize
+    }
+
+    /// The field's name, which may be empty.
+    pub fn name(&self) -> String {
+        // SAFETY: the text lives as long as the table.
+        unsafe { copy_text(self.ask(sys::ixv_table_name)) }
+    }
+
+    /// Arrow's format string. That of a column with a dictionary describes its indices.
+    pub fn format(&self) -> String {
+        // SAFETY: the text lives as long as the table.
+        unsafe { copy_text(self.ask(sys::ixv_table_format)) }
+    }
+
+    /// How many rows are null, if that is known. It is of the result of a filter or a take.
+    pub fn null_count(&self) -> Option<usize> {
+        self.ask(sys::ixv_table_null_count).try_into().ok()
+    }
+
+    /// Where its memory is.
+    pub fn device(&self) -> Device {
+        Device::from_raw(self.ask(sys::ixv_table_device_type), self.ask(sys::ixv_table_device_id))
+    }
+
+    /// A struct's column. It does not have the struct's own nulls.
+    pub fn column(&self, position: usize) -> Result<Self> {
+        let position = fit(position, "column")?;
+        // SAFETY: the table is live, and the result is a part of it.
+        unsafe { Self::new(|out| sys::ixv_table_column(self.as_raw(), position, out)) }
+    }
+
+    /// All of a struct's columns.
+    pub fn columns(&self) -> Result<Vec<Self>> {
+        (0..self.column_count()).map(|position| self.column(position)).collect()
+    }
+
+    /// The first of a struct's columns with that name.
+    pub fn column_named(&self, name: &str) -> Result<Self> {
+        let columns = self.columns()?;
+        columns.iter().find(|column| column.name() == name).cloned().ok_or_else(|| {
+            let names: Vec<_> = columns.iter().map(Self::name).collect();
+            Error::new(Code::Argument, format!("the table has no column {name:?}, only {names:?}"))
+        })
+    }
+
+    /// The values that this column's indices select, if it has a dictionary.
+    pub fn dictionary(&self) -> Result<Option<Self>> {
+        // SAFETY: the table is live, and the result is a part of it.
+        let dictionary = || unsafe { Self::new(|out| sys::ixv_table_dictionary(self.as_raw(), out)) };
+        (self.ask(sys::ixv_table_has_dictionary) != 0).then(dictionary).transpose()
+    }
+
+    /// A column of bools or numbers as an expression, with no copy. Dates, times and durations are their
+    /// integers. A null is skipped, as by [`Expr::masked`], and so is what is computed from it: as a mask it
+    /// drops the row, and as the index of [`Queue::take`](crate::Queue::take) it gives a null row.
+    pub fn values<T: Element>(&self) -> Result<Expr<'a, T>> {
+        // SAFETY: the table is live.
+        let handle = unsafe { Handle::new(|out| sys::ixv_table_values(self.as_raw(), out)) }?;
+        if handle.dtype() != T::DTYPE {
+            return Err(self.lacks(type_name::<T>()));
+        }
+        // SAFETY: the array keeps the memory that the table owns, and the rest is borrowed for `'a`.
+        Ok(unsafe { Expr::new(Ok(handle)) })
+    }
+
+    /// The error for asking a column for what its type does not have.
+    pub(crate) fn lacks(&self, what: &str) -> Error {
+        let (name, format) = (self.name(), self.format());
+        Error::new(
+            Code::Type,
+            format!("the column {name:?} has the format {format:?}, which does not hold {what}"),
+        )
+    }
+}
+
+impl fmt::Debug for Table<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Table")
+            .field("format", &self.format())
+            .field("rows", &self.rows())
+            .field("columns", &self.column_count())
+            .field("device", &self.device())
+            .finish()
+    }
+}
