@@ -5,11 +5,13 @@ kernel, and a bad index becomes an [`IxView.BoundsError`](@ref).
     ixview(data, idx) .+= 1.0
     IxView.synchronize()
 
-A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref) and [`sort`](@ref).
+A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref), [`sort`](@ref),
+[`filter`](@ref) and [`Table`](@ref).
 """
 module IxView
 
 using Base.Broadcast: Broadcast, Broadcasted
+using Dates: Dates, Date, DateTime, Time
 using Libdl: Libdl
 
 export ixview, @ixviews
@@ -32,12 +34,20 @@ include("statements.jl")
 include("direct.jl")
 include("arrays.jl")
 include("broadcast.jl")
+include("masks.jl")
 include("macro.jl")
 include("callbacks.jl")
 include("functors.jl")
 include("each.jl")
 include("reductions.jl")
 include("sorting.jl")
+include("tables.jl")
+include("compaction.jl")
+include("formats.jl")
+include("encoding.jl")
+include("decoding.jl")
+include("rows.jl")
+include("arrow.jl")
 
 function __init__()
     Raw.bind(open_library())
@@ -54,6 +64,10 @@ precompile(synchronize, ())
 precompile(change_each, (Any, Node, Int, Int))
 precompile(reduced, (Any, Node, DataType, Any, Any))
 precompile(sorted, (Node, Any, Bool))
+precompile(masked_parts, (AbstractArray, Tuple, Symbol, Bool, Bool))
+precompile(store_masked!, (MaskedView, Any, String))
+precompile(filtered, (Node, Node, Nothing))
+precompile(compacted, (Node, Node, Node))
 for rule in Set(values(RULES))
     precompile(rule, (Any, Vector{Any}))
 end

@@ -1,7 +1,7 @@
 # Base's array functions, for views and device arrays.
 
-"The array that `make(out)` allocates. The collector is given one chance to make room for it."
-function with_room(make::F)::Node where {F}
+"The `out` that `make(out)` allocates. The collector is given one chance to make room for it."
+function with_room(make::F)::Base.RefValue{Ptr{Cvoid}} where {F}
     out = Ref(C_NULL)
     try
         make(out)
@@ -11,12 +11,12 @@ function with_room(make::F)::Node where {F}
         GC.gc()
         make(out)
     end
-    return adopt(out)
+    return out
 end
 
 "The memory of a `DeviceArray`. The collector cannot see it fill up, so it is told."
 function allocate(make::F, target::Device)::Node where {F}
-    node = as_resident(with_room(make))
+    node = as_resident(adopt(with_room(make)))
     poll(target)
     return node
 end
@@ -155,7 +155,7 @@ end
 function Base.setindex!(A::IxArray, values, I...)
     values isa AbstractArray ||
         throw(ArgumentError("to store one value in many places, use `.=` in place of `=`"))
-    v = ixview(A, I...)
+    v = resolved(ixview(A, I...))
     Base.setindex_shape_check(values, size(v)...)
     copyto!(v, values)
     return A

@@ -5,11 +5,11 @@ struct Style <: Broadcast.AbstractArrayStyle{Any} end
 Broadcast.BroadcastStyle(::Type{<:IxArray}) = Style()
 
 "Base's lazy broadcast as a tree of calls, whose types no longer spell out the expression."
-function tree(@nospecialize(x))
+function tree(@nospecialize(x), @nospecialize(leaf) = leaf)
     x isa Broadcasted || return leaf(x)
     f, arguments = x.f, Any[]
     for k in 1:nfields(x.args)
-        push!(arguments, tree(getfield(x.args, k)))
+        push!(arguments, tree(getfield(x.args, k), leaf))
     end
     f === Base.literal_pow && return literal_power(arguments[2], typeof(arguments[3]).parameters[1])
     # `@.` makes one call of `a + b + c`.
@@ -22,6 +22,8 @@ end
 leaf(@nospecialize(x)) = x
 leaf(x::Ref) = x[]
 leaf(x::AbstractArray) = describe_or_collect(x)
+leaf(x::BitArray) = packed(x)
+leaf(x::Union{UnitRange{Int},Base.OneTo{Int}}) = counter(first(x), length(x))
 leaf(x::Tuple) = describe_or_collect(collect(promote(x...)))
 
 "Base multiplies a literal cube out, and inverts first for a negative literal, even an integer."

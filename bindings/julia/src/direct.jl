@@ -41,7 +41,7 @@ end
 function store_directly!(
     destination::IxArray{T},
     f::F,
-    (v, x)::Tuple{IxArray{T},Any},
+    (v, x)::Tuple{Union{View{T},DeviceArray{T}},Any},
     label::String,
 )::Bool where {T,F}
     node, op = destination.node, direct_op(f, T)

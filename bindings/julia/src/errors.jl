@@ -63,6 +63,20 @@ struct FunctorError <: Fault
 end
 
 """
+A [`Fault`](@ref): the mask of [`compact!`](@ref) or [`findall!`](@ref) `kept` more rows than the
+destination's `capacity`. Those that fit are written.
+"""
+struct CapacityError <: Fault
+    kept::Int
+    capacity::Int
+    position::Int
+    count::Int
+    dropped::Int
+    operation::String
+    label::String
+end
+
+"""
 The library refused a call, and queued nothing. `code` is `:argument`, `:type`, `:shape`, `:range`,
 `:overflow`, `:limit`, `:device`, `:memory`, `:driver`, `:compile` or `:capture`. For a functor
 that does not compile, `message` has the compiler's text.
@@ -105,7 +119,7 @@ check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
             sizes = join((Tuple(sizes_of(node)) for node in operands), ", ", " and ")
             return DimensionMismatch("cannot broadcast sizes $sizes together")
         end
-        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_FUNCTOR && return fault(error, code)
+        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_CAPACITY && return fault(error, code)
         message = unsafe_string(Raw.ixv_error_message(error))
         if code != Raw.IXV_ERROR_COMPILE
             message = replace(message, BOUND_ARRAY => number -> string(parse(Int, number) + 1))
@@ -139,6 +153,8 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         written = Raw.ixv_error_index_dtype(error) == Raw.IXV_U64 ? index % UInt64 : index
         axis = Raw.ixv_error_ndim(error) - Raw.ixv_error_axis(error)
         return BoundsError(written, axis, Raw.ixv_error_extent(error), 0, common...)
+    elseif code == Raw.IXV_FAULT_CAPACITY
+        return CapacityError(index, Raw.ixv_error_extent(error), common...)
     elseif code == Raw.IXV_FAULT_CAST
         return ArithmeticError(:inexact, Raw.ixv_error_value(error), common...)
     end
@@ -156,6 +172,9 @@ function cause(e::FunctorError)::String
     e.array == 0 && return "the functor failed with code $(e.code)$(call_site(e))"
     return "the functor wrote to its array $(e.array), which it may only read$(call_site(e))"
 end
+
+cause(e::CapacityError)::String =
+    "the mask keeps $(counted(e.kept, "row")), but the destination has room for $(e.capacity)"
 
 call_site(e::Fault)::String = e.position > 0 ? ", at position $(e.position)" : ""
 

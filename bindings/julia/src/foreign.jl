@@ -6,6 +6,7 @@ The address of an array's first element. It is asked for before each use, so tha
 package can make the memory ready for [`task_stream`](@ref).
 """
 claim(A::Array)::Ptr{Cvoid} = pointer(A)
+claim(A::BitArray)::Ptr{Cvoid} = pointer(A.chunks)
 
 "The stream on which this task uses an array: an object that keeps the stream alive."
 function task_stream end

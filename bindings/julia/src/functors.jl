@@ -205,13 +205,11 @@ Signature(result::DataType, operands::Vector{DataType}) = Signature(result, oper
 
 """
 Make `call(pointer, parts)` with the library's functor for `f`, which is NULL for `nothing`. `parts`
-describes no array, but stands for all that `f` and the `operands` use, on a GPU if any of it is.
+is all that `f` and the `operands` use, [`joined`](@ref).
 """
 function with_functor(call::C, @nospecialize(f), use::Signature, operands::Vector{Node}) where {C}
     used = f isa Functor ? vcat(operands, f.arrays::Vector{Node}) : operands
-    remote = findfirst(node -> device(node) != cpu(), used)
-    parts = Node(Nothing, remote === nothing ? cpu() : device(used[remote]))
-    foreach(node -> inherit!(parts, node), used)
+    parts = joined(used)
     pointer = C_NULL
     if f isa CFunctor
         pointer = reference(f, use.flipped ? length(use.operands) : 0)

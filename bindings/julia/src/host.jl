@@ -65,6 +65,15 @@ function collected(A::Array{T})::Node where {T}
     return wrap(owner, owner.address, dtype(T), sizes, steps; flags = Raw.IXV_READ_ONLY)
 end
 
+function chunk_bytes(A::BitArray)::Node
+    owner = Borrowed(A)
+    return wrap(owner, owner.address, dtype(UInt8), [cld(length(A), 8)], [1])
+end
+
+"A `BitArray` as a source. Its chunks are read where they lie."
+packed(A::BitArray)::Node =
+    reshaped(derive(Raw.ixv_bits, chunk_bytes(A), 0, length(A)), Int[size(A)...])
+
 "Each `CartesianIndex` is `K` integers in a row, so each component is a strided array."
 function Paired(indices::AbstractArray{CartesianIndex{K}}) where {K}
     foreign = is_foreign(indices)

@@ -16,8 +16,8 @@ The elements that `view(A, I...)` selects, as an array whose dotted statements r
 Index arrays are read and checked inside that kernel, at each use.
 
 An index is an integer, a range, `:`, a `CartesianIndex`, an array of integers or of
-`CartesianIndex`, another view, a [`lazy`](@ref) expression, or what [`prepare`](@ref) gives. `mode`
-says what one out of range does:
+`CartesianIndex`, another view, a [`lazy`](@ref) expression, or what [`prepare`](@ref) gives. It can
+also be a mask, which gives a [`MaskedView`](@ref). `mode` says what an index out of range does:
 
 - `:checked`: that element is skipped, the others are done, and a [`BoundsError`](@ref) is thrown
 - `:strict`: likewise, but nothing is written
@@ -44,12 +44,18 @@ Base.@propagate_inbounds function ixview(
     default = :inbounds
     @boundscheck default = :checked
     map(index -> check_keywords(index, mode, unique), I)
-    V = View{T,view_rank(I...),view_home(A, I...)}
+    N, H = view_rank(I...), view_home(A, I...)
+    V = has_mask(I...) ? MaskedView{T,N,H} : View{T,N,H}
     return new_view(V, A, I, something(mode, default), unique, ordered)
 end
 
-new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, ordered::Bool) where {V} =
-    V(view_node(A, I, mode, unique, ordered), view_mode(mode, I...))
+function new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, ordered::Bool) where {V}
+    V <: MaskedView && return V(masked_parts(A, I, mode, unique, ordered)..., mode)
+    return V(view_node(A, I, mode, unique, ordered), view_mode(mode, I...))
+end
+
+has_mask() = false
+has_mask(index, rest...) = index isa Mask || has_mask(rest...)
 
 "The mode that a view reports: its first prepared index's, unless `mode` governs an index array."
 view_mode(mode::Symbol, I::Vararg{Any,M}) where {M} =
@@ -68,6 +74,7 @@ view_rank(index, rest...) = index_rank(index) + view_rank(rest...)
 
 index_rank(::Any) = 0
 index_rank(::Colon) = 1
+index_rank(::Mask) = 1
 index_rank(index::Union{AbstractArray,Prepared}) = ndims(index)
 index_rank(::LazyCartesian{N}) where {N} = N
 
@@ -110,11 +117,9 @@ add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
 add_index!(::Vector{Any}, index) = throw(
     ArgumentError(
         "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers " *
-        "or CartesianIndex, or prepared, not a $(typeof(index))",
+        "or CartesianIndex, a mask, or prepared, not a $(typeof(index))",
     ),
 )
-
-refuse_mask() = throw(ArgumentError("a Bool is not an index. For a mask, use `findall(mask)`."))
 
 axes_taken(@nospecialize(index))::Int = index isa Paired ? length(index.components) : 1
 
@@ -127,7 +132,7 @@ function index_into(
 )::Union{Node,Nothing}
     list = Any[]
     for index in indices
-        index isa Union{Bool,AbstractArray{Bool}} && refuse_mask()
+        index isa Bool && throw(ArgumentError("the Bool `$index` is not an index"))
         add_index!(list, index)
     end
     axis = 0

@@ -4,8 +4,8 @@
     @ixviews expression
 
 Like `@views`: each `A[I...]` on an array of numbers becomes `ixview(A, I...)`, unless all its
-indices are scalars, or one is a mask, which gives `view`. A dotted expression inside the brackets
-is [`lazy`](@ref), and a fault in a dotted assignment names its source line.
+indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a mask of
+plain arrays that does not fuse. A fault in a dotted assignment names its source line.
 
     @ixviews out[dst] .+= w .* x[src]
 """
@@ -34,18 +34,27 @@ function defer end
 Broadcast.broadcasted(::typeof(defer), x) = Deferred(x)
 
 as_index(x) = x
-as_index(x::Deferred) = lazy.(x.expression)
+as_index(x::Deferred) = is_foreign_mask(x.expression) ? as_value(x) : lazy.(x.expression)
 as_value(x) = x
 as_value(x::Deferred) = Broadcast.materialize(x.expression)
 
-is_mask(x) = x isa AbstractArray{Bool}
+is_mask(x) = x isa Mask
 is_mask(x::Deferred) = is_mask(x.expression)
-is_mask(bc::Broadcasted) = result_eltype(bc) === Bool
+is_mask(bc::Broadcasted) = result_eltype(bc) <: Union{Bool,Missing}
+
+"Whether this is a mask that only its arrays' own package can compute, like `names .== \"a\"`."
+is_foreign_mask(_) = false
+is_foreign_mask(::Broadcasted{Style}) = false
+is_foreign_mask(bc::Broadcasted) = is_mask(bc) && !fold(leaf_fuses, call_fuses, bc)
+
+leaf_fuses(x)::Bool = x isa Union{Element,AbstractArray{<:Element},Ref{<:Union{typeof(^),Val}}}
+call_fuses(f, arguments::Bool...)::Bool =
+    all(arguments) && (f === Base.literal_pow || haskey(RULES, f))
 
 Base.@propagate_inbounds function Base.getindex(x::Indexer, I::Vararg{Any,M}) where {M}
     A = x.parent
     if A isa AbstractArray{<:Element}
-        any(map(is_mask, I)) && return view(A, map(as_value, I)...)
+        A isa BitArray && any(map(is_mask, I)) && return view(A, map(as_value, I)...)
         J = map(as_index, I)
         # A slice of a range is a range, which is the best index there is.
         slice = A isa AbstractRange && J isa Tuple{AbstractRange}

@@ -93,6 +93,13 @@ function inherit!(node::Node, part::Node)::Node
     return node
 end
 
+"A node that describes no array, but stands for all that `nodes` use, on a GPU if any of it is."
+function joined(nodes::Vector{Node})::Node
+    remote = findfirst(node -> device(node) != cpu(), nodes)
+    place = remote === nothing ? cpu() : device(nodes[remote])
+    return foldl(inherit!, nodes; init = Node(Nothing, place))
+end
+
 "Call one of the library's functions that make a view of `parent`."
 function derive(make::F, parent::Node, arguments...)::Node where {F}
     out = Ref(C_NULL)
@@ -157,6 +164,13 @@ function scalar(value::T)::Node where {T<:Number}
     return adopt(out)
 end
 
+"The `count` integers from `first` on, which take no memory."
+function counter(first::Int, count::Int)::Node
+    out = Ref(C_NULL)
+    check(Raw.ixv_range(first, count, out))
+    return adopt(out)
+end
+
 selected(node::Node, axis::Int, position::Int)::Node =
     derive(Raw.ixv_select, node, library_axis(node, axis), position - 1)
 
@@ -165,6 +179,8 @@ sliced(node::Node, axis::Int, first::Int, count::Int, step::Int)::Node =
 
 reshaped(node::Node, sizes::Vector{Int})::Node =
     sizes == sizes_of(node) ? node : derive(Raw.ixv_reshape, node, length(sizes), reverse(sizes))
+
+flattened(node::Node)::Node = reshaped(node, [prod(sizes_of(node))])
 
 function permuted(node::Node, order::Vector{Int})::Node
     axes = Int32[library_axis(node, axis) for axis in reverse(order)]

@@ -45,7 +45,7 @@ end
     place::Union{Device,Nothing},
 )::Node
     T, flags = eltype(index), view_flags(mode, false)
-    T === Bool && refuse_mask()
+    T === Bool && throw(ArgumentError("a mask cannot be prepared. Prepare `findall(mask)`."))
     T <: Integer || throw(ArgumentError("only integers can be prepared, not elements of type $T"))
     extent < 0 && throw(ArgumentError("an axis cannot have the size $extent"))
     if extent == 0 && mode in (:clip, :wrap) && !isempty(index)
@@ -54,9 +54,10 @@ end
     source = describe_or_collect(index)::Node
     target = something(place, device(source))
     # It is complete on return and borrows nothing, so no later use has to be ordered with it.
-    node = with_room() do out
+    made = with_room() do out
         enqueue(queue -> Raw.ixv_prepare(queue, source, extent, flags, out), target, "", source)
     end
+    node = adopt(made)
     note_allocation(Raw.ixv_prepared_bytes(node))
     poll(target)
     return node

@@ -33,6 +33,12 @@ function reduced_axes(node::Node, dims)
     return axes, sizes
 end
 
+"The elements of `A` for a reduction. `total` says that it has a result even for none."
+reducible(A::AbstractArray, _, ::Bool)::Node = describe_or_collect(A)
+reducible(v::MaskedView, ::Colon, total::Bool)::Node = total ? v.masked : v.node
+
+has_identity(op)::Bool = op !== min && op !== max
+
 "`source` reduced to `R` by a key of `REDUCTIONS`. It is lazy if it needs a cast or has an `init`."
 @noinline function reduced(
     @nospecialize(op),
@@ -42,7 +48,7 @@ end
     @nospecialize(init),
 )::Node
     axes, sizes = reduced_axes(source, dims)::Tuple{Vector{Int32},Vector{Int}}
-    if (op === min || op === max) && any(axis -> extent(source, rank(source) - axis) == 0, axes)
+    if !has_identity(op) && any(axis -> extent(source, rank(source) - axis) == 0, axes)
         init === nothing && throw(ArgumentError("there is no $op of no elements. Give an `init`."))
         return derive(Raw.ixv_broadcast, converted(init, R), length(sizes), reverse(sizes))
     end
@@ -90,7 +96,8 @@ is a [`Functor`](@ref) `T f(T a, T b)`, or on the CPU a Julia function, and must
 commutative. `init` is converted to the result's type, and combined once with each result.
 """
 function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F,T,N}
-    source, known, M = describe_or_collect(A)::Node, built_in(op, T), dims isa Colon ? 0 : N
+    known, M = built_in(op, T), dims isa Colon ? 0 : N
+    source = reducible(A, dims, init !== nothing || has_identity(op))
     if known === nothing
         init === nothing && throw(ArgumentError("reducing by $(function_name(op)) needs an `init`"))
         return DeviceArray{T,M}(reduced_with(op, source, dims, scalar(convert(T, init)))::Node)
@@ -129,7 +136,8 @@ end
 function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit()) where {F,O,T,N}
     S = Base.promote_op(f, T)
     R = reduction_type(op, S, dims, init)
-    source = R === nothing || isempty(A) ? nothing : mapped(f, A.node, S)
+    elements = R === nothing ? nothing : reducible(A, dims, !(init isa NoInit) || has_identity(op))
+    source = elements === nothing || 0 in sizes_of(elements) ? nothing : mapped(f, elements, S)
     if R === nothing || source === nothing
         result = mapreduce(f, op, Array(A); dims, (init isa NoInit ? (;) : (; init))...)
         return dims isa Colon ? result : sent_back(result, A)

@@ -1,6 +1,6 @@
 # The array types that users hold.
 
-"An array that the library reads and writes: a [`View`](@ref) or a [`DeviceArray`](@ref)."
+"What the library reads and writes: a [`View`](@ref), `MaskedView` or [`DeviceArray`](@ref)."
 abstract type IxArray{T,N} <: AbstractArray{T,N} end
 
 """
@@ -24,6 +24,9 @@ struct DeviceArray{T,N} <: IxArray{T,N}
     node::Node
     size::Dims{N}
 end
+
+"An array that selects where it is `true`."
+const Mask = AbstractArray{<:Union{Bool,Missing}}
 
 "Index arrays that select along neighbouring axes together."
 struct Paired

@@ -31,6 +31,7 @@ const TYPE_STABLE = Any[
     "a prepared index" => (M, i) -> ixview(vec(M), prepare(i, 4; mode = :wrap), ordered = true),
     "prepared rows" => (M, i) -> (p = prepare(i, 2); @ixviews M[p, :] .+ M[p, p]),
     "prepared elsewhere" => (M, i) -> copy(ixview(M, prepare([1 2], 4; device = IxView.cpu()))),
+    "a mask" => (M, i) -> copy(@ixviews M[i .> 1, :]),
     "an element" => (M, i) -> ixview(M, i)[end],
     "copies" => (M, i) -> (v = ixview(M, i, :); (copy(v), Array(v), similar(v), v[:, 1])),
     "shapes" => (M, i) -> (v = ixview(M, i, :); (v', reshape(v, 1, :), permutedims(v, (2, 1)))),

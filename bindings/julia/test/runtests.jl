@@ -12,8 +12,9 @@ module Suite
 Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
 
 using ..Compiled
+using Dates
 using IxView
-using IxView: DeviceArray, Functor, bulk, for_each!, lazy, prepare
+using IxView: Column, DeviceArray, Functor, Table, bulk, for_each!, lazy, prepare
 using Random
 using Test
 
@@ -27,6 +28,10 @@ include("functors.jl")
 include("callbacks.jl")
 include("reductions.jl")
 include("sorts.jl")
+include("masks.jl")
+include("compaction.jl")
+include("tables.jl")
+include("arrow.jl")
 include("arithmetic.jl")
 include("programs.jl")
 include("blocks.jl")
@@ -47,6 +52,10 @@ const ON_EACH_DEVICE = [
     "functors" => test_functors,
     "reductions" => test_reductions,
     "sorts" => test_sorts,
+    "masks" => test_masks,
+    "compaction" => test_compaction,
+    "tables" => test_tables,
+    "arrow" => test_arrow,
     "arithmetic" => test_arithmetic,
     "programs" => test_programs,
     "blocks" => test_blocks,
@@ -61,6 +70,8 @@ const PARTS = Pair{String,Function}[
     "host/callbacks" => test_callbacks,
     "cuda/extension" => test_extension,
     "cuda/functors" => test_foreign_functors,
+    "cuda/masks" => test_foreign_masks,
+    "cuda/tables" => test_foreign_tables,
     "cuda/manual" => test_manual,
     "gpu/streams" => test_streams,
 ]

@@ -1,0 +1,158 @@
+# A mask as an index.
+#
+# The library's masked view has its parent's shape, and Julia's has only the kept elements. So it is
+# used only where the two cannot be told apart. Every other use goes through the kept positions.
+
+"""
+What [`ixview`](@ref) returns if an index is a mask. Each use reads the mask anew.
+
+A statement that writes it is one kernel and does not wait, if its sources are the same for each
+kept element or have the same mask. Reductions over all of it need no positions either. Any other
+use, even `size`, first waits for the kept positions.
+"""
+struct MaskedView{T,N,H} <: IxArray{T,N}
+    whole::Node                   # with `:` for each mask
+    masks::Vector{Pair{Int,Node}} # each a vector, by its axis of `whole`
+    masked::Node                  # `whole`, skipped where a mask is false
+    mode::Symbol
+end
+
+home(::MaskedView{T,N,H}) where {T,N,H} = H
+device(v::MaskedView)::Device = device(v.masked)
+mode(v::MaskedView)::Symbol = v.mode
+
+mask_node(mask::AbstractArray{Bool})::Node = leaf(mask)
+mask_node(mask::Mask)::Node = packed(BitArray(map(x -> x === true, mask)))
+mask_node(mask) = throw(ArgumentError("a mask is an array of Bool, not a $(typeof(mask))"))
+
+"""
+    IxView.bits(bytes, count = 8length(bytes) - offset; offset = 0)
+
+The bits of a vector of `UInt8` on any device, as a read-only view of `count` `Bool`s. The lowest
+bit of a byte comes first, and the first `offset` bits are left out.
+"""
+function bits(
+    bytes::AbstractVector{UInt8},
+    count::Union{Integer,Nothing} = nothing;
+    offset::Integer = 0,
+)
+    source = describe_or_collect(bytes)
+    node = derive(Raw.ixv_bits, source, offset, something(count, 8 * extent(source, 1) - offset))
+    return View{Bool,1,home(bytes)}(node, :checked)
+end
+
+"The first three fields of a `MaskedView`."
+@noinline function masked_parts(
+    @nospecialize(A::AbstractArray),
+    @nospecialize(I::Tuple),
+    mode::Symbol,
+    unique::Bool,
+    ordered::Bool,
+)::Tuple{Node,Vector{Pair{Int,Node}},Node}
+    indices, masks, axis = Any[], Pair{Int,Node}[], 1
+    for index in I
+        if index isa Mask
+            ndims(index) == 0 && throw(ArgumentError("a mask needs at least one axis"))
+            push!(masks, axis => mask_node(index))
+            append!(indices, fill(:, ndims(index)))
+        else
+            push!(indices, index)
+        end
+        axis += index_rank(index)::Int
+    end
+    whole = view_node(A, Tuple(indices), mode, unique, ordered)
+    for (k, (start, mask)) in enumerate(masks)
+        sizes, covered = sizes_of(whole), start:(start + rank(mask) - 1)
+        sizes[covered] == sizes_of(mask) || throw(Core.BoundsError(A, I))
+        splice!(sizes, covered, prod(sizes[covered]))
+        whole, masks[k] = reshaped(whole, sizes), start => flattened(mask)
+    end
+    masked = foldl(masked_along, masks; init = whole)
+    masked.origin = (A, I, mode)
+    return whole, masks, masked
+end
+
+function masked_along(parent::Node, (axis, mask)::Pair{Int,Node})::Node
+    spread = reshaped(mask, Int[k == axis ? extent(mask, 1) : 1 for k in 1:rank(parent)])
+    return inherit!(derive(Raw.ixv_view_masked, parent, spread), spread)
+end
+
+"The view through the positions that the masks keep now. It waits for them."
+@noinline function resolved_node(@nospecialize(v::MaskedView))::Node
+    node = v.whole
+    for (axis, mask) in v.masks
+        positions = filtered(counter(1, extent(mask, 1)), mask, nothing)
+        node = indexed(node, axis, [positions], view_flags(:inbounds, true))
+    end
+    node.origin = v.masked.origin
+    return node
+end
+
+resolved(A::IxArray) = A
+resolved(v::MaskedView{T,N,H}) where {T,N,H} = View{T,N,H}(resolved_node(v), v.mode)
+
+# Code that is written for any `IxArray` asks for its `node`, and so gets Base's meaning.
+Base.getproperty(v::MaskedView, name::Symbol) =
+    name === :node ? resolved_node(v) : getfield(v, name)
+
+Base.size(v::MaskedView) = size(resolved(v))
+
+# These would otherwise find the positions more than once.
+Base.Array{T,N}(v::MaskedView{S,N}) where {T,S,N} = Array{T,N}(resolved(v))
+Base.copy(v::MaskedView) = copy(resolved(v))
+
+function Base.iterate(v::MaskedView, (elements, k) = (Array(v), 1))
+    return k <= length(elements) ? (elements[k], (elements, k + 1)) : nothing
+end
+
+function Base.summary(io::IO, v::MaskedView{T,N}) where {T,N}
+    print(io, "IxView.MaskedView{", T, ", ", N, "} on ", device(v), ", ", mode(v))
+    return print(io, v.masked.ordered ? ", ordered" : "")
+end
+
+function Base.fill!(v::MaskedView{T}, value) where {T}
+    run!(v.masked, nothing, convert(T, value), "")
+    return v
+end
+
+store_broadcast!(destination::MaskedView, bc::Broadcasted, label::String)::Nothing =
+    store_masked!(destination, bc, label)
+
+@noinline function store_masked!(
+    @nospecialize(destination::MaskedView),
+    @nospecialize(bc),
+    label::String,
+)::Nothing
+    source = tree(bc, unresolved_leaf)
+    if lines_up(source, destination)
+        return store!(destination.masked, with_nodes(v -> v.masked, source), label)
+    end
+    node = destination.node
+    return store!(node, with_nodes(v -> v === destination ? node : v.node, source), label)
+end
+
+unresolved_leaf(@nospecialize(x)) = x isa MaskedView ? x : leaf(x)
+
+"A tree with `node_of(v)` for each masked view."
+function with_nodes(@nospecialize(node_of), @nospecialize(tree))
+    tree isa Call || return tree isa MaskedView ? node_of(tree) : tree
+    return Call(tree.f, Any[with_nodes(node_of, argument) for argument in tree.arguments])
+end
+
+"Whether a tree gives each kept element the same value if it is broadcast to the whole parent."
+function lines_up(@nospecialize(tree), @nospecialize(destination::MaskedView))::Bool
+    tree isa Call && return all(argument -> lines_up(argument, destination), tree.arguments)
+    tree isa Union{Node,MaskedView} || return true
+    room, masks = sizes_of(destination.whole), destination.masks
+    if tree isa MaskedView
+        (length(tree.masks) == length(masks) && all(map(same_mask, tree.masks, masks))) ||
+            return false
+    else
+        room[first.(masks)] .= 1
+    end
+    sizes = sizes_of(tree isa Node ? tree : tree.whole)
+    return all(axis -> sizes[axis] in (1, get(room, axis, 1)), eachindex(sizes))
+end
+
+same_mask(a::Pair{Int,Node}, b::Pair{Int,Node})::Bool =
+    a.first == b.first && Raw.ixv_array_same(a.second, b.second) != 0
