@@ -666,11 +666,15 @@ ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *arra
  * Flags: IXV_ARROW_DEVICE. */
 ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags, void *schema, void *array);
 
+/* Fills in an ArrowArrayStream whose one chunk is a table on the host. The caller releases it. */
+ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream);
+
 /* A column over dense memory of any element type, with no copy. `format` is not a struct's. `validity` has a
  * bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1 offsets
  * into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of `validity` and
  * `values`. Offsets on the host are tested; on a GPU the caller promises that they rise and lie in `bytes`.
- */
+
+ * Bits may also be given as bools on the host, which are then copied. */
 ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out);
 
@@ -682,7 +686,7 @@ ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const
  * the same types and names. Dictionaries that differ are merged, unless they are ordered. */
 ixv_error *ixv_table_concatenate(int64_t count, ixv_table *const *tables, ixv_table **out);
 
-/* The number of rows. This and the next nine give 0 or NULL for what is not a table. */
+/* The number of rows. This and the next eleven give 0 or NULL for what is not a table. */
 int64_t ixv_table_rows(const ixv_table *table);
 
 /* The number of a struct's columns, or 0 for another type. */
@@ -693,6 +697,12 @@ const char *ixv_table_name(const ixv_table *table);
 
 /* The format string; a dictionary's is that of its indices. It lives as long as the table. */
 const char *ixv_table_format(const ixv_table *table);
+
+/* The element type of its values or indices: IXV_BOOL for bits, an integer type for dates and times, or 0. */
+int32_t ixv_table_dtype(const ixv_table *table);
+
+/* The bytes in one value, index or offset, or 0 for bits, a struct and the null type. */
+int64_t ixv_table_width(const ixv_table *table);
 
 /* How many rows are null, or -1 if that is not known. It is known of every result of an operation. */
 int64_t ixv_table_null_count(const ixv_table *table);

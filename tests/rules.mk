@@ -51,10 +51,10 @@ PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 
 # A folder with rules of its own adds its targets to these.
 SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust installs)
-GPU_SUITES := $(addprefix test-,c callers model python julia rust memcheck)
+GPU_SUITES := $(addprefix test-,c callers model python julia rust memcheck racecheck initcheck synccheck)
 include $(wildcard tests/*/rules.mk)
 
-.PHONY: test test-gpu test-memcheck $(SUITES)
+.PHONY: test test-gpu $(sort $(SUITES) $(GPU_SUITES))
 test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
 	@set -e; for suite in $(SUITES); do echo "== $$suite"; $(MAKE) $$suite; done
 
@@ -103,10 +103,15 @@ test-installs: all need-pkg-config $(NEED_PYTHON) $(NEED_JULIA) $(NEED_CARGO)
 	@env $(TEST_ENV) CARGO=$(CARGO) sh bindings/rust/tests/install.sh $(BUILD)
 
 # The tests left out end the context on purpose, stall a stream, take minutes under the tool, or use CUDA in a
-# forked child, which hangs under it.
+# forked child, which hangs under it. The slower tools take a small run of every skeleton.
+sanitize = env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool $(1) --target-processes all --error-exitcode 1 \
+    --report-api-errors no $< --jobs 12 --filter '$(2)'
+
 test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-sanitizer's memcheck
-	@env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool memcheck --target-processes all --error-exitcode 1 \
-	    --report-api-errors no $< --jobs 12 --filter 'gpu_!(trap*|large*|streams*|unread/is_printed_at_exit)'
+	@$(call sanitize,memcheck,gpu_!(trap*|large*|streams*|unread/is_printed_at_exit))
+
+test-racecheck test-initcheck test-synccheck: test-%: $(BUILD)/tests/criterion
+	@$(call sanitize,$*,gpu_skeleton*)
 
 C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
 C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu perf/*.cuh)

@@ -32,6 +32,13 @@ ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags
     return table_export(queue, table, flags & IXV_ARROW_DEVICE, schema, array);
 }
 
+ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream) {
+    TRY(require_pointer(stream, "stream"));
+    ((ForeignStream *)stream)->release = NULL;
+    TRY(require_table(table, "table"));
+    return table_export_stream(table, stream);
+}
+
 ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out) {
     REQUIRE_OUT(out);
@@ -92,6 +99,14 @@ const char *ixv_table_name(const ixv_table *table) {
 
 const char *ixv_table_format(const ixv_table *table) {
     return or_blank(table)->field->format;
+}
+
+int32_t ixv_table_dtype(const ixv_table *table) {
+    return table_type(or_blank(table))->dtype;
+}
+
+int64_t ixv_table_width(const ixv_table *table) {
+    return table_type(or_blank(table))->width;
 }
 
 int64_t ixv_table_null_count(const ixv_table *table) {

@@ -18,23 +18,15 @@ static void destroy_state(Handle *handle) {
     handle_release(state->bytes);
     for (int k = 0; k < STATE_COPIES; k++)
         handle_release(state->copies[k]);
-    lock_destroy(&state->lock);
     memory_free(state);
 }
 
 static Error *copy_bytes(const void *bytes, int64_t size, Array **out) {
-    void *data = memory_allocate_data((size_t)size);
-    if (!data)
-        return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot copy %" PRId64 " bytes of state",
-                         size);
     Buffer *buffer;
-    Error *error = buffer_new(memcpy(data, bytes, (size_t)size), memory_free, data, &buffer);
-    if (error) {
-        memory_free(data);
-        return error;
-    }
+    TRY(buffer_allocate((size_t)size, &buffer));
     Array node;
-    error = layout_describe(&node, (Device){IXV_CPU, 0}, data, IXV_U8, &(Shape){1, {size}}, NULL);
+    Error *error = layout_describe(&node, (Device){IXV_CPU, 0}, memcpy(buffer->data, bytes, (size_t)size),
+                                   IXV_U8, &(Shape){1, {size}}, NULL);
     node.memory.buffer = buffer;
     error = error ? error : array_publish(&node, out);
     buffer_disown(buffer);
@@ -53,45 +45,44 @@ Error *functor_set_state(const Functor *functor, const void *bytes, int64_t size
     if (!state)
         return error_no_memory();
     handle_init(&state->handle, HANDLE_STATE, destroy_state);
-    lock_init(&state->lock);
     Error *error = copy_bytes(bytes, size, &state->bytes);
     if (!error) {
-        lock_take(&routine->lock);
+        lock_take(os_lock(LOCK_STATES));
         State *old = routine->state;
         routine->state = state;
         state = old;
-        lock_drop(&routine->lock);
+        lock_drop(os_lock(LOCK_STATES));
     }
     handle_release(state);
     return error;
 }
 
 State *functor_state(const Functor *functor) {
-    lock_take(&functor->routine->lock);
+    lock_take(os_lock(LOCK_STATES));
     State *state = functor->routine->state;
     handle_retain(state);
-    lock_drop(&functor->routine->lock);
+    lock_drop(os_lock(LOCK_STATES));
     return state;
 }
 
 Array *state_find_copy(State *state, uint64_t queue) {
     Array *copy = NULL;
-    lock_take(&state->lock);
+    lock_take(os_lock(LOCK_STATES));
     for (int k = 0; k < STATE_COPIES; k++)
         copy = state->queues[k] == queue ? state->copies[k] : copy;
     handle_retain(copy);
-    lock_drop(&state->lock);
+    lock_drop(os_lock(LOCK_STATES));
     return copy;
 }
 
 void state_keep_copy(State *state, uint64_t queue, Array *copy) {
     handle_retain(copy);
-    lock_take(&state->lock);
+    lock_take(os_lock(LOCK_STATES));
     Array *old = state->copies[state->oldest];
     state->copies[state->oldest] = copy;
     state->queues[state->oldest] = queue;
     state->oldest = (state->oldest + 1) % STATE_COPIES;
-    lock_drop(&state->lock);
+    lock_drop(os_lock(LOCK_STATES));
     handle_release(old);
 }
 
@@ -102,7 +93,6 @@ static void destroy_routine(Handle *handle) {
     handle_release(routine->state);
     memory_free(routine->source);
     memory_free(routine->name);
-    lock_destroy(&routine->lock);
     memory_free(routine);
 }
 
@@ -130,7 +120,6 @@ static Error *new_functor(Functor **out) {
     if (!routine)
         return error_no_memory();
     handle_init(&routine->handle, HANDLE_ROUTINE, destroy_routine);
-    lock_init(&routine->lock);
     Error *error = wrap_routine(routine, out);
     handle_release(routine);
     return error;

@@ -17,8 +17,8 @@ typedef struct State {
     Handle handle;
     Array *bytes; /* u8 on the host, aligned to a cache line */
 
-    /* Copies on devices, each for the queue whose stream made it, the oldest replaced first. */
-    Lock lock;
+    /* Copies on devices, each for the queue whose stream made it, the oldest replaced first. Under
+     * LOCK_STATES. */
     Array *copies[STATE_COPIES];
     uint64_t queues[STATE_COPIES];
     int oldest;
@@ -36,8 +36,7 @@ typedef struct Routine {
 
     int64_t state_size;
     bool by_value;
-    Lock lock;    /* guards `state` */
-    State *state; /* NULL if there is none */
+    State *state; /* NULL if there is none. Under LOCK_STATES. */
 } Routine;
 
 struct ixv_functor {

@@ -31,6 +31,8 @@ static Error *system_error(const char *what, const char *name, int number) {
 
 /* Gives a file in memory that holds the bytes, to be read from its start. */
 static Error *open_in_memory(const void *bytes, size_t size, int *file) {
+    if (!os_can_write(size))
+        return system_error("write", "a file in memory", EFBIG);
     *file = memfd_create("ixview", MFD_CLOEXEC);
     if (*file < 0)
         return system_error("create", "a file in memory", errno);
@@ -117,8 +119,13 @@ static Error *run(int input, int messages, const char *const *options, const cha
     int file = status ? -1 : open(output, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return report_failure(messages);
-    *image = read_whole(file, size);
+    /* Where others can write to the temporary folder's parent, they could have put another in its place. */
+    struct stat output_status;
+    bool is_ours = !fstat(file, &output_status) && output_status.st_uid == geteuid();
+    *image = is_ours ? read_whole(file, size) : NULL;
     close(file);
+    if (!is_ours)
+        return system_error("trust", output, EPERM);
     return *image ? NULL : error_no_memory();
 }
 

@@ -1,13 +1,17 @@
 #include "base/disk_cache.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/code_cache.h"
 #include "base/hash.h"
+#include "base/inject.h"
 #include "base/memory.h"
 #include "base/os.h"
 
@@ -99,17 +103,76 @@ void *disk_cache_load(const char *key, size_t *size) {
     if (file < 0)
         return NULL;
     void *data = read_entry(file, key, size);
+    if (data)
+        (void)futimens(file, NULL); /* so that it is among the last to be removed */
     close(file);
     return data;
 }
 
 static bool write_all(int file, const void *data, size_t size) {
-    return write(file, data, size) == (ssize_t)size;
+    return !inject_failure("write") && write(file, data, size) == (ssize_t)size;
+}
+
+typedef struct Listed {
+    char name[NAME_SIZE];
+    struct timespec used;
+    size_t weight;
+} Listed;
+
+/* The folder may be shared with the user's own files, which are never counted or removed. */
+static bool is_our_name(const char *name) {
+    const char *ending = strrchr(name, '.');
+    return strlen(name) < NAME_SIZE && strspn(name, "0123456789abcdef") == 16 && name[16] == '.' &&
+           (!strcmp(name + 16, ".kernel") || !strcmp(ending, ".draft"));
+}
+
+/* Gives as many entries and drafts as memory allows, and returns how many. */
+static size_t list_entries(DIR *folder, Listed **list) {
+    size_t count = 0, capacity = 0;
+    struct stat status;
+    for (const struct dirent *file; (file = readdir(folder));) {
+        if (!is_our_name(file->d_name) || fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            continue;
+        Listed *longer =
+            count < capacity ? *list : memory_resize(*list, (capacity = 2 * count + 64) * sizeof **list);
+        if (!longer)
+            break;
+        *list = longer;
+        longer[count] = (Listed){.used = status.st_mtim, .weight = code_weight((size_t)status.st_size)};
+        memcpy(longer[count++].name, file->d_name, strlen(file->d_name));
+    }
+    return count;
+}
+
+static int compare_newest_first(const void *a, const void *b) {
+    struct timespec left = ((const Listed *)a)->used, right = ((const Listed *)b)->used;
+    if (left.tv_sec != right.tv_sec)
+        return left.tv_sec < right.tv_sec ? 1 : -1;
+    return (left.tv_nsec < right.tv_nsec) - (left.tv_nsec > right.tv_nsec);
+}
+
+/* Removes the least recently used past the limit, and closes the folder. That takes far less than the compile
+ * that came before. */
+static void trim_and_close(int descriptor) {
+    DIR *folder = fdopendir(descriptor);
+    if (!folder) {
+        close(descriptor);
+        return;
+    }
+    Listed *list = NULL;
+    size_t count = list_entries(folder, &list), weight = 0, limit = code_size_limit();
+    if (count)
+        qsort(list, count, sizeof *list, compare_newest_first);
+    for (size_t k = 0; k < count; k++)
+        if ((weight += list[k].weight) > limit)
+            (void)unlinkat(descriptor, list[k].name, 0);
+    memory_free(list);
+    closedir(folder);
 }
 
 void disk_cache_store(const char *key, const void *data, size_t size) {
     static atomic_uint drafts;
-    int folder = open_folder(true);
+    int folder = os_can_write(size + strlen(key) + sizeof(Trailer)) ? open_folder(true) : -1;
     if (folder < 0)
         return;
     /* An entry appears by rename, so no reader sees half of one. */
@@ -124,5 +187,5 @@ void disk_cache_store(const char *key, const void *data, size_t size) {
         if (close(file) || !written || renameat(folder, draft, folder, name))
             (void)unlinkat(folder, draft, 0);
     }
-    close(folder);
+    trim_and_close(folder);
 }

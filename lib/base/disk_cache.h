@@ -1,7 +1,7 @@
 /* Compiled code kept between runs. The cache is disposable, so no failure here is an error.
  *
  * It lives in IXVIEW_CACHE_DIR, else $XDG_CACHE_HOME/ixview, else ~/.cache/ixview, and is used only if that
- * folder belongs to the user and nobody else can write to it. */
+ * folder belongs to the user and nobody else can write to it. It holds at most code_size_limit(). */
 #ifndef BASE_DISK_CACHE_H
 #define BASE_DISK_CACHE_H
 

@@ -18,6 +18,7 @@ typedef enum HandleKind {
     HANDLE_ROUTINE = 0x69787672,
     HANDLE_STATE = 0x69787673,
     HANDLE_BUFFER = 0x69787662,
+    HANDLE_CODE = 0x69787663,
     HANDLE_LABEL = 0x6978766c,
 } HandleKind;
 

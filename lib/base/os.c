@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +20,16 @@ const char *os_setting(const char *name) {
 bool os_switch(const char *name) {
     const char *value = os_setting(name);
     return value && strcmp(value, "0") != 0;
+}
+
+long os_number(const char *name, long most) {
+    const char *setting = os_setting(name);
+    char *rest;
+    long number = setting ? strtol(setting, &rest, 10) : 0;
+    if (!setting || (!*rest && number >= 1 && number <= most))
+        return number;
+    os_log("%s is \"%s\", not a number from 1 to %ld: ignored", name, setting, most);
+    return 0;
 }
 
 void os_warn(const char *format, ...) {
@@ -35,6 +47,10 @@ void *os_open_library(const char *name, const char **why) {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     *why = library ? NULL : dlerror();
     return library;
+}
+
+void os_close_library(void *library) {
+    (void)dlclose(library);
 }
 
 /* ISO C has no cast between the two kinds of pointer; POSIX makes them alike. */
@@ -84,18 +100,34 @@ int os_cores(void) {
 }
 
 static unsigned generation = 1;
+static Lock locks[GLOBAL_LOCKS];
 
-static void count_fork(void) {
-    generation++;
+static void take_locks(void) {
+    for (int k = 0; k < GLOBAL_LOCKS; k++)
+        lock_take(&locks[k]);
 }
 
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
+static void drop_locks(void) {
+    for (int k = 0; k < GLOBAL_LOCKS; k++)
+        lock_drop(&locks[k]);
+}
+
+static void start_child(void) {
+    generation++;
+    drop_locks();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    for (int k = 0; k < GLOBAL_LOCKS; k++)
+        lock_init(&locks[k]);
+    pthread_atfork(take_locks, drop_locks, start_child);
+}
+
+Lock *os_lock(GlobalLock which) {
+    return &locks[which];
 }
 
 unsigned os_generation(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     return generation;
 }
 
@@ -105,12 +137,23 @@ uint64_t os_thread(void) {
     return number ? number : (number = ++threads);
 }
 
-void os_at_fork(void (*before)(void), void (*after)(void)) {
-    pthread_atfork(before, after, after);
+void os_in_child(void (*handler)(void)) {
+    pthread_atfork(NULL, NULL, handler);
 }
 
 void os_at_exit(void (*handler)(void)) {
     (void)atexit(handler);
+}
+
+bool os_can_read(const void *address) {
+    char byte;
+    return process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1, &(struct iovec){(void *)address, 1}, 1,
+                            0) == 1;
+}
+
+bool os_can_write(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) || size <= limit.rlim_cur;
 }
 
 void os_trap(void) {

@@ -27,18 +27,35 @@ static inline void lock_drop(Lock *lock) {
     pthread_mutex_unlock(lock);
 }
 
+/* The locks of the process as a whole. A fork takes them all, in this order, so a child finds none held. */
+typedef enum GlobalLock {
+    LOCK_DRIVER,
+    LOCK_NVRTC,
+    LOCK_REGISTRY,
+    LOCK_COMPILED,
+    LOCK_STATES,
+    GLOBAL_LOCKS
+} GlobalLock;
+
+Lock *os_lock(GlobalLock which);
+
 /* An environment variable, or NULL if it is unset or empty. */
 const char *os_setting(const char *name);
 
 /* Whether a variable is set, and not to "0". */
 bool os_switch(const char *name);
 
+/* The variable's number from 1 to `most`, or 0 if it has none. Any other text is logged. */
+long os_number(const char *name, long most);
+
 /* Writes "ixview: ..." and a newline to standard error; os_log only if IXVIEW_LOG is on. */
 void os_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 #define os_log(...) (os_switch("IXVIEW_LOG") ? os_warn(__VA_ARGS__) : (void)0)
 
-/* Opens a shared library for good. On failure `*why` is the loader's reason, valid until the next call. */
+/* Opens a shared library. On failure `*why` is the loader's reason, valid until the next call. */
 void *os_open_library(const char *name, const char **why);
+
+void os_close_library(void *library);
 
 typedef void (*AnyFunction)(void);
 AnyFunction os_find_function(void *library, const char *name);
@@ -58,10 +75,16 @@ unsigned os_generation(void);
 /* A number for the calling thread that no other ever has. */
 uint64_t os_thread(void);
 
-/* The two are called around each fork, `after` in both processes. */
-void os_at_fork(void (*before)(void), void (*after)(void));
+/* It is called in the child of each fork, which has no other thread then. */
+void os_in_child(void (*handler)(void));
 
 void os_at_exit(void (*handler)(void));
+
+/* Whether the host can read the byte at an address. */
+bool os_can_read(const void *address);
+
+/* Whether a file may have this size. Writing past the process's limit would end it with a signal. */
+bool os_can_write(size_t size);
 
 /* Stops a debugger here. */
 void os_trap(void);

@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "base/float_mode.h"
 #include "base/os.h"
@@ -63,8 +62,8 @@ static void forget_threads(void) {
     pool = (Pool)POOL_INITIALIZER;
 }
 
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, forget_threads);
+__attribute__((constructor)) static void watch_forks(void) {
+    os_in_child(forget_threads);
 }
 
 /* If the system refuses a thread, the job runs on fewer. */
@@ -104,9 +103,6 @@ static void close_job(void) {
 }
 
 void pool_run(int threads, void (*task)(void *, int), void *argument) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (threads > 1)
-        pthread_once(&once, watch_forks);
     if (threads <= 1 || !lock_try(&pool.owner)) {
         task(argument, 0);
         return;
@@ -118,14 +114,9 @@ void pool_run(int threads, void (*task)(void *, int), void *argument) {
 }
 
 static int default_size(void) {
-    const char *setting = os_setting("IXVIEW_THREADS");
-    if (setting) {
-        char *rest;
-        long threads = strtol(setting, &rest, 10);
-        if (!*rest && threads >= 1 && threads <= POOL_MAX_THREADS)
-            return (int)threads;
-        os_log("IXVIEW_THREADS is \"%s\", not a number from 1 to %d: ignored", setting, POOL_MAX_THREADS);
-    }
+    long threads = os_number("IXVIEW_THREADS", POOL_MAX_THREADS);
+    if (threads)
+        return (int)threads;
     int cores = os_cores();
     return cores < POOL_MAX_THREADS ? cores : POOL_MAX_THREADS;
 }

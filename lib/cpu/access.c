@@ -223,9 +223,7 @@ static void store_bits(const Block *block, const Address *address, const b8 *tru
             block->marks[k] = truths[k] && !block->failed[k];
         truths = block->marks;
     }
-    u16 *groups = (u16 *)address->data + block->at[0] / GROUP_ROWS;
-    for (u64 group = 0; group * GROUP_ROWS < count; group++)
-        groups[group] = (u16)pack_truths(truths + group * GROUP_ROWS, rows_in_group(count, group));
+    pack_all((u16 *)address->data + block->at[0] / GROUP_ROWS, truths, count);
 }
 
 void access_store(Block *block) {

@@ -6,17 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-enum { BUCKETS = 256 };
-
-typedef struct Entry {
-    struct Entry *next;
-    CallCode code;
-    bool avx2;
-    Compiled compiled;
-} Entry;
-
-/* Entries are only ever added, so there is no lock to be caught by a fork. */
-static Entry *_Atomic buckets[BUCKETS];
+static CodeCache cache; /* under LOCK_COMPILED */
 
 /* Contraction would round differently from the GPU. A function that is `inline` but not `static` must exist
  * all the same, and one that is missing must be an error now. */
@@ -55,11 +45,11 @@ static char *write_source(const Call *call, const char *const *options) {
     return text_finish(&text);
 }
 
-static Error *load_library(const char *source, const char *name, const char *const *options, void **library) {
-    size_t size;
-    void *image = disk_cache_load(source, &size);
+static Error *load_library(const char *source, const char *name, const char *const *options, void **library,
+                           size_t *size) {
+    void *image = disk_cache_load(source, size);
     /* A machine of another kind may have left it. */
-    Error *error = image ? compiler_load(image, size, library) : NULL;
+    Error *error = image ? compiler_load(image, *size, library) : NULL;
     bool loaded = image && !error;
     handle_release(error);
     memory_free(image);
@@ -68,44 +58,53 @@ static Error *load_library(const char *source, const char *name, const char *con
         return NULL;
     }
     double start = os_now();
-    TRY(compiler_build(source, options, &image, &size));
+    TRY(compiler_build(source, options, &image, size));
     os_log("compiled the functor %s with %s in %.0f ms", name, compiler_name(), 1e3 * (os_now() - start));
-    error = compiler_load(image, size, library);
+    error = compiler_load(image, *size, library);
     if (!error)
-        disk_cache_store(source, image, size);
+        disk_cache_store(source, image, *size);
     memory_free(image);
     return error;
 }
 
-static Error *build(const Call *call, bool avx2, Compiled *compiled) {
+static void unload(Handle *handle) {
+    os_close_library(((Compiled *)handle)->library);
+    memory_free(handle);
+}
+
+static Error *build(const Call *call, bool avx2, const CodeKey *key, Compiled **out) {
     const char *const *options = avx2 ? avx2_options : portable_options;
     char *source = write_source(call, options);
     if (!source)
         return error_no_memory();
     void *library = NULL;
-    Error *error = load_library(source, call->functor->routine->name, options, &library);
+    size_t size;
+    Error *error = load_library(source, call->functor->routine->name, options, &library, &size);
     memory_free(source);
     TRY(error);
-    compiled->run = (__typeof__(compiled->run))os_find_function(library, "ixv_run");
+    AnyFunction run = os_find_function(library, "ixv_run");
+    Compiled *compiled = run ? (Compiled *)code_new(key, sizeof *compiled, size, unload) : NULL;
+    if (!compiled) {
+        os_close_library(library);
+        return run ? error_no_memory()
+                   : error_new(IXV_ERROR_COMPILE, "the functor's source swallows the code after it");
+    }
+    compiled->library = library;
+    compiled->run = (__typeof__(compiled->run))run;
     compiled->merge = (__typeof__(compiled->merge))os_find_function(library, "ixv_merge");
-    return compiled->run ? NULL
-                         : error_new(IXV_ERROR_COMPILE, "the functor's source swallows the code after it");
+    lock_take(os_lock(LOCK_COMPILED));
+    Code *evicted = code_cache_add(&cache, key, &compiled->code);
+    lock_drop(os_lock(LOCK_COMPILED));
+    code_release(evicted);
+    *out = compiled;
+    return NULL;
 }
 
-Error *compiled_find(const Call *call, bool avx2, const Compiled **out) {
-    Entry *_Atomic *bucket = &buckets[hash_bytes(0, &call->code, sizeof call->code) % BUCKETS];
-    Entry *entry = *bucket;
-    while (entry && (entry->avx2 != avx2 || memcmp(&entry->code, &call->code, sizeof call->code) != 0))
-        entry = entry->next;
-    if (!entry) {
-        Compiled compiled;
-        TRY(build(call, avx2, &compiled));
-        if (!(entry = memory_allocate(sizeof *entry)))
-            return error_no_memory();
-        *entry = (Entry){*bucket, call->code, avx2, compiled};
-        while (!atomic_compare_exchange_weak(bucket, &entry->next, entry))
-            continue;
-    }
-    *out = &entry->compiled;
-    return NULL;
+Error *compiled_find(const Call *call, bool avx2, Compiled **out) {
+    CodeKey key = {{&call->code, &avx2}, {sizeof call->code, sizeof avx2}, 0};
+    code_key_hash(&key);
+    lock_take(os_lock(LOCK_COMPILED));
+    *out = (Compiled *)code_cache_find(&cache, &key);
+    lock_drop(os_lock(LOCK_COMPILED));
+    return *out ? NULL : build(call, avx2, &key, out);
 }

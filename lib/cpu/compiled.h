@@ -2,12 +2,16 @@
 #ifndef CPU_COMPILED_H
 #define CPU_COMPILED_H
 
+#include "base/code_cache.h"
 #include "plan/call.h"
 #include "scalar/trouble.h"
 
 #include "cpu/merge_template.h"
 
 typedef struct Compiled {
+    Code code;
+    void *library;
+
     /* Computes the elements from `begin` up to `end` of the operands' blocks. If one fails, it writes no
      * result for that, stops, and returns its number; else `end`. */
     int64_t (*run)(void *const *blocks, void *results, int64_t begin, int64_t end, const void *state,
@@ -17,7 +21,7 @@ typedef struct Compiled {
     void (*merge)(ixv_merging *job);
 } Compiled;
 
-/* The result lives as long as the process. */
-Error *compiled_find(const Call *call, bool avx2, const Compiled **out);
+/* Gives a new reference. */
+Error *compiled_find(const Call *call, bool avx2, Compiled **out);
 
 #endif

@@ -83,11 +83,12 @@ static bool wants_groups(Stream *stream, const Plan *plan, const Groups *groups)
 }
 
 static Error *load_call(Stream *stream, Call *call) {
-    const Compiled *compiled = NULL;
-    if (!call_is_host(call))
-        TRY(compiled_find(call, ((CpuStream *)stream)->loops != &loops_portable, &compiled));
+    if (call_is_host(call))
+        return NULL;
+    Compiled *compiled;
+    TRY(compiled_find(call, ((CpuStream *)stream)->loops != &loops_portable, &compiled));
     call->loaded = compiled;
-    return NULL;
+    return stream->keep_code(stream->keeper, &compiled->code);
 }
 
 /* Whether an earlier fault drops the pass, which is then counted. */

@@ -1,5 +1,6 @@
 #include "cuda/allocation.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 /* Sizes are rounded up to this, since an atomic on a byte touches the whole word around it. */
@@ -140,4 +141,30 @@ Error *cuda_order(Stream *stream, const Buffer *buffer) {
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
     return gpu_leave(&scope, CU_ERROR(cuEventSynchronize, allocation->ready));
+}
+
+/* Page-locked and managed memory can be reached too, but only device memory is remembered, since the host may
+ * reuse its own addresses. What a graph allocates has no memory until a replay. */
+Error *cuda_check_data(Stream *stream, const void *data) {
+    CudaStream *self = (CudaStream *)stream;
+    const void **known = &self->known[hash_word(0, device_address(data)) >> (64 - KNOWN_BITS)];
+    if (*known == data)
+        return NULL;
+    Location location;
+    TRY(gpu_locate(data, &location));
+    if (!location.memory_type && (!self->graph || os_can_read(data)))
+        return error_new(
+            IXV_ERROR_DEVICE,
+            "an array is declared to be on %s, but its `data`, the address %p, is not CUDA memory. Declare "
+            "host memory as IXV_CPU.",
+            DEVICE_TEXT(stream->device), data);
+    if (location.memory_type != CU_MEMORYTYPE_DEVICE || location.is_managed)
+        return NULL;
+    if (location.id != self->gpu->id)
+        return error_new(
+            IXV_ERROR_DEVICE,
+            "an array is declared to be on %s, but its `data`, the address %p, is on CUDA device %d",
+            DEVICE_TEXT(stream->device), data, location.id);
+    *known = data;
+    return NULL;
 }

@@ -7,6 +7,7 @@
 
 Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out);
 Error *cuda_order(Stream *stream, const Buffer *buffer);
+Error *cuda_check_data(Stream *stream, const void *data);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
 
 /* Memory whose address the caller has taken is freed in the order of the stream that allocated it, behind the

@@ -44,6 +44,7 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
     self->slot = slot;
     self->id = number;
     self->graph = NULL;
+    memset(self->known, 0, sizeof self->known);
     *out = &self->stream;
     return NULL;
 }
@@ -287,6 +288,7 @@ const Backend cuda_backend = {
     .device_of = gpu_of_pointer,
     .join = join,
     .order = cuda_order,
+    .check_data = cuda_check_data,
     .recycle = cuda_recycle,
     .upload = cuda_upload,
     .copy = cuda_copy,

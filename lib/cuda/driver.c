@@ -63,11 +63,10 @@ bool driver_is_usable(void) {
 }
 
 Error *driver_open(void) {
-    static Lock lock = LOCK_INITIALIZER;
     if (!__atomic_load_n(&driver.version, __ATOMIC_ACQUIRE)) {
-        lock_take(&lock);
+        lock_take(os_lock(LOCK_DRIVER));
         Error *error = driver.version ? NULL : start();
-        lock_drop(&lock);
+        lock_drop(os_lock(LOCK_DRIVER));
         return error;
     }
     if (driver_is_usable())

@@ -19,15 +19,21 @@ Error *gpu_count(int32_t *count) {
     return CU_ERROR(cuDeviceGetCount, count);
 }
 
+Error *gpu_locate(const void *data, Location *location) {
+    *location = (Location){0};
+    CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                       CU_POINTER_ATTRIBUTE_IS_MANAGED};
+    void *answers[] = {&location->memory_type, &location->id, &location->is_managed};
+    return CU_ERROR(cuPointerGetAttributes, 3, questions, answers, device_address(data));
+}
+
 Error *gpu_of_pointer(const void *data, int32_t *id) {
+    Location location;
     TRY(driver_open());
-    int memory_type = 0, ordinal = 0; /* an address that the driver does not know has type 0 */
-    CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    void *answers[] = {&memory_type, &ordinal};
-    CU_TRY(cuPointerGetAttributes, 2, questions, answers, device_address(data));
-    if (!memory_type)
-        return error_new(IXV_ERROR_DEVICE, "the address %p is not CUDA memory", data);
-    *id = ordinal;
+    TRY(gpu_locate(data, &location));
+    if (!location.memory_type)
+        return error_new(IXV_ERROR_DEVICE, "`data`, the address %p, is not CUDA memory", data);
+    *id = location.id;
     return NULL;
 }
 
@@ -78,7 +84,6 @@ Error *gpu_find(int id, Gpu **out) {
     return error;
 }
 
-/* What an earlier attempt made is kept, so a failure leaks nothing. */
 /* At each wait, the driver unmaps what the pool holds past its threshold, and it counts what is in use too.
  * Mapping scratch again would add 250 us to an update of 200. */
 static Error *set_threshold(const Gpu *gpu) {
@@ -96,6 +101,7 @@ void gpu_count_array(Gpu *gpu, int64_t change) {
     lock_drop(&gpu->lock);
 }
 
+/* What an earlier attempt made is kept, so a failure leaks nothing. */
 static Error *create_parts(Gpu *gpu) {
     if (!gpu->side)
         CU_TRY(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/code_cache.h"
 #include "base/os.h"
 #include "cuda/driver.h"
 #include "cuda/machine.h"
@@ -24,12 +25,20 @@ typedef struct Gpu {
     Lock lock; /* guards the lists that other files keep here */
     struct Slot *free_slots;
     struct Staging *staging;
-    struct KernelTable *kernels;
+    CodeCache kernels;
+    struct Module *_Atomic unused_modules; /* to be unloaded; it needs no lock */
 } Gpu;
 
 Error *gpu_count(int32_t *count);
 
-/* These two create no context. */
+/* What the driver knows of an address. */
+typedef struct Location {
+    int memory_type; /* 0 if nothing */
+    int id, is_managed;
+} Location;
+
+/* These three create no context. For the first, the driver is open. */
+Error *gpu_locate(const void *data, Location *location);
 Error *gpu_of_pointer(const void *data, int32_t *id);
 Error *gpu_find(int id, Gpu **out);
 

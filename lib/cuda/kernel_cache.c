@@ -9,62 +9,31 @@
 #include "cuda/nvrtc.h"
 #include "cuda/source.h"
 
-enum { BUCKETS = 1024, KEY_PARTS = 4 };
 enum { LIBRARY_FRAME = 48 }; /* bytes of local memory; sin alone takes 40, and spills nothing */
 
-/* The parts of a signature that are in use, or the text of a primitive. */
-typedef struct Key {
-    const void *parts[KEY_PARTS];
-    size_t sizes[KEY_PARTS];
-    uint64_t hash;
-} Key;
-
-typedef struct Entry {
-    struct Entry *next;
-    uint64_t hash;
-    size_t size; /* of the key */
+/* Its key is the parts of a signature that are in use, or the text of a primitive. */
+typedef struct Module {
+    Code code;
+    Gpu *gpu;
+    CUmodule module;
     Functions functions;
-    char key[];
-} Entry;
+    struct Module *next_unused;
+} Module;
 
-typedef struct KernelTable {
-    Entry *buckets[BUCKETS];
-} KernelTable;
-
-static size_t size_of(const Key *key) {
-    return key->sizes[0] + key->sizes[1] + key->sizes[2] + key->sizes[3];
+/* Unloading may wait for the device, which a release must not, so that is left to the next build. */
+static void retire(Handle *handle) {
+    Module *module = (Module *)handle;
+    module->next_unused = module->gpu->unused_modules;
+    while (!atomic_compare_exchange_weak(&module->gpu->unused_modules, &module->next_unused, module))
+        continue;
 }
 
-static bool matches(const Entry *entry, const Key *key) {
-    if (entry->hash != key->hash || entry->size != size_of(key))
-        return false;
-    const char *stored = entry->key;
-    for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
-        if (memcmp(stored, key->parts[k], key->sizes[k]) != 0)
-            return false;
-    return true;
-}
-
-static const Entry *look_up(const Gpu *gpu, const Key *key) {
-    const Entry *entry = gpu->kernels ? gpu->kernels->buckets[key->hash % BUCKETS] : NULL;
-    while (entry && !matches(entry, key))
-        entry = entry->next;
-    return entry;
-}
-
-static Error *insert(Gpu *gpu, const Key *key, const Functions *functions) {
-    if (!gpu->kernels)
-        gpu->kernels = memory_zeroed(sizeof(KernelTable));
-    Entry *entry = gpu->kernels ? memory_allocate(sizeof *entry + size_of(key)) : NULL;
-    if (!entry)
-        return error_no_memory();
-    Entry **bucket = &gpu->kernels->buckets[key->hash % BUCKETS];
-    *entry = (Entry){*bucket, key->hash, size_of(key), *functions};
-    char *stored = entry->key;
-    for (int k = 0; k < KEY_PARTS; stored += key->sizes[k++])
-        memcpy(stored, key->parts[k], key->sizes[k]);
-    *bucket = entry;
-    return NULL;
+static void unload_unused(Gpu *gpu) {
+    for (Module *module = atomic_exchange(&gpu->unused_modules, NULL), *next; module; module = next) {
+        next = module->next_unused;
+        (void)CU(cuModuleUnload, module->module);
+        memory_free(module);
+    }
 }
 
 /* The generated text, under a comment with all else that the code depends on, so that it is also the key on
@@ -86,9 +55,9 @@ static char *write_source(const Signature *signature, const char *fixed, int arc
     return text_finish(&text);
 }
 
-static Error *load_module(const char *source, bool has_functors, int architecture, CUmodule *module) {
-    size_t size;
-    void *cubin = disk_cache_load(source, &size);
+static Error *load_module(const char *source, bool has_functors, int architecture, CUmodule *module,
+                          size_t *size) {
+    void *cubin = disk_cache_load(source, size);
     /* A driver may refuse what a newer NVRTC left here. */
     bool loaded = cubin && CU(cuModuleLoadData, module, cubin) == CUDA_SUCCESS;
     memory_free(cubin);
@@ -97,11 +66,11 @@ static Error *load_module(const char *source, bool has_functors, int architectur
         return NULL;
     }
     double start = os_now();
-    TRY(nvrtc_compile(source, has_functors, architecture, &cubin, &size));
+    TRY(nvrtc_compile(source, has_functors, architecture, &cubin, size));
     os_log("compiled in %.0f ms:\n%s", 1e3 * (os_now() - start), source);
     Error *error = CU_ERROR(cuModuleLoadData, module, cubin);
     if (!error)
-        disk_cache_store(source, cubin, size);
+        disk_cache_store(source, cubin, *size);
     memory_free(cubin);
     return error;
 }
@@ -136,56 +105,64 @@ static Error *find_functions(CUmodule module, const Recipe *recipe, Functions *f
     return recipe->functor ? examine_functor(recipe, functions) : NULL;
 }
 
-/* No lock is held while compiling. If two threads build one kernel, the later unloads its own. */
-static Error *build(Gpu *gpu, const Recipe *recipe, const Key *key, Functions *functions) {
+/* No lock is held while compiling. If two threads build one kernel, the cache keeps the first's. */
+static Error *build(const CudaStream *self, const Recipe *recipe, const CodeKey *key, Code **out) {
+    Gpu *gpu = self->gpu;
     char *source = write_source(recipe->signature, key->parts[0], gpu->machine.architecture);
     if (!source)
         return error_no_memory();
-    CUmodule module;
-    Error *error = load_module(source, recipe->functor, gpu->machine.architecture, &module);
+    if (!self->graph)
+        unload_unused(gpu);
+    CUmodule loaded;
+    size_t size;
+    Error *error = load_module(source, recipe->functor, gpu->machine.architecture, &loaded, &size);
     memory_free(source);
     TRY(error);
-    error = find_functions(module, recipe, functions);
-    lock_take(&gpu->lock);
-    const Entry *known = look_up(gpu, key);
-    if (!error && !known)
-        error = insert(gpu, key, functions);
-    lock_drop(&gpu->lock);
-    if (known)
-        *functions = known->functions;
-    if (error || known)
-        (void)CU(cuModuleUnload, module);
-    return error;
-}
-
-static Error *find(Gpu *gpu, const Recipe *recipe, Key *key, Functions *functions) {
-    for (int k = 0; k < KEY_PARTS; k++)
-        key->hash ^= hash_bytes((uint64_t)k, key->parts[k], key->sizes[k]);
-    lock_take(&gpu->lock);
-    const Entry *entry = look_up(gpu, key);
-    lock_drop(&gpu->lock);
-    if (entry) {
-        *functions = entry->functions;
-        return NULL;
+    Module *module = (Module *)code_new(key, sizeof *module, size, retire);
+    error = module ? find_functions(loaded, recipe, &module->functions) : error_no_memory();
+    if (error) {
+        (void)CU(cuModuleUnload, loaded);
+        memory_free(module);
+        return error;
     }
-    Scope scope;
-    TRY(gpu_enter(gpu, true, &scope));
-    return gpu_leave(&scope, build(gpu, recipe, key, functions));
+    module->gpu = gpu;
+    module->module = loaded;
+    lock_take(&gpu->lock);
+    Code *evicted = code_cache_add(&gpu->kernels, key, *out = &module->code);
+    lock_drop(&gpu->lock);
+    code_release(evicted);
+    return NULL;
 }
 
-Error *kernel_cache_find(Gpu *gpu, const Signature *signature, Functions *functions) {
+static Error *find(const CudaStream *self, const Recipe *recipe, CodeKey *key, Functions *functions) {
+    code_key_hash(key);
+    lock_take(&self->gpu->lock);
+    Code *code = code_cache_find(&self->gpu->kernels, key);
+    lock_drop(&self->gpu->lock);
+    if (!code) {
+        Scope scope;
+        TRY(gpu_enter(self->gpu, true, &scope));
+        Error *error = build(self, recipe, key, &code);
+        gpu_leave(&scope, NULL);
+        TRY(error);
+    }
+    *functions = ((Module *)code)->functions;
+    return self->stream.keep_code(self->stream.keeper, code);
+}
+
+Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Functions *functions) {
     const SignatureHead *head = &signature->head;
-    Key key = {{head, signature->steps, signature->addresses, signature->calls},
-               {sizeof *head, head->step_count * sizeof(StepSignature),
-                head->address_count * sizeof(AddressCode), head->call_count * sizeof(CallCode)},
-               0};
+    CodeKey key = {{head, signature->steps, signature->addresses, signature->calls},
+                   {sizeof *head, head->step_count * sizeof(StepSignature),
+                    head->address_count * sizeof(AddressCode), head->call_count * sizeof(CallCode)},
+                   0};
     Recipe recipe = {signature, path_skeleton(&head->path),
                      head->call_count ? signature->routines[head->call_count - 1] : NULL};
-    return find(gpu, &recipe, &key, functions);
+    return find(self, &recipe, &key, functions);
 }
 
-Error *kernel_cache_find_text(Gpu *gpu, const char *text, const Skeleton *skeleton, const Routine *functor,
-                              Functions *functions) {
-    return find(gpu, &(Recipe){NULL, skeleton, functor}, &(Key){{text, "", "", ""}, {strlen(text) + 1}, 0},
+Error *kernel_cache_find_text(const CudaStream *self, const char *text, const Skeleton *skeleton,
+                              const Routine *functor, Functions *functions) {
+    return find(self, &(Recipe){NULL, skeleton, functor}, &(CodeKey){{text}, {strlen(text) + 1}, 0},
                 functions);
 }

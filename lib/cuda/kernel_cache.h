@@ -1,9 +1,9 @@
-/* Finds a kernel in memory, else on disk, else compiles it. */
+/* Finds a kernel in memory, else on disk, else compiles it. It stays loaded until the call's work has passed.
+ */
 #ifndef CUDA_KERNEL_CACHE_H
 #define CUDA_KERNEL_CACHE_H
 
-#include "cuda/gpu.h"
-#include "cuda/kernel.h"
+#include "cuda/stream.h"
 
 /* The kernels that a Skeleton names. */
 typedef struct Functions {
@@ -11,10 +11,10 @@ typedef struct Functions {
     int block_size; /* of a kernel with a functor: what the occupancy calculator finds best for the first */
 } Functions;
 
-Error *kernel_cache_find(Gpu *gpu, const Signature *signature, Functions *functions);
+Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Functions *functions);
 
 /* The same for a primitive, whose whole source is a short text. `functor` is the one in it, or NULL. */
-Error *kernel_cache_find_text(Gpu *gpu, const char *text, const Skeleton *skeleton, const Routine *functor,
-                              Functions *functions);
+Error *kernel_cache_find_text(const CudaStream *self, const char *text, const Skeleton *skeleton,
+                              const Routine *functor, Functions *functions);
 
 #endif

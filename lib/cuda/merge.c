@@ -34,7 +34,7 @@ char *merge_source(const MergeSort *sort) {
 static Error *find_kernels(const CudaStream *self, const MergeSort *sort, Functions *functions) {
     char *source = merge_source(sort);
     Error *error =
-        source ? kernel_cache_find_text(self->gpu, source, &skeleton, sort->less->functor->routine, functions)
+        source ? kernel_cache_find_text(self, source, &skeleton, sort->less->functor->routine, functions)
                : error_no_memory();
     memory_free(source);
     return error;

@@ -22,7 +22,7 @@ PrimitiveText primitive_text(const char *file, Variant variant) {
 
 Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
                       Functions *functions) {
-    return kernel_cache_find_text(self->gpu, primitive_text(skeleton->file, variant).text, skeleton, NULL,
+    return kernel_cache_find_text(self, primitive_text(skeleton->file, variant).text, skeleton, NULL,
                                   functions);
 }
 

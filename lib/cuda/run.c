@@ -112,7 +112,7 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     Kernel *kernel = &self->kernel;
     Functions functions;
     TRY(kernel_prepare(plan, &self->gpu->machine, stream->preference, kernel));
-    TRY(kernel_cache_find(self->gpu, &kernel->signature, &functions));
+    TRY(kernel_cache_find(self, &kernel->signature, &functions));
     const Path *path = &kernel->signature.head.path;
     stream_log_pass(stream, plan, path_name(path));
     kernel->arguments.launch = stream_launch_head(self, pass, plan->weight);

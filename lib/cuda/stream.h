@@ -6,6 +6,8 @@
 #include "cuda/slot.h"
 #include "plan/backend.h"
 
+enum { KNOWN_BITS = 6 };
+
 typedef struct CudaStream {
     Stream stream;
     Gpu *gpu;
@@ -14,6 +16,7 @@ typedef struct CudaStream {
     uint64_t id; /* unique in the process */
 
     /* Between `enter` and `leave`. */
+    const void *known[1 << KNOWN_BITS]; /* addresses that were seen to be the GPU's, by their hashes */
     Scope scope;
     CUgraph graph; /* being captured, or NULL */
     Kernel

@@ -13,7 +13,7 @@ static Error *gather_arrays(Queue *queue, const Functor *functor, const Array *t
         if (target && layout_may_overlap(array, target))
             return error_new(IXV_ERROR_ARGUMENT,
                              "the functor's array %d overlaps the destination. Give it a copy.", k);
-        TRY(queue_use(queue, array->memory.buffer));
+        TRY(queue_use_memory(queue, array));
     }
     return NULL;
 }
@@ -52,7 +52,7 @@ Error *calls_gather(Queue *queue, Call *call, const Array *target) {
     State *state = functor_state(call->functor);
     if (!state)
         return NULL;
-    TRY(queue_keep_state(queue, state));
+    TRY(queue_keep_for_call(queue, state));
     call->state = state->bytes->memory.data;
     return backend->upload && !call->code.value_words ? send_state(queue, state, &call->state) : NULL;
 }

@@ -66,8 +66,8 @@ static bool find_part(const Compaction *self, const Array *dst, Part *part) {
 }
 
 static Error *move_part(Compaction *self, const Array *dst, const Part *part) {
-    TRY(queue_use(self->queue, dst->memory.buffer));
-    TRY(queue_use(self->queue, part->in ? self->src->memory.buffer : NULL));
+    TRY(queue_use_memory(self->queue, dst));
+    TRY(part->in ? queue_use_memory(self->queue, self->src) : NULL);
     return selection_move(self->queue, &self->selection, part, 1, &self->pass);
 }
 

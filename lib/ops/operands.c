@@ -65,7 +65,7 @@ Error *operands_gather(Queue *queue, Plan *plan) {
         if (!memory)
             continue;
         if (device_same(memory->device, queue->stream->device))
-            TRY(queue_use(queue, memory->memory.buffer));
+            TRY(queue_use_memory(queue, memory));
         else if (!address->data && shape_count(&memory->shape) > 0)
             TRY(upload(queue, plan, memory));
     }

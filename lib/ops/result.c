@@ -39,7 +39,7 @@ Error *ops_copy(Queue *queue, const Array *src, Array **out) {
 static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {
     TRY(queue_require_waiting(queue, "a read"));
     if (src->kind == NODE_MEMORY && device_same(src->device, queue->stream->device) && layout_is_dense(src)) {
-        TRY(queue_use(queue, src->memory.buffer));
+        TRY(queue_use_memory(queue, src));
         return queue_download(queue, host, src->memory.data, size);
     }
     char *data;

@@ -43,14 +43,14 @@ static bool is_plain(const Array *mask, Device device) {
 static Error *describe_plain(Queue *queue, const Array *mask, Packing *packing) {
     if (mask->kind == NODE_MASKED) {
         packing->validity = bits_of(mask->parts[1]);
-        TRY(queue_use(queue, mask->parts[1]->parts[0]->memory.buffer));
+        TRY(queue_use_memory(queue, mask->parts[1]->parts[0]));
         mask = mask->parts[0];
     }
     if (mask->kind == NODE_BITS)
         packing->bits = bits_of(mask);
     else
         packing->truths = (const b8 *)mask->memory.data;
-    return queue_use(queue, plain_memory(mask, queue->stream->device)->memory.buffer);
+    return queue_use_memory(queue, plain_memory(mask, queue->stream->device));
 }
 
 static Error *evaluate_bits(Queue *queue, const Array *mask, Pass *pass, Packing *packing) {

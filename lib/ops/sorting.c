@@ -46,7 +46,7 @@ static Error *make_dense(Sorting *self) {
     }
     if (keys->kind == NODE_MEMORY && keys->dtype == dtype && device_same(keys->device, self->sorted.device) &&
         layout_is_dense(keys)) {
-        TRY(queue_use(self->queue, keys->memory.buffer));
+        TRY(queue_use_memory(self->queue, keys));
         return layout_describe(&self->keys, keys->device, keys->memory.data, dtype, &keys->shape, NULL);
     }
     TRY(make_scratch(self, dtype, &self->keys));

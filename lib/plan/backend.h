@@ -2,6 +2,7 @@
 #ifndef PLAN_BACKEND_H
 #define PLAN_BACKEND_H
 
+#include "base/code_cache.h"
 #include "base/os.h"
 #include "plan/group.h"
 #include "scalar/cells.h"
@@ -31,6 +32,10 @@ typedef struct Stream {
     const uint32_t *fault_flag; /* the same on the device */
     Preference preference;
     bool logs; /* each pass says which path it takes */
+
+    /* The queue's: takes over a reference, and holds it until the work of the call under way has passed. */
+    Error *(*keep_code)(void *keeper, Code *code);
+    void *keeper;
 } Stream;
 
 static inline bool stream_faulted(const Stream *stream) {
@@ -150,6 +155,9 @@ struct Backend {
 
     /* Makes later work wait until a buffer that `allocate` gave to some stream exists. */
     Error *(*order)(Stream *stream, const Buffer *buffer);
+
+    /* Refuses an address that a kernel could not reach, which would end the context. */
+    Error *(*check_data)(Stream *stream, const void *data);
 
     /* Frees the memory of such a buffer in stream order. No other queue still holds it. False if
      * the caller may be using it on the stream that allocated it, and that is another. */

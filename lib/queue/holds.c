@@ -81,6 +81,17 @@ Error *holds_add_buffer(Holds *holds, Buffer *buffer) {
     return NULL;
 }
 
+Error *holds_add_code(Holds *holds, Code *code) {
+    Batch *batch;
+    TRY(current_batch(holds, &batch));
+    holds->busy |= !holds->capture;
+    if (code->holder == batch->id)
+        return NULL;
+    TRY(hold(batch, &code->handle));
+    code->holder = batch->id;
+    return NULL;
+}
+
 Error *holds_add_pass(Holds *holds, Label *label) {
     holds->busy |= !holds->capture;
     /* After a fault the pass will be dropped, and its label never read. */
@@ -197,10 +208,21 @@ static void let_all_go(Holds *holds, Batch **stack) {
     }
 }
 
+static bool is_worth_keeping(const Batch *batch) {
+    for (size_t k = 0; k < batch->handles.count; k++) {
+        const Handle *handle = batch->handles.items[k];
+        if (handle_is(handle, HANDLE_BUFFER) ||
+            (handle_is(handle, HANDLE_CODE) && ((const Code *)handle)->evicted))
+            return false;
+    }
+    return batch->handles.count < OPEN_LIMIT / 2;
+}
+
 void holds_clear(Holds *holds) {
     let_all_go(holds, &holds->kept);
     let_all_go(holds, &holds->closed);
-    let_all_go(holds, &holds->open);
+    if (holds->open && !is_worth_keeping(holds->open))
+        let_all_go(holds, &holds->open);
     holds->busy = false;
 }
 

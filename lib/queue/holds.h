@@ -1,4 +1,4 @@
-/* What a stream's work may still touch: buffers, and the labels that a fault would name.
+/* What a stream's work may still touch: buffers, code, and the labels that a fault would name.
  *
  * An operation only adds to an open list, which costs no driver call. When that list grows long or has an
  * orphan in it, a later call closes it behind a fence, and it is let go once the fence has passed. A captured
@@ -46,6 +46,8 @@ extern atomic_uint_least64_t holds_graphs_ended;
 
 Error *holds_add_buffer(Holds *holds, Buffer *buffer);
 
+Error *holds_add_code(Holds *holds, Code *code);
+
 /* Also tells the back end of a new capture, so every pass calls it. `label` may be NULL. */
 Error *holds_add_pass(Holds *holds, Label *label);
 
@@ -59,7 +61,8 @@ void holds_reclaim(Holds *holds);
 /* Lets go of the lists of graphs that are gone. Does not touch the stream. */
 void holds_prune_graphs(Holds *holds);
 
-/* Lets go of everything but the lists of live graphs: the stream is idle and has no unread fault. */
+/* The stream is idle and has no unread fault. Lets go of all but the lists of live graphs, and an open list
+ * of a few labels and cached code, which the next call would only make again. */
 void holds_clear(Holds *holds);
 
 /* Releases lists taken from `garbage`. */

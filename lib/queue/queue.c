@@ -42,6 +42,15 @@ static Preference read_preference(void) {
     return PREFER_FASTEST;
 }
 
+static Error *keep_code(void *context, Code *code) {
+    Queue *queue = context;
+    if (!is_asynchronous(queue))
+        return queue_keep_for_call(queue, code);
+    Error *error = holds_add_code(&queue->holds, code);
+    handle_release(code);
+    return error;
+}
+
 Error *queue_create(Device device, void *stream, Queue **out) {
     static atomic_uint_least64_t queues;
     const Backend *backend;
@@ -57,6 +66,8 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     lock_init(&queue->lock);
     queue->id = ++queues;
     queue->holds.stream = queue->stream;
+    queue->stream->keep_code = keep_code;
+    queue->stream->keeper = queue;
     queue->check_always = os_switch("IXVIEW_CHECK_BOUNDS");
     queue->trap = os_switch("IXVIEW_TRAP");
     queue->stream->preference = read_preference();
@@ -67,6 +78,10 @@ Error *queue_create(Device device, void *stream, Queue **out) {
 }
 
 static Error *lock(Queue *queue) {
+    if (queue->torn)
+        return error_new(
+            IXV_ERROR_ARGUMENT,
+            "`queue` was in use when this process was forked, so it cannot be used here. Make another.");
     if (queue->caller && queue->caller == os_thread())
         return error_new(IXV_ERROR_ARGUMENT,
                          "a functor cannot use the queue that is calling it. Use another queue.");
@@ -197,6 +212,12 @@ Error *queue_use(Queue *queue, Buffer *buffer) {
     return buffer && is_asynchronous(queue) ? holds_add_buffer(&queue->holds, buffer) : NULL;
 }
 
+Error *queue_use_data(Queue *queue, const void *data, Buffer *buffer) {
+    if (data && is_asynchronous(queue) && !(buffer && buffer->allocated))
+        TRY(queue->stream->backend->check_data(queue->stream, data));
+    return queue_use(queue, buffer);
+}
+
 static Error *allocate(Queue *queue, size_t size, Purpose purpose, Buffer **out) {
     Error *error = queue->stream->backend->allocate(queue->stream, size, purpose, out);
     if (!error || error->code != IXV_ERROR_MEMORY || error == error_no_memory() || !is_asynchronous(queue) ||
@@ -260,10 +281,10 @@ static Error *take_workspace(Queue *queue, size_t size, char **data) {
     return NULL;
 }
 
-Error *queue_keep_state(Queue *queue, State *state) {
-    Error *error = handle_list_add(&queue->states, state);
+Error *queue_keep_for_call(Queue *queue, void *handle) {
+    Error *error = handle_list_add(&queue->states, handle);
     if (error)
-        handle_release(state);
+        handle_release(handle);
     return error;
 }
 

@@ -12,6 +12,7 @@ struct ixv_queue {
     Handle handle;
     Stream *stream;
     bool check_always;
+    bool torn;   /* another thread was using it when this process was forked */
     uint64_t id; /* unique in the process */
     atomic_uint_least64_t
         caller;             /* the thread on which a host function may be running under the lock, or 0 */
@@ -27,7 +28,7 @@ struct ixv_queue {
     Holds holds;
     Buffer *workspace;  /* for small reductions, which allocating would slow by 3 us; NULL until the first */
     HandleList scratch; /* the buffers of the call under way, */
-    HandleList states;  /* and its functors' states */
+    HandleList states;  /* and its functors' states and code */
 
     /* Guarded by the registry's lock. */
     Queue *previous, *next;
@@ -59,11 +60,19 @@ Error *queue_scratch(Queue *queue, size_t size, char **data);
 /* The same for memory that the call can do without. NULL if it cannot be had at once. */
 char *queue_spare_scratch(Queue *queue, size_t size);
 
-/* Takes over a reference to a functor's state, until this call ends. */
-Error *queue_keep_state(Queue *queue, State *state);
+/* Takes over a reference to a functor's state or code, until this call ends. */
+Error *queue_keep_for_call(Queue *queue, void *handle);
 
 /* Keeps the buffer, which may be NULL, until the stream has passed this call's work. */
 Error *queue_use(Queue *queue, Buffer *buffer);
+
+/* The same for memory of the caller's on the queue's device, which is refused if it is not there. */
+Error *queue_use_data(Queue *queue, const void *data, Buffer *buffer);
+
+static inline Error *queue_use_memory(Queue *queue, const Array *memory) {
+    return queue_use_data(queue, shape_count(&memory->shape) ? memory->memory.data : NULL,
+                          memory->memory.buffer);
+}
 
 /* Arranges and runs a plan. Of `pass`, the queue sets serial, label and trap, and afterwards clears `counts`
  * and `strict`, so that it can serve for the operation's next pass. */

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "queue/report.h"
 
-static Lock lock = LOCK_INITIALIZER;
 static Queue *live, *retired;
 static atomic_int busy;                   /* retired queues whose work has not been seen to pass */
 static atomic_uint_least64_t graphs_seen; /* holds_graphs_ended, when last acted on */
@@ -36,7 +35,7 @@ static void warn_of_fault(Queue *queue) {
 }
 
 static void warn_at_exit(void) {
-    if (!lock_try(&lock))
+    if (!lock_try(os_lock(LOCK_REGISTRY)))
         return;
     Queue *lists[] = {live, retired};
     for (int k = 0; k < 2; k++)
@@ -48,15 +47,20 @@ static void warn_at_exit(void) {
             warn_of_fault(queue);
             lock_drop(&queue->lock);
         }
-    lock_drop(&lock);
+    lock_drop(os_lock(LOCK_REGISTRY));
 }
 
-static void take_lock(void) {
-    lock_take(&lock);
+/* The threads that held these are gone, and may have left them in any state. */
+static void mark_torn_queues(void) {
+    for (Queue *queue = live; queue; queue = queue->next) {
+        queue->torn = !lock_try(&queue->lock);
+        if (!queue->torn)
+            lock_drop(&queue->lock);
+    }
 }
 
-static void drop_lock(void) {
-    lock_drop(&lock);
+__attribute__((constructor)) static void watch_forks(void) {
+    os_in_child(mark_torn_queues);
 }
 
 void registry_add(Queue *queue) {
@@ -64,15 +68,12 @@ void registry_add(Queue *queue) {
      * that driver shuts down. */
     static bool watched[IXV_CUDA + 1];
     queue->generation = os_generation();
-    static atomic_flag guarded = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&guarded))
-        os_at_fork(take_lock, drop_lock);
-    lock_take(&lock);
+    lock_take(os_lock(LOCK_REGISTRY));
     if (!watched[queue->stream->device.type])
         os_at_exit(warn_at_exit);
     watched[queue->stream->device.type] = true;
     link_queue(&live, queue);
-    lock_drop(&lock);
+    lock_drop(os_lock(LOCK_REGISTRY));
 }
 
 static void finish(Queue *queue) {
@@ -80,6 +81,7 @@ static void finish(Queue *queue) {
     holds_clear(&queue->holds);
     holds_release(queue->holds.garbage);
     holds_release(queue->holds.kept);
+    holds_release(queue->holds.open);
     handle_release(queue->label);
     handle_release(queue->fault_label);
     buffer_disown(queue->workspace);
@@ -122,7 +124,7 @@ static bool still_exists(const Stream *stream, const Stream *in_use) {
 }
 
 void registry_reclaim(const Queue *queue) {
-    if (!lock_try(&lock))
+    if (!lock_try(os_lock(LOCK_REGISTRY)))
         return;
     for (Queue *other = live; other; other = other->next) {
         if (other == queue || !device_same(other->stream->device, queue->stream->device) ||
@@ -136,12 +138,12 @@ void registry_reclaim(const Queue *queue) {
         handle_release(error);
         lock_drop(&other->lock);
     }
-    lock_drop(&lock);
+    lock_drop(os_lock(LOCK_REGISTRY));
 }
 
 void registry_tidy(const Stream *in_use) {
     uint64_t graphs = holds_graphs_ended;
-    if ((!busy && graphs == graphs_seen) || !lock_try(&lock))
+    if ((!busy && graphs == graphs_seen) || !lock_try(os_lock(LOCK_REGISTRY)))
         return;
     Batch *garbage = NULL;
     Queue *finished = NULL;
@@ -160,7 +162,7 @@ void registry_tidy(const Stream *in_use) {
     }
     if (all_pruned)
         graphs_seen = graphs;
-    lock_drop(&lock);
+    lock_drop(os_lock(LOCK_REGISTRY));
 
     holds_release(garbage);
     for (Queue *next; finished; finished = next) {
@@ -170,17 +172,19 @@ void registry_tidy(const Stream *in_use) {
 }
 
 void registry_retire(Queue *queue) {
+    if (queue->torn)
+        return;
     /* The caller's stream may be gone after this call, so the fence is set now. If none can be, as during a
      * capture, registry_tidy sets one when it next knows that the stream exists. */
     Fence *fence = queue->holds.busy ? queue->stream->backend->set_fence(queue->stream) : NULL;
-    lock_take(&lock);
+    lock_take(os_lock(LOCK_REGISTRY));
     unlink_queue(&live, queue);
     queue->last_fence = fence;
     busy += queue->holds.busy;
     bool done = can_finish(queue);
     if (!done)
         link_queue(&retired, queue);
-    lock_drop(&lock);
+    lock_drop(os_lock(LOCK_REGISTRY));
     if (done)
         finish(queue);
     registry_tidy(NULL);

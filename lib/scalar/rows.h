@@ -111,6 +111,11 @@ SHARED u32 pack_truths(const b8 *truths, u32 count) {
     return word;
 }
 
+SHARED void pack_all(u16 *groups, const b8 *truths, u64 count) {
+    for (u64 group = 0; group * GROUP_ROWS < count; group++)
+        groups[group] = (u16)pack_truths(truths + group * GROUP_ROWS, rows_in_group(count, group));
+}
+
 SHARED u32 pack_group(const Packing *packing, u64 group) {
     u64 first = group * GROUP_ROWS;
     u32 count = rows_in_group(packing->count, group);

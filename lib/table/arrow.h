@@ -6,6 +6,9 @@
 #include "table/table.h"
 
 Error *table_import(Queue *queue, const ForeignSchema *schema, ForeignArray *array, bool placed, Table **out);
+Error *table_export_stream(Table *table, ForeignStream *stream);
+
+/* The queue may be NULL for a table on the host. */
 Error *table_export(Queue *queue, Table *table, bool placed, ForeignSchema *schema, ForeignArray *array);
 
 #endif

@@ -1,5 +1,5 @@
-/* The structures of Arrow's C data and C device interfaces, under names of our own. tests/toolkit checks them
- * against the official header. */
+/* The structures of Arrow's C data, stream and device interfaces, under names of our own. tests/toolkit
+ * checks them against the official header. */
 #ifndef TABLE_ARROW_TYPES_H
 #define TABLE_ARROW_TYPES_H
 
@@ -28,6 +28,14 @@ typedef struct ForeignArray {
     void (*release)(struct ForeignArray *self);
     void *private_data;
 } ForeignArray;
+
+typedef struct ForeignStream {
+    int (*get_schema)(struct ForeignStream *self, ForeignSchema *out);
+    int (*get_next)(struct ForeignStream *self, ForeignArray *out);
+    const char *(*get_last_error)(struct ForeignStream *self);
+    void (*release)(struct ForeignStream *self);
+    void *private_data;
+} ForeignStream;
 
 typedef struct PlacedArray {
     ForeignArray array;

@@ -12,6 +12,22 @@ static int64_t bytes_of(const Array *array) {
     return shape_count(&array->shape) * dtype_size(array->dtype);
 }
 
+static Error *pack_buffer(Table *table, int buffer, const Array *truths) {
+    int64_t count = table->offset + table->rows;
+    if (truths->device.type != IXV_CPU)
+        return error_new(IXV_ERROR_TYPE,
+                         "`%s` has a byte for each bool, but Arrow has a bit, and only the host packs them",
+                         buffer_names[buffer]);
+    if (bytes_of(truths) < count)
+        return error_new(IXV_ERROR_SHAPE, "`%s` has %" PRId64 " bools, but the rows need %" PRId64,
+                         buffer_names[buffer], bytes_of(truths), count);
+    if (!table->rows)
+        return NULL;
+    TRY(table_allocate(NULL, table, buffer, (size_t)divide_up(count, 8)));
+    pack_all((u16 *)table->buffers[buffer].data, (const b8 *)truths->memory.data, (u64)count);
+    return NULL;
+}
+
 static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t size) {
     const char *name = buffer_names[buffer];
     bool has_it = buffer < type_buffers(table_type(table));
@@ -23,12 +39,11 @@ static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t s
     if (array->kind != NODE_MEMORY || !layout_is_dense(array))
         return error_new(IXV_ERROR_ARGUMENT,
                          "`%s` must be memory in row-major order with no gaps. Copy it first.", name);
-    if (array->dtype == IXV_BOOL)
-        return error_new(IXV_ERROR_TYPE,
-                         "`%s` has a byte for each bool, but Arrow has a bit. Pack it into u8.", name);
     if (!device_same(array->device, table->device))
         return error_new(IXV_ERROR_DEVICE, "`%s` is on %s, but `values` is on %s", name,
                          DEVICE_TEXT(array->device), DEVICE_TEXT(table->device));
+    if (array->dtype == IXV_BOOL && (buffer == VALIDITY || table_type(table)->kind == PART_BITS))
+        return pack_buffer(table, buffer, array);
     if ((size_t)bytes_of(array) < size)
         return error_new(IXV_ERROR_SHAPE,
                          "`%s` has %" PRId64 " bytes, but %" PRId64 " rows from row %" PRId64 " on need %zu",
@@ -38,7 +53,7 @@ static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t s
         return error_new(IXV_ERROR_ARGUMENT,
                          "`%s` at %p is misaligned: the format \"%.100s\" needs a multiple of %" PRId64, name,
                          (void *)array->memory.data, table->field->format, alignment);
-    if (table->rows)
+    if (table->rows && bytes_of(array))
         table_share(table, buffer, (Stored){array->memory.data, array->memory.buffer});
     return NULL;
 }

@@ -68,7 +68,7 @@ static Error *realign(const Import *self, Table *table, const char *from, size_t
         return NULL;
     }
     Stream *stream = self->queue->stream;
-    TRY(queue_use(self->queue, self->owner));
+    TRY(queue_use_data(self->queue, from, self->owner));
     return stream->backend->copy(stream, table->buffers[VALUES].data, from, size);
 }
 

@@ -79,7 +79,7 @@ Error *table_allocate(Queue *queue, Table *table, int buffer, size_t size) {
 
 Error *table_use(Queue *queue, const Table *table) {
     for (int k = 0; k < BUFFERS; k++)
-        TRY(queue_use(queue, table->buffers[k].owner));
+        TRY(queue_use_data(queue, table->buffers[k].data, table->buffers[k].owner));
     for (int k = 0; k < table->column_count; k++)
         TRY(table_use(queue, table->columns[k]));
     return table->dictionary ? table_use(queue, table->dictionary) : NULL;

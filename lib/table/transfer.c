@@ -35,7 +35,7 @@ static Error *download_buffer(Queue *queue, Table *copy, int buffer, const Table
     if (!table->buffers[buffer].data)
         return NULL;
     TRY(table_allocate(NULL, copy, buffer, size));
-    TRY(queue_use(queue, table->buffers[buffer].owner));
+    TRY(queue_use_data(queue, size ? table->buffers[buffer].data : NULL, table->buffers[buffer].owner));
     return queue_download(queue, copy->buffers[buffer].data, table->buffers[buffer].data + first, size);
 }
 

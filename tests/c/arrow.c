@@ -121,6 +121,21 @@ CPU_CASE(arrow, an_exported_child_outlives_its_parent) {
     CHECK_INT(releases, 1);
 }
 
+CPU_CASE(arrow, a_stream_has_the_table_as_its_one_chunk) {
+    ixv_table *table;
+    OK(try_import(sample("-abc"), &table));
+    ForeignStream stream;
+    ForeignSchema schema;
+    ForeignArray chunk, end;
+    OK(ixv_table_to_arrow_stream(keep(table), &stream));
+    CHECK(!stream.get_schema(&stream, &schema) && !stream.get_next(&stream, &chunk));
+    CHECK(!stream.get_next(&stream, &end) && !end.release);
+    stream.release(&stream);
+    OK(ixv_table_from_arrow(queue, &schema, &chunk, 0, &table));
+    schema.release(&schema);
+    check_sample(keep(table));
+}
+
 CASE(arrow, an_index_outside_its_dictionary_is_an_error_when_a_row_is_read) {
     Sample *s = sample("-abc");
     s->placed.array.offset = 0;

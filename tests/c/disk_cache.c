@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/disk_cache.h"
+#include "base/inject.h"
 #include "base/memory.h"
 #include "support.h"
 
@@ -164,4 +167,96 @@ CPU_CASE(disk_cache, a_missing_compiler_is_named_and_a_cached_functor_needs_none
     setenv("PATH", root, 1);
     OK(ixv_for_each(queue, data, functor_with(source, &(double){2}, 8, IXV_STATE_BY_REFERENCE), 0, 0));
     CHECK_VALUES(data, 4);
+}
+
+static const char *key_number(int number) {
+    char *key = host_memory(32);
+    (void)sprintf(key, "key %d", number);
+    return key;
+}
+
+static size_t count_files(const char *pattern) {
+    glob_t found;
+    if (glob(path_of(pattern), 0, NULL, &found))
+        return 0;
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+static void touch(const char *name) {
+    CHECK(!close(open(path_of(name), O_CREAT | O_WRONLY, S_IRUSR)));
+}
+
+/* A small entry counts as 64 KiB, so 16 fit. The times of files may advance only every few milliseconds. */
+CPU_CASE(disk_cache, removes_the_least_recently_used_past_its_cap_and_no_other_file) {
+    setenv("IXVIEW_CACHE_MB", "1", 1);
+    touch("notes.kernel");
+    touch("0123456789abcdef.77.0.draft");
+    for (int k = 0; k < 24; k++) {
+        usleep(12000);
+        disk_cache_store(key_number(k), CODE, sizeof CODE);
+        CHECK(loads(key_number(0)));
+    }
+    CHECK(count_files("*") == 17 && find_file("notes.kernel") && !find_file("*.draft"));
+    for (int k = 1; k < 24; k++)
+        CHECK_INT(loads(key_number(k)), k >= 9);
+}
+
+static bool fail_writes(const char *call) {
+    return !strcmp(call, "write");
+}
+
+CPU_CASE(disk_cache, a_full_disk_leaves_the_old_entry_and_no_draft) {
+    store();
+    inject_hook = fail_writes;
+    disk_cache_store(KEY, "other", 5);
+    disk_cache_store("another key", CODE, sizeof CODE);
+    inject_hook = NULL;
+    CHECK(loads(KEY) && count_files("*") == 1);
+    struct rlimit limit;
+    CHECK(!getrlimit(RLIMIT_FSIZE, &limit) && !setrlimit(RLIMIT_FSIZE, &(struct rlimit){10, limit.rlim_max}));
+    disk_cache_store("another key", CODE, sizeof CODE);
+    ixv_error *error = ixv_for_each(queue, F64(1), functor("void f(double *x) { *x = 2; }"), 0, 0);
+    CHECK(!setrlimit(RLIMIT_FSIZE, &limit) && count_files("*") == 1);
+    FAILS(error, IXV_ERROR_COMPILE, "File too large");
+}
+
+/* Permissions do not bind root, who becomes nobody. */
+CPU_CASE(disk_cache, a_read_only_folder_is_still_read) {
+    enum { NOBODY = 65534 };
+    bool is_root = geteuid() == 0;
+    CHECK(!is_root || (!chown(root, NOBODY, NOBODY) && !seteuid(NOBODY)));
+    store();
+    CHECK(!chmod(root, S_IRUSR | S_IXUSR));
+    disk_cache_store("another key", CODE, sizeof CODE);
+    CHECK(loads(KEY) && !loads("another key"));
+    CHECK(!chmod(root, S_IRWXU) && (!is_root || !seteuid(0)));
+}
+
+/* Returns whether every entry that it found was whole. Each process stores other bytes under the same keys.
+ */
+static bool store_and_load(int process) {
+    unsigned char bytes[3000];
+    char key[32];
+    bool whole = true;
+    for (int round = 0; round < 100; round++) {
+        (void)sprintf(key, "key %d", (round * 7 + process) % 20);
+        disk_cache_store(key, memset(bytes, process, sizeof bytes), 1000 + 200 * (size_t)process);
+        size_t size;
+        unsigned char *found = disk_cache_load(key, &size);
+        whole &= !found || (size == 1000 + 200 * (size_t)*found && !memcmp(found, found + 1, size - 1));
+        memory_free(found);
+    }
+    return whole;
+}
+
+CPU_CASE(disk_cache, many_processes_store_load_and_remove_at_once) {
+    setenv("IXVIEW_CACHE_MB", "1", 1);
+    for (int process = 0; process < 8; process++)
+        if (fork() == 0)
+            _exit(!store_and_load(process));
+    for (int process = 0, status; process < 8; process++)
+        CHECK(wait(&status) > 0 && status == 0);
+    CHECK(count_files("*.kernel") > 0 && count_files("*") <= 16 && !count_files("*.draft"));
 }

@@ -14,6 +14,9 @@ static ixv_table *random_table(int64_t rows) {
     ixv_table *columns[COUNT_OF(types)];
     for (int k = 0; k < COUNT_OF(types); k++)
         columns[k] = random_column(types[k].format, types[k].width, rows, types[k].null_every);
+    for (int k = 0; k < COUNT_OF(types); k++)
+        CHECK_INT(ixv_table_width(columns[k]), types[k].width);
+    CHECK(ixv_table_dtype(columns[4]) == IXV_I64 && !ixv_table_dtype(columns[5]));
     return table_of(rows, COUNT_OF(types), columns);
 }
 
@@ -199,6 +202,14 @@ CASE(tables, one_row_reaches_the_host_however_wide_or_long) {
     CHECK(!memcmp(ixv_table_buffer(row_of(filled("u", text, SIZE, 2), 1), 2), text, SIZE));
 }
 
+CPU_CASE(tables, bools_on_the_host_are_packed) {
+    ixv_table *column;
+    OK(ixv_table_wrap("b", 3, 1, BOOLS(0, 1, 1, 0), BOOLS(1, 0, 1, 1), NULL, &column));
+    CHECK_TEXT(row_text(keep(column), 0), "false");
+    CHECK_TEXT(row_text(column, 1), "true");
+    CHECK_TEXT(row_text(column, 2), "null");
+}
+
 CPU_CASE(tables, chunks_are_concatenated) {
     ixv_table *chunks[] = {random_table(13), random_table(0), random_table(70)}, *whole;
     OK(ixv_table_concatenate(3, chunks, &whole));
@@ -230,7 +241,7 @@ CPU_CASE(tables, wrong_arguments_are_named) {
     FAILS(ixv_table_wrap("u", 2, 0, NULL, I32(0, 2, 1), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 2 is 1");
     FAILS(ixv_table_wrap("u", 1, 0, NULL, I32(0, 3), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 1 is 3");
     FAILS(ixv_table_wrap("u", 1, 0, NULL, I32(0, 0), NULL, &out), IXV_ERROR_ARGUMENT, "`bytes` is NULL");
-    FAILS(ixv_table_wrap("b", 1, 0, NULL, BOOLS(1), NULL, &out), IXV_ERROR_TYPE, "Arrow has a bit");
+    FAILS(ixv_table_wrap("b", 2, 0, NULL, BOOLS(1), NULL, &out), IXV_ERROR_SHAPE, "`values` has 1 bools");
     const char *unknown[] = {"", "x", "w:", "w:-1", "w:99999999999", "d:1", "d:1,2,3", "tss", "ii"};
     for (int k = 0; k < COUNT_OF(unknown); k++)
         FAILS(ixv_table_wrap(unknown[k], 0, 0, NULL, NULL, NULL, &out), IXV_ERROR_TYPE, "the type unknown");

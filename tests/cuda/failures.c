@@ -78,16 +78,13 @@ static int compiles_for(ixv_array *data, Number value, bool forget) {
     Gpu *gpu = NULL;
     OK(gpu_find(0, &gpu));
     ixv_array *factor = scalar(IXV_U16, value);
-    struct KernelTable *known = gpu->kernels;
     if (forget)
-        gpu->kernels = NULL;
+        code_release(code_cache_trim(&gpu->kernels, 0));
     compiles = 0;
     countdown = -1;
     inject_hook = fail_one;
     ixv_error *error = ixv_update(queue, data, IXV_MULTIPLY, factor, 0);
     inject_hook = NULL;
-    if (forget)
-        gpu->kernels = known;
     OK(error);
     return compiles;
 }
@@ -136,4 +133,36 @@ GPU_CASE(failures, memory_released_on_an_idle_queue_is_found_when_another_runs_o
     inject_hook = NULL;
     OK(error);
     keep(large);
+}
+
+GPU_CASE(failures, host_memory_declared_as_the_devices_is_refused_before_a_kernel_meets_it) {
+    CUstream stream = use_new_stream();
+    uint8_t *host = host_memory(64);
+    ixv_array *wrong, *mask, *data = U8(1, 2), *out;
+    ixv_table *table, *row;
+    OK(ixv_wrap(IXV_CUDA, 0, host, IXV_U8, SHAPE(2), NULL, 0, &wrong));
+    OK(ixv_wrap(IXV_CUDA, 0, host, IXV_BOOL, SHAPE(2), NULL, 0, &mask));
+    OK(ixv_table_wrap("C", 2, 0, NULL, keep(wrong), NULL, &table));
+    ixv_functor *reads =
+        bind_arrays(functor("void f(uint8_t *x, ixv_u8_1d a) { *x = ixv_get(a, 0); }"), ARRAYS(wrong));
+    ixv_error *errors[] = {
+        ixv_assign(queue, wrong, data, 0),
+        ixv_assign(queue, data, view(data, 0, wrong, 0), 0),
+        ixv_add_scalar_at(queue, IXV_U8, ixv_array_data(data), 2, IXV_U8, host, 2, host, 0),
+        ixv_read(queue, wrong, host + 2, 2),
+        ixv_sort(queue, wrong, NULL, 0, &out),
+        ixv_for_each(queue, data, reads, 0, 0),
+        ixv_compact(queue, data, data, keep(mask), 0, &out),
+        ixv_compact(queue, data, wrong, BOOLS(1, 1), 0, &out),
+        ixv_table_take(queue, keep(table), range(0, 1), 0, &row),
+        ixv_table_read_row(queue, table, 0, &row),
+        ixv_table_to_host(queue, table, &row)};
+    for (int k = 0; k < COUNT_OF(errors); k++) {
+        note("call %d", k);
+        FAILS(errors[k], IXV_ERROR_DEVICE, "is not CUDA memory");
+    }
+    begin_capture(stream);
+    FAILS(ixv_assign(queue, data, wrong, 0), IXV_ERROR_DEVICE, "is not CUDA memory");
+    destroy_graph(end_capture(stream));
+    CHECK_VALUES(copy(data), 1, 2);
 }

@@ -37,6 +37,11 @@ SAME_FIELD(PlacedArray, device_id, struct ArrowDeviceArray, device_id);
 SAME_FIELD(PlacedArray, device_type, struct ArrowDeviceArray, device_type);
 SAME_FIELD(PlacedArray, sync_event, struct ArrowDeviceArray, sync_event);
 SAME_FIELD(PlacedArray, reserved, struct ArrowDeviceArray, reserved);
+SAME_FIELD(ForeignStream, get_schema, struct ArrowArrayStream, get_schema);
+SAME_FIELD(ForeignStream, get_next, struct ArrowArrayStream, get_next);
+SAME_FIELD(ForeignStream, get_last_error, struct ArrowArrayStream, get_last_error);
+SAME_FIELD(ForeignStream, release, struct ArrowArrayStream, release);
+SAME_FIELD(ForeignStream, private_data, struct ArrowArrayStream, private_data);
 /* NOLINTEND(bugprone-sizeof-expression) */
 
 SAME_VALUE(sizeof(ForeignSchema), sizeof(struct ArrowSchema));

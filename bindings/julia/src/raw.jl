@@ -231,6 +231,7 @@ const NAMES = [
     :ixv_filter,
     :ixv_table_from_arrow,
     :ixv_table_to_arrow,
+    :ixv_table_to_arrow_stream,
     :ixv_table_wrap,
     :ixv_table_from_columns,
     :ixv_table_concatenate,
@@ -238,6 +239,8 @@ const NAMES = [
     :ixv_table_columns,
     :ixv_table_name,
     :ixv_table_format,
+    :ixv_table_dtype,
+    :ixv_table_width,
     :ixv_table_null_count,
     :ixv_table_device_type,
     :ixv_table_device_id,
@@ -457,49 +460,55 @@ ixv_table_from_arrow(queue, schema, array, flags, out) =
     @ccall $(POINTERS[98])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_arrow(queue, table, flags, schema, array) =
     @ccall $(POINTERS[99])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_table_to_arrow_stream(table, stream) =
+    @ccall $(POINTERS[100])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_wrap(format, rows, offset, validity, values, bytes, out) =
-    @ccall $(POINTERS[100])(format::Cstring, rows::Int64, offset::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[101])(format::Cstring, rows::Int64, offset::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
-    @ccall $(POINTERS[101])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[102])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[102])(count::Int64, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[103])(count::Int64, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_rows(table) =
-    @ccall $(POINTERS[103])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[104])(table::Ptr{Cvoid})::Int64
 ixv_table_columns(table) =
-    @ccall $(POINTERS[104])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[105])(table::Ptr{Cvoid})::Int32
 ixv_table_name(table) =
-    @ccall $(POINTERS[105])(table::Ptr{Cvoid})::Cstring
-ixv_table_format(table) =
     @ccall $(POINTERS[106])(table::Ptr{Cvoid})::Cstring
-ixv_table_null_count(table) =
-    @ccall $(POINTERS[107])(table::Ptr{Cvoid})::Int64
-ixv_table_device_type(table) =
+ixv_table_format(table) =
+    @ccall $(POINTERS[107])(table::Ptr{Cvoid})::Cstring
+ixv_table_dtype(table) =
     @ccall $(POINTERS[108])(table::Ptr{Cvoid})::Int32
+ixv_table_width(table) =
+    @ccall $(POINTERS[109])(table::Ptr{Cvoid})::Int64
+ixv_table_null_count(table) =
+    @ccall $(POINTERS[110])(table::Ptr{Cvoid})::Int64
+ixv_table_device_type(table) =
+    @ccall $(POINTERS[111])(table::Ptr{Cvoid})::Int32
 ixv_table_device_id(table) =
-    @ccall $(POINTERS[109])(table::Ptr{Cvoid})::Int32
-ixv_table_buffer(table, buffer) =
-    @ccall $(POINTERS[110])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
-ixv_table_offset(table) =
-    @ccall $(POINTERS[111])(table::Ptr{Cvoid})::Int64
-ixv_table_has_dictionary(table) =
     @ccall $(POINTERS[112])(table::Ptr{Cvoid})::Int32
+ixv_table_buffer(table, buffer) =
+    @ccall $(POINTERS[113])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+ixv_table_offset(table) =
+    @ccall $(POINTERS[114])(table::Ptr{Cvoid})::Int64
+ixv_table_has_dictionary(table) =
+    @ccall $(POINTERS[115])(table::Ptr{Cvoid})::Int32
 ixv_table_column(table, column, out) =
-    @ccall $(POINTERS[113])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[116])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_dictionary(table, out) =
-    @ccall $(POINTERS[114])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[117])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_values(table, out) =
-    @ccall $(POINTERS[115])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[118])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_device(queue, table, out) =
-    @ccall $(POINTERS[116])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_host(queue, table, out) =
-    @ccall $(POINTERS[117])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_read_row(queue, table, row, out) =
-    @ccall $(POINTERS[118])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_filter(queue, table, mask, flags, out) =
-    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[122])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_take(queue, table, index, flags, out) =
-    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[123])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_fill(queue, format, value, size, rows, out) =
-    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -735,6 +735,11 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # schema
         c_void_p,  # array
     ]
+    library.ixv_table_to_arrow_stream.restype = c_void_p
+    library.ixv_table_to_arrow_stream.argtypes = [
+        c_void_p,  # table
+        c_void_p,  # stream
+    ]
     library.ixv_table_wrap.restype = c_void_p
     library.ixv_table_wrap.argtypes = [
         c_char_p,  # format
@@ -773,6 +778,14 @@ def declare(library: CDLL) -> CDLL:
     ]
     library.ixv_table_format.restype = c_char_p
     library.ixv_table_format.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_dtype.restype = c_int32
+    library.ixv_table_dtype.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_width.restype = c_int64
+    library.ixv_table_width.argtypes = [
         c_void_p,  # table
     ]
     library.ixv_table_null_count.restype = c_int64
