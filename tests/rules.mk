@@ -52,7 +52,7 @@ PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 # A folder with rules of its own adds its targets to these.
 SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust installs)
 GPU_SUITES := $(addprefix test-,c callers model python julia rust memcheck racecheck initcheck synccheck)
-include $(wildcard tests/*/rules.mk)
+include $(wildcard tests/*/rules.mk examples/*/rules.mk)
 
 .PHONY: test test-gpu $(sort $(SUITES) $(GPU_SUITES))
 test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
