@@ -248,7 +248,8 @@ void ixv_retain(void *handle);
  * standard error, at the latest at exit. */
 void ixv_release(void *handle);
 
-/* ---- Errors. Each accessor gives 0 or "" for NULL, and for a field that the error does not have. ---- */
+/* ---- Errors. Unless it says otherwise, each accessor gives 0 or "" for NULL, and for a field that the error
+ * does not have. ---- */
 
 /* One of IXV_ERROR_* and IXV_FAULT_*. */
 int32_t ixv_error_code(const ixv_error *error);

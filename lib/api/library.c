@@ -21,8 +21,10 @@ ixv_error *ixv_device_count(int32_t device_type, int32_t *out) {
 ixv_error *ixv_device_name(int32_t device_type, int32_t device_id, const char **out) {
     REQUIRE_OUT(out);
     const Backend *backend;
-    TRY(queue_find_backend(device_type, &backend));
-    return backend->name_device(device_id, out);
+    Device device;
+    TRY(require_device(device_type, device_id, &device));
+    TRY(queue_find_backend(device.type, &backend));
+    return backend->name_device(device.id, out);
 }
 
 ixv_error *ixv_cuda_device_of(const void *data, int32_t *out) {

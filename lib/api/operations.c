@@ -35,6 +35,10 @@ ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_
     TRY(require_flags(flags, VIEW_FLAGS | IXV_ORDERED | IXV_HOST_INDEX));
     TRY(require_elements(length, "length", data, "data"));
     TRY(require_elements(count, "count", index, "index"));
+    if (!dtype_is_integer(index_dtype))
+        return error_new(IXV_ERROR_TYPE, "`index_dtype` must be an integer type, not %s",
+                         dtype_name(index_dtype));
+    TRY(count ? layout_check_alignment(index, index_dtype, "index") : NULL);
     Device device = queue->stream->device,
            index_device = flags & IXV_HOST_INDEX ? (Device){IXV_CPU, 0} : device;
     Array parent, positions, view, value;

@@ -117,5 +117,5 @@ Error *require_shape(int32_t ndim, const int64_t *sizes, Shape *shape) {
     *shape = (Shape){.ndim = ndim};
     for (int axis = 0; axis < ndim; axis++)
         shape->sizes[axis] = sizes[axis];
-    return NULL;
+    return shape_check_named(shape, "`shape`");
 }

@@ -12,6 +12,13 @@ static Error *require_operation(const Queue *queue, const Table *table) {
     return require_table(table, "table");
 }
 
+static Error *require_rows(int64_t rows) {
+    if (rows > MAX_LOOP)
+        return error_new(IXV_ERROR_LIMIT, "`rows` is %lld, but a table has at most 2^40 rows",
+                         (long long)rows);
+    return require_count(rows, "rows");
+}
+
 ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *array, uint32_t flags,
                                 ixv_table **out) {
     REQUIRE_OUT(out);
@@ -43,7 +50,7 @@ ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_
                           ixv_array *values, ixv_array *bytes, ixv_table **out) {
     REQUIRE_OUT(out);
     TRY(require_pointer(format, "format"));
-    TRY(require_count(rows, "rows"));
+    TRY(require_rows(rows));
     TRY(require_count(offset, "offset"));
     TRY(validity ? require_array(validity, "validity") : NULL);
     TRY(values ? require_array(values, "values") : NULL);
@@ -63,7 +70,7 @@ static Error *require_tables(int64_t count, Table *const *tables, const char *na
 ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const *names,
                                   ixv_table *const *columns, ixv_table **out) {
     REQUIRE_OUT(out);
-    TRY(require_count(rows, "rows"));
+    TRY(require_rows(rows));
     TRY(require_tables(count, columns, "columns"));
     TRY(require_elements(count, "count", names, "names"));
     for (int k = 0; k < count; k++)
@@ -200,7 +207,7 @@ ixv_error *ixv_table_fill(ixv_queue *queue, const char *format, const void *valu
     TRY(require_queue(queue));
     TRY(require_pointer(format, "format"));
     TRY(require_count(size, "size"));
-    TRY(require_count(rows, "rows"));
+    TRY(require_rows(rows));
     Table *one;
     TRY(table_from_value(format, value, size, &one));
     Error *error = table_repeat(queue, one, rows, out);

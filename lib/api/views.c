@@ -37,6 +37,9 @@ ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t cou
                      ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_array(parent, "parent"));
+    TRY(require_count(count, "count"));
+    if (!step)
+        return error_new(IXV_ERROR_ARGUMENT, "`step` is 0, but a slice must move along its axis");
     Array node;
     TRY(slice_describe(&node, parent, axis, start, count, step));
     return array_publish(&node, out);

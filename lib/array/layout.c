@@ -17,6 +17,13 @@ static Error *check_span(const Array *memory) {
     return NULL;
 }
 
+Error *layout_check_alignment(const void *data, int dtype, const char *name) {
+    if ((uintptr_t)data & (uintptr_t)(dtype_table[dtype].alignment - 1))
+        return error_new(IXV_ERROR_ARGUMENT, "`%s` at %p is misaligned: %s needs a multiple of %d", name,
+                         data, dtype_name(dtype), dtype_table[dtype].alignment);
+    return NULL;
+}
+
 Error *layout_describe(Array *node, Device device, void *data, int dtype, const Shape *shape,
                        const int64_t *strides) {
     TRY(shape_check(shape));
@@ -33,10 +40,8 @@ Error *layout_describe(Array *node, Device device, void *data, int dtype, const 
         if (shape->sizes[axis] > 1)
             node->memory.strides[axis] = strides[axis];
     if (!data)
-        return error_new(IXV_ERROR_ARGUMENT, "the data of an array of shape %s is NULL", SHAPE_TEXT(shape));
-    if ((uintptr_t)data & (uintptr_t)(dtype_table[dtype].alignment - 1))
-        return error_new(IXV_ERROR_ARGUMENT, "the data at %p is misaligned: %s needs a multiple of %d", data,
-                         dtype_name(dtype), dtype_table[dtype].alignment);
+        return error_new(IXV_ERROR_ARGUMENT, "`data` is NULL, but the shape is %s", SHAPE_TEXT(shape));
+    TRY(layout_check_alignment(data, dtype, "data"));
     return check_span(node);
 }
 

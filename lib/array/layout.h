@@ -4,6 +4,9 @@
 
 #include "array/array.h"
 
+/* `name` is the argument that gave the address. */
+Error *layout_check_alignment(const void *data, int dtype, const char *name);
+
 /* Checks a caller's pointer and strides (NULL for row-major). The memory is borrowed and writable. */
 Error *layout_describe(Array *node, Device device, void *data, int dtype, const Shape *shape,
                        const int64_t *strides);

@@ -29,17 +29,21 @@ bool shape_same(const Shape *a, const Shape *b) {
     return true;
 }
 
-Error *shape_check(const Shape *shape) {
+Error *shape_check_named(const Shape *shape, const char *name) {
     int64_t count = 1;
     for (int axis = 0; axis < shape->ndim; axis++) {
         int64_t size = shape->sizes[axis];
         if (size < 0)
-            return error_new(IXV_ERROR_SHAPE, "shape %s has a negative size", SHAPE_TEXT(shape));
+            return error_new(IXV_ERROR_SHAPE, "%s %s has a negative size", name, SHAPE_TEXT(shape));
         if (size && (__builtin_mul_overflow(count, size, &count) || count > MAX_ELEMENTS))
-            return error_new(IXV_ERROR_LIMIT, "shape %s is too large: an array has at most 2^56 elements",
+            return error_new(IXV_ERROR_LIMIT, "%s %s is too large: an array has at most 2^56 elements", name,
                              SHAPE_TEXT(shape));
     }
     return NULL;
+}
+
+Error *shape_check(const Shape *shape) {
+    return shape_check_named(shape, "shape");
 }
 
 bool shape_stretches(const Shape *from, const Shape *to) {

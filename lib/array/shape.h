@@ -56,6 +56,7 @@ bool shape_same(const Shape *a, const Shape *b);
 
 /* Refuses a negative size, and sizes whose product, zeros aside, is past MAX_ELEMENTS. */
 Error *shape_check(const Shape *shape);
+Error *shape_check_named(const Shape *shape, const char *name);
 
 /* Whether `from` can be broadcast to `to`. */
 bool shape_stretches(const Shape *from, const Shape *to);

@@ -139,11 +139,6 @@ static void identity_map(AxisMap *map) {
 
 Error *slice_describe(Array *node, Array *parent, int axis, int64_t start, int64_t count, int64_t step) {
     TRY(check_axis(parent, axis));
-    if (count < 0 || step == 0)
-        return error_new(IXV_ERROR_ARGUMENT,
-                         "a slice needs a count of 0 or more and a step other than 0, not %" PRId64
-                         " and %" PRId64,
-                         count, step);
     int64_t size = parent->shape.sizes[axis], last;
     if (count > 0 && (start < 0 || start >= size || __builtin_mul_overflow(count - 1, step, &last) ||
                       __builtin_add_overflow(start, last, &last) || last < 0 || last >= size))

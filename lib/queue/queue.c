@@ -9,7 +9,7 @@
 
 Error *queue_find_backend(int32_t device_type, const Backend **backend) {
     if (device_type != IXV_CPU && device_type != IXV_CUDA)
-        return error_new(IXV_ERROR_ARGUMENT, "unknown device_type %d: it is IXV_CPU (1) or IXV_CUDA (2)",
+        return error_new(IXV_ERROR_ARGUMENT, "`device_type` is %d, but must be IXV_CPU (1) or IXV_CUDA (2)",
                          device_type);
     *backend = device_type == IXV_CPU ? &cpu_backend : &cuda_backend;
     return NULL;
@@ -178,7 +178,7 @@ Error *queue_sync(Queue *queue) {
 Error *queue_join(Queue *queue, void *other, bool follows) {
     if (is_asynchronous(queue))
         return queue->stream->backend->join(queue->stream, other, follows);
-    return other ? error_new(IXV_ERROR_ARGUMENT, "a CPU queue cannot be ordered with the stream %p", other)
+    return other ? error_new(IXV_ERROR_ARGUMENT, "`stream` is %p, but must be NULL for the CPU", other)
                  : NULL;
 }
 

@@ -34,7 +34,9 @@ static char *lay_out(Table *table, Stored room, bool valid, u64 size) {
 static Error *put_value(Table *table, const void *value, int64_t size) {
     const Type *type = table_type(table);
     int64_t width = type->kind == PART_BITS ? 1 : type->kind == PART_FIXED ? type->width : size;
-    if (type->is_struct || (value && type_is_null(type)))
+    if (type->is_struct)
+        return error_new(IXV_ERROR_TYPE, "`format` is \"+s\", a struct's. Make one from its columns.");
+    if (value && type_is_null(type))
         return error_new(IXV_ERROR_TYPE, "`value` cannot fill a column of the format \"%.100s\"",
                          table->field->format);
     if (value && size != width)

@@ -113,9 +113,9 @@ CASE(arguments, what_is_not_an_array) {
 }
 
 CASE(arguments, devices) {
-    BAD("device_type 3", ixv_queue_create, 3, 0, NULL);
-    BAD("device_type 0", ixv_device_name, 0, 0);
-    BAD("device_type -1", ixv_wrap, -1, 0, NULL, IXV_F64, SHAPE(0), NULL, 0);
+    BAD("`device_type` is 3", ixv_queue_create, 3, 0, NULL);
+    BAD("`device_type` is 0", ixv_device_name, 0, 0);
+    BAD("`device_type` is -1", ixv_wrap, -1, 0, NULL, IXV_F64, SHAPE(0), NULL, 0);
     BAD("`stream` must be NULL", ixv_queue_create, IXV_CPU, 0, host_memory(1));
     REFUSES(IXV_ERROR_DEVICE, "-1", ixv_queue_create, device, -1, NULL);
     REFUSES(IXV_ERROR_DEVICE, "999", ixv_queue_create, device, 999, NULL);
@@ -123,7 +123,7 @@ CASE(arguments, devices) {
     REFUSES(IXV_ERROR_DEVICE, "999", ixv_device_name, device, 999);
     REFUSES(IXV_ERROR_DEVICE, "`device_id` is 1", ixv_wrap, IXV_CPU, 1, NULL, IXV_F64, SHAPE(0), NULL, 0);
     int32_t count = 7;
-    BAD_CALL("device_type 3", ixv_device_count(3, &count));
+    BAD_CALL("`device_type` is 3", ixv_device_count(3, &count));
     CHECK_INT(count, 0);
 }
 
@@ -146,7 +146,7 @@ CASE(arguments, making_arrays) {
     BAD("`ndim` is -1", ixv_wrap, device, 0, data, IXV_F64, -1, NULL, NULL, 0);
     BAD("`shape` is NULL", ixv_wrap, device, 0, data, IXV_F64, 1, NULL, NULL, 0);
     BAD("`shape` is NULL", ixv_empty, queue, IXV_F64, 1, NULL);
-    BAD("shape (2) is NULL", ixv_wrap, device, 0, NULL, IXV_F64, SHAPE(2), NULL, 0);
+    BAD("`data` is NULL, but the shape is (2)", ixv_wrap, device, 0, NULL, IXV_F64, SHAPE(2), NULL, 0);
     BAD("misaligned: f64 needs a multiple of 8", ixv_wrap, device, 0, data + 4, IXV_F64, SHAPE(1), NULL, 0);
     BAD("0x100", ixv_wrap, device, 0, data, IXV_F64, SHAPE(1), NULL, IXV_ONE_BASED);
     BAD("`release` is NULL", ixv_wrap_owned, device, 0, data, IXV_F64, SHAPE(1), NULL, 0, NULL, NULL);
