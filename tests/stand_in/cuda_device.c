@@ -1,0 +1,168 @@
+/* The stand-in's driver, device and contexts. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "stand_in/objects.h"
+
+static pid_t started_in;
+static CUcontext primary;
+static _Thread_local ThreadState thread;
+
+ThreadState *stand_in_thread(void) {
+    return &thread;
+}
+
+CUcontext stand_in_other_context(void) {
+    static char other;
+    return (CUcontext)&other;
+}
+
+static CUcontext current(void) {
+    return thread.depth ? thread.contexts[thread.depth - 1] : NULL;
+}
+
+static bool any_capture(void) {
+    for (Object *stream = NULL; stand_in.live[GRAPH] && (stream = object_after(stream, STREAM));)
+        if (stream->graph)
+            return true;
+    return false;
+}
+
+CUresult begin_call(const char *call, Needs needs) {
+    if (needs >= NEEDS_DRIVER && started_in != getpid())
+        misuse("%s %s", call, started_in ? "after a fork" : "before cuInit");
+    if (needs >= NEEDS_CONTEXT && (!primary || current() != primary))
+        misuse("%s while the primary context is not current", call);
+    if (needs >= NEEDS_NO_CAPTURE && thread.mode != CU_STREAM_CAPTURE_MODE_RELAXED && any_capture())
+        misuse("%s breaks a capture", call);
+    CUresult result = stand_in.interfere ? stand_in.interfere(call) : CUDA_SUCCESS;
+    return needs >= NEEDS_CONTEXT && stand_in.sticky ? stand_in.sticky : result;
+}
+
+CUresult cuInit(unsigned flags) {
+    BEGIN(started_in ? NEEDS_DRIVER : NEEDS_NOTHING);
+    if (flags)
+        misuse("cuInit takes no flags");
+    if (!stand_in.start)
+        started_in = getpid();
+    return stand_in.start;
+}
+
+CUresult cuDriverGetVersion(int *version) {
+    BEGIN(NEEDS_NOTHING);
+    *version = stand_in.version;
+    return CUDA_SUCCESS;
+}
+
+/* As the driver, it has no name for some codes. */
+CUresult cuGetErrorName(CUresult error, const char **name) {
+    *name = error == CUDA_ERROR_OUT_OF_MEMORY     ? "CUDA_ERROR_OUT_OF_MEMORY"
+            : error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS"
+                                                  : NULL;
+    return *name ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **text) {
+    return cuGetErrorName(error, text);
+}
+
+static void check_device(CUdevice device) {
+    if (device < 0 || device >= stand_in.devices)
+        misuse("there is no device %d", device);
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    BEGIN(NEEDS_DRIVER);
+    *count = stand_in.devices;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(*device = ordinal);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(device);
+    (void)snprintf(name, (size_t)size, "Stand-in GPU");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(device);
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        *value = stand_in.architecture / 10;
+        break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        *value = stand_in.architecture % 10;
+        break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+        *value = 4;
+        break;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE:
+        *value = 1 << 20;
+        break;
+    default:
+        misuse("the stand-in has no device attribute %d", attribute);
+    }
+    return CUDA_SUCCESS;
+}
+
+/* So small that the tests' arrays move the pool's threshold. */
+CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(device);
+    *size = 16 << 20;
+    return CUDA_SUCCESS;
+}
+
+/* Each reference counts as a context. */
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(device);
+    CUcontext reference = object_new(CONTEXT, NULL, 0);
+    *context = primary = primary ? primary : reference;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    BEGIN(NEEDS_DRIVER);
+    *context = current();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+    BEGIN(NEEDS_DRIVER);
+    object_of(context, CONTEXT);
+    if (thread.depth == sizeof thread.contexts / sizeof(CUcontext))
+        misuse("contexts are pushed and never popped");
+    thread.contexts[thread.depth++] = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context) {
+    if (!thread.depth)
+        misuse("there is no context to pop");
+    *context = thread.contexts[--thread.depth];
+    return begin_call(__func__, NEEDS_DRIVER);
+}
+
+CUresult cuCtxSynchronize(void) {
+    if (any_capture())
+        misuse("cuCtxSynchronize breaks a capture");
+    return begin_call(__func__, NEEDS_CONTEXT);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    CUresult result = begin_call(__func__, NEEDS_DRIVER);
+    CUstreamCaptureMode wanted = *mode;
+    if (!result || wanted != CU_STREAM_CAPTURE_MODE_RELAXED) {
+        *mode = thread.mode;
+        thread.mode = wanted;
+    }
+    return result;
+}
