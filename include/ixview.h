@@ -635,7 +635,9 @@ ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values,
  * `mask` is a bool array whose shape is that of the source's leading axes, and the rest of those make up a
  * row. The rows where it is true are kept, in row-major order; where it is skipped they are not. It may be
  * memory, ixv_bits, an expression, or ixv_apply of an ixv_range for a functor of the row's number. Only the
- * kept rows of the source are evaluated. For their positions, make the source an ixv_range. */
+ * kept rows of the source are evaluated. The mask is evaluated first, so a strict index in it covers only the
+ * mask's indices; with a strict source or destination, no fault lets anything be written. For their
+ * positions, make the source an ixv_range. */
 
 /* Assigns the kept rows to the first of `dst`, and leaves its others as they are. `*count_out` is new memory
  * on the queue's device, one i64 with no axes: the rows written, or 0 if the operation is dropped. Nothing
@@ -658,13 +660,14 @@ ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_
 /* Takes over an ArrowArray by moving it, and copies what its ArrowSchema says, which stays the caller's. On
  * failure the array is still the caller's too. Its release callback is called as ixv_wrap_owned's is. No data
  * is copied, but for a misaligned buffer of numbers or offsets. An array on a GPU needs a queue there, whose
- * later work waits for its event. Flags: IXV_ARROW_DEVICE. */
+ * later work waits for its event; for page-locked host memory with an event, the host waits. What needs such
+ * work on a GPU is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
 ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *array, uint32_t flags,
                                 ixv_table **out);
 
 /* Fills in an ArrowSchema and an ArrowArray, either of which may be NULL, with no copy. The caller releases
- * each. A table on a GPU needs IXV_ARROW_DEVICE, and the array's event then marks the queue's work so far.
- * Flags: IXV_ARROW_DEVICE. */
+ * each. A table on a GPU needs IXV_ARROW_DEVICE, and the array's event then marks the queue's work so far,
+ * which is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
 ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags, void *schema, void *array);
 
 /* Fills in an ArrowArrayStream whose one chunk is a table on the host. The caller releases it. */

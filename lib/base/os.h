@@ -27,10 +27,10 @@ static inline void lock_drop(Lock *lock) {
     pthread_mutex_unlock(lock);
 }
 
-/* The locks of the process as a whole. A fork takes them all, in this order, so a child finds none held. */
+/* The locks of the process as a whole. A fork takes them all, in this order, so a child finds none held. None
+ * is held while a library starts, which may register handlers of its own and so wait for the fork. */
 typedef enum GlobalLock {
-    LOCK_DRIVER,
-    LOCK_NVRTC,
+
     LOCK_REGISTRY,
     LOCK_COMPILED,
     LOCK_STATES,

@@ -60,7 +60,10 @@ Error *cuda_find_cells(Stream *stream, const Cell *cells, int count, u64 row, Fo
     const CudaStream *self = (CudaStream *)stream;
     int64_t lines = (STAGING_LARGEST / count - (int64_t)sizeof(Cell)) / SLOT_ALIGNMENT;
     Request request = {
-        {cells, NULL, row, (u64)(lines < 1 ? 1 : lines) * SLOT_ALIGNMENT, (u32)count}, found, use, context};
+        {self->slot->record, cells, NULL, row, (u64)(lines < 1 ? 1 : lines) * SLOT_ALIGNMENT, (u32)count},
+        found,
+        use,
+        context};
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
     return gpu_leave(&scope, run_with_room(self, &request));

@@ -5,6 +5,19 @@
 enum { OLDEST_DRIVER = 12000 };
 
 Driver driver;
+static Lock lock = LOCK_INITIALIZER;
+
+/* If another thread was starting the driver, the child counts as forked from one that had. */
+static void start_child(void) {
+    if (lock_try(&lock))
+        lock_drop(&lock);
+    else
+        driver.version = OLDEST_DRIVER;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    os_in_child(start_child);
+}
 
 Error *driver_failure(CUresult result, const char *call) {
     const char *name = NULL, *text = NULL;
@@ -64,9 +77,9 @@ bool driver_is_usable(void) {
 
 Error *driver_open(void) {
     if (!__atomic_load_n(&driver.version, __ATOMIC_ACQUIRE)) {
-        lock_take(os_lock(LOCK_DRIVER));
+        lock_take(&lock);
         Error *error = driver.version ? NULL : start();
-        lock_drop(os_lock(LOCK_DRIVER));
+        lock_drop(&lock);
         return error;
     }
     if (driver_is_usable())

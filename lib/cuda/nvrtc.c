@@ -16,6 +16,16 @@ static struct {
     char *path;  /* the caller's choice */
 } nvrtc;
 
+static Lock lock = LOCK_INITIALIZER;
+
+static void renew_lock(void) {
+    lock_init(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    os_in_child(renew_lock);
+}
+
 #define NVRTC(name, ...) (inject_failure(#name) ? NVRTC_ERROR_OUT_OF_MEMORY : nvrtc.name(__VA_ARGS__))
 #define NVRTC_TRY(name, ...) TRY(nvrtc_error(NVRTC(name, __VA_ARGS__), #name))
 
@@ -39,9 +49,9 @@ static Error *set_path_locked(const char *path) {
 }
 
 Error *nvrtc_set_path(const char *path) {
-    lock_take(os_lock(LOCK_NVRTC));
+    lock_take(&lock);
     Error *error = set_path_locked(path);
-    lock_drop(os_lock(LOCK_NVRTC));
+    lock_drop(&lock);
     return error;
 }
 
@@ -150,9 +160,9 @@ static Error *build(nvrtcProgram program, bool has_functors, int architecture, v
 }
 
 Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
-    lock_take(os_lock(LOCK_NVRTC));
+    lock_take(&lock);
     Error *error = nvrtc.version ? NULL : open_locked();
-    lock_drop(os_lock(LOCK_NVRTC));
+    lock_drop(&lock);
     TRY(error);
     /* What C's headers would declare is built in or in kernels/c_library.cuh, so they are empty. */
     enum { C_HEADERS = 10 };

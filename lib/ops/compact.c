@@ -2,6 +2,7 @@
  * it lists the kept positions, and the rest is an ordinary assignment through those. */
 #include "ops/compact.h"
 
+#include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
 #include "ops/result.h"
@@ -18,6 +19,7 @@ typedef struct Compaction {
     Array *src, *mask; /* with the mask's axes as one */
     Array flat_src, flat_mask;
     Array keys, kept; /* the positions plus one, or 0 past the last; and the source's view through them */
+    Array present, column, written; /* the destination, masked where there is no key */
     Plan plan;
 } Compaction;
 
@@ -88,7 +90,15 @@ static Error *list_kept(Compaction *self, int64_t rows) {
     return selection_move(self->queue, &self->selection, &part, 1, &self->pass);
 }
 
-static Error *lower_assignment(Compaction *self, const Array *dst) {
+/* A destination's own indices are tested only in the rows that are written. */
+static Error *lower_assignment(Compaction *self, Array *dst) {
+    if (dst->kind != NODE_MEMORY) {
+        Shape column = {dst->shape.ndim, {dst->shape.sizes[0], 1, 1, 1, 1, 1, 1, 1}};
+        TRY(reshape_describe(&self->column, &self->keys, &column));
+        TRY(cast_describe(&self->present, &self->column, IXV_BOOL));
+        TRY(masked_describe(&self->written, dst, &self->present));
+        dst = &self->written;
+    }
     Statement statement = {.dst = dst,
                            .src = &self->kept,
                            .device = self->queue->stream->device,
@@ -105,9 +115,21 @@ static Error *write_count(Compaction *self, int64_t room, const Array *count) {
     return NULL;
 }
 
-static Error *compact_begun(Compaction *self, const Array *dst, Array **count) {
+/* Of the rehearsal, so that memory which is not the device's is refused before the mask has run. */
+static Error *check_memory(const Compaction *self) {
+    for (int k = 0; k < self->plan.address_count; k++) {
+        const Array *memory = self->plan.addresses[k].memory;
+        if (memory && memory->memory.data != self->keys.memory.data &&
+            device_same(memory->device, self->queue->stream->device))
+            TRY(queue_use_memory(self->queue, memory));
+    }
+    return NULL;
+}
+
+static Error *compact_begun(Compaction *self, Array *dst, Array **count) {
     int64_t rows = dst->shape.sizes[0];
     Part part;
+    TRY(check_memory(self));
     TRY(selection_by_mask(self->queue, self->mask, &self->pass, &self->selection));
     TRY(ops_create(self->queue, IXV_I64, &(Shape){0}, NULL, count));
     self->selection.room = (u64)rows;
@@ -132,7 +154,7 @@ static Error *hand_over(Error *error, Array *result, Array **out) {
 
 /* The assignment is lowered once over keys that are never touched, so that it is refused before anything
  * runs. */
-static Error *rehearse(Compaction *self, const Array *dst) {
+static Error *rehearse(Compaction *self, Array *dst) {
     static int64_t untouched;
     TRY(describe_kept(self, dst->shape.sizes[0], (char *)&untouched));
     return lower_assignment(self, dst);

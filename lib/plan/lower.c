@@ -30,7 +30,8 @@ typedef struct Lowering {
     const Statement *statement;
     bool in_destination;
     uint32_t destination_tests;
-    uint32_t masks; /* the tests of the destination's masks, under which the source is not tested */
+    uint32_t masks; /* the destination's masks and the tests that led to them, under which the source is not
+                       tested */
 } Lowering;
 
 static Register lower_value(Lowering *lowering, Place *place);
@@ -270,7 +271,7 @@ static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
     parent->tests |= lower_own_index(emitter, truth, INDEX_ONE_BASED, 1, true).tests;
     memcpy(parent->at, view->at, (size_t)view->node->shape.ndim * sizeof *view->at);
     if (lowering->in_destination)
-        lowering->masks |= parent->tests & ~view->tests;
+        lowering->masks |= parent->tests;
 }
 
 /* Moves the place down to the first node that is not a view. */

@@ -30,7 +30,7 @@ SHARED Found cell_at(Cell cell, u64 row) {
     if (cell.kind == PART_TEXT) {
         Part text = {PART_TEXT, cell.width, cell.values, 0, 0, cell.validity, 0, 0, 0};
         u64 begin = text_at(&text, row, &found.size);
-        found.data = found.size ? cell.bytes + begin : 0;
+        found.data = found.size && cell.bytes ? cell.bytes + begin : 0;
     } else if (cell.kind == PART_BITS) {
         found.data = cell.values + (cell.validity.offset + row) / 8;
         found.size = 1;

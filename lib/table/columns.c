@@ -53,7 +53,9 @@ static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t s
         return error_new(IXV_ERROR_ARGUMENT,
                          "`%s` at %p is misaligned: the format \"%.100s\" needs a multiple of %" PRId64, name,
                          (void *)array->memory.data, table->field->format, alignment);
-    if (table->rows && bytes_of(array))
+    bool needs_offset =
+        table_type(table)->kind == PART_TEXT && buffer != VALIDITY && table->device.type != IXV_CPU;
+    if ((table->rows || needs_offset) && bytes_of(array))
         table_share(table, buffer, (Stored){array->memory.data, array->memory.buffer});
     return NULL;
 }

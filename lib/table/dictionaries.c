@@ -89,7 +89,7 @@ static Error *renumber(const Merge *self, const Run *run, int64_t start, const i
     Keys indices = {table->buffers[VALUES].data, (u64)table->rows, (int)table_type(table)->width};
     int64_t size = run->table->dictionary->rows;
     for (int64_t k = 0; table->field->flags & SCHEMA_ORDERED && k < size; k++)
-        if (places[k] != k)
+        if (k >= self->runs->table->dictionary->rows || places[k] != self->places[k])
             return error_new(IXV_ERROR_TYPE,
                              "%s has ordered dictionaries that differ, so they cannot be merged",
                              COLUMN_TEXT(table));

@@ -9,6 +9,7 @@ typedef struct Import {
     Device device;
     Buffer *owner; /* of the whole array. It releases nothing until the import has succeeded. */
     int fields;
+    bool copying; /* the stream reads the array */
 } Import;
 
 /* One array of the tree, and the part of it that its parent shows. */
@@ -59,7 +60,7 @@ static Error *check_parts(const Node *node, const Type *type) {
     return NULL;
 }
 
-static Error *realign(const Import *self, Table *table, const char *from, size_t size) {
+static Error *realign(Import *self, Table *table, const char *from, size_t size) {
     bool on_host = table->device.type == IXV_CPU;
     TRY(on_host ? NULL : queue_require_waiting(self->queue, "copying a misaligned buffer"));
     TRY(table_allocate(self->queue, table, VALUES, size));
@@ -69,12 +70,22 @@ static Error *realign(const Import *self, Table *table, const char *from, size_t
     }
     Stream *stream = self->queue->stream;
     TRY(queue_use_data(self->queue, from, self->owner));
+    self->copying = true;
     return stream->backend->copy(stream, table->buffers[VALUES].data, from, size);
 }
 
-static Error *import_buffers(const Import *self, const Node *node, Table *table) {
+/* Text with no rows still has an offset, which a producer may have left out. */
+static Error *give_one_offset(Queue *queue, Table *table) {
+    TRY(queue_require_waiting(queue, "importing text with no rows"));
+    TRY(table_allocate(queue, table, VALUES, sizeof(int64_t)));
+    return queue->stream->backend->zero(queue->stream, table->buffers[VALUES].data, sizeof(int64_t));
+}
+
+static Error *import_buffers(Import *self, const Node *node, Table *table) {
     const ForeignArray *array = node->array;
     const Type *type = table_type(table);
+    if (!table->rows && type->kind == PART_TEXT && table->device.type != IXV_CPU)
+        return give_one_offset(self->queue, table);
     if (!table->rows || type_is_null(type))
         return NULL;
     table->offset = array->offset + node->shift;
@@ -122,6 +133,10 @@ static Error *import_part(Import *self, const Node *parent, int64_t column, Tabl
 
 static Error *fill(Import *self, const Node *node, Table *table) {
     TRY(import_buffers(self, node, table));
+    Part values = table_values_part(table);
+    if (values.kind == PART_TEXT && table->rows && table->device.type == IXV_CPU)
+        TRY(table_require_bytes(table,
+                                (u64)offset_at(&values, (u64)table->rows) - (u64)offset_at(&values, 0)));
     for (int64_t k = 0; k < node->schema->n_children; k++)
         TRY(import_part(self, node, k, table));
     return node->schema->dictionary ? import_part(self, node, -1, table) : NULL;
@@ -168,7 +183,10 @@ static Error *await(Queue *queue, const PlacedArray *array) {
 
 static Error *import_begun(Import *self, const Node *root, bool placed, Table **out) {
     TRY(placed ? await(self->queue, (const PlacedArray *)root->array) : NULL);
-    return import_node(self, root, out);
+    Error *error = import_node(self, root, out);
+    if (error && self->copying) /* the array is the caller's again */
+        handle_release(self->queue->stream->backend->wait(self->queue->stream, false));
+    return error;
 }
 
 static void release_moved(void *context) {
@@ -185,7 +203,7 @@ Error *table_import(Queue *queue, const ForeignSchema *schema, ForeignArray *arr
                          array->release ? "schema" : "array");
     if (!schema->format)
         return error_new(IXV_ERROR_ARGUMENT, "the format of `schema` is NULL");
-    Import self = {queue, HOST, NULL, 0};
+    Import self = {queue, HOST, NULL, 0, false};
     TRY(placed ? find_device(queue, (const PlacedArray *)array, &self.device) : NULL);
     Node root = {schema, array, 0, -1, 1, ""};
     (void)snprintf(root.path, sizeof root.path, "%s", schema->name ? schema->name : "");

@@ -139,6 +139,11 @@ static Error *check_alike(const Table *first, const Table *other, int64_t number
     if (other->device.type != IXV_CPU)
         return error_new(IXV_ERROR_DEVICE, "table %" PRId64 " is on %s. Bring it to the host first.", number,
                          DEVICE_TEXT(other->device));
+    if (first->dictionary && other->dictionary &&
+        (first->field->flags ^ other->field->flags) & SCHEMA_ORDERED)
+        return error_new(IXV_ERROR_TYPE,
+                         "%s has an ordered dictionary in only one of table 0 and table %" PRId64,
+                         COLUMN_TEXT(first), number);
     if (!strcmp(first->field->format, other->field->format) && first->column_count == other->column_count &&
         !first->dictionary == !other->dictionary)
         return NULL;

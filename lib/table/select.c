@@ -17,7 +17,8 @@ typedef struct Totals {
 typedef struct Selecting {
     Queue *queue;
     Pass pass;
-    Array *mask, *index; /* with neither, it repeats a row */
+    Array *mask, *index;
+    const Table *repeated; /* with neither, this column of one row on the host */
     uint32_t flags;
     Selection selection;
 
@@ -70,12 +71,15 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
     TRY(type_values_size(table_type(table), result->rows, &size));
     if (part.kind == PART_TEXT) {
         TRY(table_check_bytes(table, self->totals[own].bytes));
+        TRY(table_require_bytes(table, self->totals[own].bytes));
         TRY(allocate(self, result, BYTES, self->totals[own].bytes, 0));
     }
     TRY(allocate(self, result, VALUES, size, !table->rows ? size : part.kind == PART_TEXT ? part.width : 0));
     part.out = result->buffers[VALUES].data;
     part.bytes_out = result->buffers[BYTES].data;
     part.tallies = self->tallies[own];
+    if (self->repeated && part.kind == PART_TEXT)
+        TRY(selection_tally(self->queue, &self->selection, &part, &self->totals_on_device->bytes));
     if (table->rows && size)
         self->parts[self->part_count++] = part;
     return NULL;
@@ -108,6 +112,18 @@ static Error *build(Selecting *self, const Table *table, Table **out) {
     return table_finish(fill(self, table, result), result, out);
 }
 
+/* These need no pass over the rows, so a column that is too large is refused at once. */
+static Error *count_repeats(Selecting *self) {
+    u64 rows = self->selection.count, bytes;
+    bool is_text = table_type(self->repeated)->kind == PART_TEXT;
+    if (__builtin_mul_overflow(rows, is_text ? cell_at(table_cell(self->repeated), 0).size : 0, &bytes))
+        bytes = UINT64_MAX;
+    self->totals[0] = (Totals){rows, 0};
+    self->totals[1] = (Totals){0, bytes};
+    self->tallies[1] = NULL;
+    return queue_download(self->queue, NULL, NULL, 0);
+}
+
 static Error *find_totals(Selecting *self, const Table *table) {
     Queue *queue = self->queue;
     size_t size = (size_t)(1 + table->fields) * sizeof(Totals);
@@ -115,6 +131,8 @@ static Error *find_totals(Selecting *self, const Table *table) {
     TRY(queue_scratch(queue, size, &totals));
     TRY(queue->stream->backend->zero(queue->stream, totals, size));
     self->totals_on_device = (Totals *)totals;
+    if (self->repeated)
+        return count_repeats(self);
     TRY(selection_tally(queue, &self->selection, &(Part){.kind = PART_BITS}, &self->totals_on_device->valid));
     TRY(table_use(queue, table));
     self->next = 1;
@@ -177,6 +195,7 @@ Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Tabl
 Error *table_repeat(Queue *queue, Table *table, int64_t rows, Table **out) {
     TRY(table_check_rows(rows));
     Selection selection = {.keys.size = sizeof(u32), .count = (u64)rows, .room = (u64)rows};
-    return select_rows(&(Selecting){.queue = queue, .pass.verb = VERB_TAKE, .selection = selection},
-                       "ixv_table_fill", table, out);
+    return select_rows(
+        &(Selecting){.queue = queue, .pass.verb = VERB_TAKE, .repeated = table, .selection = selection},
+        "ixv_table_fill", table, out);
 }

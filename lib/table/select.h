@@ -7,7 +7,7 @@
 Error *table_filter(Queue *queue, Table *table, Array *mask, Table **out);
 Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Table **out);
 
-/* `rows` copies of its first row. */
+/* `rows` copies of what table_from_value made. */
 Error *table_repeat(Queue *queue, Table *table, int64_t rows, Table **out);
 
 #endif

@@ -145,6 +145,14 @@ int64_t table_index_limit(const Table *table) {
                             : (int64_t)1 << (8 * type->width - (dtype_family(type->dtype) == FAMILY_SIGNED));
 }
 
+Error *table_require_bytes(const Table *table, u64 bytes) {
+    if (!bytes || table->buffers[BYTES].data)
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT,
+                     "%s is not a valid Arrow array: its offsets span %" PRIu64 " bytes, but it has none",
+                     COLUMN_TEXT(table), bytes);
+}
+
 Error *table_stray_index(const Table *table, int64_t row, int64_t size) {
     return error_new(IXV_ERROR_RANGE,
                      "row %" PRId64 " of %s has an index outside its dictionary of %" PRId64 " values", row,

@@ -87,6 +87,9 @@ const void *table_expose(const Table *table, int buffer);
 /* How many values of a dictionary its indices can number. */
 int64_t table_index_limit(const Table *table);
 
+/* Refuses text whose offsets show some bytes, if it has no buffer for them. */
+Error *table_require_bytes(const Table *table, u64 bytes);
+
 /* The error for an index that is not in its dictionary. */
 Error *table_stray_index(const Table *table, int64_t row, int64_t size);
 

@@ -47,6 +47,7 @@ static Error *download_bytes(Queue *queue, Table *copy, const Table *table) {
         put_offset(&text, k, (u64)offset_at(&text, k) - (u64)begin);
     u64 bytes = (u64)offset_at(&text, (u64)copy->rows);
     TRY(table_check_bytes(table, bytes));
+    TRY(table_require_bytes(table, bytes));
     return download_buffer(queue, copy, BYTES, table, begin, bytes);
 }
 

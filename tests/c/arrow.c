@@ -144,6 +144,21 @@ CASE(arrow, an_index_outside_its_dictionary_is_an_error_when_a_row_is_read) {
     FAILS(ixv_table_read_row(queue, keep(table), 0, &row), IXV_ERROR_RANGE, "row 0 of column \"word\"");
 }
 
+CASE(arrow, text_with_no_buffer_for_its_bytes_is_an_error) {
+    Sample *s = sample("-abc");
+    s->buffers[2][2] = NULL;
+    ixv_table *table, *words, *out;
+    if (device == IXV_CPU) {
+        FAILS(try_import(s, &table), IXV_ERROR_ARGUMENT, "its offsets span 3 bytes, but it has none");
+        return;
+    }
+    OK(try_import(s, &table));
+    OK(ixv_table_dictionary(column_of(keep(table), 1), &words));
+    FAILS(ixv_table_take(queue, keep(words), range(0, 2), 0, &out), IXV_ERROR_ARGUMENT, "but it has none");
+    FAILS(ixv_table_read_row(queue, words, 0, &out), IXV_ERROR_ARGUMENT, "but it has none");
+    FAILS(ixv_table_to_host(queue, words, &out), IXV_ERROR_ARGUMENT, "but it has none");
+}
+
 CPU_CASE(arrow, dictionaries_that_differ_are_merged_unless_they_are_ordered) {
     for (int flags = 0; flags <= SCHEMA_ORDERED; flags++) {
         ixv_table *chunks[3], *whole, *dictionary;

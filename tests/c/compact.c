@@ -116,6 +116,14 @@ CASE(compact, the_source_and_destination_may_be_any_arrays) {
     CHECK_VALUES(narrow, 8, 9);
 }
 
+CASE(compact, an_indexed_destination_is_tested_only_where_it_is_written) {
+    ixv_array *dst = zeros(IXV_F64, SHAPE(2, 2));
+    CHECK_VALUES(
+        compact(view(dst, 0, I64(1, 99, 0), IXV_STRICT), counting(IXV_F64, 0, SHAPE(3, 2)), BOOLS(0, 1, 0)),
+        1);
+    CHECK_VALUES(dst, 0, 0, 2, 3);
+}
+
 CASE(compact, in_place_by_a_test_of_the_same_array) {
     enum { COUNT = 20000 };
     ixv_array *data = counting(IXV_I64, 0, SHAPE(COUNT));

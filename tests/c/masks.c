@@ -57,6 +57,13 @@ CASE(masks, combine_with_indices_either_way_round) {
     CHECK_VALUES(view(data, 0, masked(index, mask), 0), 9, 0, 4, 9);
 }
 
+CASE(masks, an_overlapping_source_is_not_tested_where_an_outer_index_skips) {
+    ixv_array *data = I64(5, 6, 7, 8),
+              *dst = view(masked(data, BOOLS(1, 1, 1, 1)), 0, I64(0, -1, 2), IXV_SKIP);
+    UPDATE(dst, IXV_FLOOR_DIVIDE, view(data, 0, I64(1, 2, 3), 0));
+    CHECK_VALUES(data, 0, 6, 0, 8);
+}
+
 CASE(masks, a_range_is_any_source_or_index) {
     CHECK_VALUES(range(-2, 4), -2, -1, 0, 1);
     CHECK_VALUES(view(permute(reshape(range(10, 6), SHAPE(2, 3)), LIST(int32_t, 1, 0)), 0, I64(2, 0), 0), 12,

@@ -172,6 +172,9 @@ CASE(tables, a_column_from_a_scalar) {
         CHECK_TEXT(row_text(table, row), "{0201,6162,,true,null,null,null}");
     CHECK(ixv_table_null_count(columns[2]) == 0 && ixv_table_null_count(columns[5]) == ROWS);
     CHECK_INT(ixv_table_rows(brought_back(filled("u", "ab", 2, 0))), 0);
+    FAILS(ixv_table_fill(queue, "w:60000", host_memory(60000), 60000, INT64_C(1) << 40, &out),
+          IXV_ERROR_MEMORY, "cannot allocate");
+    FAILS(ixv_table_fill(queue, "u", "ab", 2, INT64_C(1) << 40, &out), IXV_ERROR_OVERFLOW, "32-bit offsets");
     FAILS(ixv_table_fill(queue, "i", "ab", 2, 1, &out), IXV_ERROR_ARGUMENT, "`size` is 2");
     FAILS(ixv_table_fill(queue, "+s", NULL, 0, 1, &out), IXV_ERROR_TYPE, "\"+s\"");
 }

@@ -57,12 +57,15 @@ GPU_CASE(code_cache, kernels_past_the_cap_are_unloaded_unless_a_graph_has_them) 
     begin_capture(stream);
     add(data, 1000);
     Graph graph = end_capture(stream);
+    CUstream other = new_stream();
+    begin_capture(other); /* which unloading must not break */
     inject_hook = count_unloads;
     for (int k = 1; k <= FUNCTORS; k++) {
         add(data, k);
         OK(ixv_sync(queue));
     }
     inject_hook = NULL;
+    destroy_graph(end_capture(other));
     CHECK(unloads >= FUNCTORS - FITTING - 1);
     replay(graph, stream);
     add(data, 1);

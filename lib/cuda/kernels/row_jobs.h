@@ -22,8 +22,9 @@ typedef struct CountJob {
     RowCount count;
 } CountJob;
 
-/* Both pointers are to host memory. A slot has a Found, and then the value if that fits. */
+/* The cells and slots are in host memory. A slot has a Found, and then the value if that fits. */
 typedef struct CellJob {
+    const Record *record;
     const Cell *cells;
     char *slots;
     u64 row, slot_size;
