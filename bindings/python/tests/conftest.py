@@ -19,6 +19,11 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(f"{count} skipped: {reason.removeprefix('Skipped: ')}")
 
 
+def pytest_itemcollected(item):
+    if {"any_torch", "torch_here"} & set(item.fixturenames):
+        item.add_marker("torch")
+
+
 @pytest.fixture(scope="session")
 def gpu():
     try:

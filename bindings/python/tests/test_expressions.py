@@ -16,7 +16,7 @@ OPERATORS = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift eq 
 BINARY = """add subtract multiply divide floor_divide remainder fmod power minimum maximum bitwise_and bitwise_or
     bitwise_xor left_shift right_shift equal not_equal less less_equal greater greater_equal logical_and logical_or
     logical_xor arctan2 hypot copysign"""
-UNARY = """negative abs absolute sign logical_not floor ceil trunc round rint sqrt cbrt exp exp2 expm1 log log2 log10
+UNARY = """negative abs sign logical_not floor ceil trunc round sqrt cbrt exp exp2 expm1 log log2 log10
     log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh isnan isinf isfinite"""
 
 
@@ -61,7 +61,7 @@ def test_complex_parts(put):
     data = np.array([1 + 2j, -3j], np.complex64)
     z = put(data)
     assert_same(z.real - z.imag + z.conj() * 2j, data.real - data.imag + data.conj() * 2j)
-    assert_same(ix.real(z) - ix.imag(z) + ix.conj(ix.conjugate(z)), data.real - data.imag + data)
+    assert_same(ix.real(z) - ix.imag(z) + ix.conj(ix.conj(z)), data.real - data.imag + data)
 
 
 def test_where_broadcasts(put):

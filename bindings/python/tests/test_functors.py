@@ -65,14 +65,14 @@ def test_large_state_travels_by_reference_unless_overridden(put):
     for passing, expected in [(None, "reference"), ("value", "value")]:
         x, f = put([3.0, 99.0, 0.0, 1.0, 2.0]), ix.functor(LOOK_UP, "f", state=table, passing=passing)
         ix.for_each(x, f)
-        assert (f.passing, x.tolist()) == (expected, [9, 9801, 0, 1, 4])
+        assert (f.state_passing, x.tolist()) == (expected, [9, 9801, 0, 1, 4])
 
 
 def test_a_functor_describes_itself():
-    assert affine(1, 1).passing == "value"
-    assert ix.functor(AFFINE, "f", state=State(), passing="reference").passing == "reference"
+    assert affine(1, 1).state_passing == "value"
+    assert ix.functor(AFFINE, "f", state=State(), passing="reference").state_passing == "reference"
     f = ix.functor(COPY, "f", arrays=[np.ones(1), np.ones(1)])
-    assert (f.name, f.passing, repr(f)) == ("f", None, "<ixview.Functor f, no state, arrays=2>")
+    assert (f.name, f.state_passing, repr(f)) == ("f", None, "<ixview.Functor f, no state, arrays=2>")
     assert repr(ix.functor(abs, blocks=True)) == "<ixview.Functor abs, in Python, by blocks>"
     with pytest.raises(TypeError, match="pickled"):
         pickle.dumps(f)

@@ -42,6 +42,46 @@ def offering(protocol, producer):
     return type("Producer", (), {protocol: staticmethod(getattr(producer, protocol))})()
 
 
+def test_a_table_is_a_stream_of_one_chunk():
+    stream = offering("__arrow_c_stream__", ix.table(SMALL))
+    assert list(pa.RecordBatchReader.from_stream(stream)) == SMALL.to_batches()
+    assert values(ix.table(stream)) == SMALL.to_pylist()
+    assert pa.chunked_array(offering("__arrow_c_stream__", ix.table(SMALL)["s"])) == SMALL["s"]
+
+
+@pytest.mark.parametrize("read", [False, True])
+def test_a_stream_keeps_its_memory_until_it_is_dropped(read):
+    numbers = np.arange(3)
+    alive, holder = weakref.ref(numbers), ix.table({"n": numbers})
+    holder = pa.RecordBatchReader.from_stream(holder) if read else holder.__arrow_c_stream__()
+    del numbers
+    ix.sync()
+    assert alive() is not None
+    del holder
+    ix.sync()
+    ix.sync()  # the end of one loan may end another that was looked at before it
+    assert alive() is None
+
+
+def test_a_table_on_a_gpu_is_no_stream(gpu):
+    with pytest.raises(ix.Error):
+        ix.table(SMALL, device=gpu).__arrow_c_stream__()
+
+
+@pytest.mark.parametrize("rows", [0, 1, 19])
+def test_bools_on_the_host_are_a_column(device, rows):
+    flags = np.arange(rows) % 3 == 0
+    assert values(ix.table(flags, device=device)) == flags.tolist()
+    assert values(ix.table({"flag": flags}, device=device)["flag"]) == flags.tolist()
+
+
+def test_a_column_tells_its_element_type_and_dictionary(small):
+    assert [each.dtype for each in (small, small["n"], small["s"])] == [None, "int64", None]
+    assert small["s"].dictionary is None
+    encoded = ix.table(pa.array(["b", "a", "b"]).dictionary_encode(), device=small.device)
+    assert (encoded.dtype, values(encoded.dictionary)) == ("int32", ["b", "a"])
+
+
 def test_pyarrow_goes_in_and_comes_out():
     assert pa.table(ix.filter(SMALL, pa.array([True, None, False, True]))) == SMALL.take([0, 3])
     assert pa.table(ix.take(SMALL, [3, -3])) == SMALL.take([3, 1])

@@ -49,6 +49,7 @@ def table(data: object, *, device: object = None) -> Table:
     """`data` as a Table, in place unless it has several chunks or must move to `device`.
 
     It is anything with the Arrow PyCapsule protocol, a dense array of numbers with one axis, or a dict of those.
+    An array of bools must be on the host, and is copied into bits.
     """
     if _arrow.is_offered_by(data):
         made = from_handle(to_table(data))

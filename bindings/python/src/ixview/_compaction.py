@@ -1,6 +1,6 @@
 """Keeping the rows of an array or a table that a mask or an index selects."""
 
-from typing import Any
+from typing import Any, overload
 
 from . import _arrow, _indexing, _masks, _results, _torch
 from ._array import Array, from_node
@@ -11,7 +11,15 @@ from ._library import lib
 from ._node import Node, blank, joining
 from ._prepared import require_agreement
 from ._queues import run
-from ._table import from_handle
+from ._table import Table, from_handle
+
+
+@overload
+def filter(data: Table, mask: object) -> Table: ...
+
+
+@overload
+def filter(data: object, mask: object) -> Any: ...
 
 
 def filter(data: object, mask: object) -> Any:
@@ -22,6 +30,14 @@ def filter(data: object, mask: object) -> Any:
     if _arrow.is_offered_by(data):
         return from_handle(*_results.compute(lib.ixv_table_filter, to_table(data), to_node(mask), 0))
     return from_node(*_results.compute(lib.ixv_filter, to_node(data), to_node(mask), 0))
+
+
+@overload
+def take(data: Table, index: object, *, mode: Mode | None = None) -> Table: ...
+
+
+@overload
+def take(data: object, index: object, *, mode: Mode | None = None) -> Any: ...
 
 
 def take(data: object, index: object, *, mode: Mode | None = None) -> Any:

@@ -33,15 +33,15 @@ def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
 
 
 def view(
-    x: object,
-    idx: Any,
+    a: object,
+    index: Any,
     *,
     axis: int | tuple[int, ...] = 0,
     mode: Mode | None = None,
     unique: bool = False,
     ordered: bool = False,
 ) -> Array:
-    """The elements of `x` that the integers `idx` select along an axis, to read or to write. Nothing is copied.
+    """The elements of `a` that the integers `index` select along an axis, to read or to write. Nothing is copied.
 
     `mode` says what an index out of range does:
 
@@ -52,7 +52,7 @@ def view(
     - "clip", "wrap": it is moved into range, as by numpy.take.
 
     In the first three, a negative index counts from the end. `unique` promises that no element is selected twice.
-    With a tuple of axes, `idx` is a tuple of as many indices, which are paired as in x[i, j]. A prepared index
+    With a tuple of axes, `index` is a tuple of as many indices, which are paired as in a[i, j]. A prepared index
     keeps the mode that it was made with, and another is refused. A boolean mask covers the axes from `axis` on.
 
     With `ordered`, writes through this view and through views of it apply repeats in row-major order on a GPU too,
@@ -62,19 +62,19 @@ def view(
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
     if not isinstance(axis, tuple):
         if mode or unique:
-            require_agreement((idx,), mode, unique)
-        parent, index = to_node(x), to_node(idx)
+            require_agreement((index,), mode, unique)
+        parent, positions = to_node(a), to_node(index)
         try:
-            node = _indexing.take(parent, axis, index, flags)
+            node = _indexing.take(parent, axis, positions, flags)
         except DTypeError:
-            if index.dtype.code != _raw.IXV_BOOL:
+            if positions.dtype.code != _raw.IXV_BOOL:
                 raise
-            return _masked_view(parent, axis, idx, ordered)
-    elif isinstance(idx, tuple) and len(idx) == len(axis):
-        require_agreement(idx, mode, unique)
-        node = _indexing.take_paired(to_node(x), as_list(axis), idx, flags)
+            return _masked_view(parent, axis, index, ordered)
+    elif isinstance(index, tuple) and len(index) == len(axis):
+        require_agreement(index, mode, unique)
+        node = _indexing.take_paired(to_node(a), as_list(axis), index, flags)
     else:
-        raise ArgumentError(f"axis is {axis}, so idx must be a tuple of {len(axis)} indices")
+        raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
     if ordered:
         node.write_flags = _raw.IXV_ORDERED
     return from_node(node)

@@ -22,11 +22,11 @@ def version() -> str:
     return str(lib.ixv_version_string().decode())
 
 
-def device_count(kind: str = "cuda") -> int:
-    """How many devices of a kind there are. If there is no driver this is 0, and `device_name` says why."""
+def device_count(device_type: str = "cuda") -> int:
+    """How many devices of a type, "cpu" or "cuda", there are. With no driver it is 0, and `device_name` says why."""
     count = c_int32()
     try:
-        check(lib.ixv_device_count(parse_device(kind)[0], count))
+        check(lib.ixv_device_count(parse_device(device_type)[0], count))
     except DeviceError:
         return 0
     return count.value

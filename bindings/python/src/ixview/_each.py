@@ -18,31 +18,31 @@ def _threads(block_size: SupportsIndex | None) -> int:
     return 0 if block_size is None else fit(block_size, 32, "block size")
 
 
-def _change(function: Any, x: object, counts: tuple[int, ...], f: FunctorLike, block_size: int) -> None:
-    dst = to_node(x)
+def _change(function: Any, a: object, counts: tuple[int, ...], f: FunctorLike, block_size: int) -> None:
+    dst = to_node(a)
     handle = handle_for(f, "change", dst.dtype)
     _torch.require_usable(dst.tensors + handle.tensors)
     origins = merge(dst.origins, handle.origins) if dst.origins else ()
     run(origins, function, dst, *counts, handle, block_size, 0, written=(dst, *written_by(f)))
 
 
-def for_each(x: object, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
+def for_each(a: object, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
     """Call `void f(T *x)` for each element of an array or view, in place and in any order.
 
     A Python callable gets the element, and its result replaces it unless that is None. `block_size` is a GPU's
     threads in a block, a multiple of 32 up to 1,024.
     """
-    _change(lib.ixv_for_each, x, (), f, _threads(block_size))
+    _change(lib.ixv_for_each, a, (), f, _threads(block_size))
 
 
-def for_each_n(x: object, n: SupportsIndex, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
-    """As `for_each`, for the first `n` elements in row-major order."""
-    _change(lib.ixv_for_each_n, x, (fit(n, 64, "count"),), f, _threads(block_size))
+def for_each_n(a: object, count: SupportsIndex, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
+    """As `for_each`, for the first `count` elements in row-major order."""
+    _change(lib.ixv_for_each_n, a, (fit(count, 64, "count"),), f, _threads(block_size))
 
 
-def for_each_copy(x: object, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
+def for_each_copy(a: object, f: FunctorLike, *, block_size: SupportsIndex | None = None) -> None:
     """Call `void f(T x)` for each element of any array, view or expression. A Python callable's result is ignored."""
-    src = to_node(x)
+    src = to_node(a)
     handle = handle_for(f, "visit", src.dtype)
     _torch.require_usable(src.tensors + handle.tensors)
     origins = merge(src.origins, handle.origins)

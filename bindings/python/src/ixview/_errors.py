@@ -77,6 +77,8 @@ class BoundsError(Fault, IndexError):
     """The axis that it indexed."""
     extent: int
     """The size of that axis."""
+    array: int | None
+    """Which of a functor's arrays it indexed, counting from 0. None for a view's index."""
 
 
 class DivisionError(Fault, ZeroDivisionError):
@@ -99,6 +101,8 @@ class FunctorError(Fault, RuntimeError):
     """A functor called fail(code), or wrote to an array that it may only read."""
 
     code: int
+    array: int | None
+    """Which of its arrays it wrote to, counting from 0. None if it called fail."""
 
 
 class CapacityError(Fault, ValueError):
@@ -141,6 +145,9 @@ def _describe(error: int) -> Error:
         exception.dropped = lib.ixv_error_dropped(error)
         exception.operation = _text(lib.ixv_error_operation(error))
         exception.label = _text(lib.ixv_error_label(error))
+    if isinstance(exception, BoundsError | FunctorError):
+        array = lib.ixv_error_functor_array(error)
+        exception.array = None if array < 0 else array
     if isinstance(exception, BoundsError):
         index = lib.ixv_error_index(error)
         exception.index = index % 2**64 if lib.ixv_error_index_dtype(error) == _raw.IXV_U64 else index

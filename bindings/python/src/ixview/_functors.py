@@ -41,7 +41,7 @@ class Functor:
     def __repr__(self) -> str:
         if not isinstance(self._body, Node):
             return f"<ixview.Functor {self._name}, in Python{', by blocks' if self._blocks else ''}>"
-        state = f"state by {self.passing}" if self.passing else "no state"
+        state = f"state by {self.state_passing}" if self.state_passing else "no state"
         return f"<ixview.Functor {self._name}, {state}, arrays={len(self._arrays)}>"
 
     @property
@@ -49,7 +49,7 @@ class Functor:
         return self._name
 
     @property
-    def passing(self) -> Passing | None:
+    def state_passing(self) -> Passing | None:
         """How a GPU gets the state: by "value" or by "reference". None if there is no state."""
         flag = lib.ixv_functor_state_passing(self._body) if isinstance(self._body, Node) else 0
         return next(passing for passing, value in _PASSING_FLAGS.items() if value == flag)

@@ -18,7 +18,7 @@ from ._streams import DEFAULT_STREAM, Origin, TorchOrigin, is_instance, merge
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
 _MAX_QUEUES = 128
 
-_OUR_FILES = os.path.dirname(__file__) + os.sep
+_passed_over: tuple[str, ...] = (os.path.dirname(__file__) + os.sep,)  # folders whose lines no label names
 
 ASSIGN = 0  # in place of an update's operator
 
@@ -29,6 +29,12 @@ _get_frame = sys._getframe
 
 _Array = TypeVar("_Array", bound=HasNode)
 _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
+
+
+def pass_over(folder: str) -> None:
+    """Let labels name the callers of a package that calls us."""
+    global _passed_over
+    _passed_over += (folder + os.sep,)
 
 
 class _Queue:
@@ -53,7 +59,7 @@ class _Queue:
     def label(self, frame: FrameType) -> None:
         """Name what is queued next after the nearest frame that is not ours."""
         code = frame.f_code
-        while code.co_filename.startswith(_OUR_FILES) and frame.f_back:
+        while code.co_filename.startswith(_passed_over) and frame.f_back:
             frame = frame.f_back
             code = frame.f_code
         instruction = frame.f_lasti

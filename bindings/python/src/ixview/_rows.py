@@ -53,7 +53,7 @@ def value_at(table: Node, row: int) -> Any:
         offsets = struct.Struct("=ii" if form.islower() else "=qq")
         start, end = offsets.unpack(_read(table, _VALUES, place * offsets.size // 2, offsets.size))
         return _scalars.decode(form, _read(table, _BYTES, start, end - start))
-    width = _scalars.width(form)
+    width = lib.ixv_table_width(table)
     value = _scalars.decode(form, _read(table, _VALUES, place * width, width))
     if not lib.ixv_table_has_dictionary(table):
         return value

@@ -64,13 +64,6 @@ def _decimal_type(form: str) -> tuple[int, int, int]:
     return precision, scale, bits // 8
 
 
-def width(form: str) -> int:
-    """The bytes of one value of a fixed-width type."""
-    if form[0] == "w":
-        return int(form[2:])
-    return _decimal_type(form)[2] if form[0] == "d" else struct.calcsize(_layout(form))
-
-
 def _zone(name: str) -> dt.tzinfo:
     if match := re.fullmatch(r"([+-])(\d\d):?(\d\d)", name):
         return dt.timezone(int(match[1] + "1") * dt.timedelta(hours=int(match[2]), minutes=int(match[3])))

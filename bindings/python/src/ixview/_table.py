@@ -5,8 +5,8 @@ from __future__ import annotations
 from ctypes import addressof
 from typing import Any, NoReturn, SupportsIndex
 
-from . import _arrow, _loans, _raw, _results, _rows, _torch
-from ._errors import ArgumentError, RangeError
+from . import _arrow, _dtypes, _loans, _raw, _results, _rows, _torch
+from ._errors import ArgumentError, RangeError, check
 from ._integers import fit, from_end
 from ._library import lib
 from ._node import HasTable, Node, blank, derive
@@ -42,6 +42,19 @@ class Table(HasTable):
     def format(self) -> str:
         """Arrow's format string, such as "g" for float64 and "+s" for a struct. A dictionary's is its indices'."""
         return _rows.format_of(self._table)
+
+    @property
+    def dtype(self) -> str | None:
+        """The element type of its values or dictionary indices, which is an integer for dates and times, or None."""
+        code = lib.ixv_table_dtype(self._table)
+        return _dtypes.BY_CODE[code].name if code else None
+
+    @property
+    def dictionary(self) -> Table | None:
+        """The values that a dictionary-encoded column's indices select. None for any other table."""
+        if not lib.ixv_table_has_dictionary(self._table):
+            return None
+        return from_handle(derive("ixv_table_dictionary", self._table))
 
     @property
     def null_count(self) -> int | None:
@@ -120,6 +133,14 @@ class Table(HasTable):
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         """Share a table that is on the host."""
         return self._export(_arrow.Array)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Share a table that is on the host, as a stream of one chunk."""
+        _torch.require_usable(self._table.tensors)
+        stream = _arrow.Stream()
+        capsule = _loans.lend(stream)
+        check(lib.ixv_table_to_arrow_stream(self._table, addressof(stream)))
+        return capsule
 
     def __arrow_c_device_array__(self, requested_schema: object = None, **options: object) -> tuple[object, object]:
         """Share the table where it is. On a GPU, the array's event marks the work that is queued so far."""
