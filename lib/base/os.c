@@ -68,6 +68,10 @@ const char *os_file_of(AnyFunction function) {
     return dladdr((Symbol){.function = function}.address, &info) ? info.dli_fname : NULL;
 }
 
+void os_nap(void) {
+    (void)usleep(1000);
+}
+
 double os_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -66,6 +66,9 @@ const char *os_file_of(AnyFunction function);
 /* Seconds on a clock that never goes back. */
 double os_now(void);
 
+/* Sleeps for a millisecond. */
+void os_nap(void);
+
 /* The cores that this process may use: its affinity mask, capped by its control group's quota. */
 int os_cores(void);
 

@@ -144,22 +144,25 @@ static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context
 }
 
 /* Also true of the default stream while a blocking stream is captured, when it is as much out of bounds. */
-static bool is_captured(const CudaStream *self) {
+static CUresult ask_captured(const CudaStream *self, bool *captured) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    return CU(cuStreamIsCapturing, stream_handle(self), &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
-           status != CU_STREAM_CAPTURE_STATUS_NONE;
+    CUresult result = CU(cuStreamIsCapturing, stream_handle(self), &status);
+    *captured = result != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? CUDA_SUCCESS : result;
 }
 
-static bool capturing(Stream *stream) {
+/* True also if the driver will not say. */
+static bool is_captured(const CudaStream *self) {
+    bool captured;
+    (void)ask_captured(self, &captured);
+    return captured;
+}
+
+static Error *capturing(Stream *stream, bool *captured) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
-    Error *error = gpu_enter(self->gpu, false, &scope);
-    handle_release(error);
-    if (error)
-        return false;
-    bool captured = is_captured(self);
-    gpu_leave(&scope, NULL);
-    return captured;
+    TRY(gpu_enter(self->gpu, false, &scope));
+    return gpu_leave(&scope, driver_error(ask_captured(self, captured), "cuStreamIsCapturing"));
 }
 
 static Error *wait_for(Stream *stream, bool whole_device) {

@@ -162,8 +162,13 @@ Error *gpu_leave(Scope *scope, Error *error) {
     return error;
 }
 
+/* Giving up would leak, so it tries twice. */
 bool gpu_try_enter(const Gpu *gpu, Scope *scope) {
     Error *error = gpu_enter(gpu, true, scope);
+    if (!error)
+        return true;
+    handle_release(error);
+    error = gpu_enter(gpu, true, scope);
     handle_release(error);
     return !error;
 }

@@ -1,5 +1,6 @@
 #include "cuda/nvrtc.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,12 +19,16 @@ static struct {
 
 static Lock lock = LOCK_INITIALIZER;
 
-static void renew_lock(void) {
+static atomic_int compiling;
+static atomic_uint_least64_t exiting_thread;
+
+static void start_child(void) {
     lock_init(&lock);
+    compiling = 0;
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    os_in_child(renew_lock);
+    os_in_child(start_child);
 }
 
 #define NVRTC(name, ...) (inject_failure(#name) ? NVRTC_ERROR_OUT_OF_MEMORY : nvrtc.name(__VA_ARGS__))
@@ -59,10 +64,11 @@ static void *search_version(int major) {
     const char *folders[] = {"", os_setting("CUDA_HOME"), os_setting("CUDA_PATH"), "/usr/local/cuda"}, *why;
     void *library = NULL;
     for (size_t k = 0; !library && k < sizeof folders / sizeof *folders; k++) {
-        char *path =
-            folders[k] ? text_format("%s%slibnvrtc.so.%d", folders[k], k ? "/lib64/" : "", major) : NULL;
-        library = path ? os_open_library(path, &why) : NULL;
-        memory_free(path);
+        char path[PATH_MAX];
+        if (!folders[k])
+            continue;
+        (void)snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", folders[k], k ? "/lib64/" : "", major);
+        library = os_open_library(path, &why);
     }
     return library;
 }
@@ -92,12 +98,12 @@ static Error *find_library(void **library) {
 static void preload_builtins(int major, int minor) {
     const char *file = os_file_of((AnyFunction)nvrtc.nvrtcVersion), *why;
     const char *slash = file ? strrchr(file, '/') : NULL;
-    char *path = slash
-                     ? text_format("%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - file), file, major, minor)
-                     : NULL;
-    if (path)
-        os_open_library(path, &why);
-    memory_free(path);
+    if (!slash)
+        return;
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - file), file, major,
+                   minor);
+    os_open_library(path, &why);
 }
 
 static Error *open_locked(void) {
@@ -159,7 +165,7 @@ static Error *build(nvrtcProgram program, bool has_functors, int architecture, v
     return error;
 }
 
-Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
+static Error *compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
     lock_take(&lock);
     Error *error = nvrtc.version ? NULL : open_locked();
     lock_drop(&lock);
@@ -179,5 +185,25 @@ Error *nvrtc_compile(const char *source, bool has_functors, int architecture, vo
     NVRTC_TRY(nvrtcCreateProgram, &program, source, "ixview.cu", count, texts, names);
     error = build(program, has_functors, architecture, cubin, size);
     (void)NVRTC(nvrtcDestroyProgram, &program);
+    return error;
+}
+
+/* NVRTC's exit handlers take down what a compile on another thread is using, so this waits for those under
+ * way. */
+static void finish_compiles(void) {
+    exiting_thread = os_thread();
+    while (compiling)
+        os_nap();
+}
+
+Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
+    compiling++;
+    Error *error = exiting_thread && exiting_thread != os_thread()
+                       ? error_new(IXV_ERROR_COMPILE, "cannot compile a kernel: the process is exiting")
+                       : compile(source, has_functors, architecture, cubin, size);
+    /* Handlers run last to first, and any compile may have added some. */
+    if (!exiting_thread)
+        os_at_exit(finish_compiles);
+    compiling--;
     return error;
 }

@@ -68,7 +68,9 @@ Error *slot_read(const Gpu *gpu, const Slot *slot, Fault *fault) {
 
 Error *slot_clear(const Gpu *gpu, const Slot *slot) {
     CU_TRY(cuMemsetD8Async, device_address(slot->record), 0, sizeof(Record), gpu->side);
-    CU_TRY(cuStreamSynchronize, gpu->side);
+    /* The record may be gone already, so giving up would lose the fault. */
+    if (CU(cuStreamSynchronize, gpu->side) != CUDA_SUCCESS)
+        CU_TRY(cuStreamSynchronize, gpu->side);
     __atomic_store_n(slot->signal, 0, __ATOMIC_RELEASE);
     return NULL;
 }

@@ -29,9 +29,11 @@ static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) 
     TRY(layout_describe(&self->target, device, &untouched, IXV_U8, &(Shape){1, {self->found.extent}}, NULL));
     TRY(view_describe(&self->view, &self->target, 1, (int32_t[]){0}, &index, flags));
     scalar_describe(&self->zero, IXV_U8, &(u8){0}, false);
-    return plan_lower(
+    TRY(plan_lower(
         &(Statement){.dst = &self->view, .src = &self->zero, .device = device, .check_always = true},
-        &self->plan);
+        &self->plan));
+    self->target.memory.data = NULL; /* so that the device is not asked about it */
+    return NULL;
 }
 
 static Keys keys_of(const Array *part) {

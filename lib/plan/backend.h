@@ -185,7 +185,7 @@ struct Backend {
     Error *(*watch_capture)(Stream *stream, void (*ended)(void *context), void *context);
 
     /* Whether the stream is being captured, so that it must not be waited for. */
-    bool (*capturing)(Stream *stream);
+    Error *(*capturing)(Stream *stream, bool *captured);
 
     /* Waits for the stream, or with `whole_device` for everything, without touching the caller's stream. */
     Error *(*wait)(Stream *stream, bool whole_device);

@@ -157,8 +157,11 @@ static Error *wait_and_conclude(Queue *queue) {
     return unlock(queue, error ? error : queue_conclude(queue));
 }
 
-static bool is_capturing(Queue *queue) {
-    return is_asynchronous(queue) && queue->stream->backend->capturing(queue->stream);
+static Error *find_capturing(Queue *queue, bool *captured) {
+    Stream *stream = queue->stream;
+    *captured = false;
+    Error *error = is_asynchronous(queue) ? stream->backend->capturing(stream, captured) : NULL;
+    return error && stream_faulted(stream) && queue->trap ? blame_trap(error) : error;
 }
 
 static Error *refuse_waiting(const char *call) {
@@ -168,11 +171,17 @@ static Error *refuse_waiting(const char *call) {
 }
 
 Error *queue_poll(Queue *queue) {
-    return !stream_faulted(queue->stream) || is_capturing(queue) ? NULL : wait_and_conclude(queue);
+    if (!stream_faulted(queue->stream))
+        return NULL;
+    bool captured;
+    TRY(find_capturing(queue, &captured));
+    return captured ? NULL : wait_and_conclude(queue);
 }
 
 Error *queue_sync(Queue *queue) {
-    return is_capturing(queue) ? refuse_waiting("ixv_sync") : wait_and_conclude(queue);
+    bool captured;
+    TRY(find_capturing(queue, &captured));
+    return captured ? refuse_waiting("ixv_sync") : wait_and_conclude(queue);
 }
 
 Error *queue_join(Queue *queue, void *other, bool follows) {

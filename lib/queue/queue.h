@@ -18,8 +18,9 @@ struct ixv_queue {
         caller;             /* the thread on which a host function may be running under the lock, or 0 */
     atomic_uint generation; /* of the process that reports its unread fault */
 
-    Lock lock; /* guards what follows */
-    bool trap;
+    atomic_bool trap;
+
+    Lock lock;       /* guards what follows */
     uint64_t serial; /* of the last pass */
     uint64_t calls;
     Label *label;

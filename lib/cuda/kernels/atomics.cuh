@@ -71,6 +71,10 @@ template <class Complex> DEVICE void atomic_add(Complex *target, Complex value) 
 
 /* These need sm_90. Each element is atomic, not the vector. */
 template <int N> DEVICE void atomic_add_vector(f32 *target, const f32 (&v)[N]) {
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 /* the instructions came with NVRTC 12.1 */
+    for (int k = 0; k < N; k++)
+        atomic_add(target + k, v[k]);
+#else
     size_t address = __cvta_generic_to_global(target);
     if constexpr (N == 4)
         asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(address), "f"(v[0]), "f"(v[1]),
@@ -78,6 +82,7 @@ template <int N> DEVICE void atomic_add_vector(f32 *target, const f32 (&v)[N]) {
                      : "memory");
     else
         asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(address), "f"(v[0]), "f"(v[1]) : "memory");
+#endif
 }
 
 /* ---- Any operation. Lanes with one target pool their values, and one of them writes: without that, a hot
