@@ -1,0 +1,361 @@
+"""One valid call of each function of the header, with the role of each argument.
+
+A call is a function of the world `w`. It leaves out `queue`, results such as `out`, and `flags` if it takes none.
+`gives` is what a function that cannot fail returns; `refused` is the error of one that cannot succeed here.
+"""
+
+# Keywords read as the header's parameters do.
+# ruff: noqa: C408
+
+import os
+
+from .arguments import (
+    INT64_MAX,
+    INT64_MIN,
+    AnyArray,
+    ArrowOut,
+    Choice,
+    Destination,
+    DeviceId,
+    Elements,
+    Flags,
+    Foreign,
+    Free,
+    Handle,
+    List,
+    OrNull,
+    Pointer,
+    Prepared,
+    Size,
+    Step,
+    Stream,
+    Text,
+    Used,
+    UsedIndex,
+    Within,
+    managed_tensor,
+    one_number,
+)
+from .library import IXV, int64s, lib
+from .world import host_function
+
+MODES = IXV.STRICT | IXV.INBOUNDS | IXV.SKIP | IXV.CLIP | IXV.WRAP
+VIEW = MODES | IXV.ONE_BASED | IXV.NEGATIVE | IXV.UNIQUE
+DLPACK = IXV.DLPACK_LEGACY | IXV.READ_ONLY
+UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
+BINARY = range(IXV.ADD, IXV.COPYSIGN + 1)
+UNARY = range(IXV.NEGATE, IXV.CONJUGATE + 1)
+REDUCTIONS = IXV.ADD, IXV.MULTIPLY, IXV.MINIMUM, IXV.MAXIMUM, IXV.LOGICAL_OR, IXV.LOGICAL_AND
+I64 = Choice(IXV.I64, range(IXV.BOOL, IXV.COMPLEX128 + 1))
+BLOCK_SIZE = Size(0, also_wrong=(-32, 1, 33, 1056))
+FORMAT = Text(b"l", not_these=(b"", b"?", b"ll", b"+s", b"+l", b"w:", b"w:-1", b"w:99999999999999999999", b"d:1"))
+ROWS = Size(4, also_wrong=(2**40 + 1,))
+ADDITION = "int64_t f(int64_t a, int64_t b) { return a + b; }"
+LESS = "bool f(int64_t a, int64_t b) { return a < b; }"
+
+
+def axes(count, *also_wrong):
+    return Size(count, also_wrong=(IXV.MAX_AXES + 1, *also_wrong))
+
+
+def shape(*sizes):
+    return dict(ndim=axes(len(sizes)), shape=List(*map(Size, sizes)))
+
+
+def device_type(w):
+    return Choice(w.device, (IXV.CPU, IXV.CUDA))
+
+
+def address(array):
+    return lib.ixv_array_data(array)
+
+
+def memory(w):
+    huge = INT64_MIN, -(2**56), 2**56, INT64_MAX
+    return dict(
+        device_type=device_type(w),
+        device_id=DeviceId(0, must_exist=False),
+        data=Elements(address(w.matrix)),
+        dtype=I64,
+        **shape(2, 3),
+        strides=OrNull(List(Within(3, huge), Within(1, huge))),
+        flags=Flags(0, IXV.READ_ONLY),
+    )
+
+
+def sorting(w, flags):
+    return dict(keys=Used(w.vector), less=OrNull(Used(w.functor(LESS))), flags=Flags(0, IXV.DESCENDING | flags))
+
+
+def reducing(w):
+    return dict(src=Used(w.matrix), count=Size(1, (IXV.MAX_AXES + 1,), also_right=(-1,)), axes=List(Within(1)))
+
+
+def each(w, source):
+    return dict(functor=Used(w.functor(source)), block_size=BLOCK_SIZE)
+
+
+def retained(handle):
+    lib.ixv_retain(handle)
+    return handle
+
+
+def from_arrow(w):
+    schema, array = w.exported(w.struct)
+    return dict(schema=Foreign(schema), array=Foreign(array), flags=Flags(IXV.ARROW_DEVICE, IXV.ARROW_DEVICE))
+
+
+def version_text():
+    return f"{IXV.VERSION // 10000}.{IXV.VERSION // 100 % 100}.{IXV.VERSION % 100}".encode()
+
+
+def asking(parameter, role, handle, **answers):
+    """The calls of accessors. An answer may be a function of the world."""
+
+    def call(answer):
+        return lambda w: {parameter: role(handle(w)), "gives": answer(w) if callable(answer) else answer}
+
+    return {name: call(answer) for name, answer in answers.items()}
+
+
+class Points:
+    """Equals the address of these 64-bit numbers on the host."""
+
+    def __init__(self, *numbers):
+        self.expected = int64s(*numbers)
+
+    def __eq__(self, address):
+        return bool(address) and bytes(type(self.expected).from_address(address)) == bytes(self.expected)
+
+
+LIBRARY = dict(
+    version=lambda w: dict(gives=IXV.VERSION),
+    version_string=lambda w: dict(gives=version_text()),
+    device_count=lambda w: dict(device_type=device_type(w)),
+    device_name=lambda w: dict(device_type=device_type(w), device_id=DeviceId(0)),
+    cuda_device_of=lambda w: dict(data=Pointer(address(w.vector)), refused=0 if w.on_gpu else IXV.ERROR_DEVICE),
+    set_nvrtc=lambda w: dict(path=Free(None)),
+    set_threads=lambda w: dict(count=Size(0)),
+    threads=lambda w: dict(gives=int(os.environ["IXVIEW_THREADS"])),
+    dtype_size=lambda w: dict(dtype=I64, gives=8),
+    dtype_name=lambda w: dict(dtype=I64, gives=b"i64"),
+    op_name=lambda w: dict(op=Choice(IXV.ADD, [*BINARY, *UNARY]), gives=b"add"),
+    retain=lambda w: dict(handle=Pointer(w.keep(w.vector)), gives=None),
+    release=lambda w: dict(handle=Pointer(retained(w.vector)), gives=None),
+)
+
+ERRORS = asking(
+    "error",
+    Handle,
+    lambda w: w.fault,
+    error_code=IXV.FAULT_BOUNDS,
+    error_operation=b"assign",
+    error_label=b"here",
+    error_index=7,
+    error_index_dtype=IXV.I64,
+    error_value=0.0,
+    error_functor_code=0,
+    error_functor_array=-1,
+    error_position=2,
+    error_axis=1,
+    error_ndim=2,
+    error_extent=3,
+    error_count=4,
+    error_dropped=1,
+) | asking("error", Handle, lambda w: w.keep(lib.ixv_sync(None)), error_message=b"`queue` must be a queue, but is NULL")
+
+QUEUES = dict(
+    queue_create=lambda w: dict(device_type=device_type(w), device_id=DeviceId(0), stream=Stream(None)),
+    queue_set_label=lambda w: dict(label=Free(b"label")),
+    queue_set_trap=lambda w: dict(trap=Free(0)),
+    queue_follow=lambda w: dict(stream=Stream(None)),
+    queue_precede=lambda w: dict(stream=Stream(None)),
+    poll=lambda w: {},
+    poll_flag=lambda w: {},
+    sync=lambda w: {},
+    fault_flag=lambda w: {},
+)
+
+ARRAYS = dict(
+    wrap=memory,
+    wrap_owned=lambda w: dict(**memory(w), release=Pointer(w.release), context=Free(None)),
+    empty=lambda w: dict(dtype=I64, **shape(2, 3)),
+    scalar=lambda w: dict(dtype=I64, value=one_number()),
+    literal=lambda w: dict(dtype=Choice(IXV.I64, (IXV.I64, IXV.U64, IXV.F64, IXV.COMPLEX128)), value=one_number()),
+    from_dlpack=lambda w: dict(managed=managed_tensor(w.vector), flags=Flags(0, DLPACK)),
+    to_dlpack=lambda w: dict(array=Handle(w.vector), flags=Flags(0, DLPACK)),
+    array_same=lambda w: dict(a=AnyArray(w.vector), b=AnyArray(w.vector), gives=1),
+) | asking(
+    "array",
+    AnyArray,
+    lambda w: w.make("wrap", IXV.CUDA, 5, 0x1000, IXV.I64, 2, int64s(2, 3), None, 0),
+    array_kind=IXV.KIND_MEMORY,
+    array_dtype=IXV.I64,
+    array_ndim=2,
+    array_shape=Points(2, 3),
+    array_strides=Points(3, 1),
+    array_data=0x1000,
+    array_device_type=IXV.CUDA,
+    array_device_id=5,
+)
+
+VIEWS = dict(
+    view=lambda w: dict(parent=Handle(w.matrix), axis=Within(1), index=AnyArray(w.index), flags=Flags(0, VIEW)),
+    view_paired=lambda w: dict(
+        parent=Handle(w.matrix),
+        count=axes(2, 0),
+        axes=List(Within(0), Within(1)),
+        indices=List(AnyArray(w.index), AnyArray(w.index)),
+        flags=Flags(0, VIEW),
+    ),
+    view_masked=lambda w: dict(parent=Handle(w.vector), mask=Handle(w.mask)),
+    slice=lambda w: dict(
+        parent=Handle(w.vector),
+        axis=Within(0),
+        start=Within(0),
+        count=Size(3),
+        step=Step(1),
+    ),
+    select=lambda w: dict(parent=Handle(w.matrix), axis=Within(1), position=Within(2)),
+    permute=lambda w: dict(parent=Handle(w.matrix), ndim=axes(2), axes=List(Within(1), Within(0))),
+    reshape=lambda w: dict(parent=Handle(w.matrix), **shape(3, 2)),
+    broadcast=lambda w: dict(parent=Handle(w.vector), **shape(2, 4)),
+    prepare=lambda w: dict(index=Used(w.index), extent=Size(2), flags=Flags(0, VIEW)),
+) | asking(
+    "prepared",
+    Prepared,
+    lambda w: w.prepared,
+    prepared_extent=4,
+    prepared_is_range=1,
+    prepared_is_sorted=1,
+    prepared_is_unique=1,
+    prepared_most_repeats=1,
+    prepared_bytes=0,
+)
+
+EXPRESSIONS = dict(
+    unary=lambda w: dict(op=Choice(IXV.ABS, UNARY), a=Handle(w.vector)),
+    binary=lambda w: dict(op=Choice(IXV.ADD, BINARY), a=Handle(w.vector), b=Handle(w.scalar)),
+    where=lambda w: dict(condition=Handle(w.mask), a=Handle(w.vector), b=Handle(w.scalar)),
+    cast=lambda w: dict(a=Handle(w.vector), dtype=I64),
+    range=lambda w: dict(first=Within(0, (INT64_MAX - 2, INT64_MAX)), count=Size(4)),
+    bits=lambda w: dict(bytes=Handle(w.u8(5, 6)), offset=Size(1), count=Size(9)),
+)
+
+OPERATIONS = dict(
+    assign=lambda w: dict(dst=Destination(w.vector), src=Used(w.index), flags=Flags(0, IXV.ORDERED)),
+    update=lambda w: dict(
+        dst=Destination(w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, IXV.ORDERED)
+    ),
+    add_scalar_at=lambda w: dict(
+        dtype=I64,
+        data=Elements(address(w.vector)),
+        length=Size(4),
+        index_dtype=Choice(IXV.I64, range(IXV.I8, IXV.U64 + 1)),
+        index=Elements(address(w.index)),
+        count=Size(4),
+        scalar=one_number(),
+        flags=Flags(0, VIEW | IXV.ORDERED | IXV.HOST_INDEX),
+    ),
+    copy=lambda w: dict(src=Used(w.vector)),
+    read=lambda w: dict(src=Used(w.vector), host=Pointer(w.block()), size=Size(32, also_wrong=(0, 31, 33))),
+    read_at=lambda w: dict(
+        src=Used(w.matrix), count=axes(1), positions=List(Within(1)), host=Pointer(w.block()), size=Size(24)
+    ),
+    reduce=lambda w: dict(**reducing(w), op=Choice(IXV.ADD, REDUCTIONS)),
+    reduce_with=lambda w: dict(**reducing(w), functor=Used(w.functor(ADDITION)), initial=Handle(w.scalar)),
+    sort=lambda w: sorting(w, 0),
+    argsort=lambda w: sorting(w, IXV.ONE_BASED),
+    sort_by_key=lambda w: dict(**sorting(w, 0), values=Used(w.index)),
+    compact=lambda w: dict(dst=Destination(w.index), src=Used(w.vector), mask=Used(w.mask)),
+    filter=lambda w: dict(src=Used(w.vector), mask=Used(w.mask)),
+)
+
+FUNCTORS = dict(
+    functor_create=lambda w: dict(
+        source=Pointer(ADDITION.encode()),
+        name=Text(b"f", not_these=(b"", b"1f", b"f(", b"absent")),
+        state=one_number(),
+        state_size=Size(8, also_wrong=(2**31,)),
+        flags=Flags(0, IXV.STATE_BY_VALUE | IXV.STATE_BY_REFERENCE),
+    ),
+    functor_from_host=lambda w: dict(callback=Pointer(host_function), context=Free(None), release=Free(w.release)),
+    functor_bind=lambda w: dict(
+        functor=Handle(w.stateful), count=Size(2, also_wrong=(9,)), arrays=List(Handle(w.vector), Handle(w.matrix))
+    ),
+    functor_set_state=lambda w: dict(functor=Handle(w.stateful), state=one_number(), state_size=Size(8, (0, 7, 9))),
+    functor_state_passing=lambda w: dict(functor=Handle(w.stateful), gives=IXV.STATE_BY_VALUE),
+    apply=lambda w: dict(
+        functor=Handle(w.functor(ADDITION)),
+        dtype=I64,
+        count=Size(2, also_wrong=(0, 9)),
+        operands=List(Handle(w.vector), Handle(w.index)),
+    ),
+    for_each=lambda w: dict(dst=Destination(w.vector), **each(w, "void f(int64_t *x) { ++*x; }")),
+    for_each_n=lambda w: dict(
+        dst=Destination(w.vector), count=Size(4, (5,)), **each(w, "void f(int64_t *x) { ++*x; }")
+    ),
+    for_each_copy=lambda w: dict(src=Used(w.vector), **each(w, "void f(int64_t x) {}")),
+    bulk=lambda w: dict(
+        shape(2, 3),
+        ndim=axes(2, 0),
+        first=OrNull(List(Within(0, (INT64_MAX,)), Within(0, (INT64_MAX - 1,)))),
+        **each(w, "void f(int64_t i, int64_t j) {}"),
+    ),
+)
+
+TABLES = dict(
+    table_from_arrow=from_arrow,
+    table_to_arrow=lambda w: dict(
+        table=Used(w.struct),
+        flags=Flags(IXV.ARROW_DEVICE, IXV.ARROW_DEVICE),
+        schema=ArrowOut("ArrowSchema"),
+        array=ArrowOut("ArrowArray"),
+    ),
+    table_to_arrow_stream=lambda w: dict(
+        table=Used(w.host_column()), stream=ArrowOut("ArrowArrayStream", takes_null=False)
+    ),
+    table_wrap=lambda w: dict(
+        format=Text(b"U", FORMAT.not_these),
+        rows=ROWS,
+        offset=Size(0),
+        validity=OrNull(Used(w.u8(0b1101))),
+        values=Used(w.i64(0, 1, 1, 2, 3)),
+        bytes=Used(w.u8(*b"abc")),
+    ),
+    table_from_columns=lambda w: dict(
+        rows=ROWS,
+        count=Size(2, also_wrong=(2**20,)),
+        names=List(Pointer(b"a"), Pointer(b"b")),
+        columns=List(Used(w.column), Used(w.column)),
+    ),
+    table_concatenate=lambda w: dict(
+        count=Size(2, also_wrong=(0, 2**20)), tables=List(Used(w.host_column()), Used(w.host_column()))
+    ),
+    table_buffer=lambda w: dict(table=Handle(w.column), buffer=Choice(1, range(3)), gives=address(w.vector)),
+    table_column=lambda w: dict(table=Handle(w.struct), column=Size(0, also_wrong=(1,))),
+    table_dictionary=lambda w: dict(table=Handle(w.encoded)),
+    table_values=lambda w: dict(table=Handle(w.column)),
+    table_to_device=lambda w: dict(table=Used(w.host_column())),
+    table_to_host=lambda w: dict(table=Used(w.struct)),
+    table_read_row=lambda w: dict(table=Used(w.struct), row=Within(3)),
+    table_filter=lambda w: dict(table=Used(w.struct), mask=Used(w.mask)),
+    table_take=lambda w: dict(table=Used(w.struct), index=UsedIndex(w.index), flags=Flags(0, VIEW)),
+    table_fill=lambda w: dict(format=FORMAT, value=Free(int64s(1)), size=Size(8, also_wrong=(0, 7, 9)), rows=ROWS),
+    **asking("table", Handle, lambda w: w.struct, table_rows=4, table_columns=1, table_format=b"+s"),
+    **asking("table", Handle, lambda w: w.make("table_column", w.struct, 0), table_name=b"a"),
+    **asking("table", Handle, lambda w: w.one_of_each["ixv_table"], table_null_count=4),
+    **asking("table", Handle, lambda w: w.encoded, table_has_dictionary=1),
+    **asking("table", Handle, lambda w: w.column, table_dtype=IXV.I64, table_width=8),
+    **asking(
+        "table",
+        Handle,
+        lambda w: w.make("table_wrap", b"l", 1, 3, None, w.declared_on(IXV.CUDA, 5, w.vector), None),
+        table_device_type=IXV.CUDA,
+        table_device_id=5,
+        table_offset=3,
+    ),
+)
+
+_GROUPS = LIBRARY, ERRORS, QUEUES, ARRAYS, VIEWS, EXPRESSIONS, OPERATIONS, FUNCTORS, TABLES
+CALLS = {f"ixv_{name}": call for group in _GROUPS for name, call in group.items()}
