@@ -110,9 +110,14 @@ static void make_masked(void) {
     MAKE(ARRAYS, ixv_view_masked, parent, draw_fitting(IXV_BOOL, length_of(parent)));
 }
 
+/* Half are of the first axis, and end at its last element or one beside it. */
 static void make_slice(void) {
-    int64_t step = draw_one_in(4) ? -1 - draw_below(2) : draw_number(4);
-    MAKE(ARRAYS, ixv_slice, draw_handle(ARRAYS), draw_int32(3), draw_number(5), draw_number(5), step);
+    ixv_array *parent = draw_handle(ARRAYS);
+    int64_t step = draw_one_in(4) ? -1 - draw_below(2) : draw_number(4), start = draw_below(3);
+    if (draw_one_in(2))
+        MAKE(ARRAYS, ixv_slice, parent, draw_int32(3), draw_number(5), draw_number(5), step);
+    else
+        MAKE(ARRAYS, ixv_slice, parent, 0, start, length_of(parent) - start + draw_below(3) - 1, 1);
 }
 
 static void make_selected(void) {
