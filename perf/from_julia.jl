@@ -3,7 +3,7 @@
 #   IXVIEW_LIBRARY=build/libixview.so julia --project=bindings/julia perf/from_julia.jl
 
 using IxView
-using IxView: Device, DeviceArray, Raw
+using IxView: Device, DeviceArray, Raw, device_name
 using Libdl: dlopen, dlsym
 using Random: Xoshiro, randperm
 
@@ -32,9 +32,9 @@ function Job(device::Device, length::Int, count::Int, calls::Int)
         data = unsafe_wrap(Array, pointer(storage, MARGIN + 1), length)
         return Job(device, storage, data, collect(1:count), calls)
     end
-    storage = DeviceArray{Float64}(undef, MARGIN + length, device)
+    storage = DeviceArray{Float64}(undef, MARGIN + length; device)
     data = view(storage, MARGIN .+ (1:length))
-    return Job(device, storage, data, DeviceArray(collect(1:count), device), calls)
+    return Job(device, storage, data, DeviceArray(collect(1:count); device), calls)
 end
 
 address(A::Array)::Ptr{Cvoid} = pointer(A)
@@ -89,12 +89,6 @@ function measure(contenders::Vector{Function}, job::Job, rounds::Int)::Vector{Fl
         round > 0 && push!(times[k], time)
     end
     return [sort!(values)[rounds ÷ 2 + 1] for values in times]
-end
-
-function device_name(device::Device)::String
-    name = Ref{Ptr{UInt8}}()
-    IxView.check(Raw.ixv_device_name(device.type, device.id, name))
-    return unsafe_string(name[])
 end
 
 function report(device::Device, job::String, ours::Float64, c::Float64; bytes = 0, goal, limit)

@@ -16,7 +16,9 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 mkdir -p "$2" "$stage/IxView/lib"
-cp -R "$package/Project.toml" "$package/LICENSE" "$package/src" "$package/ext" "$package/test" "$stage/IxView"
+for part in Project.toml LICENSE interface.txt src ext test; do
+    cp -R "$package/$part" "$stage/IxView"
+done
 cp -L "$1" "$stage/IxView/lib/libixview.so.1"
 tar -C "$stage" --sort=name --owner=0 --group=0 -czf "$archive" IxView
 echo "$archive"

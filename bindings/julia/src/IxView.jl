@@ -13,9 +13,11 @@ module IxView
 using Base.Broadcast: Broadcast, Broadcasted
 using Dates: Dates, Date, DateTime, Time
 using Libdl: Libdl
+using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
 
 export ixview, @ixviews
 
+include("public.jl")
 include("raw.jl")
 include("library.jl")
 include("errors.jl")
@@ -40,6 +42,7 @@ include("callbacks.jl")
 include("functors.jl")
 include("each.jl")
 include("reductions.jl")
+include("algebra.jl")
 include("sorting.jl")
 include("tables.jl")
 include("compaction.jl")
@@ -48,6 +51,7 @@ include("encoding.jl")
 include("decoding.jl")
 include("rows.jl")
 include("arrow.jl")
+include("dlpack.jl")
 
 function __init__()
     Raw.bind(open_library())

@@ -59,24 +59,24 @@ function download!(A::Array, node::Node)
     return A
 end
 
-function DeviceArray(A::AbstractArray{T,N}, target::Device = gpu()) where {T,N}
+function DeviceArray(A::AbstractArray{T,N}; device::Device = gpu()) where {T,N}
     node = describe_or_collect(A)
     # Only the host's memory can be read from another device.
-    device(node) in (target, cpu()) || (node = in_place(Array(A)))
-    return DeviceArray{T,N}(copy_to_device(node, target))
+    node.device in (device, cpu()) || (node = in_place(Array(A)))
+    return DeviceArray{T,N}(copy_to_device(node, device))
 end
 
-function DeviceArray{T}(::UndefInitializer, size::Dims{N}, target::Device = gpu()) where {T,N}
+function DeviceArray{T}(::UndefInitializer, size::Dims{N}; device::Device = gpu()) where {T,N}
     any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
     code, shape = dtype(T), Int[reverse(size)...]
-    node = allocate(target) do out
-        check(Raw.ixv_empty(task_queue(target, nothing, ""), code, N, shape, out))
+    node = allocate(device) do out
+        check(Raw.ixv_empty(task_queue(device, nothing, ""), code, N, shape, out))
     end
     return DeviceArray{T,N}(node)
 end
 
-DeviceArray{T}(::UndefInitializer, length::Integer, target::Device = gpu()) where {T} =
-    DeviceArray{T}(undef, (Int(length),), target)
+DeviceArray{T}(::UndefInitializer, length::Integer; device::Device = gpu()) where {T} =
+    DeviceArray{T}(undef, (Int(length),); device)
 
 Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
     convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
@@ -85,13 +85,13 @@ Base.collect(A::IxArray) = Array(A)
 Base.copy(A::IxArray) = copy_as(home(A), A)
 
 copy_as(::Type{Array}, A::IxArray) = Array(A)
-copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A, device(A))
+copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A; device = device(A))
 # A skipped element leaves its place as it was, and a new array has zero there.
 copy_as(::Type, A::IxArray{T}) where {T} = copyto!(fill!(similar(A), zero(T)), A)
 
 function Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T}
     H = home(A)
-    return H === DeviceArray ? DeviceArray{T}(undef, size, device(A)) : H{T}(undef, size)
+    return H === DeviceArray ? DeviceArray{T}(undef, size; device = device(A)) : H{T}(undef, size)
 end
 
 function Base.fill!(A::IxArray{T}, value) where {T}
@@ -175,7 +175,7 @@ function Base.permutedims(A::IxArray{T,N}, order) where {T,N}
         throw(ArgumentError("$order is not a permutation of $N axes"))
     end
     v = View{T,N,home(A)}(permuted(A.node, Int[order...]), mode(A))
-    return A isa DeviceArray ? DeviceArray(v, device(A)) : v
+    return A isa DeviceArray ? DeviceArray(v; device = device(A)) : v
 end
 
 const IxVecOrMat{T} = Union{IxArray{T,1},IxArray{T,2}}

@@ -18,12 +18,12 @@ Take over an `ArrowArray` with no copy: a [`Table`](@ref) if it is a struct, els
 from_arrow(schema::Ptr, array::Ptr)::Tabular = imported(schema, array, cpu(), UInt32(0))
 
 """
-    IxView.from_arrow_device(schema::Ptr, array::Ptr, device = IxView.gpu())
+    IxView.from_arrow_device(schema::Ptr, array::Ptr; device = IxView.gpu())
 
 As [`from_arrow`](@ref), for an `ArrowDeviceArray` on `device` or the host. Later work waits for its
 event.
 """
-from_arrow_device(schema::Ptr, array::Ptr, device::Device = gpu())::Tabular =
+from_arrow_device(schema::Ptr, array::Ptr; device::Device = gpu())::Tabular =
     imported(schema, array, device, Raw.IXV_ARROW_DEVICE)
 
 function export_table(held::Held, schema::Ptr, array::Ptr, flags::UInt32)::Nothing
@@ -49,3 +49,13 @@ the work that makes the table.
 """
 to_arrow_device(table::Tabular, schema::Ptr, array::Ptr)::Nothing =
     export_table(table.held, schema, array, Raw.IXV_ARROW_DEVICE)
+
+"""
+    IxView.to_arrow_stream(table, stream::Ptr)
+
+As [`to_arrow`](@ref), for an `ArrowArrayStream` whose one chunk is the table.
+"""
+function to_arrow_stream(table::Tabular, stream::Ptr)::Nothing
+    check_borrowed(table.held.parts)
+    return check(Raw.ixv_table_to_arrow_stream(table.held, stream))
+end

@@ -49,13 +49,16 @@ function decoded(held::Held, outer::BitVector = trues(row_count(held)))::Vector
     text == "n" && return fill(missing, length(valid))
     text == "b" && return rows_of(Base.Fix1(getindex, bits_of(held, 1)), Bool, valid)
     text == "+s" && return decoded_structs(decoded_columns(held), valid)
-    haskey(TEXT_FORMATS, text) && return decoded_text(held, TEXT_FORMATS[text]..., valid)
+    if haskey(TEXT_FORMATS, text)
+        offsets = Raw.ixv_table_width(held) == sizeof(Int32) ? Int32 : Int64
+        return decoded_text(held, TEXT_FORMATS[text], offsets, valid)
+    end
     format = find_format(known -> known.text == text)
     if format === nothing
         what = isempty(name_of(held)) ? "the column" : "column `$(name_of(held))`"
         throw(ArgumentError("$what has the Arrow format $(repr(text)), which IxView cannot read"))
     end
-    numbers = numbers_of(held, format.stored, length(valid))
+    numbers = numbers_of(held, TYPES[Raw.ixv_table_dtype(held)], length(valid))
     if Raw.ixv_table_has_dictionary(held) != 0
         return looked_up(decoded(part_of(Raw.ixv_table_dictionary, held)), numbers, valid)
     end

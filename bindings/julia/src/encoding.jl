@@ -36,7 +36,8 @@ function wrapped_column(format::String, rows::Int, vectors::Vector{Any})::Held
     buffers, out = Any[buffer(vector) for vector in vectors], Ref(C_NULL)
     validity, values, bytes = (something(node, C_NULL) for node in buffers)
     check(Raw.ixv_table_wrap(format, rows, 0, validity, values, bytes, out))
-    return adopt_table(out, Node[node for node in buffers if node !== nothing])
+    shared(node) = node !== nothing && node.type !== Bool # those are copied, as bits
+    return adopt_table(out, Node[node for node in buffers if shared(node)])
 end
 
 "A vector as a column on its own device. `what` names it in an error."
@@ -46,17 +47,16 @@ function encoded(@nospecialize(vector::AbstractVector), what::String)::Held
     format = format_for(T, what)
     format == "n" && return wrapped_column(format, rows, Any[nothing, nothing, nothing])
     validity = Missing <: eltype(vector) ? present(vector) : nothing
-    if T === Bool && validity === nothing && (vector isa IxArray || home(vector) !== Array)
-        # The library has no way to pack bits into a column, so the host does.
+    if T === Bool && device(vector) != cpu() # the library packs bits only on the host
         node = describe(vector)
         return moved(encoded(download!(Vector{Bool}(undef, rows), node), what), device(node))
     elseif T <: Bytelike
         offsets, bytes = concatenated(vector)
         format = format_for_bytes(format, length(bytes))
-        narrowed = convert(Vector{TEXT_FORMATS[format][2]}, offsets)
+        narrowed = isuppercase(only(format)) ? offsets : convert(Vector{Int32}, offsets)
         return wrapped_column(format, rows, Any[validity, narrowed, bytes])
     end
-    return wrapped_column(format, rows, Any[validity, stored_values(vector, format), nothing])
+    return wrapped_column(format, rows, Any[validity, stored_values(vector), nothing])
 end
 
 encoded(x::Tabular, ::String)::Held = x.held
@@ -70,11 +70,10 @@ function present(vector::AbstractVector)::Union{BitVector,Nothing}
     return all(validity) ? nothing : validity
 end
 
-function stored_values(@nospecialize(vector::AbstractVector), format::String)::AbstractVector
-    vector isa BitVector && return vector
-    format == "b" && return BitVector(x === true for x in vector)
+function stored_values(@nospecialize(vector::AbstractVector))::AbstractVector
     eltype(vector) <: Element && return vector
-    return stored_numbers(find_format(known -> known.text == format).stored, vector)
+    T = nonmissingtype(eltype(vector))
+    return stored_numbers(T <: Element ? T : T === Date ? Int32 : Int64, vector)
 end
 
 stored_numbers(::Type{S}, vector::AbstractVector) where {S} =

@@ -65,3 +65,16 @@ end
 
 @inline submit(call::F, queue::Queue, calls_back::Bool) where {F} =
     calls_back ? call_back(call, queue) : check(call(queue))
+
+"""
+    IxView.fault_flag(A) -> Ptr{UInt32}
+
+The address of a word on the device of `A`, for your own kernels to test. It is not 0 while this
+task has an unread fault on the stream that writes `A`. It is valid while the task lives, and has
+used at most $MAX_TASK_QUEUES streams.
+"""
+function fault_flag(A::AbstractArray)::Ptr{UInt32}
+    node, out = describe(A), Ref{Ptr{UInt32}}()
+    enqueue(queue -> Raw.ixv_fault_flag(queue, out), device(node), "", node)
+    return out[]
+end

@@ -4,11 +4,10 @@
 struct Format
     text::String
     type::DataType
-    stored::DataType
     unit::Any
 end
 
-Format(text::String, T::DataType) = Format(text, T, T, nothing)
+Format(text::String, T::DataType) = Format(text, T, nothing)
 
 "The formats of fixed width. A Julia type is written as the first that has it."
 const FORMATS = Format[
@@ -23,20 +22,20 @@ const FORMATS = Format[
     Format("e", Float16),
     Format("f", Float32),
     Format("g", Float64),
-    Format("tdD", Date, Int32, Dates.Day),
-    Format("tdm", Date, Int64, Dates.Millisecond),
-    Format("tsm:", DateTime, Int64, Dates.Millisecond),
-    Format("tss:", DateTime, Int64, Dates.Second),
-    Format("tsu:", DateTime, Int64, Dates.Microsecond),
-    Format("tsn:", DateTime, Int64, Dates.Nanosecond),
-    Format("ttn", Time, Int64, Dates.Nanosecond),
-    Format("ttu", Time, Int64, Dates.Microsecond),
-    Format("ttm", Time, Int32, Dates.Millisecond),
-    Format("tts", Time, Int32, Dates.Second),
-    Format("tDs", Dates.Second, Int64, Dates.Second),
-    Format("tDm", Dates.Millisecond, Int64, Dates.Millisecond),
-    Format("tDu", Dates.Microsecond, Int64, Dates.Microsecond),
-    Format("tDn", Dates.Nanosecond, Int64, Dates.Nanosecond),
+    Format("tdD", Date, Dates.Day),
+    Format("tdm", Date, Dates.Millisecond),
+    Format("tsm:", DateTime, Dates.Millisecond),
+    Format("tss:", DateTime, Dates.Second),
+    Format("tsu:", DateTime, Dates.Microsecond),
+    Format("tsn:", DateTime, Dates.Nanosecond),
+    Format("ttn", Time, Dates.Nanosecond),
+    Format("ttu", Time, Dates.Microsecond),
+    Format("ttm", Time, Dates.Millisecond),
+    Format("tts", Time, Dates.Second),
+    Format("tDs", Dates.Second, Dates.Second),
+    Format("tDm", Dates.Millisecond, Dates.Millisecond),
+    Format("tDu", Dates.Microsecond, Dates.Microsecond),
+    Format("tDn", Dates.Nanosecond, Dates.Nanosecond),
 ]
 
 function find_format(matches::F)::Union{Format,Nothing} where {F}
@@ -44,13 +43,8 @@ function find_format(matches::F)::Union{Format,Nothing} where {F}
     return position === nothing ? nothing : FORMATS[position]
 end
 
-"Of the formats whose values vary in size: their Julia type, and that of their offsets."
-const TEXT_FORMATS = Dict(
-    "u" => (String, Int32),
-    "U" => (String, Int64),
-    "z" => (Vector{UInt8}, Int32),
-    "Z" => (Vector{UInt8}, Int64),
-)
+"The formats whose values vary in size. A capital has 64-bit offsets."
+const TEXT_FORMATS = Dict("u" => String, "U" => String, "z" => Vector{UInt8}, "Z" => Vector{UInt8})
 
 const Bytelike = Union{AbstractString,AbstractVector{UInt8}}
 

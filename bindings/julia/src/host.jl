@@ -17,14 +17,9 @@ in_place(A::Base.ReshapedArray) = through(node -> reshaped(node, Int[size(A)...]
 in_place(A::PermutedDimsArray{T,N,order}) where {T,N,order} =
     through(node -> permuted(node, Int[order...]), A)
 
-# Transposes are recognised by what they equal, which saves loading LinearAlgebra for their names.
-function in_place(A::AbstractArray)
-    inner = parent(A)
-    (inner !== A && inner isa AbstractVecOrMat{<:Number}) || return nothing
-    transpose(inner) === A && return through(transposed, A)
-    adjoint(inner) === A && return through(node -> conjugated(transposed(node)), A)
-    return nothing
-end
+in_place(A::Transpose{<:Number}) = through(transposed, A)
+in_place(A::Adjoint{<:Number}) = through(node -> conjugated(transposed(node)), A)
+in_place(::AbstractArray) = nothing
 
 conjugated(node::Node)::Node = node.type <: Real ? node : unary(Raw.IXV_CONJUGATE, node)
 

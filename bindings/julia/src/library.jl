@@ -54,3 +54,7 @@ threads()::Int = Raw.ixv_threads()
 
 "Set how many threads large work on the CPU may use. 0 restores the default."
 set_threads(count::Integer)::Nothing = check(Raw.ixv_set_threads(count))
+
+"Name the NVRTC library to load, or undo that with `nothing`. It throws if another is in use."
+set_nvrtc(path::Union{AbstractString,Nothing})::Nothing =
+    check(Raw.ixv_set_nvrtc(something(path, C_NULL)))

@@ -19,6 +19,13 @@ function gpu_count()::Int
     return count[]
 end
 
+"A device's name. For a GPU that is not there, the error says what is missing."
+function device_name(device::Device)::String
+    name = Ref{Ptr{UInt8}}()
+    check(Raw.ixv_device_name(device.type, device.id, name))
+    return unsafe_string(name[])
+end
+
 Base.show(io::IO, device::Device) =
     print(io, device == cpu() ? "IxView.cpu()" : "IxView.gpu($(device.id))")
 

@@ -155,15 +155,15 @@ end
 Base.mapreduce(f::Functor, op, A::IxArray; keywords...) =
     mapreduce(identity, op, lazy.(f.(A)); keywords...)
 
-for (name, op) in (:any => |, :all => &)
-    @eval begin
-        Base.$name(A::IxArray; dims = :) = $name(identity, A; dims)
-        function Base.$name(f::F, A::IxArray{T}; dims = :) where {F<:Function,T}
-            f isa Functor && return $name(lazy.(f.(A)); dims)
-            fuses = Base.promote_op(f, T) === Bool && haskey(RULES, f)
-            fuses && return mapreduce(f, $op, A; dims)
-            # Unlike a reduction, this stops calling `f` once the answer is known.
-            return sent_back($name(f, Array(A); dims), A)
-        end
-    end
+Base.any(A::IxArray; dims = :) = any(identity, A; dims)
+Base.all(A::IxArray; dims = :) = all(identity, A; dims)
+Base.any(f::Function, A::IxArray; dims = :) = quantified(any, |, f, A, dims)
+Base.all(f::Function, A::IxArray; dims = :) = quantified(all, &, f, A, dims)
+
+function quantified(quantifier::Q, op::O, f::F, A::IxArray{T}, dims) where {Q,O,F,T}
+    f isa Functor && return quantifier(lazy.(f.(A)); dims)
+    fuses = Base.promote_op(f, T) === Bool && haskey(RULES, f)
+    fuses && return mapreduce(f, op, A; dims)
+    # Unlike a reduction, this stops calling `f` once the answer is known.
+    return sent_back(quantifier(f, Array(A); dims), A)
 end

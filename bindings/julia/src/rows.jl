@@ -74,3 +74,19 @@ function row(table::Tabular, position::Integer)
     end
     return table isa Table ? map(only, decoded_columns(found)) : only(decoded(found))
 end
+
+"""
+    IxView.concatenate(tables)
+
+Copy the rows of a vector of [`Table`](@ref)s or [`Column`](@ref)s on the host, such as the chunks
+of a stream, into one. They have the same types and names.
+"""
+function concatenate(tables::AbstractVector)::Tabular
+    all(table -> table isa Tabular, tables) ||
+        throw(ArgumentError("only tables and columns can be concatenated, not $(summary(tables))"))
+    chunks, out = Held[table.held for table in tables], Ref(C_NULL)
+    foreach(chunk -> check_borrowed(chunk.parts), chunks)
+    pointers = Ptr{Cvoid}[@atomic chunk.pointer for chunk in chunks]
+    GC.@preserve chunks check(Raw.ixv_table_concatenate(length(pointers), pointers, out))
+    return tabular(adopt_table(out, Node[]))
+end

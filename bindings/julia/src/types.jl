@@ -14,8 +14,8 @@ struct View{T,N,H} <: IxArray{T,N}
 end
 
 """
-    IxView.DeviceArray(A, device = IxView.gpu())
-    IxView.DeviceArray{T}(undef, size, device = IxView.gpu())
+    IxView.DeviceArray(A; device = IxView.gpu())
+    IxView.DeviceArray{T}(undef, size; device = IxView.gpu())
 
 A dense column-major array in the library's own memory: a copy of `A`, or uninitialised.
 `Array` brings it back.
@@ -48,6 +48,7 @@ DeviceArray{T,N}(node::Node) where {T,N} = DeviceArray{T,N}(node, size_tuple(nod
 
 "The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."
 device(A::IxArray)::Device = device(A.node)
+device(A::AbstractArray)::Device = home(A) === Array ? cpu() : device(describe(A))
 
 "The mode that a view or prepared index was made with, such as `:checked` or `:inbounds`."
 mode(v::View)::Symbol = v.mode

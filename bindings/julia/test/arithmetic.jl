@@ -31,7 +31,7 @@ function agrees(rng, device, f, types; exact, scalar = false)
         push!(rows, row)
         push!(expected, result)
     end
-    columns = Any[DeviceArray(T[row[k] for row in rows], device) for (k, T) in enumerate(types)]
+    columns = Any[DeviceArray(T[row[k] for row in rows]; device) for (k, T) in enumerate(types)]
     scalar && (columns[end] = rows[1][end])
     found = Array(copy(fused(f, columns)))
     for (row, a, b) in zip(rows, found, expected)
@@ -55,7 +55,7 @@ function is_documented_difference(f, row)
 end
 
 function test_arithmetic(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
 
     @testset "Julia's rules, not NumPy's" begin
         @test holds(on(Int32[2^24 + 1]) .+ Float32[0], Float32[2^24])

@@ -76,7 +76,7 @@ function test_arrow(device)
         IxView.to_arrow_device(table, address_of(schema), address_of(array))
         @test (unsafe_string(schema.format), schema.n_children, array.length) == ("+s", 6, 100)
         @test array.device_type == device.type
-        back = IxView.from_arrow_device(address_of(schema), address_of(array), device)
+        back = IxView.from_arrow_device(address_of(schema), address_of(array); device)
         release_struct(schema)
         @test array.release == C_NULL && IxView.device(back) == device && has_rows(back, columns)
         if device != IxView.cpu()
@@ -94,6 +94,28 @@ function test_arrow(device)
     end
 
     device == IxView.cpu() || return
+
+    @testset "a stream has the table as its one chunk" begin
+        stream, schema, array, rest = fill(C_NULL, 5), ArrowSchema(), ArrowArray(), ArrowArray()
+        IxView.to_arrow_stream(Table((n = [1, missing],)), address_of(stream))
+        for (callback, out) in zip(stream[[1, 2, 2]], (schema, array, rest))
+            @test ccall(callback, Cint, (Ptr{Cvoid}, Ptr{Cvoid}), stream, address_of(out)) == 0
+        end
+        ccall(stream[4], Cvoid, (Ptr{Cvoid},), stream)
+        @test rest.release == C_NULL
+        @test isequal(NamedTuple(consume((schema, array))), (n = [1, missing],))
+        release_struct(schema)
+    end
+
+    @testset "chunks are concatenated" begin
+        chunks = [Table((s = ["a", missing], b = [true, false])), Table((s = ["bc"], b = [true]))]
+        expected = (s = ["a", missing, "bc"], b = [true, false, true])
+        @test isequal(NamedTuple(IxView.concatenate(chunks)), expected)
+        @test collect(IxView.concatenate([Column([1]), Column([2, 3])])) == [1, 2, 3]
+        @test_throws IxView.LibraryError IxView.concatenate([Column([1]), Column([2.0])])
+        @test_throws IxView.LibraryError IxView.concatenate([])
+        @test_throws ArgumentError IxView.concatenate([[1], [2]])
+    end
 
     @testset "formats that Julia's vectors are not written as" begin
         text = consume(produce("U", 2, nothing, [0, 1, 3, 3], "abc"; offset = 1))

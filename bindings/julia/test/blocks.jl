@@ -26,7 +26,7 @@ function random_statement(rng)
 end
 
 function test_blocks(device)
-    on = device == IxView.cpu() ? identity : A -> DeviceArray(A, device)
+    on = device == IxView.cpu() ? identity : A -> DeviceArray(A; device)
     @testset "seed $seed" for seed in 1:(3 * SCALE)
         rng = Xoshiro(seed)
         block = Expr(:block, (random_statement(rng) for _ in 1:3)..., :((x, y, M)))

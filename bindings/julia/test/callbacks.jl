@@ -41,7 +41,7 @@ function test_callbacks()
         "bulk" => (f, x) -> bulk(f, 2, length(x)),
         "a statement" => (f, x) -> x .= Functor{Int}(f).(x) .+ 1,
         "a read" => (f, x) -> Functor{Int}(f).(x),
-        "a copy" => (f, x) -> DeviceArray(lazy.(Functor{Int}(f).(x)), IxView.cpu()),
+        "a copy" => (f, x) -> DeviceArray(lazy.(Functor{Int}(f).(x)); device = IxView.cpu()),
         "an index" => (f, x) -> ixview(x, lazy.(Functor{Int}(f).(x))) .+= 1,
         "prepare" => (f, x) -> prepare(lazy.(Functor{Int}(f).(x)), 1),
         "sum" => (f, x) -> sum(Functor{Int}(f), ixview(x, :)),
@@ -100,7 +100,7 @@ function test_callbacks()
     @testset "types are inferred, and nothing is allocated for an element" begin
         @testset "$name" for (name, f) in Compiled.TYPE_STABLE_ALGORITHMS
             M = Float32[1 2; 3 4]
-            for A in (ixview(M, [2, 1], :), DeviceArray(M, IxView.cpu()))
+            for A in (ixview(M, [2, 1], :), DeviceArray(M; device = IxView.cpu()))
                 @test @inferred(f(A)) isa Union{AbstractArray,Number,Tuple}
             end
         end

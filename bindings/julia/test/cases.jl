@@ -32,7 +32,7 @@ function test_cases(device)
     lines = filter(!startswith('#'), readlines(joinpath(root, "tests", "bindings.cases")))
     rows = [strip.(split(line, '|')) for line in lines if !isempty(line)]
     @test !isempty(rows)
-    on = device == IxView.cpu() ? identity : A -> DeviceArray(A, device)
+    on = device == IxView.cpu() ? identity : A -> DeviceArray(A; device)
 
     @testset "$name" for (name, verb, type, mode, data, index, values, expected, fault) in rows
         T = CASE_TYPES[type]

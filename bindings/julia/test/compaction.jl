@@ -1,5 +1,5 @@
 function test_compaction(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(8)
 
     @testset "every length around a word, a warp and a block" begin

@@ -44,7 +44,7 @@ function test_extension()
         results = (copy(ixview(x, [2, 7]; mode = :skip)), ixview(x, [2, 1]) .* x)
         @test all(result -> result isa CuArray, results)
         @test holds(results[1], [2.0, 0.0]) && holds(results[2], [2.0, 2.0])
-        @test holds(DeviceArray(x, device), [1.0, 2.0])
+        @test holds(DeviceArray(x; device), [1.0, 2.0])
     end
 
     @testset "an index prepared on one stream serves another, and outlives its CuArray" begin

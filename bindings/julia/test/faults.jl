@@ -1,5 +1,5 @@
 function test_faults(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
 
     @testset "a bad index is caught, and the next operation works" begin
         data = on(zeros(4))

@@ -20,7 +20,7 @@ const STAMP = """
 stamped(A) = [A[i, j] + 1000 * size(A, 1) + 10i + j for i in axes(A, 1), j in axes(A, 2)]
 
 function test_functors(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     affine(scale, shift) = Functor(AFFINE, "affine"; state = (Float64(scale), Int32(shift)))
 
     @testset "for_each! changes all elements, or the first n" begin
@@ -206,7 +206,7 @@ function test_foreign_functors()
 
     @testset "a bound DeviceArray keeps its order on a CuArray's stream" begin
         out, later = CuArray(zeros(3, 4)), CuArray(A)
-        D = DeviceArray(zeros(3, 4), IxView.device(out))
+        D = DeviceArray(zeros(3, 4); device = IxView.device(out))
         IxView.gpu_count() > 0 && CUDACore.stall(CUDA.stream().handle, 0.1)
         copyto!(out, later)
         bulk(IxView.bind(stamp, out, D), 3, 4)

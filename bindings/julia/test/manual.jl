@@ -1,13 +1,40 @@
-# The examples of docs/julia.md run, and give the values that their comments state.
+# The package is as its documents say: their examples give the values that their comments state.
 
-function test_manual()
+"Call `test(text, examples)` with a page of the repository."
+function with_page(test, path)
     root = IxView.checkout()
     if root === nothing
-        println("Skipping the manual's examples: they are in the repository, not in the package.")
+        println("Skipping $path: it is in the repository, not in the package.")
         return @test_skip root !== nothing
     end
-    text = read(joinpath(root, "docs", "julia.md"), String)
-    examples = [found[1] for found in eachmatch(r"```julia\n(.*?)```"s, text)]
+    text = read(joinpath(root, path), String)
+    return test(text, [found[1] for found in eachmatch(r"```julia\n(.*?)```"s, text)])
+end
+
+function test_interface()
+    current, recorded = Interface.current(), Interface.recorded()
+    gone_or_changed, not_recorded = setdiff(recorded, current), setdiff(current, recorded)
+    @test isempty(gone_or_changed)
+    @test isempty(not_recorded)
+    @test issubset(setdiff(names(IxView), [:IxView]), Interface.NAMES)
+    with_page("docs/julia.md") do text, _
+        documented = Symbol[Symbol(found[1]) for found in eachmatch(r"IxView\.(\w+!?)", text)]
+        @test isempty(symdiff(unique(documented), IxView.PUBLIC))
+    end
+end
+
+function test_readme()
+    with_page("README.md") do _, examples
+        session = Module()
+        include_string(session, "data, idx = zeros(4), [1, 1, 4]")
+        redirect_stdout(() -> include_string(session, only(examples)), devnull)
+        @test Core.eval(session, :data) == [2, 0, 0, 1]
+    end
+end
+
+test_manual() = with_page((_, examples) -> test_examples(examples), "docs/julia.md")
+
+function test_examples(examples)
     session = Module()
     function after(example, names...)
         redirect_stdout(() -> include_string(session, example), devnull)

@@ -1,5 +1,5 @@
 function test_masks(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(7)
     x, y, m = Float64.(rand(rng, -9:9, 131)), Float64.(rand(rng, 1:9, 131)), rand(rng, Bool, 131)
     none = zeros(Bool, 131)

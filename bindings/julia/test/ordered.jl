@@ -4,7 +4,7 @@
 uneven(rng, size...) = randn(rng, size...) .* exp2.(rand(rng, -12:12, size...))
 
 function test_ordered(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(7)
     forms = ("plain" => (i, _) -> on(i), "prepared" => (i, extent) -> prepare(on(i), extent))
 

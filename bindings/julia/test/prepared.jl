@@ -1,5 +1,5 @@
 function test_prepared(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(5)
     kinds = Any[
         "random" => rand(rng, 1:12, 40),

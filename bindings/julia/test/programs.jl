@@ -28,7 +28,7 @@ function random_view(rng, D)
         (isempty(positions) || ndims(positions) in (0, 4, 5, 6)) && break
         extents = rand(rng) < 0.2 ? (length(positions),) : size(positions)
         I = Any[random_index(rng, extent) for extent in extents]
-        place(i) = i isa Array && rand(rng, Bool) ? DeviceArray(i, IxView.device(D)) : i
+        place(i) = i isa Array && rand(rng, Bool) ? DeviceArray(i; device = IxView.device(D)) : i
         v = ixview(v, Any[place(i) for i in I]...)
         positions = selected_positions(positions, I)
     end
@@ -48,7 +48,7 @@ function random_source(rng, device, shape, types, depth)
     rand(rng) < 0.25 && return pool[1], _ -> pool[1]
     picks = rand(rng, 1:5, map(extent -> rand(rng) < 0.3 ? 1 : extent, shape))
     stretched = repeat(picks, map((have, want) -> have == want ? 1 : want, size(picks), shape)...)
-    return ixview(DeviceArray(pool, device), picks), k -> pool[stretched[k]]
+    return ixview(DeviceArray(pool; device), picks), k -> pool[stretched[k]]
 end
 
 function test_programs(device)
@@ -64,7 +64,7 @@ function test_programs(device)
             ],
         )
         expected = convert(Array{T}, rand(rng, -9:9, rand(rng, 2:4, rand(rng, 1:3))...))
-        D = DeviceArray(expected, device)
+        D = DeviceArray(expected; device)
         v, positions = random_view(rng, D)
         source, value = random_source(rng, device, size(positions), types, rand(rng, 0:2))
         # Which of several values an assignment keeps is open on a GPU.

@@ -3,7 +3,7 @@ agrees(actual, expected) =
     expected isa AbstractArray ? holds(actual, expected) : actual === expected
 
 function test_reductions(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     # Small whole numbers make sums exact, in whatever order they are added.
     A = Float64.(rand(Xoshiro(1), -9:9, 70, 50))
     D = on(A)
@@ -104,4 +104,16 @@ function test_reductions(device)
         @test IxView.reduce(|, [false, true])[] && !IxView.reduce(&, [false, true])[]
         @test minimum(ixview([5, 7], [2, 0]; mode = :skip)) === 7
     end
+end
+
+function test_algebra(device)
+    on(A) = DeviceArray(A; device)
+    @test dot(on([1.0 2; 3 4]), ixview(on([5.0, 6]), [1, 1, 2, 2])) === 56.0
+    @test dot(on([1.0 + 2im]), on([3.0im])) === dot([1.0 + 2im], [3.0im])
+    @test dot(on(Float64[]), on(Float64[])) === 0.0
+    @test_throws DimensionMismatch dot(on([1.0]), on([1.0, 2.0]))
+    for x in ([3, 4], [3e200, 4e200], [3e-200, 4e-200], [0.0], Float64[], [NaN, 1])
+        @test isequal(norm(on(x)), norm(x))
+    end
+    @test norm(on([3.0, -4.0]), 1) === 7.0
 end

@@ -15,6 +15,7 @@ using ..Compiled
 using Dates
 using IxView
 using IxView: Column, DeviceArray, Functor, Table, bulk, for_each!, lazy, prepare
+using LinearAlgebra: dot, norm
 using Random
 using Test
 
@@ -32,6 +33,7 @@ include("masks.jl")
 include("compaction.jl")
 include("tables.jl")
 include("arrow.jl")
+include("dlpack.jl")
 include("arithmetic.jl")
 include("programs.jl")
 include("blocks.jl")
@@ -40,6 +42,7 @@ include("inference.jl")
 include("runtime.jl")
 include("extension.jl")
 include("manual.jl")
+include("interface.jl")
 
 const ON_EACH_DEVICE = [
     "views" => test_views,
@@ -56,6 +59,8 @@ const ON_EACH_DEVICE = [
     "compaction" => test_compaction,
     "tables" => test_tables,
     "arrow" => test_arrow,
+    "dlpack" => test_dlpack,
+    "algebra" => test_algebra,
     "arithmetic" => test_arithmetic,
     "programs" => test_programs,
     "blocks" => test_blocks,
@@ -67,6 +72,8 @@ const ON_EACH_DEVICE = [
 const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
     "host/loading" => test_loading,
+    "host/interface" => test_interface,
+    "host/readme" => test_readme,
     "host/callbacks" => test_callbacks,
     "cuda/extension" => test_extension,
     "cuda/functors" => test_foreign_functors,

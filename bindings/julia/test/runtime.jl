@@ -1,5 +1,13 @@
 function test_runtime(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
+
+    @testset "a device has a name, and a word that is 0 with no fault" begin
+        x = on([0.0])
+        @test !isempty(IxView.device_name(device)) && IxView.device(x') == device
+        data, place = IxView.fault_flag(x), (device.type, device.id)
+        flag = ManagedTensor(; data, device = place, code = 1, bits = 32)
+        @test IxView.from_dlpack(address_of(flag))[] === UInt32(0)
+    end
 
     @testset "a view keeps its parts alive" begin
         views = [ixview(on(fill(Float64(k), 1000)), fill(1000, 500)) for k in 1:20]
@@ -71,6 +79,14 @@ function test_loading()
     withenv("IXVIEW_LIBRARY" => "libc.so.6") do
         @test_throws ["does not load", "ixv_version"] IxView.open_library()
     end
+    @test IxView.device(view([1, 2], 1:1)) == IxView.device(1:2) == IxView.cpu()
+    @test_throws IxView.LibraryError IxView.device_name(IxView.gpu(1000))
+    if IxView.gpu_count() > 0
+        code = "IxView.set_nvrtc($(repr(missing))); fill!(IxView.DeviceArray([1]), 2)"
+        succeeded, output = in_new_process(code, "IXVIEW_CACHE_DIR" => mktempdir())
+        @test !succeeded && occursin("no NVRTC", output)
+    end
+    IxView.set_nvrtc(nothing)
     IxView.set_threads(3)
     @test IxView.threads() == 3
     IxView.set_threads(0)

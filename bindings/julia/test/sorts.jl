@@ -1,5 +1,5 @@
 function test_sorts(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(2)
     keys = Float64.(rand(rng, -50:50, 5000))
     special = [NaN, 0.0, 1.0, -0.0, -Inf, -NaN, 0.0, -0.0, 5e-324, -5e-324]

@@ -1,5 +1,5 @@
 function test_statements(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
 
     @testset "the main job" begin
         start, idx = rand(Xoshiro(1), 10_000_000), collect(1:5_000_000)
@@ -84,7 +84,7 @@ function test_statements(device)
 end
 
 function test_macros(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
 
     @testset "@inbounds" begin
         x, i = on(zeros(2)), [2, 2]

@@ -21,7 +21,7 @@ function holds(actual, expected)
 end
 
 function test_missing_gpu()
-    failure = @test_throws IxView.LibraryError DeviceArray([1.0], IxView.gpu())
+    failure = @test_throws IxView.LibraryError DeviceArray([1.0]; device = IxView.gpu())
     @test failure.value.code === :device
     if get(ENV, "IXVIEW_TEST_GPU", "") == "1"
         error("IXVIEW_TEST_GPU=1, but there is no GPU: ", failure.value.message)

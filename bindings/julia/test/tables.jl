@@ -21,7 +21,7 @@ end
 rows_at(columns, index) = map(column -> Any[k === missing ? k : column[k] for k in index], columns)
 
 function test_tables(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     rng = Xoshiro(9)
 
     @testset "random tables of $n rows" for n in (0, 1, 63, 64, 65, 1025)

@@ -1,6 +1,6 @@
 # Run by runtime.jl on several threads: tasks that share views while the collector finalizes others.
 function stress(device)
-    on(A) = IxView.DeviceArray(A, device)
+    on(A) = IxView.DeviceArray(A; device)
     shared = [ixview(on([1.0, 2.0, 3.0]), [3, 1]) for _ in 1:100]
     tasks = map(1:8) do k
         Threads.@spawn begin

@@ -1,5 +1,5 @@
 function test_views(device)
-    on(A) = DeviceArray(A, device)
+    on(A) = DeviceArray(A; device)
     A = reshape(collect(1:60), 3, 4, 5)
     D = on(A)
 
@@ -77,7 +77,7 @@ end
 
 function test_array_functions(device)
     A = reshape(collect(1.0:6.0), 2, 3)
-    D = DeviceArray(A, device)
+    D = DeviceArray(A; device)
     v = ixview(D, [2, 1], 2:3)
     @test (v[1, 2], v[2], D[CartesianIndex(2, 1)], D[end]) == (A[2, 3], A[1, 2], A[2, 1], A[end])
     @test_throws BoundsError v[3, 1]
@@ -100,8 +100,8 @@ function test_array_functions(device)
     @test copyto!(zeros(Float32, 7), D) == [vec(expected); 0]
     @test holds(copyto!(similar(D), D), expected)
     @test_throws BoundsError copyto!(v, zeros(5))
-    @test holds(fill!(DeviceArray{Int8}(undef, 3, device), 7), Int8[7, 7, 7])
-    @test_throws InexactError fill!(DeviceArray{Int8}(undef, 3, device), 300)
+    @test holds(fill!(DeviceArray{Int8}(undef, 3; device), 7), Int8[7, 7, 7])
+    @test_throws InexactError fill!(DeviceArray{Int8}(undef, 3; device), 300)
 end
 
 function test_host_arrays()

@@ -1,0 +1,15 @@
+# The names that are public but not exported. interface.txt records what each one takes.
+
+const PUBLIC = Symbol.(split("""
+    Device cpu gpu gpu_count device device_name synchronize fault_flag
+    version threads set_threads set_nvrtc
+    DeviceArray View MaskedView lazy bits mode from_dlpack to_dlpack
+    Prepared prepare extent isrange most_repeats
+    Functor bind set_state! state_passing for_each! for_each bulk
+    reduce sort sortperm sort_by_key filter compact! findall findall!
+    Table Column take row fill_column null_count concatenate
+    from_arrow from_arrow_device to_arrow to_arrow_device to_arrow_stream
+    Fault BoundsError ArithmeticError FunctorError CapacityError FusionError LibraryError
+    """))
+
+VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
