@@ -1,4 +1,4 @@
-//! Tables from and to the structs of Arrow's C data and C device interfaces, without a copy.
+//! Tables from and to the structs of Arrow's C data, device and stream interfaces, without a copy.
 
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
@@ -50,6 +50,18 @@ pub struct ArrowDeviceArray<'a> {
     reserved: [i64; 3],
 }
 
+/// Arrow's `struct ArrowArrayStream`. It is released, and its arrays borrow, as an [`ArrowArray`] does.
+#[derive(Debug)]
+#[repr(C)]
+pub struct ArrowArrayStream<'a> {
+    get_schema: *const c_void,
+    get_next: *const c_void,
+    get_last_error: *const c_void,
+    release: Option<unsafe extern "C" fn(*mut c_void)>,
+    private_data: *mut c_void,
+    memory: PhantomData<&'a [u8]>,
+}
+
 macro_rules! arrow_struct {
     ($type:ty, $($release:ident).+) => {
         // SAFETY: any thread may release one of ours, and `from_raw` asks the same of others.
@@ -89,6 +101,7 @@ macro_rules! arrow_struct {
 arrow_struct!(ArrowSchema, release);
 arrow_struct!(ArrowArray<'_>, release);
 arrow_struct!(ArrowDeviceArray<'_>, array.release);
+arrow_struct!(ArrowArrayStream<'_>, release);
 
 impl Drop for ArrowSchema {
     fn drop(&mut self) {
@@ -100,6 +113,15 @@ impl Drop for ArrowSchema {
 }
 
 impl Drop for ArrowArray<'_> {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: the struct is ours, and has not been released.
+            unsafe { release(self.as_mut_ptr()) }
+        }
+    }
+}
+
+impl Drop for ArrowArrayStream<'_> {
     fn drop(&mut self) {
         if let Some(release) = self.release {
             // SAFETY: the struct is ours, and has not been released.
@@ -142,6 +164,14 @@ impl<'a> Table<'a> {
         // SAFETY: the struct is an empty `ArrowArray`, and keeps the borrow.
         let schema = unsafe { self.export(&Queue::cpu()?, array.as_mut_ptr(), 0) }?;
         Ok((schema, array))
+    }
+
+    /// As [`to_arrow`](Self::to_arrow), as a stream of one chunk.
+    pub fn to_arrow_stream(&self) -> Result<ArrowArrayStream<'a>> {
+        let mut stream = ArrowArrayStream::empty();
+        // SAFETY: the table is live. The struct is an empty `ArrowArrayStream`, and keeps the borrow.
+        unsafe { Error::check(sys::ixv_table_to_arrow_stream(self.as_raw(), stream.as_mut_ptr())) }?;
+        Ok(stream)
     }
 
     /// Shares a table that is on the host or on the queue's device. On a GPU the array's event marks the

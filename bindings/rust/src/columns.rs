@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::ptr;
 
 use crate::error::{c_text, fit, fit_range};
-use crate::format::{require_stored_as, Layout};
 use crate::handle::Handle;
-use crate::{sys, Array, Code, Error, Offset, Primitive, Result, Table};
+use crate::layout::{mismatch, Layout};
+use crate::{sys, Array, Code, Element, Error, Offset, Primitive, Result, Table};
 
-fn describe<T: Primitive>(slice: &[T]) -> Result<Handle> {
+fn describe<T: Element>(slice: &[T]) -> Result<Handle> {
     Handle::wrap_slice(slice.as_ptr().cast_mut(), slice.len(), sys::IXV_READ_ONLY)
 }
 
@@ -23,6 +23,13 @@ impl<'a> Table<'a> {
     /// A column of `rows` bools, which are packed as `validity` is.
     pub fn from_bits(bits: &'a [u8], rows: usize, validity: Option<&'a [u8]>) -> Result<Self> {
         Self::from_parts("b", 0..rows, validity, bits, None)
+    }
+
+    /// A column of bools. Unlike the other constructors it copies them, to pack them.
+    pub fn from_bools(values: &[bool], validity: Option<&'a [u8]>) -> Result<Self> {
+        let validity = validity.map(describe).transpose()?;
+        // SAFETY: the validity is borrowed for `'a`, and the library copies bools that are on the host.
+        unsafe { Self::wrap("b", 0..values.len(), [validity.as_ref(), Some(&describe(values)?), None]) }
     }
 
     /// A column whose row `k` is `bytes[offsets[k]..offsets[k + 1]]`. The offsets are tested, and so is the
@@ -56,13 +63,21 @@ impl<'a> Table<'a> {
         values: &'a [T],
         bytes: Option<&'a [u8]>,
     ) -> Result<Self> {
-        require_stored_as::<T>(format)?;
+        let layout = Layout::of(format)?;
+        let fits = match layout {
+            Layout::Numbers(dtype) | Layout::Text { offsets: dtype, .. } => dtype == T::DTYPE,
+            Layout::Bits => T::DTYPE == sys::IXV_U8,
+            _ => true,
+        };
+        if !fits {
+            return Err(mismatch(format, &format!("a buffer of {}", std::any::type_name::<T>())));
+        }
         let (validity, bytes) = (validity.map(describe).transpose()?, bytes.map(describe).transpose()?);
         // SAFETY: the slices are borrowed for `'a`, and are on the host.
         let column = unsafe {
             Self::wrap(format, rows, [validity.as_ref(), Some(&describe(values)?), bytes.as_ref()])
         }?;
-        if let Layout::Text { offsets, is_utf8: true } = Layout::of(format) {
+        if let Layout::Text { offsets, is_utf8: true } = layout {
             match offsets {
                 sys::IXV_I32 => column.require_utf8::<i32>()?,
                 _ => column.require_utf8::<i64>()?,

@@ -1,6 +1,6 @@
 //! Devices, and the settings of the whole library.
 
-use std::ffi::CString;
+use std::ffi::{c_void, CString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr;
@@ -52,6 +52,17 @@ pub fn cuda_device_count() -> Result<usize> {
     // SAFETY: the call only writes `count`.
     unsafe { Error::check(sys::ixv_device_count(sys::IXV_CUDA, &mut count)) }?;
     Ok(count as usize)
+}
+
+/// The GPU that an address belongs to, for [`Expr::from_raw_parts`](crate::Expr::from_raw_parts) when another
+/// crate gives only the address.
+// The address is looked up, and never read.
+#[allow(clippy::not_unsafe_ptr_arg_deref)]
+pub fn cuda_device_of(address: *const c_void) -> Result<Device> {
+    let mut id = 0;
+    // SAFETY: the call only writes `id`.
+    unsafe { Error::check(sys::ixv_cuda_device_of(address, &mut id)) }?;
+    Ok(Device::from_raw(sys::IXV_CUDA, id))
 }
 
 /// The version of the C library, such as `0.1.0`.

@@ -26,6 +26,7 @@ pub trait Number: Element {
     /// The type of a complex number's parts, and otherwise the type itself.
     type Real: Number;
     /// The operation in [`sys`] that `/` stands for.
+    #[doc(hidden)]
     const DIVIDE: i32;
 }
 

@@ -91,6 +91,8 @@ pub struct Fault {
     pub value: Option<f64>,
     /// The code that a functor gave to `fail`, or 0 if it wrote to an array that it may only read.
     pub functor_code: Option<i32>,
+    /// Which of its arrays, in the order of binding, a functor gave a bad index to or may not write.
+    pub functor_array: Option<usize>,
     /// The bad index's row-major position in its index array. For other faults, a functor's bad index among
     /// them, the element's in the destination. `None` if a functor failed while it combined or compared two.
     pub position: Option<u64>,
@@ -121,6 +123,7 @@ impl Fault {
                 index: matches!(code, Code::Bounds | Code::Power).then_some(index),
                 value: (code == Code::Cast).then_some(sys::ixv_error_value(error)),
                 functor_code: (code == Code::Functor).then_some(sys::ixv_error_functor_code(error)),
+                functor_array: sys::ixv_error_functor_array(error).try_into().ok(),
                 position: sys::ixv_error_position(error).try_into().ok(),
                 axis: (code == Code::Bounds).then_some(sys::ixv_error_axis(error) as usize),
                 extent: matches!(code, Code::Bounds | Code::Capacity)

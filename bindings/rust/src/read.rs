@@ -8,12 +8,12 @@ impl Queue {
     /// Evaluates `source`, waits, and returns its elements in row-major order.
     #[track_caller]
     pub fn to_vec<'a, S: Source<'a>>(&self, source: S) -> Result<Vec<S::Element>> {
-        self.row(source, &[])
+        self.to_vec_at(source, &[])
     }
 
     /// As [`to_vec`](Self::to_vec), for the part of `source` at `positions` along its leading axes.
     #[track_caller]
-    pub fn row<'a, S: Source<'a>>(&self, source: S, positions: &[usize]) -> Result<Vec<S::Element>> {
+    pub fn to_vec_at<'a, S: Source<'a>>(&self, source: S, positions: &[usize]) -> Result<Vec<S::Element>> {
         let source = source.into_expr().into_handle()?;
         let sizes = source.sizes().iter().skip(positions.len());
         let count = fit(sizes.fold(1, |count: i64, &size| count.saturating_mul(size)), "length")?;

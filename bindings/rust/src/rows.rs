@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::ptr;
 
 use crate::error::{c_text, fit};
-use crate::format::{mismatch, Layout};
+use crate::layout::{mismatch, Layout};
 use crate::{sys, Index, IntoIndex, Mode, Queue, Result, Scalar, Source, Table, Value};
 
 /// A table is on the queue's device or on the host. All but [`to_device`](Self::to_device) wait once, and
@@ -88,9 +88,7 @@ impl Queue {
     /// `U` for a `&str`, or `d:9,2` for the 16 bytes of a decimal.
     #[track_caller]
     pub fn full_column_as<S: Scalar>(&self, format: &str, rows: usize, value: S) -> Result<Table<'static>> {
-        let fits = match (Layout::of(S::NATURAL), Layout::of(format)) {
-            // The library names the type that it refuses.
-            (_, Layout::Unknown) => true,
+        let fits = match (Layout::of(S::NATURAL)?, Layout::of(format)?) {
             (Layout::Text { is_utf8: given, .. }, Layout::Text { is_utf8, .. }) => given == is_utf8,
             (Layout::Text { is_utf8, .. }, Layout::Bytes(_)) => !is_utf8,
             (given, wanted) => given == wanted,

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::{ptr, slice};
 
-use crate::format::Layout;
+use crate::layout::Layout;
 use crate::{sys, Code, Device, Error, Offset, Primitive, Result, Table};
 
 const VALIDITY: i32 = 0;
@@ -105,10 +105,6 @@ impl Table<'_> {
     pub(crate) fn texts<O: Offset>(&self) -> Result<impl Iterator<Item = &[u8]>> {
         let (offsets, bytes) = self.as_offsets_and_bytes::<O>()?;
         Ok(offsets.windows(2).map(|ends| &bytes[ends[0].into() as usize..ends[1].into() as usize]))
-    }
-
-    pub(crate) fn layout(&self) -> Layout {
-        Layout::of(&self.format())
     }
 
     fn first_row(&self) -> usize {

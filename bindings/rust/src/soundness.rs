@@ -301,6 +301,7 @@
 //! drop(table.dictionary().unwrap());
 //! drop(table.values::<i32>().unwrap());
 //! drop(table.to_arrow().unwrap());
+//! drop(table.to_arrow_stream().unwrap());
 //! drop(table.to_arrow_device(&queue).unwrap());
 //! drop(ixview::Table::concatenate(&[table]).unwrap());
 //! data[0] = 2;
@@ -412,6 +413,13 @@
 //! ```
 //! ```compile_fail,E0502
 //! let queue = ixview::Queue::cpu().unwrap();
+//! let mut data = vec![1];
+//! let table = ixview::Table::from_values(&data, None).unwrap();
+//! let result = table.to_arrow_stream().unwrap();
+//! data[0] = 2;
+//! drop(result);
+//! ```
+//! ```compile_fail,E0502
 //! let mut data = vec![1];
 //! let table = ixview::Table::from_values(&data, None).unwrap();
 //! let result = table.to_arrow().unwrap();

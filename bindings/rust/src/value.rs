@@ -2,7 +2,7 @@
 
 use std::{ptr, slice, str};
 
-use crate::format::Layout;
+use crate::layout::Layout;
 use crate::{sys, Code, Error, Offset, Primitive, Result, Table, F16};
 
 /// What one row holds. A date, time or duration is its integer, and a dictionary's index is the value that

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::error::{fit, fit_all};
 use crate::handle::Handle;
-use crate::{sys, Index, Mode, Result};
+use crate::{sys, Index, IntoIndex, Mode, Result};
 
 impl Handle {
     pub(crate) fn view(&self, axis: usize, index: Index<'_>, mode: Option<Mode>) -> Result<Self> {
@@ -14,7 +14,13 @@ impl Handle {
         unsafe { Self::new(|out| sys::ixv_view(self.as_raw(), axis, index.as_raw(), mode.0, out)) }
     }
 
-    pub(crate) fn view_paired(&self, pairs: &[(usize, Self)], mode: Mode) -> Result<Self> {
+    pub(crate) fn view_paired<'a>(
+        &self,
+        pairs: impl IntoIterator<Item = (usize, impl IntoIndex<'a>)>,
+        mode: Option<Mode>,
+    ) -> Result<Self> {
+        let pairs = pairs.into_iter().map(|(axis, index)| Ok((axis, index.into_index().into_handle(mode)?)));
+        let (pairs, mode) = (pairs.collect::<Result<Vec<_>>>()?, mode.unwrap_or_default());
         let (axes, indices): (Vec<_>, Vec<_>) =
             pairs.iter().map(|(axis, index)| (*axis, index.as_raw())).unzip();
         let (count, axes) = fit_all(&axes, "axis")?;
@@ -112,16 +118,22 @@ macro_rules! view_methods {
 
         /// NumPy's `a[i, j]`: the indices are broadcast together, and each selects along the axis that it is
         /// paired with. If those axes are adjacent the indices' axes take their place, else they come first.
-        /// An index that was prepared in another mode is refused.
+        /// Each is checked, unless it was prepared in another mode.
         pub fn view_paired(
+            &self,
+            pairs: impl IntoIterator<Item = (usize, impl $crate::IntoIndex<$life>)>,
+        ) -> $crate::Result<Self> {
+            self.derive(|parent| parent.view_paired(pairs, None))
+        }
+
+        /// As [`view_paired`](Self::view_paired), in the given mode. An index that was prepared in another is
+        /// refused.
+        pub fn view_paired_with(
             &self,
             pairs: impl IntoIterator<Item = (usize, impl $crate::IntoIndex<$life>)>,
             mode: $crate::Mode,
         ) -> $crate::Result<Self> {
-            let pairs = pairs.into_iter().map(|(axis, index)| (axis, index.into_index()));
-            let pairs = pairs.map(|(axis, index)| Ok((axis, index.into_handle(Some(mode))?)));
-            let pairs = pairs.collect::<$crate::Result<Vec<_>>>()?;
-            self.derive(|parent| parent.view_paired(&pairs, mode))
+            self.derive(|parent| parent.view_paired(pairs, Some(mode)))
         }
 
         /// The same shape, but skipped wherever `mask`, which is broadcast to it, is false. A store leaves

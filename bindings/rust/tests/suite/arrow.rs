@@ -224,3 +224,23 @@ fn a_device_array_goes_out_and_comes_back(queue: &Queue) -> Result<()> {
     assert_eq!((column.device(), values(queue, &column)?), (queue.device(), vec![text("here"); 2]));
     Ok(())
 }
+
+#[test]
+fn a_stream_has_one_chunk_that_shares_the_table() -> Result<()> {
+    type Get = unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32;
+    let values = [4, 5, 6];
+    let mut stream = Table::from_values(&values, None)?.to_arrow_stream()?;
+    let (mut schema, mut chunk, mut end) = (ArrowSchema::empty(), ArrowArray::empty(), ArrowArray::empty());
+    // SAFETY: a stream starts with these two functions, which fill in empty structs.
+    let column = unsafe {
+        let [get_schema, get_next] = stream.as_mut_ptr().cast::<[Get; 2]>().read();
+        assert_eq!(get_schema(stream.as_mut_ptr(), schema.as_mut_ptr()), 0);
+        assert_eq!(get_next(stream.as_mut_ptr(), chunk.as_mut_ptr()), 0);
+        assert_eq!(get_next(stream.as_mut_ptr(), end.as_mut_ptr()), 0);
+        assert_eq!((stream.is_released(), end.is_released()), (false, true));
+        drop(stream);
+        Table::from_arrow(&schema, chunk)?
+    };
+    assert_eq!(column.as_slice::<i32>()?.as_ptr_range(), values.as_ptr_range());
+    Ok(())
+}

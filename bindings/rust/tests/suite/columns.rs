@@ -21,6 +21,17 @@ fn a_column_shares_its_slices() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn bools_are_packed_into_a_copy() -> Result<()> {
+    let mut bools = Vec::from_iter((0..11).map(|row| row % 3 == 0));
+    let column = Table::from_bools(&bools, Some(&[0xff, 0b011]))?;
+    let expected = std::mem::take(&mut bools);
+    assert_eq!(Vec::from_iter(column.as_bits()?.iter()), expected);
+    assert_eq!(Queue::cpu()?.read_row(&column, 10)?, Value::Null);
+    assert_eq!(Table::from_bools(&bools, None)?.rows(), 0);
+    Ok(())
+}
+
 on_both!(an_array_is_a_column_on_its_device);
 fn an_array_is_a_column_on_its_device(queue: &Queue) -> Result<()> {
     let (values, validity) = (queue.copy(&[1i64, 2, 3])?, queue.copy(&[0b110u8])?);

@@ -64,7 +64,7 @@ fn nothing_runs_between_a_fault_and_its_report(queue: &Queue) -> Result<()> {
 on_both!(paired_indices_are_checked_against_their_own_axes);
 fn paired_indices_are_checked_against_their_own_axes(queue: &Queue) -> Result<()> {
     let matrix = queue.zeros::<i32>(&[5, 2])?;
-    let points = array(&matrix).view_paired([(0, &[4, 0]), (1, &[1, 2])], Mode::CHECKED)?;
+    let points = array(&matrix).view_paired([(0, &[4, 0]), (1, &[1, 2])])?;
     let error = queue.to_vec(points).unwrap_err();
     let fault = error.fault().unwrap();
     assert_eq!((fault.index, fault.position, fault.axis, fault.extent), (Some(2), Some(1), Some(1), Some(2)));

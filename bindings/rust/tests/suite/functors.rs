@@ -100,14 +100,14 @@ fn a_functors_faults_are_ordinary_ones(queue: &Queue) -> Result<()> {
     let (queued, line) = (queue.for_each_copy(&[1, -7, 3, -8], mark.bind_mut(&mut seen)?), line!());
     let error = fault_of(queue, queued);
     let fault = error.fault().unwrap();
-    assert_eq!((error.code(), fault.functor_code), (Code::Functor, Some(-7)));
+    assert_eq!((error.code(), fault.functor_code, fault.functor_array), (Code::Functor, Some(-7), None));
     assert_eq!((fault.position, fault.count, &fault.label), (Some(1), 2, &format!("{}:{line}", file!())));
     assert_eq!(queue.to_vec(&seen)?, [0, 11, 0, 13]);
 
     let error = fault_of(queue, queue.for_each_copy(&[0, 0x7000, 1, 3], mark.bind_mut(&mut seen)?));
     let fault = error.fault().unwrap();
     assert_eq!((error.code(), fault.functor_code), (Code::Bounds, None));
-    assert_eq!((fault.index, fault.extent), (Some(0x7000), Some(4)));
+    assert_eq!((fault.index, fault.extent, fault.functor_array), (Some(0x7000), Some(4), Some(0)));
 
     // A shared borrow is never written, although the array itself could be.
     let error = fault_of(queue, queue.for_each_copy(&[2, 0, 1, 3], mark.bind(&seen)?));

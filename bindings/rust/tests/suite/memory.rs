@@ -9,7 +9,7 @@ fn elements_and_rows_are_read(queue: &Queue) -> Result<()> {
     let data = queue.copy(array(&[0, 1, 2, 10, 11, 12]).reshape(&[2, 3])?)?;
     assert_eq!((data.shape(), data.device()), (vec![2, 3], queue.device()));
     assert_eq!(queue.get(&data, &[1, 2])?, 12);
-    assert_eq!(queue.row(&data, &[1])?, [10, 11, 12]);
+    assert_eq!(queue.to_vec_at(&data, &[1])?, [10, 11, 12]);
     assert_eq!(queue.get(array(4) + 3, &[])?, 7);
     let mut column = [0; 2];
     queue.read_into(array(&data).select(1, 1)?, &mut column)?;
@@ -83,5 +83,13 @@ fn debug_says_what_an_array_is_without_computing_it() -> Result<()> {
     assert_eq!(format!("{:?}", array(&[1, 2]) / 0), "Expr(i32 [2])");
     assert_eq!(format!("{:?}", Queue::cpu()?.zeros::<f32>(&[2, 3])?), "Array(f32 [2, 3], Cpu)");
     assert_eq!(Device::Cpu.name()?, "CPU");
+    Ok(())
+}
+
+on_both!(only_a_gpus_address_names_a_gpu);
+fn only_a_gpus_address_names_a_gpu(queue: &Queue) -> Result<()> {
+    let data = queue.zeros::<u8>(&[64])?;
+    let expected = Some(queue.device()).filter(|&device| device != ixview::Device::Cpu);
+    assert_eq!(ixview::cuda_device_of(data.as_ptr().cast()).ok(), expected);
     Ok(())
 }

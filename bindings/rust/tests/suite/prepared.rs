@@ -39,9 +39,9 @@ fn it_goes_wherever_an_index_goes(queue: &Queue) -> Result<()> {
     let m = queue.array_mut(&mut matrix)?;
     m.view(0, &rows)?.add_assign(&[1, 2])?;
     assert_eq!(queue.to_vec(&m)?, [1, 2, 0, 0, 2, 4]);
-    m.view_paired([(0, &rows), (1, &columns)], Mode::CHECKED)?.add_assign(view(&[10, 20], &columns)? * 2)?;
+    m.view_paired([(0, &rows), (1, &columns)])?.add_assign(view(&[10, 20], &columns)? * 2)?;
     assert_eq!(queue.to_vec(&m)?, [1, 42, 0, 0, 22, 44]);
-    m.view_paired([(0, rows.into_index()), (1, [0u8, 0, 0].into_index())], Mode::CHECKED)?.fill(7)?;
+    m.view_paired([(0, rows.into_index()), (1, [0u8, 0, 0].into_index())])?.fill(7)?;
     assert_eq!(queue.to_vec(m.view(1, &columns)?)?, [42, 42, 7, 0, 0, 0, 44, 44, 7]);
 
     let square = queue.prepare(array(&[0, 1, 1, 0]).reshape(&[2, 2])? * 2, 3)?;
@@ -131,7 +131,7 @@ fn its_mode_is_fixed(queue: &Queue) -> Result<()> {
             let words = format!("prepared in the mode {mode:?}, not {other:?}");
             assert_refused(queue.view_mut_with(&mut data, &prepared, other), Code::Argument, &words);
             assert_refused(array(&data).view_with(0, &prepared, other), Code::Argument, &words);
-            assert_refused(array(&data).view_paired([(0, &prepared)], other), Code::Argument, &words);
+            assert_refused(array(&data).view_paired_with([(0, &prepared)], other), Code::Argument, &words);
         }
     }
     Ok(())
@@ -156,5 +156,14 @@ fn debug_says_what_it_is() -> Result<()> {
         "Prepared { shape: [2], extent: 4, mode: WRAP.one_based(), device: Cpu, is_range: true, \
          is_sorted: true, most_repeats: 1, bytes: 0 }"
     );
+    Ok(())
+}
+
+on_both!(paired_indices_keep_their_own_modes);
+fn paired_indices_keep_their_own_modes(queue: &Queue) -> Result<()> {
+    let (rows, columns) =
+        (queue.prepare_with(&[1, -1], 2, Mode::SKIP)?, queue.prepare_with(&[5, 0], 3, Mode::WRAP)?);
+    let matrix = array(&[1, 2, 3, 4, 5, 6]).reshape(&[2, 3])?;
+    assert_eq!(queue.to_vec(matrix.view_paired([(0, &rows), (1, &columns)])?)?, [6, 0]);
     Ok(())
 }

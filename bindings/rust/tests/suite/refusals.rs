@@ -1,6 +1,6 @@
 //! Wrong arguments fail at once, and say why.
 
-use ixview::{array, Code, Complex, Device, Mode, Queue, Result};
+use ixview::{array, Code, Complex, Device, Queue, Result};
 
 use crate::support::{assert_refused, gpu};
 
@@ -17,7 +17,7 @@ fn a_view_outside_its_parent_is_refused(queue: &Queue) -> Result<()> {
     assert_refused(x.permute(&[1, 1]), Code::Shape, "twice");
     assert_refused(x.reshape(&[7]), Code::Shape, "(2, 3)");
     assert_refused(x.reshape(&[1; 9]), Code::Limit, "9");
-    assert_refused(x.view_paired([(0, 0); 0], Mode::CHECKED), Code::Argument, "at least one");
+    assert_refused(x.view_paired([(0, 0); 0]), Code::Argument, "at least one");
     assert_refused(x.as_expr().broadcast(&[4, 3]), Code::Shape, "(4, 3)");
     Ok(())
 }
@@ -53,7 +53,7 @@ fn a_read_of_the_wrong_size_is_refused(queue: &Queue) -> Result<()> {
     assert_refused(queue.read_into(&data, &mut [0.0; 5]), Code::Argument, "(2, 3)");
     assert_refused(queue.get(&data, &[1]), Code::Shape, "[2, 3]");
     assert_refused(queue.get(&data, &[1, 3]), Code::Range, "index 3");
-    assert_refused(queue.row(&data, &[0, 0, 0]), Code::Shape, "no axis 2");
+    assert_refused(queue.to_vec_at(&data, &[0, 0, 0]), Code::Shape, "no axis 2");
     Ok(())
 }
 

@@ -84,7 +84,8 @@ fn sizes_that_overflow_are_refused() -> Result<()> {
     assert_eq!(queue.zeros::<f64>(&[1 << 32, 1 << 32]).unwrap_err().code(), Code::Limit);
     assert_eq!(x.reshape(&[usize::MAX, usize::MAX, 2]).unwrap_err().code(), Code::Overflow);
     assert_eq!(x.slice(0, 1..=usize::MAX).unwrap_err().code(), Code::Overflow);
-    assert_eq!(x.slice(0, 1..isize::MAX as usize).unwrap_err().code(), Code::Range);
+    assert_eq!(x.slice(0, 1..isize::MAX as usize).unwrap_err().code(), Code::Limit);
+    assert_eq!(x.slice(0, 1..1 << 40).unwrap_err().code(), Code::Range);
     assert_eq!(queue.to_vec(x.step_by(0, isize::MIN)?)?, [2]);
     assert_eq!(queue.to_vec(x.step_by(0, isize::MAX)?)?, [1]);
     Ok(())
@@ -106,7 +107,7 @@ fn any_view<'a>(parent: &ViewMut<'a, i64>, choices: &[usize]) -> Result<ViewMut<
         3 => parent.permute(&[1 - axis, axis]),
         4 => parent.reshape(&[a, parent.shape().iter().fold(1, |n: usize, &k| n.wrapping_mul(k)) / a.max(1)]),
         5 => parent.reshape(&[a, 0, b]),
-        6 => parent.view_paired([(0, index), (1, index)], mode),
+        6 => parent.view_paired_with([(0, index), (1, index)], mode),
         7 => parent.view_with(axis, parent.select(0, 0)?, mode),
         _ => parent.view_with(axis, index, mode),
     }

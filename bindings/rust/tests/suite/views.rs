@@ -73,7 +73,7 @@ on_both!(paired_indices_select_points);
 fn paired_indices_select_points(queue: &Queue) -> Result<()> {
     let (rows, columns) = (random(1, 100, 4), random(2, 100, 5));
     let mut counts = queue.zeros::<u32>(&[4, 5])?;
-    queue.array_mut(&mut counts)?.view_paired([(1, &columns), (0, &rows)], Mode::CHECKED)?.add_assign(1)?;
+    queue.array_mut(&mut counts)?.view_paired([(1, &columns), (0, &rows)])?.add_assign(1)?;
     let mut expected = [0; 20];
     for (row, column) in rows.iter().zip(&columns) {
         expected[5 * row + column] += 1;
