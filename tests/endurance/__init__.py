@@ -1,0 +1,1 @@
+"""What a process that runs for long, and then ends, relies on."""
