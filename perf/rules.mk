@@ -50,6 +50,7 @@ rows-sweep: $(FROM_C)
 
 rows-julia: $(FROM_C) $(NEED_JULIA)
 	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia perf/from_julia.jl >>$(ROWS)
+	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia perf/poisson.jl >>$(ROWS)
 
 rows-rust: all $(FROM_C) $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) run --release --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) >>$(ROWS)

@@ -114,8 +114,9 @@ test-racecheck test-initcheck test-synccheck: test-%: $(BUILD)/tests/criterion
 	@$(call sanitize,$*,gpu_skeleton*)
 
 C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
-C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h perf/*.cu perf/*.cuh)
-PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h \
+    perf/*.cu perf/*.cuh perf/*/*.cu perf/*/*/*.cu)
+PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py tests/interface/*.py examples/*/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 
 .PHONY: lint lint-c lint-python lint-rust $(TIDY)

@@ -35,17 +35,15 @@ const char *access_spread(const Block *block, int step, unsigned spread, char *r
     if (held == rows * columns)
         return values->data;
     const MoveLoops *move = &block->loops->move[size];
-    bool by_column = values->spread & SPREAD_COLUMNS;
-    if (held == 1)
+    if (held == 1) {
         move->copy(room, 1, values->data, 0, rows * columns);
-    else if (columns < MIN_ROW)
-        for (int64_t column = 0; column < columns; column++)
-            move->copy(room + column * size, columns, values->data + (by_column ? column * size : 0),
-                       !by_column, rows);
-    else
-        for (int64_t row = 0; row < rows; row++)
-            move->copy(room + row * columns * size, 1, values->data + (by_column ? 0 : row * size), by_column,
-                       columns);
+    } else if (values->spread & SPREAD_ROWS) {
+        move->stretch(room, values->data, rows, columns);
+    } else { /* one row, which is doubled until there are enough */
+        memcpy(room, values->data, (size_t)(columns * size));
+        for (int64_t done = 1; done < rows; done *= 2)
+            memcpy(room + done * columns * size, room, (size_t)(lesser(done, rows - done) * columns * size));
+    }
     return room;
 }
 
@@ -56,11 +54,30 @@ static int64_t origin(const Block *block, const Address *address) {
     return offset;
 }
 
+/* From the last row to the first, since they take the place of the rows' own. */
+static void offsets_by_rows(Block *block, const Address *address, unsigned spread) {
+    int64_t *offsets = block->offsets, columns = block->columns, across = column_stride(block, address);
+    access_offsets(block, address, spread & SPREAD_ROWS);
+    for (int64_t row = block_rows(block, spread); row--;)
+        for (int64_t column = 0, first = offsets[row]; column < columns; column++)
+            offsets[row * columns + column] = (int64_t)((u64)first + (u64)(column * across));
+}
+
 void access_offsets(Block *block, const Address *address, unsigned spread) {
+    if (spread & SPREAD_COLUMNS && address->term_count &&
+        !(spread_of_terms(block, address) & SPREAD_COLUMNS)) {
+        offsets_by_rows(block, address, spread);
+        return;
+    }
     int64_t rows = block_rows(block, spread), columns = block_columns(block, spread);
     int64_t first = origin(block, address), down = row_stride(block, address),
             across = column_stride(block, address);
     int64_t *out = block->offsets;
+    if (columns == 1) { /* one long loop, and not many short ones */
+        columns = rows;
+        across = down;
+        rows = 1;
+    }
     for (int64_t row = 0; row < rows; row++)
         for (int64_t column = 0; column < columns; column++)
             *out++ = first + row * down + column * across;

@@ -5,7 +5,7 @@
 
 enum {
     REGISTER_BYTES = 16 << 10, /* half of a first-level cache; the rest is for the data passing through */
-    MIN_CAPACITY = 64,
+    MIN_CAPACITY = 512, /* a long program then spills to the second level, but 64 took 1.7 times as long */
     MAX_CAPACITY = 2048,
     ALIGNMENT = 64,
 };

@@ -11,6 +11,7 @@ typedef void (*ConvertLoop)(void *out, const void *in, int64_t count);
 /* Loops that only move elements, and so depend only on their size. Strides and offsets count elements. */
 typedef struct MoveLoops {
     void (*copy)(void *out, int64_t out_stride, const void *in, int64_t in_stride, int64_t count);
+    void (*stretch)(void *out, const void *in, int64_t count, int64_t times); /* each one, so many times */
     void (*gather)(void *out, const void *base, const int64_t *offsets, int64_t count);
     void (*scatter)(void *base, const int64_t *offsets, const void *in, int64_t count);
     void (*select)(void *out, const b8 *condition, const void *a, const void *b, int64_t count);

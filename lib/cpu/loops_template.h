@@ -63,6 +63,8 @@ typedef struct __attribute__((may_alias)) Bits16 {
     u64 words[2];
 } Bits16;
 
+#define STRETCH(times) EACH_ELEMENT for (int64_t j = 0; j < (times); j++) to[k * (times) + j] = from[k]
+
 #define MOVE_LOOPS(size)                                                                                   \
     static TARGET void copy_##size(void *out, int64_t out_stride, const void *in, int64_t in_stride,       \
                                    int64_t count) {                                                        \
@@ -74,6 +76,18 @@ typedef struct __attribute__((may_alias)) Bits16 {
             EACH_ELEMENT to[k] = first;                                                                    \
         else                                                                                               \
             EACH_ELEMENT to[k * out_stride] = from[k * in_stride];                                         \
+    }                                                                                                      \
+    static TARGET void stretch_##size(void *out, const void *in, int64_t count, int64_t times) {           \
+        Bits##size *to = out;                                                                              \
+        const Bits##size *from = in;                                                                       \
+        if (times == 2)                                                                                    \
+            STRETCH(2);                                                                                    \
+        else if (times == 3)                                                                               \
+            STRETCH(3);                                                                                    \
+        else if (times == 4)                                                                               \
+            STRETCH(4);                                                                                    \
+        else                                                                                               \
+            STRETCH(times);                                                                                \
     }                                                                                                      \
     static TARGET void gather_##size(void *out, const void *base, const int64_t *offsets, int64_t count) { \
         for (int64_t k = 0; k < count; k++)                                                                \
@@ -90,7 +104,7 @@ typedef struct __attribute__((may_alias)) Bits16 {
             ((Bits##size *)out)[k] = condition[k] ? yes : no;                                              \
         }                                                                                                  \
     }
-#define MOVE_ENTRY(size) [size] = {copy_##size, gather_##size, scatter_##size, select_##size},
+#define MOVE_ENTRY(size) [size] = {copy_##size, stretch_##size, gather_##size, scatter_##size, select_##size},
 #define SIZES(X) X(1) X(2) X(4) X(8) X(16)
 SIZES(MOVE_LOOPS)
 

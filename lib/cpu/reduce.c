@@ -1,5 +1,6 @@
-/* A tile is the results that one block adds to: one, or by columns a block's width of them. A task folds some
- * of a tile's blocks. If a tile has several tasks, their partial results are combined in order at the end. */
+/* A tile is the results that one block adds to: one; by columns, a block's width of them; or one for each of
+ * its rows, if it has them whole. A task folds some of a tile's blocks. If a tile has several tasks, their
+ * partial results are combined in order at the end. */
 #include "cpu/reduce.h"
 
 #include "base/memory.h"
@@ -22,7 +23,7 @@ typedef struct Reducing {
     const Plan *plan;
     const Loops *loops;
     int dtype, size; /* of the values */
-    bool by_columns;
+    bool by_columns, whole_rows;
     int64_t rows, columns, width; /* of a whole block, and of a whole tile */
     Shape grid;
     int64_t tiles, blocks_each, splits;
@@ -49,10 +50,12 @@ static void cut_into_tasks(Reducing *job) {
     int64_t capacity = block_capacity(plan);
     job->by_columns = plan_reduces_by_columns(plan);
     job->columns = lesser(plan->loop.sizes[last], capacity);
-    job->rows = last && !plan_keeps_axis(plan, last - 1)
+    bool keeps_rows = last && plan_keeps_axis(plan, last - 1);
+    job->whole_rows = keeps_rows && !job->by_columns && job->columns == plan->loop.sizes[last];
+    job->rows = last && (!keeps_rows || job->whole_rows)
                     ? lesser(plan->loop.sizes[last - 1], capacity / job->columns)
                     : 1;
-    job->width = job->by_columns ? job->columns : 1;
+    job->width = job->by_columns ? job->columns : job->whole_rows ? job->rows : 1;
     job->grid = block_grid(&plan->loop, job->rows, job->columns);
     job->tiles = 1;
     for (int axis = 0; axis <= last; axis++)
@@ -108,6 +111,29 @@ static const char *halve(Folder *self, const char *items, int64_t count, int64_t
     return items;
 }
 
+/* Folds `count` of the block's values from `begin` on, in items of `width`, into the results from `first` on.
+ */
+static void fold_values(Folder *self, Partials partials, int64_t first, const char *values, int64_t begin,
+                        int64_t count, int64_t width) {
+    const Block *block = &self->block;
+    int64_t size = self->job->size, kept = 0;
+    values += begin * size;
+    if (!block->careful) {
+        accumulate(self, partials, first, halve(self, values, count / width, width), width);
+        return;
+    }
+    for (int64_t k = 0; k < count; k++) {
+        if (block->failed[begin + k])
+            continue;
+        if (width > 1)
+            accumulate(self, partials, k % width, values + k * size, 1);
+        else
+            memcpy(block->spare[2] + kept++ * size, values + k * size, (size_t)size);
+    }
+    if (kept)
+        accumulate(self, partials, first, halve(self, block->spare[2], kept, 1), 1);
+}
+
 static void fold_block(Folder *self, Partials partials) {
     Block *block = &self->block;
     if (block_has_stopped(block)) {
@@ -116,23 +142,10 @@ static void fold_block(Folder *self, Partials partials) {
     }
     block_run(block);
     const char *values = access_spread(block, block->plan->store.value, SPREAD_ALL, block->spare[0]);
-    int64_t count = block_count(block, SPREAD_ALL), size = self->job->size;
-    int64_t width = self->job->by_columns ? block->columns : 1;
-    if (!block->careful) {
-        accumulate(self, partials, 0, halve(self, values, count / width, width), width);
-        return;
-    }
-    int64_t kept = 0;
-    for (int64_t k = 0; k < count; k++) {
-        if (block->failed[k])
-            continue;
-        if (width > 1)
-            accumulate(self, partials, k % width, values + k * size, 1);
-        else
-            memcpy(block->spare[2] + kept++ * size, values + k * size, (size_t)size);
-    }
-    if (kept)
-        accumulate(self, partials, 0, halve(self, block->spare[2], kept, 1), 1);
+    int64_t results = self->job->whole_rows ? block->rows : 1,
+            each = block_count(block, SPREAD_ALL) / results;
+    for (int64_t k = 0; k < results; k++)
+        fold_values(self, partials, k, values, k * each, each, self->job->by_columns ? block->columns : 1);
 }
 
 static void place_block(Folder *self, int64_t tile, int64_t number) {
@@ -146,7 +159,8 @@ static void finish_tile(Folder *self, Partials partials) {
     const Reducing *job = self->job;
     const Plan *plan = job->plan;
     Block *block = &self->block;
-    int64_t width = job->by_columns ? block->columns : 1, size = job->size, first = 0;
+    int64_t width = job->by_columns ? block->columns : job->whole_rows ? block->rows : 1;
+    int64_t size = job->size, first = 0;
     char *initial = block->spare[0];
     job->loops->move[size].copy(initial, 1, &plan->reduction.initial, 0, width);
     if (!plan->reduction.op)
