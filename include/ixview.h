@@ -677,9 +677,8 @@ ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream);
  * bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1 offsets
  * into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of `validity` and
  * `values`. Offsets on the host are tested; on a GPU the caller promises that they rise and lie in `bytes`.
-
  * Bits may also be given as bools on the host, which are then copied. */
-ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_array *validity,
+ixv_error *ixv_table_wrap(const char *format, int64_t offset, int64_t rows, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out);
 
 /* A struct of `count` columns, each with `rows` rows and all on one device, under new names. */
@@ -688,13 +687,13 @@ ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const
 
 /* Copies the rows of `count` tables on the host, such as the chunks of a stream, into one there. They have
  * the same types and names. Dictionaries that differ are merged, unless they are ordered. */
-ixv_error *ixv_table_concatenate(int64_t count, ixv_table *const *tables, ixv_table **out);
+ixv_error *ixv_table_concatenate(int32_t count, ixv_table *const *tables, ixv_table **out);
 
 /* The number of rows. This and the next eleven give 0 or NULL for what is not a table. */
-int64_t ixv_table_rows(const ixv_table *table);
+int64_t ixv_table_row_count(const ixv_table *table);
 
 /* The number of a struct's columns, or 0 for another type. */
-int32_t ixv_table_columns(const ixv_table *table);
+int32_t ixv_table_column_count(const ixv_table *table);
 
 /* The field's name, or "". It lives as long as the table. */
 const char *ixv_table_name(const ixv_table *table);

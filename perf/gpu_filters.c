@@ -84,7 +84,7 @@ static ixv_table *make_table(int64_t rows, int columns, uint8_t *const *validiti
     for (int k = 0; k < columns; k++) {
         ixv_array *values = job_wrap(inputs[k], IXV_F64, rows);
         ixv_array *validity = validities ? job_wrap(validities[k], IXV_U8, (rows + 7) / 8) : NULL;
-        bench_check(ixv_table_wrap("g", rows, 0, validity, values, NULL, &parts[k]));
+        bench_check(ixv_table_wrap("g", 0, rows, validity, values, NULL, &parts[k]));
         ixv_release(values);
         ixv_release(validity);
     }
@@ -98,7 +98,7 @@ static ixv_table *make_table(int64_t rows, int columns, uint8_t *const *validiti
 static void verify_table(int64_t kept, const uint8_t *valid) {
     ixv_table *last;
     bench_check(ixv_table_column(result, COLUMNS - 1, &last));
-    bench_require(ixv_table_rows(last) == kept, "the table has the wrong number of rows");
+    bench_require(ixv_table_row_count(last) == kept, "the table has the wrong number of rows");
     verify_values(ixv_table_buffer(last, 1), kept);
     const uint8_t *bits = (const uint8_t *)read_back;
     if (valid)

@@ -1,10 +1,10 @@
 # The test suites and the linters. Each installs what it lacks: see tools/need.sh.
 
-NEEDS := $(addprefix need-,criterion libffi pkg-config clang rust julia python cuda dlpack)
+NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tests/tools/need.sh $(TOOLS)
+NEEDS := $(addprefix need-,criterion libffi pkg-config clang libfuzzer mpi rust julia python torch cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
-	@sh tests/tools/need.sh $(TOOLS) $*
-need-cuda: need-python
+	@$(NEED) $*
 
 # Set PYTHON, JULIA or CARGO to use your own. Tools that we installed come last on the path.
 export PATH := $(PATH):$(abspath $(TOOLS))/julia/bin:$(abspath $(TOOLS))/rust/bin
@@ -14,6 +14,7 @@ NEED_JULIA := $(if $(JULIA),,need-julia)
 JULIA ?= julia
 NEED_CARGO := $(if $(CARGO),,need-rust)
 CARGO ?= cargo
+need-cuda need-torch: $(NEED_PYTHON)
 
 # Without the CUDA Toolkit, NVRTC and the headers come from NVIDIA's wheels.
 ifneq ($(wildcard $(CUDA_HOME)/include/nvrtc.h),)

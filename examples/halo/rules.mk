@@ -10,9 +10,7 @@ HALO_BUILD := $(BUILD)/examples/halo
 SUITES += test-halo
 GPU_SUITES += test-halo
 
-.PHONY: need-mpi halo lint-halo
-need-mpi:
-	@sh examples/halo/tests/need.sh $(TOOLS) $(MPICC)
+.PHONY: halo lint-halo
 
 $(HALO_BUILD)/halo: examples/halo/main.c examples/halo/mesh.c
 $(HALO_BUILD)/cases: $(wildcard examples/halo/tests/*.c)

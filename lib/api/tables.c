@@ -46,7 +46,7 @@ ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream) {
     return table_export_stream(table, stream);
 }
 
-ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_array *validity,
+ixv_error *ixv_table_wrap(const char *format, int64_t offset, int64_t rows, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out) {
     REQUIRE_OUT(out);
     TRY(require_pointer(format, "format"));
@@ -58,11 +58,11 @@ ixv_error *ixv_table_wrap(const char *format, int64_t rows, int64_t offset, ixv_
     return table_wrap(format, rows, offset, (Array *[]){validity, values, bytes}, out);
 }
 
-static Error *require_tables(int64_t count, Table *const *tables, const char *name) {
+static Error *require_tables(int32_t count, Table *const *tables, const char *name) {
     TRY(require_elements(count, "count", tables, name));
     if (count >= MAX_FIELDS)
-        return error_new(IXV_ERROR_LIMIT, "`count` is %lld, but must be under 2^20", (long long)count);
-    for (int64_t k = 0; k < count; k++)
+        return error_new(IXV_ERROR_LIMIT, "`count` is %d, but must be under 2^20", count);
+    for (int k = 0; k < count; k++)
         TRY(require_table(tables[k], name));
     return NULL;
 }
@@ -78,7 +78,7 @@ ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const
     return table_from_columns(rows, count, names, columns, out);
 }
 
-ixv_error *ixv_table_concatenate(int64_t count, ixv_table *const *tables, ixv_table **out) {
+ixv_error *ixv_table_concatenate(int32_t count, ixv_table *const *tables, ixv_table **out) {
     REQUIRE_OUT(out);
     TRY(require_tables(count, tables, "tables"));
     if (!count)
@@ -92,11 +92,11 @@ static const Table *or_blank(const Table *table) {
     return handle_is(table, HANDLE_TABLE) ? table : &blank;
 }
 
-int64_t ixv_table_rows(const ixv_table *table) {
+int64_t ixv_table_row_count(const ixv_table *table) {
     return or_blank(table)->rows;
 }
 
-int32_t ixv_table_columns(const ixv_table *table) {
+int32_t ixv_table_column_count(const ixv_table *table) {
     return or_blank(table)->column_count;
 }
 

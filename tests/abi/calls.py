@@ -317,8 +317,8 @@ TABLES = dict(
     ),
     table_wrap=lambda w: dict(
         format=Text(b"U", FORMAT.not_these),
-        rows=ROWS,
         offset=Size(0),
+        rows=ROWS,
         validity=OrNull(Used(w.u8(0b1101))),
         values=Used(w.i64(0, 1, 1, 2, 3)),
         bytes=Used(w.u8(*b"abc")),
@@ -342,7 +342,7 @@ TABLES = dict(
     table_filter=lambda w: dict(table=Used(w.struct), mask=Used(w.mask)),
     table_take=lambda w: dict(table=Used(w.struct), index=UsedIndex(w.index), flags=Flags(0, VIEW)),
     table_fill=lambda w: dict(format=FORMAT, value=Free(int64s(1)), size=Size(8, also_wrong=(0, 7, 9)), rows=ROWS),
-    **asking("table", Handle, lambda w: w.struct, table_rows=4, table_columns=1, table_format=b"+s"),
+    **asking("table", Handle, lambda w: w.struct, table_row_count=4, table_column_count=1, table_format=b"+s"),
     **asking("table", Handle, lambda w: w.make("table_column", w.struct, 0), table_name=b"a"),
     **asking("table", Handle, lambda w: w.one_of_each["ixv_table"], table_null_count=4),
     **asking("table", Handle, lambda w: w.encoded, table_has_dictionary=1),
@@ -350,7 +350,7 @@ TABLES = dict(
     **asking(
         "table",
         Handle,
-        lambda w: w.make("table_wrap", b"l", 1, 3, None, w.declared_on(IXV.CUDA, 5, w.vector), None),
+        lambda w: w.make("table_wrap", b"l", 3, 1, None, w.declared_on(IXV.CUDA, 5, w.vector), None),
         table_device_type=IXV.CUDA,
         table_device_id=5,
         table_offset=3,

@@ -79,7 +79,7 @@ class World:
         return self.make("wrap", device_type, device_id, self.block(), *layout, None, 0)
 
     def column_of(self, values):
-        return self.make("table_wrap", b"l", 4, 0, None, values, None)
+        return self.make("table_wrap", b"l", 0, 4, None, values, None)
 
     def host_column(self):
         return self.column_of(self.declared_on(IXV.CPU, 0, self.vector))
@@ -156,6 +156,6 @@ class World:
             "ixv_queue": self.queue,
             "ixv_array": self.scalar,
             "ixv_functor": self.stateful,
-            "ixv_table": self.make("table_wrap", b"n", 4, 0, None, None, None),
+            "ixv_table": self.make("table_wrap", b"n", 0, 4, None, None, None),
             "ixv_error": self.keep(lib.ixv_sync(None)),
         }

@@ -176,7 +176,7 @@ CPU_CASE(arrow, dictionaries_that_differ_are_merged_unless_they_are_ordered) {
         check_sample(keep(whole));
         CHECK_TEXT(row_text(whole, flags ? 4 : 7), flags ? "{null,61}" : "{null,78}");
         OK(ixv_table_dictionary(column_of(whole, 1), &dictionary));
-        CHECK_INT(ixv_table_rows(keep(dictionary)), 3 - flags);
+        CHECK_INT(ixv_table_row_count(keep(dictionary)), 3 - flags);
     }
 }
 

@@ -205,8 +205,8 @@ CASE(large_families, a_filter_keeps_every_row) {
 static ixv_table *table_of_lines(int64_t rows) {
     ixv_array *bytes = line(rows, 0, 1), *validity = copy(broadcast(U8(0xfe), SHAPE(rows / 8 + 1)));
     ixv_table *whole, *holed;
-    OK(ixv_table_wrap("C", rows, 0, NULL, bytes, NULL, &whole));
-    OK(ixv_table_wrap("C", rows, 0, validity, bytes, NULL, &holed));
+    OK(ixv_table_wrap("C", 0, rows, NULL, bytes, NULL, &whole));
+    OK(ixv_table_wrap("C", 0, rows, validity, bytes, NULL, &holed));
     return table_of(rows, 2, (ixv_table *[]){keep(whole), keep(holed)});
 }
 

@@ -136,7 +136,7 @@ static void select_rows(ixv_queue *on) {
     MAKE(buffers[1], ixv_wrap, IXV_CPU, 0, offsets, IXV_I32, SHAPE(4), NULL, 0);
     MAKE(buffers[2], ixv_wrap_owned, IXV_CPU, 0, letters, IXV_U8, SHAPE(3), NULL, 0, count_release, NULL);
     ixv_table *columns[2], *table, *imported, *twice, *filtered, *taken, *row, *flags;
-    MAKE(columns[0], ixv_table_wrap, "u", 3, 0, buffers[0], buffers[1], buffers[2]);
+    MAKE(columns[0], ixv_table_wrap, "u", 0, 3, buffers[0], buffers[1], buffers[2]);
     MAKE(columns[1], ixv_table_fill, on, "b", NULL, 0, 3);
     MAKE(table, ixv_table_from_columns, 3, 2, ((const char *[]){"text", "flag"}), columns);
     ForeignSchema schema;

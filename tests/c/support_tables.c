@@ -73,7 +73,7 @@ ixv_table *random_column(const char *format, int64_t width, int64_t rows, int nu
     } else {
         values = *format == 'n' ? NULL : random_bytes(*format == 'b' ? (all + 7) / 8 : all * width);
     }
-    RETURN_TABLE(ixv_table_wrap, format, rows, offset, validity, values, bytes);
+    RETURN_TABLE(ixv_table_wrap, format, offset, rows, validity, values, bytes);
 }
 
 static int64_t width_of(const char *format) {
@@ -135,7 +135,7 @@ static char *write_row(char *text, ixv_table *table, int64_t row) {
     if (!is_struct)
         return write_value(text, table, ixv_table_offset(table) + row);
     text = stpcpy(text, "{");
-    for (int32_t k = 0; k < ixv_table_columns(table); k++) {
+    for (int32_t k = 0; k < ixv_table_column_count(table); k++) {
         ixv_table *column;
         text = write_part(stpcpy(text, k ? "," : ""), ixv_table_column(table, k, &column), &column, row);
     }
@@ -150,10 +150,10 @@ const char *row_text(ixv_table *table, int64_t row) {
 
 static void check_null_counts(ixv_table *table) {
     int64_t nulls = 0;
-    for (int64_t row = 0; row < ixv_table_rows(table); row++)
+    for (int64_t row = 0; row < ixv_table_row_count(table); row++)
         nulls += is_null(table, row);
     CHECK_INT(ixv_table_null_count(table), nulls);
-    for (int32_t k = 0; k < ixv_table_columns(table); k++)
+    for (int32_t k = 0; k < ixv_table_column_count(table); k++)
         check_null_counts(column_of(table, k));
 }
 
@@ -161,7 +161,7 @@ void check_rows_of(ixv_table *actual, ixv_table *source, int64_t count, const in
     static char expected[1 << 20];
     actual = brought_back(actual);
     source = brought_back(source);
-    CHECK_INT(ixv_table_rows(actual), count);
+    CHECK_INT(ixv_table_row_count(actual), count);
     for (int64_t k = 0; k < count; k++) {
         write_row(expected, source, rows[k]);
         CHECK_TEXT(row_text(actual, k), expected);

@@ -21,7 +21,7 @@ static ixv_table *random_table(int64_t rows) {
 }
 
 static void check_filter(ixv_table *table, int percent) {
-    int64_t rows = ixv_table_rows(table), *kept = host_memory((size_t)rows * sizeof *kept), count = 0;
+    int64_t rows = ixv_table_row_count(table), *kept = host_memory((size_t)rows * sizeof *kept), count = 0;
     uint8_t *truths = host_memory((size_t)rows);
     for (int64_t k = 0; k < rows; k++) {
         truths[k] = random_below(100) < percent;
@@ -32,7 +32,7 @@ static void check_filter(ixv_table *table, int percent) {
 }
 
 static void check_take(ixv_table *table, int64_t count) {
-    int64_t *rows = host_memory((size_t)count * sizeof *rows), size = ixv_table_rows(table);
+    int64_t *rows = host_memory((size_t)count * sizeof *rows), size = ixv_table_row_count(table);
     for (int64_t k = 0; k < count; k++)
         rows[k] = size && (count % 2 || random_below(9)) ? random_below(size) : -1;
     check_rows_of(taken(table, upload(IXV_I64, 1, &count, rows), IXV_SKIP), table, count, rows);
@@ -76,8 +76,8 @@ CASE(tables, one_on_the_host_serves_any_queue_and_one_on_a_gpu_only_its_own) {
 }
 
 CASE(tables, no_columns_and_nested_structs) {
-    CHECK_INT(ixv_table_rows(filtered(table_of(3, 0, NULL), BOOLS(1, 0, 1))), 2);
-    CHECK_INT(ixv_table_rows(taken(table_of(3, 0, NULL), I64(0, 0, 2, 1), 0)), 4);
+    CHECK_INT(ixv_table_row_count(filtered(table_of(3, 0, NULL), BOOLS(1, 0, 1))), 2);
+    CHECK_INT(ixv_table_row_count(taken(table_of(3, 0, NULL), I64(0, 0, 2, 1), 0)), 4);
     ixv_table *outer = table_of(50, 2, (ixv_table *[]){random_table(50), random_column("u", 4, 50, 3)});
     check_filter(outer, 50);
     check_take(outer, 51);
@@ -89,7 +89,7 @@ static ixv_table *numbers_with_nulls(int64_t offset, int64_t rows, bool (*is_nul
     for (int64_t k = 0; k < offset + rows; k++)
         valid[k / 8] |= !is_null(k) << k % 8;
     ixv_table *column;
-    OK(ixv_table_wrap("l", rows, offset, upload(IXV_U8, SHAPE(16), valid),
+    OK(ixv_table_wrap("l", offset, rows, upload(IXV_U8, SHAPE(16), valid),
                       counting(IXV_I64, 0, SHAPE(offset + rows)), NULL, &column));
     return keep(column);
 }
@@ -110,14 +110,14 @@ CASE(tables, nulls_keep_their_rows_in_a_slice_and_are_counted) {
     ixv_array *even =
         binary(IXV_EQUAL, binary(IXV_AND, range(0, 70), scalar(IXV_I64, 1)), scalar(IXV_I64, 0));
     result = filtered(numbers_with_nulls(0, 70, is_tenth), even);
-    CHECK(ixv_table_rows(result) == 35 && ixv_table_null_count(result) == 7);
+    CHECK(ixv_table_row_count(result) == 35 && ixv_table_null_count(result) == 7);
 }
 
 CASE(tables, a_null_drops_its_row_in_a_mask_and_gives_a_null_row_in_an_index) {
     ixv_table *table = random_table(4), *mask, *index;
-    OK(ixv_table_wrap("b", 4, 0, U8(0xd), U8(0xb), NULL, &mask));
+    OK(ixv_table_wrap("b", 0, 4, U8(0xd), U8(0xb), NULL, &mask));
     check_rows_of(filtered(table, values_of(keep(mask))), table, 2, (int64_t[]){0, 3});
-    OK(ixv_table_wrap("i", 4, 1, U8(0x1a), I32(0, 3, 99, 0, 2), NULL, &index));
+    OK(ixv_table_wrap("i", 1, 4, U8(0x1a), I32(0, 3, 99, 0, 2), NULL, &index));
     check_rows_of(taken(table, values_of(keep(index)), 0), table, 4, (int64_t[]){3, -1, 0, 2});
     ixv_array *large = binary(IXV_GREATER, values_of(index), scalar(IXV_I32, 1));
     check_rows_of(filtered(table, large), table, 2, (int64_t[]){0, 3});
@@ -171,7 +171,7 @@ CASE(tables, a_column_from_a_scalar) {
     for (int row = 0; row < ROWS; row++)
         CHECK_TEXT(row_text(table, row), "{0201,6162,,true,null,null,null}");
     CHECK(ixv_table_null_count(columns[2]) == 0 && ixv_table_null_count(columns[5]) == ROWS);
-    CHECK_INT(ixv_table_rows(brought_back(filled("u", "ab", 2, 0))), 0);
+    CHECK_INT(ixv_table_row_count(brought_back(filled("u", "ab", 2, 0))), 0);
     FAILS(ixv_table_fill(queue, "w:60000", host_memory(60000), 60000, INT64_C(1) << 40, &out),
           IXV_ERROR_MEMORY, "cannot allocate");
     FAILS(ixv_table_fill(queue, "u", "ab", 2, INT64_C(1) << 40, &out), IXV_ERROR_OVERFLOW, "32-bit offsets");
@@ -207,7 +207,7 @@ CASE(tables, one_row_reaches_the_host_however_wide_or_long) {
 
 CPU_CASE(tables, bools_on_the_host_are_packed) {
     ixv_table *column;
-    OK(ixv_table_wrap("b", 3, 1, BOOLS(0, 1, 1, 0), BOOLS(1, 0, 1, 1), NULL, &column));
+    OK(ixv_table_wrap("b", 1, 3, BOOLS(0, 1, 1, 0), BOOLS(1, 0, 1, 1), NULL, &column));
     CHECK_TEXT(row_text(keep(column), 0), "false");
     CHECK_TEXT(row_text(column, 1), "true");
     CHECK_TEXT(row_text(column, 2), "null");
@@ -238,13 +238,13 @@ CPU_CASE(tables, wrong_arguments_are_named) {
     FAILS(ixv_assign(queue, values_of(column_of(table, 0)), F64(1), 0), IXV_ERROR_ARGUMENT, "read-only");
     FAILS(ixv_table_from_columns(4, 1, (const char *[]){"x"}, &table, &out), IXV_ERROR_SHAPE,
           "column \"x\" has 3 rows");
-    FAILS(ixv_table_wrap("l", 2, 0, NULL, I32(1, 2), NULL, &out), IXV_ERROR_SHAPE, "`values` has 8 bytes");
-    FAILS(ixv_table_wrap("i", 2, 7, U8(0), zeros(IXV_I32, SHAPE(9)), NULL, &out), IXV_ERROR_SHAPE,
+    FAILS(ixv_table_wrap("l", 0, 2, NULL, I32(1, 2), NULL, &out), IXV_ERROR_SHAPE, "`values` has 8 bytes");
+    FAILS(ixv_table_wrap("i", 7, 2, U8(0), zeros(IXV_I32, SHAPE(9)), NULL, &out), IXV_ERROR_SHAPE,
           "`validity` has 1 bytes");
-    FAILS(ixv_table_wrap("u", 2, 0, NULL, I32(0, 2, 1), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 2 is 1");
-    FAILS(ixv_table_wrap("u", 1, 0, NULL, I32(0, 3), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 1 is 3");
-    FAILS(ixv_table_wrap("u", 1, 0, NULL, I32(0, 0), NULL, &out), IXV_ERROR_ARGUMENT, "`bytes` is NULL");
-    FAILS(ixv_table_wrap("b", 2, 0, NULL, BOOLS(1), NULL, &out), IXV_ERROR_SHAPE, "`values` has 1 bools");
+    FAILS(ixv_table_wrap("u", 0, 2, NULL, I32(0, 2, 1), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 2 is 1");
+    FAILS(ixv_table_wrap("u", 0, 1, NULL, I32(0, 3), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 1 is 3");
+    FAILS(ixv_table_wrap("u", 0, 1, NULL, I32(0, 0), NULL, &out), IXV_ERROR_ARGUMENT, "`bytes` is NULL");
+    FAILS(ixv_table_wrap("b", 0, 2, NULL, BOOLS(1), NULL, &out), IXV_ERROR_SHAPE, "`values` has 1 bools");
     const char *unknown[] = {"", "x", "w:", "w:-1", "w:99999999999", "d:1", "d:1,2,3", "tss", "ii"};
     for (int k = 0; k < COUNT_OF(unknown); k++)
         FAILS(ixv_table_wrap(unknown[k], 0, 0, NULL, NULL, NULL, &out), IXV_ERROR_TYPE, "the type unknown");

@@ -14,6 +14,6 @@ $(BUILD)/tests/compilers/skeletons: $(LIB_OBJECTS) \
 test-compilers: $(COMPILER_TESTS) ## compile each skeleton with NVRTC 12 and 13 (FULL=1, NVRTC_VERSIONS=12.0)
 
 $(COMPILER_TESTS): test-nvrtc-%: $(BUILD)/tests/compilers/skeletons $(NEED_PYTHON)
-	@library=$$(sh tests/compilers/need.sh $(TOOLS) $(PYTHON) $*) && \
-	    env IXVIEW_NVRTC="$$library" IXVIEW_TEST_NVRTC=$* IXVIEW_TEST_FULL=$(FULL) \
+	@$(NEED) nvrtc-$*
+	@env IXVIEW_NVRTC="$$(readlink $(TOOLS)/nvrtc-$*/libnvrtc.so)" IXVIEW_TEST_NVRTC=$* IXVIEW_TEST_FULL=$(FULL) \
 	    $< --jobs 1 $(if $(FULL),,--filter 'compilers/*')

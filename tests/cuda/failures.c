@@ -142,7 +142,7 @@ GPU_CASE(failures, host_memory_declared_as_the_devices_is_refused_before_a_kerne
     ixv_table *table, *row;
     OK(ixv_wrap(IXV_CUDA, 0, host, IXV_U8, SHAPE(2), NULL, 0, &wrong));
     OK(ixv_wrap(IXV_CUDA, 0, host, IXV_BOOL, SHAPE(2), NULL, 0, &mask));
-    OK(ixv_table_wrap("C", 2, 0, NULL, keep(wrong), NULL, &table));
+    OK(ixv_table_wrap("C", 0, 2, NULL, keep(wrong), NULL, &table));
     ixv_functor *reads =
         bind_arrays(functor("void f(uint8_t *x, ixv_u8_1d a) { *x = ixv_get(a, 0); }"), ARRAYS(wrong));
     ixv_error *errors[] = {

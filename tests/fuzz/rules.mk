@@ -21,10 +21,7 @@ $(BUILD)/fuzz-cache: $(filter %/cache.o %/input.o,$(FUZZ_OBJECTS))
 $(BUILD)/fuzz-calls $(BUILD)/fuzz-cache: $(LIB_OBJECTS)
 	@$(CC) $(EXTRA_FLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ -o $@ $(SYSTEM_LIBRARIES)
 
-.PHONY: need-libfuzzer fuzzers fuzz
-need-libfuzzer:
-	@sh tests/fuzz/need.sh $(TOOLS)
-
+.PHONY: fuzzers fuzz
 fuzzers: need-libfuzzer
 	@$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS=-O1 VECTORISE= EXTRA_FLAGS='$(FUZZ_FLAGS)' $(FUZZERS)
 

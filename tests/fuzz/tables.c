@@ -26,9 +26,9 @@ static bool is_valid(const ixv_table *table, int64_t row) {
 
 /* Adds a result to the pool, once a plain loop has agreed with its count of nulls. */
 static void add_table(ixv_error *error, ixv_table *table) {
-    if (!error && ixv_table_null_count(table) >= 0 && ixv_table_rows(table) <= LIGHT) {
+    if (!error && ixv_table_null_count(table) >= 0 && ixv_table_row_count(table) <= LIGHT) {
         int64_t nulls = 0;
-        for (int64_t row = 0; row < ixv_table_rows(table); row++)
+        for (int64_t row = 0; row < ixv_table_row_count(table); row++)
             nulls += !is_valid(table, row);
         REQUIRE(ixv_table_null_count(table) == nulls);
     }
@@ -54,7 +54,7 @@ static void wrap_arrays(void) {
     ixv_array *validity = draw_one_in(2) ? draw_buffer() : NULL,
               *values = draw_one_in(8) ? NULL : draw_buffer(), *bytes = draw_one_in(4) ? draw_buffer() : NULL;
     int64_t rows = draw_one_in(2) ? element_count(values) : draw_number(9);
-    MAKE_TABLE(ixv_table_wrap, draw_format(format), rows, draw_one_in(2) ? draw_number(9) : 0, validity,
+    MAKE_TABLE(ixv_table_wrap, draw_format(format), draw_one_in(2) ? draw_number(9) : 0, rows, validity,
                values, bytes);
     ixv_release(validity);
     ixv_release(values);
@@ -78,7 +78,7 @@ static void wrap_texts(void) {
     ixv_array *bytes = lend_vector(IXV_U8, ends[skipped + rows]);
     draw_bytes(ixv_array_data(validity), 2);
     draw_bytes(ixv_array_data(bytes), element_count(bytes) > 0);
-    MAKE_TABLE(ixv_table_wrap, "u", rows, skipped, draw_one_in(2) ? validity : NULL, offsets, bytes);
+    MAKE_TABLE(ixv_table_wrap, "u", skipped, rows, draw_one_in(2) ? validity : NULL, offsets, bytes);
     ixv_release(offsets);
     ixv_release(validity);
     ixv_release(bytes);
@@ -106,7 +106,7 @@ static int32_t draw_tables(ixv_table *tables[MOST_PARTS]) {
 static void join_columns(void) {
     ixv_table *columns[MOST_PARTS];
     int32_t count = draw_tables(columns);
-    int64_t rows = count > 0 && !draw_one_in(16) ? ixv_table_rows(columns[0]) : draw_number(9);
+    int64_t rows = count > 0 && !draw_one_in(16) ? ixv_table_row_count(columns[0]) : draw_number(9);
     MAKE_TABLE(ixv_table_from_columns, rows, count, (const char *[MOST_PARTS]){"a", "b", "", "a"}, columns);
 }
 
@@ -138,7 +138,8 @@ static void read_row(void) {
 
 static void filter(void) {
     ixv_table *table = draw_light(TABLES);
-    MAKE_TABLE(ixv_table_filter, queue, table, draw_fitting(IXV_BOOL, ixv_table_rows(table)), draw_flags(0));
+    MAKE_TABLE(ixv_table_filter, queue, table, draw_fitting(IXV_BOOL, ixv_table_row_count(table)),
+               draw_flags(0));
 }
 
 static void take(void) {
@@ -212,7 +213,7 @@ static void release_nothing(ForeignSchema *schema) {
 /* Only Arrow's structures can describe a dictionary. Its producer promises that the positions lie in it. */
 static ixv_table *encode_by(ixv_table *table) {
     ixv_table *made;
-    int64_t size = ixv_table_rows(table), rows = size ? draw_below(9) : 0;
+    int64_t size = ixv_table_row_count(table), rows = size ? draw_below(9) : 0;
     Encoded *encoded = lend(sizeof *encoded);
     ForeignSchema words;
     if (!succeeds(ixv_table_to_arrow(queue, table, 0, &words, &encoded->words))) {

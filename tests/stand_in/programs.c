@@ -194,8 +194,8 @@ static ixv_table *host_table(void) {
     ixv_array *buffers[] = {on_host(IXV_U8, 1, validity), on_host(IXV_I32, ROWS + 1, offsets),
                             on_host(IXV_U8, 3, letters), on_host(IXV_I64, ROWS, numbers)};
     ixv_table *columns[2], *table;
-    MAKE(columns[0], ixv_table_wrap, "u", ROWS, 0, buffers[0], buffers[1], buffers[2]);
-    MAKE(columns[1], ixv_table_wrap, "l", ROWS, 0, NULL, buffers[3], NULL);
+    MAKE(columns[0], ixv_table_wrap, "u", 0, ROWS, buffers[0], buffers[1], buffers[2]);
+    MAKE(columns[1], ixv_table_wrap, "l", 0, ROWS, NULL, buffers[3], NULL);
     MAKE(table, ixv_table_from_columns, ROWS, 2, ((const char *[]){"text", "number"}), columns);
     return table;
 }
@@ -215,7 +215,7 @@ static void filter_a_table(void) {
     ixv_table *table = host_table(), *out;
     ixv_array *mask = empty(IXV_BOOL, ROWS);
     MAKE(out, ixv_table_filter, queue, table, mask, 0);
-    CHECK(ixv_table_rows(out) == FAKE_ROWS);
+    CHECK(ixv_table_row_count(out) == FAKE_ROWS);
 }
 
 static void take_from_a_table(void) {

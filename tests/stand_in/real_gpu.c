@@ -102,8 +102,8 @@ static void make_operands(void) {
     static int32_t *zeros;
     CHECK((zeros = calloc(LENGTH, sizeof *zeros)));
     MAKE(host_zeros, ixv_wrap, IXV_CPU, 0, zeros, IXV_I32, SHAPE(LENGTH), NULL, 0);
-    MAKE(column, ixv_table_wrap, "i", LENGTH, 0, NULL, falling, NULL);
-    MAKE(host_column, ixv_table_wrap, "i", LENGTH, 0, NULL, host_zeros, NULL);
+    MAKE(column, ixv_table_wrap, "i", 0, LENGTH, NULL, falling, NULL);
+    MAKE(host_column, ixv_table_wrap, "i", 0, LENGTH, NULL, host_zeros, NULL);
     MAKE(less, ixv_functor_create, "bool f(int a, int b) { return a < b; }", "f", NULL, 0, 0);
 }
 

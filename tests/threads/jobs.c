@@ -32,7 +32,7 @@ Inputs make_inputs(int32_t device, int64_t length) {
     made.index = upload(queue, made.positions, length);
     made.values = upload(queue, made.numbers, length);
     OK(ixv_prepare(queue, made.index, length, 0, &made.prepared));
-    OK(ixv_table_wrap("l", length, 0, NULL, made.values, NULL, &made.column));
+    OK(ixv_table_wrap("l", 0, length, NULL, made.values, NULL, &made.column));
     const int64_t state[STATE_WORDS] = {0};
     OK(ixv_functor_create(SHIFT, "f", state, sizeof state, IXV_STATE_BY_VALUE, &made.shifts[0]));
     OK(ixv_functor_create(SHIFT, "f", state, sizeof state, IXV_STATE_BY_REFERENCE, &made.shifts[1]));

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs one thing that the tests need, unless it is there, and says what it installs.
-# Usage: need.sh TOOLS_FOLDER criterion|libffi|pkg-config|clang|rust|python|julia|cuda|dlpack
+# Usage: need.sh TOOLS_FOLDER NAME, where the names are the cases below. PYTHON and MPICC name the user's own.
 set -eu
 mkdir -p "$1"
 tools=$(cd "$1" && pwd)
@@ -37,9 +37,19 @@ criterion) has_header criterion/criterion.h || apt libcriterion-dev ;;
 libffi) has_header ffi.h || apt libffi-dev ;;
 pkg-config) has pkg-config || apt pkg-config ;;
 clang) has clang-format && has clang-tidy || apt clang-format clang-tidy ;;
+libfuzzer)
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -x c -fsanitize=fuzzer,address,undefined - -o /dev/null 2>/dev/null || apt clang libclang-rt-dev llvm
+    ;;
+mpi) has "$MPICC" || apt --no-install-recommends libopenmpi-dev openmpi-bin ;;
 rust) has cargo || [ -x "$tools/rust/bin/cargo" ] || from_conda "$tools/rust" rust ;;
 julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia" julia=1.10 ;;
 dlpack) [ -e "$tools/dlpack/include/dlpack/dlpack.h" ] || from_conda "$tools/dlpack" dlpack=1.3 ;;
+torch)
+    # The build on OpenBLAS is the smallest.
+    "$PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || [ -x "$tools/torch/bin/torchrun" ] ||
+        from_conda "$tools/torch" python=3.12 'pytorch=2.*=cpu_generic*' numpy pytest
+    ;;
 python)
     wanted=$(dirname "$0")/requirements.txt
     cmp -s "$wanted" "$tools/python/requirements.txt" && exit
@@ -53,7 +63,15 @@ python)
 cuda)
     [ -e "$tools/cuda/nvidia/cu13/include/nvrtc.h" ] && exit
     echo "Installing into $tools/cuda with pip: NVRTC and the CUDA headers"
-    "$tools/python/bin/python" -m pip install -q --target "$tools/cuda" 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
+    "$PYTHON" -m pip install -q --target "$tools/cuda" 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
+    ;;
+nvrtc-12.* | nvrtc-13.*)
+    [ -e "$tools/$2/libnvrtc.so" ] && exit
+    version=${2#nvrtc-}
+    case $version in 12.*) wheel=nvidia-cuda-nvrtc-cu12 ;; *) wheel=nvidia-cuda-nvrtc ;; esac
+    echo "Installing into $tools/$2 with pip: $wheel $version"
+    "$PYTHON" -m pip install -q --upgrade --target "$tools/$2" "$wheel==$version.*"
+    ln -s "$tools/$2"/nvidia/*/lib/libnvrtc.so."${version%.*}" "$tools/$2/libnvrtc.so"
     ;;
 *) echo "need.sh: nothing is known as $2" >&2; exit 2 ;;
 esac

@@ -35,7 +35,7 @@ buffer(::Nothing) = nothing
 function wrapped_column(format::String, rows::Int, vectors::Vector{Any})::Held
     buffers, out = Any[buffer(vector) for vector in vectors], Ref(C_NULL)
     validity, values, bytes = (something(node, C_NULL) for node in buffers)
-    check(Raw.ixv_table_wrap(format, rows, 0, validity, values, bytes, out))
+    check(Raw.ixv_table_wrap(format, 0, rows, validity, values, bytes, out))
     shared(node) = node !== nothing && node.type !== Bool # those are copied, as bits
     return adopt_table(out, Node[node for node in buffers if shared(node)])
 end

@@ -54,12 +54,14 @@ ready. `allocates` says that it makes a `DeviceArray`.
     foreign === nothing && return submit(call, task_queue(target, nothing, label), calls_back)
     # The library refuses an array of another device, and says so better than a wrong stream would.
     on_target = device(a.foreign === nothing ? b : a) == target
-    queue = task_queue(target, on_target ? task_stream(foreign) : nothing, label)
     # All work on a DeviceArray is in the default stream's order, also what runs on another.
     ordered = allocates || a.resident || b.resident
-    ordered && check(Raw.ixv_queue_follow(queue, C_NULL))
-    submit(call, queue, calls_back)
-    ordered && check(Raw.ixv_queue_precede(queue, C_NULL))
+    delaying_exit() do
+        queue = task_queue(target, on_target ? task_stream(foreign) : nothing, label)
+        ordered && check(Raw.ixv_queue_follow(queue, C_NULL))
+        submit(call, queue, calls_back)
+        ordered && check(Raw.ixv_queue_precede(queue, C_NULL))
+    end
     return nothing
 end
 

@@ -64,23 +64,6 @@ function close_queue(queue::Queue)::Nothing
     return nothing
 end
 
-const EXITING = Threads.Atomic{Bool}(false)
-
-"""
-At exit even reachable objects are finalized: streams that a release would use, and arrays that
-another thread or finalizer still needs. So the queues are waited for, and nothing more is released.
-"""
-function abandon_queues()::Nothing
-    EXITING[] = true
-    abandoned = Base.@lock OPEN_QUEUES_LOCK begin
-        entries = collect(OPEN_QUEUES)
-        empty!(OPEN_QUEUES)
-        entries
-    end
-    GC.@preserve abandoned foreach(entry -> report_unread(Raw.ixv_sync(entry.first)), abandoned)
-    return nothing
-end
-
 "The library would print this too, but with its own numbering of axes."
 function report_unread(error::Ptr{Cvoid})::Nothing
     error == C_NULL && return nothing

@@ -235,8 +235,8 @@ const NAMES = [
     :ixv_table_wrap,
     :ixv_table_from_columns,
     :ixv_table_concatenate,
-    :ixv_table_rows,
-    :ixv_table_columns,
+    :ixv_table_row_count,
+    :ixv_table_column_count,
     :ixv_table_name,
     :ixv_table_format,
     :ixv_table_dtype,
@@ -462,15 +462,15 @@ ixv_table_to_arrow(queue, table, flags, schema, array) =
     @ccall $(POINTERS[99])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_to_arrow_stream(table, stream) =
     @ccall $(POINTERS[100])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
-ixv_table_wrap(format, rows, offset, validity, values, bytes, out) =
-    @ccall $(POINTERS[101])(format::Cstring, rows::Int64, offset::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_wrap(format, offset, rows, validity, values, bytes, out) =
+    @ccall $(POINTERS[101])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
     @ccall $(POINTERS[102])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[103])(count::Int64, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_table_rows(table) =
+    @ccall $(POINTERS[103])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_row_count(table) =
     @ccall $(POINTERS[104])(table::Ptr{Cvoid})::Int64
-ixv_table_columns(table) =
+ixv_table_column_count(table) =
     @ccall $(POINTERS[105])(table::Ptr{Cvoid})::Int32
 ixv_table_name(table) =
     @ccall $(POINTERS[106])(table::Ptr{Cvoid})::Cstring

@@ -31,8 +31,8 @@ function new_table(call::C, target::Device, parts::Node)::Held where {C}
 end
 
 device(held::Held)::Device = device(held.parts)
-row_count(held::Held)::Int = Raw.ixv_table_rows(held)
-column_count(held::Held)::Int = Raw.ixv_table_columns(held)
+row_count(held::Held)::Int = Raw.ixv_table_row_count(held)
+column_count(held::Held)::Int = Raw.ixv_table_column_count(held)
 name_of(held::Held)::String = GC.@preserve held unsafe_string(Raw.ixv_table_name(held))
 format_of(held::Held)::String = GC.@preserve held unsafe_string(Raw.ixv_table_format(held))
 is_struct(held::Held)::Bool = format_of(held) == "+s"

@@ -133,7 +133,7 @@ impl<'a> Table<'a> {
         let [validity, values, bytes] = buffers.map(|buffer| buffer.map_or(ptr::null_mut(), Handle::as_raw));
         // SAFETY: the caller's promise. The library tests each buffer's size and alignment.
         unsafe {
-            Self::new(|out| sys::ixv_table_wrap(format.as_ptr(), rows, offset, validity, values, bytes, out))
+            Self::new(|out| sys::ixv_table_wrap(format.as_ptr(), offset, rows, validity, values, bytes, out))
         }
     }
 

@@ -264,11 +264,11 @@ extern "C" {
     pub fn ixv_table_from_arrow(queue: *mut ixv_queue, schema: *const c_void, array: *mut c_void, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_to_arrow(queue: *mut ixv_queue, table: *mut ixv_table, flags: u32, schema: *mut c_void, array: *mut c_void) -> *mut ixv_error;
     pub fn ixv_table_to_arrow_stream(table: *mut ixv_table, stream: *mut c_void) -> *mut ixv_error;
-    pub fn ixv_table_wrap(format: *const c_char, rows: i64, offset: i64, validity: *mut ixv_array, values: *mut ixv_array, bytes: *mut ixv_array, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_wrap(format: *const c_char, offset: i64, rows: i64, validity: *mut ixv_array, values: *mut ixv_array, bytes: *mut ixv_array, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_from_columns(rows: i64, count: i32, names: *const *const c_char, columns: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
-    pub fn ixv_table_concatenate(count: i64, tables: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
-    pub fn ixv_table_rows(table: *const ixv_table) -> i64;
-    pub fn ixv_table_columns(table: *const ixv_table) -> i32;
+    pub fn ixv_table_concatenate(count: i32, tables: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_row_count(table: *const ixv_table) -> i64;
+    pub fn ixv_table_column_count(table: *const ixv_table) -> i32;
     pub fn ixv_table_name(table: *const ixv_table) -> *const c_char;
     pub fn ixv_table_format(table: *const ixv_table) -> *const c_char;
     pub fn ixv_table_dtype(table: *const ixv_table) -> i32;

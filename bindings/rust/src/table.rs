@@ -79,12 +79,12 @@ impl<'a> Table<'a> {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.ask(sys::ixv_table_rows) as usize
+        self.ask(sys::ixv_table_row_count) as usize
     }
 
     /// The number of a struct's columns, or 0 for another type.
     pub fn column_count(&self) -> usize {
-        self.ask(sys::ixv_table_columns) as usize
+        self.ask(sys::ixv_table_column_count) as usize
     }
 
     /// The field's name, which may be empty.

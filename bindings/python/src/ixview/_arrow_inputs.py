@@ -72,7 +72,11 @@ def _read_chunks(stream: _arrow.Stream) -> list[Node]:
             if not array.release:
                 break
             chunks.append(_take_over(schema, array))
-        return [c for c in chunks if lib.ixv_table_rows(c)] or chunks[:1] or [_take_over(schema, _empty_array(schema))]
+        return (
+            [c for c in chunks if lib.ixv_table_row_count(c)]
+            or chunks[:1]
+            or [_take_over(schema, _empty_array(schema))]
+        )
     finally:
         _arrow.release(array)
         _arrow.release(schema)

@@ -30,7 +30,7 @@ def _from_array(values: Node) -> Node:
     _loans.collect(_loans.PER_EXPORT)
     # A consumer may be the last to release it, and so that must call no Python.
     memory = _exports.on_loan(values) if values.is_memory and values.owner is not None else values
-    check(lib.ixv_table_wrap(form, memory.shape[0], 0, None, memory, None, column))
+    check(lib.ixv_table_wrap(form, 0, memory.shape[0], None, memory, None, column))
     return column
 
 
@@ -40,7 +40,7 @@ def _from_columns(columns: Mapping[Any, object], device: object) -> Node:
             raise ArgumentError(f"a column's name must be a str with no NUL character, not {name!r}")
     parts = [table(column, device=device)._table for column in columns.values()]
     names = (c_char_p * len(parts))(*[name.encode() for name in columns])
-    rows, struct = lib.ixv_table_rows(parts[0]) if parts else 0, joining(parts)
+    rows, struct = lib.ixv_table_row_count(parts[0]) if parts else 0, joining(parts)
     check(lib.ixv_table_from_columns(rows, len(parts), names, c_handles(parts), struct))
     return struct
 

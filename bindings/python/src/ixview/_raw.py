@@ -743,8 +743,8 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_table_wrap.restype = c_void_p
     library.ixv_table_wrap.argtypes = [
         c_char_p,  # format
-        c_int64,  # rows
         c_int64,  # offset
+        c_int64,  # rows
         c_void_p,  # validity
         c_void_p,  # values
         c_void_p,  # bytes
@@ -760,16 +760,16 @@ def declare(library: CDLL) -> CDLL:
     ]
     library.ixv_table_concatenate.restype = c_void_p
     library.ixv_table_concatenate.argtypes = [
-        c_int64,  # count
+        c_int32,  # count
         POINTER(c_void_p),  # tables
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_rows.restype = c_int64
-    library.ixv_table_rows.argtypes = [
+    library.ixv_table_row_count.restype = c_int64
+    library.ixv_table_row_count.argtypes = [
         c_void_p,  # table
     ]
-    library.ixv_table_columns.restype = c_int32
-    library.ixv_table_columns.argtypes = [
+    library.ixv_table_column_count.restype = c_int32
+    library.ixv_table_column_count.argtypes = [
         c_void_p,  # table
     ]
     library.ixv_table_name.restype = c_char_p

@@ -21,7 +21,7 @@ def format_of(table: Node) -> str:
 
 
 def columns_of(table: Node) -> list[Node]:
-    return [derive("ixv_table_column", table, k) for k in range(lib.ixv_table_columns(table))]
+    return [derive("ixv_table_column", table, k) for k in range(lib.ixv_table_column_count(table))]
 
 
 def _read(table: Node, buffer: int, start: int, size: int) -> bytes:
@@ -58,6 +58,6 @@ def value_at(table: Node, row: int) -> Any:
     if not lib.ixv_table_has_dictionary(table):
         return value
     dictionary = derive("ixv_table_dictionary", table)
-    if not 0 <= value < (size := lib.ixv_table_rows(dictionary)):
+    if not 0 <= value < (size := lib.ixv_table_row_count(dictionary)):
         raise ArgumentError(f"column {name_of(table)!r} has the index {value}, but its dictionary has {size} values")
     return value_at(dictionary, value)

@@ -32,7 +32,7 @@ class Table(HasTable):
         raise TypeError("an ixview.Table refers to memory, and cannot be pickled. Give it to an Arrow library first.")
 
     def __len__(self) -> int:
-        return int(lib.ixv_table_rows(self._table))
+        return int(lib.ixv_table_row_count(self._table))
 
     @property
     def name(self) -> str:
@@ -79,7 +79,7 @@ class Table(HasTable):
             if names.count(key) != 1:
                 raise RangeError(f"{names.count(key) or 'no'} columns are named {key!r}, among {names}")
             key = names.index(key)
-        position = from_end(fit(key, 32, "column"), lib.ixv_table_columns(self._table))
+        position = from_end(fit(key, 32, "column"), lib.ixv_table_column_count(self._table))
         return from_handle(derive("ixv_table_column", self._table, position))
 
     def __getitem__(self, name: str) -> Table:
