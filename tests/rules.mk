@@ -103,13 +103,14 @@ test-installs: all need-pkg-config $(NEED_PYTHON) $(NEED_JULIA) $(NEED_CARGO)
 	@env JULIA=$(JULIA) sh bindings/julia/test/install.sh $(SHARED_LIBRARY)
 	@env $(TEST_ENV) CARGO=$(CARGO) sh bindings/rust/tests/install.sh $(BUILD)
 
-# The tests left out end the context on purpose, stall a stream, take minutes under the tool, or use CUDA in a
-# forked child, which hangs under it. The slower tools take a small run of every skeleton.
+# The tests left out end the context on purpose, stall a stream, take minutes under the tool, use CUDA in a forked
+# child, which hangs under it, or unload a kernel during a capture, which it then invalidates. The slower tools
+# take a small run of every skeleton.
 sanitize = env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool $(1) --target-processes all --error-exitcode 1 \
     --report-api-errors no $< --jobs 12 --filter '$(2)'
 
 test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-sanitizer's memcheck
-	@$(call sanitize,memcheck,gpu_!(trap*|large*|streams*|unread/is_printed_at_exit))
+	@$(call sanitize,memcheck,gpu_!(trap*|large*|streams*|code_cache*|unread/is_printed_at_exit))
 
 test-racecheck test-initcheck test-synccheck: test-%: $(BUILD)/tests/criterion
 	@$(call sanitize,$*,gpu_skeleton*)

@@ -2,6 +2,7 @@
 
 enum {
     MIN_POOLED = 1 << 12, /* fewer updates of one element take no longer than a launch */
+    FEW_REPEATS = 32,
     MAX_BIN_BYTES =
         47 << 10, /* any kernel may have 48 KiB of shared memory, and this one has a little more than bins */
     MIN_FOR_EACH_BIN = 64, /* updates; with fewer, adding up the blocks' bins costs what they save */
@@ -41,6 +42,13 @@ static bool can_partition(const Plan *plan) {
            plan_target_span(plan).length <= (int64_t)REGIONS << 32;
 }
 
+/* A mesh in its natural order shows a few repeats in every warp, which take longer to pool than to apply. */
+static bool pools_pay(const Plan *plan) {
+    const Array *index = plan->prepared;
+    return !index || plan->keys != NO_ADDRESS || index->prepared.sorted ||
+           index->prepared.most_repeats > FEW_REPEATS;
+}
+
 static bool bins_pay(const Plan *plan) {
     return shape_count(&plan->loop) >= MIN_FOR_EACH_BIN * plan_target_span(plan).length;
 }
@@ -62,7 +70,7 @@ Sink sink_choose(const Plan *plan, Preference preference) {
         return SINK_FOLDED;
     if (can_bin(plan) && (preference ? preference == PREFER_BINNED : bins_pay(plan)))
         return SINK_BINNED;
-    return can_pool(plan) ? SINK_POOLED : SINK_DIRECT;
+    return can_pool(plan) && (preference || pools_pay(plan)) ? SINK_POOLED : SINK_DIRECT;
 }
 
 /* Sorting costs more than atomics save, so only groups that are there already are wanted. */

@@ -93,7 +93,8 @@ static Error *wrap_buffers(Table *table, int64_t offset, Array *const arrays[BUF
 Error *table_wrap(const char *format, int64_t rows, int64_t offset, Array *const arrays[BUFFERS],
                   Table **out) {
     Table *table;
-    TRY(table_new_typed(format, arrays[VALUES] ? arrays[VALUES]->device : HOST, rows, 0, &table));
+    const Array *placed = arrays[VALUES] ? arrays[VALUES] : arrays[VALIDITY];
+    TRY(table_new_typed(format, placed ? placed->device : HOST, rows, 0, &table));
     return table_finish(wrap_buffers(table, offset, arrays), table, out);
 }
 

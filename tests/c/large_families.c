@@ -127,7 +127,7 @@ CASE(large_families, an_ordered_scatter_of_rows) {
 
 /* ---- Prepared indices ---- */
 
-CASE(large_families, a_prepared_index_is_ordered_and_folded) {
+CASE(large_families, a_prepared_index_is_ordered_and_grouped) {
     int64_t count = length_in(3), extent = count / 3;
     ixv_array *thirds = prepare(with(IXV_FLOOR_DIVIDE, range(0, count), 3), extent, 0);
     CHECK(ixv_prepared_is_sorted(thirds) && !ixv_prepared_is_range(thirds));
@@ -135,8 +135,17 @@ CASE(large_families, a_prepared_index_is_ordered_and_folded) {
     ixv_array *last = line(extent, 0, 0), *sums = line(extent, 1, 0);
     OK(ixv_assign(queue, view(last, 0, thirds, 0), line(count, 0, 1), IXV_ORDERED));
     check_line(last, extent, 2, 3);
-    add_on_path("grouped", "path grouped, folded", view(sums, 0, thirds, 0), scalar(IXV_U8, 2));
+    add_on_path("grouped", "path grouped", view(sums, 0, thirds, 0), scalar(IXV_U8, 2));
     check_line(sums, extent, 7, 0);
+}
+
+CASE(large_families, rows_through_a_prepared_index_are_folded) {
+    enum { ROW = 64 };
+    int64_t count = length_in(3 * ROW), rows = count / ROW;
+    ixv_array *sums = reshape(line(count / 3, 1, 0), SHAPE(rows / 3, ROW));
+    ixv_array *index = prepare(steps(rows, 0, 1, rows / 3), rows / 3, 0);
+    add_on_path("grouped", "path grouped, folded", view(sums, 0, index, 0), scalar(IXV_U8, 2));
+    check_line(sums, count / 3, 7, 0);
 }
 
 CASE(large_families, preparing_finds_a_range) {

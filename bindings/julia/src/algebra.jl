@@ -5,7 +5,7 @@ function LinearAlgebra.dot(a::IxArray, b::IxArray)
     if length(x) != length(y)
         throw(DimensionMismatch("cannot multiply lengths $(length(x)) and $(length(y))"))
     end
-    return mapreduce(identity, +, lazy.(conj.(x) .* y))
+    return mapreduce(identity, +, eltype(x) <: Real ? lazy.(x .* y) : lazy.(conj.(x) .* y))
 end
 
 function LinearAlgebra.norm(A::IxArray, p::Real = 2)

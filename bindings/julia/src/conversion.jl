@@ -21,7 +21,7 @@ end
 
 "`convert(T, x)`: an element for which Base throws InexactError is a fault."
 function converted(@nospecialize(x::Operand), @nospecialize(T::Type))::Node
-    x isa Node || return scalar(convert(T, x))
+    x isa Node || return scalar(typeof(x) === T ? x : convert(T, x))
     S = x.type
     S === T && return x
     if S <: Complex && !(T <: Complex)

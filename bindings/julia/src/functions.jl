@@ -89,7 +89,13 @@ const ASSOCIATIVE = Any[+, *, min, max, &, |, xor]
 "Functions for which Base wraps integers to their common type, where the others convert them."
 const MODULAR = Any[+, -, *, &, |, xor]
 
-among(@nospecialize(f), functions::Vector{Any})::Bool = any(g -> g === f, functions)
+# A closure over `f` would have a type that is built at each call.
+function among(@nospecialize(f), functions::Vector{Any})::Bool
+    for g in functions
+        g === f && return true
+    end
+    return false
+end
 
 function are_operands(arguments::Vector{Any}, count::Int)::Bool
     return length(arguments) == count && all(x -> x isa Operand, arguments)
@@ -123,6 +129,10 @@ function operator_rule(@nospecialize(f), arguments::Vector{Any})
 end
 
 function arithmetic(@nospecialize(f), @nospecialize(a), @nospecialize(b))::Union{Node,Nothing}
+    if is_closed(f, a, b)
+        T = type_of(a)
+        return binary(BINARY[f], converted(a, T), converted(b, T))
+    end
     R = result_type(f, a, b)
     if f === (*) && has_strong_zero(a, b)
         flag, x = type_of(a) === Bool ? (a, converted(b, R)) : (b, converted(a, R))
@@ -133,6 +143,12 @@ function arithmetic(@nospecialize(f), @nospecialize(a), @nospecialize(b))::Union
     f === copysign && R <: Integer && return nothing
     W = working_type(f, R, type_of(a), type_of(b))
     return cast(binary(BINARY[f], operand(f, a, W), operand(f, b, W)), R)
+end
+
+"Whether `f(a, b)` is of the commonest kind, whose one type is far quicker to see than to ask for."
+function is_closed(@nospecialize(f), @nospecialize(a), @nospecialize(b))::Bool
+    T = type_of(a)
+    return (f === (+) || f === (-) || f === (*)) && T === type_of(b) && T !== Bool
 end
 
 "In Base `false * NaN` is zero, which makes a product with a mask safe."

@@ -212,9 +212,10 @@ function unary(op::Int32, a::Node)::Node
 end
 
 function binary(op::Int32, a::Node, b::Node)::Node
-    out, parts = Ref(C_NULL), [a, b]
-    check(Raw.ixv_binary(op, a, b, out), parts)
-    return adopt(out, parts)
+    out = Ref(C_NULL)
+    error = Raw.ixv_binary(op, a, b, out)
+    error == C_NULL || check(error, [a, b])
+    return adopt(out, (a, b))
 end
 
 function choose(condition::Node, a::Node, b::Node)::Node

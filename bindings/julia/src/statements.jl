@@ -51,6 +51,9 @@ The operation and operand of the update that does `steps`, or nothing. `v - a + 
 function as_update(destination::Node, steps::Vector{Step})::Union{Tuple{Int32,Node},Nothing}
     T, f = destination.type, steps[1].f
     values = Any[evaluate(step.value) for step in steps]
+    if length(steps) == 1 && is_closed(f, destination, values[1])
+        return BINARY[f], as_node(values[1])
+    end
     result = one(T)
     for (step, value) in zip(steps, values)
         value isa Operand || return nothing

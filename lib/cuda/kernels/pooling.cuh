@@ -5,6 +5,14 @@
 
 #include "cuda/kernels/program.cuh"
 
+template <class T, int N> DEVICE void rotate(T (&items)[N]) {
+    T first = items[0];
+#pragma unroll
+    for (int k = 1; k < N; k++)
+        items[k - 1] = items[k];
+    items[N - 1] = first;
+}
+
 /* A thread's updates. Whole warps call these functions, and `write(offset, value)` applies an update. */
 template <int N> struct Updates {
     i64 offsets[N];
@@ -36,6 +44,7 @@ template <int N> struct Updates {
                 sum = Rule::pool(sum, values[g]);
                 live[g] = false;
             }
+#pragma unroll 1
         for (int distance = 16; distance; distance /= 2)
             sum = Rule::pool(sum, warp_read(WHOLE_WARP, sum, warp_lane() ^ distance));
         if (warp_lane() == 0)
@@ -71,9 +80,15 @@ template <int N> struct Updates {
                  scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY), write);
         if (__popc(__ballot_sync(WHOLE_WARP, find_twin(twin))) < evidence)
             return;
-#pragma unroll
-        for (int g = 0; g < N; g++)
-            pool_peers(offsets[g], values[g], live[g], write);
+            /* Each group takes its turn in the first place. Few are quick to rotate, and compile sooner so.
+             */
+#pragma unroll(N <= 4 ? 1 : N)
+        for (int g = 0; g < N; g++) {
+            pool_peers(offsets[0], values[0], live[0], write);
+            rotate(offsets);
+            rotate(values);
+            rotate(live);
+        }
     }
 
     template <class Write> DEVICE void flush(Write write) const {
