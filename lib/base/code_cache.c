@@ -78,9 +78,9 @@ Code *code_cache_find(CodeCache *cache, const CodeKey *key) {
 
 Code *code_cache_trim(CodeCache *cache, size_t limit) {
     Code *list = NULL;
-    while (cache->weight > limit) {
+    while (cache->oldest && cache->weight > limit) {
         Code *code = cache->oldest, **link = &cache->buckets[code->hash % CODE_BUCKETS];
-        while (*link != code)
+        while (*link != code) /* NOLINT(clang-analyzer-core.NullDereference): it is in its bucket */
             link = &(*link)->next;
         *link = code->next;
         leave_line(cache, code);

@@ -214,7 +214,7 @@ static void store_with_care(const Block *block, const Address *address, const ch
             end++;
         if (end > begin)
             store_scattered(block, values, begin, end);
-        if (end < count && block->plan->store.zeroes)
+        if (end < count && block->plan->store.zeroes) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
             memset(address->data + block->offsets[end] * size, 0, (size_t)size);
     }
 }

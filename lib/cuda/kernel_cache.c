@@ -87,7 +87,7 @@ static Error *examine_functor(const Recipe *recipe, Functions *functions) {
     int blocks, most = 0;
     CU_TRY(cuOccupancyMaxPotentialBlockSize, &blocks, &functions->block_size, functions->at[0], NULL, 0,
            BLOCK_THREADS);
-    for (int k = 0, bytes; k < MAX_KERNELS && functions->at[k]; k++) {
+    for (int k = 0, bytes = 0; k < MAX_KERNELS && functions->at[k]; k++) {
         CU_TRY(cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, functions->at[k]);
         most = bytes > most ? bytes : most;
     }
@@ -113,8 +113,8 @@ static Error *build(const CudaStream *self, const Recipe *recipe, const CodeKey 
         return error_no_memory();
     if (!self->graph)
         unload_unused(gpu);
-    CUmodule loaded;
-    size_t size;
+    CUmodule loaded = NULL;
+    size_t size = 0;
     Error *error = load_module(source, recipe->functor, gpu->machine.architecture, &loaded, &size);
     memory_free(source);
     TRY(error);

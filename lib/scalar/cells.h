@@ -50,7 +50,7 @@ SHARED Found cell_find(const Cell *cells, u32 wanted, u64 row) {
             owner = cells[owner].owner;
         Found index = cell_at(cells[owner], row);
         Keys key = {(char *)index.data, 1, (int)index.size};
-        row = index.finding == FOUND_VALUE ? key_at(key, 0) : NO_ROW;
+        row = index.finding == FOUND_VALUE && index.data ? key_at(key, 0) : NO_ROW;
     }
     return cell_at(cell, row);
 }

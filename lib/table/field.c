@@ -20,7 +20,7 @@ typedef struct Format {
 
 static const Format formats[] = {
     {"+s", {.is_struct = true}},
-    {"n", {PART_NONE}},
+    {"n", {.kind = PART_NONE}},
     {"b", {.kind = PART_BITS, .dtype = IXV_BOOL}},
     {"c", INTEGER(IXV_I8, 1)},
     {"C", INTEGER(IXV_U8, 1)},

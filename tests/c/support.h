@@ -98,6 +98,7 @@ ixv_queue *new_queue(int32_t device_type, void *stream);
 /* Holds every value of every real type exactly. */
 typedef long double Number;
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items may be pointers */
 #define COUNT_OF(items) ((int64_t)(sizeof(items) / sizeof *(items)))
 
 /* The next of a fixed sequence of numbers below `limit`, which starts again with each case. */
