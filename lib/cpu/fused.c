@@ -22,25 +22,39 @@ static inline void prefetch(const void *base, u64 offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* The processor foresees a stretch whose ends lie close together, and prefetching it too takes a fifth
+ * longer. */
+enum { STRETCH = 1024, NEAR = 4 * STRETCH };
+
+static inline bool lie_close(u64 first, u64 last) {
+    return last - first + NEAR <= 2 * NEAR;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define LOOP(job, index_slot, Index, element_slot, T)                                         \
-    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {      \
-        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense; \
-        const Index *index = (const Index *)fused->index;                                     \
-        u64 base = fused->base, extent = fused->extent;                                       \
-        T scalar;                                                                             \
-        memcpy(&scalar, &fused->scalar, sizeof scalar);                                       \
-        int64_t k = begin;                                                                    \
-        _Pragma("GCC unroll 4") for (; k < end - PREFETCH_DISTANCE; k++) {                    \
-            u64 position = (u64)index[k] - base;                                              \
-            if (position >= extent)                                                           \
-                return k;                                                                     \
-            prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T));                 \
-            DO_##job(indexed[position], k);                                                   \
-        }                                                                                     \
-        for (; k < end && (u64)index[k] - base < extent; k++)                                 \
-            DO_##job(indexed[(u64)index[k] - base], k);                                       \
-        return k;                                                                             \
+#define RUN_UP_TO(stop, job, ...)                     \
+    _Pragma("GCC unroll 4") for (; k < (stop); k++) { \
+        u64 position = (u64)index[k] - base;          \
+        if (position >= extent)                       \
+            return k;                                 \
+        __VA_ARGS__;                                  \
+        DO_##job(indexed[position], k);               \
+    }
+
+#define LOOP(job, index_slot, Index, element_slot, T)                                                   \
+    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {                \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;           \
+        const Index *index = (const Index *)fused->index;                                               \
+        u64 base = fused->base, extent = fused->extent;                                                 \
+        T scalar;                                                                                       \
+        memcpy(&scalar, &fused->scalar, sizeof scalar);                                                 \
+        for (int64_t k = begin; k < end;) {                                                             \
+            int64_t stop = lesser(k + STRETCH, end), ahead = lesser(stop, end - PREFETCH_DISTANCE);     \
+            if (!lie_close((u64)index[k], (u64)index[stop - 1])) {                                      \
+                RUN_UP_TO(ahead, job, prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T))) \
+            }                                                                                           \
+            RUN_UP_TO(stop, job, (void)0)                                                               \
+        }                                                                                               \
+        return end;                                                                                     \
     }
 FUSED_LOOPS(LOOP)
 
