@@ -14,7 +14,9 @@ enum {
     CACHED_REGIONS =
         6, /* L2 must hold this many for prefetching to pay: two are in use, and each half has copies */
     MIN_FOLDED_ROW = 8,
-    TILES_ON_REQUEST = 5, /* so that small tests cross from one round to the next */
+    MIN_SORTED_ROW_BYTES = 512,
+    MIN_SORTED_REPEATS = 4, /* on average */
+    TILES_ON_REQUEST = 5,   /* so that small tests cross from one round to the next */
 };
 
 static int value_size(const Plan *plan) {
@@ -73,11 +75,16 @@ Sink sink_choose(const Plan *plan, Preference preference) {
     return can_pool(plan) && (preference || pools_pay(plan)) ? SINK_POOLED : SINK_DIRECT;
 }
 
-/* Sorting costs more than atomics save, so only groups that are there already are wanted. */
+/* A sort costs more than the atomics that it saves, unless long rows would go to memory and back many times.
+ */
+static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *machine) {
+    return groups->row >= MIN_SORTED_ROW_BYTES / dtype_size(plan->store.dtype) &&
+           groups->count / MIN_SORTED_REPEATS >= groups->limit &&
+           plan_target_bytes(plan) > machine->cache_bytes;
+}
+
 bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *machine) {
-    if (!groups->keys)
-        return false;
-    if (groups->row_is_strewn)
+    if (groups->row_is_strewn || !(groups->keys || sorting_pays(plan, groups, machine)))
         return false;
     if (groups->row >= MIN_FOLDED_ROW)
         return plan->store.repeats && plan_pooling(plan);

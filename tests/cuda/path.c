@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cuda/plans.h"
 #include "cuda/sink.h"
+#include "plan/lower.h"
 
 TestSuite(path, .fini = release_nodes);
 
@@ -93,6 +94,26 @@ Test(path, the_sizes_of_target_and_index_choose_the_sink) {
     cr_expect_eq(sink_for(200000000, 100000000, IXV_ADD), SINK_PARTITIONED);
     cr_expect_eq(sink_for(1000000, 100000000, IXV_ADD), SINK_POOLED);
     cr_expect_eq(sink_for(1000, 5000000, IXV_DIVIDE), SINK_DIRECT);
+}
+
+static bool sorts_rows(int64_t extent, int64_t row, int64_t count, int32_t op) {
+    ixv_array *view = node_view(phantom_matrix(IXV_F32, extent, row), phantom_vector(IXV_I64, count), 0);
+    static Plan plan;
+    Groups groups;
+    must(plan_lower(
+        &(Statement){
+            .dst = view, .op = op, .src = phantom_matrix(IXV_F32, count, row), .device = view->device},
+        &plan));
+    groups_find(&plan, view->device, &groups);
+    return sink_wants_groups(&plan, &groups, machine_of(90));
+}
+
+Test(path, only_long_rows_that_repeat_in_a_large_target_are_sorted) {
+    cr_expect(sorts_rows(200000, 128, 1000000, IXV_ADD));
+    cr_expect(!sorts_rows(200000, 128, 400000, IXV_ADD));
+    cr_expect(!sorts_rows(2000000, 16, 10000000, IXV_ADD));
+    cr_expect(!sorts_rows(20000, 128, 1000000, IXV_ADD));
+    cr_expect(!sorts_rows(200000, 128, 1000000, IXV_DIVIDE));
 }
 
 Test(path, a_partitioned_update_keeps_its_scratch_within_what_the_pool_keeps) {
