@@ -183,7 +183,7 @@ static Error *filter_begun(Compaction *self, Array **result) {
     TRY(queue_download(queue, &self->selection.room, selection_kept(&self->selection), sizeof(u64)));
     Shape shape = with_rows(self->src, (int64_t)self->selection.room);
     TRY(ops_create(queue, self->src->dtype, &shape, NULL, result));
-    self->pass = (Pass){.verb = VERB_COMPACT};
+    self->pass = (Pass){.verb = VERB_FILTER_ROWS};
     if (find_part(self, *result, &part))
         return move_part(self, *result, &part);
     TRY(list_kept(self, shape.sizes[0]));

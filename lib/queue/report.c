@@ -115,7 +115,8 @@ static char *name_operation(const Pass *pass) {
         [VERB_ASSIGN] = "assign",   [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
         [VERB_READ] = "read",       [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
         [VERB_BULK] = "bulk",       [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort",
-        [VERB_COMPACT] = "compact", [VERB_FILTER] = "filter",   [VERB_TAKE] = "take"};
+        [VERB_COMPACT] = "compact", [VERB_FILTER] = "filter",   [VERB_FILTER_ROWS] = "filter",
+        [VERB_TAKE] = "take"};
     return pass->op ? text_format("%s(%s)", verbs[pass->verb], op_info(pass->op)->name)
                     : memory_copy_text(verbs[pass->verb]);
 }

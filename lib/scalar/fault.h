@@ -56,6 +56,7 @@ typedef enum Verb {
     VERB_SORT,
     VERB_COMPACT,
     VERB_FILTER,
+    VERB_FILTER_ROWS, /* a filter's source, whose fault comes after its result */
     VERB_TAKE,
 } Verb;
 

@@ -122,7 +122,7 @@ static Error *merge_sources(Merge *self, int64_t sources) {
     if (merged->rows > table_index_limit(table))
         return error_new(IXV_ERROR_OVERFLOW,
                          "the dictionaries of %s have %" PRId64
-                         " values between them, which %s cannot number",
+                         " values between them, which %s cannot number. Give it wider indices.",
                          COLUMN_TEXT(table), merged->rows, dtype_name(table_type(table)->dtype));
     for (int64_t k = 0, start = 0, first = 0; k < self->count; start += self->runs[k++].rows) {
         first += k && starts_anew(self->runs, k) ? self->runs[k - 1].table->dictionary->rows : 0;
@@ -141,7 +141,7 @@ static Error *merge(Merge *self) {
     if (sources > 1)
         return merge_sources(self, sources);
     Table *dictionary;
-    TRY(table_from_zero(self->runs->table->dictionary, &dictionary));
+    TRY(table_join(self->sources, 1, &dictionary)); /* a copy, which keeps no chunk alive */
     return table_add_dictionary(self->table, dictionary);
 }
 

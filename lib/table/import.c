@@ -132,6 +132,7 @@ static Error *import_part(Import *self, const Node *parent, int64_t column, Tabl
 }
 
 static Error *fill(Import *self, const Node *node, Table *table) {
+    table->imported = true;
     TRY(import_buffers(self, node, table));
     Part values = table_values_part(table);
     if (values.kind == PART_TEXT && table->rows && table->device.type == IXV_CPU)

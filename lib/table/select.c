@@ -1,9 +1,10 @@
 /* The device first tallies the rows, valid rows and bytes that each column will have. After one wait for all
- * of those, the result is allocated at its exact size and filled. Dictionaries are shared as they are. */
+ * of those, the result is allocated at its exact size and filled. Dictionaries keep all their values. */
 #include "table/select.h"
 
 #include <inttypes.h>
 
+#include "array/expression.h"
 #include "array/view.h"
 #include "base/memory.h"
 #include "ops/selection.h"
@@ -103,7 +104,10 @@ static Error *fill(Selecting *self, const Table *table, Table *result) {
         TRY(build(self, table->columns[k], &column));
         TRY(table_add_column(result, column));
     }
-    return table->dictionary ? table_add_dictionary(result, table_retained(table->dictionary)) : NULL;
+    Table *dictionary = table->dictionary;
+    return dictionary ? table_add_dictionary(
+                            result, table_retained(dictionary->imported ? dictionary->copy : dictionary))
+                      : NULL;
 }
 
 static Error *build(Selecting *self, const Table *table, Table **out) {
@@ -156,11 +160,30 @@ static Error *select_begun(Selecting *self, const Table *table, Table **result) 
                           &(Pass){.verb = self->pass.verb});
 }
 
+/* A result that shared an imported dictionary would keep its whole source alive, and in a loop every earlier
+ * one. The wait lets any queue use the copy. If two threads make one, the first's stays. */
+static Error *copy_dictionaries(Queue *queue, const Table *table) {
+    for (int k = 0; k < table->column_count; k++)
+        TRY(copy_dictionaries(queue, table->columns[k]));
+    Table *dictionary = table->dictionary, *copy, *none = NULL;
+    if (!dictionary || !dictionary->imported || dictionary->copy)
+        return NULL;
+    Array all;
+    TRY(counter_describe(&all, &(Shape){1, {dictionary->rows}}, 0, 0));
+    TRY(table_take(queue, dictionary, &all, IXV_CHECKED, &copy));
+    Error *error = queue_begin(queue);
+    error = error ? error : queue_end(queue, queue_download(queue, NULL, NULL, 0));
+    if (error || !atomic_compare_exchange_strong(&dictionary->copy, &none, copy))
+        handle_release(copy);
+    return error;
+}
+
 static Error *select_rows(Selecting *self, const char *call, Table *table, Table **out) {
     Queue *queue = self->queue;
     TRY(queue_begin(queue));
     TRY(queue_end(queue, queue_require_waiting(queue, call)));
     Table *source, *result = NULL;
+    TRY(device_same(table->device, queue->stream->device) ? copy_dictionaries(queue, table) : NULL);
     TRY(table_to_device(queue, table, &source));
     size_t count = (size_t)source->fields + 1;
     self->parts = memory_allocate(count * (2 * sizeof(Part) + sizeof(Totals) + sizeof(u64 *)));

@@ -11,6 +11,7 @@ static void destroy(Handle *handle) {
     for (int k = 0; k < table->column_count; k++)
         handle_release(table->columns[k]);
     handle_release(table->dictionary);
+    handle_release(table->copy);
     for (int k = 0; k < BUFFERS; k++)
         buffer_disown(table->buffers[k].owner);
     handle_release(table->field);

@@ -26,6 +26,8 @@ struct ixv_table {
     Stored buffers[BUFFERS];
     int fields, levels; /* in the tree, counting a shared part each time it is used */
     Table *dictionary;
+    bool imported;         /* its buffers keep a whole foreign array alive, with all its other columns */
+    _Atomic(Table *) copy; /* of an imported dictionary, made once for the results that outlive it */
     int column_count;
     Table *columns[];
 };

@@ -75,15 +75,32 @@ CASE(arrow, an_array_is_moved_and_shared_and_released_once_when_the_last_use_end
     OK(ixv_table_column(table, 1, &word));
     CHECK(ixv_table_buffer(word, 1) == s->buffers[1][1]);
     OK(ixv_table_filter(queue, table, BOOLS(0, 1, 1), 0, &kept));
-    ixv_release(word);
     ixv_release(table);
     OK(ixv_sync(queue));
-    CHECK_INT(releases, 0); /* the result has the dictionary */
+    CHECK_INT(releases, 0);
+    ixv_release(word);
+    OK(ixv_sync(queue));
+    CHECK_INT(releases, 1); /* the result has a dictionary of its own */
     OK(ixv_table_read_row(queue, kept, 0, &table));
     CHECK_TEXT(row_text(keep(table), 0), "{null,61}");
     ixv_release(kept);
     OK(ixv_sync(queue));
     CHECK_INT(releases, 1);
+}
+
+CASE(arrow, results_share_one_copy_of_an_imported_dictionary) {
+    ixv_table *table, *results[3], *words;
+    const void *offsets[3];
+    OK(try_import(sample("-abc"), &table));
+    OK(ixv_table_filter(queue, keep(table), BOOLS(1, 1, 1), 0, &results[0]));
+    OK(ixv_table_take(queue, table, range(0, 3), 0, &results[1]));
+    OK(ixv_table_take(queue, results[0], range(0, 3), 0, &results[2]));
+    for (int k = 0; k < 3; k++) {
+        check_sample(keep(results[k]));
+        OK(ixv_table_dictionary(column_of(results[k], 1), &words));
+        offsets[k] = ixv_table_buffer(keep(words), 1);
+    }
+    CHECK(offsets[0] && offsets[0] == offsets[1] && offsets[0] == offsets[2]);
 }
 
 CASE(arrow, a_table_goes_out_and_comes_back_with_its_names_and_metadata) {

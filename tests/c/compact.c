@@ -170,6 +170,12 @@ CASE(compact, a_fault_in_the_mask_drops_that_row_and_comes_before_any_other) {
     CHECK(!out);
 }
 
+CASE(compact, a_fault_in_the_source_of_a_filter_comes_after_its_result) {
+    ixv_array *kept = filter(view(F64(1, 2), 0, I64(1, 7), 0), BOOLS(1, 1));
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "(1 element skipped)\n  in filter");
+    CHECK_VALUES(kept, 2, 0);
+}
+
 CASE(compact, a_strict_index_leaves_the_destination_as_it_was) {
     ixv_array *dst = F64(9, 9), *index = I64(0, 5), *count;
     count = compact(dst, F64(1, 2), view(BOOLS(1), 0, index, IXV_STRICT));

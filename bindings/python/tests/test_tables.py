@@ -332,6 +332,19 @@ def test_a_stream_that_fails_lets_go_of_its_chunks(column, message):
     assert pa.total_allocated_bytes() == before
 
 
+@pytest.mark.parametrize("chunks", [1, 2])
+def test_a_result_with_a_dictionary_does_not_keep_its_source(device, chunks):
+    gc.collect()
+    before = pa.total_allocated_bytes()
+    source = pa.table({"x": pa.repeat(1.0, 1000), "word": pa.repeat("a", 1000).dictionary_encode()})
+    result = ix.take(ix.table(pa.concat_tables([source] * chunks), device=device), [7])
+    del source
+    gc.collect()
+    ix.sync()
+    assert pa.total_allocated_bytes() == before
+    assert result.row(0) == {"x": 1.0, "word": "a"}
+
+
 def test_a_consumer_may_be_dropped_while_an_exception_is_raised():
     data = np.arange(3)
     owner, consumers = weakref.ref(data), [pa.array(ix.table(data))]

@@ -156,6 +156,8 @@ fn an_import_is_filtered_and_released_once(queue: &Queue) -> Result<()> {
     let filtered = queue.filter_table(&column, &[false, true, true])?;
     assert_eq!(producer.released(), (1, 0));
     drop(column);
+    queue.sync()?;
+    assert_eq!(producer.released(), (1, 1));
     assert_eq!(values(queue, &filtered)?, [Value::Null, text("red")]);
     assert_eq!(filtered.dictionary()?.map(|words| words.rows()), Some(2));
     drop(filtered);
