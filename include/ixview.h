@@ -552,8 +552,8 @@ ixv_error *ixv_functor_create(const char *source, const char *name, const void *
  * blocks to read, then one for the results, or NULL if the use has none; `dtypes` has their types. The
  * results may be the first block itself, and in ixv_for_each they are. It returns 0, or a code: that is a
  * fault, which skips the block and all that follow. It may use other queues, but the one that called it
- * refuses. If `release` is not NULL, it is called as ixv_wrap_owned's is. */
-ixv_error *ixv_functor_from_host(ixv_host_function callback, void *context, ixv_release_callback release,
+ * refuses. `context` goes to `callback`, and to `release`, which may be NULL and is as ixv_wrap_owned's. */
+ixv_error *ixv_functor_from_host(ixv_host_function callback, ixv_release_callback release, void *context,
                                  ixv_functor **out);
 
 /* The same function and the same, shared state, with these arrays in place of any that it had: at most 8,

@@ -1,4 +1,4 @@
-//! Finds the C library: `IXVIEW_LIBRARY`, else pkg-config, else the sources of this checkout.
+//! Finds the C library: `IXVIEW_LIBRARY`, else pkg-config, else its sources in this package or checkout.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -53,13 +53,13 @@ fn installed() -> Option<PathBuf> {
 
 /// Builds the static library, so that a program needs nothing from Cargo's folders when it runs.
 fn build() -> Result<PathBuf, String> {
-    let root = cargo_path("CARGO_MANIFEST_DIR")?.join("../..");
-    if !root.join("include/ixview.h").is_file() {
-        return Err("libixview was not found, and the crate is outside its checkout. Install the library \
-                    where pkg-config finds it, or set IXVIEW_LIBRARY to the path of libixview.so."
-            .into());
-    }
-    for source in ["Makefile", "include", "lib"] {
+    let package = cargo_path("CARGO_MANIFEST_DIR")?;
+    let roots = ["library", "../.."].map(|folder| package.join(folder));
+    let root = roots.into_iter().find(|root| root.join("include/ixview.h").is_file()).ok_or(
+        "libixview was not found, and this copy of the crate lacks its sources. Use the one from `make dist`, \
+         install the library where pkg-config finds it, or set IXVIEW_LIBRARY to the path of libixview.so.",
+    )?;
+    for source in ["include", "lib"] {
         println!("cargo:rerun-if-changed={}", root.join(source).display());
     }
     let folder = cargo_path("OUT_DIR")?;
@@ -71,6 +71,7 @@ fn build() -> Result<PathBuf, String> {
     let library = folder.join(STATIC_LIBRARY);
     let output = Command::new("make")
         .current_dir(&root)
+        .args(["-f", "lib/rules.mk"])
         .arg(format!("-j{}", env::var("NUM_JOBS").unwrap_or("1".into())))
         .arg(format!("BUILD={}", folder.display()))
         .arg(&library)

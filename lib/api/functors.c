@@ -16,7 +16,7 @@ ixv_error *ixv_functor_create(const char *source, const char *name, const void *
     return functor_create(source, name, state, state_size, flags, out);
 }
 
-ixv_error *ixv_functor_from_host(ixv_host_function callback, void *context, ixv_release_callback release,
+ixv_error *ixv_functor_from_host(ixv_host_function callback, ixv_release_callback release, void *context,
                                  ixv_functor **out) {
     REQUIRE_OUT(out);
     if (!callback)

@@ -34,7 +34,7 @@ static void count_release(void *context) {
 static ixv_functor *host_functor(Seen *seen) {
     ixv_functor *out;
     seen->thread = pthread_self();
-    OK(ixv_functor_from_host(compute, seen, NULL, &out));
+    OK(ixv_functor_from_host(compute, NULL, seen, &out));
     return keep(out);
 }
 
@@ -98,7 +98,7 @@ static int32_t use_queues(void *context, int64_t count, int32_t operand_count, c
 CPU_CASE(host_functors, may_use_any_queue_but_their_own) {
     ixv_error *errors[3];
     ixv_functor *function;
-    OK(ixv_functor_from_host(use_queues, errors, NULL, &function));
+    OK(ixv_functor_from_host(use_queues, NULL, errors, &function));
     OK(ixv_bulk(queue, SHAPE(1), NULL, keep(function), 0, 0));
     FAILS(errors[0], IXV_ERROR_ARGUMENT, "the queue that is calling it");
     OK(errors[1]);
@@ -109,7 +109,7 @@ CPU_CASE(host_functors, are_released_with_the_last_expression) {
     Seen seen = {0};
     ixv_functor *function;
     ixv_array *node;
-    OK(ixv_functor_from_host(compute, &seen, count_release, &function));
+    OK(ixv_functor_from_host(compute, count_release, &seen, &function));
     OK(ixv_apply(function, IXV_F64, ARRAYS(F64(1)), &node));
     ixv_release(function);
     CHECK_VALUES(node, 2);

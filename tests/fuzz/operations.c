@@ -28,7 +28,7 @@ static int32_t scramble(void *context, int64_t count, int32_t operand_count, con
 static void make_functor(void) {
     Behaviour *behaviour = lend(sizeof *behaviour);
     *behaviour = (Behaviour){(uint8_t)draw_below(256), draw_one_in(8), draw_below(6) - 3};
-    MAKE(FUNCTORS, ixv_functor_from_host, scramble, behaviour, give_back);
+    MAKE(FUNCTORS, ixv_functor_from_host, scramble, give_back, behaviour);
 }
 
 static void assign(void) {

@@ -58,7 +58,7 @@ function reference(callback::C)::Ptr{Cvoid} where {C<:Callback}
     # One C function for each type, and the object as its context, so no closure is needed.
     entry = @cfunction(host_function, Int32, (Ref{C}, Int64, Int32, Ptr{Int32}, Ptr{Ptr{Cvoid}}))
     out = Ref(C_NULL)
-    check(Raw.ixv_functor_from_host(entry, pointer_from_objref(callback), C_NULL, out))
+    check(Raw.ixv_functor_from_host(entry, C_NULL, pointer_from_objref(callback), out))
     return out[]
 end
 

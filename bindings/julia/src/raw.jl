@@ -424,8 +424,8 @@ ixv_read_at(queue, src, count, positions, host, size) =
     @ccall $(POINTERS[80])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
     @ccall $(POINTERS[81])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_functor_from_host(callback, context, release, out) =
-    @ccall $(POINTERS[82])(callback::Ptr{Cvoid}, context::Ptr{Cvoid}, release::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_functor_from_host(callback, release, context, out) =
+    @ccall $(POINTERS[82])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
     @ccall $(POINTERS[83])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =

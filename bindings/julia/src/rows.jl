@@ -46,6 +46,16 @@ function take(
     return typeof(source)(selected_rows(Raw.ixv_table_take, source.held, node, flags))
 end
 
+"""
+    IxView.take(A, index; mode = :checked)
+
+`A[:, ..., :, index]` as a [`DeviceArray`](@ref). What is skipped is zero.
+"""
+function take(A::AbstractArray, index; mode::Union{Symbol,Nothing} = nothing)
+    rows = ixview(A, ntuple(_ -> :, max(ndims(A) - 1, 0))..., index; mode)
+    return DeviceArray(rows; device = device(rows))
+end
+
 index_node(index::Prepared)::Node = index.node
 index_node(index::Column)::Node = index_node(ixview(index))
 

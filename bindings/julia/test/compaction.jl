@@ -13,6 +13,13 @@ function test_compaction(device)
         end
     end
 
+    @testset "take copies the rows at an index" begin
+        A = randn(rng, 2, 3)
+        @test holds(IxView.take(on(A), [3, 1, 3]), A[:, [3, 1, 3]])
+        @test holds(IxView.take(on([5, 6]), [2, 9]; mode = :skip), [6, 0])
+        @test IxView.device(IxView.take(on(A), [1])) == device
+    end
+
     x = randn(rng, 200)
     D = on(x)
 

@@ -37,12 +37,28 @@ function is_public(signature)::Bool
     return exported && mentions(signature, OURS)
 end
 
+"Move the keywords that have defaults from a signature to `optional`."
+without_defaults(other, optional) = other
+function without_defaults(ex::Expr, optional)
+    has_default(part) = ex.head === :parameters && Meta.isexpr(part, :kw)
+    append!(optional, filter(has_default, ex.args))
+    parts = [without_defaults(part, optional) for part in ex.args if !has_default(part)]
+    return Expr(ex.head, filter(!=(Expr(:parameters)), parts)...)
+end
+
+"Such a keyword has a line of its own, so that more can be added."
+function lines_of(signature)::Vector{String}
+    optional = Expr[]
+    required = string(without_defaults(signature, optional))
+    return [required; ["$required takes $(join(keyword.args, " = "))" for keyword in optional]]
+end
+
 function signatures(ex)::Vector{String}
     ex isa Expr || return []
     ex.head in (:toplevel, :block, :macrocall) && return mapreduce(signatures, vcat, ex.args)
     ex.head === :macro && return ["macro $(ex.args[1])"]
     defines = ex.head in (:function, :(=)) && is_call(ex.args[1])
-    return defines && is_public(plain(ex.args[1])) ? [string(plain(ex.args[1]))] : []
+    return defines && is_public(plain(ex.args[1])) ? lines_of(plain(ex.args[1])) : []
 end
 
 function described(name::Symbol)::String

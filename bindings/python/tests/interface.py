@@ -11,10 +11,13 @@ MODULES = ("ixview", "ixview.torch")
 MACHINERY = {"__annotate__", "__annotate_func__", "__weakref__", "__dict__"}
 
 
-def _signature(function):
-    signature = inspect.signature(function)
-    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
-    return signature.replace(parameters=bare, return_annotation=signature.empty)
+def _signature(name, function):
+    """A line for what every call must give, and one for each parameter with a default, so that more can be added."""
+    bare = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
+    yield f"{name}{inspect.Signature([each for each in bare if each.default is each.empty])}"
+    for position, each in enumerate(bare):
+        if each.default is not each.empty:
+            yield f"{name} takes {each}" + ("" if each.kind is each.KEYWORD_ONLY else f" at position {position}")
 
 
 def _members(kind):
@@ -29,7 +32,7 @@ def _members(kind):
             if isinstance(member, property):
                 yield name
             elif inspect.isroutine(member):
-                yield name if name.startswith("__") else f"{name}{_signature(member)}"
+                yield from [name] if name.startswith("__") else _signature(name, member)
 
 
 def _describe(name, value):
@@ -39,7 +42,7 @@ def _describe(name, value):
         yield from (f"{name} is {base}" for base in bases if base != "object" and "Exception" not in base)
         yield from (f"{name}.{member}" for member in _members(value))
     elif inspect.isfunction(value):
-        yield f"{name}{_signature(value)}"
+        yield from _signature(name, value)
     else:
         yield from (f"{name} has {choice!r}" for choice in get_args(value))
 

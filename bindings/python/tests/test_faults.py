@@ -1,12 +1,13 @@
 """What only the data can show."""
 
+import ctypes
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import pytest
-from checks import fault_of, next_line
+from checks import STALL_CYCLES, fault_of, next_line
 
 import ixview as ix
 
@@ -26,6 +27,26 @@ def test_a_bad_index_is_reported_and_recovered_from(put):
     assert labels[0] in str(error)
     x[put([9])] += 1.0
     assert x.tolist() == [1, 2, 0, 0, 0, 0, 0, 0, 0, 1]
+
+
+def test_the_fault_flag_is_set_while_a_fault_is_unread(torch, cupy):
+    x, index = torch.zeros(2, device="cuda"), torch.tensor([0, 7], device="cuda")
+    v = ix.view(x, index)
+    assert fault_of(ix.BoundsError, lambda: v.__iadd__(1.0)).index == 7  # and the kernel is loaded
+    memory = cupy.cuda.UnownedMemory(ix.fault_flag(x), 4, None, 0)
+    flag = cupy.ndarray((), "u4", cupy.cuda.MemoryPointer(memory, 0))
+    assert flag.item() == 0
+    torch.cuda._sleep(STALL_CYCLES)
+    v += 1.0
+    assert flag.item() != 0
+    with pytest.raises(ix.BoundsError):
+        ix.sync()
+
+
+def test_the_fault_flag_of_the_cpu_is_clear_once_the_fault_is_raised():
+    x = np.zeros(2)
+    fault_of(ix.BoundsError, lambda: ix.view(x, [7]).copy())
+    assert ctypes.c_uint32.from_address(ix.fault_flag(x)).value == 0
 
 
 def test_the_cpu_raises_at_the_faulting_line():

@@ -73,6 +73,15 @@ def test_every_integer_type_is_an_index(put, dtype):
     assert put([5, 6, 7])[put([2, 0], dtype)].tolist() == [7, 5]
 
 
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_tuple_of_indices_needs_its_axes(put, kind):
+    a, pair = put(np.eye(3)), (kind([0, 1]), kind([0, 2]))
+    with pytest.raises(ix.ArgumentError, match=r"axis=\(0, 1\)"):
+        ix.view(a, pair)
+    assert ix.view(a, pair, axis=(0, 1)).tolist() == [1, 0]
+    assert ix.view(a, (2,)).tolist() == [[0, 0, 1]]
+
+
 def test_views_nest_and_an_expression_is_an_index(put):
     data, positions = np.arange(10.0), np.array([0.2, 1.9, 0.6])
     cells = (put(positions) * 2).astype("int32")

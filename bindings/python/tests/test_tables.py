@@ -345,6 +345,14 @@ def test_a_result_with_a_dictionary_does_not_keep_its_source(device, chunks):
     assert result.row(0) == {"x": 1.0, "word": "a"}
 
 
+def test_tables_are_concatenated():
+    assert pa.table(ix.concatenate([SMALL, ix.take(SMALL, [1])])) == pa.concat_tables([SMALL, SMALL.take([1])])
+    with pytest.raises(ix.DTypeError, match="columns in table 0"):
+        ix.concatenate([SMALL, SMALL.select(["n"])])
+    with pytest.raises(ix.ArgumentError):
+        ix.concatenate([])
+
+
 def test_a_consumer_may_be_dropped_while_an_exception_is_raised():
     data = np.arange(3)
     owner, consumers = weakref.ref(data), [pa.array(ix.table(data))]

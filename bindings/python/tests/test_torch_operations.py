@@ -156,6 +156,12 @@ def test_a_prepared_index_is_used_until_it_changes(torch, ixt, rand, monkeypatch
         ixt.prepare(torch.tensor([0, -1]), 5)
 
 
+def test_padding_can_be_prepared_and_is_still_a_fault_when_checked(torch, ixt, rand):
+    x, index = rand(5, 3), ixt.prepare(torch.tensor([4, -1, 0]), 5, mode="skip")
+    assert_agree(torch, ixt.gather(x, index, mode="skip"), x[index] * (index >= 0)[:, None], [x])
+    assert fault_of(ix.BoundsError, lambda: ixt.gather(x, index)).index == -1
+
+
 def test_the_operations_pass_opcheck(torch, ixt, rand):
     x, values, src, dst, ops = rand(5, 3), rand(6, 3), torch.tensor(SRC), torch.tensor(DST), torch.ops.ixview
     cases = [

@@ -76,7 +76,7 @@ unsafe extern "C" fn call<Use, F: Loop<Use>>(
 fn lend<Use, F: Loop<Use>>(closure: &mut F) -> Result<Routine> {
     let context = ptr::from_mut(closure).cast();
     // SAFETY: the pointer is only recorded.
-    unsafe { Routine::new(|out| sys::ixv_functor_from_host(Some(call::<Use, F>), context, None, out)) }
+    unsafe { Routine::new(|out| sys::ixv_functor_from_host(Some(call::<Use, F>), None, context, out)) }
 }
 
 macro_rules! lent {
@@ -182,7 +182,7 @@ where
     // SAFETY: the library takes over the box, unless it fails.
     unsafe {
         Routine::new(|out| {
-            sys::ixv_functor_from_host(Some(call_shared::<Use, F>), context, Some(free::<F>), out)
+            sys::ixv_functor_from_host(Some(call_shared::<Use, F>), Some(free::<F>), context, out)
         })
         .inspect_err(|_| free::<F>(context))
     }

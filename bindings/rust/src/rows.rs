@@ -25,7 +25,7 @@ impl Queue {
     }
 
     /// The rows where `mask`, which has an element for each, is true, on this queue's device. A null in the
-    /// mask drops the row. The result shares the table's dictionaries.
+    /// mask drops the row. The result may share the table's dictionaries.
     #[track_caller]
     pub fn filter_table<'a, 'm>(
         &self,
@@ -40,16 +40,16 @@ impl Queue {
     }
 
     /// The rows that an index with one axis selects, on this queue's device. It is checked, unless it was
-    /// prepared in another mode. A null index gives a null row. The result shares the table's dictionaries.
+    /// prepared in another mode. A null index gives a null row. The result may share the table's dictionaries.
     #[track_caller]
-    pub fn take<'a, 'i>(&self, table: &Table<'a>, index: impl IntoIndex<'i>) -> Result<Table<'a>> {
+    pub fn take_table<'a, 'i>(&self, table: &Table<'a>, index: impl IntoIndex<'i>) -> Result<Table<'a>> {
         self.take_rows(table, index.into_index(), None)
     }
 
-    /// As [`take`](Self::take), in the given mode. A row that is skipped is null. An index that was prepared
+    /// As [`take_table`](Self::take_table), in the given mode. A row that is skipped is null. An index that was prepared
     /// in another mode is refused.
     #[track_caller]
-    pub fn take_with<'a, 'i>(
+    pub fn take_table_with<'a, 'i>(
         &self,
         table: &Table<'a>,
         index: impl IntoIndex<'i>,

@@ -296,7 +296,7 @@
 //! drop(queue.to_device(&table).unwrap());
 //! drop(queue.to_host(&table).unwrap());
 //! drop(queue.filter_table(&table, &[true]).unwrap());
-//! drop(queue.take(&table, &[0]).unwrap());
+//! drop(queue.take_table(&table, &[0]).unwrap());
 //! drop(ixview::Table::from_columns(1, [("a", &table)]).unwrap().column(0).unwrap());
 //! drop(table.dictionary().unwrap());
 //! drop(table.values::<i32>().unwrap());
@@ -375,7 +375,7 @@
 //! let queue = ixview::Queue::cpu().unwrap();
 //! let mut data = vec![1];
 //! let table = ixview::Table::from_values(&data, None).unwrap();
-//! let result = queue.take(&table, &[0]).unwrap();
+//! let result = queue.take_table(&table, &[0]).unwrap();
 //! data[0] = 2;
 //! drop(result);
 //! ```

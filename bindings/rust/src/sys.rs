@@ -245,7 +245,7 @@ extern "C" {
     pub fn ixv_read(queue: *mut ixv_queue, src: *mut ixv_array, host: *mut c_void, size: i64) -> *mut ixv_error;
     pub fn ixv_read_at(queue: *mut ixv_queue, src: *mut ixv_array, count: i32, positions: *const i64, host: *mut c_void, size: i64) -> *mut ixv_error;
     pub fn ixv_functor_create(source: *const c_char, name: *const c_char, state: *const c_void, state_size: i64, flags: u32, out: *mut *mut ixv_functor) -> *mut ixv_error;
-    pub fn ixv_functor_from_host(callback: ixv_host_function, context: *mut c_void, release: ixv_release_callback, out: *mut *mut ixv_functor) -> *mut ixv_error;
+    pub fn ixv_functor_from_host(callback: ixv_host_function, release: ixv_release_callback, context: *mut c_void, out: *mut *mut ixv_functor) -> *mut ixv_error;
     pub fn ixv_functor_bind(functor: *mut ixv_functor, count: i32, arrays: *const *mut ixv_array, out: *mut *mut ixv_functor) -> *mut ixv_error;
     pub fn ixv_functor_set_state(functor: *mut ixv_functor, state: *const c_void, state_size: i64) -> *mut ixv_error;
     pub fn ixv_functor_state_passing(functor: *const ixv_functor) -> u32;

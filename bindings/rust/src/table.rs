@@ -139,7 +139,7 @@ impl<'a> Table<'a> {
 
     /// A column of bools or numbers as an expression, with no copy. Dates, times and durations are their
     /// integers. A null is skipped, as by [`Expr::masked`], and so is what is computed from it: as a mask it
-    /// drops the row, and as the index of [`Queue::take`](crate::Queue::take) it gives a null row.
+    /// drops the row, and as the index of [`take_table`](crate::Queue::take_table) it gives a null row.
     pub fn values<T: Element>(&self) -> Result<Expr<'a, T>> {
         // SAFETY: the table is live.
         let handle = unsafe { Handle::new(|out| sys::ixv_table_values(self.as_raw(), out)) }?;

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Builds and runs a crate outside the checkout that has ixview as a git dependency: first with no library to
 # be found, so that the build script makes one, then with an installed one that pkg-config finds,
-# static and then shared.
+# static and then shared. Last it depends on the built package.
 #
 #     bindings/rust/tests/install.sh BUILD_DIR
 set -eu
@@ -72,3 +72,12 @@ export LD_LIBRARY_PATH="$work/prefix/lib"
 ldd "$program" | grep -qF "$work/prefix/lib/libixview.so.1" || fail "the installed library is not the one in use"
 "$program" || fail "the program does not run with the installed shared library"
 echo "ok   pkg-config finds the installed shared library"
+
+unset LD_LIBRARY_PATH
+tar -C "$work" -xf "$(sh "$root/bindings/rust/dist.sh" "$work")"
+$CARGO package --quiet --offline --no-verify --manifest-path "$work/ixview/Cargo.toml"
+mkdir "$work/unpacked"
+tar -C "$work/unpacked" --strip-components=1 -xf "$work"/target/package/ixview-*.crate
+sed -i 's|^ixview = .*|ixview = { path = "../unpacked" }|' Cargo.toml
+PKG_CONFIG_LIBDIR=$work/nowhere CFLAGS=-O0 $CARGO run --quiet || fail "the program does not run with the built package"
+echo "ok   the built package builds the library"

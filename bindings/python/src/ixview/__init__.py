@@ -8,7 +8,7 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 """
 
 from ._array import Array
-from ._columns import full_column, table
+from ._columns import concatenate, full_column, table
 from ._compaction import compact, compact_positions, filter, positions, take
 from ._creation import arange, array, bits, broadcast_to, empty, view
 from ._devices import device_count, device_name, set_threads, threads, version
@@ -107,7 +107,7 @@ from ._functors import Functor, functor
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._prepared import PreparedIndex, prepare
-from ._queues import sync
+from ._queues import fault_flag, sync
 from ._reductions import all, any, max, min, prod, reduce, sum
 from ._sorting import argsort, sort, sort_by_key
 from ._table import Table
@@ -162,6 +162,7 @@ __all__ = [
     "ceil",
     "compact",
     "compact_positions",
+    "concatenate",
     "conj",
     "copysign",
     "cos",
@@ -176,6 +177,7 @@ __all__ = [
     "exp",
     "exp2",
     "expm1",
+    "fault_flag",
     "filter",
     "floor",
     "floor_divide",

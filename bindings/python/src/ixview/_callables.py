@@ -109,5 +109,5 @@ def adapt(function: Callable[..., Any], use: Use, dtype: DType, *, blocks: bool)
     node = blank()
     # Kept by the nodes and not by the library, so that the collector can see a cycle through the callable.
     node.callbacks = (_callbacks.host_function(work),)
-    check(lib.ixv_functor_from_host(node.callbacks[0], None, _raw.ixv_release_callback(), node))
+    check(lib.ixv_functor_from_host(node.callbacks[0], _raw.ixv_release_callback(), None, node))
     return node

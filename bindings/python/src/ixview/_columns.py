@@ -1,6 +1,6 @@
 """The functions that make tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p
 from typing import Any, SupportsIndex
 
@@ -56,6 +56,13 @@ def table(data: object, *, device: object = None) -> Table:
     else:
         made = from_handle(_from_columns(data, device) if isinstance(data, Mapping) else _from_array(to_node(data)))
     return made if device is None else made.to(device)
+
+
+def concatenate(tables: Iterable[object]) -> Table:
+    """The rows of tables on the host, which have the same types and names, copied into one."""
+    chunks, whole = [table(each)._table for each in tables], blank()
+    check(lib.ixv_table_concatenate(len(chunks), c_handles(chunks), whole))
+    return from_handle(whole)
 
 
 def _parse_format(dtype: Any) -> str:

@@ -32,6 +32,15 @@ def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
     return MaskedView(_masks.Selection(parent, _masks.Key((*[slice(None)] * from_end(axis, len(shape)), mask))))
 
 
+def _refuse_pairs(index: tuple[object, ...]) -> None:
+    """As one index, a tuple of lists would select whole rows, where a[i, j] selects points."""
+    if any(hasattr(each, "__len__") or type(each) is PreparedIndex for each in index):
+        raise ArgumentError(
+            f"to pair a tuple of {len(index)} indices, give as many axes: axis={tuple(range(len(index)))}. "
+            "For one index of several axes, give a list or an array."
+        )
+
+
 def view(
     a: object,
     index: Any,
@@ -61,6 +70,8 @@ def view(
     """
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
     if not isinstance(axis, tuple):
+        if type(index) is tuple:
+            _refuse_pairs(index)
         if mode or unique:
             require_agreement((index,), mode, unique)
         parent, positions = to_node(a), to_node(index)

@@ -4,13 +4,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, byref, c_uint32, c_void_p
+from ctypes import POINTER, addressof, byref, c_uint32, c_void_p
 from types import CodeType, FrameType
 from typing import TypeVar
 
 from . import _callbacks, _loans, _nvrtc, _raw, _torch
 from ._errors import ArgumentError, DeviceError, check
-from ._inputs import readers, to_source
+from ._inputs import readers, to_node, to_source
 from ._library import lib, undeclared
 from ._node import Handle, HasNode, Node
 from ._streams import DEFAULT_STREAM, Origin, TorchOrigin, is_instance, merge
@@ -260,6 +260,16 @@ def precede(origin: Origin, stream: int) -> None:
     """Make a consumer's stream wait for what is now on the origin's."""
     if stream != origin.stream():
         check(lib.ixv_queue_precede(_queue_of(origin).handle, stream))
+
+
+def fault_flag(a: object) -> int:
+    """The address of a uint32 on the device of `a`, for your own kernels to test.
+
+    It is not 0 while this thread has an unread fault on the stream that writes `a`. It is valid until the next sync().
+    """
+    flag = POINTER(c_uint32)()
+    check(lib.ixv_fault_flag(_choose(to_node(a).origins)[0].handle, byref(flag)))
+    return addressof(flag.contents)
 
 
 def sync() -> None:

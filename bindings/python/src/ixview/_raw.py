@@ -591,8 +591,8 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_functor_from_host.restype = c_void_p
     library.ixv_functor_from_host.argtypes = [
         ixv_host_function,  # callback
-        c_void_p,  # context
         ixv_release_callback,  # release
+        c_void_p,  # context
         POINTER(c_void_p),  # out
     ]
     library.ixv_functor_bind.restype = c_void_p

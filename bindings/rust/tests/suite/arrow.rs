@@ -152,7 +152,7 @@ fn an_import_is_filtered_and_released_once(queue: &Queue) -> Result<()> {
         ("colour".into(), None, &[1, 0, 0][..])
     );
     assert_eq!(values(queue, &column)?, [text("green"), Value::Null, text("red")]);
-    fault_of(queue, queue.take(&column, &[3]));
+    fault_of(queue, queue.take_table(&column, &[3]));
     let filtered = queue.filter_table(&column, &[false, true, true])?;
     assert_eq!(producer.released(), (1, 0));
     drop(column);

@@ -46,7 +46,7 @@ on_both!(each_number_keeps_its_type);
 fn each_number_keeps_its_type(queue: &Queue) -> Result<()> {
     fn check<T: Primitive>(queue: &Queue, format: &str, number: T, value: Value) -> Result<()> {
         let numbers = [T::default(), number];
-        let column = queue.take(&Table::from_parts(format, 0..2, None, &numbers, None)?, &[1, 0, 1])?;
+        let column = queue.take_table(&Table::from_parts(format, 0..2, None, &numbers, None)?, &[1, 0, 1])?;
         assert_eq!(queue.to_host(&column)?.as_slice::<T>()?, [number, T::default(), number]);
         assert_eq!((column.format(), column.values::<T>()?.shape()?), (format.into(), vec![3]));
         assert_eq!(queue.read_row(&column, 2)?, value);
@@ -79,7 +79,7 @@ fn types_that_rust_lacks_are_bytes(queue: &Queue) -> Result<()> {
     {
         let column = Table::from_parts(format, 1..3, None, &bytes, None)?;
         assert_eq!(column.as_bytes()?, &bytes[width..3 * width]);
-        let (taken, last) = (queue.take(&column, &[1])?, &bytes[2 * width..3 * width]);
+        let (taken, last) = (queue.take_table(&column, &[1])?, &bytes[2 * width..3 * width]);
         assert_eq!(queue.to_host(&taken)?.as_bytes()?, last);
         assert_eq!(queue.read_row(&taken, 0)?, Value::Bytes(last.into()));
     }

@@ -81,7 +81,7 @@ fn filter_and_take_match_a_loop_at_any_length_and_offset(queue: &Queue) -> Resul
             assert_eq!(rows_of(queue, &queue.filter_table(source, &mask)?)?, kept(rows, &mask));
         }
         let index = random(8, 2 * count, count);
-        assert_eq!(rows_of(queue, &queue.take(&table, &index)?)?, map(&index, |k| rows[k].clone()));
+        assert_eq!(rows_of(queue, &queue.take_table(&table, &index)?)?, map(&index, |k| rows[k].clone()));
     }
     Ok(())
 }
@@ -112,7 +112,7 @@ fn a_null_mask_drops_its_row_and_a_null_index_gives_one(queue: &Queue) -> Result
     assert_eq!(rows_of(queue, &filtered)?, [rows[0].clone(), rows[3].clone()]);
 
     let index = Table::from_values(&[2, 99, 1], Some(&[0b101]))?;
-    let taken = queue.take(&table, index.values::<i32>()?)?;
+    let taken = queue.take_table(&table, index.values::<i32>()?)?;
     assert_eq!(rows_of(queue, &taken)?, [rows[2].clone(), (None, None, None), rows[1].clone()]);
     assert_eq!(queue.item(&queue.sum(index.values::<i32>()?)?)?, 3);
     Ok(())
@@ -129,13 +129,13 @@ fn take_has_the_modes_and_faults_of_a_view(queue: &Queue) -> Result<()> {
         (Mode::CLIP, [Some(1), Some(4), Some(0)]),
         (Mode::WRAP, [Some(1), Some(2), Some(4)]),
     ] {
-        assert_eq!(rows_of(queue, &queue.take_with(&table, &index, mode)?)?, expect(rows));
+        assert_eq!(rows_of(queue, &queue.take_table_with(&table, &index, mode)?)?, expect(rows));
     }
     let prepared = queue.prepare_with(&index, 5, Mode::SKIP)?;
-    assert_eq!(rows_of(queue, &queue.take(&table, &prepared)?)?, expect([Some(1), None, None]));
-    assert_refused(queue.take_with(&table, &prepared, Mode::CLIP), Code::Argument, "SKIP");
+    assert_eq!(rows_of(queue, &queue.take_table(&table, &prepared)?)?, expect([Some(1), None, None]));
+    assert_refused(queue.take_table_with(&table, &prepared, Mode::CLIP), Code::Argument, "SKIP");
 
-    let error = fault_of(queue, queue.take(&table, &index));
+    let error = fault_of(queue, queue.take_table(&table, &index));
     let fault = error.fault().unwrap();
     assert_eq!(
         (error.code(), fault.index, fault.position, fault.extent),
@@ -179,7 +179,7 @@ fn a_table_with_no_columns_still_has_rows(queue: &Queue) -> Result<()> {
     let filtered = queue.filter_table(&table, &[true, false, true])?;
     assert_eq!((filtered.rows(), filtered.column_count()), (2, 0));
     assert_refused(queue.filter_table(&table, &[true]), Code::Shape, "3 rows");
-    assert_refused(queue.take(&table, array(&[0, 1]).reshape(&[1, 2])?), Code::Shape, "one axis");
+    assert_refused(queue.take_table(&table, array(&[0, 1]).reshape(&[1, 2])?), Code::Shape, "one axis");
     Ok(())
 }
 
@@ -187,7 +187,7 @@ fn a_table_with_no_columns_still_has_rows(queue: &Queue) -> Result<()> {
 fn threads_share_a_table() -> Result<()> {
     let sample = Sample::new(100);
     let table = sample.table(0)?;
-    let last = || Queue::cpu().and_then(|queue| rows_of(&queue, &queue.take(&table, &[99])?));
+    let last = || Queue::cpu().and_then(|queue| rows_of(&queue, &queue.take_table(&table, &[99])?));
     for rows in std::thread::scope(|scope| [scope.spawn(last), scope.spawn(last)].map(|thread| thread.join()))
     {
         assert_eq!(rows.unwrap()?, sample.rows[99..]);

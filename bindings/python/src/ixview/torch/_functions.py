@@ -116,16 +116,17 @@ def propagate(
     return _operations.propagate(x, src, dst, weight, extent, _skips(mode))
 
 
-def prepare(index: Tensor, extent: int) -> Tensor:
+def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "checked") -> Tensor:
     """A copy of an index that is used many times, tested against `extent` and studied. It waits.
 
     The copy is an ordinary tensor, with which these functions and their gradients are faster. A bad index is a
-    BoundsError at once. Once changed in place, or on another extent, it is tested as any other index is.
+    BoundsError at once, or in "skip" mode padding. Once changed in place, on another extent, or with padding in
+    "checked" mode, it is tested as any other index is.
     """
     _require_index("index", index, index)
     if index.device.type not in ("cpu", "cuda"):
         raise DeviceError(f"index is on {index.device}, which is neither the CPU nor CUDA")
     with torch.inference_mode(False):  # or it would have no version, by which to notice a change
         copy = index.clone(memory_format=torch.contiguous_format)
-    _operands.study(copy, fit(extent, 64, "extent"))
+    _operands.study(copy, fit(extent, 64, "extent"), _skips(mode))
     return copy

@@ -21,6 +21,7 @@ _queues.pass_over(os.path.dirname(torch.__file__))
 class _Study(NamedTuple):
     prepared: Node
     holds_for: object
+    skips: bool
 
 
 _studies = WeakTensorKeyDictionary()
@@ -43,18 +44,18 @@ def _state(index: Tensor, extent: int) -> object:
     return index._version, index.data_ptr(), len(index), extent
 
 
-def study(index: Tensor, extent: int) -> None:
+def study(index: Tensor, extent: int, skip: bool) -> None:
     """Prepare an index for `rows`. An operation takes only tensors, so the result is found again by its tensor."""
     source = borrow(index)._node
     prepared = blank(source.origins)
-    _queues.run(source.origins, lib.ixv_prepare, source, extent, _raw.IXV_CHECKED, prepared)
-    _studies[index] = _Study(prepared, _state(index, extent))
+    _queues.run(source.origins, lib.ixv_prepare, source, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared)
+    _studies[index] = _Study(prepared, _state(index, extent), skip)
 
 
 def rows(tensor: Tensor, index: Tensor, skip: bool) -> Array:
     """The view tensor[index], in which a negative index is out of range."""
     known = _studies.get(index)
-    if known and known.holds_for == _state(index, len(tensor)):
+    if known and known.holds_for == _state(index, len(tensor)) and (skip or not known.skips):
         positions, flags = known.prepared, _raw.IXV_CHECKED
     else:
         positions, flags = borrow(index)._node, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED
