@@ -14,9 +14,11 @@ enum {
     CACHED_REGIONS =
         6, /* L2 must hold this many for prefetching to pay: two are in use, and each half has copies */
     MIN_FOLDED_ROW = 8,
-    MIN_SORTED_ROW_BYTES = 512,
-    MIN_SORTED_REPEATS = 4, /* on average */
-    TILES_ON_REQUEST = 5,   /* so that small tests cross from one round to the next */
+    MIN_SORTED_ROW_BYTES = 256,    /* rows of 128 took as long sorted as not, and of 256 a quarter less */
+    MIN_SORTED_REPEATS = 2,        /* on average, */
+    MIN_BYTES_FOR_EACH_KEY = 1024, /* and this much between them */
+    MIN_SORTED_BYTES = 1 << 28,    /* a little less took as long sorted as not */
+    TILES_ON_REQUEST = 5,          /* so that small tests cross from one round to the next */
 };
 
 static int value_size(const Plan *plan) {
@@ -78,9 +80,10 @@ Sink sink_choose(const Plan *plan, Preference preference) {
 /* A sort costs more than the atomics that it saves, unless long rows would go to memory and back many times.
  */
 static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *machine) {
-    return groups->row >= MIN_SORTED_ROW_BYTES / dtype_size(plan->store.dtype) &&
+    int64_t row_bytes = groups->row * dtype_size(plan->store.dtype), bytes = groups->count * row_bytes;
+    return row_bytes >= MIN_SORTED_ROW_BYTES && bytes >= MIN_SORTED_BYTES &&
            groups->count / MIN_SORTED_REPEATS >= groups->limit &&
-           plan_target_bytes(plan) > machine->cache_bytes;
+           bytes / MIN_BYTES_FOR_EACH_KEY >= groups->limit && plan_target_bytes(plan) > machine->cache_bytes;
 }
 
 bool sink_wants_groups(const Plan *plan, const Groups *groups, const Machine *machine) {

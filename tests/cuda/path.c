@@ -110,7 +110,9 @@ static bool sorts_rows(int64_t extent, int64_t row, int64_t count, int32_t op) {
 
 Test(path, only_long_rows_that_repeat_in_a_large_target_are_sorted) {
     cr_expect(sorts_rows(200000, 128, 1000000, IXV_ADD));
-    cr_expect(!sorts_rows(200000, 128, 400000, IXV_ADD));
+    cr_expect(!sorts_rows(110000, 128, 450000, IXV_ADD));
+    cr_expect(!sorts_rows(2000000, 512, 3000000, IXV_ADD));
+    cr_expect(!sorts_rows(1000000, 64, 3000000, IXV_ADD));
     cr_expect(!sorts_rows(2000000, 16, 10000000, IXV_ADD));
     cr_expect(!sorts_rows(20000, 128, 1000000, IXV_ADD));
     cr_expect(!sorts_rows(200000, 128, 1000000, IXV_DIVIDE));

@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 import pytest
-from checks import assert_same
+from checks import assert_same, fault_of
 
 import ixview as ix
 
@@ -142,3 +142,16 @@ def test_a_wrong_statement_fails_at_once_and_writes_nothing(put):
     with pytest.raises(ValueError, match="coincide"):
         x.broadcast_to((2, 3))[...] = 0
     assert x.tolist() == [1, 2, 3]
+
+
+def test_many_long_rows_that_repeat_are_added_and_checked(torch):
+    """So many that a GPU sorts them first."""
+    rows, count = 200_000, 700_000
+    x = torch.randint(4, (rows, 128), device="cuda", dtype=torch.float32)
+    src, dst = torch.randint(rows, (2, count), device="cuda")
+    good = torch.ones(count, dtype=torch.bool, device="cuda")
+    good[[5, 9]], src[5], dst[9] = False, rows, rows + 1
+    out = torch.zeros_like(x)
+    fault = fault_of(ix.BoundsError, lambda: ix.view(out, dst).__iadd__(ix.view(x, src)))
+    assert (fault.index, fault.position, fault.count) == (rows, 5, 256)
+    assert torch.equal(out, torch.zeros_like(x).index_add_(0, dst[good], x[src[good]]))

@@ -1,6 +1,7 @@
 """Tensors as the library's arrays, inside an operation."""
 
 import os
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -27,6 +28,12 @@ class _Study(NamedTuple):
 _studies = WeakTensorKeyDictionary()
 
 
+@lru_cache(maxsize=256)
+def _layout(dtype: torch.dtype, shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[object, ...]:
+    """As ixv_wrap takes it. Every step of training has the same few."""
+    return _dtypes.parse(dtype).code, len(shape), c_sizes(shape), c_sizes(strides)
+
+
 def borrow(tensor: Tensor) -> Array:
     """With no reference to the tensor, so that its memory is freed as early as after an operation of PyTorch's.
 
@@ -35,8 +42,7 @@ def borrow(tensor: Tensor) -> Array:
     device = tensor.get_device()
     node = blank(shared(TorchOrigin, device) if device >= 0 else ())
     place = (_raw.IXV_CUDA, device) if device >= 0 else (_raw.IXV_CPU, 0)
-    layout = tensor.dim(), c_sizes(tensor.shape), c_sizes(tensor.stride())
-    check(lib.ixv_wrap(*place, tensor.data_ptr(), _dtypes.parse(tensor.dtype).code, *layout, 0, node))
+    check(lib.ixv_wrap(*place, tensor.data_ptr(), *_layout(tensor.dtype, tensor.shape, tensor.stride()), 0, node))
     return from_node(node)
 
 
