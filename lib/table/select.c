@@ -165,7 +165,7 @@ static Error *select_begun(Selecting *self, const Table *table, Table **result) 
 static Error *copy_dictionaries(Queue *queue, const Table *table) {
     for (int k = 0; k < table->column_count; k++)
         TRY(copy_dictionaries(queue, table->columns[k]));
-    Table *dictionary = table->dictionary, *copy, *none = NULL;
+    Table *dictionary = table->dictionary, *copy = NULL, *none = NULL;
     if (!dictionary || !dictionary->imported || dictionary->copy)
         return NULL;
     Array all;
