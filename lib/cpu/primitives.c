@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "cpu/spans.h"
 
-enum { DIGITS = 1 << MAX_DIGIT_BITS };
+enum { DIGITS = 1 << MAX_DIGIT_BITS, STRETCH = 256 };
 
 int cpu_count_spans(Stream *stream) {
     (void)stream;
@@ -129,12 +129,30 @@ static void raise_to(u64 *known, u64 found) {
         continue;
 }
 
+/* Whether the stretch from `at` on can be passed over. Nearly all can, and this test is a vector loop. */
+static bool shows_nothing_new(const Study *study, Keys keys, u64 at) {
+    if (keys.size != 4 || !at || !study->uneven || at + STRETCH + study->longest > keys.count)
+        return false;
+    const u32 *key = (const u32 *)keys.data + at, *before = key - 1, *beyond = key + study->longest;
+    u32 skips = 0, descends = 0, longer = 0;
+    for (int k = 0; k < STRETCH; k++) {
+        skips |= key[k] == 0;
+        descends |= key[k] < before[k];
+        longer |= key[k] == beyond[k];
+    }
+    return !longer && skips <= study->skips && descends <= study->descends;
+}
+
 static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
     (void)span;
     const StudyJob job = *(const StudyJob *)argument;
     Study study = study_start(job.keys);
-    for (u64 k = begin; k < end; k++)
-        study_key(&study, job.keys, k);
+    for (u64 at = begin; at < end; at += STRETCH) {
+        if (shows_nothing_new(&study, job.keys, at))
+            continue;
+        for (u64 k = at; k < end && k < at + STRETCH; k++)
+            study_key(&study, job.keys, k);
+    }
     raise_to(&job.study->skips, study.skips);
     raise_to(&job.study->descends, study.descends);
     raise_to(&job.study->uneven, study.uneven);

@@ -44,6 +44,23 @@ CASE(prepared, finds_the_most_repeats_of_a_long_index) {
     check_findings(on_host(IXV_I32, SHAPE(COUNT), index), EXTENT, 0, (Findings){0, 0, most, 12L * COUNT});
 }
 
+CPU_CASE(prepared, one_odd_entry_is_found_anywhere_in_a_long_index) {
+    enum { COUNT = 1100, EXTENT = 4 * COUNT };
+    int32_t *index = host_memory(COUNT * sizeof *index);
+    ixv_array *array = on_host(IXV_I32, SHAPE(COUNT), index);
+    for (int k = 0; k < COUNT; k++)
+        index[k] = 3 * k + k % 2;
+    for (int k = 1; k < COUNT; k++) {
+        int32_t usual = index[k];
+        note("entry %d", k);
+        index[k] = index[k - 1];
+        check_findings(array, EXTENT, 0, (Findings){0, 1, 2, 4L * COUNT});
+        index[k] = k > 1 ? index[k - 1] - 1 : -1;
+        check_findings(array, EXTENT, IXV_SKIP, (Findings){0, 0, 1, 12L * COUNT});
+        index[k] = usual;
+    }
+}
+
 CASE(prepared, reports_a_bad_index_at_once_as_a_view_would) {
     ixv_array *out = I64(0), *index = reshape(I64(0, 1, 12, 2, -1, 3), SHAPE(2, 3));
     OK(ixv_queue_set_label(queue, "mesh.c:7"));
