@@ -40,21 +40,24 @@ static inline bool lie_close(u64 first, u64 last) {
         DO_##job(indexed[position], k);               \
     }
 
-#define LOOP(job, index_slot, Index, element_slot, T)                                                   \
-    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {                \
-        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;           \
-        const Index *index = (const Index *)fused->index;                                               \
-        u64 base = fused->base, extent = fused->extent;                                                 \
-        T scalar;                                                                                       \
-        memcpy(&scalar, &fused->scalar, sizeof scalar);                                                 \
-        for (int64_t k = begin; k < end;) {                                                             \
-            int64_t stop = lesser(k + STRETCH, end), ahead = lesser(stop, end - PREFETCH_DISTANCE);     \
-            if (!lie_close((u64)index[k], (u64)index[stop - 1])) {                                      \
-                RUN_UP_TO(ahead, job, prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T))) \
-            }                                                                                           \
-            RUN_UP_TO(stop, job, (void)0)                                                               \
-        }                                                                                               \
-        return end;                                                                                     \
+#define LOOP(job, index_slot, Index, element_slot, T)                                                  \
+    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {               \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;          \
+        const Index *index = (const Index *)fused->index;                                              \
+        u64 base = fused->base, extent = fused->extent;                                                \
+        T scalar;                                                                                      \
+        memcpy(&scalar, &fused->scalar, sizeof scalar);                                                \
+        int64_t k = begin;                                                                             \
+        while (k < end - PREFETCH_DISTANCE) {                                                          \
+            int64_t stop = lesser(k + STRETCH, end - PREFETCH_DISTANCE);                               \
+            if (lie_close((u64)index[k], (u64)index[stop])) {                                          \
+                RUN_UP_TO(stop, job, (void)0)                                                          \
+            } else {                                                                                   \
+                RUN_UP_TO(stop, job, prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T))) \
+            }                                                                                          \
+        }                                                                                              \
+        RUN_UP_TO(end, job, (void)0)                                                                   \
+        return end;                                                                                    \
     }
 FUSED_LOOPS(LOOP)
 
