@@ -22,42 +22,52 @@ static inline void prefetch(const void *base, u64 offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* The processor foresees a stretch whose ends lie close together, and prefetching it too takes a fifth
- * longer. */
-enum { STRETCH = 1024, NEAR = 4 * STRETCH };
+/* In a stretch whose ends lie close together, neighbours share a cache line, and a prefetch for each of them
+ * costs more than it saves. There each GROUP makes one for its elements and one for the index itself. */
+enum { STRETCH = 1024, NEAR = 4 * STRETCH, GROUP = 8, ELEMENTS_AHEAD = 128, INDEX_AHEAD = 512 };
 
 static inline bool lie_close(u64 first, u64 last) {
     return last - first + NEAR <= 2 * NEAR;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define RUN_UP_TO(stop, job, ...)                     \
-    _Pragma("GCC unroll 4") for (; k < (stop); k++) { \
-        u64 position = (u64)index[k] - base;          \
-        if (position >= extent)                       \
-            return k;                                 \
-        __VA_ARGS__;                                  \
-        DO_##job(indexed[position], k);               \
-    }
+#define RUN_ONE(job)                         \
+    do {                                     \
+        u64 position = (u64)index[k] - base; \
+        if (position >= extent)              \
+            return k;                        \
+        DO_##job(indexed[position], k);      \
+        k++;                                 \
+    } while (0)
 
-#define LOOP(job, index_slot, Index, element_slot, T)                                                  \
-    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {               \
-        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;          \
-        const Index *index = (const Index *)fused->index;                                              \
-        u64 base = fused->base, extent = fused->extent;                                                \
-        T scalar;                                                                                      \
-        memcpy(&scalar, &fused->scalar, sizeof scalar);                                                \
-        int64_t k = begin;                                                                             \
-        while (k < end - PREFETCH_DISTANCE) {                                                          \
-            int64_t stop = lesser(k + STRETCH, end - PREFETCH_DISTANCE);                               \
-            if (lie_close((u64)index[k], (u64)index[stop])) {                                          \
-                RUN_UP_TO(stop, job, (void)0)                                                          \
-            } else {                                                                                   \
-                RUN_UP_TO(stop, job, prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T))) \
-            }                                                                                          \
-        }                                                                                              \
-        RUN_UP_TO(end, job, (void)0)                                                                   \
-        return end;                                                                                    \
+#define RUN_GROUP(job)                                                        \
+    do {                                                                      \
+        prefetch(index, (u64)(k + INDEX_AHEAD) * sizeof *index);              \
+        prefetch(indexed, (u64)index[k + ELEMENTS_AHEAD] * sizeof *indexed);  \
+        _Pragma("GCC unroll 8") for (int n = 0; n < GROUP; n++) RUN_ONE(job); \
+    } while (0)
+
+#define LOOP(job, index_slot, Index, element_slot, T)                                           \
+    static int64_t job##_##Index##_##T(const Fused *fused, int64_t begin, int64_t end) {        \
+        T *indexed = (T *)fused->indexed, *dense __attribute__((unused)) = (T *)fused->dense;   \
+        const Index *index = (const Index *)fused->index;                                       \
+        u64 base = fused->base, extent = fused->extent;                                         \
+        T scalar;                                                                               \
+        memcpy(&scalar, &fused->scalar, sizeof scalar);                                         \
+        int64_t k = begin;                                                                      \
+        while (k < end - PREFETCH_DISTANCE) {                                                   \
+            int64_t stop = lesser(k + STRETCH, end - PREFETCH_DISTANCE);                        \
+            if (lie_close((u64)index[k], (u64)index[stop]))                                     \
+                for (int64_t last = lesser(stop - GROUP, end - 1 - ELEMENTS_AHEAD); k <= last;) \
+                    RUN_GROUP(job);                                                             \
+            _Pragma("GCC unroll 4") while (k < stop) {                                          \
+                prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T));               \
+                RUN_ONE(job);                                                                   \
+            }                                                                                   \
+        }                                                                                       \
+        while (k < end)                                                                         \
+            RUN_ONE(job);                                                                       \
+        return end;                                                                             \
     }
 FUSED_LOOPS(LOOP)
 

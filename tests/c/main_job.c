@@ -92,6 +92,27 @@ CASE(large_main_job, with_every_index_bad) {
 
 GPU_TEST(large_main_job)
 
+/* The CPU's loop looks ahead in the index, so each has a block of its own size for AddressSanitizer. */
+CPU_CASE(add_scalar_at, takes_neighbouring_indices_of_any_count_with_a_bad_one_anywhere) {
+    enum { MOST = 1300 };
+    double *data = host_memory(MOST * sizeof *data);
+    for (int64_t count = 1; count <= MOST; count++) {
+        note("%" PRId64 " indices", count);
+        int64_t *index = host_memory((size_t)count * sizeof *index), bad = random_below(count);
+        for (int64_t k = 0; k < count; k++)
+            index[k] = k == bad ? MOST : k;
+        OK(ixv_add_scalar_at(queue, IXV_F64, data, MOST, IXV_I64, index, count, &(double){1}, 0));
+        BAD_INDEX(ixv_sync(queue), .index = MOST, .position = bad, .extent = MOST, .count = 1);
+        index[bad] = bad;
+        OK(ixv_add_scalar_at(queue, IXV_F64, data, MOST, IXV_I64, index, count, &(double){2}, 0));
+        OK(ixv_sync(queue));
+        for (int64_t k = 0; k < MOST; k++) {
+            CHECK_INT(data[k], k >= count ? 0 : k == bad ? 2 : 3);
+            data[k] = 0;
+        }
+    }
+}
+
 CASE(add_scalar_at, takes_each_index_type_on_the_device_and_the_host) {
     for (int32_t dtype = IXV_I8; dtype <= IXV_U64; dtype++) {
         note("%s", ixv_dtype_name(dtype));
