@@ -23,8 +23,9 @@ static inline void prefetch(const void *base, u64 offset) {
 }
 
 /* In a stretch whose ends lie close together, neighbours share a cache line, and a prefetch for each of them
- * costs more than it saves. There each GROUP makes one for its elements and one for the index itself. */
-enum { STRETCH = 1024, NEAR = 4 * STRETCH, GROUP = 8, ELEMENTS_AHEAD = 128, INDEX_AHEAD = 512 };
+ * costs more than it saves. There each GROUP makes one for its elements and one for the index itself. On an
+ * EPYC, looking only 128 elements ahead is slower than not prefetching. */
+enum { STRETCH = 1024, NEAR = 4 * STRETCH, GROUP = 8, ELEMENTS_AHEAD = 512, INDEX_AHEAD = 1024 };
 
 static inline bool lie_close(u64 first, u64 last) {
     return last - first + NEAR <= 2 * NEAR;
@@ -40,11 +41,16 @@ static inline bool lie_close(u64 first, u64 last) {
         k++;                                 \
     } while (0)
 
-#define RUN_GROUP(job)                                                        \
-    do {                                                                      \
-        prefetch(index, (u64)(k + INDEX_AHEAD) * sizeof *index);              \
-        prefetch(indexed, (u64)index[k + ELEMENTS_AHEAD] * sizeof *indexed);  \
-        _Pragma("GCC unroll 8") for (int n = 0; n < GROUP; n++) RUN_ONE(job); \
+/* A GROUP is written out, since GCC 12 ignores its unroll pragma on this loop. */
+#define TWICE(statement) \
+    statement;           \
+    statement
+
+#define RUN_GROUP(job)                                                       \
+    do {                                                                     \
+        prefetch(index, (u64)(k + INDEX_AHEAD) * sizeof *index);             \
+        prefetch(indexed, (u64)index[k + ELEMENTS_AHEAD] * sizeof *indexed); \
+        TWICE(TWICE(TWICE(RUN_ONE(job))));                                   \
     } while (0)
 
 #define LOOP(job, index_slot, Index, element_slot, T)                                           \
@@ -60,7 +66,7 @@ static inline bool lie_close(u64 first, u64 last) {
             if (lie_close((u64)index[k], (u64)index[stop]))                                     \
                 for (int64_t last = lesser(stop - GROUP, end - 1 - ELEMENTS_AHEAD); k <= last;) \
                     RUN_GROUP(job);                                                             \
-            _Pragma("GCC unroll 4") while (k < stop) {                                          \
+            while (k < stop) {                                                                  \
                 prefetch(indexed, (u64)index[k + PREFETCH_DISTANCE] * sizeof(T));               \
                 RUN_ONE(job);                                                                   \
             }                                                                                   \

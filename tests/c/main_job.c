@@ -94,7 +94,7 @@ GPU_TEST(large_main_job)
 
 /* The CPU's loop looks ahead in the index, so each has a block of its own size for AddressSanitizer. */
 CPU_CASE(add_scalar_at, takes_neighbouring_indices_of_any_count_with_a_bad_one_anywhere) {
-    enum { MOST = 1300 };
+    enum { MOST = 1700 };
     double *data = host_memory(MOST * sizeof *data);
     for (int64_t count = 1; count <= MOST; count++) {
         note("%" PRId64 " indices", count);
