@@ -1,5 +1,6 @@
 #include "cpu/fused.h"
 
+#include "cpu/prefetch.h"
 #include "cpu/update_loops.h"
 #include "scalar/bounds.h"
 
@@ -16,11 +17,6 @@ typedef enum Job { ADD_SCALAR, ADD_DENSE, GATHER, JOB_LIMIT } Job;
     FOR_ELEMENTS(X, job, 0, i32) FOR_ELEMENTS(X, job, 1, i64) FOR_ELEMENTS(X, job, 2, u32)
 #define FUSED_UPDATES(X) FOR_INDICES(X, ADD_SCALAR) FOR_INDICES(X, ADD_DENSE)
 #define FUSED_LOOPS(X) FUSED_UPDATES(X) FOR_INDICES(X, GATHER)
-
-/* A prefetch of a bad address is harmless, but forming the pointer would not be, so it is an integer. */
-static inline void prefetch(const void *base, u64 offset) {
-    __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
-}
 
 /* In a stretch whose ends lie close together, neighbours share a cache line, and a prefetch for each of them
  * costs more than it saves. There each GROUP makes one for its elements and one for the index itself. On an

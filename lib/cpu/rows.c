@@ -1,5 +1,6 @@
 #include "cpu/rows.h"
 
+#include "cpu/prefetch.h"
 #include "cpu/spans.h"
 
 enum {
@@ -61,11 +62,6 @@ static void pick(const Selection *selection, u64 tile, u64 begin, u64 end, Picks
     memset(picks->rows + picks->count, 0, ROWS_AHEAD * sizeof(u64));
     if (picks->start + picks->count > selection->room)
         picks->count = picks->start < selection->room ? selection->room - picks->start : 0;
-}
-
-/* The address need not be valid. */
-static inline void prefetch(const char *base, u64 offset) {
-    __builtin_prefetch((const void *)((uintptr_t)base + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 typedef struct Job {
