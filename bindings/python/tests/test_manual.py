@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[3]
 
 
 def samples():
-    for page in ("README.md", "docs/python.md"):
+    for page in ("README.md", "docs/python.md", "docs/torch.md"):
         text = (ROOT / page).read_text()
         for found in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             line = text.count("\n", 0, found.start(1))

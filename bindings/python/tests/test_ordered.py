@@ -5,7 +5,7 @@ import pytest
 from checks import assert_same, side_stream
 
 import ixview as ix
-from ixview import _queues, _raw
+from ixview import _raw, _statements
 
 EXTENT, COUNT = 300, 20_000
 INDEX = np.random.default_rng(1).integers(EXTENT, size=COUNT)
@@ -69,7 +69,7 @@ def test_only_writes_through_the_view_and_its_views_are_ordered(put, monkeypatch
         return seen
 
     for name in ("_assign", "_update"):
-        monkeypatch.setattr(_queues, name, spy(getattr(_queues, name)))
+        monkeypatch.setattr(_statements, name, spy(getattr(_statements, name)))
     x = put(np.zeros((2, 2), "int64"))
     v, pairs = ix.view(x, [1, 1], ordered=True), ix.view(x, ([0], [0]), axis=(0, 1), ordered=True)
     for array in (v, pairs, v[1:], v[0], v[None], v.T, v.reshape(4), v[[0]], v[[0], [1]], ix.view(v, [0])):

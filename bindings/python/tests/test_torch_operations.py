@@ -258,7 +258,7 @@ def test_checked_clears_every_queue_however_it_ends(torch, ixt, device, error, r
     def leave_faults(index):
         if device == "cpu":  # where only a call below the package leaves one unread
             view = ix.view(x, index)._node
-            assert not lib.ixv_update(_queues._queue_of(None).handle, view, _raw.IXV_ADD, view, 0)
+            assert not lib.ixv_update(_queues.queue_of(None).handle, view, _raw.IXV_ADD, view, 0)
             return
         for each in streams:
             with torch.cuda.stream(each):

@@ -12,7 +12,7 @@ from ._inputs import find_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
 from ._node import HasNode, Node, child_of, derive
-from ._queues import ASSIGN, statement
+from ._statements import ASSIGN, statement
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",

@@ -10,7 +10,7 @@ from ._capsules import immortal
 from ._errors import ArgumentError, DTypeError, check
 from ._library import lib
 from ._node import HasTable, Node, blank, c_handles, derive
-from ._queues import run
+from ._statements import run
 from ._streams import Origin, is_instance, shared
 
 _PINNED_HOST, _MANAGED = 3, 13  # Arrow's device types

@@ -11,7 +11,7 @@ from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
 from ._node import Node, blank, c_handles, joining
-from ._queues import run
+from ._statements import run
 from ._streams import is_instance
 from ._table import Table, from_handle
 

@@ -10,7 +10,7 @@ from ._inputs import to_node
 from ._library import lib
 from ._node import Node, blank, joining
 from ._prepared import require_agreement
-from ._queues import run
+from ._statements import run
 from ._table import Table, from_handle
 
 

@@ -10,7 +10,7 @@ from ._inputs import to_node
 from ._integers import Integers, as_list, c_sizes, fit
 from ._library import lib
 from ._node import c_handles, joining
-from ._queues import run
+from ._statements import run
 from ._streams import merge
 
 

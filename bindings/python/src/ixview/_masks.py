@@ -8,7 +8,7 @@ from ._errors import DTypeError, RangeError
 from ._inputs import to_node
 from ._library import lib
 from ._node import Node, blank, derive
-from ._queues import run
+from ._statements import run
 from ._streams import Origin, merge
 
 

@@ -7,23 +7,11 @@ from typing import Any
 
 from . import _dtypes, _raw
 from ._errors import check
-from ._library import lib, undeclared
+from ._handles import Handle
+from ._library import lib
 from ._streams import Origin, merge
 
 Tensors = tuple[tuple[Any, int], ...]  # PyTorch tensors, each with the address that it had when it was described
-
-
-class Handle(c_void_p):
-    """Holds one reference. ctypes passes it both as a handle and as the `out` parameter that fills it."""
-
-    __slots__ = ()
-
-    # On the class, because a module's globals may be gone when the last handles die at exit.
-    _release = undeclared("ixv_release")
-
-    def __del__(self) -> None:
-        self._release(self)
-        self.value = None  # another finalizer in the same cycle may still reach this object
 
 
 class Node(Handle):

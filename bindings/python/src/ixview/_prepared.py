@@ -9,7 +9,7 @@ from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
 from ._node import HasNode, blank
-from ._queues import run
+from ._statements import run
 from ._streams import merge
 
 

@@ -11,7 +11,7 @@ from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
 from ._node import Node, blank, derive, joining
-from ._queues import run
+from ._statements import run
 from ._streams import Origin, merge, shared
 
 

@@ -10,7 +10,7 @@ from ._errors import ArgumentError, RangeError, check
 from ._integers import fit, from_end
 from ._library import lib
 from ._node import HasTable, Node, blank, derive
-from ._queues import run
+from ._statements import run
 from ._streams import merge
 
 

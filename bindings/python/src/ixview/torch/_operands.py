@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakTensorKeyDictionary
 
-from .. import _dtypes, _indexing, _queues, _raw
+from .. import _dtypes, _indexing, _queues, _raw, _statements
 from .._array import Array, from_node
 from .._errors import check
 from .._integers import c_sizes
@@ -54,7 +54,9 @@ def study(index: Tensor, extent: int, skip: bool) -> None:
     """Prepare an index for `rows`. An operation takes only tensors, so the result is found again by its tensor."""
     source = borrow(index)._node
     prepared = blank(source.origins)
-    _queues.run(source.origins, lib.ixv_prepare, source, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared)
+    _statements.run(
+        source.origins, lib.ixv_prepare, source, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared
+    )
     _studies[index] = _Study(prepared, _state(index, extent), skip)
 
 

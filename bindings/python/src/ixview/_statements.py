@@ -1,0 +1,140 @@
+"""Running an operation on the right queue."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from . import _callbacks, _torch
+from ._errors import ArgumentError, DeviceError, check
+from ._inputs import readers, to_source
+from ._library import lib, undeclared
+from ._node import HasNode, Node
+from ._queues import Queue, choose, local, open_queue
+from ._streams import Origin, is_instance, merge
+
+ASSIGN = 0  # in place of an update's operator
+
+_assign, _update, _poll = undeclared("ixv_assign"), undeclared("ixv_update"), undeclared("ixv_poll")
+_get_frame = sys._getframe
+
+_Array = TypeVar("_Array", bound=HasNode)
+
+
+def _start(origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object) -> tuple[Queue, int]:
+    """Call `function(queue, *arguments)`, after the operands' streams and before their later work."""
+    queue, others = choose(origins)
+    queue.label(_get_frame())
+    for stream in others:
+        check(lib.ixv_queue_follow(queue.handle, stream))
+    if error := function(queue.handle, *arguments):
+        return queue, error
+    for stream in others:
+        check(lib.ixv_queue_precede(queue.handle, stream))
+    return queue, 0
+
+
+def run(
+    origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object, written: Sequence[Node] = ()
+) -> None:
+    """Call `function(queue, *arguments)` on the first origin's stream, or on the CPU, and raise any fault.
+
+    `written` has the caller's arrays that it may change, with any destination first.
+    """
+    for argument in arguments:
+        if type(argument) is Node and argument.callbacks:
+            return _run_callables(origins, function, arguments, written)
+    _finish(*_start(origins, function, *arguments), written)
+
+
+def _finish(queue: Queue, error: int | None, written: Sequence[Node]) -> None:
+    if error:
+        _refuse(error, written[0].owner if written else None)
+    for node in written:
+        if node.tensors and node.tensors[0][0] is node.owner:
+            _torch.increment_versions((node.owner,))
+    check(_poll(queue.handle))
+
+
+def _run_callables(
+    origins: tuple[Origin, ...],
+    function: Callable[..., int | None],
+    arguments: Sequence[object],
+    written: Sequence[Node],
+) -> None:
+    """A queue refuses work from a callable that it is calling. So this makes one, and leaves the thread's free."""
+    if origins:
+        raise DeviceError(
+            f"a Python callable cannot run on cuda:{origins[0].device}. Make the functor from C source, or use "
+            'copy("cpu") on the arrays.'
+        )
+    queue = Queue(None, None)
+    queue.label(_get_frame())
+    try:
+        _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
+    finally:
+        lib.ixv_release(_poll(queue.handle))  # an interrupt may have left the fault unread
+
+
+def _refuse(error: int, owner: object) -> None:
+    """Raise the library's refusal of a statement, with the reason for a read-only destination if we know it."""
+    try:
+        check(error)
+    except ArgumentError as refusal:
+        if "read-only" in str(refusal) and is_instance(owner, "jax", "Array"):
+            raise ArgumentError(f"{refusal}: a JAX array is immutable. Write to its copy().") from None
+        if "read-only" in str(refusal) and isinstance(owner, list | tuple | range):
+            raise ArgumentError(f"{refusal}: a {type(owner).__name__} is copied. Write to an array.") from None
+        raise
+
+
+def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
+    """A method that assigns or updates, and raises any fault. The user's frame is usually `depth` calls above it.
+
+    This is most of the time of a small statement, so the case of one stream is spelled out with no further calls.
+    """
+
+    # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
+    def method(self: _Array, other: object) -> _Array:
+        dst = self._node
+        try:
+            src = readers[type(other)](other)
+        except (KeyError, OverflowError):
+            src = None
+        if src is None:
+            src = to_source(other, self)
+
+        tensors = dst.tensors
+        for tensor, address in tensors + src.tensors:
+            if tensor.requires_grad or tensor.data_ptr() != address:
+                _torch.require_usable(((tensor, address),))
+
+        origins, flags = dst.origins, dst.write_flags
+        if dst.callbacks or src.callbacks:
+            _run_callables(
+                origins, _update if op else _assign, (dst, op, src, flags) if op else (dst, src, flags), [dst]
+            )
+            return self
+        if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
+            operands = (_update, dst, op, src, flags) if op else (_assign, dst, src, flags)
+            queue, error = _start(merge(origins, src.origins), *operands)
+        else:
+            origin = origins[0] if origins else None
+            key = (origin.device, origin.stream()) if origin else None
+            queue = local.queues.get(key) or open_queue(key, origin)
+            try:
+                frame = _get_frame(depth)
+                if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
+                    queue.label(frame)
+            except ValueError:  # there is no such frame, as when a thread starts here
+                queue.label(_get_frame())
+            error = _update(queue.pointer, dst, op, src, flags) if op else _assign(queue.pointer, dst, src, flags)
+        if error:
+            _refuse(error, dst.owner)
+
+        if tensors and tensors[0][0] is dst.owner:
+            _torch.increment_versions((dst.owner,))
+        if queue.faulted:
+            check(_poll(queue.pointer))
+        return self
+
+    return method
