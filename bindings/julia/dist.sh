@@ -16,7 +16,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 mkdir -p "$2" "$stage/IxView/lib"
-for part in Project.toml LICENSE interface.txt src ext test; do
+for part in Project.toml LICENSE src ext test; do
     cp -R "$package/$part" "$stage/IxView"
 done
 cp -L "$1" "$stage/IxView/lib/libixview.so.1"

@@ -1,4 +1,4 @@
-# The names that are public but not exported. interface.txt records what each one takes.
+# The names that are public but not exported.
 
 const PUBLIC = Symbol.(split("""
     Device cpu gpu gpu_count device device_name synchronize fault_flag

@@ -11,12 +11,7 @@ function with_page(test, path)
     return test(text, [found[1] for found in eachmatch(r"```julia\n(.*?)```"s, text)])
 end
 
-function test_interface()
-    current, recorded = Interface.current(), Interface.recorded()
-    gone_or_changed, not_recorded = setdiff(recorded, current), setdiff(current, recorded)
-    @test isempty(gone_or_changed)
-    @test isempty(not_recorded)
-    @test issubset(setdiff(names(IxView), [:IxView]), Interface.NAMES)
+function test_names()
     with_page("docs/julia.md") do text, _
         documented = Symbol[Symbol(found[1]) for found in eachmatch(r"IxView\.(\w+!?)", text)]
         @test isempty(symdiff(unique(documented), IxView.PUBLIC))

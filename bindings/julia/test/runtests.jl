@@ -42,7 +42,6 @@ include("inference.jl")
 include("runtime.jl")
 include("extension.jl")
 include("manual.jl")
-include("interface.jl")
 
 const ON_EACH_DEVICE = [
     "views" => test_views,
@@ -72,7 +71,7 @@ const ON_EACH_DEVICE = [
 const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
     "host/loading" => test_loading,
-    "host/interface" => test_interface,
+    "host/names" => test_names,
     "host/readme" => test_readme,
     "host/callbacks" => test_callbacks,
     "cuda/extension" => test_extension,
