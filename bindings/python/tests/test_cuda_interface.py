@@ -34,7 +34,9 @@ def test_our_interface(gpu):
 def test_any_producer_works_in_place(gpu, stream):
     x = ix.array(np.zeros(4)).copy(gpu)
     ix.sync()
-    v = ix.view(Producer(x[::-2], stream=stream), [0, 0, 1])
+    address, read_only = x[::-2].__cuda_array_interface__["data"]
+    assert read_only  # which keeps PyTorch from a reversed array
+    v = ix.view(Producer(x[::-2], stream=stream, data=(address, False)), [0, 0, 1])
     v += 1.0
     ix.sync()
     assert v.device == gpu
@@ -86,6 +88,13 @@ def test_torch_shares_our_result(torch):
     result += 1
     del result
     assert tensor.tolist() == [4, 2]
+
+
+def test_a_reversed_array_is_refused_by_torch_and_shared_with_cupy(torch, cupy):
+    reverse = ix.array(torch.arange(3.0, device="cuda")).copy()[::-1]
+    with pytest.raises(TypeError, match="read only"):
+        torch.as_tensor(reverse, device="cuda")
+    assert cupy.asarray(reverse).tolist() == [2, 1, 0]
 
 
 def test_a_kept_view_follows_torchs_current_stream(torch):

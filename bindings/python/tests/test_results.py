@@ -124,7 +124,7 @@ def test_out_may_be_the_callers_array_and_is_checked_first():
 
 def buffer_of(array):
     """Python calls the method by itself from 3.12."""
-    return memoryview(array) if sys.version_info >= (3, 12) else array.__buffer__(0)
+    return memoryview(array) if sys.version_info >= (3, 12) else array.__buffer__(0x11C)  # PyBUF_FULL_RO
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (3,), (2, 3)])
@@ -148,6 +148,12 @@ def test_a_buffer_keeps_its_owner_and_stays_read_only():
     assert (buffer.tolist(), buffer.readonly) == ([0, 1, 2], True)
     del buffer
     assert owner() is None
+
+
+@pytest.mark.parametrize("flags", [0, 1], ids=["PyBUF_SIMPLE", "PyBUF_WRITABLE"])
+def test_a_buffer_is_not_shared_without_its_type(flags):
+    with pytest.raises(BufferError, match=r"Pass memoryview\(\)"):
+        ix.array(np.zeros(2)).__buffer__(flags)
 
 
 def test_what_a_buffer_cannot_describe_is_refused():

@@ -1,6 +1,9 @@
 """PyTorch's tensors on both devices: layouts, autograd and exports."""
 
 import weakref
+from functools import partial
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 from checks import fault_of
@@ -47,7 +50,72 @@ def test_a_reversed_array_is_not_handed_to_pytorch(torch):
     reverse = ix.array(torch.arange(2))[::-1]
     with pytest.raises(BufferError, match="negative strides"):
         torch.from_dlpack(reverse)
+    relay = SimpleNamespace(__dlpack_device__=reverse.__dlpack_device__)
+    relay.__dlpack__ = lambda **options: reverse.__dlpack__(**options)
+    with pytest.raises(BufferError, match="negative strides"):
+        torch.from_dlpack(relay)
     assert torch.from_dlpack(reverse.copy()).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("convert", ["asarray", "as_tensor", "tensor", "frombuffer", "from_dlpack"])
+def test_each_of_pytorchs_conversions_gives_the_values_or_an_error(torch_here, convert):
+    torch, converted = torch_here, []
+    for name, step in product(DTYPES.split(), (1, -1)):
+        x = torch.tensor([0, 1, 1, 49]).to(getattr(torch, name))
+        options = {"dtype": x.dtype} if convert == "frombuffer" else {}
+        try:
+            result = getattr(torch, convert)(ix.array(x).copy()[::step], **options)
+        except (BufferError, RuntimeError, TypeError, ValueError):
+            continue
+        ix.sync()  # which lets go of what nothing holds
+        ix.array(torch.zeros_like(x)).copy()
+        assert (result.dtype, result.tolist()) == (x.dtype, x.tolist()[::step])
+        converted.append(name)
+    assert convert != "from_dlpack" or converted == DTYPES.split()
+
+
+def test_a_tensor_without_memory_of_its_own_is_refused(torch):
+    class Wrapper(torch.Tensor):
+        @classmethod
+        def __torch_dispatch__(cls, function, types, args=(), kwargs=None):
+            raise NotImplementedError
+
+    def refuse(tensor):
+        with pytest.raises(ix.ArgumentError, match="storage"):
+            ix.array(tensor)
+        return tensor
+
+    x = torch.ones(4)
+    refuse(torch.Tensor._make_wrapper_subclass(Wrapper, (3,), strides=(1,), storage_offset=1, device=x.device))
+    refuse(torch._subclasses.FakeTensorMode().from_tensor(x[1:]))
+    refuse(torch.ones(4, device="meta")[1:])
+    torch.func.functionalize(lambda x: refuse(x[1:]))(x)
+    torch.func.vmap(lambda x: refuse(x[1:]))(x[None])
+    torch.func.jvp(lambda x: refuse(x[1:]), (x,), (x,))
+
+
+@pytest.mark.parametrize("left", [0, 12])
+def test_a_tensor_whose_storage_has_shrunk_is_refused(torch, left):
+    x = torch.ones(4)
+    parts = [x, x[1:], x[1::2]]
+    views = [ix.view(part, [0]) for part in parts]
+    ix.sync()
+    x.untyped_storage().resize_(left)
+    for number, view in enumerate(views):  # no tensor is an argument, since a failure would print it
+        with pytest.raises(ix.ArgumentError, match=f"needs 16 bytes of storage, but has {left}"):
+            ix.array(parts[number])
+        for use in (view.copy, view.tolist, view.sum, partial(view.maximum_, 1)):
+            with pytest.raises(ix.ArgumentError, match="has moved"):
+                use()
+
+
+def test_a_tensor_with_a_tangent_is_refused(torch):
+    x, forward_ad = torch.ones(2), torch.autograd.forward_ad
+    with forward_ad.dual_level():
+        dual = forward_ad.make_dual(x, x)
+        with pytest.raises(ix.ArgumentError, match="has a tangent"):
+            ix.view(dual, [0])
+        assert ix.view(dual.detach(), [0]).tolist() == [1]
 
 
 def test_an_empty_tensor(torch):
@@ -137,7 +205,8 @@ def test_inference_mode(torch):
     with torch.inference_mode():
         x = torch.zeros(2)
         ix.view(x, [1])[...] += 1
-    assert x.tolist() == [0, 1]
+    ix.view(x, [1])[...] += 1
+    assert x.tolist() == [0, 2]
 
 
 def test_a_view_of_a_tensor_that_has_moved_is_refused(torch):

@@ -280,6 +280,16 @@ def test_checked_clears_every_queue_however_it_ends(torch, ixt, device, error, r
     ix.sync()
 
 
+def test_a_tensor_whose_storage_was_freed_is_refused(torch, ixt):
+    x, index = torch.ones(4, 2)[1:], torch.tensor([0, 1])[1:]
+    x.untyped_storage().resize_(0)
+    with pytest.raises(ix.ArgumentError, match="needs 32 bytes of storage, but has 0"):
+        ixt.gather(x, index)
+    index.untyped_storage().resize_(0)
+    with pytest.raises(ix.ArgumentError, match="needs 16 bytes of storage, but has 0"):
+        ixt.gather(torch.ones(4, 2), index)
+
+
 def test_bad_arguments_are_refused(torch, ixt):
     x, index = torch.zeros(3, 2), torch.tensor([0, 1, 2])
     for use, kind, message in [

@@ -339,7 +339,7 @@ class Array(HasNode):
 
     def __buffer__(self, flags: int, /) -> memoryview:
         """Share row-major host memory. Python calls this from version 3.12."""
-        return _exports.to_buffer(self._node)
+        return _exports.to_buffer(self._node, flags)
 
     def __dlpack__(
         self,

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from ctypes import c_ubyte, c_void_p
+from traceback import walk_stack
 from typing import Any
 
 from . import _capsules, _loans, _queues, _raw, _results, _torch
@@ -14,6 +15,7 @@ from ._node import Node, blank
 from ._streams import DEFAULT_STREAM, LEGACY_STREAM
 
 _NO_ORDERING = -1  # as __dlpack__'s stream
+_WRITABLE = 1  # among a buffer request's flags
 
 
 def _to_managed(node: Node, flags: int) -> int:
@@ -56,10 +58,13 @@ def _consumers_stream(stream: object, *, cuda: bool) -> int:
 
 
 def _is_called_by_torch() -> bool:
-    frame = sys._getframe(1)
-    while frame.f_globals.get("__package__") == __package__ and frame.f_back:
-        frame = frame.f_back
-    return bool(frame.f_globals.get("__name__") == "torch.utils.dlpack")
+    """Directly, or through an object that passes __dlpack__ on to ours."""
+    return any(frame.f_globals.get("__name__") == "torch.utils.dlpack" for frame, _ in walk_stack(sys._getframe()))
+
+
+def _is_reversed(node: Node) -> bool:
+    """PyTorch aborts the process on a negative stride."""
+    return min(node.strides, default=0) < 0
 
 
 def to_capsule(
@@ -83,7 +88,7 @@ def to_capsule(
     legacy, read_only = max_version is None or max_version[0] < 1, _is_read_only(node)
     if legacy and read_only:
         raise BufferError("the array is read-only, which DLPack before 1.0 cannot say. Call copy() first.")
-    if min(node.strides, default=0) < 0 and _is_called_by_torch():  # which would abort the process
+    if _is_reversed(node) and _is_called_by_torch():
         raise BufferError(f"PyTorch cannot take the negative strides {node.strides}. Call copy() first.")
     if node.origins and consumer != _NO_ORDERING:
         _queues.precede(node.origins[0], consumer)
@@ -116,11 +121,14 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
     _torch.require_usable(node.tensors)
     shape, strides, dtype = node.shape, node.strides, node.dtype
     empty = 0 in shape
+    # PyTorch reads this from C, so we cannot tell that it is the reader. But it refuses what is read-only, which CuPy
+    # and Numba take.
+    read_only = _is_read_only(node) or (cuda and not empty and _is_reversed(node))
     interface = {
         "version": 3,
         "shape": shape,
         "typestr": dtype.typestr,
-        "data": (0 if empty and cuda else lib.ixv_array_data(node) or 0, _is_read_only(node)),
+        "data": (0 if empty and cuda else lib.ixv_array_data(node) or 0, read_only),
         "strides": None if empty or _is_row_major(shape, strides) else tuple(dtype.size * step for step in strides),
     }
     if cuda:
@@ -128,8 +136,11 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
     return interface
 
 
-def to_buffer(node: Node) -> memoryview:
+def to_buffer(node: Node, flags: int) -> memoryview:
     """Host memory, as far as memoryview.cast can describe it. After a BufferError, NumPy tries the interface."""
+    # torch.asarray asks in this way, takes the bytes for float32, and goes on using them after it has released them.
+    if not flags & ~_WRITABLE:
+        raise BufferError("an ixview.Array is not shared as bare bytes, without its type. Pass memoryview() of it.")
     try:
         interface = to_interface(node, cuda=False)
     except AttributeError as reason:

@@ -32,6 +32,12 @@ _export: Callable[[object, object], int] | None = None
 increment_versions: Callable[[tuple[object]], object]
 
 
+def _increment_versions(tensors: tuple[Any]) -> None:
+    for tensor in tensors:
+        if not tensor.is_inference():  # which has no version. PyTorch 2.4 raises an error for that.
+            sys.modules["torch"].autograd.graph.increment_version(tensor)
+
+
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
     global _export, _own_references, increment_versions
@@ -43,7 +49,7 @@ def start() -> None:
     if _export and hasattr(torch._C, "_increment_version"):
         increment_versions = torch._C._increment_version  # the public function, less a test of its argument
     else:
-        increment_versions = lambda tensors: torch.autograd.graph.increment_version(*tensors)  # noqa: E731
+        increment_versions = _increment_versions
     # The count depends on the versions of Python and PyTorch. Under a mode that fakes tensors, it stays as it was.
     with suppress(Error):
         probe = _describe(torch.empty(1, device="cpu"))
@@ -70,6 +76,39 @@ def require_usable(tensors: Tensors) -> None:
             )
 
 
+def _bytes_held(storage: Any) -> int:
+    """A storage that only stands for memory has a size too. Asking a fake tensor's for its address would warn."""
+    try:
+        return int(storage.nbytes()) if storage.device.type != "meta" and storage.data_ptr() else 0
+    except RuntimeError:  # a wrapper subclass
+        return 0
+
+
+def require_memory(tensor: Any) -> None:
+    """PyTorch adds a slice's offset even to a null address, so data_ptr() does not show that the memory is missing."""
+    if not (span := tensor.numel()):
+        return
+    held = _bytes_held(tensor.untyped_storage())
+    if not tensor.is_contiguous():
+        span = 1 + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + span) * tensor.element_size()
+    if held < needed:
+        raise ArgumentError(
+            f"a {type(tensor).__name__} of shape {tuple(tensor.shape)} on {tensor.device} needs {needed} bytes of "
+            f"storage, but has {held}. Its storage was resized, or it only stands for other tensors, as a wrapper "
+            "subclass or a fake tensor does."
+        )
+
+
+def _require_no_tangent(tensor: Any) -> None:
+    forward_ad = sys.modules["torch"].autograd.forward_ad
+    if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
+        raise ArgumentError(
+            f"a tensor of shape {tuple(tensor.shape)} has a tangent, and autograd cannot see ixview's work. "
+            "Use ixview.torch, or pass its detach()."
+        )
+
+
 def _describe(tensor: Any) -> Node:
     """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad."""
     if tensor.is_conj() or tensor.is_neg():
@@ -82,6 +121,8 @@ def _describe(tensor: Any) -> Node:
     node.owner = tensor
     node.write_flags = 0
     try:
+        require_memory(tensor)
+        _require_no_tangent(tensor)
         device = tensor.get_device()
         node.tensors = ((tensor, tensor.data_ptr()),)
         if _export:

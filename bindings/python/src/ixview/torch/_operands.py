@@ -15,6 +15,7 @@ from .._integers import c_sizes
 from .._library import lib
 from .._node import Node, blank
 from .._streams import TorchOrigin, shared
+from .._torch import require_memory
 
 _queues.pass_over(os.path.dirname(torch.__file__))
 
@@ -39,6 +40,7 @@ def borrow(tensor: Tensor) -> Array:
 
     That is safe because we use it only on the current stream, in whose order PyTorch reuses memory.
     """
+    require_memory(tensor)
     device = tensor.get_device()
     node = blank(shared(TorchOrigin, device) if device >= 0 else ())
     place = (_raw.IXV_CUDA, device) if device >= 0 else (_raw.IXV_CPU, 0)
