@@ -11,8 +11,9 @@
  *           trailing axes.
  * Faults.   What only the data can show (a bad index, an integer division by zero, an impossible cast, a
  *           functor's failure) is recorded in the queue. The bad elements are skipped, the rest of that
- *           operation is done, and every later operation is dropped until ixv_poll, ixv_sync or a read
- *           returns the fault.
+ *           operation is done, and later writes to existing arrays are dropped until ixv_poll, ixv_sync or a
+ *           read returns the fault. A result in new memory is still computed, from memory as it stands,
+ *           unless it has an IXV_INBOUNDS index: a dropped write may have been the one to make that true.
  */
 #ifndef IXVIEW_H
 #define IXVIEW_H
@@ -146,7 +147,7 @@ typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t opera
 #define IXV_CHECKED 0x0u  /* a fault: that element is skipped and all others are done */
 #define IXV_STRICT 0x1u   /* a fault, found before the operation starts: nothing is written */
 #define IXV_INBOUNDS 0x2u /* the caller promises there is none; IXVIEW_CHECK_BOUNDS=1 checks all the same */
-#define IXV_SKIP 0x4u     /* that element is skipped, with no fault */
+#define IXV_SKIP 0x4u     /* that element is skipped, with no fault, as by a mask */
 #define IXV_CLIP 0x8u     /* it becomes the nearest valid index */
 #define IXV_WRAP 0x10u    /* it is taken modulo the extent */
 #define IXV_MODE_MASK 0xffu
@@ -162,6 +163,7 @@ typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t opera
 #define IXV_STATE_BY_VALUE 0x10000u     /* of a functor on a GPU: its state is among the kernel's arguments */
 #define IXV_STATE_BY_REFERENCE 0x20000u /* or in device memory */
 #define IXV_ARROW_DEVICE 0x40000u       /* an ArrowDeviceArray, not an ArrowArray */
+#define IXV_NEVER_DROP 0x80000u /* the destination is a new result, so it is written after a fault too */
 
 /* Kinds of array, and where each may stand.
  *
@@ -245,7 +247,7 @@ void ixv_retain(void *handle);
 
 /* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
  * waits for queued work, so it is safe in a finalizer. A queue that ends with an unread fault prints it on
- * standard error, at the latest at exit. */
+ * standard error, at the latest at exit, and keeps it for ixv_sync_ended. */
 void ixv_release(void *handle);
 
 /* ---- Errors. Unless it says otherwise, each accessor gives 0 or "" for NULL, and for a field that the error
@@ -291,6 +293,11 @@ int32_t ixv_error_axis(const ixv_error *error);
 /* How many axes that parent has, for callers that number them from the other end. */
 int32_t ixv_error_ndim(const ixv_error *error);
 
+/* Which operand held the bad index: 0 for the destination, or n for the n-th indexed array in the source,
+ * from the left. An index of an index belongs to the same operand. -1 if it was no operand's, as in
+ * ixv_prepare or a functor, and for any other error. */
+int32_t ixv_error_operand(const ixv_error *error);
+
 /* The size of that axis. For IXV_FAULT_CAPACITY, the destination's rows. */
 int64_t ixv_error_extent(const ixv_error *error);
 
@@ -300,6 +307,9 @@ int64_t ixv_error_count(const ixv_error *error);
 
 /* How many later operations were dropped. Reads, and operations with nothing to do, are not counted. */
 int64_t ixv_error_dropped(const ixv_error *error);
+
+/* How many more elements were bad in later operations that were not dropped. */
+int64_t ixv_error_later_count(const ixv_error *error);
 
 /* ---- Queues ---- */
 
@@ -334,6 +344,17 @@ ixv_error *ixv_poll_flag(ixv_queue *queue, const uint32_t **out);
 /* Waits for the queue's stream, then returns the recorded fault and clears it, or NULL. Refused during graph
  * capture. */
 ixv_error *ixv_sync(ixv_queue *queue);
+
+/* Waits for the work of the queues that have been released, such as those of threads that have ended, and
+ * returns one fault that they left unread, or NULL. Call it until it gives NULL. It leaves alone a queue that
+ * was released during a capture, and does not wait for a graph's replays. From its first call on, such faults
+ * are printed only at exit, or if more than 64 pile up. */
+ixv_error *ixv_sync_ended(void);
+
+/* A process that would end with status 0, by `exit` or by returning from `main`, ends with this status
+ * instead if a fault was never read. It is 0 to 255, and at first 0. The exit handlers that were registered
+ * before this call are then skipped. */
+ixv_error *ixv_set_exit_status(int32_t status);
 
 /* The address of a word on the queue's device that is not 0 while a fault is unread, for your own kernels to
  * test. It is valid as long as the queue. */
@@ -506,14 +527,15 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
  * a GPU any one, or with IXV_ORDERED the last. Assigning an array to itself queues nothing.
- * Flags: IXV_ORDERED. */
+ * Flags: IXV_ORDERED, IXV_NEVER_DROP. */
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags);
 
 /* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the
- * CPU, and in any order and grouping on a GPU, where indexed f32 sums may flush subnormals. With IXV_ORDERED
- * a GPU applies them in row-major order too, rounding at each step, so the result is a sequential loop's bit
- * for bit. That sorts the index in scratch memory, unless it is prepared and taken whole. Flags: IXV_ORDERED.
- */
+ * CPU, and in any order and grouping on a GPU. A sum into f16 or bf16 is kept in f32 or wider, its old value
+ * included, and rounded once, which takes scratch memory in proportion to the number of updates. With
+ * IXV_ORDERED both devices apply repeats in row-major order and round at each step, so the result is a
+ * sequential loop's bit for bit. A GPU then sorts the index in scratch memory, unless it is prepared and
+ * taken whole. Flags: IXV_ORDERED, IXV_NEVER_DROP. */
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
 
 /* data[index] += *scalar in one call, for callers with no binding. The scalar is on the host and of type
@@ -523,7 +545,7 @@ ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_
                              const void *index, int64_t count, const void *scalar, uint32_t flags);
 
 /* Evaluates `src` into new row-major memory on the queue's device: a gather, or an upload from the host. The
- * result is zero wherever an element was skipped or the operation dropped. */
+ * result is zero wherever an element was skipped, or if the operation is dropped. */
 ixv_error *ixv_copy(ixv_queue *queue, ixv_array *src, ixv_array **out);
 
 /* Evaluates `src`, waits, and writes it in row-major order to `host`, whose `size` in bytes must match.
@@ -617,9 +639,9 @@ ixv_error *ixv_reduce_with(ixv_queue *queue, ixv_array *src, ixv_functor *functo
                            int32_t count, const int32_t *axes, uint32_t flags, ixv_array **out);
 
 /* Sorts keys of one axis. Equal ones keep their order, also with IXV_DESCENDING; -0 equals +0, and NaN is
- * last either way. A key that skip mode leaves out counts as zero, and after a fault the whole result is
- * zero. `less` is NULL, or bool f(T a, T b), which complex keys need. If that is not a strict order, the
- * result is some permutation. Flags: IXV_DESCENDING. */
+ * last either way. Keys that are skipped come after all others, as zeros. If the sort itself faults, the
+ * whole result is zero. `less` is NULL, or bool f(T a, T b), which complex keys need. If that is not a strict
+ * order, the result is some permutation. Flags: IXV_DESCENDING. */
 ixv_error *ixv_sort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags, ixv_array **out);
 
 /* As ixv_sort, but gives the position that each sorted key came from, as i64. Flags: IXV_DESCENDING,

@@ -58,6 +58,10 @@ int32_t ixv_error_ndim(const ixv_error *error) {
     return or_blank(error)->fields.ndim;
 }
 
+int32_t ixv_error_operand(const ixv_error *error) {
+    return or_blank(error)->fields.operand - 1;
+}
+
 int64_t ixv_error_extent(const ixv_error *error) {
     return or_blank(error)->fields.extent;
 }
@@ -68,4 +72,8 @@ int64_t ixv_error_count(const ixv_error *error) {
 
 int64_t ixv_error_dropped(const ixv_error *error) {
     return or_blank(error)->fields.dropped;
+}
+
+int64_t ixv_error_later_count(const ixv_error *error) {
+    return or_blank(error)->fields.later_count;
 }

@@ -10,7 +10,7 @@ static Error *require_statement(const Queue *queue, const Array *dst, const Arra
     TRY(require_queue(queue));
     TRY(require_array(dst, "dst"));
     TRY(require_array(src, "src"));
-    return require_flags(flags, IXV_ORDERED);
+    return require_flags(flags, IXV_ORDERED | IXV_NEVER_DROP);
 }
 
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags) {

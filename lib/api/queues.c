@@ -1,5 +1,6 @@
 /* Making and asking queues. */
 #include "api/require.h"
+#include "queue/registry.h"
 
 ixv_error *ixv_queue_create(int32_t device_type, int32_t device_id, void *stream, ixv_queue **out) {
     REQUIRE_OUT(out);
@@ -36,6 +37,17 @@ ixv_error *ixv_poll(ixv_queue *queue) {
 ixv_error *ixv_sync(ixv_queue *queue) {
     TRY(require_queue(queue));
     return queue_sync(queue);
+}
+
+ixv_error *ixv_sync_ended(void) {
+    return registry_sync_ended();
+}
+
+ixv_error *ixv_set_exit_status(int32_t status) {
+    if (status < 0 || status > UINT8_MAX)
+        return error_new(IXV_ERROR_ARGUMENT, "`status` is %d, but must be 0 to 255", status);
+    registry_set_exit_status(status);
+    return NULL;
 }
 
 ixv_error *ixv_poll_flag(ixv_queue *queue, const uint32_t **out) {

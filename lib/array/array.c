@@ -10,10 +10,13 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     node->device = (Device){IXV_CPU, 0};
     node->shape = *shape;
     node->part_count = 0;
+    node->has_inbounds = node->has_skips = false;
 }
 
 void array_attach(Array *node, Array *part) {
     node->nodes += part->nodes;
+    node->has_inbounds |= part->has_inbounds;
+    node->has_skips |= part->has_skips;
     if (node->device.type == IXV_CPU)
         node->device = part->device;
     node->parts[node->part_count++] = part;

@@ -42,6 +42,9 @@ typedef struct Scalar {
     bool literal; /* it takes the type of what it meets */
 } Scalar;
 
+/* Beside the caller's flags: the library made the view, so a fault does not count it among the operands. */
+#define VIEW_IS_OURS 0x80000000U
+
 typedef struct Indexed {
     uint32_t flags;
     int first, ndim;       /* the view's axes that the indices span */
@@ -103,6 +106,8 @@ struct ixv_array {
     int dtype;
     int nodes; /* in the tree, counting a shared part each time it is used */
     int part_count;
+    bool has_inbounds; /* some index in the tree is promised to be in range */
+    bool has_skips;    /* some element may be skipped with no fault */
     Device device;
     Shape shape;
     Array *parts[1 + MAX_AXES];

@@ -81,8 +81,10 @@ Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes,
         if (!(chosen >> axis & 1))
             node->shape.sizes[kept++] = parent->shape.sizes[axis];
     node->indexed = (Indexed){.flags = flags, .first = first, .ndim = spanned.ndim};
+    node->has_skips = flags & IXV_SKIP;
     array_attach(node, parent);
     for (int k = 0; k < count; k++) {
+        node->has_inbounds |= flags & IXV_INBOUNDS && indices[k]->kind != NODE_PREPARED;
         node->indexed.axes[k] = (int8_t)axes[k];
         array_attach(node, indices[k]);
     }
@@ -101,6 +103,7 @@ Error *masked_describe(Array *node, Array *parent, Array *mask) {
         return error_new(IXV_ERROR_SHAPE, "cannot broadcast a mask of shape %s to an array of shape %s",
                          SHAPE_TEXT(&mask->shape), SHAPE_TEXT(&parent->shape));
     array_start(node, NODE_MASKED, parent->dtype, &parent->shape);
+    node->has_skips = true;
     array_attach(node, parent);
     array_attach(node, mask);
     return NULL;

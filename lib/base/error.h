@@ -11,10 +11,10 @@ typedef struct ixv_error Error;
 
 /* What the accessors of a fault return. */
 typedef struct ErrorFields {
-    int64_t index, position, extent, count, dropped;
+    int64_t index, position, extent, count, dropped, later_count;
     double value;
     int32_t index_dtype, axis, ndim, functor_code;
-    int32_t functor_array; /* counting from 1 */
+    int32_t functor_array, operand; /* each is one more than its accessor gives */
 } ErrorFields;
 
 struct ixv_error {

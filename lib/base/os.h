@@ -29,13 +29,7 @@ static inline void lock_drop(Lock *lock) {
 
 /* The locks of the process as a whole. A fork takes them all, in this order, so a child finds none held. None
  * is held while a library starts, which may register handlers of its own and so wait for the fork. */
-typedef enum GlobalLock {
-
-    LOCK_REGISTRY,
-    LOCK_COMPILED,
-    LOCK_STATES,
-    GLOBAL_LOCKS
-} GlobalLock;
+typedef enum GlobalLock { LOCK_REGISTRY, LOCK_UNREAD, LOCK_COMPILED, LOCK_STATES, GLOBAL_LOCKS } GlobalLock;
 
 Lock *os_lock(GlobalLock which);
 

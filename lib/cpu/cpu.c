@@ -14,6 +14,7 @@ typedef struct CpuStream {
     Stream stream;
     const Loops *loops;
     uint32_t faulted;
+    u64 gate; /* the serial of the last pass that faulted */
     Fault fault;
 } CpuStream;
 
@@ -93,7 +94,7 @@ static Error *load_call(Stream *stream, Call *call) {
 
 /* Whether an earlier fault drops the pass, which is then counted. */
 static bool drops(CpuStream *self, const Pass *pass) {
-    bool dropped = stream_faulted(&self->stream) && self->fault.pass.serial != pass->serial;
+    bool dropped = stream_faulted(&self->stream) && self->gate != pass->serial && self->gate >= pass->since;
     self->fault.dropped += dropped && pass->counts;
     return dropped;
 }
@@ -103,7 +104,9 @@ static void record(CpuStream *self, const Pass *pass, const Faults *faults, int6
         return;
     if (!stream_faulted(&self->stream))
         self->fault = (Fault){.pass = *pass, .culprit = faults->culprit};
-    self->fault.count += faults->count * (u64)weight;
+    *(self->fault.pass.serial == pass->serial ? &self->fault.count : &self->fault.later_count) +=
+        faults->count * (u64)weight;
+    self->gate = pass->serial;
     __atomic_store_n(&self->faulted, 1, __ATOMIC_RELEASE);
     if (pass->trap)
         os_trap();

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
-#include "cpu/caller.h"
 
 enum {
     THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
@@ -15,10 +14,7 @@ enum {
 };
 
 int sharing_threads(const Plan *plan, Preference preference) {
-    for (int k = 0; k < plan->call_count; k++)
-        if (call_is_host(&plan->calls[k]))
-            return 1;
-    if (plan->store.by_step)
+    if (plan_calls_host(plan) || plan->store.by_step)
         return 1;
     int64_t wanted = preference > PREFER_PLAIN ? MAX_OWNERS : shape_count(&plan->loop) / THREAD_ELEMENTS;
     return wanted < 2 ? 1 : wanted < pool_size() ? (int)wanted : pool_size();

@@ -121,9 +121,10 @@ static void end_watch(void *argument) {
 
 static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context) {
     const CudaStream *self = (CudaStream *)stream;
-    /* A replay has the serial numbers of the one before it, so it starts by erasing the number in the gate. A
+    /* A replay has the serial numbers of the one before it, so it starts by erasing those in the record. A
      * pass that faulted last time is then dropped like any other. */
-    CU_TRY(cuMemsetD8Async, device_address(self->slot->record) + 1, 0, sizeof(u64) - 1, stream_handle(self));
+    CU_TRY(cuMemsetD8Async, device_address(self->slot->record) + 1, 0, 2 * (sizeof(u64) - 1),
+           stream_handle(self));
     Watch *watch = memory_allocate(sizeof *watch);
     if (!watch)
         return error_no_memory();
@@ -253,6 +254,12 @@ static bool fence_passed(Stream *stream, Fence *fence) {
     return passed;
 }
 
+static Error *wait_for_fence(Stream *stream, Fence *fence) {
+    Scope scope;
+    TRY(gpu_enter(((CudaStream *)stream)->gpu, true, &scope));
+    return gpu_leave(&scope, CU_ERROR(cuEventSynchronize, (CUevent)fence));
+}
+
 static void drop_fence(Stream *stream, Fence *fence) {
     Scope scope;
     if (!gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
@@ -303,5 +310,6 @@ const Backend cuda_backend = {
     .wait = wait_for,
     .set_fence = set_fence,
     .fence_passed = fence_passed,
+    .wait_for_fence = wait_for_fence,
     .drop_fence = drop_fence,
 };

@@ -62,7 +62,7 @@ Error *slot_read(const Gpu *gpu, const Slot *slot, Fault *fault) {
     Record record;
     CU_TRY(cuMemcpyDtoHAsync_v2, &record, device_address(slot->record), sizeof record, gpu->side);
     CU_TRY(cuStreamSynchronize, gpu->side);
-    *fault = (Fault){record.pass, record.culprit, record.count, record.dropped};
+    *fault = (Fault){record.pass, record.culprit, record.count, record.dropped, record.later_count};
     return NULL;
 }
 

@@ -171,9 +171,9 @@ static void write_site(const Signature *signature, int k, Text *text) {
         text_add(text, " \\\n    CALL_SITE(%#xu)", code->bit);
         return;
     }
-    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind, site.rule,
-             site.axis, site.ndim, site.dtype, site.kind == FAULT_CAST ? "f64_bits" : "(u64)",
-             code->operands[0]);
+    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
+             site.rule, site.axis, site.ndim, site.dtype, site.operand,
+             site.kind == FAULT_CAST ? "f64_bits" : "(u64)", code->operands[0]);
     if (code->kind == STEP_INDEX) {
         text_add(text, "WORD(%u), ", signature->steps[k].word);
         write_number(signature, code->address, text);

@@ -78,7 +78,7 @@ static Error *describe_kept(Compaction *self, int64_t rows, char *data) {
     int dtype = self->src->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64;
     TRY(layout_describe(&self->keys, self->queue->stream->device, data, dtype, &(Shape){1, {rows}}, NULL));
     return view_describe(&self->kept, self->src, 1, (int32_t[]){0}, (Array *[]){&self->keys},
-                         IXV_SKIP | IXV_ONE_BASED);
+                         IXV_SKIP | IXV_ONE_BASED | VIEW_IS_OURS);
 }
 
 static Error *list_kept(Compaction *self, int64_t rows) {

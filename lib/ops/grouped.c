@@ -12,8 +12,9 @@ static bool needs_groups(const Queue *queue, const Plan *plan) {
     return plan->ordered && plan->store.repeats && !queue->stream->backend->keeps_order;
 }
 
+/* A host function's failure skips the elements after it in row-major order, so that order must stay. */
 static bool may_want_groups(const Queue *queue, const Plan *plan) {
-    if (!plan->store.repeats && !plan->prepared)
+    if ((!plan->store.repeats && !plan->prepared) || plan_calls_host(plan))
         return false;
     Preference preference = queue->stream->preference;
     return preference ? preference == PREFER_GROUPED : shape_count(&plan->loop) >= MIN_GROUPED;

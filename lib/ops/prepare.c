@@ -120,6 +120,7 @@ static Error *publish(const Preparation *self, Array **out) {
     for (int k = 0; k < wanted; k++)
         array_attach(&node, self->parts[k]);
     node.nodes = 1;
+    node.has_skips = self->found.skips;
     node.device = self->queue->stream->device;
     return array_publish(&node, out);
 }

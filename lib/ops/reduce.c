@@ -3,8 +3,9 @@
 #include "ops/result.h"
 #include "ops/statement.h"
 
-static Error *fill_result(Queue *queue, Plan *plan, const Array *result) {
-    Pass pass = {.verb = VERB_REDUCE, .op = plan->reduction.op, .counts = true};
+static Error *fill_result(Queue *queue, Plan *plan, const Array *src, const Array *result) {
+    Pass pass = ops_result_pass(VERB_REDUCE, src);
+    pass.op = plan->reduction.op;
     plan->reduction.out = result->memory.data;
     TRY(ops_run_plan(queue, plan, &pass));
     if (shape_count(&plan->loop) > 0)
@@ -22,7 +23,7 @@ Error *ops_reduce(Queue *queue, const Array *src, const Combiner *combiner, unsi
     TRY(queue_begin(queue));
     Array *result = NULL;
     Error *error = ops_create(queue, plan.store.dtype, &shape, NULL, &result);
-    error = queue_end(queue, error ? error : fill_result(queue, &plan, result));
+    error = queue_end(queue, error ? error : fill_result(queue, &plan, src, result));
     if (error)
         handle_release(result);
     else

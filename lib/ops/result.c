@@ -16,8 +16,10 @@ Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src,
     node.memory.buffer = buffer;
     error = error ? error : array_publish(&node, &array);
     buffer_disown(buffer);
-    if (!error && src)
-        error = ops_evaluate(queue, array, src, &(Pass){.verb = VERB_COPY, .counts = true});
+    if (!error && src) {
+        Pass pass = ops_result_pass(VERB_COPY, src);
+        error = ops_evaluate(queue, array, src, &pass);
+    }
     if (error)
         handle_release(array);
     else

@@ -4,6 +4,12 @@
 
 #include "queue/queue.h"
 
+/* The pass of an operation that computes new memory from `src`. Another library may read that before anyone
+ * polls, so an earlier fault does not drop it, unless it trusts an index that a dropped write was to set. */
+static inline Pass ops_result_pass(Verb verb, const Array *src) {
+    return (Pass){.verb = (u8)verb, .counts = true, .survives = !src->has_inbounds};
+}
+
 /* The queue has been begun. If `src` is not NULL, it is evaluated into the new array. */
 Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out);
 

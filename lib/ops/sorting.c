@@ -31,11 +31,11 @@ static Error *make_dense(Sorting *self) {
     const SortRequest *request = self->request;
     const Array *keys = request->keys, *result = self->results[SORTED_KEYS];
     int dtype = request->less ? dtype_computed(keys->dtype) : keys->dtype;
-    if (result && result->dtype == dtype)
+    if (result && result->dtype == dtype && !keys->has_skips)
         TRY(layout_describe(&self->sorted, result->device, result->memory.data, dtype, &result->shape, NULL));
     else
         TRY(make_scratch(self, dtype, &self->sorted));
-    if (request->values || request->results[SORTED_PLACES]) {
+    if (request->values || request->results[SORTED_PLACES] || keys->has_skips) {
         TRY(make_scratch(self, keys->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64, &self->places));
         self->place_size = dtype_size(self->places.dtype);
     }
@@ -64,6 +64,12 @@ static KeyOrder order_of(int dtype, bool descending) {
     return (KeyOrder){descending ? ~sign : sign, infinities[dtype]};
 }
 
+static Error *run_radix(const Sorting *self, const Sort *sort) {
+    char *scratch;
+    TRY(queue_scratch(self->queue, sort_scratch_size(sort), &scratch));
+    return sort_run(self->queue, sort, scratch);
+}
+
 static Error *sort_by_radix(Sorting *self) {
     Sort sort = {.keys = keys_of(self),
                  .order = order_of(self->keys.dtype, self->request->flags & IXV_DESCENDING),
@@ -71,9 +77,7 @@ static Error *sort_by_radix(Sorting *self) {
                  .value_size = self->place_size,
                  .keys_out = self->sorted.memory.data,
                  .values_out = self->place_size ? self->places.memory.data : NULL};
-    char *scratch;
-    TRY(queue_scratch(self->queue, sort_scratch_size(&sort), &scratch));
-    return sort_run(self->queue, &sort, scratch);
+    return run_radix(self, &sort);
 }
 
 static Error *sort_by_merging(Sorting *self) {
@@ -98,6 +102,35 @@ static Error *sort_by_merging(Sorting *self) {
     return NULL;
 }
 
+static Error *describe_in_order(Sorting *self, Array *parent, Array *node) {
+    return view_describe(node, parent, 1, (int32_t[]){0}, (Array *[]){&self->places},
+                         IXV_INBOUNDS | VIEW_IS_OURS);
+}
+
+/* The skipped keys were sorted as zeros. A stable sort by one bit moves them behind all others. */
+static Error *put_skipped_last(Sorting *self) {
+    Array truth, kept, dense, in_order, flags, flags_out, places;
+    scalar_describe(&truth, IXV_BOOL, &(b8){1}, false);
+    TRY(operator_describe(&kept, IXV_LOGICAL_OR, self->request->keys, &truth));
+    TRY(make_scratch(self, IXV_BOOL, &dense));
+    TRY(ops_evaluate(self->queue, &dense, &kept, &self->pass));
+    TRY(describe_in_order(self, &dense, &in_order));
+    TRY(make_scratch(self, IXV_BOOL, &flags));
+    TRY(ops_evaluate(self->queue, &flags, &in_order, &self->pass));
+
+    TRY(make_scratch(self, IXV_BOOL, &flags_out));
+    TRY(make_scratch(self, self->places.dtype, &places));
+    TRY(run_radix(self, &(Sort){.keys = {flags.memory.data, keys_of(self).count, 1},
+                                .order = order_of(IXV_U8, true),
+                                .bits = 1,
+                                .values = self->places.memory.data,
+                                .value_size = self->place_size,
+                                .keys_out = flags_out.memory.data,
+                                .values_out = places.memory.data}));
+    self->places.memory.data = places.memory.data;
+    return describe_in_order(self, &self->keys, &self->sorted);
+}
+
 static Error *clear_if_faulted(Sorting *self, const Array *result) {
     Queue *queue = self->queue;
     size_t size = result ? (size_t)(shape_count(&result->shape) * dtype_size(result->dtype)) : 0;
@@ -111,7 +144,7 @@ static Error *clear_if_faulted(Sorting *self, const Array *result) {
 
 static Error *write_results(Sorting *self) {
     Array *const *results = self->results, base, source;
-    if (results[SORTED_KEYS] && results[SORTED_KEYS]->dtype != self->sorted.dtype)
+    if (results[SORTED_KEYS] && !array_same(results[SORTED_KEYS], &self->sorted))
         TRY(ops_evaluate(self->queue, results[SORTED_KEYS], &self->sorted, &self->pass));
     if (results[SORTED_PLACES]) {
         scalar_describe(&base, IXV_I64, &(i64){(self->request->flags & IXV_ONE_BASED) != 0}, false);
@@ -119,8 +152,7 @@ static Error *write_results(Sorting *self) {
         TRY(ops_evaluate(self->queue, results[SORTED_PLACES], &source, &self->pass));
     }
     if (results[SORTED_VALUES]) {
-        TRY(view_describe(&source, self->request->values, 1, (int32_t[]){0}, (Array *[]){&self->places},
-                          IXV_INBOUNDS));
+        TRY(describe_in_order(self, self->request->values, &source));
         TRY(ops_evaluate(self->queue, results[SORTED_VALUES], &source, &self->pass));
     }
     TRY(clear_if_faulted(self, results[SORTED_VALUES]));
@@ -136,8 +168,10 @@ static Error *sort_begun(Sorting *self) {
                            &self->results[k]));
     }
     TRY(make_dense(self));
-    if (request->keys->shape.sizes[0] > 0)
+    if (request->keys->shape.sizes[0] > 0) {
         TRY(request->less ? sort_by_merging(self) : sort_by_radix(self));
+        TRY(request->keys->has_skips ? put_skipped_last(self) : NULL);
+    }
     return write_results(self);
 }
 
@@ -159,7 +193,8 @@ static Error *check_request(const SortRequest *request) {
 
 Error *ops_sort(Queue *queue, const SortRequest *request) {
     TRY(check_request(request));
-    Sorting self = {.queue = queue, .request = request, .pass = {.verb = VERB_SORT, .counts = true}};
+    Sorting self = {.queue = queue, .request = request, .pass = ops_result_pass(VERB_SORT, request->keys)};
+    self.pass.survives &= !(request->values && request->values->has_inbounds);
     TRY(queue_begin(queue));
     Error *error = queue_end(queue, sort_begun(&self));
     for (int k = 0; k < SORT_RESULTS; k++)

@@ -74,6 +74,7 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
     if (!op && array_same(dst, src))
         return NULL;
     Pass pass = {.verb = op ? VERB_UPDATE : VERB_ASSIGN, .op = (u8)op, .counts = true};
+    pass.survives = flags & IXV_NEVER_DROP && !dst->has_inbounds && !src->has_inbounds;
     TRY(queue_begin(queue));
     return queue_end(queue, ops_run_plan(queue, &plan, &pass));
 }

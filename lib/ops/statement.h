@@ -4,7 +4,7 @@
 
 #include "queue/queue.h"
 
-/* `op` is 0 to assign. Of the flags, only IXV_ORDERED counts. */
+/* `op` is 0 to assign. Of the flags, only IXV_ORDERED and IXV_NEVER_DROP count. */
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags);
 
 /* Assigns to fresh dense memory, which is zero wherever nothing is stored. The queue has been begun. */

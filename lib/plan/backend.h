@@ -193,6 +193,7 @@ struct Backend {
     /* Marks the end of the work queued so far. NULL if that is impossible now. */
     Fence *(*set_fence)(Stream *stream);
     bool (*fence_passed)(Stream *stream, Fence *fence);
+    Error *(*wait_for_fence)(Stream *stream, Fence *fence);
     void (*drop_fence)(Stream *stream, Fence *fence);
 };
 

@@ -52,6 +52,7 @@ static bool same_step(const Plan *plan, const Step *known, const Step *step, boo
         return false;
     StepCode code = step->code;
     code.bit = known->code.bit;
+    code.site.operand = known->code.site.operand; /* a test that two operands share is the first one's */
     return !memcmp(&known->code, &code, sizeof code) && known->extent == step->extent &&
            known->divisor == step->divisor && test == (code.bit != 0) &&
            faults == ((code.bit & plan->faulting) != 0);

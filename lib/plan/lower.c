@@ -30,8 +30,13 @@ typedef struct Lowering {
     const Statement *statement;
     bool in_destination;
     uint32_t destination_tests;
-    uint32_t masks; /* the destination's masks and the tests that led to them, under which the source is not
-                       tested */
+
+    /* The tests of the destination's masks and skip modes, each with those that led to it. The source is not
+     * tested where one of them fails. */
+    uint32_t masks, skips;
+
+    int operands;    /* the indexed sources met so far */
+    bool in_operand; /* an indexed array is being lowered, to which any other inside it belongs */
 } Lowering;
 
 static Register lower_value(Lowering *lowering, Place *place);
@@ -128,6 +133,15 @@ static uint8_t index_rule(uint32_t flags, int dtype) {
                      (flags & IXV_CLIP ? INDEX_CLIP : 0) | (flags & IXV_WRAP ? INDEX_WRAP : 0));
 }
 
+/* For an index that is safe whatever the destination skips. If it waited for those tests, a grouped plan
+ * would have to make them again. */
+static Register despite_skips(const Lowering *lowering, Register index) {
+    const StepCode *code = &lowering->emitter.plan->steps[index.step].code;
+    if (code->kind == STEP_LOAD && !lowering->in_destination)
+        index.tests = (index.tests & ~lowering->skips) | code->needs;
+    return index;
+}
+
 static Register lower_index(Lowering *lowering, const Place *view, int which) {
     Emitter *emitter = &lowering->emitter;
     const Indexed *indexed = &view->node->indexed;
@@ -139,21 +153,26 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
     place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
     uint8_t position = faults ? lower_position(lowering, &place) : NO_ADDRESS;
     Register value = lower_value(lowering, &place);
-    Step step = {.code = {.kind = STEP_INDEX,
-                          .dtype = IXV_I64,
-                          .operands = {value.step},
-                          .operand_count = 1,
-                          .address = position,
-                          .needs = view->tests | value.tests,
-                          .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype),
-                                   (u8)indexed->axes[which], (u8)parent->shape.ndim}},
-                 .extent = parent->shape.sizes[indexed->axes[which]]};
+    if (mode == IXV_SKIP)
+        value = despite_skips(lowering, value);
+    Step step = {
+        .code = {.kind = STEP_INDEX,
+                 .dtype = IXV_I64,
+                 .operands = {value.step},
+                 .operand_count = 1,
+                 .address = position,
+                 .needs = value.tests,
+                 .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype), (u8)indexed->axes[which],
+                          (u8)parent->shape.ndim, .operand = (u8)lowering->operands}},
+        .extent = parent->shape.sizes[indexed->axes[which]]};
     /* Only an empty index may wrap into an empty axis, but lanes that are already bad still compute this. */
     if (mode == IXV_WRAP && step.extent == 0)
         step.extent = 1;
     Register result = emit_step(emitter, &step, faults || mode == IXV_SKIP, faults);
     if (faults)
         emitter->plan->indices |= emitter->plan->steps[result.step].code.bit;
+    if (mode == IXV_SKIP && lowering->in_destination)
+        lowering->skips |= result.tests;
     emitter->plan->strict |= mode == IXV_STRICT;
     return result;
 }
@@ -199,14 +218,20 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
     if (lowering->in_destination)
         emitter->plan->prepared = index;
     place.node = index->parts[PREPARED_KEYS];
-    Register position = lower_own_index(emitter, lower_value(lowering, &place), INDEX_ONE_BASED,
-                                        index->prepared.extent, index->prepared.skips);
+    Register position = lower_own_index(emitter, despite_skips(lowering, lower_value(lowering, &place)),
+                                        INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);
+    if (index->prepared.skips && lowering->in_destination)
+        lowering->skips |= position.tests;
     *tests |= position.tests;
     return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
 }
 
 static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
     const Indexed *indexed = &view->node->indexed;
+    if (!lowering->in_operand && !(indexed->flags & VIEW_IS_OURS)) {
+        lowering->operands++;
+        lowering->in_operand = true;
+    }
     unsigned chosen = 0;
     for (int which = 0; which < view->node->part_count - 1; which++) {
         const Array *index = view->node->parts[1 + which];
@@ -426,8 +451,10 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
 }
 
 static Register lower_value(Lowering *lowering, Place *place) {
+    bool in_operand = lowering->in_operand;
     descend(lowering, place);
     Register value = lower_leaf_or_expression(lowering, place);
+    lowering->in_operand = in_operand;
     value.tests |= place->tests;
     return value;
 }
@@ -522,14 +549,14 @@ Error *plan_lower(const Statement *statement, Plan *plan) {
     TRY(check_statement(statement, &repeats, &operand_dtype));
     start_plan(statement, &dst->shape, (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats}, plan);
 
-    Lowering lowering = {{.plan = plan}, statement, true, 0, 0};
+    Lowering lowering = {{.plan = plan}, statement, .in_destination = true, .in_operand = true};
     Place place;
     descend(&lowering, place_in_loop(&place, dst, plan));
     plan->store.address = lower_memory(&lowering, &place);
-    lowering.in_destination = false;
+    lowering.in_destination = lowering.in_operand = false;
     lowering.destination_tests = place.tests;
 
-    place_in_loop(&place, statement->src, plan)->tests = lowering.masks;
+    place_in_loop(&place, statement->src, plan)->tests = lowering.masks | lowering.skips;
     Register value = lower_value(&lowering, &place);
     TRY(lowering.emitter.error);
     if (statement->op)
@@ -543,7 +570,7 @@ Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan) {
     const Array *src = statement->src;
     TRY(plan_check_size(&src->shape));
     start_plan(statement, &src->shape, (Store){.address = NO_ADDRESS}, plan);
-    Lowering lowering = {{.plan = plan}, statement, false, 0, 0};
+    Lowering lowering = {{.plan = plan}, statement, .in_destination = false};
     Place place;
     Register value = lower_value(&lowering, place_in_loop(&place, src, plan));
     TRY(lowering.emitter.error);

@@ -3,7 +3,8 @@
  * Step k computes one value, called register k, from earlier registers. A test is a step that can fail; each
  * has a bit. A step whose `needs` has the bit of a test that failed touches no memory and cannot fail itself.
  * An element is stored only if no test failed, and is a fault if one in `faulting` did. Bits rise in the
- * order of the design's ties: the destination's first, then the operands' from left to right. */
+ * order in which ties between faults are settled: the destination's first, then the operands' from left to
+ * right. */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
@@ -51,8 +52,8 @@ typedef enum StepKind {
 /* What a compiled kernel depends on. It has no padding, so it can be compared and hashed as bytes. */
 typedef struct StepCode {
     uint32_t needs, bit;
-    uint16_t operands[MAX_OPERANDS], unused;
-    uint8_t kind, dtype, op, operand_count, address;
+    uint16_t operands[MAX_OPERANDS];
+    uint8_t kind, dtype, op, operand_count, address, unused;
     FaultSite site;
 } StepCode;
 _Static_assert(sizeof(StepCode) == 36, "StepCode has padding");
@@ -144,6 +145,13 @@ static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
 /* The call that must be made exactly once for each element, if there is one, is the last. */
 static inline bool plan_has_effects(const Plan *plan) {
     return plan->call_count && use_has_effects(plan->calls[plan->call_count - 1].code.use);
+}
+
+static inline bool plan_calls_host(const Plan *plan) {
+    for (int k = 0; k < plan->call_count; k++)
+        if (plan->calls[k].functor->routine->host)
+            return true;
+    return false;
 }
 
 static inline bool plan_keeps_axis(const Plan *plan, int axis) {

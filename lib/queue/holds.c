@@ -175,13 +175,17 @@ static void release_own_orphans(Batch *batch) {
         }
 }
 
+void holds_free_orphans(Holds *holds) {
+    Batch *lists[] = {holds->open, holds->closed, holds->kept, holds->garbage};
+    for (size_t k = 0; k < sizeof lists / sizeof(Batch *); k++)
+        release_own_orphans(lists[k]);
+}
+
 void holds_reclaim(Holds *holds) {
     const Backend *backend = holds->stream->backend;
     Error *error = holds->capture ? NULL : backend->wait(holds->stream, false);
     if (!holds->capture && !error) {
-        Batch *lists[] = {holds->open, holds->closed, holds->kept, holds->garbage};
-        for (size_t k = 0; k < sizeof lists / sizeof(Batch *); k++)
-            release_own_orphans(lists[k]);
+        holds_free_orphans(holds);
         error = backend->wait(holds->stream, false); /* for the frees that go in its order */
     }
     handle_release(error);

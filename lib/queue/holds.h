@@ -54,6 +54,9 @@ Error *holds_add_pass(Holds *holds, Label *label);
 /* Closes the open list if that is due, and lets go of what has passed. Never waits. */
 void holds_tidy(Holds *holds);
 
+/* The stream has passed all its work: frees every orphan of our own that was waiting for that. */
+void holds_free_orphans(Holds *holds);
+
 /* For want of memory: waits for the stream, and frees every orphan of our own that was waiting for it. The
  * stream has been entered. */
 void holds_reclaim(Holds *holds);

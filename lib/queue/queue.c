@@ -52,7 +52,6 @@ static Error *keep_code(void *context, Code *code) {
 }
 
 Error *queue_create(Device device, void *stream, Queue **out) {
-    static atomic_uint_least64_t queues;
     const Backend *backend;
     TRY(queue_find_backend(device.type, &backend));
     registry_tidy(NULL);
@@ -64,7 +63,6 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     }
     handle_init(&queue->handle, HANDLE_QUEUE, destroy);
     lock_init(&queue->lock);
-    queue->id = ++queues;
     queue->holds.stream = queue->stream;
     queue->stream->keep_code = keep_code;
     queue->stream->keeper = queue;
@@ -123,7 +121,7 @@ Error *queue_set_trap(Queue *queue, bool trap) {
 }
 
 Error *queue_conclude(Queue *queue) {
-    Error *fault = report_fault(queue->stream);
+    Error *fault = report_fault(queue->stream, true);
     holds_clear(&queue->holds);
     return fault;
 }
@@ -299,6 +297,8 @@ Error *queue_keep_for_call(Queue *queue, void *handle) {
 
 Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->serial = pass->joined ? queue->serial : ++queue->serial;
+    if (pass->survives && !pass->since)
+        pass->since = pass->serial;
     pass->phase = pass->joined ? pass->phase + (pass->phase < UINT8_MAX) : 0;
     pass->label = can_fault ? queue->label : NULL;
     pass->trap = queue->trap;

@@ -12,8 +12,9 @@ struct ixv_queue {
     Handle handle;
     Stream *stream;
     bool check_always;
-    bool torn;   /* another thread was using it when this process was forked */
-    uint64_t id; /* unique in the process */
+    bool torn;    /* another thread was using it when this process was forked */
+    bool settled; /* the process is exiting, and has taken its fault */
+    uint64_t id;  /* unique in the process */
     atomic_uint_least64_t
         caller;             /* the thread on which a host function may be running under the lock, or 0 */
     atomic_uint generation; /* of the process that reports its unread fault */
@@ -33,7 +34,8 @@ struct ixv_queue {
 
     /* Guarded by the registry's lock. */
     Queue *previous, *next;
-    Fence *last_fence; /* once the queue is released: the end of its work */
+    Fence *last_fence; /* once the queue is released: the end of its work, */
+    int waiters;       /* and the threads that are waiting for that, or reading its fault */
 };
 
 Error *queue_find_backend(int32_t device_type, const Backend **backend);

@@ -13,10 +13,14 @@ static ErrorFields fields_of(const Fault *fault) {
                           .extent = (int64_t)culprit->extent,
                           .count = (int64_t)fault->count,
                           .dropped = (int64_t)fault->dropped,
+                          .later_count = (int64_t)fault->later_count,
                           .axis = culprit->site.axis,
                           .ndim = culprit->site.ndim};
     if (culprit->position == NO_POSITION)
         fields.count = 0;
+    if (culprit->site.kind == FAULT_BOUNDS && fault->pass.verb != VERB_PREPARE &&
+        fault->pass.verb != VERB_TAKE)
+        fields.operand = culprit->site.operand + 1;
     if (culprit->site.kind == FAULT_FUNCTOR) {
         bool is_index = culprit->site.rule == IXV_TROUBLE_INDEX;
         fields.functor_code = is_index ? 0 : (int32_t)culprit->value;
@@ -107,7 +111,17 @@ static void describe_effect(Text *text, const Fault *fault) {
         text_add(text, " (%" PRIu64 " element%s skipped", fault->count, plural(fault->count));
     if (fault->dropped)
         text_add(text, "; %" PRIu64 " later operation%s dropped", fault->dropped, plural(fault->dropped));
+    if (fault->later_count)
+        text_add(text, "; %" PRIu64 " more bad element%s later", fault->later_count,
+                 plural(fault->later_count));
     text_add(text, ")");
+}
+
+static void describe_operand(Text *text, int32_t operand) {
+    if (operand == 0)
+        text_add(text, "the destination of ");
+    else if (operand > 0)
+        text_add(text, "indexed source %d of ", operand);
 }
 
 static char *name_operation(const Pass *pass) {
@@ -128,8 +142,10 @@ static Error *describe(const Fault *fault) {
     Text text = {.failed = !operation || !label_text};
     int32_t code = describe_cause(&text, fault->culprit.site, &fields);
     describe_effect(&text, fault);
+    text_add(&text, "\n  in ");
+    describe_operand(&text, fields.operand - 1);
     if (operation)
-        text_add(&text, "\n  in %s%s%s", operation, label ? ", queued at " : "", label ? label->text : "");
+        text_add(&text, "%s%s%s", operation, label ? ", queued at " : "", label ? label->text : "");
     Error *error = error_from_text(code, &text);
     if (error == error_no_memory()) {
         memory_free(operation);
@@ -142,13 +158,13 @@ static Error *describe(const Fault *fault) {
     return error;
 }
 
-Error *report_fault(Stream *stream) {
+Error *report_fault(Stream *stream, bool may_be_replaying) {
     if (!stream_faulted(stream))
         return NULL;
     Fault fault;
     TRY(stream->backend->read_fault(stream, &fault));
     /* The record is whole only once its kernel has ended, on whichever stream the graph was replayed. */
-    if (fault.pass.captured) {
+    if (fault.pass.captured && may_be_replaying) {
         TRY(stream->backend->wait(stream, true));
         TRY(stream->backend->read_fault(stream, &fault));
     }

@@ -18,10 +18,11 @@ typedef enum FaultKind {
 /* The part of a fault that depends only on which test failed. */
 typedef struct FaultSite {
     u8 kind;
-    u8 rule;  /* of the index */
-    u8 axis;  /* of the indexed array, */
-    u8 ndim;  /* which has this many */
-    u8 dtype; /* the target of the cast */
+    u8 rule;    /* of the index */
+    u8 axis;    /* of the indexed array, */
+    u8 ndim;    /* which has this many */
+    u8 dtype;   /* the target of the cast */
+    u8 operand; /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
 } FaultSite;
 
 /* The first bad element of an operation. */
@@ -38,7 +39,7 @@ typedef struct Culprit {
 
 /* All but the element and position. */
 SHARED void culprit_take_trouble(Culprit *culprit, ixv_trouble trouble) {
-    FaultSite site = {FAULT_FUNCTOR, (u8)trouble.kind, trouble.axis, trouble.ndim, trouble.array};
+    FaultSite site = {FAULT_FUNCTOR, (u8)trouble.kind, trouble.axis, trouble.ndim, trouble.array, 0};
     culprit->value = (u64)trouble.value;
     culprit->extent = (u64)trouble.extent;
     culprit->site = site;
@@ -62,11 +63,14 @@ typedef enum Verb {
 
 /* One run of one plan. An operation has one or more. */
 typedef struct Pass {
-    u64 serial;        /* never 0. A fault drops every pass with another one */
+    u64 serial;        /* never 0. It is dropped by the fault of a pass with another one, */
+    u64 since;         /* unless that is below this */
     const void *label; /* the queue's own, and only passed along */
     u8 verb, op;
-    bool counts; /* if it is dropped, it adds one to the operations dropped */
-    bool strict; /* if it faults, nothing of the operation is written */
+    bool survives; /* the faults of earlier operations do not drop it: `since` is its operation's first serial
+                    */
+    bool counts;   /* if it is dropped, it adds one to the operations dropped */
+    bool strict;   /* if it faults, nothing of the operation is written */
     bool trap;
     bool captured; /* in a graph, which may be replayed on any stream */
     bool joined;   /* it has the serial of the pass before, whose fault does not drop it, */
@@ -77,6 +81,7 @@ typedef struct Fault {
     Pass pass;
     Culprit culprit;
     u64 count, dropped;
+    u64 later_count; /* of bad elements in the passes that survived it */
 } Fault;
 
 /* Whether a float becomes an integer of the range [lowest, above). NaN does not. */

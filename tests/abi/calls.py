@@ -41,6 +41,7 @@ from .world import host_function
 
 MODES = IXV.STRICT | IXV.INBOUNDS | IXV.SKIP | IXV.CLIP | IXV.WRAP
 VIEW = MODES | IXV.ONE_BASED | IXV.NEGATIVE | IXV.UNIQUE
+STORE = IXV.ORDERED | IXV.NEVER_DROP
 DLPACK = IXV.DLPACK_LEGACY | IXV.READ_ONLY
 UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
 BINARY = range(IXV.ADD, IXV.COPYSIGN + 1)
@@ -135,6 +136,8 @@ LIBRARY = dict(
     device_name=lambda w: dict(device_type=device_type(w), device_id=DeviceId(0)),
     cuda_device_of=lambda w: dict(data=Pointer(address(w.vector)), refused=0 if w.on_gpu else IXV.ERROR_DEVICE),
     set_nvrtc=lambda w: dict(path=Free(None)),
+    set_exit_status=lambda w: dict(status=Size(0, also_wrong=(256,))),
+    sync_ended=lambda w: dict(),
     set_threads=lambda w: dict(count=Size(0)),
     threads=lambda w: dict(gives=int(os.environ["IXVIEW_THREADS"])),
     dtype_size=lambda w: dict(dtype=I64, gives=8),
@@ -162,6 +165,8 @@ ERRORS = asking(
     error_extent=3,
     error_count=4,
     error_dropped=1,
+    error_later_count=0,
+    error_operand=0,
 ) | asking("error", Handle, lambda w: w.keep(lib.ixv_sync(None)), error_message=b"`queue` must be a queue, but is NULL")
 
 QUEUES = dict(
@@ -243,9 +248,9 @@ EXPRESSIONS = dict(
 )
 
 OPERATIONS = dict(
-    assign=lambda w: dict(dst=Destination(w.vector), src=Used(w.index), flags=Flags(0, IXV.ORDERED)),
+    assign=lambda w: dict(dst=Destination(w.vector), src=Used(w.index), flags=Flags(0, STORE)),
     update=lambda w: dict(
-        dst=Destination(w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, IXV.ORDERED)
+        dst=Destination(w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, STORE)
     ),
     add_scalar_at=lambda w: dict(
         dtype=I64,

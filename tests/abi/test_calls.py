@@ -9,7 +9,8 @@ from .calls import CALLS
 from .library import ERROR, FUNCTIONS, PATH, check, lib, outcome
 
 # What an accessor gives for a wrong argument, if not 0 or NULL.
-BLANKS = {"ixv_error_message": b"", "ixv_error_operation": b"", "ixv_error_label": b"", "ixv_error_functor_array": -1}
+BLANKS = {"ixv_error_message": b"", "ixv_error_operation": b"", "ixv_error_label": b""}
+BLANKS |= {"ixv_error_functor_array": -1, "ixv_error_operand": -1}
 
 
 class Call:

@@ -172,7 +172,7 @@ CASE(compact, a_fault_in_the_mask_drops_that_row_and_comes_before_any_other) {
 
 CASE(compact, a_fault_in_the_source_of_a_filter_comes_after_its_result) {
     ixv_array *kept = filter(view(F64(1, 2), 0, I64(1, 7), 0), BOOLS(1, 1));
-    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "(1 element skipped)\n  in filter");
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "(1 element skipped)\n  in indexed source 1 of filter");
     CHECK_VALUES(kept, 2, 0);
 }
 

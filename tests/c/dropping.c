@@ -46,21 +46,71 @@ CASE(dropping, every_kind_of_operation_is_dropped_and_counted_once) {
     CHECK_VALUES(x, 1, 2, 3);
 }
 
-CASE(dropping, a_dropped_copy_is_all_zeros) {
+CASE(dropping, a_copy_is_computed_after_a_fault_unless_it_trusts_an_index) {
     enum { COUNT = 1000 };
     ixv_array *x = counting(IXV_F64, 1, SHAPE(COUNT));
     ixv_array *sources[] = {x, on_host(IXV_F64, SHAPE(COUNT), download(x)),
-                            view(x, 0, counting(IXV_I64, 0, SHAPE(COUNT)), IXV_STRICT)};
-    for (int k = 0; k < 3; k++) {
+                            view(x, 0, counting(IXV_I64, 0, SHAPE(COUNT)), IXV_STRICT),
+                            unary(IXV_ABS, view(x, 0, counting(IXV_I64, 0, SHAPE(COUNT)), IXV_INBOUNDS))};
+    for (int k = 0; k < COUNT_OF(sources); k++) {
+        bool dropped = k == 3;
         note("source %d", k);
         ixv_array *litter; /* so that the next allocation does not happen to be zero */
         OK(ixv_copy(queue, x, &litter));
         ixv_release(litter);
         cause_fault(queue);
         ixv_array *result = copy(sources[k]);
-        check_fault(ixv_sync(queue), 1);
-        CHECK_BYTES(result, host_memory(COUNT * sizeof(double)));
+        check_fault(ixv_sync(queue), dropped);
+        CHECK_BYTES(result, dropped ? host_memory(COUNT * sizeof(double)) : download(x));
     }
+}
+
+CASE(dropping, reductions_and_sorts_see_memory_as_the_fault_left_it) {
+    ixv_array *x = F64(3, 1, 2), *sum, *sorted[2], *places, *keys, *values, *trusting;
+    ixv_functor *less = functor("bool f(double a, double b) { return a < b; }");
+    cause_fault(queue);
+    UPDATE(x, IXV_ADD, scalar(IXV_F64, 10));
+    OK(ixv_reduce(queue, x, IXV_ADD, -1, NULL, 0, &sum));
+    OK(ixv_sort(queue, x, NULL, 0, &sorted[0]));
+    OK(ixv_sort(queue, x, less, 0, &sorted[1]));
+    OK(ixv_argsort(queue, x, NULL, 0, &places));
+    OK(ixv_sort_by_key(queue, x, I64(7, 8, 9), NULL, 0, &keys, &values));
+    OK(ixv_reduce(queue, view(x, 0, I64(0), IXV_INBOUNDS), IXV_ADD, -1, NULL, 0, &trusting));
+    check_fault(ixv_sync(queue), 2);
+    CHECK_VALUES(keep(sum), 6);
+    CHECK_VALUES(keep(sorted[0]), 1, 2, 3);
+    CHECK_VALUES(keep(sorted[1]), 1, 2, 3);
+    CHECK_VALUES(keep(places), 1, 2, 0);
+    CHECK_VALUES(keep(keys), 1, 2, 3);
+    CHECK_VALUES(keep(values), 8, 9, 7);
+    CHECK_VALUES(keep(trusting), 0);
+}
+
+CASE(dropping, a_statement_can_ask_not_to_be_dropped) {
+    ixv_array *x = F64(0, 0), *one = scalar(IXV_F64, 1);
+    cause_fault(queue);
+    OK(ixv_assign(queue, x, F64(5, 6), IXV_NEVER_DROP));
+    OK(ixv_update(queue, view(x, 0, I64(1, 1), 0), IXV_ADD, one, IXV_NEVER_DROP | IXV_ORDERED));
+    OK(ixv_update(queue, view(x, 0, I64(0), IXV_INBOUNDS), IXV_ADD, one, IXV_NEVER_DROP));
+    check_fault(ixv_sync(queue), 1);
+    CHECK_VALUES(x, 5, 8);
+}
+
+CASE(dropping, a_later_fault_only_raises_a_count) {
+    ixv_array *x = F64(5, 6), *index = I64(1, 7, 8);
+    cause_fault(queue);
+    ixv_array *checked = copy(view(x, 0, index, 0)), *strict = copy(view(x, 0, index, IXV_STRICT));
+    ASSIGN(x, scalar(IXV_F64, 0));
+    ixv_array *good = copy(x);
+    ixv_error *fault = ixv_sync(queue);
+    check_fault(fault, 1);
+    CHECK_INT(ixv_error_later_count(fault), 4);
+    CHECK_CONTAINS(ixv_error_message(fault), "4 more bad elements later");
+    CHECK_VALUES(checked, 6, 0, 0);
+    CHECK_VALUES(strict, 0, 0, 0);
+    CHECK_VALUES(good, 5, 6);
+    cause_fault(queue);
+    CHECK_INT(ixv_error_later_count(keep(ixv_sync(queue))), 0);
 }
 
 CASE(dropping, a_second_fault_does_not_replace_the_first) {

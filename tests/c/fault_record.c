@@ -15,7 +15,7 @@ CASE(fault_record, has_every_field_and_says_them) {
     CHECK_TEXT(ixv_error_label(fault), "assemble.py:41");
     CHECK_TEXT(ixv_error_message(fault), "index 12 at position 3 is out of bounds for axis 0 with size 10 "
                                          "(2 elements skipped; 1 later operation dropped)\n"
-                                         "  in update(add), queued at assemble.py:41");
+                                         "  in the destination of update(add), queued at assemble.py:41");
     CHECK_VALUES(x, 1, 1, 1, 0, 1, 0, 0, 0, 0, 0);
 }
 

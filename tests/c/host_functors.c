@@ -38,6 +38,25 @@ static ixv_functor *host_functor(Seen *seen) {
     return keep(out);
 }
 
+CPU_CASE(host_functors, fail_at_the_callers_position_under_a_prepared_index) {
+    enum { COUNT = 300000, EXTENT = 1 << 20 };
+    int64_t *positions = host_memory(COUNT * sizeof *positions), found[2];
+    for (int64_t k = 0; k < COUNT; k++)
+        positions[k] = random_below(EXTENT);
+    ixv_array *index = on_host(IXV_I64, SHAPE(COUNT), positions),
+              *indices[] = {index, prepare(index, EXTENT, 0)};
+    ixv_array *targets[] = {zeros(IXV_F64, SHAPE(EXTENT)), zeros(IXV_F64, SHAPE(EXTENT))};
+    for (int k = 0; k < 2; k++) {
+        Seen seen = {.fail_from = 3};
+        UPDATE(view(targets[k], 0, indices[k], 0), IXV_ADD,
+               apply(host_functor(&seen), IXV_F64, ARRAYS(counting(IXV_F64, 0, SHAPE(COUNT)))));
+        found[k] = ixv_error_position(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 42"));
+        CHECK_INT(found[k], seen.elements / 3 * 2);
+    }
+    CHECK_INT(found[1], found[0]);
+    CHECK_BYTES(targets[1], download(targets[0]));
+}
+
 CPU_CASE(host_functors, serve_every_use_in_blocks_on_the_calling_thread) {
     enum { COUNT = 300000 };
     Seen seen = {0};

@@ -139,7 +139,7 @@ CASE(reduce_types, no_elements_give_the_identity_or_an_error) {
 CASE(reduce_types, a_bad_index_is_left_out_and_a_dropped_result_is_zero) {
     ixv_array *data = F64(2, 3, 4), *many = counting(IXV_F64, 1, SHAPE(100000));
     ixv_array *product = reduce(view(data, 0, I64(2, 9, 1, -1), 0), IXV_MULTIPLY, ALL);
-    ixv_array *dropped = reduce(many, IXV_MAXIMUM, ALL);
+    ixv_array *dropped = reduce(view(many, 0, range(0, 100000), IXV_INBOUNDS), IXV_MAXIMUM, ALL);
     ixv_error *error =
         BAD_INDEX(ixv_sync(queue), .index = 9, .position = 1, .extent = 3, .count = 2, .dropped = 1);
     CHECK_TEXT(ixv_error_operation(error), "reduce(multiply)");

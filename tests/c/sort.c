@@ -94,15 +94,32 @@ CASE(sort, rows_follow_keys_that_are_any_expression) {
           "needs a comparator");
 }
 
-CASE(sort, after_a_fault_the_results_are_zero) {
+CASE(sort, its_own_fault_makes_the_results_zero) {
     ixv_array *data = I32(3, 1, 2), *keys_out, *values_out;
     OK(ixv_sort_by_key(queue, data, view(data, 0, I64(0, 1, 3), 0), NULL, 0, &keys_out, &values_out));
     ixv_array *later = sorted(data, NULL, 0), *places = argsorted(data, NULL, 0);
-    BAD_INDEX(ixv_sync(queue), .index = 3, .position = 2, .extent = 3, .count = 1, .dropped = 2);
+    BAD_INDEX(ixv_sync(queue), .index = 3, .position = 2, .extent = 3, .count = 1);
     CHECK_VALUES(keep(keys_out), 0, 0, 0);
     CHECK_VALUES(keep(values_out), 0, 0, 0);
-    CHECK_VALUES(later, 0, 0, 0);
-    CHECK_VALUES(places, 0, 0, 0);
+    CHECK_VALUES(later, 1, 2, 3);
+    CHECK_VALUES(places, 1, 2, 0);
+}
+
+CASE(sort, skipped_keys_come_last_either_way) {
+    ixv_array *data = F64(2, NAN, -1, 0), *index = I64(9, 0, 1, -1, 2, 3), *keys_out, *values_out;
+    ixv_array *sources[] = {view(data, 0, index, IXV_SKIP), view(data, 0, prepare(index, 4, IXV_SKIP), 0),
+                            masked(F64(5, 2, NAN, -5, -1, 0), BOOLS(0, 1, 1, 0, 1, 1))};
+    for (int k = 0; k < COUNT_OF(sources); k++) {
+        note("source %d", k);
+        CHECK_VALUES(sorted(sources[k], NULL, 0), -1, 0, 2, NAN, 0, 0);
+        CHECK_VALUES(argsorted(sources[k], NULL, 0), 4, 5, 1, 2, 0, 3);
+        OK(ixv_sort_by_key(queue, sources[k], range(10, 6), NULL, IXV_DESCENDING, &keys_out, &values_out));
+        CHECK_VALUES(keep(keys_out), 2, 0, -1, NAN, 0, 0);
+        CHECK_VALUES(keep(values_out), 11, 15, 14, 12, 10, 13);
+    }
+    CHECK_VALUES(
+        sorted(masked(I32(3, 1, -2), BOOLS(1, 0, 1)), functor("bool f(int a, int b) { return a < b; }"), 0),
+        -2, 3, 0);
 }
 
 GPU_TEST(comparators)
@@ -159,7 +176,7 @@ CASE(comparators, a_bad_index_in_one_is_a_fault) {
     less = bind_arrays(less, ARRAYS(F64(0.5, 0.25, 0.75)));
     CHECK_VALUES(sorted(I64(0, 1, 2), less, 0), 1, 0, 2);
     ixv_array *result = sorted(I64(1, 3, 2), less, 0), *later = sorted(I64(1, 2), less, 0);
-    BAD_INDEX(ixv_sync(queue), .index = 3, .position = -1, .extent = 3, .dropped = 1);
+    BAD_INDEX(ixv_sync(queue), .index = 3, .position = -1, .extent = 3);
     CHECK_VALUES(result, 0, 0, 0);
-    CHECK_VALUES(later, 0, 0);
+    CHECK_VALUES(later, 1, 2);
 }

@@ -80,7 +80,45 @@ CASE(unread, a_fault_that_was_read_is_not_printed) {
     CHECK_TEXT(printed_on_release(ending), "");
 }
 
+/* The last case, since nothing is printed at once after it. */
+CASE(unread, is_handed_over_once_its_queue_has_ended) {
+    for (ixv_error *earlier; (earlier = ixv_sync_ended());)
+        ixv_release(earlier);
+    ixv_queue *alive = keep(faulted_queue(device));
+    for (int k = 0; k < 3; k++)
+        CHECK_TEXT(printed_on_release(faulted_queue(device)), "");
+    ixv_release(faulted_queue(device)); /* whose work may not have passed */
+    for (int k = 0; k < 4; k++)
+        CHECK_TEXT(ixv_error_label(FAILS(ixv_sync_ended(), IXV_FAULT_BOUNDS, "index 7")), "100%s.c:9");
+    OK(ixv_sync_ended());
+    FAILS(ixv_sync(alive), IXV_FAULT_BOUNDS, "index 7");
+}
+
 GPU_TEST(unread)
+
+static int status_of_child(bool faults, bool reads, bool asks_first, int status) {
+    Capture capture = capture_stderr();
+    pid_t child = fork();
+    if (child == 0) {
+        ixv_release(asks_first ? ixv_set_exit_status(9) : NULL);
+        ixv_release(faults ? faulted_queue(IXV_CPU) : NULL);
+        ixv_release(reads ? ixv_sync_ended() : NULL);
+        ixv_release(ixv_set_exit_status(9));
+        exit(status);
+    }
+    waitpid(child, &status, 0);
+    end_capture(capture);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+Test(unread, fails_a_process_that_asked_for_that, .timeout = TEST_SECONDS) {
+    for (int asks_first = 0; asks_first < 2; asks_first++) {
+        CHECK_INT(status_of_child(true, false, asks_first, 0), 9);
+        CHECK_INT(status_of_child(true, false, asks_first, 3), 3);
+        CHECK_INT(status_of_child(true, true, asks_first, 0), 0);
+        CHECK_INT(status_of_child(false, false, asks_first, 0), 0);
+    }
+}
 
 /* The child is the first to use the device, which also shows that loading the library starts nothing. */
 static void check_warning_at_exit(int32_t device_type) {

@@ -1,6 +1,7 @@
 """The model of an operation: its fault, and what it stores."""
 
 import math
+from dataclasses import replace
 
 import ml_dtypes
 import numpy as np
@@ -70,6 +71,13 @@ def judge(checks, shape):
     return _first_fault(checks, failed, range(len(checks))), done
 
 
+def _under_skips(dst, source_checks):
+    """The tests of a store. The source is not tested where the destination skips."""
+    checks, own = nodes.chain(len(dst.shape), dst.checks, source_checks), len(dst.checks)
+    skips = frozenset().union(*({k} | check.needs for k, check in enumerate(dst.checks) if not check.code))
+    return checks[:own] + tuple(replace(check, needs=check.needs | skips) for check in checks[own:])
+
+
 class Evaluation:
     """ixv_copy or ixv_read."""
 
@@ -90,7 +98,7 @@ class Store:
         if dt.kind(dtype) > dt.kind(dst.dtype) and not is_integer_literal:
             raise nodes.RefusedError(raw.IXV_ERROR_TYPE)
         values, checks = nodes.right_operand(op, src, dtype if op else dst.dtype)
-        self.fault, done = judge(nodes.chain(len(dst.shape), dst.checks, checks), dst.shape)
+        self.fault, done = judge(_under_skips(dst, checks), dst.shape)
         if src is dst and not op:
             self.fault, done = None, np.zeros_like(done)
         self.slots, self.values = dst.slots[done], np.broadcast_to(values, dst.shape)[done]

@@ -139,6 +139,7 @@ pub const IXV_DESCENDING: u32 = 0x8000;
 pub const IXV_STATE_BY_VALUE: u32 = 0x10000;
 pub const IXV_STATE_BY_REFERENCE: u32 = 0x20000;
 pub const IXV_ARROW_DEVICE: u32 = 0x40000;
+pub const IXV_NEVER_DROP: u32 = 0x80000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
@@ -189,9 +190,11 @@ extern "C" {
     pub fn ixv_error_position(error: *const ixv_error) -> i64;
     pub fn ixv_error_axis(error: *const ixv_error) -> i32;
     pub fn ixv_error_ndim(error: *const ixv_error) -> i32;
+    pub fn ixv_error_operand(error: *const ixv_error) -> i32;
     pub fn ixv_error_extent(error: *const ixv_error) -> i64;
     pub fn ixv_error_count(error: *const ixv_error) -> i64;
     pub fn ixv_error_dropped(error: *const ixv_error) -> i64;
+    pub fn ixv_error_later_count(error: *const ixv_error) -> i64;
     pub fn ixv_queue_create(device_type: i32, device_id: i32, stream: *mut c_void, out: *mut *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_queue_set_label(queue: *mut ixv_queue, label: *const c_char) -> *mut ixv_error;
     pub fn ixv_queue_set_trap(queue: *mut ixv_queue, trap: i32) -> *mut ixv_error;
@@ -200,6 +203,8 @@ extern "C" {
     pub fn ixv_poll(queue: *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_poll_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
     pub fn ixv_sync(queue: *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_sync_ended() -> *mut ixv_error;
+    pub fn ixv_set_exit_status(status: i32) -> *mut ixv_error;
     pub fn ixv_fault_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
     pub fn ixv_wrap(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_wrap_owned(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, release: ixv_release_callback, context: *mut c_void, out: *mut *mut ixv_array) -> *mut ixv_error;

@@ -11,7 +11,7 @@ DEVICE u64 gate_value(const Launch &launch) {
 /* A pass's own fault does not stop it, so every thread gets the same answer whenever it asks. */
 DEVICE bool gate_is_open(const Launch &launch) {
     u64 gate = global<Record>((u64)launch.record)->gate;
-    return (gate == 0) | (gate == gate_value(launch));
+    return (gate <= launch.pass.since << 8) | (gate == gate_value(launch));
 }
 
 DEVICE void count_as_dropped(const Launch &launch) {
@@ -28,6 +28,12 @@ DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 coun
         return;
     first += (u64)launch.pass.phase << 48; /* past every element, and short of AFTER_ELEMENTS */
     Record *record = global<Record>((u64)launch.record);
+    u64 mark = launch.pass.serial | 1ULL << 56, marked = *(volatile u64 *)&record->first;
+    if (marked && marked != mark) {
+        atomicAdd(&record->later_count, total * launch.weight);
+        *(volatile u64 *)&record->gate = gate_value(launch);
+        return;
+    }
     volatile u64 &earliest = record->earliest;
     atomicAdd(&record->count, total * launch.weight);
     if (earliest > ~first || atomicMax(&record->earliest, ~first) > ~first)
@@ -36,6 +42,7 @@ DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 coun
     if (earliest == ~first) {
         record->pass = launch.pass;
         record->culprit = culprit;
+        record->first = mark;
         record->gate = gate_value(launch);
         __threadfence_system();
         *(volatile u32 *)launch.signal = 1;

@@ -13,18 +13,20 @@ enum {
 /* A queue's fault record, all zero while there is no fault. Its three parts lie in different cache lines, so
  * that counting faults does not slow the reads of the gate. */
 typedef struct Record {
-    u64 gate; /* serial << 8 | 1, of the pass that faulted */
-    u64 after_gate[15];
+    u64 gate;  /* serial << 8 | 1, of the last pass that faulted */
+    u64 first; /* serial | 1 << 56, of the first. So the two serials are neighbours, and are erased together.
+                */
+    u64 after_gate[14];
 
-    u64 count;
-    u64 after_count[15];
+    u64 count, later_count;
+    u64 after_count[14];
 
     u64 earliest; /* the complement of the first bad element so far */
     u64 dropped;
     u32 lock, after_lock;
     Pass pass;
     Culprit culprit;
-    u64 after_culprit[5];
+    u64 after_culprit[4];
 } Record;
 
 /* The head of every kernel's arguments. */

@@ -137,12 +137,12 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
     sink.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
-#define SITE(bit, kind, rule, axis, ndim, dtype, operand, size, place) \
-    if (thread.failed<bit>(g, w)) {                                    \
-        culprit.value = operand;                                       \
-        culprit.position = place;                                      \
-        culprit.extent = size;                                         \
-        culprit.site = {kind, rule, axis, ndim, dtype};                \
+#define SITE(bit, kind, rule, axis, ndim, dtype, operand, bad, size, place) \
+    if (thread.failed<bit>(g, w)) {                                         \
+        culprit.value = bad;                                                \
+        culprit.position = place;                                           \
+        culprit.extent = size;                                              \
+        culprit.site = {kind, rule, axis, ndim, dtype, operand};            \
     } else
 
 #define CALL_SITE(bit)                                               \

@@ -117,6 +117,7 @@ IXV_DESCENDING = 0x8000
 IXV_STATE_BY_VALUE = 0x10000
 IXV_STATE_BY_REFERENCE = 0x20000
 IXV_ARROW_DEVICE = 0x40000
+IXV_NEVER_DROP = 0x80000
 IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
@@ -247,6 +248,10 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_error_ndim.argtypes = [
         c_void_p,  # error
     ]
+    library.ixv_error_operand.restype = c_int32
+    library.ixv_error_operand.argtypes = [
+        c_void_p,  # error
+    ]
     library.ixv_error_extent.restype = c_int64
     library.ixv_error_extent.argtypes = [
         c_void_p,  # error
@@ -257,6 +262,10 @@ def declare(library: CDLL) -> CDLL:
     ]
     library.ixv_error_dropped.restype = c_int64
     library.ixv_error_dropped.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_later_count.restype = c_int64
+    library.ixv_error_later_count.argtypes = [
         c_void_p,  # error
     ]
     library.ixv_queue_create.restype = c_void_p
@@ -298,6 +307,13 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_sync.restype = c_void_p
     library.ixv_sync.argtypes = [
         c_void_p,  # queue
+    ]
+    library.ixv_sync_ended.restype = c_void_p
+    library.ixv_sync_ended.argtypes = [
+    ]
+    library.ixv_set_exit_status.restype = c_void_p
+    library.ixv_set_exit_status.argtypes = [
+        c_int32,  # status
     ]
     library.ixv_fault_flag.restype = c_void_p
     library.ixv_fault_flag.argtypes = [
