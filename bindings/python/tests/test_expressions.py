@@ -95,9 +95,9 @@ def test_astype_refuses_other_types(dtype):
         ix.array(A).astype(dtype)
 
 
-def test_an_expression_reads_memory_each_time(put):
+def test_a_live_expression_reads_memory_each_time(put):
     x = put([1, 2])
-    doubled = x * 2
+    doubled = ix.lazy(x * 2)
     x += 1
     assert doubled.tolist() == [4, 6]
 

@@ -119,7 +119,7 @@ def test_binding_other_arrays_leaves_the_first_functor_as_it_was(put):
 def test_a_functor_is_a_lazy_node_of_an_expression(put):
     f = ix.functor("double f(int64_t n, double x) { return (double)n * x; }", "f")
     n, x, out = put([[1], [2]]), put([1.0, 2.0, 3.0]), put(np.zeros((2, 3)))
-    lazy = ix.apply(f, n, x, dtype=float) + 1
+    lazy = ix.lazy(ix.apply(f, n, x, dtype=float)) + 1
     del f
     x[...] = put([4.0, 5.0, 6.0])
     assert lazy.copy(out=out).tolist() == [[5, 6, 7], [9, 11, 13]]

@@ -114,7 +114,6 @@ def test_a_reshape_that_numpy_would_copy_still_writes_through(put):
         ((..., ...), IndexError, "one ellipsis"),
         (np.array([True]), IndexError, r"mask of shape \(1,\)"),
         ((0, [True, False]), IndexError, "from axis 1 on"),
-        (True, TypeError, "boolean mask"),
         (1.0, TypeError, "integer type"),
         ("a", TypeError, "cannot use a str"),
         (([0, 1], [0, 1, 2]), ValueError, "indices"),

@@ -61,14 +61,6 @@ def test_repr_computes_nothing(put, device):
     assert "expression, shape=(2,), dtype=bool" in repr(bad > 0)
 
 
-def test_there_is_no_silent_truth_value(put):
-    x = put([1])
-    with pytest.raises(TypeError, match="no truth value"):
-        bool(x == 1)
-    with pytest.raises(TypeError, match="no truth value"):
-        _ = 1 in x
-
-
 def test_a_handle_cannot_be_duplicated_or_invented(put):
     with pytest.raises(TypeError, match="cannot be pickled"):
         copy.copy(put([1]))

@@ -10,7 +10,7 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 from ._array import Array
 from ._columns import concatenate, full_column, table
 from ._compaction import compact, compact_positions, filter, positions, take
-from ._creation import arange, array, bits, broadcast_to, empty, view
+from ._creation import arange, array, bits, broadcast_to, empty, lazy, view
 from ._devices import device_count, device_name, set_threads, threads, version
 from ._each import apply, bulk, for_each, for_each_copy, for_each_n
 from ._errors import (
@@ -33,6 +33,7 @@ from ._errors import (
     PowerError,
     RangeError,
     ShapeError,
+    StaleError,
 )
 from ._functions import (
     abs,
@@ -136,6 +137,7 @@ __all__ = [
     "PreparedIndex",
     "RangeError",
     "ShapeError",
+    "StaleError",
     "Table",
     "abs",
     "add",
@@ -195,6 +197,7 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "lazy",
     "left_shift",
     "less",
     "less_equal",

@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _dtypes, _exports, _indexing, _masks, _raw, _results
-from ._errors import ArgumentError, DTypeError, ShapeError, check
-from ._inputs import find_node, to_node, to_source, widened
+from . import _augmented, _dtypes, _exports, _indexing, _masks, _raw, _repeats, _results
+from ._errors import ArgumentError, DTypeError, Error, ShapeError, check
+from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
-from ._node import HasNode, Node, child_of, derive
+from ._node import HasNode, Node, alias, child_of, express, is_same, rearrange, watch
 from ._statements import ASSIGN, statement
+from ._watches import Watch, require_fresh, was_just_written
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
     _raw.IXV_KIND_VIEW: "view",
     _raw.IXV_KIND_SCALAR: "scalar",
     _raw.IXV_KIND_EXPRESSION: "expression",
+}
+
+# The updates, by the names of their methods.
+_UPDATES = {
+    _raw.IXV_ADD: "__iadd__",
+    _raw.IXV_SUBTRACT: "__isub__",
+    _raw.IXV_MULTIPLY: "__imul__",
+    _raw.IXV_DIVIDE: "__itruediv__",
+    _raw.IXV_FLOOR_DIVIDE: "__ifloordiv__",
+    _raw.IXV_FLOOR_REMAINDER: "__imod__",
+    _raw.IXV_POWER: "__ipow__",
+    _raw.IXV_SHIFT_LEFT: "__ilshift__",
+    _raw.IXV_SHIFT_RIGHT: "__irshift__",
+    _raw.IXV_XOR: "__ixor__",
+    _raw.IXV_AND: "__iand__",
+    _raw.IXV_OR: "__ior__",
 }
 
 Out = TypeVar("Out")
@@ -33,24 +51,85 @@ def from_node(node: Node) -> Array:
     return array
 
 
+def from_expression(node: Node) -> Array:
+    """A new expression, which watches its operands from now on."""
+    node.watches = watch(node.parts)
+    array = _new(Expression)
+    array._node = node
+    return array
+
+
+def from_result(node: Node, place: Node | None = None) -> Array:
+    """New memory. With no axes it is a scalar, and `place` is the element that it is a copy of."""
+    if lib.ixv_array_ndim(node):
+        return from_node(node)
+    scalar = _new(Scalar)
+    scalar._node, scalar._place = node, place
+    return scalar
+
+
 def combine(op: int, a: Node, b: Node) -> Node:
     node = child_of(a, b)
     if error := _make_binary(op, a, b, byref(node)):
         check(error)
+    node.parts = a, b
     return node
 
 
+def to_destination(out: object) -> Node:
+    return out._destination() if isinstance(out, Array) else to_node(out)
+
+
 def deliver(node: Node, out: object) -> Any:
-    """The lazy result, or else `out` with the result written to it."""
+    """A result in new memory, or else `out` with the result written to it."""
     if out is None:
-        return from_node(node)
-    _assign(from_node(to_node(out)), from_node(node))
+        return from_result(node)
+    assign(from_node(to_destination(out)), from_node(node))
     return out
+
+
+def deliver_expression(node: Node, out: object) -> Any:
+    """A new expression as a lazy result, or else `out` with the result written to it."""
+    if out is None:
+        return from_expression(node)
+    for part in node.parts:
+        if part.watches:
+            require_fresh(part.watches)
+    return _evaluate_into(node, out)
+
+
+def _evaluate_into(node: Node, out: object) -> Any:
+    dst = to_destination(out)
+    if dst.parts and not is_same(node, dst) and _repeats.reads_repeats_of(node, dst):
+        raise ArgumentError(
+            "out is also an operand, and its index has repeats, so the function could apply once for each repeat or "
+            "once in all. For the first use an update or for_each(), and for the second assign: out[...] = f(out)."
+        )
+    assign(from_node(dst), from_node(node))
+    return out
+
+
+def assign(target: Array, value: object) -> None:
+    """As in NumPy, a list of 0 and 1 can be stored as bools, and a source may have extra leading axes of size 1."""
+    try:
+        _assign(target, value)
+        return
+    except (DTypeError, ShapeError):
+        source, shape = from_node(to_source(value, target)), target.shape
+        extra = max(source.ndim - len(shape), 0)
+        is_literal = source.dtype == "int64" and isinstance(value, list | tuple)
+        if target.dtype == "bool" and is_literal and ((source == 0) | (source == 1)).all():
+            source = source != 0
+        elif extra and source.shape[:extra] == (1,) * extra:
+            source = source.reshape(source.shape[extra:])
+        else:
+            raise
+    assign(target, source)
 
 
 def _unary(op: int) -> Callable[[Array], Array]:
     def method(self: Array) -> Array:
-        return from_node(derive("ixv_unary", op, self._node))
+        return from_expression(express("ixv_unary", op, self._node))
 
     return method
 
@@ -60,10 +139,18 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
         node = find_node(widened(other, self))
         if node is None:
             return NotImplemented
-        a, b = (node, self._node) if reflected else (self._node, node)
-        return from_node(combine(op, a, b))
+        if not reflected:
+            return from_expression(combine(op, self._node, node))
+        if node.owner is not None and _augmented.is_updated(other, sys._getframe().f_back):
+            update(op, from_node(node), self)
+            return other
+        return from_expression(combine(op, node, self._node))
 
     return method
+
+
+class _ManyElementsError(ShapeError, DTypeError):
+    """Python's conversions to numbers raise TypeError, and NumPy's truth value raises ValueError."""
 
 
 class _Reduction(Protocol):
@@ -97,12 +184,13 @@ class Array(HasNode):
     """Memory, a view of it, a scalar or a lazy expression. Make one with `array`, `view` or `empty`.
 
     Indexing and operators only describe. Memory is read each time the description is used: by an assignment,
-    an in-place operator, `copy`, or a read such as `tolist`.
+    an in-place operator, `copy`, or a read such as `tolist`. Where NumPy would have made a copy, it is a StaleError
+    to use the description after a statement has overwritten its inputs.
     """
 
     __slots__ = ("_made_by",)
 
-    # The parent and key of `a[mask][i]` or `a[i[mask]]`. Updating it may change what the mask keeps, so the assignment
+    # The parent and key of a lazy result of brackets. Updating it may change what the key selects, so the assignment
     # that Python adds to `+=` cannot recognise it by a second subscript.
     _made_by: tuple[Array, object]
 
@@ -128,32 +216,51 @@ class Array(HasNode):
             raise TypeError("an array with no axes has no length")
         return self.shape[0]
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError("an ixview.Array has no truth value, since nothing is computed yet. Read it with item().")
-
     # Views.
+
+    def _parent(self) -> Node:
+        """Its node, for a view that must see later writes to this array."""
+        return self._node
+
+    def _select(self, key: object, *, watched: bool = True) -> Array:
+        """self[key], as a view even if it is one element."""
+        node = self._parent()
+        try:
+            try:
+                return from_node(_indexing.subscript(node, key, watched=watched))
+            except DTypeError:
+                parsed = _masks.Key(key)
+                if parsed.has_mask:
+                    return MaskedView(_masks.Selection(node, parsed))
+                return from_node(_indexing.subscript(node, tuple(parsed.items)))
+        except Error as error:
+            if kind := _indexing.KEY_ERRORS.get(type(error)):
+                raise kind(*error.args) from None
+            raise
 
     def __getitem__(self, key: object) -> Array:
         if key is ...:
             return self
-        node = self._node
-        try:
-            view = from_node(_indexing.subscript(node, key))
-        except DTypeError:
-            if not (parsed := _masks.Key(key)).has_mask:
-                raise
-            view = MaskedView(_masks.Selection(node, parsed))
-        if MaskedView in (type(self), type(key)) or (type(key) is tuple and MaskedView in map(type, key)):
-            view._made_by = self, key
+        view = self._select(key)
+        if type(view) is not MaskedView:
+            node = view._node
+            if not lib.ixv_array_ndim(node) and not (isinstance(key, tuple) and any(item is ... for item in key)):
+                return from_result(_results.copy(node, None), node)
+            if not node.watches and type(self) is not MaskedView:
+                return view
+        view._made_by = self, key
         return view
 
     def __iter__(self) -> Iterator[Array]:
         return (self[position] for position in range(len(self)))
 
+    def __contains__(self, value: object) -> bool:
+        return bool(from_expression(combine(_raw.IXV_EQUAL, self._node, to_node(widened(value, self)))).any())
+
     def transpose(self, axes: Integers | None = None, *more: SupportsIndex) -> Array:
         """Reorder the axes, by default into reverse order."""
         order = range(self.ndim)[::-1] if axes is None else _spread(axes, more)
-        return from_node(_indexing.permute(self._node, order))
+        return from_node(_indexing.permute(self._parent(), order))
 
     @property
     def T(self) -> Array:
@@ -161,26 +268,33 @@ class Array(HasNode):
 
     def reshape(self, shape: Integers, *more: SupportsIndex) -> Array:
         """The same elements in row-major order, in another shape. One size may be -1. It never copies."""
-        return from_node(_indexing.reshape(self._node, _spread(shape, more)))
+        return from_node(_indexing.reshape(self._parent(), _spread(shape, more)))
 
     def broadcast_to(self, shape: Integers) -> Array:
         """Repeat along new leading axes and axes of size 1."""
         sizes = as_list(shape)
-        return from_node(derive("ixv_broadcast", self._node, len(sizes), c_sizes(sizes)))
+        return from_node(rearrange("ixv_broadcast", self._parent(), len(sizes), c_sizes(sizes)))
 
     # Expressions.
 
     def astype(self, dtype: object) -> Array:
         """Convert lazily. A float that is NaN or does not fit an integer type is a CastError."""
-        return from_node(derive("ixv_cast", self._node, _dtypes.parse(dtype).code))
+        return from_expression(express("ixv_cast", self._node, _dtypes.parse(dtype).code))
+
+    def _component(self, op: int) -> Array:
+        """These are views in NumPy, so they are as live as a slice."""
+        parent = self._parent()
+        node = express("ixv_unary", op, parent)
+        node.watches = parent.watches
+        return from_node(node)
 
     @property
     def real(self) -> Array:
-        return from_node(derive("ixv_unary", _raw.IXV_REAL, self._node))
+        return self._component(_raw.IXV_REAL)
 
     @property
     def imag(self) -> Array:
-        return from_node(derive("ixv_unary", _raw.IXV_IMAG, self._node))
+        return self._component(_raw.IXV_IMAG)
 
     conj = _unary(_raw.IXV_CONJUGATE)
     __neg__ = _unary(_raw.IXV_NEGATE)
@@ -244,15 +358,30 @@ class Array(HasNode):
 
     # Writing. Repeated indices accumulate in an update.
 
+    def _destination(self) -> Node:
+        """What a write to it goes through."""
+        return self._node
+
+    def _watches(self) -> tuple[Watch, ...] | None:
+        return self._node.watches
+
     def __setitem__(self, key: object, value: object) -> None:
         # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
-        if isinstance(value, Array) and (by := getattr(value, "_made_by", None)) and by[0] is self and by[1] is key:
-            return
-        target = self if key is ... else self[key]
-        if type(target) is MaskedView:
-            target._assign(value)
-        elif value is not target:
-            _assign(target, value)
+        is_updated = False
+        if isinstance(value, Array) and (by := getattr(value, "_made_by", None)):
+            watches = value._watches()
+            is_updated = not watches or was_just_written(watches)
+            if is_updated and by[0] is self and by[1] is key:
+                return
+        target = self if key is ... else self._select(key, watched=False)
+        if value is not target and not (is_updated and target._is_same(value)):
+            target._store(value)
+
+    def _is_same(self, other: object) -> bool:
+        return type(other) is Array and is_same(self._node, other._node)
+
+    def _store(self, value: object) -> None:
+        assign(self, value)
 
     __iadd__ = statement(_raw.IXV_ADD)
     __isub__ = statement(_raw.IXV_SUBTRACT)
@@ -305,13 +434,38 @@ class Array(HasNode):
             return from_node(_results.copy(self._node, device))
         if device is not None:
             raise ArgumentError(f"copy() takes a device or out, but was given out and the device {device!r}")
-        return deliver(self._node, out)
+        return _evaluate_into(self._node, out)
 
     def item(self) -> Any:
         """Wait, and return the only element as a Python number."""
         if self.size != 1:
             raise ShapeError(f"item() needs exactly one element, but the array has shape {self.shape}")
         return _results.to_numbers(self._node)[0]
+
+    def _only(self, use: str) -> Any:
+        if self.size != 1:
+            raise _ManyElementsError(f"{use} needs exactly one element, but the array has shape {self.shape}")
+        return self.item()
+
+    def __bool__(self) -> bool:
+        return bool(self._only("without any() or all(), a truth value"))
+
+    def __int__(self) -> int:
+        return int(self._only("int()"))
+
+    def __float__(self) -> float:
+        return float(self._only("float()"))
+
+    def __complex__(self) -> complex:
+        return complex(self._only("complex()"))
+
+    def __index__(self) -> int:
+        if "int" not in self.dtype or self.shape:
+            raise DTypeError(f"only an integer array with no axes can stand for an integer, and not {self!r}")
+        return int(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self._only(f"the format {spec!r}"), spec) if spec else str(self)
 
     def tolist(self) -> Any:
         """Wait, and return the elements as nested lists of Python numbers."""
@@ -356,14 +510,95 @@ class Array(HasNode):
         return _exports.dlpack_device(self._node)
 
 
-def _through_mask(store: Callable[[Array, object], Array]) -> Callable[[MaskedView, object], MaskedView]:
-    def method(self: MaskedView, value: object) -> MaskedView:
-        store(*self._operands(value))
+def _with_updates(make: Callable[[int], Callable[..., Array]]) -> Callable[[type[Out]], type[Out]]:
+    """A decorator that gives a class its own in-place operators."""
+
+    def decorate(kind: type[Out]) -> type[Out]:
+        for op, name in _UPDATES.items():
+            setattr(kind, name, make(op))
+        return kind
+
+    return decorate
+
+
+def _update_scalar(op: int) -> Callable[[Array, object], Array]:
+    def method(self: Array, other: object) -> Array:
+        result = combine(op, to_fresh_node(self), to_fresh_node(widened(other, self)))
+        return from_result(_results.copy(result, None))
+
+    return method
+
+
+@_with_updates(_update_scalar)
+class Scalar(Array):
+    """One selected element, or a total: a copy on its device. As for NumPy's scalars, `s += 1` makes a new one."""
+
+    __slots__ = ("_place",)
+    _place: Node | None
+
+    def _destination(self) -> Node:
+        """Other writes, such as `out=a[0]`, go to the array. From then on it is a view of that element."""
+        if self._place is None:
+            return self._node
+        self._node = alias(self._place, ())
+        return self._place
+
+    def __setitem__(self, key: object, value: object) -> None:
+        source = to_source(value, self)
+        from_node(self._destination())[key] = from_node(source)
+
+    def maximum_(self, values: object) -> Array:
+        source = to_source(values, self)
+        _maximum(from_node(self._destination()), source)
+        return self
+
+    def minimum_(self, values: object) -> Array:
+        source = to_source(values, self)
+        _minimum(from_node(self._destination()), source)
+        return self
+
+
+def _update_expression(op: int) -> Callable[[Expression, object], Array]:
+    def method(self: Expression, other: object) -> Array:
+        return self._update(op, other) if self.shape else _update_scalar(op)(self, other)
+
+    return method
+
+
+@_with_updates(_update_expression)
+class Expression(Array):
+    """The lazy result of an operator. NumPy's is new memory, so an update first turns this into that."""
+
+    __slots__ = ("_has_views",)
+
+    def _parent(self) -> Node:
+        self._has_views = True
+        return self._node
+
+    def _update(self, op: int, other: object) -> Array:
+        if self._node.is_memory:
+            return update(op, self, other)
+        if hasattr(self, "_has_views"):
+            raise ArgumentError("cannot update a lazy expression that has been indexed or viewed. Update its copy().")
+        self._node = update(op, from_node(_results.copy(self._node, None)), other)._node
+        return self
+
+    def maximum_(self, values: object) -> Array:
+        return self._update(_raw.IXV_MAXIMUM, values)
+
+    def minimum_(self, values: object) -> Array:
+        return self._update(_raw.IXV_MINIMUM, values)
+
+
+def _update_masked(op: int) -> Callable[[MaskedView, object], Array]:
+    def method(self: MaskedView, value: object) -> Array:
+        update(op, *self._operands(value))
         return self
 
     return method
 
 
+@_with_updates(_update_masked)
 class MaskedView(Array):
     """a[key], for a key with a mask. What is not spelled out here waits for the positions, by asking for `_node`."""
 
@@ -394,31 +629,28 @@ class MaskedView(Array):
     def _elements(self) -> Node:
         return self._selection.masked or self._node
 
+    def _watches(self) -> tuple[Watch, ...]:
+        return self._selection.watches
+
     def _operands(self, value: object) -> tuple[Array, Node]:
         """The destination and source of a store."""
         mine = self._selection
-        if mine.masked and type(value) is MaskedView and mine.is_aligned_with(value._selection):
-            return from_node(mine.masked), value._selection.base
+        if mine.masked and type(value) is MaskedView and mine.is_aligned_with(other := value._selection):
+            return from_node(mine.masked), alias(other.base, other.watches)
         source = to_source(value, mine.parent)
         return from_node(mine.masked if mine.masked and mine.is_uniform(source) else self._node), source
 
-    def _assign(self, value: object) -> None:
-        mine, other = self._selection, value._selection if type(value) is MaskedView else None
-        if not (other and _masks.is_same(mine.parent, other.parent) and mine.key.matches(other.key)):
-            _assign(*self._operands(value))
+    def _is_same(self, other: object) -> bool:
+        mine = self._selection
+        return (
+            type(other) is MaskedView
+            and is_same(mine.parent, other._selection.parent)
+            and mine.key.matches(other._selection.key)
+        )
 
-    __iadd__ = _through_mask(Array.__iadd__)
-    __isub__ = _through_mask(Array.__isub__)
-    __imul__ = _through_mask(Array.__imul__)
-    __itruediv__ = _through_mask(Array.__itruediv__)
-    __ifloordiv__ = _through_mask(Array.__ifloordiv__)
-    __imod__ = _through_mask(Array.__imod__)
-    __ipow__ = _through_mask(Array.__ipow__)
-    __ilshift__ = _through_mask(Array.__ilshift__)
-    __irshift__ = _through_mask(Array.__irshift__)
-    __ixor__ = _through_mask(Array.__ixor__)
-    __iand__ = _through_mask(Array.__iand__)
-    __ior__ = _through_mask(Array.__ior__)
+    def _store(self, value: object) -> None:
+        target, source = self._operands(value)
+        assign(target, value if isinstance(value, list | tuple) else source)
 
     def maximum_(self, values: object) -> Array:
         _maximum(*self._operands(values))
@@ -429,6 +661,14 @@ class MaskedView(Array):
         return self
 
 
-_maximum = statement(_raw.IXV_MAXIMUM, depth=2)
-_minimum = statement(_raw.IXV_MINIMUM, depth=2)
-_assign = statement(ASSIGN, depth=2)
+_updates = {op: statement(op, depth=2) for op in range(_raw.IXV_ADD, _raw.IXV_SHIFT_RIGHT + 1)}
+_maximum, _minimum = _updates[_raw.IXV_MAXIMUM], _updates[_raw.IXV_MINIMUM]
+_assign = statement(ASSIGN, depth=4)
+
+
+def is_update(op: int) -> bool:
+    return op in _updates
+
+
+def update(op: int, target: Array, value: object) -> Array:
+    return _updates[op](target, value)

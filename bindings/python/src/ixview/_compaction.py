@@ -6,7 +6,8 @@ from . import _arrow, _indexing, _masks, _results, _torch
 from ._array import Array, from_node
 from ._arrow_inputs import to_table
 from ._indexing import Mode
-from ._inputs import to_node
+from ._inputs import to_fresh_node, to_node, to_source
+from ._integers import require_positions_fit
 from ._library import lib
 from ._node import Node, blank, joining
 from ._prepared import require_agreement
@@ -49,7 +50,7 @@ def take(data: object, index: object, *, mode: Mode | None = None) -> Any:
     require_agreement((index,), mode, False)
     if _arrow.is_offered_by(data):
         return from_handle(*_results.compute(lib.ixv_table_take, to_table(data), to_node(index), flags))
-    return from_node(_results.copy(_indexing.take(to_node(data), 0, to_node(index), flags), None))
+    return from_node(_results.copy(_indexing.take(to_fresh_node(data), 0, to_fresh_node(index), flags), None))
 
 
 def _compact(dst: Node, src: Node, mask: Node) -> Array:
@@ -65,7 +66,8 @@ def compact(a: object, mask: object, *, out: object) -> Array:
 
     It returns their number, as an int64 with no axes on the device of `out`. Too few rows there are a CapacityError.
     """
-    return _compact(to_node(out), to_node(a), to_node(mask))
+    dst = to_node(out)
+    return _compact(dst, to_source(a, dst), to_node(mask))
 
 
 def positions(mask: object, *, device: object = None) -> Array:
@@ -78,4 +80,6 @@ def positions(mask: object, *, device: object = None) -> Array:
 
 def compact_positions(mask: object, *, out: object) -> Array:
     """As `compact`, for the row-major positions where `mask` is true."""
-    return _compact(to_node(out), *_masks.numbered(to_node(mask)))
+    dst, (numbers, flat) = to_node(out), _masks.numbered(to_node(mask))
+    require_positions_fit(flat.shape[0], dst.dtype)
+    return _compact(dst, numbers, flat)

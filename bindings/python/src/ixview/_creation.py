@@ -3,12 +3,12 @@
 from typing import Any, SupportsIndex
 
 from . import _dtypes, _indexing, _masks, _raw, _results
-from ._array import Array, MaskedView, from_node
+from ._array import Array, Expression, MaskedView, Scalar, from_node
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._indexing import Mode
-from ._inputs import to_node
+from ._inputs import to_fresh_node, to_node
 from ._integers import Integers, as_list, fit, from_end
-from ._node import Node, derive
+from ._node import Node, alias, derive, rearrange
 from ._prepared import PreparedIndex, require_agreement
 
 
@@ -22,14 +22,26 @@ def array(a: object) -> Array:
     return a if isinstance(a, Array) else from_node(to_node(a))
 
 
+def lazy(e: object) -> Array:
+    """`e`, live: it reads its inputs anew at each use, whatever has been written to them.
+
+    So does an expression of it, as far as this input goes.
+    """
+    if type(e) is MaskedView:
+        return MaskedView(_masks.Selection(e._selection.parent, _masks.Key(tuple(e._selection.key.items)), live=True))
+    place = e._place if type(e) is Scalar else None
+    return from_node(alias(array(e)._parent() if place is None else place, ()))
+
+
 def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
     shape = parent.shape
     if not 0 <= from_end(axis, len(shape)) < len(shape):
         raise ShapeError(f"there is no axis {axis} in shape {shape}")
     if ordered:
-        parent = _indexing.reshape(parent, shape)  # a node of its own, to take the flag
+        parent = alias(parent, ())  # a node of its own, to take the flag
         parent.write_flags = _raw.IXV_ORDERED
-    return MaskedView(_masks.Selection(parent, _masks.Key((*[slice(None)] * from_end(axis, len(shape)), mask))))
+    key = _masks.Key((*[slice(None)] * from_end(axis, len(shape)), mask))
+    return MaskedView(_masks.Selection(parent, key, live=True))
 
 
 def _refuse_pairs(index: tuple[object, ...]) -> None:
@@ -52,6 +64,8 @@ def view(
 ) -> Array:
     """The elements of `a` that the integers `index` select along an axis, to read or to write. Nothing is copied.
 
+    The view is live: it reads `a` and `index` anew at each use.
+
     `mode` says what an index out of range does:
 
     - "checked", the default: that element is skipped, the others are done, and BoundsError is raised.
@@ -69,12 +83,13 @@ def view(
     given operands of the same types: it takes a Python float as float64, where here that takes the array's type.
     """
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
+    parent = to_fresh_node(a._parent() if type(a) is Expression else a)
     if not isinstance(axis, tuple):
         if type(index) is tuple:
             _refuse_pairs(index)
         if mode or unique:
             require_agreement((index,), mode, unique)
-        parent, positions = to_node(a), to_node(index)
+        positions = to_fresh_node(index)
         try:
             node = _indexing.take(parent, axis, positions, flags)
         except DTypeError:
@@ -83,7 +98,7 @@ def view(
             return _masked_view(parent, axis, index, ordered)
     elif isinstance(index, tuple) and len(index) == len(axis):
         require_agreement(index, mode, unique)
-        node = _indexing.take_paired(to_node(a), as_list(axis), index, flags)
+        node = _indexing.take_paired(parent, as_list(axis), [to_fresh_node(each) for each in index], flags)
     else:
         raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
     if ordered:
@@ -104,7 +119,7 @@ def arange(start: SupportsIndex, stop: SupportsIndex | None = None) -> Array:
 
 def bits(data: object, count: SupportsIndex, *, offset: SupportsIndex = 0) -> Array:
     """`count` bits of the uint8 array `data`, from bit `offset` on, as lazy bools. A byte's lowest bit is its first."""
-    return from_node(derive("ixv_bits", to_node(data), fit(offset, 64, "offset"), fit(count, 64, "count")))
+    return from_node(rearrange("ixv_bits", array(data)._parent(), fit(offset, 64, "offset"), fit(count, 64, "count")))
 
 
 def broadcast_to(a: object, shape: Integers) -> Array:

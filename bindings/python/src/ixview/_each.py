@@ -3,7 +3,7 @@
 from typing import Any, SupportsIndex, overload
 
 from . import _dtypes, _results, _torch
-from ._array import Array, Out, deliver
+from ._array import Array, Out, deliver_expression, to_destination
 from ._errors import ArgumentError, ShapeError, check
 from ._functors import FunctorLike, handle_for, written_by
 from ._inputs import to_node
@@ -19,7 +19,7 @@ def _threads(block_size: SupportsIndex | None) -> int:
 
 
 def _change(function: Any, a: object, counts: tuple[int, ...], f: FunctorLike, block_size: int) -> None:
-    dst = to_node(a)
+    dst = to_destination(a)
     handle = handle_for(f, "change", dst.dtype)
     _torch.require_usable(dst.tensors + handle.tensors)
     origins = merge(dst.origins, handle.origins) if dst.origins else ()
@@ -92,4 +92,5 @@ def apply(f: FunctorLike, /, *operands: object, dtype: object = None, out: objec
     handle = handle_for(f, "value", result)
     node = joining([*parts, handle])
     check(lib.ixv_apply(handle, result.code, len(parts), c_handles(parts), node))
-    return deliver(node, out)
+    node.parts = tuple(parts)
+    return deliver_expression(node, out)

@@ -12,6 +12,10 @@ class ArgumentError(Error, ValueError):
     """An argument is unusable, such as a destination that is read-only."""
 
 
+class StaleError(ArgumentError):
+    """A lazy result of brackets or operators was read after a statement had overwritten one of its inputs."""
+
+
 class DTypeError(Error, TypeError):
     """The element types do not suit the operation."""
 

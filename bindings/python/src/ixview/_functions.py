@@ -6,9 +6,14 @@ Each gives a lazy expression. With `out`, it writes the result to that array in 
 from typing import Any, Protocol, overload
 
 from . import _raw
-from ._array import Array, Out, combine, deliver
+from ._array import Array, Out, combine, deliver_expression, from_node, is_update, to_destination, update
 from ._inputs import to_node, widened
-from ._node import derive
+from ._library import lib
+from ._node import Node, express, is_same
+from ._statements import require_sign
+from ._watches import require_fresh
+
+_SIGNED = (_raw.IXV_I8, _raw.IXV_I16, _raw.IXV_I32, _raw.IXV_I64)
 
 
 class _Unary(Protocol):
@@ -37,12 +42,20 @@ def where(condition: object, a: object, b: object, *, out: Out) -> Out: ...
 
 def where(condition: object, a: object, b: object, *, out: object = None) -> Any:
     """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault."""
-    return deliver(derive("ixv_where", to_node(condition), to_node(widened(a, b)), to_node(widened(b, a))), out)
+    return deliver_expression(
+        express("ixv_where", to_node(condition), to_node(widened(a, b)), to_node(widened(b, a))), out
+    )
+
+
+def _deliver(node: Node, out: object) -> Any:
+    if out is not None and lib.ixv_array_dtype(node) in _SIGNED:
+        require_sign(to_node(out), node)
+    return deliver_expression(node, out)
 
 
 def _unary(name: str, op: int) -> _Unary:
     def function(a: object, /, *, out: object = None) -> Any:
-        return deliver(derive("ixv_unary", op, to_node(a)), out)
+        return _deliver(express("ixv_unary", op, to_node(a)), out)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"The elementwise {name} of `a`: a lazy expression, or written to `out`."
@@ -51,7 +64,12 @@ def _unary(name: str, op: int) -> _Unary:
 
 def _binary(name: str, op: int) -> _Binary:
     def function(a: object, b: object, /, *, out: object = None) -> Any:
-        return deliver(combine(op, to_node(widened(a, b)), to_node(widened(b, a))), out)
+        left, right = to_node(widened(a, b)), to_node(widened(b, a))
+        if out is not None and left.parts and is_update(op) and is_same(left, dst := to_destination(out)):
+            require_fresh(left.watches)
+            update(op, from_node(dst), right)  # so that repeats accumulate, as in numpy.add.at
+            return out
+        return _deliver(combine(op, left, right), out)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"The elementwise {name} of `a` and `b`: a lazy expression, or written to `out`."

@@ -2,17 +2,20 @@
 
 import math
 import operator
+import sys
 from collections.abc import Sequence
 from ctypes import byref
 from numbers import Integral
 from typing import Any, Literal, SupportsIndex
 
 from . import _raw
-from ._errors import ArgumentError, DTypeError, RangeError, ShapeError, check
-from ._inputs import is_array_type, to_node
+from ._errors import ArgumentError, DTypeError, Error, IntegerOverflowError, LimitError, RangeError, ShapeError, check
+from ._inputs import find_node, is_array_type, to_node
 from ._integers import c_axes, c_sizes, fit, from_end
 from ._library import lib, undeclared
-from ._node import Node, c_handles, child_of, derive, inherit
+from ._node import Node, c_handles, child_of, derive, inherit, rearrange, watch
+from ._streams import is_instance
+from ._watches import Watch
 
 Mode = Literal["checked", "strict", "inbounds", "skip", "clip", "wrap"]
 
@@ -24,6 +27,31 @@ MODE_FLAGS = {
     "skip": _raw.IXV_SKIP,
     "clip": _raw.IXV_CLIP,
     "wrap": _raw.IXV_WRAP,
+}
+
+
+# NumPy raises IndexError for every key that it cannot use.
+class IndexDTypeError(DTypeError, RangeError):
+    """A key holds something other than integers or bools."""
+
+
+class IndexShapeError(ShapeError, RangeError):
+    """A key's arrays cannot be broadcast together."""
+
+
+class IndexLimitError(LimitError, RangeError):
+    """A key gives too many axes."""
+
+
+class IndexOverflowError(IntegerOverflowError, RangeError):
+    """A key's list has an integer beyond 64 bits."""
+
+
+KEY_ERRORS: dict[type[Error], type[Error]] = {
+    DTypeError: IndexDTypeError,
+    ShapeError: IndexShapeError,
+    LimitError: IndexLimitError,
+    IntegerOverflowError: IndexOverflowError,
 }
 
 
@@ -42,6 +70,7 @@ def refuse_mask(index: Node) -> None:
 
 
 def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
+    """A live view, as that of `take_paired` is."""
     if type(axis) is not int or not 0 <= axis < _raw.IXV_MAX_AXES:
         axis = fit(from_end(operator.index(axis), lib.ixv_array_ndim(parent)), 32, "axis")
     node = child_of(parent, index)
@@ -51,6 +80,7 @@ def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
         except DTypeError:
             refuse_mask(index)
             raise
+    node.parts, node.indexing, node.watches = (parent, index), ((axis,), flags), ()
     return node
 
 
@@ -62,11 +92,17 @@ def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], fl
     node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
     for part in parts:
         inherit(node, part)
+    node.parts, node.indexing, node.watches = (parent, *parts), (axes, flags), ()
     return node
 
 
+def watch_selection(parent: Node, indices: Sequence[Node]) -> tuple[Watch, ...]:
+    """The watches of parent[indices], which NumPy would copy. A live parent keeps its place among them."""
+    return (parent.watches or (Watch(parent if parent.watches is None else None),)) + watch(indices)
+
+
 def permute(parent: Node, axes: Sequence[int]) -> Node:
-    return derive("ixv_permute", parent, len(axes), c_axes(axes, lib.ixv_array_ndim(parent)))
+    return rearrange("ixv_permute", parent, len(axes), c_axes(axes, lib.ixv_array_ndim(parent)))
 
 
 def reshape(parent: Node, shape: Sequence[int]) -> Node:
@@ -76,26 +112,40 @@ def reshape(parent: Node, shape: Sequence[int]) -> Node:
         if sum(size < 0 for size in shape) > 1 or known == 0 or count % known:
             raise ShapeError(f"cannot reshape {parent.shape}, with {count} elements, to {tuple(shape)}")
         shape = [count // known if size == -1 else size for size in shape]
-    return derive("ixv_reshape", parent, len(shape), c_sizes(shape))
+    return rearrange("ixv_reshape", parent, len(shape), c_sizes(shape))
 
 
 def _is_position(item: object) -> bool:
-    # Not by __index__, which a tensor answers by waiting for its GPU.
-    return type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool))
+    if type(item) is int:
+        return True
+    if isinstance(item, Integral):
+        return not isinstance(item, bool)
+    # An array has __index__ too, which it answers by waiting for its GPU.
+    return hasattr(item, "__index__") and not hasattr(type(item), "shape")
+
+
+def to_index(item: Any) -> Node:
+    """An array in a key. NumPy's brackets copy, so one that cannot be read in place may be converted."""
+    if is_instance(item, "numpy", "ndarray") and not item.dtype.isnative:
+        item = item.astype(item.dtype.newbyteorder("="))
+    node = find_node(item)
+    if node is None and hasattr(item, "__array__") and "numpy" in sys.modules:
+        item = sys.modules["numpy"].asarray(item)
+    return to_node(item) if node is None else node
 
 
 def _slice(parent: Node, axis: int, size: int, item: slice) -> Node:
     kept = range(size)[item]
     if kept == range(size):
         return parent
-    return derive("ixv_slice", parent, axis, kept.start, len(kept), kept.step if len(kept) > 1 else 1)
+    return rearrange("ixv_slice", parent, axis, kept.start, len(kept), kept.step if len(kept) > 1 else 1)
 
 
 def _select(parent: Node, axis: int, size: int, item: Any) -> Node:
     position = from_end(int(item), size)
     if not -(2**63) <= position < 2**63:
         raise RangeError(f"index {position} is out of bounds for axis {axis} with size {size}")
-    return derive("ixv_select", parent, axis, position)
+    return rearrange("ixv_select", parent, axis, position)
 
 
 def _spell_out(key: tuple[Any, ...], ndim: int) -> list[Any]:
@@ -144,12 +194,14 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
             sliced.append(axis)
         elif _is_position(item):
             _select(node, axis, size, item)  # for its bounds check
-            node = derive("ixv_slice", node, axis, from_end(int(item), size), 1, 1)
+            node = rearrange("ixv_slice", node, axis, from_end(int(item), size), 1, 1)
             selected.append(axis)
         else:
             indices[axis] = item
     axes = list(indices)
+    watches = watch_selection(node, list(indices.values()))
     node = take_paired(node, axes, list(indices.values()), MODE_FLAGS["checked"])
+    node.watches = watches
 
     # Where the library has put the index arrays' axes, and each of the others.
     shape, others = node.shape, sorted(sliced + selected)
@@ -170,20 +222,30 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
     return node
 
 
-def subscript(parent: Node, key: object) -> Node:
-    """parent[key], as NumPy reads it. A mask is a DTypeError, so that other keys need not pay to look for one."""
-    if key is Ellipsis:
-        return parent
+def subscript(parent: Node, key: object, *, watched: bool = True) -> Node:
+    """parent[key], as NumPy reads it. A mask is a DTypeError, so that other keys need not pay to look for one.
+
+    A destination that is written at once need not be `watched`.
+    """
+    if type(key) is int and (shape := parent.shape):
+        return _select(parent, 0, shape[0], key)
+    if type(key) is slice and (shape := parent.shape):
+        return _slice(parent, 0, shape[0], key)
     if is_array_type(type(key)) and lib.ixv_array_ndim(parent):
-        return take(parent, 0, to_node(key), MODE_FLAGS["checked"])
-    parts = key if isinstance(key, tuple) else (key,)
-    items = _spell_out(parts, lib.ixv_array_ndim(parent))
-    advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
-    if all(_is_position(parts[place]) for place in advanced):
-        return _subscript_basic(parent, items)
-    if len(parts) == 1:
-        return take(parent, 0, to_node(parts[0]), MODE_FLAGS["checked"])
-    items = [to_node(item) if is_array(item) else item for item in items]
-    for item in filter(is_array, items):
-        refuse_mask(item)
-    return _subscript_advanced(parent, items, are_adjacent(advanced))
+        index = to_node(key)
+    else:
+        parts = tuple(to_index(item) if is_array(item) else item for item in (key if isinstance(key, tuple) else [key]))
+        indices = [item for item in parts if type(item) is Node]
+        for index in indices:
+            refuse_mask(index)
+        items = _spell_out(parts, lib.ixv_array_ndim(parent))
+        if not indices:
+            return _subscript_basic(parent, items)
+        if len(parts) > 1:
+            advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
+            return _subscript_advanced(parent, items, are_adjacent(advanced))
+        index = indices[0]
+    node = take(parent, 0, index, MODE_FLAGS["checked"])
+    if watched or parent.watches or index.watches:
+        node.watches = watch_selection(parent, (index,))
+    return node

@@ -13,19 +13,21 @@ from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _raw, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
 from ._node import HasNode, Node, blank, derive
 from ._streams import is_instance
+from ._watches import require_fresh
 
 _SEQUENCES = (list, tuple, range)
 _MAX_NUMBERS = 256  # in each cache
 
-# Equal lists share one copy while it lives. `a[[0, 1]] += 1` converts its list twice, and only so can the library
-# see that the assignment which Python adds to the update is of a view to itself.
+# Equal lists share one copy while it lives, so that the library sees two views through them to be the same.
 _list_copies: "WeakValueDictionary[bytes, array.array[int]]" = WeakValueDictionary()
 
 
 @lru_cache(maxsize=_MAX_NUMBERS)
 def _literal(code: int, value: bytes) -> Node:
     """Keyed by the bytes, since 0.0 == -0.0."""
-    return derive("ixv_literal", code, value)
+    node = derive("ixv_literal", code, value)
+    node.watches = ()
+    return node
 
 
 def _from_number(value: complex) -> Node:
@@ -68,11 +70,20 @@ def _flatten(values: Sequence[Any]) -> tuple[list[int], list[Any]]:
     return shape, items
 
 
-def _pack(items: list[Any]) -> tuple[str, bytes]:
-    """The name of the type that holds these numbers, and their bytes."""
+def _pack_integers(items: list[int], dtype: _dtypes.DType) -> bytes:
+    try:
+        return array.array(dtype.format, items).tobytes()
+    except OverflowError:
+        raise IntegerOverflowError(
+            f"the list has integers from {min(items)} to {max(items)}, which do not all fit in {dtype.name}"
+        ) from None
+
+
+def _pack(items: list[Any], wanted: _dtypes.DType | None) -> tuple[str, bytes]:
+    """The name of the type that holds these numbers, and their bytes. Integers must fit a wanted integer type."""
     kinds = set(map(type, items))
     if not kinds <= {bool, int, float, complex}:
-        items = [item.item() if is_instance(item, "numpy", "generic") else item for item in items]
+        items = [item.item() if getattr(item, "shape", None) == () else item for item in items]
         kinds = set(map(type, items))
     for kind in kinds:
         if not issubclass(kind, int | float | complex):
@@ -83,19 +94,19 @@ def _pack(items: list[Any]) -> tuple[str, bytes]:
         return "complex128", b"".join(struct.pack("dd", item.real, item.imag) for item in items)
     if any(issubclass(kind, float) for kind in kinds):
         return "float64", array.array("d", items).tobytes()
-    name, code = ("uint64", "Q") if items and max(items) >= 2**63 else ("int64", "q")
-    try:
-        return name, array.array(code, items).tobytes()
-    except OverflowError:
-        raise IntegerOverflowError(f"no 64-bit type holds integers from {min(items)} to {max(items)}") from None
+    if wanted is None or wanted.kind not in "iu":
+        wanted = _dtypes.BY_NAME["uint64" if items and max(items) >= 2**63 else "int64"]
+    return wanted.name, _pack_integers(items, wanted)
 
 
-def _from_sequence(values: Sequence[Any]) -> Node:
+def _from_sequence(values: Sequence[Any], wanted: _dtypes.DType | None = None) -> Node:
     """A copy. It is read-only, so that an update cannot go to the copy in silence."""
     shape, items = _flatten(values)
-    name, data = _pack(items)
+    name, data = _pack(items, wanted)
     copy = _list_copies.setdefault(data, array.array("B", data))
-    return _memory.wrap(values, copy, copy.buffer_info()[0], _dtypes.BY_NAME[name], shape, read_only=True)
+    node = _memory.wrap(values, copy, copy.buffer_info()[0], _dtypes.BY_NAME[name], shape, read_only=True)
+    node.watches = ()
+    return node
 
 
 def _from_ndarray(value: Any) -> Node:
@@ -191,6 +202,14 @@ def to_node(value: object) -> Node:
     return node
 
 
+def to_fresh_node(value: object) -> Node:
+    """For the parts of a live view, which forgets their watches."""
+    node = reader(value) if (reader := readers.get(type(value))) else to_node(value)
+    if node.watches:
+        require_fresh(node.watches)
+    return node
+
+
 def widened(value: object, partner: object) -> object:
     """The value as a float if it is an integer beyond 64 bits that meets a float, as in NumPy. Else as it is."""
     if type(value) is int and not -(2**63) <= value < 2**64 and to_node(partner).dtype.kind not in "biu":
@@ -199,4 +218,7 @@ def widened(value: object, partner: object) -> object:
 
 
 def to_source(value: object, destination: object) -> Node:
+    """The value, to be stored. A list's integers must fit the destination's type, as one alone must."""
+    if isinstance(value, _SEQUENCES):
+        return _from_sequence(value, to_node(destination).dtype)
     return to_node(widened(value, destination))

@@ -4,8 +4,9 @@ import operator
 import struct
 from collections.abc import Iterable, Sequence
 from ctypes import Array, c_int32, c_int64
-from typing import SupportsIndex
+from typing import SupportsIndex, cast
 
+from ._dtypes import DType
 from ._errors import IntegerOverflowError
 
 Integers = SupportsIndex | Iterable[SupportsIndex]
@@ -19,6 +20,12 @@ def fit(value: SupportsIndex, bits: int, name: str) -> int:
     return number
 
 
+def require_positions_fit(count: int, dtype: DType) -> None:
+    """Refuse an integer type that would wrap some of the positions among `count` elements."""
+    if dtype.kind in "iu" and count > 1 << 8 * dtype.size - (dtype.kind == "i"):
+        raise IntegerOverflowError(f"the positions of {count} elements do not fit in {dtype.name}, the type of out")
+
+
 def from_end(position: int, size: int) -> int:
     """Count a negative position from the end. One out of range stays as written, for the library to report."""
     return position + size if -size <= position < 0 else position
@@ -26,7 +33,9 @@ def from_end(position: int, size: int) -> int:
 
 def as_list(values: Integers) -> list[int]:
     """A shape or a list of axes, for which one bare integer may stand."""
-    return [operator.index(value) for value in (values if isinstance(values, Iterable) else [values])]
+    if isinstance(values, Iterable) and getattr(values, "shape", None) != ():
+        return [operator.index(value) for value in values]
+    return [operator.index(cast(SupportsIndex, values))]
 
 
 def c_sizes(values: Sequence[int]) -> "Array[c_int64]":

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 from . import _indexing, _raw, _torch
-from ._errors import DTypeError, RangeError
+from ._errors import RangeError, ShapeError
 from ._inputs import to_node
 from ._library import lib
-from ._node import Node, blank, derive
+from ._node import Node, alias, blank, derive, is_same, watch
 from ._statements import run
 from ._streams import Origin, merge
+from ._watches import require_fresh
 
 
 def numbered(mask: Node) -> tuple[Node, Node]:
@@ -46,14 +47,6 @@ def _width(item: Any) -> int:
     return len(item.shape) if _is_mask(item) else int(item is not None and item is not Ellipsis)
 
 
-def _memory_of(node: Node) -> object:
-    return lib.ixv_array_data(node), node.device, node.dtype, node.shape, node.strides
-
-
-def is_same(a: Node, b: Node) -> bool:
-    return a is b or (a.is_memory and b.is_memory and _memory_of(a) == _memory_of(b))
-
-
 class Key:
     """A key whose arrays are nodes."""
 
@@ -61,7 +54,7 @@ class Key:
 
     def __init__(self, key: object) -> None:
         self.given = key if isinstance(key, tuple) else (key,)
-        self.items: list[Any] = [to_node(item) if _indexing.is_array(item) else item for item in self.given]
+        self.items: list[Any] = [_indexing.to_index(item) if _indexing.is_array(item) else item for item in self.given]
 
     @property
     def has_mask(self) -> bool:
@@ -87,19 +80,32 @@ class Selection:
     where the mask is false. Those have the mask's axes in place of the kept rows, so they must not reach the caller.
     """
 
-    __slots__ = ("base", "key", "masked", "parent", "row_axes")
+    __slots__ = ("base", "key", "masked", "parent", "row_axes", "watches")
 
-    def __init__(self, parent: Node, key: Key) -> None:
+    def __init__(self, parent: Node, key: Key, *, live: bool = False) -> None:
         self.parent, self.key = parent, key
         items = key.items
-        wide = [part for item in items for part in ([slice(None)] * _width(item) if type(item) is Node else [item])]
-        self.base = _indexing.subscript(parent, tuple(wide))
+        arrays = [place for place, item in enumerate(items) if type(item) is Node]
+        self.base = self._under_the_rest()
         self._check_shapes()
+        if any(_is_mask(item) and not item.shape for item in items):
+            self._add_axes()
+            self.base = self._under_the_rest()
+
+        # Each array takes its watches now, so that a view made from them later has these and no newer ones.
+        self.parent = alias(self.parent, () if live else _indexing.watch_selection(self.base, ()))
+        for place in arrays:
+            items[place] = alias(items[place], () if live else watch([items[place]]))
+        self.watches = watch([self.parent, *(items[place] for place in arrays)])
+
         self.masked: Node | None = None
         self.row_axes = 0  # the result's last axes, as far as they follow the kept rows' and are the base's too
-        arrays = [place for place, item in enumerate(items) if type(item) is Node]
         if len(arrays) == 1:
             self._mask_base(arrays[0])
+
+    def _under_the_rest(self) -> Node:
+        wide = ([slice(None)] * _width(item) if type(item) is Node else [item] for item in self.key.items)
+        return _indexing.subscript(self.parent, tuple(part for parts in wide for part in parts))
 
     def _spans(self) -> list[int]:
         """How many of the parent's axes each item stands for."""
@@ -109,11 +115,20 @@ class Selection:
     def _check_shapes(self) -> None:
         shape, axis = self.parent.shape, 0
         for item, span in zip(self.key.items, self._spans(), strict=True):
-            if _is_mask(item) and not span:
-                raise DTypeError("a boolean mask needs at least one axis to be an index")
             if _is_mask(item) and item.shape != shape[axis : axis + span]:
                 raise RangeError(f"a mask of shape {item.shape} does not match shape {shape} from axis {axis} on")
             axis += span
+
+    def _add_axes(self) -> None:
+        """A mask with no axes, such as True, covers a new axis of size 1."""
+        items, shape, axis = self.key.items, list(self.parent.shape), 0
+        for place, span in enumerate(self._spans()):
+            if _is_mask(items[place]) and not span:
+                items[place] = _indexing.reshape(items[place], [1])
+                shape.insert(axis, 1)
+                axis += 1
+            axis += span
+        self.parent = _indexing.reshape(self.parent, shape)
 
     def _mask_base(self, place: int) -> None:
         items = self.key.items
@@ -123,6 +138,7 @@ class Selection:
         after = len(self.base.shape) - first - len(mask.shape)
         aligned = _indexing.reshape(mask, [*mask.shape, *[1] * after]) if after else mask
         self.masked = derive("ixv_view_masked", self.base, aligned)
+        self.masked.parts, self.masked.watches = (self.base, aligned), self.watches
         if _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
             self.row_axes = after
 
@@ -138,8 +154,16 @@ class Selection:
 
     def resolve(self) -> Node:
         """Wait for the positions that are kept now, and give the view through them."""
+        require_fresh(self.watches[1:])
         origins = self.parent.origins
         parts = [
             part for item in self.key.items for part in (_coordinates(item, origins) if _is_mask(item) else [item])
         ]
-        return _indexing.subscript(self.parent, tuple(parts))
+        try:
+            view = _indexing.subscript(self.parent, tuple(parts))
+        except ShapeError as error:  # only now are the positions known not to pair with the other indices
+            raise _indexing.IndexShapeError(*error.args) from None
+        view.watches = watch(
+            [self.parent, *(item for item in self.key.items if type(item) is Node and not _is_mask(item))]
+        )
+        return view

@@ -9,7 +9,9 @@ from . import _dtypes, _raw
 from ._errors import check
 from ._handles import Handle
 from ._library import lib
+from ._regions import Region
 from ._streams import Origin, merge
+from ._watches import Watch
 
 Tensors = tuple[tuple[Any, int], ...]  # PyTorch tensors, each with the address that it had when it was described
 
@@ -24,6 +26,14 @@ class Node(Handle):
     owner: object  # the caller's object that a write would change, or None if the memory is the library's
     tensors: Tensors  # among its parts. The owner's comes first.
     write_flags: int  # of the assignments and updates through it, and through its views
+
+    # Memory needs none of the rest, so they are not slots that its makers would have to fill.
+    parts: tuple["Node", ...] = ()  # the operands, or the parent and then its indices
+    indexing: tuple[Sequence[int], int] | None = None  # the axes that those indices select along, and their flags
+    # On the inputs of a lazy result. For a result of brackets, the first is on the parent. There are none if it is
+    # live, and None stands for an array or a slice of one, which a lazy result must watch.
+    watches: tuple[Watch, ...] | None = None
+    _region: Region | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -49,6 +59,15 @@ class Node(Handle):
     @property
     def is_prepared(self) -> bool:
         return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_PREPARED)
+
+    def region(self) -> Region | None:
+        """The memory that it is, or that it is a view of. None if there is none."""
+        node = self
+        while node.parts:
+            node = node.parts[0]
+        if node._region is None and node.is_memory and 0 not in (shape := node.shape):
+            node._region = lib.ixv_array_data(node), node.dtype.size, shape, node.strides
+        return node._region
 
 
 class HasNode:
@@ -136,3 +155,48 @@ def derive(function: str, *arguments: object) -> Node:
         node.owner, node.write_flags = parts[0].owner, parts[0].write_flags
     check(getattr(lib, function)(*arguments, node))
     return node
+
+
+def _like(other: Node) -> Node:
+    node = blank(other.origins, other.owner)
+    node.callbacks, node.tensors, node.write_flags = other.callbacks, other.tensors, other.write_flags
+    return node
+
+
+def rearrange(function: str, parent: Node, *arguments: object) -> Node:
+    """Call a C function that makes a view with no index. That is live or lazy as its parent is."""
+    node = _like(parent)
+    check(getattr(lib, function)(parent, *arguments, node))
+    node.watches = parent.watches
+    if not node.is_memory:
+        node.parts = (parent,)
+    return node
+
+
+def watch(parts: Sequence[Node]) -> tuple[Watch, ...]:
+    """The watches of a lazy result that is made from these parts now."""
+    watches: tuple[Watch, ...] = ()
+    for part in parts:
+        watches += (Watch(part),) if part.watches is None else part.watches
+    return watches
+
+
+def express(function: str, *arguments: object) -> Node:
+    """Call a C function that makes an expression of the nodes among the arguments. It has no watches yet."""
+    node = derive(function, *arguments)
+    node.parts = tuple(part for part in arguments if type(part) is Node)
+    return node
+
+
+def alias(node: Node, watches: tuple[Watch, ...] | None) -> Node:
+    """The same array with other watches: with none, it is live."""
+    twin = _like(node)
+    twin.parts, twin.indexing, twin.watches = node.parts, node.indexing, watches
+    lib.ixv_retain(node)
+    twin.value = node.value
+    return twin
+
+
+def is_same(a: Node, b: Node) -> bool:
+    """Whether the two describe the same elements in the same way."""
+    return a is b or bool(lib.ixv_array_same(a, b))

@@ -1,5 +1,6 @@
 """Stable sorts of keys with one axis. Each takes what `array` takes, gives new memory, and does not wait."""
 
+import math
 from typing import Any, TypeVar, overload
 
 from . import _dtypes, _raw, _results
@@ -7,6 +8,7 @@ from ._array import Array, Out, deliver, from_node
 from ._errors import ArgumentError, ShapeError
 from ._functors import FunctorLike, handle_for
 from ._inputs import to_node
+from ._integers import require_positions_fit
 from ._library import lib
 from ._node import Node
 
@@ -51,7 +53,10 @@ def argsort(a: object, *, descending: bool = False, less: FunctorLike | None = N
 
 def argsort(a: object, *, descending: bool = False, less: FunctorLike | None = None, out: object = None) -> Any:
     """The position that each element of `sort(a)` came from, as int64."""
-    return deliver(_sorted(lib.ixv_argsort, [to_node(a)], less, descending)[0], out)
+    keys = to_node(a)
+    if out is not None:
+        require_positions_fit(math.prod(keys.shape), to_node(out).dtype)
+    return deliver(_sorted(lib.ixv_argsort, [keys], less, descending)[0], out)
 
 
 @overload

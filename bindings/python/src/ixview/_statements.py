@@ -4,18 +4,22 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from . import _callbacks, _torch
-from ._errors import ArgumentError, DeviceError, check
+from . import _callbacks, _raw, _torch
+from ._errors import ArgumentError, DeviceError, DTypeError, check
 from ._inputs import readers, to_source
 from ._library import lib, undeclared
-from ._node import HasNode, Node
+from ._node import HasNode, Node, derive
 from ._queues import Queue, choose, local, open_queue
 from ._streams import Origin, is_instance, merge
+from ._watches import log_write, require_fresh, watching
 
 ASSIGN = 0  # in place of an update's operator
 
 _assign, _update, _poll = undeclared("ixv_assign"), undeclared("ixv_update"), undeclared("ixv_poll")
+_dtype_of = undeclared("ixv_array_dtype")
 _get_frame = sys._getframe
+
+_UNSIGNED = frozenset((_raw.IXV_U8, _raw.IXV_U16, _raw.IXV_U32, _raw.IXV_U64))
 
 _Array = TypeVar("_Array", bound=HasNode)
 
@@ -40,16 +44,25 @@ def run(
 
     `written` has the caller's arrays that it may change, with any destination first.
     """
-    for argument in arguments:
-        if type(argument) is Node and argument.callbacks:
-            return _run_callables(origins, function, arguments, written)
-    _finish(*_start(origins, function, *arguments), written)
+    calls_python = False
+    for place, argument in enumerate(arguments):
+        if type(argument) is Node:
+            if watches := argument.watches:
+                require_fresh(watches[1:] if place == 0 and written and written[0] is argument else watches)
+            if argument.callbacks:
+                calls_python = True
+    if calls_python:
+        _run_callables(origins, function, arguments, written)
+    else:
+        _finish(*_start(origins, function, *arguments), written)
 
 
 def _finish(queue: Queue, error: int | None, written: Sequence[Node]) -> None:
     if error:
         _refuse(error, written[0].owner if written else None)
     for node in written:
+        if watching:
+            log_write(node, queue.code, queue.instruction)
         if node.tensors and node.tensors[0][0] is node.owner:
             _torch.increment_versions((node.owner,))
     check(_poll(queue.handle))
@@ -87,6 +100,15 @@ def _refuse(error: int, owner: object) -> None:
         raise
 
 
+def require_sign(dst: Node, result: Node) -> None:
+    """As NumPy does, refuse to store the signed result of an operator in an unsigned array."""
+    if dst.dtype.kind == "u" and result.dtype.kind == "i":
+        raise DTypeError(
+            f"cannot store a result of type {result.dtype.name} in an array of {dst.dtype.name}, where it could "
+            f'wrap. Convert the signed operand with astype("{dst.dtype.name}").'
+        )
+
+
 def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
     """A method that assigns or updates, and raises any fault. The user's frame is usually `depth` calls above it.
 
@@ -95,14 +117,20 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
 
     # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
     def method(self: _Array, other: object) -> _Array:
-        dst = self._node
+        dst, kind = self._node, type(other)
         try:
-            src = readers[type(other)](other)
+            src = readers[kind](other)
         except (KeyError, OverflowError):
             src = None
         if src is None:
             src = to_source(other, self)
+        if op and kind is not float and kind is not int and _dtype_of(dst) in _UNSIGNED:
+            require_sign(dst, derive("ixv_binary", op, dst, src))
 
+        if dst.watches:  # a write goes to the parent, whatever that holds, so only the indices must be unchanged
+            require_fresh(dst.watches[1:])
+        if src.watches:
+            require_fresh(src.watches)
         tensors = dst.tensors
         for tensor, address in tensors + src.tensors:
             if tensor.requires_grad or tensor.data_ptr() != address:
@@ -131,6 +159,8 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
         if error:
             _refuse(error, dst.owner)
 
+        if watching:
+            log_write(dst, queue.code, queue.instruction)
         if tensors and tensors[0][0] is dst.owner:
             _torch.increment_versions((dst.owner,))
         if queue.faulted:
