@@ -77,3 +77,11 @@ void shape_dense_strides(const Shape *shape, int64_t *strides) {
         stride *= shape->sizes[axis] ? shape->sizes[axis] : 1;
     }
 }
+
+void shape_strides_along(const Shape *shape, unsigned axes, int64_t *strides) {
+    int64_t stride = 1;
+    for (int axis = shape->ndim - 1; axis >= 0; axis--) {
+        strides[axis] = axes >> axis & 1 ? stride : 0;
+        stride *= axes >> axis & 1 ? shape->sizes[axis] : 1;
+    }
+}

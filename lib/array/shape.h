@@ -67,4 +67,7 @@ Error *shape_join(Shape *shape, const Shape *other, const char *what);
 /* Row-major strides. An empty axis counts as having one element. */
 void shape_dense_strides(const Shape *shape, int64_t *strides);
 
+/* The strides of a dense array that has only some of the axes, given as bits. They are 0 along the others. */
+void shape_strides_along(const Shape *shape, unsigned axes, int64_t *strides);
+
 #endif

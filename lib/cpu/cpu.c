@@ -3,6 +3,7 @@
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "cpu/leaders.h"
 #include "cpu/merge.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
@@ -209,5 +210,6 @@ const Backend cpu_backend = {
     .count_digits = cpu_count_digits,
     .move_digits = cpu_move_digits,
     .study = cpu_study,
+    .find_leaders = cpu_find_leaders,
     .download = download,
 };

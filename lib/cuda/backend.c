@@ -293,6 +293,7 @@ const Backend cuda_backend = {
     .count_digits = cuda_count_digits,
     .move_digits = cuda_move_digits,
     .study = cuda_study,
+    .find_leaders = cuda_find_leaders,
     .download = cuda_download,
     .set_compiler = nvrtc_set_path,
     .device_of = gpu_of_pointer,

@@ -39,7 +39,7 @@ static bool updates_alone(const Plan *plan) {
            dtype_size(store->dtype) < 4 || store->dtype != plan->steps[store->value].code.dtype;
 }
 
-static Combining choose_combining(const Plan *plan, int architecture) {
+static Combining choose_combining(const Plan *plan) {
     const Store *store = &plan->store;
     if (store->address == NO_ADDRESS)
         return COMBINE_NOT;
@@ -52,16 +52,17 @@ static Combining choose_combining(const Plan *plan, int architecture) {
         bool whole = (uintptr_t)plan->addresses[store->address].data % (uintptr_t)dtype_size(dtype) == 0;
         if (!store->op)
             return whole || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
-        return sums && dtype == value_dtype ? COMBINE_ADD : COMBINE_LOCKED;
+        return sums ? COMBINE_ADD : store->op == IXV_MULTIPLY && whole ? COMBINE_MULTIPLY : COMBINE_LOCKED;
     }
     if (!store->op)
         return COMBINE_NOT;
-    if (dtype_category(dtype) == CATEGORY_FLOAT) {
-        if (!sums || (dtype == IXV_BF16 && architecture < 90))
-            return COMBINE_EXCHANGE;
-        return dtype == value_dtype ? COMBINE_ADD : COMBINE_ADD_IF_EXACT;
-    }
-    if (dtype != value_dtype || dtype_size(dtype) < 4)
+    if (dtype_size(dtype) < 4)
+        return COMBINE_EXCHANGE;
+    if (plan_pooling(plan) == IXV_MULTIPLY)
+        return COMBINE_MULTIPLY;
+    if (dtype_category(dtype) == CATEGORY_FLOAT)
+        return sums ? COMBINE_ADD : COMBINE_EXCHANGE;
+    if (dtype != value_dtype)
         return COMBINE_EXCHANGE;
     switch (store->op) {
     case IXV_MINIMUM:
@@ -108,7 +109,8 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     /* Neighbouring threads should take neighbouring indices, whose targets are often neighbours too. */
     if (!widest || plan->store.packs || (scattered && dtype_size(widest->dtype) >= 4))
         return 1;
-    bool adds_vectors = combining == COMBINE_ADD && plan->store.dtype == IXV_F32 && architecture >= 90;
+    bool adds_vectors = combining == COMBINE_ADD && plan->store.dtype == IXV_F32 &&
+                        plan->steps[plan->store.value].code.dtype == IXV_F32 && architecture >= 90;
     if (combining != COMBINE_NOT && combining != COMBINE_ALONE && !adds_vectors)
         return 1;
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
@@ -159,7 +161,7 @@ static void follow_keys(const Plan *plan, int architecture, Path *path) {
 
 Path path_choose(const Plan *plan, const Machine *machine, Preference preference) {
     int architecture = machine->architecture;
-    Combining combining = choose_combining(plan, architecture);
+    Combining combining = choose_combining(plan);
     Path path = {.combining = (uint8_t)combining, .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
     if (combining != COMBINE_NOT)
         path.sink = (uint8_t)sink_choose(plan, preference);

@@ -7,6 +7,7 @@
 static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
                       study_skeleton = {"study", {"ixview_study"}},
+                      leaders_skeleton = {"leaders", {"ixview_find_leaders"}},
                       clear_skeleton = {"clear", {"ixview_clear"}};
 
 enum { SPANS_EACH = 6 }; /* for a multiprocessor: enough for counting to run at the speed of memory */
@@ -66,6 +67,14 @@ Error *cuda_study(Stream *stream, Keys keys, Study *study) {
     TRY(cuda_zero(stream, study, sizeof *study));
     return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
                          &(StudyJob){keys, study});
+}
+
+Error *cuda_find_leaders(Stream *stream, const Leaders *job) {
+    const CudaStream *self = (CudaStream *)stream;
+    Functions functions;
+    TRY(primitive_find(self, &leaders_skeleton, (Variant){.key_size = job->keys.size}, &functions));
+    return stream_launch(self, functions.at[0],
+                         lesser((int64_t)spans_of(job->keys.count, BLOCK_THREADS), INT32_MAX), 0, job);
 }
 
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {

@@ -1,4 +1,4 @@
-/* Scan, radix pass, study and clearing. These are the back end's functions of the same names. */
+/* Scan, radix pass, study, leaders and clearing. These are the back end's functions of the same names. */
 #ifndef CUDA_PRIMITIVES_H
 #define CUDA_PRIMITIVES_H
 
@@ -10,6 +10,7 @@ Error *cuda_scan(Stream *stream, const Scan *scan);
 Error *cuda_count_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_move_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_study(Stream *stream, Keys keys, Study *study);
+Error *cuda_find_leaders(Stream *stream, const Leaders *job);
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass);
 
 typedef struct PrimitiveText {

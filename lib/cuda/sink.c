@@ -35,8 +35,7 @@ static bool can_pool(const Plan *plan) {
 }
 
 static bool can_bin(const Plan *plan) {
-    return can_pool(plan) && value_size(plan) <= 8 &&
-           sink_bin_bytes(plan) <= MAX_BIN_BYTES - (plan->call_count ? TROUBLE_BYTES : 0);
+    return can_pool(plan) && sink_bin_bytes(plan) <= MAX_BIN_BYTES - (plan->call_count ? TROUBLE_BYTES : 0);
 }
 
 /* A region's offsets must fit in 32 bits. */

@@ -31,9 +31,11 @@ int64_t sink_partition_tiles(const Plan *plan, const Machine *machine, Preferenc
 /* From how many tiles in scratch on it pays to prefetch each region of 2 to the power `shift` elements. */
 int64_t sink_tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift);
 
-/* Whether every update has the same value. */
+/* Whether every update has the same value, of at most one word. A float factor may depend on its element. */
 static inline bool sink_has_one_value(const Plan *plan) {
-    return !plan->steps[plan->store.value].varies;
+    const Step *value = &plan->steps[plan->store.value];
+    return !value->varies && dtype_size(value->code.dtype) <= 8 &&
+           (dtype_is_integer(value->code.dtype) || plan_pooling(plan) != IXV_MULTIPLY);
 }
 
 /* The shared memory that a binned update needs. */

@@ -125,14 +125,17 @@ static void write_rule(const Signature *signature, Text *text) {
     const Store *store = &signature->head.store;
     int dtype = signature->steps[store->value].code.dtype;
     int pooling = store->op ? op_pooling(store->op, store->dtype, dtype) : 0;
+    int combining = signature->head.path.combining;
+    if (combining == COMBINE_MULTIPLY) /* complex factors are pooled only there */
+        pooling = IXV_MULTIPLY;
+    bool scales = pooling == IXV_MULTIPLY && !dtype_is_integer(dtype) && combining != COMBINE_ALONE;
     const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
     text_add(text, "#define COMBINED %s\n#define POOLED %s\n",
              store->op ? op_expression(store->op, dtype) : "b",
              pooling ? op_expression(pooling, dtype) : "b");
-    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n",
-             signature->head.path.combining, store->op == IXV_SUBTRACT, !store->op, type->type_text,
-             type->part_text, type->family_text, value->type_text, value->part_text, value->family_text,
-             value->unsigned_text);
+    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n", combining,
+             store->op == IXV_SUBTRACT, !store->op, scales, type->type_text, type->part_text,
+             type->family_text, value->type_text, value->part_text, value->family_text, value->unsigned_text);
 }
 
 static void write_reduction(const Signature *signature, Text *text) {

@@ -37,13 +37,6 @@ static Error *make_room(Queue *queue, const Plan *plan, const Groups *groups, So
     return NULL;
 }
 
-/* The passes share a serial, so that the one which makes the tests does not drop those after it. */
-static Error *run_joined(Queue *queue, Plan *part, Pass *pass) {
-    TRY(queue_run(queue, part, pass));
-    pass->joined = true;
-    return NULL;
-}
-
 static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *part, Pass *pass) {
     Sort sort;
     char *scratch = NULL;
@@ -59,12 +52,12 @@ static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *part, 
     /* A strict operation gets this far only if its indices are good. */
     uint32_t faulting = plan->faulting & ~(plan->strict ? plan->indices : 0);
     if (faulting & ~groups->tests && plan_derive_tests(plan, faulting, part)) {
-        TRY(run_joined(queue, part, pass));
+        TRY(queue_run_joined(queue, part, pass));
         faulting = 0;
     }
     if (scratch) {
         groups_derive_keys(plan, groups, faulting, sort.keys.data, part);
-        TRY(run_joined(queue, part, pass));
+        TRY(queue_run_joined(queue, part, pass));
         TRY(sort_run(queue, &sort, scratch));
         groups->keys = sort.keys_out;
         groups->order = groups->gathers ? sort.values_out : NULL;

@@ -2,7 +2,7 @@
 
 #include "array/layout.h"
 #include "base/memory.h"
-#include "ops/grouped.h"
+#include "ops/accumulate.h"
 #include "ops/operands.h"
 #include "plan/derive.h"
 #include "plan/lower.h"
@@ -60,7 +60,7 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     if (empty)
         return NULL;
     bool only_stores = plan->store.address != NO_ADDRESS && !plan_has_effects(plan);
-    return only_stores ? ops_run_stores(queue, plan, pass) : queue_run(queue, plan, pass);
+    return only_stores ? ops_accumulate(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
 static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered,

@@ -138,6 +138,7 @@ struct Backend {
     Error *(*count_digits)(Stream *stream, const RadixPass *pass);
     Error *(*move_digits)(Stream *stream, const RadixPass *pass);
     Error *(*study)(Stream *stream, Keys keys, Study *study);
+    Error *(*find_leaders)(Stream *stream, const Leaders *job);
 
     /* Waits for the stream, then copies to the host unless a fault is recorded. */
     Error *(*download)(Stream *stream, void *host, const void *data, size_t size);

@@ -59,20 +59,11 @@ static void number_targets(const Plan *plan, Groups *groups) {
     groups->order_dtype = groups->count <= UINT32_MAX ? IXV_U32 : IXV_U64;
 }
 
-/* The strides of a dense array that has only the groups' axes. */
-static void dense_strides(const Plan *plan, unsigned axes, int64_t *strides) {
-    int64_t stride = 1;
-    for (int axis = plan->loop.ndim - 1; axis >= 0; axis--) {
-        strides[axis] = axes >> axis & 1 ? stride : 0;
-        stride *= axes >> axis & 1 ? plan->loop.sizes[axis] : 1;
-    }
-}
-
 /* Whether an address moves evenly from each element along the groups' axes to the next, and by what stride.
  */
 static bool moves_evenly(const Plan *plan, unsigned axes, const Address *address, int64_t *stride) {
     int64_t dense[MAX_AXES];
-    dense_strides(plan, axes, dense);
+    shape_strides_along(&plan->loop, axes, dense);
     *stride = axes ? address->strides[31 - __builtin_clz(axes)] : 0;
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         if (axes >> axis & 1 && address->strides[axis] != dense[axis] * *stride)
@@ -110,7 +101,7 @@ static void take_prepared(const Plan *plan, Groups *groups) {
     groups->order = moved ? index->parts[PREPARED_ORDER]->memory.data : NULL;
 }
 
-void groups_find(const Plan *plan, Device device, Groups *groups) {
+void groups_find_unsorted(const Plan *plan, Groups *groups) {
     bool for_keys[MAX_STEPS] = {0}, for_values[MAX_STEPS];
     keep_key_steps(plan, for_keys);
     *groups = (Groups){.count = 1, .row = 1, .tests = subset_tests(plan, for_keys)};
@@ -124,6 +115,10 @@ void groups_find(const Plan *plan, Device device, Groups *groups) {
     keep_value_steps(plan, groups->tests, for_values);
     groups->gathers = kept_varies(plan, for_values) & groups->axes;
     number_targets(plan, groups);
+}
+
+void groups_find(const Plan *plan, Device device, Groups *groups) {
+    groups_find_unsorted(plan, groups);
     if (plan->prepared && device_same(plan->prepared->device, device) && follows_prepared(plan, groups))
         take_prepared(plan, groups);
 }
@@ -174,7 +169,7 @@ void groups_derive_keys(const Plan *plan, const Groups *groups, uint32_t faultin
     const Address *store = store_of(plan);
     Address key = {.start = (store->start - groups->start) / groups->stride + 1};
     Address out = {.dtype = groups->key_dtype, .data = keys};
-    dense_strides(plan, groups->axes, out.strides);
+    shape_strides_along(&plan->loop, groups->axes, out.strides);
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         if (groups->axes >> axis & 1)
             key.strides[axis] = store->strides[axis] / groups->stride;
@@ -244,7 +239,7 @@ static void add_coordinates(Regrouping *self) {
     StepCode code = {
         .kind = STEP_COORDINATE, .dtype = IXV_I64, .address = add_address(self->grouped, &place)};
     int64_t divisors[MAX_AXES];
-    dense_strides(self->plan, self->groups->axes, divisors);
+    shape_strides_along(&self->plan->loop, self->groups->axes, divisors);
     for (int axis = 0; axis < self->plan->loop.ndim; axis++)
         if (divisors[axis])
             self->coordinates[axis] = add_step(

@@ -25,8 +25,10 @@ typedef struct Groups {
     char *order; /* the place along `axes` that each came from, or NULL if none moved */
 } Groups;
 
-/* The plan has elements and is not arranged. If its prepared index has the keys on this device, they are
- * filled in. */
+/* The plan has elements and is not arranged. */
+void groups_find_unsorted(const Plan *plan, Groups *groups);
+
+/* The same, but if its prepared index has the keys on this device, they are filled in. */
 void groups_find(const Plan *plan, Device device, Groups *groups);
 
 /* Whether what would be read out of order, if anything, is smaller than the target that would be visited in

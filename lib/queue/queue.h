@@ -81,6 +81,13 @@ static inline Error *queue_use_memory(Queue *queue, const Array *memory) {
  * and `strict`, so that it can serve for the operation's next pass. */
 Error *queue_run(Queue *queue, Plan *plan, Pass *pass);
 
+/* The same, but the operation's next pass shares the serial, so that a fault in this one does not drop it. */
+static inline Error *queue_run_joined(Queue *queue, Plan *plan, Pass *pass) {
+    TRY(queue_run(queue, plan, pass));
+    pass->joined = true;
+    return NULL;
+}
+
 /* What queue_run does to a pass first, for one that is not a plan's. */
 Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass);
 

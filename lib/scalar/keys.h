@@ -58,6 +58,23 @@ typedef struct StudyJob {
     Study *study;
 } StudyJob;
 
+/* Chooses one of the places that have the same key as their leader, by a hash table. Each place learns its
+ * leader, and its key becomes 0 unless it is one. A key of 0 is its own leader. */
+typedef struct Leaders {
+    Keys keys;
+    char *leaders; /* of the keys' size, which holds any place plus one */
+    char *table;   /* SLOTS_FOR_EACH_KEY times as many zeros of that size; a slot takes a leader plus one */
+} Leaders;
+
+enum { SLOTS_FOR_EACH_KEY = 2 };
+
+/* Where the search for a key starts. It goes on through the next slots. */
+SHARED u64 first_slot(u64 key, u64 slots) {
+    key *= 0x9e3779b97f4a7c15ULL;
+    key = (key ^ key >> 32) * 0xd6e8feb86659fd93ULL;
+    return slots >> 32 ? key % slots : (key >> 32) * slots >> 32;
+}
+
 SHARED u64 spans_of(u64 count, u64 span) {
     return (count + span - 1) / span;
 }

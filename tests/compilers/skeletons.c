@@ -121,6 +121,7 @@ static const Sample samples[] = {
     {"merge", .source = merge_sort},
     {"radix", .variant = {.key_size = 4, .value_size = 4, .floats = true}},
     {"study", .variant = {.key_size = 8}},
+    {"leaders", .variant = {.key_size = 4}},
     {"parts", .variant = {.key_size = 4}},
     {"move", .variant = {.value_size = 8}},
     {.file = "scan"},

@@ -109,7 +109,8 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
             seen |= way;
         }
     }
-    compile_for_both(plan_of(scattered(IXV_BF16, 0), IXV_SUBTRACT, node_zero(IXV_F64)));
+    compile_for_both(plan_of(scattered(IXV_COMPLEX128, 0), IXV_MULTIPLY, node_zero(IXV_F64)));
+    compile(plan_of(scattered(IXV_F32, 0), IXV_DIVIDE, node_zero(IXV_F64)), HOPPER);
     compile_for_both(plan_of(scattered(IXV_F32, 0), IXV_ADD, node_zero(IXV_F64)));
     compile_for_both(plan_of(scattered(IXV_I8, 0), IXV_FLOOR_DIVIDE, node_zero(IXV_I64)));
     compile_for_both(plan_of(scattered(IXV_COMPLEX64, 0), IXV_SUBTRACT, node_zero(IXV_COMPLEX128)));
@@ -123,9 +124,9 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
 Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
     const struct {
         int32_t dtype, op;
-    } updates[] = {{IXV_U8, IXV_ADD},      {IXV_I32, IXV_MAXIMUM},   {IXV_BF16, IXV_SUBTRACT},
-                   {IXV_F64, IXV_ADD},     {IXV_COMPLEX64, IXV_ADD}, {IXV_COMPLEX128, IXV_ADD},
-                   {IXV_F32, IXV_MINIMUM}, {IXV_F32, IXV_ADD}};
+    } updates[] = {{IXV_U8, IXV_ADD},       {IXV_I32, IXV_MAXIMUM},   {IXV_BF16, IXV_SUBTRACT},
+                   {IXV_F64, IXV_ADD},      {IXV_COMPLEX64, IXV_ADD}, {IXV_COMPLEX128, IXV_ADD},
+                   {IXV_F32, IXV_MULTIPLY}, {IXV_F32, IXV_ADD}};
     for (size_t k = 0; k < sizeof updates / sizeof *updates; k++) {
         int32_t dtype = updates[k].dtype, op = updates[k].op;
         int architecture = k % 2 ? HOPPER : OLDEST;
@@ -134,8 +135,8 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
                 plan_of(scattered(dtype, 0), op, k % 3 ? phantom_vector(dtype, LENGTH) : node_zero(dtype));
             if (sink_wants_scratch(plan, machine_of(architecture), preference))
                 plan->scratch = ixv_array_data(phantom_vector(IXV_U8, 1));
-            int wanted =
-                dtype == IXV_COMPLEX128 ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
+            bool too_wide = dtype == IXV_COMPLEX128 && preference == PREFER_PARTITIONED;
+            int wanted = too_wide ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
             cr_assert_eq(path_of(plan, architecture).sink, wanted);
             compile(plan, architecture);
         }
@@ -161,6 +162,7 @@ Test(nvrtc, compiles_each_primitive) {
         compile_text(primitive_text("scan", (Variant){0}).text, architecture);
         compile_text(primitive_text("clear", (Variant){0}).text, architecture);
         compile_text(primitive_text("study", (Variant){.key_size = size}).text, architecture);
+        compile_text(primitive_text("leaders", (Variant){.key_size = size}).text, architecture);
         for (int value_size = 0; value_size <= 8; value_size += 4) {
             Variant variant = {value_size == 4 ? size / 4 : size, value_size, size == 8, value_size == 8};
             compile_text(primitive_text("radix", variant).text, architecture);

@@ -52,9 +52,9 @@ Test(path, an_update_with_no_atomic_instruction_falls_back) {
         {IXV_I32, IXV_MAXIMUM, IXV_I32, 90, COMBINE_MAX},
         {IXV_I32, IXV_MAXIMUM, IXV_I64, 90, COMBINE_EXCHANGE},
         {IXV_F32, IXV_MAXIMUM, IXV_F32, 90, COMBINE_EXCHANGE},
-        {IXV_F32, IXV_ADD, IXV_F64, 90, COMBINE_ADD_IF_EXACT},
-        {IXV_BF16, IXV_ADD, IXV_BF16, 80, COMBINE_EXCHANGE},
-        {IXV_COMPLEX64, IXV_MULTIPLY, IXV_F32, 90, COMBINE_LOCKED},
+        {IXV_F32, IXV_ADD, IXV_F64, 90, COMBINE_ADD},
+        {IXV_F32, IXV_DIVIDE, IXV_F64, 80, COMBINE_MULTIPLY},
+        {IXV_COMPLEX64, IXV_DIVIDE, IXV_F32, 90, COMBINE_LOCKED},
     };
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         Plan *plan = plan_of(scattered(cases[k].dtype, 9), cases[k].op, node_zero(cases[k].value_dtype));
@@ -93,7 +93,7 @@ Test(path, the_sizes_of_target_and_index_choose_the_sink) {
     cr_expect_eq(sink_for(1000, 5000, IXV_ADD), SINK_POOLED);
     cr_expect_eq(sink_for(200000000, 100000000, IXV_ADD), SINK_PARTITIONED);
     cr_expect_eq(sink_for(1000000, 100000000, IXV_ADD), SINK_POOLED);
-    cr_expect_eq(sink_for(1000, 5000000, IXV_DIVIDE), SINK_DIRECT);
+    cr_expect_eq(sink_for(1000, 5000000, IXV_POWER), SINK_DIRECT);
 }
 
 static bool sorts_rows(int64_t extent, int64_t row, int64_t count, int32_t op) {
@@ -115,7 +115,7 @@ Test(path, only_long_rows_that_repeat_in_a_large_target_are_sorted) {
     cr_expect(!sorts_rows(1000000, 64, 3000000, IXV_ADD));
     cr_expect(!sorts_rows(2000000, 16, 10000000, IXV_ADD));
     cr_expect(!sorts_rows(20000, 128, 1000000, IXV_ADD));
-    cr_expect(!sorts_rows(200000, 128, 1000000, IXV_DIVIDE));
+    cr_expect(!sorts_rows(200000, 128, 1000000, IXV_POWER));
 }
 
 Test(path, a_partitioned_update_keeps_its_scratch_within_what_the_pool_keeps) {

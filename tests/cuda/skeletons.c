@@ -68,6 +68,17 @@ static void run_updates(const char *path, uint32_t flags, int64_t row) {
     CHECK_VALUES(sum(sum(data, LIST(int32_t, 0)), -1, NULL), 2 * 99 * 90 * row);
 }
 
+static void run_halves_and_products(void) {
+    ixv_array *index = remainders(9000, 100), *products = counting(IXV_F32, 1, SHAPE(100));
+    for (int64_t extent = 100; extent <= 1000000; extent *= 100) {
+        ixv_array *halves = zeros(IXV_F16, SHAPE(extent));
+        UPDATE(view(halves, 0, index, 0), IXV_ADD, scalar(IXV_F16, 1));
+        CHECK_VALUES(sum(halves, -1, NULL), 9000);
+    }
+    UPDATE(view(products, 0, index, 0), IXV_MULTIPLY, scalar(IXV_F32, -1));
+    CHECK_VALUES(sum(products, -1, NULL), 5050);
+}
+
 static void run_maps_and_functors(void) {
     ixv_array *square = counting(IXV_F32, 0, SHAPE(70, 70)), *data = zeros(IXV_I64, SHAPE(COUNT));
     CHECK_VALUES(sum(copy(binary(IXV_SUBTRACT, square, permute(square, LIST(int32_t, 1, 0)))), -1, NULL), 0);
@@ -117,6 +128,7 @@ GPU_CASE(skeletons, every_kernel_is_launched_and_right) {
         run_updates(paths[k], 0, 1);
     run_updates("grouped", 0, 8);
     run_updates("fastest", IXV_ORDERED, 1);
+    run_halves_and_products();
     run_maps_and_functors();
     run_sorts();
     run_selections();

@@ -131,14 +131,14 @@ def _run_evaluation(session, statement, agree):
         _require_right(agree(actual, expected), actual, expected, operands if is_elementwise else ())
 
 
-def _accept_stores(statement, image, any_order):
+def _accept_stores(statement, image, queue):
     """Checks the elements that were stored to, and gives the model their very bytes."""
     buffer, stored = statement.dst.buffer, statement.repeats > 0
     elements = image[buffer.offset :][: buffer.elements.nbytes].copy().view(buffer.elements.dtype)
     if statement.op:
         _require_plain_bools(elements[stored])
     actual = dt.canonical(elements)
-    expected, right = statement.accepts(actual, any_order)
+    expected, right = statement.accepts(actual, queue.any_order, queue.flags & raw.IXV_ORDERED)
     _require_right(right | ~stored, actual, expected, [statement.before])
     as_bytes = f"V{elements.itemsize}"
     buffer.elements.view(as_bytes)[stored] = elements.view(as_bytes)[stored]
@@ -156,7 +156,7 @@ def run(queue, program, statement, agree=dt.same):
     for arena, placed in session.placed.items():
         image = placed.read()
         if not isinstance(statement, Evaluation) and arena is program.device:
-            _accept_stores(statement, image, queue.any_order)
+            _accept_stores(statement, image, queue)
         stray = np.flatnonzero(image != arena.image())
         assert stray.size == 0, f"bytes {stray[:8]} of the {'host' if arena.on_host else 'device'} arena are wrong"
 

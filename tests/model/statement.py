@@ -105,16 +105,25 @@ class Store:
         self.before = dt.canonical(dst.buffer.elements).copy()
         self.repeats = np.bincount(self.slots, minlength=self.before.size)
 
-    def sequential(self):
+    def expected(self, ordered):
+        """Unless it is ordered, a sum of halves is rounded once."""
+        dtype = self.before.dtype
+        if ordered or self.op not in ("add", "subtract") or dtype not in (dt.F16, dt.BF16):
+            return self.sequential(self.before)
+        values = dt.widen(self.values)
+        return dt.convert(self.sequential(dt.convert(self.before, values.dtype), values), dtype)
+
+    def sequential(self, before, values=None):
         """The buffer after a loop in row-major order. Round k applies the k-th value of every slot at once."""
-        result, order = self.before.copy(), np.argsort(self.slots, kind="stable")
+        values = self.values if values is None else values
+        result, order = before.copy(), np.argsort(self.slots, kind="stable")
         starts, live = np.cumsum(self.repeats) - self.repeats, np.flatnonzero(self.repeats)
         if not self.op:
-            result[live] = self.values[order[starts[live] + self.repeats[live] - 1]]
+            result[live] = values[order[starts[live] + self.repeats[live] - 1]]
             return result
         for k in range(self.repeats.max(initial=0)):
             live = live[self.repeats[live] > k]
-            old, value = dt.convert(result[live], self.values.dtype), self.values[order[starts[live] + k]]
+            old, value = dt.convert(result[live], values.dtype), values[order[starts[live] + k]]
             result[live] = dt.convert(ops.compute(self.op, value.dtype, old, value), result.dtype)
         return result
 
@@ -136,9 +145,9 @@ class Store:
         is_whole = (terms == np.rint(terms)).all() and (old == np.rint(old)).all()
         return is_whole and (total <= 2 ** ml_dtypes.finfo(dtype).nmant).all()
 
-    def accepts(self, actual, any_order):
+    def accepts(self, actual, any_order, ordered):
         """The expected buffer, and which stored elements of `actual` are right."""
-        expected = self.sequential()
+        expected = self.expected(ordered)
         right = dt.same(actual, expected)
         if any_order and not self.op:
             right[self.slots[dt.same(actual[self.slots], self.values)]] = True
@@ -146,7 +155,5 @@ class Store:
             a, b = dt.parts(dt.widen(actual)), dt.parts(dt.widen(expected))
             # Grouping can change the sign of a zero.
             close = dt.same(a, b) | ((a == b) & (self.repeats > 1)[:, None])
-            if self.op in ("add", "subtract") and dt.part(actual.dtype) == dt.F32 and self.dst.call[0] != "wrap":
-                close |= abs(a - b) <= 2 * np.finfo(dt.F32).tiny  # subnormals may be flushed
             right = close.all(-1)
         return expected, right

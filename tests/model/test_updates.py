@@ -113,3 +113,19 @@ def test_the_cpu_applies_repeats_in_order(queue, op, target, source):
 def test_repeated_assignments_leave_one_whole_value(queue, name):
     numbers, values = np.random.default_rng(4), dt.edges(dt.TYPES[name])
     update(queue, None, np.resize(values, SLOTS), crowded_index(numbers), numbers.choice(values, COUNT))
+
+
+@pytest.mark.parametrize("width", [1, 3, 16])
+@pytest.mark.parametrize(
+    ("op", "target", "source"),
+    [case for case in CASES if dt.TYPES[case[1]].itemsize < 4 and case[0] in ("add", "multiply")],
+)
+def test_narrow_elements_of_a_far_larger_target(queue, op, target, source, width):
+    """Their accumulators are found by hashing. The columns are reversed, and the others must keep their bits."""
+    numbers, spacing = np.random.default_rng(5), 4000 // width
+    index = crowded_index(numbers)
+    old, values = commuting_values(op, dt.TYPES[target], dt.TYPES[source], index, numbers)
+    program = Program()
+    parent = program.array(np.repeat(old, spacing * width).reshape(-1, width))
+    rows = nodes.view(nodes.sliced(parent, 1, width - 1, width, -1), [0], [program.array(index * spacing)])
+    run(queue, program, Store(rows, op, program.array(values[:, None])))

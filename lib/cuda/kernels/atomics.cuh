@@ -1,8 +1,9 @@
-/* Updates that are right when threads race for one element. */
+/* Updates that are right when threads race for one element. A Rule gives the types and the arithmetic: see
+ * RULE in steps.cuh. */
 #ifndef CUDA_KERNELS_ATOMICS_CUH
 #define CUDA_KERNELS_ATOMICS_CUH
 
-#include "cuda/kernels/warp.cuh"
+#include "cuda/kernels/instructions.cuh"
 
 /* Threads of one warp make progress on their own, so they may compete for a lock. */
 DEVICE void lock_take(u32 *lock) {
@@ -14,75 +15,6 @@ DEVICE void lock_take(u32 *lock) {
 DEVICE void lock_drop(u32 *lock) {
     __threadfence();
     atomicExch(lock, 0U);
-}
-
-/* ---- One instruction. A Rule gives the types and the arithmetic: see RULE in steps.cuh. ---- */
-
-template <class T> DEVICE T negated(T value) {
-    return (T)0 - value;
-}
-DEVICE i32 negated(i32 value) {
-    return (i32)(0 - (u32)value);
-}
-DEVICE i64 negated(i64 value) {
-    return (i64)(0 - (u64)value);
-}
-DEVICE f32 negated(f32 value) {
-    return -value;
-}
-DEVICE f64 negated(f64 value) {
-    return -value;
-}
-DEVICE c64 negated(c64 value) {
-    return {-value.re, -value.im};
-}
-DEVICE c128 negated(c128 value) {
-    return {-value.re, -value.im};
-}
-
-/* Written as PTX's `red`, which returns nothing. In a kernel that has a fence, as the recording of a fault
- * does, atomicAdd compiles to the slower instruction that sends the old value back. */
-#define REDUCTION(name, Type, operation, constraint)                                               \
-    DEVICE void name(Type *target, Type value) {                                                   \
-        asm volatile("red.global." operation " [%0], %1;" ::"l"(__cvta_generic_to_global(target)), \
-                     constraint(value)                                                             \
-                     : "memory");                                                                  \
-    }
-#define INTEGER_REDUCTIONS(Type, sign, bits, constraint)      \
-    REDUCTION(atomic_add, Type, "add.u" bits, constraint)     \
-    REDUCTION(atomic_min, Type, "min." sign bits, constraint) \
-    REDUCTION(atomic_max, Type, "max." sign bits, constraint) \
-    REDUCTION(atomic_and, Type, "and.b" bits, constraint)     \
-    REDUCTION(atomic_or, Type, "or.b" bits, constraint)       \
-    REDUCTION(atomic_xor, Type, "xor.b" bits, constraint)
-INTEGER_REDUCTIONS(i32, "s", "32", "r")
-INTEGER_REDUCTIONS(u32, "u", "32", "r")
-INTEGER_REDUCTIONS(i64, "s", "64", "l")
-INTEGER_REDUCTIONS(u64, "u", "64", "l")
-REDUCTION(atomic_add, f32, "add.f32", "f")
-REDUCTION(atomic_add, f64, "add.f64", "d")
-REDUCTION(atomic_add_f16, f16, "add.noftz.f16", "h")
-REDUCTION(atomic_add_bf16, bf16, "add.noftz.bf16", "h") /* needs sm_90 */
-
-template <class Complex> DEVICE void atomic_add(Complex *target, Complex value) {
-    atomic_add(&target->re, value.re);
-    atomic_add(&target->im, value.im);
-}
-
-/* These need sm_90. Each element is atomic, not the vector. */
-template <int N> DEVICE void atomic_add_vector(f32 *target, const f32 (&v)[N]) {
-#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 /* the instructions came with NVRTC 12.1 */
-    for (int k = 0; k < N; k++)
-        atomic_add(target + k, v[k]);
-#else
-    size_t address = __cvta_generic_to_global(target);
-    if constexpr (N == 4)
-        asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(address), "f"(v[0]), "f"(v[1]),
-                     "f"(v[2]), "f"(v[3])
-                     : "memory");
-    else
-        asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(address), "f"(v[0]), "f"(v[1]) : "memory");
-#endif
 }
 
 /* ---- Any operation. Lanes with one target pool their values, and one of them writes: without that, a hot
@@ -165,6 +97,36 @@ template <class Rule, class T, class V> DEVICE void update_under_lock(T *target,
     }
 }
 
+/* ---- Products and quotients. A zero or an infinity takes only the signs of its factors, however many there
+ *      are. Regrouped they could overflow, and make it NaN, so such an element is never swapped out. ---- */
+
+template <class T> DEVICE bool absorbs(T element, T product) {
+    if constexpr (sizeof(T) == alignof(T))
+        return (element == 0 || isinf(element)) && fabs(product) == fabs(element);
+    else
+        return element.re == 0 && element.im == 0 && product.re == 0 && product.im == 0;
+}
+
+template <class Rule, class T, class V> DEVICE void multiply_element(T *target, V value) {
+    if constexpr (Rule::SCALES) {
+        struct Words {
+            u32 at[sizeof(T) / 4];
+        };
+        T seen = load_whole(target),
+          product = Rule::combine(seen, value); /* a zero stays zero, so it may be stale */
+        if (absorbs(seen, product)) {
+            for (u32 k = 0; k < sizeof(T) / 4; k++)
+                if (u32 sign = same_bits<Words>(seen).at[k] ^ same_bits<Words>(product).at[k])
+                    atomic_xor((u32 *)target + k, sign);
+            return;
+        }
+    }
+    auto pool = [](V a, V b) { return Rule::pool(a, b); };
+    update_by_swapping(
+        target, value, T{1}, pool, [](T old, V factor) { return Rule::combine(old, factor); },
+        [&](T a, T b) { return Rule::narrow(pool(Rule::widen(a), Rule::widen(b))); });
+}
+
 template <class Rule, class T, class V> DEVICE void update_element(T *target, V value) {
     constexpr int HOW = Rule::COMBINING;
     if constexpr (HOW == COMBINE_ADD) {
@@ -179,17 +141,8 @@ template <class Rule, class T, class V> DEVICE void update_element(T *target, V 
         atomic_or(target, value);
     } else if constexpr (HOW == COMBINE_XOR) {
         atomic_xor(target, value);
-    } else if constexpr (HOW == COMBINE_ADD_IF_EXACT) {
-        V term = Rule::SUBTRACTS ? negated(value) : value;
-        T narrow = Rule::narrow(term);
-        if (Rule::widen(narrow) != term)
-            update_by_exchange<Rule>(target, value);
-        else if constexpr (Rule::IS_BRAIN)
-            atomic_add_bf16(target, narrow);
-        else if constexpr (sizeof(T) == 2)
-            atomic_add_f16(target, narrow);
-        else
-            atomic_add(target, narrow);
+    } else if constexpr (HOW == COMBINE_MULTIPLY && sizeof(T) <= MAX_SWAPPED_BYTES) {
+        multiply_element<Rule>(target, value);
     } else if constexpr (HOW == COMBINE_EXCHANGE) {
         update_by_exchange<Rule>(target, value);
     } else {

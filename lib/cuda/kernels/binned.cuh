@@ -46,32 +46,39 @@ struct Binned {
     }
 };
 #else
-template <bool WIDE_VALUE> struct BinOf { typedef u32 Word; };
-template <> struct BinOf<true> { typedef u64 Word; };
-typedef BinOf<sizeof(Rule::T) == 8>::Word Bin;
+template <int SIZE> struct BinOf { typedef u32 Word; };
+template <> struct BinOf<8> { typedef u64 Word; };
+template <> struct BinOf<16> { typedef c128 Word; };
+typedef BinOf<sizeof(Rule::T)>::Word Bin;
 extern __shared__ Bin bins[];
 
 /* Shared memory is fast enough for the few repeats that chance brings, so only more are worth pooling. */
 constexpr int EVIDENCE = 8;
 
-DEVICE void add_to_bin(i64 at, Rule::T value) {
+template <class Word, class T> DEVICE void pool_in_bin(Word *bin, T value) {
     constexpr bool IS_INTEGER = (int)Rule::FAMILY == FAMILY_SIGNED || (int)Rule::FAMILY == FAMILY_UNSIGNED;
-    Bin *bin = bins + (u32)at;
     if constexpr (SUMS && IS_INTEGER && sizeof(Bin) == 4) {
-        atomicAdd(bin, same_bits<Bin>(value)); /* a narrow sum is right in its low bits */
+        atomicAdd(bin, same_bits<Word>(value)); /* a narrow sum is right in its low bits */
+    } else if constexpr (sizeof(Word) == 16) {  /* complex numbers are pooled only in sums */
+        atomicAdd(&bin->re, value.re);
+        atomicAdd(&bin->im, value.im);
     } else {
-        for (Bin seen = *(volatile Bin *)bin, was = ~seen; seen != was;) {
+        for (Word seen = *(volatile Word *)bin, was = ~seen; seen != was;) {
             was = seen;
-            seen = atomicCAS(bin, was, same_bits<Bin>(Rule::pool(same_bits<Rule::T>(was), value)));
+            seen = atomicCAS(bin, was, same_bits<Word>(Rule::pool(same_bits<T>(was), value)));
         }
     }
+}
+
+DEVICE void add_to_bin(i64 at, Rule::T value) {
+    pool_in_bin(bins + (u32)at, value);
 }
 
 struct Binned {
     const Arguments &arguments;
 
     DEVICE Bin empty() const {
-        return (Bin)SINK_WORD(SINK_IDENTITY);
+        return scalar_at<Bin>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY);
     }
 
     template <int REACH, class May, class Offset>
@@ -99,7 +106,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(ARGUME
     /* Blocks start at different bins, so that they do not queue for the same lines. */
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS) {
         u32 at = (k + blockIdx.x * 32) % count;
-        if (bins[at] != sink.empty())
+        if (!has_same_bits(bins[at], sink.empty()))
             update_element<Rule>(lowest_element(arguments) + at, sink.pooled(bins[at]));
     }
 }

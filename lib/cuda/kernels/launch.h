@@ -124,14 +124,14 @@ typedef struct Partitions {
 typedef enum Combining {
     COMBINE_NOT,
     COMBINE_ALONE, /* a plain load and store: no other thread has the element */
-    COMBINE_ADD,   /* from here to COMBINE_XOR, one atomic instruction */
+    COMBINE_ADD,   /* from here to COMBINE_XOR, an atomic instruction */
     COMBINE_MIN,
     COMBINE_MAX,
     COMBINE_AND,
     COMBINE_OR,
     COMBINE_XOR,
-    COMBINE_ADD_IF_EXACT, /* of a wider value: the instruction if narrowing loses nothing, else an exchange */
-    COMBINE_EXCHANGE,     /* a loop of compare-and-swap */
+    COMBINE_MULTIPLY, /* or divide, by swapping */
+    COMBINE_EXCHANGE, /* a loop of compare-and-swap */
     COMBINE_LOCKED,
 } Combining;
 

@@ -124,6 +124,22 @@ DEVICE void pack(const Lanes<b8> &lanes, const Thread &thread, u32 *base, Offset
     }
 }
 
+/* Before factors are pooled, those of a zero or an infinity become 1 or -1: see `absorbs`. */
+template <class Rule, class V, class May, class T, class Offset>
+DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Offset offset) {
+    if constexpr (Rule::SCALES && (int)Rule::FAMILY == FAMILY_REAL) {
+        Lanes<T> elements;
+        load<REACH_EACH, FETCH_PLAIN>(elements, may, base, offset);
+        EACH_GROUP (g)
+            EACH_COLUMN (w) {
+                T element = elements.at[g][w];
+                V &factor = factors.at[g][w];
+                if (absorbs(Rule::widen(element), Rule::widen(Rule::combine(element, factor))))
+                    factor = copysign((V)1, factor);
+            }
+    }
+}
+
 template <class Rule, int REACH, class T, class V, class May, class Offset>
 DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE) {

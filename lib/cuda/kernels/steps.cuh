@@ -106,34 +106,37 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
 
 /* How an update combines a stored element with a value, which may be of a wider type, and how it pools two
  * values. The generated text has the two expressions in COMBINED and POOLED. */
-#define RULE(combining, subtracts, assigns, Stored, StoredPart, stored_family, Type, Part, family, Unsigned) \
-    struct Rule {                                                                                            \
-        enum {                                                                                               \
-            COMBINING = combining,                                                                           \
-            SUBTRACTS = subtracts,                                                                           \
-            ASSIGNS = assigns,                                                                               \
-            FAMILY = FAMILY_##family,                                                                        \
-            IS_BRAIN = FAMILY_##stored_family == FAMILY_BRAIN                                                \
-        };                                                                                                   \
-        typedef Stored Element;                                                                              \
-        typedef Type T;                                                                                      \
-        typedef Unsigned U;                                                                                  \
-        static DEVICE T widen(Stored a) {                                                                    \
-            return CONVERT(stored_family, family, T, Part, a);                                               \
-        }                                                                                                    \
-        static DEVICE Stored narrow(T a) {                                                                   \
-            return CONVERT(family, stored_family, Stored, StoredPart, a);                                    \
-        }                                                                                                    \
-        static DEVICE Stored combine(Stored old, T b) {                                                      \
-            T a = widen(old);                                                                                \
-            return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED));                                   \
-        }                                                                                                    \
-        static DEVICE T pool(T a, T b) {                                                                     \
-            return (T)(POOLED);                                                                              \
-        }                                                                                                    \
+#define RULE(combining, subtracts, assigns, scales, Stored, StoredPart, stored_family, Type, Part, family, \
+             Unsigned)                                                                                     \
+    struct Rule {                                                                                          \
+        enum {                                                                                             \
+            COMBINING = combining,                                                                         \
+            SUBTRACTS = subtracts,                                                                         \
+            ASSIGNS = assigns,                                                                             \
+            SCALES = scales, /* it is a product or quotient of floats, in any order */                     \
+            FAMILY = FAMILY_##family                                                                       \
+        };                                                                                                 \
+        typedef Stored Element;                                                                            \
+        typedef Type T;                                                                                    \
+        typedef Unsigned U;                                                                                \
+        static DEVICE T widen(Stored a) {                                                                  \
+            return CONVERT(stored_family, family, T, Part, a);                                             \
+        }                                                                                                  \
+        static DEVICE Stored narrow(T a) {                                                                 \
+            return CONVERT(family, stored_family, Stored, StoredPart, a);                                  \
+        }                                                                                                  \
+        static DEVICE Stored combine(Stored old, T b) {                                                    \
+            T a = widen(old);                                                                              \
+            return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED));                                 \
+        }                                                                                                  \
+        static DEVICE T pool(T a, T b) {                                                                   \
+            return (T)(POOLED);                                                                            \
+        }                                                                                                  \
     };
 
-#define UPDATE(r, reach, streamed, base, offset) \
+#define UPDATE(r, reach, streamed, base, offset)                                              \
+    keep_signs_if_absorbed<Rule>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), \
+                                 OFFSET(offset));                                             \
     sink.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */

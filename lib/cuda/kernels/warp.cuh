@@ -18,6 +18,11 @@ template <class To, class From> DEVICE To same_bits(const From &from) {
     return to;
 }
 
+template <class T> DEVICE bool has_same_bits(const T &a, const T &b) {
+    ulonglong2 left = same_bits<ulonglong2>(a), right = same_bits<ulonglong2>(b);
+    return left.x == right.x && left.y == right.y;
+}
+
 /* Tells the compiler that an address is not in shared or local memory, which gives plainer instructions. */
 template <class T> DEVICE T *global(u64 address) {
     T *pointer = (T *)address;
