@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -147,6 +148,15 @@ void os_in_child(void (*handler)(void)) {
 
 void os_at_exit(void (*handler)(void)) {
     (void)atexit(handler);
+}
+
+void *os_map_shared(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void os_unmap(void *pages, size_t size) {
+    (void)munmap(pages, size);
 }
 
 bool os_can_read(const void *address) {

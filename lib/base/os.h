@@ -77,6 +77,10 @@ void os_in_child(void (*handler)(void));
 
 void os_at_exit(void (*handler)(void));
 
+/* Zeroed pages, or NULL. A fork does not move them, as it may move private ones from under a device. */
+void *os_map_shared(size_t size);
+void os_unmap(void *pages, size_t size);
+
 /* Whether the host can read the byte at an address. */
 bool os_can_read(const void *address);
 

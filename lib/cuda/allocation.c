@@ -2,32 +2,31 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-
-/* Sizes are rounded up to this, since an atomic on a byte touches the whole word around it. */
-enum { GRANULE = 16 };
+#include "cuda/device_pool.h"
 
 typedef struct Allocation {
     struct Allocation *next;
     Gpu *gpu;
     Slot *slot;
     const Buffer *buffer;
-    CUdeviceptr address; /* 0 once freed */
-    int64_t counted;     /* its size, if it is an array's */
-    uint64_t home;       /* the stream that allocated it */
-    CUevent ready;       /* when it did, if another stream may have to wait for that */
+    DeviceBlock block; /* empty once freed */
+    int64_t counted;   /* its size, if it is an array's */
+    uint64_t home;     /* the stream that allocated it */
+    CUevent ready;     /* when it did, if another stream may have to wait for that */
 } Allocation;
 
 static void free_on(Allocation *allocation, CUstream stream) {
     Scope scope;
-    if ((!allocation->address && !allocation->ready) || !gpu_try_enter(allocation->gpu, &scope))
+    if (!allocation->block.address)
         return;
-    if (allocation->address) {
-        (void)CU(cuMemFreeAsync, allocation->address, stream);
-        gpu_count_array(allocation->gpu, -allocation->counted);
+    if (!gpu_try_enter(allocation->gpu, &scope)) {
+        device_pool_forsake(allocation->gpu, &allocation->block);
+        return;
     }
+    device_pool_free(allocation->gpu, &allocation->block, stream);
+    device_pool_count_array(allocation->gpu, -allocation->counted);
     if (allocation->ready)
         (void)CU(cuEventDestroy_v2, allocation->ready);
-    allocation->address = 0;
     allocation->ready = NULL;
     gpu_leave(&scope, NULL);
 }
@@ -47,7 +46,7 @@ static bool abandon(Allocation *allocation) {
 /* By now every stream has passed our own work on it. */
 static void release(void *context) {
     Allocation *allocation = context;
-    if (allocation->address && allocation->buffer->exposed && driver_is_usable() && abandon(allocation))
+    if (allocation->block.address && allocation->buffer->exposed && driver_is_usable() && abandon(allocation))
         return;
     free_on(allocation, allocation->gpu->side);
     memory_free(allocation);
@@ -77,38 +76,18 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     return true;
 }
 
-static Error *take_from_pool(const CudaStream *self, size_t size, Purpose purpose, CUdeviceptr *address) {
-    Gpu *gpu = self->gpu;
-    CUstream stream = stream_for_setup(self);
-    size_t rounded = size ? (size + GRANULE - 1) / GRANULE * GRANULE : GRANULE;
-    CUresult result = CU(cuMemAllocFromPoolAsync, address, rounded, gpu->pool, stream);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && purpose != PURPOSE_SPEED) {
-        /* Frees that are still queued, and blocks of the wrong sizes, may hold enough. */
-        CU_TRY(cuStreamSynchronize, stream);
-        CU_TRY(cuStreamSynchronize, gpu->side);
-        CU_TRY(cuMemPoolTrimTo, gpu->pool, 0);
-        result = CU(cuMemAllocFromPoolAsync, address, rounded, gpu->pool, stream);
-    }
-    if (result == CUDA_SUCCESS)
-        return NULL;
-    *address = 0;
-    if (result != CUDA_ERROR_OUT_OF_MEMORY)
-        return driver_error(result, "cuMemAllocFromPoolAsync");
-    return error_new(IXV_ERROR_MEMORY, "out of device memory: cannot allocate %zu bytes on CUDA device %d",
-                     size, gpu->id);
-}
-
 static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation,
                    Buffer **out) {
-    TRY(take_from_pool(self, size, purpose, &allocation->address));
+    TRY(device_pool_allocate(self->gpu, size, purpose != PURPOSE_SPEED, stream_for_setup(self),
+                             &allocation->block));
     allocation->counted = purpose == PURPOSE_ARRAY ? (int64_t)size : 0;
-    gpu_count_array(self->gpu, allocation->counted);
+    device_pool_count_array(self->gpu, allocation->counted);
     TRY(stream_finish_setup(self));
     if (purpose == PURPOSE_ARRAY && !self->graph) {
         CU_TRY(cuEventCreate, &allocation->ready, CU_EVENT_DISABLE_TIMING);
         CU_TRY(cuEventRecord, allocation->ready, stream_handle(self));
     }
-    TRY(buffer_new(device_pointer(allocation->address), release, allocation, out));
+    TRY(buffer_new(device_pointer(allocation->block.address), release, allocation, out));
     (*out)->allocated = true;
     allocation->buffer = *out;
     return NULL;
@@ -133,6 +112,8 @@ Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out)
 Error *cuda_order(Stream *stream, const Buffer *buffer) {
     const CudaStream *self = (CudaStream *)stream;
     const Allocation *allocation = buffer->context;
+    if (allocation->gpu != self->gpu && allocation->gpu->id == self->gpu->id)
+        return gpu_refuse_stale(self->gpu, "an operand of this call");
     if (!allocation->ready || allocation->home == self->id)
         return NULL;
     if (!self->graph)

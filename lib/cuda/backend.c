@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cuda/allocation.h"
 #include "cuda/cells.h"
+#include "cuda/device_pool.h"
 #include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
@@ -174,6 +175,8 @@ static Error *wait_for(Stream *stream, bool whole_device) {
         allocation_collect(self, false);
     Error *error =
         whole_device ? CU_ERROR(cuCtxSynchronize, ) : CU_ERROR(cuStreamSynchronize, stream_handle(self));
+    if (!error && !whole_device)
+        device_pool_settle(self->gpu);
     return gpu_leave(&scope, error);
 }
 
@@ -229,11 +232,12 @@ static Error *await_event(Stream *stream, void *event) {
     return CU_ERROR(cuStreamWaitEvent, stream_handle((CudaStream *)stream), event, 0);
 }
 
+/* A reset ends all work, so after one any fence has passed, and none is an event any more. */
 static Fence *set_fence(Stream *stream) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
     if (!gpu_try_enter(self->gpu, &scope))
-        return NULL;
+        return gpu_was_reset(self->gpu) ? (Fence *)stream : NULL;
     CUevent event = NULL;
     /* Another thread may begin a capture at any time, and an event recorded in one must not be queried. */
     if (!is_captured(self) && CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
@@ -248,7 +252,7 @@ static Fence *set_fence(Stream *stream) {
 static bool fence_passed(Stream *stream, Fence *fence) {
     Scope scope;
     if (!gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
-        return false;
+        return gpu_was_reset(((CudaStream *)stream)->gpu);
     bool passed = CU(cuEventQuery, (CUevent)fence) == CUDA_SUCCESS;
     gpu_leave(&scope, NULL);
     return passed;

@@ -19,8 +19,10 @@
     X(cuDeviceGetName, (char *, int, CUdevice)) \
     X(cuDeviceGetAttribute, (int *, CUdevice_attribute, CUdevice)) \
     X(cuDeviceTotalMem_v2, (size_t *, CUdevice)) \
+    X(cuDeviceCanAccessPeer, (int *, CUdevice, CUdevice)) \
     X(cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice)) \
     X(cuCtxGetCurrent, (CUcontext *)) \
+    X(cuCtxGetId, (CUcontext, unsigned long long *)) \
     X(cuCtxPushCurrent_v2, (CUcontext)) \
     X(cuCtxPopCurrent_v2, (CUcontext *)) \
     X(cuCtxSynchronize, (void)) \
@@ -39,6 +41,8 @@
     X(cuEventSynchronize, (CUevent)) \
     X(cuEventDestroy_v2, (CUevent)) \
     X(cuMemPoolCreate, (CUmemoryPool *, const CUmemPoolProps *)) \
+    X(cuMemPoolDestroy, (CUmemoryPool)) \
+    X(cuMemPoolSetAccess, (CUmemoryPool, const CUmemAccessDesc *, size_t)) \
     X(cuMemPoolSetAttribute, (CUmemoryPool, CUmemPool_attribute, void *)) \
     X(cuMemPoolTrimTo, (CUmemoryPool, size_t)) \
     X(cuMemAllocFromPoolAsync, (CUdeviceptr *, size_t, CUmemoryPool, CUstream)) \
@@ -47,6 +51,8 @@
     X(cuMemFree_v2, (CUdeviceptr)) \
     X(cuMemHostAlloc, (void **, size_t, unsigned)) \
     X(cuMemFreeHost, (void *)) \
+    X(cuMemHostRegister_v2, (void *, size_t, unsigned)) \
+    X(cuMemHostUnregister, (void *)) \
     X(cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned)) \
     X(cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr)) \
     X(cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream)) \
@@ -77,12 +83,15 @@
     X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
     X(CUDA_ERROR_STUB_LIBRARY, 34) \
     X(CUDA_ERROR_NO_DEVICE, 100) \
+    X(CUDA_ERROR_INVALID_CONTEXT, 201) \
     X(CUDA_ERROR_NOT_READY, 600) \
+    X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709) \
     X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115) \
     X(CU_STREAM_NON_BLOCKING, 1) \
     X(CU_STREAM_CAPTURE_STATUS_NONE, 0) \
     X(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1) \
@@ -92,8 +101,10 @@
     X(CU_EVENT_DISABLE_TIMING, 2) \
     X(CU_MEM_ALLOCATION_TYPE_PINNED, 1) \
     X(CU_MEM_LOCATION_TYPE_DEVICE, 1) \
+    X(CU_MEM_ACCESS_FLAGS_PROT_READWRITE, 3) \
     X(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4) \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+    X(CU_MEMHOSTREGISTER_DEVICEMAP, 2) \
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8) \
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
@@ -109,6 +120,11 @@ typedef struct PoolProperties {
     int allocation_type, handle_types, location_type, location_id;
     uint64_t rest[9];
 } PoolProperties;
+
+/* CUmemAccessDesc */
+typedef struct PoolAccess {
+    int location_type, location_id, flags;
+} PoolAccess;
 
 #ifndef WITH_TOOLKIT_HEADERS
 typedef int CUresult, CUdevice, CUdevice_attribute, CUstreamCaptureStatus, CUstreamCaptureMode,
@@ -128,6 +144,7 @@ typedef struct NvrtcProgram *nvrtcProgram;
 typedef void (*CUhostFn)(void *);
 typedef size_t (*CUoccupancyB2DSize)(int);
 typedef PoolProperties CUmemPoolProps;
+typedef PoolAccess CUmemAccessDesc;
 
 #define ENUMERATOR(name, value) name = (value),
 enum { CUDA_CONSTANTS(ENUMERATOR) };

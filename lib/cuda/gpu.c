@@ -8,9 +8,6 @@ enum { OLDEST_ARCHITECTURE = 75 };
  * again costs milliseconds, while keeping much more would starve the other allocators in the process. */
 enum { POOL_SHARE = 16 };
 
-/* Its threshold follows the arrays in steps of this fraction of that, so that few allocations need a call. */
-enum { THRESHOLD_STEPS = 16 };
-
 static Lock lock = LOCK_INITIALIZER;
 static Gpu *gpus;
 
@@ -39,35 +36,62 @@ Error *gpu_of_pointer(const void *data, int32_t *id) {
 
 static Error *describe(Gpu *gpu) {
     CUdevice device;
-    int major, minor, cache_bytes;
+    int major, minor, cache_bytes, pools;
     size_t memory_bytes;
     CU_TRY(cuDeviceGet, &device, gpu->id);
+    CU_TRY(cuDeviceGetCount, &gpu->device_count);
     CU_TRY(cuDeviceGetName, gpu->name, sizeof gpu->name - 1, device);
     CU_TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     CU_TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     CU_TRY(cuDeviceGetAttribute, &gpu->machine.processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
     CU_TRY(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device);
+    CU_TRY(cuDeviceGetAttribute, &pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, device);
     CU_TRY(cuDeviceTotalMem_v2, &memory_bytes, device);
+    gpu->supports_pools = pools;
     gpu->machine.architecture = 10 * major + minor;
     gpu->machine.cache_bytes = cache_bytes;
     gpu->machine.pool_bytes = (int64_t)(memory_bytes / POOL_SHARE);
     return NULL;
 }
 
+/* CUDA_ERROR_CONTEXT_IS_DESTROYED after a reset, whether or not the context has been started again. */
+static CUresult check_context(const Gpu *gpu) {
+    unsigned long long id = 0;
+    CUresult result = CU(cuCtxGetId, gpu->context, &id);
+    bool is_gone = result == CUDA_SUCCESS ? id != gpu->context_id : result == CUDA_ERROR_INVALID_CONTEXT;
+    return is_gone ? CUDA_ERROR_CONTEXT_IS_DESTROYED : result;
+}
+
+bool gpu_was_reset(const Gpu *gpu) {
+    return driver_is_usable() && check_context(gpu) == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+Error *gpu_refuse_stale(const Gpu *gpu, const char *what) {
+    return error_new(IXV_ERROR_DEVICE,
+                     "CUDA device %d has been reset since %s was made. Release it and make another.", gpu->id,
+                     what);
+}
+
+/* The newest comes first. */
 static Error *find_locked(int id, Gpu **out) {
-    for (*out = gpus; *out; *out = (*out)->next)
-        if ((*out)->id == id)
-            return NULL;
+    Gpu *known = gpus;
+    while (known && known->id != id)
+        known = known->next;
+    *out = known;
+    if (known && !(known->has_context_id && gpu_was_reset(known)))
+        return NULL;
     Gpu *gpu = memory_zeroed(sizeof *gpu);
     if (!gpu)
         return error_no_memory();
     gpu->id = id;
+    gpu->predecessor = known;
     Error *error = describe(gpu);
     if (error) {
         memory_free(gpu);
         return error;
     }
     lock_init(&gpu->lock);
+    lock_init(&gpu->plain.lock);
     gpu->next = gpus;
     *out = gpus = gpu;
     return NULL;
@@ -84,37 +108,7 @@ Error *gpu_find(int id, Gpu **out) {
     return error;
 }
 
-/* At each wait, the driver unmaps what the pool holds past its threshold, and it counts what is in use too.
- * Mapping scratch again would add 250 us to an update of 200. */
-static Error *set_threshold(const Gpu *gpu) {
-    uint64_t keeps = (uint64_t)(gpu->machine.pool_bytes + gpu->array_bytes);
-    return CU_ERROR(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
-}
-
-void gpu_count_array(Gpu *gpu, int64_t change) {
-    int64_t step = gpu->machine.pool_bytes / THRESHOLD_STEPS,
-            before = atomic_fetch_add(&gpu->array_bytes, change);
-    if (before / step == (before + change) / step)
-        return;
-    lock_take(&gpu->lock);
-    handle_release(set_threshold(gpu));
-    lock_drop(&gpu->lock);
-}
-
 /* What an earlier attempt made is kept, so a failure leaks nothing. */
-static Error *create_parts(Gpu *gpu) {
-    if (!gpu->side)
-        CU_TRY(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING);
-    PoolProperties properties = {.allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                 .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
-                                 .location_id = gpu->id};
-    if (!gpu->pool)
-        CU_TRY(cuMemPoolCreate, &gpu->pool, &properties);
-    TRY(set_threshold(gpu));
-    gpu->started = true;
-    return NULL;
-}
-
 static Error *start_locked(Gpu *gpu) {
     int architecture = gpu->machine.architecture;
     if (architecture < OLDEST_ARCHITECTURE)
@@ -124,14 +118,16 @@ static Error *start_locked(Gpu *gpu) {
     CU_TRY(cuDeviceGet, &device, gpu->id);
     if (!gpu->context)
         CU_TRY(cuDevicePrimaryCtxRetain, &gpu->context, device);
+    CU_TRY(cuCtxGetId, gpu->context, &gpu->context_id);
+    gpu->has_context_id = true;
     Scope scope;
     TRY(gpu_enter(gpu, true, &scope));
-    return gpu_leave(&scope, create_parts(gpu));
+    return gpu_leave(&scope, CU_ERROR(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING));
 }
 
 Error *gpu_start(Gpu *gpu) {
     lock_take(&lock);
-    Error *error = gpu->started ? NULL : start_locked(gpu);
+    Error *error = gpu->side ? NULL : start_locked(gpu);
     lock_drop(&lock);
     return error;
 }
@@ -140,6 +136,10 @@ Error *gpu_enter(const Gpu *gpu, bool relaxed, Scope *scope) {
     *scope = (Scope){.mode = CU_STREAM_CAPTURE_MODE_RELAXED};
     if (!driver_is_usable())
         return driver_open();
+    CUresult result = check_context(gpu);
+    if (result == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+        return gpu_refuse_stale(gpu, "the queue");
+    TRY(driver_error(result, "cuCtxGetId"));
     CUcontext current;
     CU_TRY(cuCtxGetCurrent, &current);
     if (current != gpu->context) {

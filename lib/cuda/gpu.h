@@ -1,4 +1,5 @@
-/* One GPU, set up at first use and kept for the life of the process. */
+/* One GPU, set up at first use and kept for the life of the process. When other code resets the device, all
+ * that was made from it is void and another takes its place. */
 #ifndef CUDA_GPU_H
 #define CUDA_GPU_H
 
@@ -8,19 +9,29 @@
 #include "base/os.h"
 #include "cuda/driver.h"
 #include "cuda/machine.h"
+#include "cuda/plain_cache.h"
 
 typedef struct Gpu {
     struct Gpu *next;
-    int id;
+    int id, device_count;
     char name[256];
     Machine machine;
+    bool supports_pools;
+    struct Gpu *predecessor; /* the same device before its last reset, or NULL */
 
     /* These exist once gpu_start has succeeded. */
-    CUcontext context; /* the primary one, which other libraries share */
-    CUstream side;     /* our own stream, for what cannot go on the caller's: it may be captured or gone */
-    CUmemoryPool pool;
-    bool started;
-    atomic_int_least64_t array_bytes; /* of the pool, held by arrays */
+    CUcontext context;             /* the primary one, which other libraries share */
+    unsigned long long context_id; /* a reset changes this, but not the handle */
+    bool has_context_id;
+    CUstream side; /* our own stream, for what cannot go on the caller's: it may be captured or gone */
+
+    /* These are device_pool.c's. */
+    _Atomic(CUmemoryPool) pool;          /* NULL until the first allocation */
+    atomic_bool pool_works;              /* it has served one */
+    atomic_uint_least64_t pool_refusals; /* the plain allocations before that */
+    atomic_int_least64_t array_bytes;    /* held by arrays */
+    PlainCache plain;
+    struct Forsaken *_Atomic forsaken; /* released since a reset */
 
     Lock lock; /* guards the lists that other files keep here */
     struct Slot *free_slots;
@@ -44,8 +55,11 @@ Error *gpu_find(int id, Gpu **out);
 
 Error *gpu_start(Gpu *gpu);
 
-/* Counts the bytes that an array takes from the pool, or gives back. The GPU's context is current. */
-void gpu_count_array(Gpu *gpu, int64_t change);
+/* If so, its streams, events, modules and plain memory are gone, and no scope can be entered. */
+bool gpu_was_reset(const Gpu *gpu);
+
+/* The error for using `what`, which is from before the reset. */
+Error *gpu_refuse_stale(const Gpu *gpu, const char *what);
 
 /* While a scope is open, the GPU's context is current. A relaxed one also allows the calls that would break
  * another stream's capture, such as allocating or waiting. */

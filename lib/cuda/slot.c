@@ -4,34 +4,64 @@
 
 enum { SLAB_SLOTS = 64, SIGNAL_SPACING = 16 /* words: a cache line for each */ };
 
-static Error *allocate_slab(const Gpu *gpu, CUdeviceptr *records, void **signals, CUdeviceptr *signals_seen) {
-    size_t signals_size = (size_t)SLAB_SLOTS * SIGNAL_SPACING * sizeof(uint32_t);
-    CU_TRY(cuMemAlloc_v2, records, SLAB_SLOTS * sizeof(Record));
-    CU_TRY(cuMemHostAlloc, signals, signals_size, CU_MEMHOSTALLOC_DEVICEMAP);
-    memset(*signals, 0, signals_size);
-    CU_TRY(cuMemHostGetDevicePointer_v2, signals_seen, *signals, 0);
-    CU_TRY(cuMemsetD8Async, *records, 0, SLAB_SLOTS * sizeof(Record), gpu->side);
+enum { SIGNAL_BYTES = sizeof(uint32_t) * SLAB_SLOTS * SIGNAL_SPACING };
+
+typedef struct Slab {
+    CUdeviceptr records, signals_seen;
+    void *signals;
+    bool is_registered; /* the signals are in pages of our own */
+} Slab;
+
+/* Signals are read with no call, so they must stay mapped when a reset takes away the driver's memory. That
+ * serves only where ours cannot be registered. */
+static Error *allocate_signals(Slab *slab) {
+    void *pages = os_map_shared(SIGNAL_BYTES);
+    if (!pages)
+        return error_no_memory();
+    if (CU(cuMemHostRegister_v2, pages, SIGNAL_BYTES, CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS) {
+        slab->signals = pages;
+        slab->is_registered = true;
+        return NULL;
+    }
+    os_unmap(pages, SIGNAL_BYTES);
+    CU_TRY(cuMemHostAlloc, &slab->signals, SIGNAL_BYTES, CU_MEMHOSTALLOC_DEVICEMAP);
+    memset(slab->signals, 0, SIGNAL_BYTES);
+    return NULL;
+}
+
+static Error *allocate_slab(const Gpu *gpu, Slab *slab) {
+    CU_TRY(cuMemAlloc_v2, &slab->records, SLAB_SLOTS * sizeof(Record));
+    TRY(allocate_signals(slab));
+    CU_TRY(cuMemHostGetDevicePointer_v2, &slab->signals_seen, slab->signals, 0);
+    CU_TRY(cuMemsetD8Async, slab->records, 0, SLAB_SLOTS * sizeof(Record), gpu->side);
     return CU_ERROR(cuStreamSynchronize, gpu->side);
 }
 
+static void free_slab(const Slab *slab) {
+    if (slab->records)
+        (void)CU(cuMemFree_v2, slab->records);
+    if (slab->is_registered) {
+        (void)CU(cuMemHostUnregister, slab->signals);
+        os_unmap(slab->signals, SIGNAL_BYTES);
+    } else if (slab->signals) {
+        (void)CU(cuMemFreeHost, slab->signals);
+    }
+}
+
 static Error *add_slab(Gpu *gpu) {
-    CUdeviceptr records = 0, signals_seen = 0;
-    void *signals = NULL;
+    Slab slab = {0};
     Slot *slots = memory_allocate(SLAB_SLOTS * sizeof *slots);
-    Error *error = slots ? allocate_slab(gpu, &records, &signals, &signals_seen) : error_no_memory();
+    Error *error = slots ? allocate_slab(gpu, &slab) : error_no_memory();
     if (error) {
-        if (records)
-            (void)CU(cuMemFree_v2, records);
-        if (signals)
-            (void)CU(cuMemFreeHost, signals);
+        free_slab(&slab);
         memory_free(slots);
         return error;
     }
     for (size_t k = SLAB_SLOTS; k--;) {
         slots[k] = (Slot){.next = gpu->free_slots,
-                          .record = (Record *)device_pointer(records) + k,
-                          .signal = (uint32_t *)signals + k * SIGNAL_SPACING,
-                          .signal_seen = (uint32_t *)device_pointer(signals_seen) + k * SIGNAL_SPACING};
+                          .record = (Record *)device_pointer(slab.records) + k,
+                          .signal = (uint32_t *)slab.signals + k * SIGNAL_SPACING,
+                          .signal_seen = (uint32_t *)device_pointer(slab.signals_seen) + k * SIGNAL_SPACING};
         gpu->free_slots = &slots[k];
     }
     return NULL;

@@ -44,7 +44,8 @@ static void measure_gpu(Usage *usage) {
     OK(gpu_find(0, &gpu));
     OK(gpu_enter(gpu, false, &scope));
     CALL(cuCtxSynchronize, (void), );
-    CALL(cuMemPoolGetAttribute, (CUmemoryPool, int, void *), gpu->pool, USED_MEMORY_NOW, &usage->pooled);
+    if (gpu->pool)
+        CALL(cuMemPoolGetAttribute, (CUmemoryPool, int, void *), gpu->pool, USED_MEMORY_NOW, &usage->pooled);
     CALL(cuMemGetInfo_v2, (size_t *, size_t *), &available, &total);
     OK(gpu_leave(&scope, NULL));
     usage->taken = (int64_t)(total - available);

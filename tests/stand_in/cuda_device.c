@@ -1,11 +1,13 @@
 /* The stand-in's driver, device and contexts. */
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "stand_in/objects.h"
 
 static pid_t started_in;
 static CUcontext primary;
+static unsigned long long context_id; /* 0 while it is not active */
 static _Thread_local ThreadState thread;
 
 ThreadState *stand_in_thread(void) {
@@ -31,8 +33,8 @@ static bool any_capture(void) {
 CUresult begin_call(const char *call, Needs needs) {
     if (needs >= NEEDS_DRIVER && started_in != getpid())
         misuse("%s %s", call, started_in ? "after a fork" : "before cuInit");
-    if (needs >= NEEDS_CONTEXT && (!primary || current() != primary))
-        misuse("%s while the primary context is not current", call);
+    if (needs >= NEEDS_CONTEXT && (!context_id || current() != primary))
+        misuse("%s while the primary context is not current, or was reset", call);
     if (needs >= NEEDS_NO_CAPTURE && thread.mode != CU_STREAM_CAPTURE_MODE_RELAXED && any_capture())
         misuse("%s breaks a capture", call);
     CUresult result = stand_in.interfere ? stand_in.interfere(call) : CUDA_SUCCESS;
@@ -106,6 +108,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE:
         *value = 1 << 20;
         break;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+        *value = !stand_in.has_no_pools;
+        break;
     default:
         misuse("the stand-in has no device attribute %d", attribute);
     }
@@ -120,13 +125,45 @@ CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+    BEGIN(NEEDS_DRIVER);
+    check_device(device);
+    *can = peer == 0 && stand_in.reachers >> device & 1;
+    return CUDA_SUCCESS;
+}
+
 /* Each reference counts as a context. */
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     BEGIN(NEEDS_DRIVER);
-    check_device(device);
+    if (device != 0)
+        misuse("a context is made on device %d", device);
+    static unsigned long long ids;
     CUcontext reference = object_new(CONTEXT, NULL, 0);
     *context = primary = primary ? primary : reference;
+    context_id = context_id ? context_id : ++ids;
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+    BEGIN(NEEDS_DRIVER);
+    object_of(context, CONTEXT);
+    *id = context_id;
+    return context_id ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+/* The driver would unmap its pinned memory. That is spoiled instead, so that a later read shows. */
+void stand_in_reset(void) {
+    static const Kind kinds[] = {DEVICE_MEMORY, PINNED_MEMORY, EVENT, MODULE, STREAM};
+    for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
+        for (Object *object = NULL; (object = object_after(object, kinds[k]));) {
+            if (kinds[k] == PINNED_MEMORY && !object->is_registered) {
+                memset(object->bytes, 0xff, object->size);
+                object->is_registered = true;
+            }
+            if (!object->is_pooled)
+                object_end(object);
+        }
+    context_id = 0;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *context) {

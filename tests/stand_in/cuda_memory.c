@@ -1,4 +1,5 @@
 /* The stand-in's memory. Copies are done at once, unless they are captured. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "stand_in/objects.h"
@@ -8,7 +9,27 @@ enum { CU_MEMORYTYPE_HOST = 1 };
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
     (void)properties;
     BEGIN(NEEDS_NO_CAPTURE);
+    if (stand_in.has_no_pools)
+        misuse("a pool is made on a device that has none");
     *pool = object_new(POOL, NULL, 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+    object_end(object_of(pool, POOL));
+    return begin_call(__func__, NEEDS_NO_CAPTURE);
+}
+
+CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_t count) {
+    BEGIN(NEEDS_NO_CAPTURE);
+    object_of(pool, POOL);
+    for (size_t k = 0; k < count; k++) {
+        if (map[k].location_type != CU_MEM_LOCATION_TYPE_DEVICE ||
+            !(stand_in.reachers >> map[k].location_id & 1))
+            misuse("device %d is given access to a pool that it cannot reach", map[k].location_id);
+        stand_in.granted |= (unsigned)(map[k].flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
+                            << map[k].location_id;
+    }
     return CUDA_SUCCESS;
 }
 
@@ -47,12 +68,17 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
     object_of(pool, POOL);
     if (capture_of(stream))
         misuse("an allocation is captured");
-    return allocate(__func__, address, size);
+    CUresult result = allocate(__func__, address, size);
+    if (!result)
+        memory_at(*address)->is_pooled = true;
+    return result;
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
     if (capture_of(stream))
         misuse("a free is captured");
+    if (!object_of(memory_at(address), DEVICE_MEMORY)->is_pooled)
+        misuse("cuMemFreeAsync of plain memory");
     return give_back(__func__, address);
 }
 
@@ -61,6 +87,8 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
+    if (stand_in.behind)
+        misuse("cuMemFree of memory that a stream may still use");
     return give_back(__func__, address);
 }
 
@@ -72,6 +100,21 @@ CUresult cuMemHostAlloc(void **data, size_t size, unsigned flags) {
 }
 
 CUresult cuMemFreeHost(void *data) {
+    object_end(object_of(memory_at((uintptr_t)data), PINNED_MEMORY));
+    return begin_call(__func__, NEEDS_NO_CAPTURE);
+}
+
+CUresult cuMemHostRegister_v2(void *data, size_t size, unsigned flags) {
+    (void)flags;
+    BEGIN(NEEDS_NO_CAPTURE);
+    Object *memory = object_new(PINNED_MEMORY, NULL, size);
+    free(memory->bytes);
+    memory->bytes = data;
+    memory->is_registered = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostUnregister(void *data) {
     object_end(object_of(memory_at((uintptr_t)data), PINNED_MEMORY));
     return begin_call(__func__, NEEDS_NO_CAPTURE);
 }

@@ -54,10 +54,12 @@ static bool has_fallback(const char *call) {
         "malloc", "cuModuleLoadData",
         /* An allocation is tried again, or a path with no scratch is taken. The threshold only tunes. */
         "cuMemAllocFromPoolAsync", "cuMemPoolSetAttribute",
+        /* Plain memory serves for the pool's, and the driver's pinned memory for ours. */
+        "cuMemPoolCreate", "cuMemHostRegister",
         /* Memory is held until a later fence, and an event is taken not to have happened yet. */
         "cuEventCreate", "cuEventRecord", "cuEventQuery", "cuStreamIsCapturing",
         /* A clean-up has no one to report to. */
-        "Free", "Destroy", "Unload", "Current", "CaptureMode", NULL};
+        "Free", "Destroy", "Unload", "Current", "CaptureMode", "cuCtxGetId", NULL};
     /* During a capture, a wait is part of an allocation. */
     return is_among(call, fragments) ||
            (trouble == OUT_OF_MEMORY && stand_in.live[GRAPH] && !strcmp(call, "cuStreamSynchronize"));

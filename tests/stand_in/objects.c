@@ -63,7 +63,8 @@ Object *object_of(const void *handle, Kind kind) {
 void object_end(Object *object) {
     object->live = false;
     stand_in.live[object->kind]--;
-    free(object->bytes);
+    if (!object->is_registered)
+        free(object->bytes);
     object->bytes = NULL;
 }
 

@@ -96,7 +96,7 @@ static void ask_about_the_device(void) {
     DO(ixv_device_name(IXV_CUDA, 0, &name));
     void *data = ixv_array_data(empty(IXV_U8, 1));
     DO(ixv_cuda_device_of(data, &id));
-    CHECK(count == 1 && id == 0 && !strcmp(name, "Stand-in GPU"));
+    CHECK(count == stand_in.devices && id == 0 && !strcmp(name, "Stand-in GPU"));
 }
 
 void fill_an_array(void) {

@@ -1,9 +1,11 @@
-/* The two failures that only a real GPU can show: its memory runs out, and other code breaks its context. */
+/* What only a real GPU can show: its memory runs out, it has no pool, and other code breaks or resets its
+ * context. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/inject.h"
 #include "cuda/driver_table.h"
 #include "stand_in/check.h"
 
@@ -277,6 +279,96 @@ TEST(each_family_reports_a_full_device_changes_nothing_and_works_once_there_is_r
         ixv_release(out);
     }
     release_kept();
+}
+
+/* ---- No pool ---- */
+
+static bool refuse_a_pool(const char *call) {
+    return !strcmp(call, "cuMemPoolCreate");
+}
+
+static size_t free_bytes(void) {
+    size_t room, total;
+    CHECK(!CUDA(cuMemGetInfo_v2, (size_t *, size_t *), &room, &total));
+    return room;
+}
+
+/* Each family takes blocks that the last has freed, so a block that is handed out too early shows. */
+TEST(each_family_works_with_plain_memory) {
+    inject_hook = refuse_a_pool;
+    start();
+    make_operands();
+    for (const Family *family = families; family < families + FAMILIES; family++) {
+        ixv_array *out = NULL;
+        OK(ixv_assign(queue, target, falling, 0));
+        check_error(__FILE__, __LINE__, family->name, family->run(&out), 0, "");
+        check_line(family->name, out ? out : target, family->first, family->step);
+        ixv_release(out);
+    }
+    release_kept();
+}
+
+/* ---- A reset ---- */
+
+static ixv_array *sevens(int64_t length) {
+    ixv_array *x, *seven;
+    MAKE(x, ixv_empty, queue, IXV_I32, SHAPE(length));
+    MAKE(seven, ixv_scalar, IXV_I32, &(int32_t){7});
+    OK(ixv_assign(queue, x, seven, 0));
+    return x;
+}
+
+static void reset(void) {
+    CHECK(!CUDA(cuDevicePrimaryCtxReset_v2, (CUdevice), 0));
+}
+
+static void check_that_faults_are_seen(void) {
+    ixv_array *x = sevens(3);
+    CHECK(element(x, 2) == 7);
+    OK(ixv_update(queue, through(x, sevens(1)), IXV_ADD, sevens(1), 0));
+    FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 7");
+}
+
+/* It exits after a reset, with a queue that has work. */
+TEST(after_a_reset_old_handles_are_refused_and_new_ones_work) {
+    for (int k = 0; k < 3; k++) {
+        const uint32_t *flag;
+        ixv_array *out;
+        start();
+        check_that_faults_are_seen();
+        ixv_queue *old_queue = queue;
+        ixv_array *old = sevens(3);
+        OK(ixv_poll_flag(queue, &flag));
+        reset();
+        CHECK(*flag == 0);
+        OK(ixv_poll(queue));
+        FAILS(ixv_sync(queue), IXV_ERROR_DEVICE, "has been reset");
+        if (k == 0)
+            release_kept();
+        start();
+        check_that_faults_are_seen();
+        if (k > 0) {
+            FAILS(ixv_copy(old_queue, old, &out), IXV_ERROR_DEVICE, "reset since the queue");
+            FAILS(ixv_copy(queue, old, &out), IXV_ERROR_DEVICE, "reset since an operand");
+        }
+        release_kept();
+    }
+    start();
+    sevens(3);
+    reset();
+}
+
+/* Other processes may share the GPU, so the array is large and the margin wide. */
+TEST(memory_that_outlives_a_reset_is_freed_once_it_is_released) {
+    start();
+    CHECK(element(sevens(1), 0) == 7);
+    size_t before = free_bytes();
+    CHECK(element(sevens(LENGTH), 0) == 7);
+    reset();
+    release_kept();
+    start();
+    OK(ixv_sync(queue));
+    CHECK(free_bytes() + LENGTH * sizeof(int32_t) / 2 > before);
 }
 
 /* ---- A broken context ---- */

@@ -31,7 +31,9 @@ enum { FAKE_ROWS = 2, FAKE_BAD_INDEX = 77 };
 typedef struct StandIn {
     /* The machine. */
     int version, devices, architecture;
-    CUresult start; /* what cuInit returns */
+    CUresult start;    /* what cuInit returns */
+    bool has_no_pools; /* as a vGPU */
+    unsigned reachers; /* bit k says that device k can reach the first, which is the only one that works */
 
     /* Asked at each call; a result other than 0 fails it. A call that frees or restores something does so all
      * the same, as the driver's do when they pass on an earlier error. */
@@ -43,7 +45,8 @@ typedef struct StandIn {
     /* The accounts. */
     int live[FUNCTION];
     int launches, compiles;
-    int compiler; /* the major version of the NVRTC that compiled last */
+    unsigned granted; /* bit k says that device k was given access to a pool */
+    int compiler;     /* the major version of the NVRTC that compiled last */
 } StandIn;
 
 extern StandIn stand_in;
@@ -65,6 +68,9 @@ CUstream stand_in_new_stream(void);
 void stand_in_begin_capture(CUstream stream);
 CUgraph stand_in_end_capture(CUstream stream);
 void stand_in_destroy_graph(CUgraph graph);
+
+/* As cudaDeviceReset: only pools and their allocations are left. The next retain starts the context again. */
+void stand_in_reset(void);
 
 #define DECLARE_DRIVER(name, parameters) CUresult name parameters;
 #define DECLARE_NVRTC(name, Result, parameters) Result name parameters;

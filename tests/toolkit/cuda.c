@@ -23,13 +23,17 @@ DRIVER_FUNCTIONS(SAME_DRIVER)
 NVRTC_FUNCTIONS(SAME_NVRTC)
 CUDA_CONSTANTS(SAME_CONSTANT)
 
-#define SAME_FIELD(ours, theirs) \
-    _Static_assert(offsetof(PoolProperties, ours) == offsetof(CUmemPoolProps, theirs), #theirs)
-SAME_FIELD(allocation_type, allocType);
-SAME_FIELD(handle_types, handleTypes);
-SAME_FIELD(location_type, location.type);
-SAME_FIELD(location_id, location.id);
+#define SAME_FIELD(Ours, ours, Theirs, theirs) \
+    _Static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs), #theirs)
+SAME_FIELD(PoolProperties, allocation_type, CUmemPoolProps, allocType);
+SAME_FIELD(PoolProperties, handle_types, CUmemPoolProps, handleTypes);
+SAME_FIELD(PoolProperties, location_type, CUmemPoolProps, location.type);
+SAME_FIELD(PoolProperties, location_id, CUmemPoolProps, location.id);
 _Static_assert(sizeof(PoolProperties) == sizeof(CUmemPoolProps), "CUmemPoolProps");
+SAME_FIELD(PoolAccess, location_type, CUmemAccessDesc, location.type);
+SAME_FIELD(PoolAccess, location_id, CUmemAccessDesc, location.id);
+SAME_FIELD(PoolAccess, flags, CUmemAccessDesc, flags);
+_Static_assert(sizeof(PoolAccess) == sizeof(CUmemAccessDesc), "CUmemAccessDesc");
 
 #define IS_INT(Type) _Static_assert(sizeof(Type) == sizeof(int), #Type)
 IS_INT(CUresult);
