@@ -23,10 +23,22 @@ const char *compiler_name(void) {
     return named ? named : "cc";
 }
 
+static const char *text_if(int failed, const char *room) {
+    return failed ? "unknown error" : room;
+}
+
+static const char *text_itself(const char *text, const char *room) {
+    (void)room;
+    return text;
+}
+
+/* glibc's strerror_r returns the text. POSIX's, which musl has, fills the room and returns a status. */
+#define ERROR_TEXT(result, room) _Generic(result, int : text_if, char * : text_itself)(result, room)
+
 static Error *system_error(const char *what, const char *name, int number) {
     char room[128];
     return error_new(IXV_ERROR_COMPILE, "cannot %s %s, to compile a functor: %s", what, name,
-                     strerror_r(number, room, sizeof room));
+                     ERROR_TEXT(strerror_r(number, room, sizeof room), room));
 }
 
 /* Gives a file in memory that holds the bytes, to be read from its start. */

@@ -9,9 +9,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/cgroup.h"
 
 const char *os_setting(const char *name) {
     const char *value = getenv(name);
@@ -79,26 +82,10 @@ double os_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* The file holds "QUOTA PERIOD" or "max PERIOD". Returns 0 for no quota. */
-static long quota_cores(void) {
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return 0;
-    char line[64];
-    long quota = 0, period = 0;
-    if (fgets(line, sizeof line, file)) {
-        char *rest;
-        quota = strtol(line, &rest, 10);
-        period = strtol(rest, NULL, 10);
-    }
-    (void)fclose(file);
-    return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
-}
-
 int os_cores(void) {
     cpu_set_t set;
     long cores = sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
-    long quota = quota_cores();
+    long quota = cgroup_cores("");
     if (quota && quota < cores)
         cores = quota;
     return cores < 1 ? 1 : (int)cores;
@@ -148,6 +135,23 @@ void os_in_child(void (*handler)(void)) {
 
 void os_at_exit(void (*handler)(void)) {
     (void)atexit(handler);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI chooses these names */
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *owner)
+    __attribute__((weak));
+extern void *__dso_handle;
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void call_handler(void *address) {
+    (Symbol){.address = address}.function();
+}
+
+/* glibc's exit starts with the calling thread's thread_local destructors. Only for the main thread do those
+ * mean that the process is ending. */
+void os_before_exit(void (*handler)(void)) {
+    if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid())
+        (void)__cxa_thread_atexit_impl(call_handler, (Symbol){.function = handler}.address, &__dso_handle);
 }
 
 void *os_map_shared(size_t size) {

@@ -63,7 +63,7 @@ double os_now(void);
 /* Sleeps for a millisecond. */
 void os_nap(void);
 
-/* The cores that this process may use: its affinity mask, capped by its control group's quota. */
+/* The cores that this process may use: its affinity mask, capped by its control groups' quotas. */
 int os_cores(void);
 
 /* A number that differs in a child from what its parent saw before the fork. */
@@ -76,6 +76,9 @@ uint64_t os_thread(void);
 void os_in_child(void (*handler)(void));
 
 void os_at_exit(void (*handler)(void));
+
+/* If this is the main thread, and it later exits, the handler is called ahead of every exit handler. */
+void os_before_exit(void (*handler)(void));
 
 /* Zeroed pages, or NULL. A fork does not move them, as it may move private ones from under a device. */
 void *os_map_shared(size_t size);

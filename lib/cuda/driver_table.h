@@ -69,12 +69,16 @@
 /* X(exported symbol, result, parameters) */
 #define NVRTC_FUNCTIONS(X) \
     X(nvrtcVersion, nvrtcResult, (int *, int *)) \
+    X(nvrtcGetNumSupportedArchs, nvrtcResult, (int *)) \
+    X(nvrtcGetSupportedArchs, nvrtcResult, (int *)) \
     X(nvrtcGetErrorString, const char *, (nvrtcResult)) \
     X(nvrtcCreateProgram, nvrtcResult, (nvrtcProgram *, const char *, const char *, int, const char *const *, const char *const *)) \
     X(nvrtcDestroyProgram, nvrtcResult, (nvrtcProgram *)) \
     X(nvrtcCompileProgram, nvrtcResult, (nvrtcProgram, int, const char *const *)) \
     X(nvrtcGetProgramLogSize, nvrtcResult, (nvrtcProgram, size_t *)) \
     X(nvrtcGetProgramLog, nvrtcResult, (nvrtcProgram, char *)) \
+    X(nvrtcGetPTXSize, nvrtcResult, (nvrtcProgram, size_t *)) \
+    X(nvrtcGetPTX, nvrtcResult, (nvrtcProgram, char *)) \
     X(nvrtcGetCUBINSize, nvrtcResult, (nvrtcProgram, size_t *)) \
     X(nvrtcGetCUBIN, nvrtcResult, (nvrtcProgram, char *))
 
@@ -84,6 +88,7 @@
     X(CUDA_ERROR_STUB_LIBRARY, 34) \
     X(CUDA_ERROR_NO_DEVICE, 100) \
     X(CUDA_ERROR_INVALID_CONTEXT, 201) \
+    X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209) \
     X(CUDA_ERROR_NOT_READY, 600) \
     X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709) \
     X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \

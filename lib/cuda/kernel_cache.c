@@ -11,6 +11,9 @@
 
 enum { LIBRARY_FRAME = 48 }; /* bytes of local memory; sin alone takes 40, and spills nothing */
 
+/* The bytes of a kernel's parameters, until CUDA 12.1 and since. */
+enum { FIRST_PARAMETER_LIMIT = 4096, PARAMETER_LIMIT = 32764 };
+
 /* Its key is the parts of a signature that are in use, or the text of a primitive. */
 typedef struct Module {
     Code code;
@@ -38,7 +41,7 @@ static void unload_unused(Gpu *gpu) {
 
 /* The generated text, under a comment with all else that the code depends on, so that it is also the key on
  * disk. NVRTC's version is left out: learning it would mean loading NVRTC, which takes longer than all the
- * rest. */
+ * rest. So the key has the GPU's architecture, and the entry whatever cubin or PTX the driver took for it. */
 static char *write_source(const Signature *signature, const char *fixed, int architecture) {
     static const char *const options[] = {NVRTC_OPTIONS};
     uint64_t hash = 0;
@@ -55,32 +58,72 @@ static char *write_source(const Signature *signature, const char *fixed, int arc
     return text_finish(&text);
 }
 
-static Error *load_module(const char *source, bool has_functors, int architecture, CUmodule *module,
-                          size_t *size) {
-    void *cubin = disk_cache_load(source, size);
-    /* A driver may refuse what a newer NVRTC left here. */
-    bool loaded = cubin && CU(cuModuleLoadData, module, cubin) == CUDA_SUCCESS;
-    memory_free(cubin);
-    if (loaded) {
-        os_log("loaded from the disk cache:\n%s", source);
-        return NULL;
-    }
-    double start = os_now();
-    TRY(nvrtc_compile(source, has_functors, architecture, &cubin, size));
-    os_log("compiled in %.0f ms:\n%s", 1e3 * (os_now() - start), source);
-    Error *error = CU_ERROR(cuModuleLoadData, module, cubin);
-    if (!error)
-        disk_cache_store(source, cubin, *size);
-    memory_free(cubin);
-    return error;
-}
-
 /* What is needed to build a kernel that is not there. */
 typedef struct Recipe {
     const Signature *signature; /* NULL if the key is the whole source */
     const Skeleton *skeleton;
     const Routine *functor; /* the last in it, or NULL */
 } Recipe;
+
+/* Those of a fixed text are always few. */
+static size_t parameter_bytes(const Recipe *recipe) {
+    return recipe->signature ? sizeof(Launch) + recipe->signature->head.word_count * sizeof(u64) : 0;
+}
+
+static Error *refuse_parameters(size_t bytes, int limit, const char *reason) {
+    return error_new(IXV_ERROR_LIMIT,
+                     "this operation needs %zu bytes of kernel parameters, and at most %d are possible%s. "
+                     "Split it, or give its functors less state.",
+                     bytes, limit, reason);
+}
+
+static Error *check_driver_limit(size_t bytes) {
+    if (bytes > FIRST_PARAMETER_LIMIT && driver.version < 12010)
+        return refuse_parameters(bytes, FIRST_PARAMETER_LIMIT, ", because the driver is for CUDA 12.0");
+    return bytes > PARAMETER_LIMIT ? refuse_parameters(bytes, PARAMETER_LIMIT, "") : NULL;
+}
+
+static Error *check_compiler_limit(size_t bytes) {
+    int version;
+    if (bytes <= FIRST_PARAMETER_LIMIT)
+        return NULL;
+    TRY(nvrtc_version(&version));
+    return version < 1201
+               ? refuse_parameters(bytes, FIRST_PARAMETER_LIMIT, ", because NVRTC is of version 12.0")
+               : NULL;
+}
+
+/* NVRTC may not know the GPU, and then only the driver can say whether a relative's cubin will do. */
+static Error *compile_module(const char *source, bool has_functors, int architecture, CUmodule *module,
+                             size_t *size) {
+    CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
+    for (int as_ptx = 0; as_ptx < 2 && result == CUDA_ERROR_NO_BINARY_FOR_GPU; as_ptx++) {
+        void *code;
+        double start = os_now();
+        TRY((as_ptx ? nvrtc_compile_ptx : nvrtc_compile)(source, has_functors, architecture, &code, size));
+        os_log("compiled in %.0f ms:\n%s", 1e3 * (os_now() - start), source);
+        result = CU(cuModuleLoadData, module, code);
+        if (result == CUDA_SUCCESS)
+            disk_cache_store(source, code, *size);
+        memory_free(code);
+    }
+    return driver_error(result, "cuModuleLoadData");
+}
+
+static Error *load_module(const char *source, const Recipe *recipe, int architecture, CUmodule *module,
+                          size_t *size) {
+    TRY(check_driver_limit(parameter_bytes(recipe)));
+    void *code = disk_cache_load(source, size);
+    /* A driver may refuse what a newer NVRTC left here. */
+    bool loaded = code && CU(cuModuleLoadData, module, code) == CUDA_SUCCESS;
+    memory_free(code);
+    if (loaded) {
+        os_log("loaded from the disk cache:\n%s", source);
+        return NULL;
+    }
+    TRY(check_compiler_limit(parameter_bytes(recipe)));
+    return compile_module(source, recipe->functor, architecture, module, size);
+}
 
 /* Blocks larger than ours keep no more threads resident, and wait longer for their slowest warp. */
 static Error *examine_functor(const Recipe *recipe, Functions *functions) {
@@ -115,7 +158,7 @@ static Error *build(const CudaStream *self, const Recipe *recipe, const CodeKey 
         unload_unused(gpu);
     CUmodule loaded = NULL;
     size_t size = 0;
-    Error *error = load_module(source, recipe->functor, gpu->machine.architecture, &loaded, &size);
+    Error *error = load_module(source, recipe, gpu->machine.architecture, &loaded, &size);
     memory_free(source);
     TRY(error);
     Module *module = (Module *)code_new(key, sizeof *module, size, retire);

@@ -9,17 +9,21 @@
 #include "base/os.h"
 #include "cuda/driver.h"
 
+enum { MAX_ARCHITECTURES = 256 }; /* NVRTC 12.8 knows 17 */
+
 static struct {
 #define POINTER(name, Result, parameters) Result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
     NVRTC_FUNCTIONS(POINTER)
     void *library;
-    int version; /* 1300 for 13.0; 0 until it is open */
-    char *path;  /* the caller's choice */
+    int version;                                              /* 1300 for 13.0; 0 until it is open */
+    char *path;                                               /* the caller's choice */
+    int architectures[MAX_ARCHITECTURES], architecture_count; /* that it knows */
 } nvrtc;
 
 static Lock lock = LOCK_INITIALIZER;
 
 static atomic_int compiling;
+static _Thread_local bool is_compiling; /* a signal's handler may exit on that very thread */
 static atomic_uint_least64_t exiting_thread;
 
 static void start_child(void) {
@@ -27,12 +31,22 @@ static void start_child(void) {
     compiling = 0;
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+/* NVRTC's exit handlers take down what a compile on another thread is using, so this waits for those under
+ * way. It must run before them, though NVRTC adds more as it loads and compiles. */
+static void finish_compiles(void) {
+    exiting_thread = os_thread();
+    while (compiling > is_compiling)
+        os_nap();
+}
+
+__attribute__((constructor)) static void watch_the_process(void) {
     os_in_child(start_child);
+    os_before_exit(finish_compiles);
 }
 
 #define NVRTC(name, ...) (inject_failure(#name) ? NVRTC_ERROR_OUT_OF_MEMORY : nvrtc.name(__VA_ARGS__))
-#define NVRTC_TRY(name, ...) TRY(nvrtc_error(NVRTC(name, __VA_ARGS__), #name))
+#define NVRTC_ERROR(name, ...) nvrtc_error(NVRTC(name, __VA_ARGS__), #name)
+#define NVRTC_TRY(name, ...) TRY(NVRTC_ERROR(name, __VA_ARGS__))
 
 static Error *nvrtc_error(nvrtcResult result, const char *call) {
     if (result == NVRTC_SUCCESS)
@@ -106,6 +120,15 @@ static void preload_builtins(int major, int minor) {
     os_open_library(path, &why);
 }
 
+static Error *list_architectures(void) {
+    NVRTC_TRY(nvrtcGetNumSupportedArchs, &nvrtc.architecture_count);
+    if (nvrtc.architecture_count > MAX_ARCHITECTURES)
+        return error_new(IXV_ERROR_COMPILE, "NVRTC lists %d architectures, and at most %d are expected",
+                         nvrtc.architecture_count, MAX_ARCHITECTURES);
+    NVRTC_TRY(nvrtcGetSupportedArchs, nvrtc.architectures);
+    return NULL;
+}
+
 static Error *open_locked(void) {
     TRY(find_library(&nvrtc.library));
     const char *missing = NULL;
@@ -118,28 +141,64 @@ static Error *open_locked(void) {
                          "the library loaded as NVRTC lacks %s. NVRTC 12 or later is needed.", missing);
     int major, minor;
     NVRTC_TRY(nvrtcVersion, &major, &minor);
+    TRY(list_architectures());
     preload_builtins(major, minor);
     nvrtc.version = 100 * major + minor;
     return NULL;
 }
 
-static Error *compile_error(nvrtcProgram program, nvrtcResult result, int architecture) {
+typedef struct Target {
+    bool is_ptx;
+    char name[24];
+} Target;
+
+/* A cubin runs on the later GPUs of its major version, and PTX on all later ones. Only the first of a major
+ * version stands in for others, since the rest include Tegra's, whose cubins run nowhere else. */
+static Target choose_target(int architecture, bool needs_ptx) {
+    int nearest = 0;
+    for (int k = 0; k < nvrtc.architecture_count; k++) {
+        int known = nvrtc.architectures[k];
+        if (known > nearest && (known == architecture || (known < architecture && known % 10 == 0)))
+            nearest = known;
+    }
+    nearest = nearest ? nearest : architecture; /* for NVRTC to refuse */
+    Target target = {.is_ptx = needs_ptx || nearest / 10 != architecture / 10};
+    (void)snprintf(target.name, sizeof target.name, "%s_%d", target.is_ptx ? "compute" : "sm", nearest);
+    return target;
+}
+
+static Error *compile_error(nvrtcProgram program, nvrtcResult result, const Target *target) {
     size_t size = 0;
     char *log =
         NVRTC(nvrtcGetProgramLogSize, program, &size) == NVRTC_SUCCESS ? memory_zeroed(size + 1) : NULL;
     if (log)
         (void)NVRTC(nvrtcGetProgramLog, program, log);
-    Error *error = error_new(IXV_ERROR_COMPILE, "NVRTC %d.%d could not compile a kernel for sm_%d: %s\n%s",
-                             nvrtc.version / 100, nvrtc.version % 100, architecture,
+    Error *error = error_new(IXV_ERROR_COMPILE, "NVRTC %d.%d could not compile a kernel for %s: %s\n%s",
+                             nvrtc.version / 100, nvrtc.version % 100, target->name,
                              nvrtc.nvrtcGetErrorString(result), log ? log : "");
     memory_free(log);
     return error;
 }
 
-static Error *build(nvrtcProgram program, bool has_functors, int architecture, void **cubin, size_t *size) {
-    char target[32];
-    (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-    const char *options[8] = {NVRTC_OPTIONS, target};
+static Error *fetch_code(nvrtcProgram program, bool is_ptx, void **out, size_t *size) {
+    TRY(is_ptx ? NVRTC_ERROR(nvrtcGetPTXSize, program, size) : NVRTC_ERROR(nvrtcGetCUBINSize, program, size));
+    char *code = memory_allocate(*size);
+    if (!code)
+        return error_no_memory();
+    Error *error =
+        is_ptx ? NVRTC_ERROR(nvrtcGetPTX, program, code) : NVRTC_ERROR(nvrtcGetCUBIN, program, code);
+    if (error)
+        memory_free(code);
+    else
+        *out = code;
+    return error;
+}
+
+static Error *build(nvrtcProgram program, bool has_functors, const Target *target, void **code,
+                    size_t *size) {
+    char target_option[48];
+    (void)snprintf(target_option, sizeof target_option, "--gpu-architecture=%s", target->name);
+    const char *options[8] = {NVRTC_OPTIONS, target_option};
     int count = 0;
     while (options[count])
         count++;
@@ -152,24 +211,11 @@ static Error *build(nvrtcProgram program, bool has_functors, int architecture, v
     if (nvrtc.version >= 1209)
         options[count++] = "--no-cache"; /* we keep our own */
     nvrtcResult result = NVRTC(nvrtcCompileProgram, program, count, options);
-    if (result != NVRTC_SUCCESS)
-        return compile_error(program, result, architecture);
-    NVRTC_TRY(nvrtcGetCUBINSize, program, size);
-    char *code = memory_allocate(*size);
-    Error *error =
-        code ? nvrtc_error(NVRTC(nvrtcGetCUBIN, program, code), "nvrtcGetCUBIN") : error_no_memory();
-    if (error)
-        memory_free(code);
-    else
-        *cubin = code;
-    return error;
+    return result == NVRTC_SUCCESS ? fetch_code(program, target->is_ptx, code, size)
+                                   : compile_error(program, result, target);
 }
 
-static Error *compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
-    lock_take(&lock);
-    Error *error = nvrtc.version ? NULL : open_locked();
-    lock_drop(&lock);
-    TRY(error);
+static Error *compile(const char *source, bool has_functors, Target target, void **code, size_t *size) {
     /* What C's headers would declare is built in or in kernels/c_library.cuh, so they are empty. */
     enum { C_HEADERS = 10 };
     const char *names[C_HEADERS + MAX_EMBEDDED_FILES] = {"float.h",   "inttypes.h", "limits.h", "math.h",
@@ -183,27 +229,46 @@ static Error *compile(const char *source, bool has_functors, int architecture, v
     }
     nvrtcProgram program;
     NVRTC_TRY(nvrtcCreateProgram, &program, source, "ixview.cu", count, texts, names);
-    error = build(program, has_functors, architecture, cubin, size);
+    Error *error = build(program, has_functors, &target, code, size);
     (void)NVRTC(nvrtcDestroyProgram, &program);
     return error;
 }
 
-/* NVRTC's exit handlers take down what a compile on another thread is using, so this waits for those under
- * way. */
-static void finish_compiles(void) {
-    exiting_thread = os_thread();
-    while (compiling)
-        os_nap();
+/* An exit waits from here until `leave`, which follows even an error. */
+static Error *enter(void) {
+    compiling++;
+    is_compiling = true;
+    if (exiting_thread && exiting_thread != os_thread())
+        return error_new(IXV_ERROR_COMPILE, "cannot compile a kernel: the process is exiting");
+    lock_take(&lock);
+    Error *error = nvrtc.version ? NULL : open_locked();
+    lock_drop(&lock);
+    return error;
 }
 
-Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **cubin, size_t *size) {
-    compiling++;
-    Error *error = exiting_thread && exiting_thread != os_thread()
-                       ? error_new(IXV_ERROR_COMPILE, "cannot compile a kernel: the process is exiting")
-                       : compile(source, has_functors, architecture, cubin, size);
-    /* Handlers run last to first, and any compile may have added some. */
+static Error *leave(Error *error) {
+    /* For an exit on another thread than the main one. Handlers run last to first. */
     if (!exiting_thread)
         os_at_exit(finish_compiles);
+    is_compiling = false;
     compiling--;
     return error;
+}
+
+Error *nvrtc_version(int *version) {
+    Error *error = enter();
+    *version = error ? 0 : nvrtc.version;
+    return leave(error);
+}
+
+Error *nvrtc_compile(const char *source, bool has_functors, int architecture, void **code, size_t *size) {
+    Error *error = enter();
+    return leave(error ? error
+                       : compile(source, has_functors, choose_target(architecture, false), code, size));
+}
+
+Error *nvrtc_compile_ptx(const char *source, bool has_functors, int architecture, void **code, size_t *size) {
+    Error *error = enter();
+    return leave(error ? error
+                       : compile(source, has_functors, choose_target(architecture, true), code, size));
 }

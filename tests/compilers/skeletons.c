@@ -188,6 +188,23 @@ Test(compilers, each_file_with_a_kernel_has_a_sample) {
     }
 }
 
+/* The driver may fuse a product and a sum in PTX, unless they name their rounding. */
+Test(compilers, a_gpu_past_the_newest_gets_a_cubin_or_ptx_that_rounds_each_step) {
+    static const char source[] = "extern \"C\" __global__ void f(float *x) { x[0] = x[1] * x[2] + x[3]; }";
+    int architectures[MAX_ARCHITECTURES] = {0}, count = list_architectures(architectures);
+    cr_assert_gt(count, 0);
+    int newest = architectures[count - 1];
+    void *cubin = NULL, *ptx = NULL;
+    size_t size = 0;
+    must(nvrtc_compile(source, false, newest + 1, &cubin, &size));
+    cr_expect(size > 4 && !memcmp(cubin, "\177ELF", 4));
+    must(nvrtc_compile(source, false, newest + 10, &ptx, &size));
+    cr_assert_eq(strlen(ptx) + 1, size);
+    cr_expect(strstr(ptx, "mul.rn.f32") && strstr(ptx, "add.rn.f32"), "%s", (char *)ptx);
+    memory_free(cubin);
+    memory_free(ptx);
+}
+
 Test(compilers, each_skeleton_compiles_from_the_oldest_architecture_to_the_newest) {
     int architectures[MAX_ARCHITECTURES] = {0}, count = list_architectures(architectures), compiled = 0;
     cr_assert(count > 2 && architectures[0] == OLDEST);

@@ -1,5 +1,6 @@
 /* Returns from main with live handles, queued work, and other threads in mid-operation.
- * Usage: leave cpu|gpu [functors|nvrtc] */
+ * Usage: leave cpu|gpu [functors|nvrtc], or leave first MILLISECONDS, for an exit that long into the
+ * process's first compile. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,10 +67,24 @@ static void linger(void) {
     usleep(100000);
 }
 
+static int leave(void) {
+    puts("leaving");
+    exiting = true;
+    return 0;
+}
+
+static int leave_during_the_first_compile(long milliseconds) {
+    start_thread(call_nvrtc, NULL);
+    usleep((useconds_t)(1000 * milliseconds));
+    return leave();
+}
+
 int main(int argc, char **argv) {
     static Inputs inputs;
     static Worker workers[THREADS];
     CHECK(!atexit(linger));
+    if (argc == 3 && !strcmp(argv[1], "first"))
+        return leave_during_the_first_compile(strtol(argv[2], NULL, 10));
     int32_t device = device_named(argc, argv);
     void *(*body)(void *) = argc < 3 ? work : strcmp(argv[2], "nvrtc") != 0 ? compile_functors : call_nvrtc;
     inputs = make_inputs(device, LENGTH);
@@ -81,7 +96,5 @@ int main(int argc, char **argv) {
     while (under_way < THREADS)
         usleep(1000);
     queue_work(device);
-    puts("leaving");
-    exiting = true;
-    return 0;
+    return leave();
 }

@@ -38,6 +38,11 @@ def test_c_while_other_threads_are_in_nvrtc():
     check_exits([os.environ["LEAVE_C"], "cpu", "nvrtc"], 4)
 
 
+@pytest.mark.parametrize("milliseconds", [3, 10, 30, 60])
+def test_c_during_the_first_compile(milliseconds):
+    check_exits([os.environ["LEAVE_C"], "first", str(milliseconds)], 1)
+
+
 def test_python(device):
     check_exits([sys.executable, HERE / "leave.py", device], 4, PYTHONPATH=str(BINDINGS / "python/src"))
 

@@ -8,10 +8,20 @@
 
 enum { CUDA_ERROR_INVALID_IMAGE = 200, MAX_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
 
+static bool runs_cubin(int architecture) {
+    bool is_tegra = architecture == 87 || architecture == 101;
+    return architecture == stand_in.architecture ||
+           (!stand_in.needs_exact_cubins && !is_tegra && architecture / 10 == stand_in.architecture / 10 &&
+            architecture < stand_in.architecture);
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     BEGIN(NEEDS_NO_CAPTURE);
-    if (strncmp(image, CUBIN_MARK, strlen(CUBIN_MARK)) != 0)
+    int cubin = architecture_in(image, "sm_"), ptx = architecture_in(image, "compute_");
+    if (!cubin && !ptx)
         return CUDA_ERROR_INVALID_IMAGE;
+    if (cubin ? !runs_cubin(cubin) : ptx > stand_in.architecture)
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
     *module = object_new(MODULE, image, strlen(image));
     return CUDA_SUCCESS;
 }

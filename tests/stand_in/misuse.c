@@ -42,7 +42,7 @@ static void call_with_no_context(void) {
 static void launch_after_unloading(void) {
     CUmodule module;
     CUfunction function;
-    CHECK(!cuModuleLoadData(&module, CUBIN_MARK) && !cuModuleGetFunction(&function, module, "f"));
+    CHECK(!cuModuleLoadData(&module, "sm_90\n") && !cuModuleGetFunction(&function, module, "f"));
     CHECK(!cuModuleUnload(module));
     cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&module}, NULL);
 }

@@ -1,4 +1,4 @@
-/* The stand-in's NVRTC, built once for each major version. Its cubin is the source, after a mark. */
+/* The stand-in's NVRTC, built once for each major version. */
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +9,8 @@
 #endif
 
 static const char log_text[] = "the stand-in was told to fail";
+static const int architectures[] = {70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 120};
+enum { ARCHITECTURES = sizeof architectures / sizeof *architectures, NVRTC_ERROR_INVALID_OPTION = 5 };
 
 static Object *program_of(nvrtcProgram program) {
     return object_of(program, NVRTC_PROGRAM);
@@ -17,7 +19,19 @@ static Object *program_of(nvrtcProgram program) {
 nvrtcResult nvrtcVersion(int *major, int *minor) {
     BEGIN(NEEDS_NOTHING);
     *major = MAJOR;
-    *minor = 0;
+    *minor = stand_in.compiler_minor;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
+    BEGIN(NEEDS_NOTHING);
+    *count = ARCHITECTURES;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *out) {
+    BEGIN(NEEDS_NOTHING);
+    memcpy(out, architectures, sizeof architectures);
     return NVRTC_SUCCESS;
 }
 
@@ -39,10 +53,22 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
     return begin_call(__func__, NEEDS_NOTHING);
 }
 
+static bool knows(int architecture) {
+    for (int k = 0; k < ARCHITECTURES; k++)
+        if (architectures[k] == architecture)
+            return true;
+    return false;
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char *const *options) {
-    (void)option_count, (void)options;
+    static const char option[] = "--gpu-architecture=";
     BEGIN(NEEDS_NOTHING);
     program_of(program);
+    for (int k = 0; k < option_count; k++)
+        if (!strncmp(options[k], option, strlen(option)))
+            (void)snprintf(stand_in.target, sizeof stand_in.target, "%s", options[k] + strlen(option));
+    if (!knows(architecture_in(stand_in.target, "sm_") + architecture_in(stand_in.target, "compute_")))
+        return NVRTC_ERROR_INVALID_OPTION;
     stand_in.compiles++;
     stand_in.compiler = MAJOR;
     return NVRTC_SUCCESS;
@@ -62,15 +88,36 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *text) {
     return NVRTC_SUCCESS;
 }
 
+static size_t code_size(nvrtcProgram program, const char *prefix) {
+    if (!architecture_in(stand_in.target, prefix))
+        misuse("the wrong kind of code is asked of a program for %s", stand_in.target);
+    return strlen(stand_in.target) + sizeof "\n" + program_of(program)->size;
+}
+
+static void write_code(nvrtcProgram program, const char *prefix, char *code) {
+    (void)snprintf(code, code_size(program, prefix), "%s\n%s", stand_in.target, program_of(program)->bytes);
+}
+
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size) {
     BEGIN(NEEDS_NOTHING);
-    *size = sizeof CUBIN_MARK + program_of(program)->size;
+    *size = code_size(program, "sm_");
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin) {
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *code) {
     BEGIN(NEEDS_NOTHING);
-    const Object *compiled = program_of(program);
-    (void)snprintf(cubin, sizeof CUBIN_MARK + compiled->size, CUBIN_MARK "%s", compiled->bytes);
+    write_code(program, "sm_", code);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size) {
+    BEGIN(NEEDS_NOTHING);
+    *size = code_size(program, "compute_");
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *code) {
+    BEGIN(NEEDS_NOTHING);
+    write_code(program, "compute_", code);
     return NVRTC_SUCCESS;
 }

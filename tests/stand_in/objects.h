@@ -2,6 +2,9 @@
 #ifndef TESTS_STAND_IN_OBJECTS_H
 #define TESTS_STAND_IN_OBJECTS_H
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "stand_in/stand_in.h"
 
 /* A handle is the address of one of these. None is used twice, so a stale handle is always known. */
@@ -56,7 +59,10 @@ CUresult begin_call(const char *call, Needs needs);
             return failure;                             \
     } while (0)
 
-/* What the stand-in's NVRTC starts a cubin with. */
-#define CUBIN_MARK "stand-in cubin\n"
+/* The stand-in's cubin or PTX is its target, a newline and the source. This gives the target's architecture
+ * if it has the prefix, "sm_" or "compute_", or else 0. */
+static inline int architecture_in(const char *target, const char *prefix) {
+    return strncmp(target, prefix, strlen(prefix)) != 0 ? 0 : (int)strtol(target + strlen(prefix), NULL, 10);
+}
 
 #endif

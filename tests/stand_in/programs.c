@@ -263,7 +263,7 @@ static void report_a_fault(void) {
         DO(ixv_update(queue, selected, IXV_ADD, value, 0));
         ATTEMPT(readers[k](queue));
         int64_t index = ixv_error_index(result);
-        FAILS(result, IXV_FAULT_BOUNDS, "in update(add), queued at solver.c:41");
+        FAILS(result, IXV_FAULT_BOUNDS, "update(add), queued at solver.c:41");
         CHECK(index == FAKE_BAD_INDEX);
         DO(ixv_sync(queue));
     }

@@ -1,12 +1,12 @@
-/* What only a real GPU can show: its memory runs out, it has no pool, and other code breaks or resets its
- * context. */
+/* What only a real GPU can show: its memory runs out, it has no pool, it needs PTX, and other code breaks or
+ * resets its context. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/inject.h"
-#include "cuda/driver_table.h"
+#include "cuda/driver.h"
 #include "stand_in/check.h"
 
 /* Each family needs two bytes or more for each element, and a full device has less than one left. The fill
@@ -369,6 +369,53 @@ TEST(memory_that_outlives_a_reset_is_freed_once_it_is_released) {
     start();
     OK(ixv_sync(queue));
     CHECK(free_bytes() + LENGTH * sizeof(int32_t) / 2 > before);
+}
+
+/* ---- PTX, and large parameters ---- */
+
+static CUresult (*load_anything)(CUmodule *module, const void *code);
+static int texts_loaded;
+
+static CUresult load_only_ptx(CUmodule *module, const void *code) {
+    if (!memcmp(code, "\177ELF", 4))
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    texts_loaded++;
+    return load_anything(module, code);
+}
+
+TEST(kernels_run_from_ptx_where_the_driver_takes_no_cubin) {
+    ixv_array *numbers, *reversed, *sorted;
+    CHECK(!setenv("IXVIEW_CACHE_DIR", "/dev/null/none", 1));
+    start();
+    load_anything = driver.cuModuleLoadData;
+    driver.cuModuleLoadData = load_only_ptx;
+    check_that_faults_are_seen();
+    MAKE(numbers, ixv_range, 0, 100000);
+    MAKE(reversed, ixv_slice, numbers, 0, 99999, 100000, -1);
+    ixv_array *keys = sevens(100000);
+    OK(ixv_assign(queue, keys, reversed, 0));
+    MAKE(sorted, ixv_sort, queue, keys, NULL, 0);
+    check_line("a sort", sorted, 0, 1);
+    CHECK(texts_loaded > 2);
+    release_kept();
+}
+
+TEST(a_kernel_may_have_more_than_4096_bytes_of_parameters) {
+    start();
+    ixv_array *x = sevens(3), *value = x, *out;
+    for (int32_t k = 1; k <= 8; k++) {
+        int32_t state[256] = {[255] = k};
+        ixv_functor *add;
+        MAKE(add, ixv_functor_create, "int f(int x, const int *s) { return x + s[255]; }", "f", state,
+             sizeof state, IXV_STATE_BY_VALUE);
+        MAKE(out, ixv_apply, add, IXV_I32, 1, &value);
+        value = out;
+    }
+    ixv_error *error = ixv_assign(queue, x, value, 0);
+    if (error)
+        FAILS(error, IXV_ERROR_LIMIT, " 12.0");
+    CHECK(element(x, 2) == (error ? 7 : 7 + 36));
+    release_kept();
 }
 
 /* ---- A broken context ---- */

@@ -7,7 +7,7 @@ STAND_IN := $(BUILD)/tests/stand_in
 STAND_IN_CC = $(CC) $(TEST_FLAGS) -O1 -fPIC $(EXTRA_FLAGS)
 STAND_IN_DRIVER := $(addprefix $(STAND_IN)/,objects.o cuda_device.o cuda_kernels.o cuda_memory.o cuda_streams.o)
 STAND_IN_TESTS := $(addprefix $(STAND_IN)/,check.o main.o programs.o failures.o forks.o missing.o misuse.o \
-    pools.o resets.o)
+    captures.o pools.o quotas.o resets.o targets.o)
 STAND_IN_NVRTC := $(STAND_IN)/libnvrtc.so.12 $(STAND_IN)/libnvrtc.so.13
 
 $(STAND_IN)/%.o: tests/stand_in/%.c

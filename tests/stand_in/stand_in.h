@@ -31,8 +31,10 @@ enum { FAKE_ROWS = 2, FAKE_BAD_INDEX = 77 };
 typedef struct StandIn {
     /* The machine. */
     int version, devices, architecture;
-    CUresult start;    /* what cuInit returns */
-    bool has_no_pools; /* as a vGPU */
+    int compiler_minor;      /* of NVRTC's version. Whichever it is, it knows the architectures of 12.8. */
+    bool needs_exact_cubins; /* the GPU runs none of a relative's */
+    CUresult start;          /* what cuInit returns */
+    bool has_no_pools;       /* as a vGPU */
     unsigned reachers; /* bit k says that device k can reach the first, which is the only one that works */
 
     /* Asked at each call; a result other than 0 fails it. A call that frees or restores something does so all
@@ -47,6 +49,7 @@ typedef struct StandIn {
     int launches, compiles;
     unsigned granted; /* bit k says that device k was given access to a pool */
     int compiler;     /* the major version of the NVRTC that compiled last */
+    char target[16];  /* what for, such as "sm_90" */
 } StandIn;
 
 extern StandIn stand_in;

@@ -10,6 +10,7 @@ import ixview as ix
 
 GPU_REQUIRED = os.environ.get("IXVIEW_TEST_GPU") == "1"
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the GPU for itself
+os.environ.setdefault("TORCH_CUDAGRAPH_GC", "1")  # or collecting an earlier test's graph may invalidate a capture
 
 
 def pytest_terminal_summary(terminalreporter):
