@@ -23,6 +23,7 @@ SCALARS = {
     "void": ("None", "Cvoid", "c_void"),
     "ixv_release_callback": ("ixv_release_callback", "Ptr{Cvoid}", "ixv_release_callback"),
     "ixv_host_function": ("ixv_host_function", "Ptr{Cvoid}", "ixv_host_function"),
+    "ixv_interrupt_check": ("ixv_interrupt_check", "Ptr{Cvoid}", "ixv_interrupt_check"),
 }
 
 
@@ -84,12 +85,14 @@ def python_layer(header: Header) -> list[str]:
     names = ("CDLL", "CFUNCTYPE", "POINTER", "c_char_p", "c_double", "c_int32", "c_int64", "c_uint32", "c_void_p")
     lines += [f"    {name}," for name in names] + [")", ""]
     lines += [f"{name} = {value}" for name, value, _ in header.constants]
-    lines += ["", "ixv_release_callback = CFUNCTYPE(None, c_void_p)"]
+    lines += ["", "ixv_release_callback = CFUNCTYPE(None, c_void_p)", "ixv_interrupt_check = CFUNCTYPE(c_int32)"]
     host_parameters = "c_void_p, c_int64, c_int32, POINTER(c_int32), POINTER(c_void_p)"
     lines += [f"ixv_host_function = CFUNCTYPE(c_int32, {host_parameters})", "", ""]
-    lines += ["def declare(library: CDLL) -> CDLL:", '    """Give each function of the library its C types."""']
+    lines += ["def declare(library: CDLL, error: type = c_void_p) -> CDLL:"]
+    lines += ['    """Give each function of the library its C types. `error` is that of a returned error."""']
     for function in header.functions:
-        lines += [f"    library.{function.name}.restype = {python_type(function.result)}"]
+        result = "error" if function.result.base == "ixv_error" else python_type(function.result)
+        lines += [f"    library.{function.name}.restype = {result}"]
         lines += [f"    library.{function.name}.argtypes = ["]
         lines += [f"        {python_type(c_type)},  # {name}" for name, c_type in function.parameters] + ["    ]"]
     return [*lines, "    return library"]
@@ -128,6 +131,7 @@ def rust_layer(header: Header) -> list[str]:
     for handle in HANDLES:
         lines += ["#[repr(C)]", f"pub struct {handle} {{", "    _opaque: [u8; 0],", "}", ""]
     lines += ['pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;', ""]
+    lines += ['pub type ixv_interrupt_check = Option<unsafe extern "C" fn() -> i32>;', ""]
     host_parameters = "*mut c_void, i64, i32, *const i32, *const *mut c_void"
     lines += [
         "#[rustfmt::skip]",

@@ -37,6 +37,9 @@ typedef void (*ixv_release_callback)(void *context);
 typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t operand_count,
                                      const int32_t *dtypes, void *const *blocks);
 
+/* Returns non-zero to stop a long call: see ixv_set_interrupt_check. */
+typedef int32_t (*ixv_interrupt_check)(void);
+
 /* ---- The version and limits, which a later release may raise ---- */
 
 #define IXV_VERSION 100 /* major * 10000 + minor * 100 + patch */
@@ -195,6 +198,8 @@ typedef int32_t (*ixv_host_function)(void *context, int64_t count, int32_t opera
 #define IXV_ERROR_COMPILE 10 /* NVRTC or the C compiler is missing or failed */
 #define IXV_ERROR_CAPTURE 11 /* the call is impossible while a CUDA graph is being captured */
 
+#define IXV_ERROR_INTERRUPTED 12 /* the interrupt check stopped the call */
+
 /* The codes of faults are 100 and above. */
 #define IXV_FAULT_BOUNDS 100   /* an index out of range */
 #define IXV_FAULT_DIVISION 101 /* an integer divided by zero */
@@ -231,6 +236,14 @@ ixv_error *ixv_set_threads(int32_t count);
 /* How many threads large host work may use. */
 int32_t ixv_threads(void);
 
+/* Sets the process's interrupt check, or with NULL removes it. A long call on a CPU queue that gives new
+ * memory or reads calls it every 50 ms, on the caller's thread; if `main_thread_only` is not 0, only if that
+ * is the process's first. Once it returns non-zero the call fails with IXV_ERROR_INTERRUPTED. A fault that
+ * the call had met stays in the queue, and a read may have written part of `host`. Writes to existing arrays
+ * always run to their end. The check must return, and must not change the call's operands. It may call the
+ * library, even on the same queue unless that has an unread fault. */
+void ixv_set_interrupt_check(ixv_interrupt_check check, int32_t main_thread_only);
+
 /* The bytes in one element, or 0 for an unknown type. */
 int32_t ixv_dtype_size(int32_t dtype);
 
@@ -249,6 +262,13 @@ void ixv_retain(void *handle);
  * waits for queued work, so it is safe in a finalizer. A queue that ends with an unread fault prints it on
  * standard error, at the latest at exit, and keeps it for ixv_sync_ended. */
 void ixv_release(void *handle);
+
+/* Sets `*handle` to NULL, and releases what it was. A finalizer can be this call alone. Takes NULL. */
+void ixv_clear(void **handle);
+
+/* As ixv_clear, for an error that could not be delivered. If it is a fault, it counts as unread again, like
+ * that of a queue that has ended. */
+void ixv_abandon(ixv_error **error);
 
 /* ---- Errors. Unless it says otherwise, each accessor gives 0 or "" for NULL, and for a field that the error
  * does not have. ---- */

@@ -1,6 +1,8 @@
 /* The library as a whole: its version, devices, settings and handles. */
 #include "api/require.h"
+#include "base/interrupt.h"
 #include "base/pool.h"
+#include "queue/unread.h"
 #include "scalar/op.h"
 
 int32_t ixv_version(void) {
@@ -53,6 +55,10 @@ int32_t ixv_threads(void) {
     return pool_size();
 }
 
+void ixv_set_interrupt_check(ixv_interrupt_check check, int32_t main_thread_only) {
+    interrupt_set_check(check, main_thread_only != 0);
+}
+
 int32_t ixv_dtype_size(int32_t dtype) {
     return dtype_is_known(dtype) ? dtype_size(dtype) : 0;
 }
@@ -79,4 +85,23 @@ void ixv_retain(void *handle) {
 void ixv_release(void *handle) {
     if (is_public(handle))
         handle_release(handle);
+}
+
+void ixv_clear(void **handle) {
+    if (!handle)
+        return;
+    void *held = *handle;
+    *handle = NULL;
+    ixv_release(held);
+}
+
+void ixv_abandon(ixv_error **error) {
+    if (!error)
+        return;
+    Error *held = *error;
+    *error = NULL;
+    if (handle_is(held, HANDLE_ERROR) && held->code >= IXV_FAULT_BOUNDS)
+        unread_add(held);
+    else
+        ixv_release(held);
 }

@@ -129,6 +129,10 @@ uint64_t os_thread(void) {
     return number ? number : (number = ++threads);
 }
 
+bool os_is_main_thread(void) {
+    return syscall(SYS_gettid) == getpid();
+}
+
 void os_in_child(void (*handler)(void)) {
     pthread_atfork(NULL, NULL, handler);
 }

@@ -14,6 +14,14 @@ typedef pthread_mutex_t Lock;
 static inline void lock_init(Lock *lock) {
     pthread_mutex_init(lock, NULL);
 }
+/* One that its holder may take again. */
+static inline void lock_init_recursive(Lock *lock) {
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+}
 static inline void lock_destroy(Lock *lock) {
     pthread_mutex_destroy(lock);
 }
@@ -71,6 +79,9 @@ unsigned os_generation(void);
 
 /* A number for the calling thread that no other ever has. */
 uint64_t os_thread(void);
+
+/* Whether the calling thread is the process's first, or in a child the one that forked. */
+bool os_is_main_thread(void);
 
 /* It is called in the child of each fork, which has no other thread then. */
 void os_in_child(void (*handler)(void));

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/float_mode.h"
+#include "base/interrupt.h"
 #include "base/os.h"
 
 /* An idle thread watches this long for the next job before it sleeps: about what waking it would cost. */
@@ -17,6 +18,7 @@ typedef struct Pool {
     int started;
     void (*task)(void *, int);
     void *argument;
+    Watch *watch;
     int seats, seated; /* how many threads may join the job, and how many have */
     atomic_int working;
     atomic_uint jobs;
@@ -43,6 +45,7 @@ static void *serve(void *unused) {
         pool.working++;
         lock_drop(&pool.lock);
 
+        interrupt_share(pool.watch);
         pool.task(pool.argument, worker);
 
         lock_take(&pool.lock);
@@ -85,11 +88,27 @@ static void open_job(int seats, void (*task)(void *, int), void *argument) {
         start_threads(seats);
     pool.task = task;
     pool.argument = argument;
+    pool.watch = interrupt_watch();
     pool.seats = seats;
     pool.seated = 0;
     pthread_cond_broadcast(&pool.wake);
     lock_drop(&pool.lock);
     pool.jobs++;
+}
+
+/* Only this thread can run the interrupt check, and the others' last tasks may be long. The condition's clock
+ * can be set back, which would only delay a check. */
+static void wait_or_poll(void) {
+    enum { SECOND = 1000000000 };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    long nanoseconds = until.tv_nsec + INTERRUPT_MILLISECONDS * 1000000L;
+    until = (struct timespec){until.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
+    if (!pthread_cond_timedwait(&pool.finished, &pool.lock, &until))
+        return;
+    lock_drop(&pool.lock);
+    interrupt_poll();
+    lock_take(&pool.lock);
 }
 
 static void close_job(void) {
@@ -98,7 +117,7 @@ static void close_job(void) {
     lock_take(&pool.lock);
     pool.seats = 0;
     while (pool.working)
-        pthread_cond_wait(&pool.finished, &pool.lock);
+        wait_or_poll();
     lock_drop(&pool.lock);
 }
 

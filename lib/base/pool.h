@@ -6,7 +6,8 @@ enum { POOL_MAX_THREADS = 1024 };
 
 /* Runs task(argument, 0) on this thread, and at the same time task(argument, k) with distinct k below
  * `threads` on those of the pool that come in time. So a task claims its work from a shared counter, and
- * whoever shows up does all of it. Returns when every call has. */
+ * whoever shows up does all of it. Returns when every call has. All of them share this thread's watch, which
+ * it polls while it waits (interrupt.h). */
 void pool_run(int threads, void (*task)(void *argument, int worker), void *argument);
 
 /* How many threads work may use, the caller's included. */

@@ -6,6 +6,7 @@
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 
+#include "base/interrupt.h"
 #include "cpu/caller.h"
 #include "cpu/faults.h"
 #include "cpu/loops.h"
@@ -44,6 +45,7 @@ typedef struct Block {
     ixv_trouble *troubles; /* of the elements whose first fault is a call's */
 
     Faults faults; /* over all the blocks run so far */
+    int64_t work;  /* since the last poll for an interrupt */
 } Block;
 
 /* The most elements that a block of the plan should have. */
@@ -72,6 +74,13 @@ void block_run(Block *block);
 
 /* Stores nothing, but gives up to `most` of the offsets that the block would store to. Returns how many. */
 int block_sample(Block *block, int most, int64_t *offsets);
+
+/* Whether the call has been interrupted. If not, it counts some elements as about to be run. A functor may
+ * take any time. */
+static inline bool block_is_interrupted(Block *block, int64_t elements) {
+    const Plan *plan = block->plan;
+    return interrupt_before(&block->work, plan->call_count ? INTERRUPT_WORK : elements * plan->step_count);
+}
 
 static inline int64_t block_rows(const Block *block, unsigned spread) {
     return spread & SPREAD_ROWS ? block->rows : 1;

@@ -143,10 +143,10 @@ static Error *run_merge_sort(Stream *stream, const MergeSort *sort, const Pass *
         return NULL;
     Faults faults;
     FloatMode mode = float_mode_reset();
-    merge_sort(sort, &faults);
+    Error *error = merge_sort(sort, &faults);
     float_mode_restore(mode);
     record(self, pass, &faults, 1);
-    return NULL;
+    return error;
 }
 
 static Error *clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {
@@ -157,9 +157,7 @@ static Error *clear_if_faulted(Stream *stream, char *data, size_t size, const Pa
 
 static Error *move_rows(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
                         const Pass *pass) {
-    if (!drops((CpuStream *)stream, pass))
-        cpu_move_rows(selection, parts, count);
-    return NULL;
+    return drops((CpuStream *)stream, pass) ? NULL : cpu_move_rows(selection, parts, count);
 }
 
 static Error *count_rows(Stream *stream, const RowCount *job, const Pass *pass) {
@@ -172,16 +170,8 @@ static Error *count_rows(Stream *stream, const RowCount *job, const Pass *pass) 
     return NULL;
 }
 
-static Error *zero(Stream *stream, void *data, size_t size) {
-    (void)stream;
-    memset(data, 0, size);
-    return NULL;
-}
-
 static Error *download(Stream *stream, void *host, const void *data, size_t size) {
-    if (size && !stream_faulted(stream))
-        memmove(host, data, size);
-    return NULL;
+    return stream_faulted(stream) ? NULL : cpu_move_bytes(host, data, size);
 }
 
 const Backend cpu_backend = {
@@ -202,7 +192,7 @@ const Backend cpu_backend = {
     .clear_if_faulted = clear_if_faulted,
     .move_rows = move_rows,
     .count_rows = count_rows,
-    .zero = zero,
+    .zero = cpu_zero,
     .pack_mask = cpu_pack_mask,
     .tally = cpu_tally,
     .count_spans = cpu_count_spans,

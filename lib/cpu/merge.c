@@ -3,10 +3,14 @@
  * one once there are too few pairs for the threads. */
 #include "cpu/merge.h"
 
+#include "base/interrupt.h"
 #include "base/pool.h"
 #include "cpu/caller.h"
 
 enum { CHUNK_ROUNDS = 14, TASKS_FOR_A_THREAD = 4, MAX_PIECES = 256 };
+
+/* The most keys that are merged between two polls for an interrupt. Cutting them off adds 15 comparisons. */
+enum { STRETCH = 1 << 15 };
 
 /* For a host function, `state` is its Caller. */
 static int ask_host(ixv_merging *job, const char *a, const char *b) {
@@ -39,7 +43,8 @@ static int side_of(const Rounds *rounds, int round) {
 
 /* Takes the first `count` keys of a merge from `rest`. Whatever the comparator says, each key is in one
  * piece. */
-static ixv_piece cut_piece(Rounds *rounds, Caller *caller, ixv_piece *rest, int64_t count) {
+static ixv_piece cut_piece(const Rounds *rounds, Caller *caller, ixv_piece *rest, int64_t count,
+                           ixv_trouble *trouble) {
     const MergeSort *sort = rounds->sort;
     const char *keys = sort->keys_out[!side_of(rounds, rounds->first)];
     int64_t low = count - lesser(count, rest->right_end - rest->right),
@@ -50,8 +55,9 @@ static ixv_piece cut_piece(Rounds *rounds, Caller *caller, ixv_piece *rest, int6
                    *b = keys + (rest->right + count - 1 - probe) * sort->keys.size;
         char overtakes = 0;
         if (!caller_run(caller, (const char *[]){sort->descending ? a : b, sort->descending ? b : a},
-                        &overtakes, 0, 1, &resume))
-            faults_add_trouble(&rounds->faults, caller->trouble, 0);
+                        &overtakes, 0, 1, &resume) &&
+            !trouble->kind)
+            *trouble = caller->trouble;
         if (overtakes)
             high = probe;
         else
@@ -62,23 +68,36 @@ static ixv_piece cut_piece(Rounds *rounds, Caller *caller, ixv_piece *rest, int6
     return piece;
 }
 
+static ixv_piece whole_pair(const Rounds *rounds, int64_t pair) {
+    int64_t count = (int64_t)rounds->sort->keys.count, width = (int64_t)1 << rounds->first;
+    int64_t begin = 2 * pair * width, middle = lesser(begin + width, count);
+    return (ixv_piece){begin, middle, middle, lesser(middle + width, count), begin};
+}
+
+static int64_t length_of(ixv_piece piece) {
+    return piece.left_end - piece.left + piece.right_end - piece.right;
+}
+
 static void cut_pairs(Rounds *rounds) {
     Caller caller;
     caller_start(&caller, rounds->sort->less);
-    int64_t count = (int64_t)rounds->sort->keys.count, width = (int64_t)1 << rounds->first;
+    ixv_trouble trouble = {0};
     for (int64_t pair = 0; pair < rounds->pairs; pair++) {
-        int64_t begin = 2 * pair * width, middle = lesser(begin + width, count),
-                end = lesser(middle + width, count);
-        ixv_piece rest = {begin, middle, middle, end, begin};
+        ixv_piece rest = whole_pair(rounds, pair);
         for (int64_t k = 0; k < rounds->cuts; k++)
             rounds->pieces[pair * rounds->cuts + k] =
-                cut_piece(rounds, &caller, &rest, (end - rest.to) / (rounds->cuts - k));
+                cut_piece(rounds, &caller, &rest, length_of(rest) / (rounds->cuts - k), &trouble);
     }
+    if (trouble.kind)
+        faults_add_trouble(&rounds->faults, trouble, 0);
 }
 
-static void run_task(const Rounds *rounds, Caller *caller, ixv_merging *job) {
+/* False if it is interrupted, here and below. */
+static bool run_rounds(const Rounds *rounds, Caller *caller, ixv_merging *job) {
     const MergeSort *sort = rounds->sort;
     for (int round = rounds->first; round < rounds->end; round++) {
+        if (interrupt_poll())
+            return false;
         int to = side_of(rounds, round);
         job->keys = round ? sort->keys_out[!to] : sort->keys.data;
         job->values = round ? sort->values_out[!to] : NULL;
@@ -91,6 +110,21 @@ static void run_task(const Rounds *rounds, Caller *caller, ixv_merging *job) {
         else
             ((const Compiled *)sort->less->loaded)->merge(job);
     }
+    return true;
+}
+
+static bool run_task(const Rounds *rounds, Caller *caller, int64_t task, ixv_merging *job) {
+    if (!rounds->first)
+        return run_rounds(rounds, caller, job);
+    ixv_piece rest = rounds->cuts > 1 ? rounds->pieces[task] : whole_pair(rounds, task), piece;
+    bool goes_on = true;
+    job->piece = &piece;
+    while (goes_on && length_of(rest)) {
+        piece = cut_piece(rounds, caller, &rest, lesser(length_of(rest), STRETCH), &job->trouble);
+        goes_on = run_rounds(rounds, caller, job);
+    }
+    job->piece = NULL;
+    return goes_on;
 }
 
 static void work(void *argument, int worker) {
@@ -100,16 +134,16 @@ static void work(void *argument, int worker) {
     Caller caller;
     caller_start(&caller, sort->less);
     int64_t count = (int64_t)sort->keys.count, length = (int64_t)1 << rounds->end;
-    for (int64_t task; (task = rounds->claimed++) < rounds->pairs * rounds->cuts;) {
+    bool goes_on = true;
+    for (int64_t task; goes_on && (task = rounds->claimed++) < rounds->pairs * rounds->cuts;) {
         int64_t begin = task / rounds->cuts * length;
         ixv_merging job = {.begin = begin,
                            .end = lesser(begin + length, count),
-                           .piece = rounds->cuts > 1 ? &rounds->pieces[task] : NULL,
                            .key_size = sort->keys.size,
                            .value_size = sort->value_size,
                            .descending = sort->descending,
                            .words = caller.words};
-        run_task(rounds, &caller, &job);
+        goes_on = run_task(rounds, &caller, task, &job);
         if (!job.trouble.kind)
             continue;
         lock_take(&rounds->lock);
@@ -118,11 +152,11 @@ static void work(void *argument, int worker) {
     }
 }
 
-void merge_sort(const MergeSort *sort, Faults *faults) {
+Error *merge_sort(const MergeSort *sort, Faults *faults) {
     Rounds rounds = {
         .sort = sort, .total = 64 - __builtin_clzll((sort->keys.count - 1) | 1), .lock = LOCK_INITIALIZER};
     int threads = call_is_host(sort->less) ? 1 : pool_size();
-    while (rounds.end < rounds.total && !rounds.faults.count) {
+    while (rounds.end < rounds.total && !rounds.faults.count && !interrupt_error()) {
         rounds.first = rounds.end;
         rounds.end = rounds.first ? rounds.first + 1 : (int)lesser(rounds.total, CHUNK_ROUNDS);
         rounds.pairs = (int64_t)spans_of(sort->keys.count, (u64)1 << rounds.end);
@@ -134,4 +168,5 @@ void merge_sort(const MergeSort *sort, Faults *faults) {
         pool_run((int)lesser(rounds.pairs * rounds.cuts, threads), work, &rounds);
     }
     *faults = rounds.faults;
+    return interrupt_error();
 }

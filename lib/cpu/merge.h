@@ -5,6 +5,6 @@
 #include "cpu/faults.h"
 #include "plan/backend.h"
 
-void merge_sort(const MergeSort *sort, Faults *faults);
+Error *merge_sort(const MergeSort *sort, Faults *faults);
 
 #endif

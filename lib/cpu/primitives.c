@@ -5,6 +5,28 @@
 
 enum { DIGITS = 1 << MAX_DIGIT_BITS, STRETCH = 256 };
 
+/* Between two polls for an interrupt: some 50 ms in new pages, and enough for libc to bypass the caches. */
+enum { STRETCH_BYTES = 128 << 20 };
+
+Error *cpu_zero(Stream *stream, void *data, size_t size) {
+    (void)stream;
+    for (size_t done = 0, part; done < size && !(done && interrupt_poll()); done += part) {
+        part = size - done < STRETCH_BYTES ? size - done : STRETCH_BYTES;
+        memset((char *)data + done, 0, part);
+    }
+    return interrupt_error();
+}
+
+Error *cpu_move_bytes(char *to, const char *from, size_t size) {
+    bool backwards = (uintptr_t)to - (uintptr_t)from < size;
+    for (size_t done = 0, part; done < size && !(done && interrupt_poll()); done += part) {
+        part = size - done < STRETCH_BYTES ? size - done : STRETCH_BYTES;
+        size_t at = backwards ? size - done - part : done;
+        memmove(to + at, from + at, part);
+    }
+    return interrupt_error();
+}
+
 int cpu_count_spans(Stream *stream) {
     (void)stream;
     return 4 * pool_size() < MAX_SPANS ? 4 * pool_size() : MAX_SPANS;
@@ -34,10 +56,9 @@ static void scan_span(const void *job, u64 span, u64 begin, u64 end) {
 
 Error *cpu_scan(Stream *stream, const Scan *scan) {
     (void)stream;
-    for_each_span(sum_span, scan, scan->count, scan->span);
+    TRY(for_each_span(sum_span, scan, scan->count, scan->span));
     scan->values[scan->count] = scan_range(scan->span_sums, 0, spans_of(scan->count, scan->span), 0);
-    for_each_span(scan_span, scan, scan->count, scan->span);
-    return NULL;
+    return for_each_span(scan_span, scan, scan->count, scan->span);
 }
 
 static inline u64 rank_of(const RadixPass *pass, u64 key) {
@@ -65,8 +86,9 @@ ALWAYS_INLINE RadixPass with_sizes(RadixPass pass, int value_size) {
 
 ALWAYS_INLINE void count_keys(const RadixPass pass, u64 span, u64 begin, u64 end) {
     u64 counts[DIGITS] = {0}, mask = ((u64)1 << pass.bits) - 1;
-    for (u64 k = begin; k < end; k++)
-        counts[rank_of(&pass, key_at(pass.keys, k)) >> pass.shift & mask]++;
+    for (u64 k = begin, stop; (stop = span_stretch_end(begin, k, end)) > k;)
+        for (; k < stop; k++)
+            counts[rank_of(&pass, key_at(pass.keys, k)) >> pass.shift & mask]++;
     for (u64 digit = 0; digit <= mask; digit++)
         pass.counts[digit * spans_of(pass.keys.count, pass.span) + span] = counts[digit];
 }
@@ -77,8 +99,7 @@ static void count_span(const void *job, u64 span, u64 begin, u64 end) {
 
 Error *cpu_count_digits(Stream *stream, const RadixPass *pass) {
     (void)stream;
-    for_each_span(count_span, pass, pass->keys.count, pass->span);
-    return NULL;
+    return for_each_span(count_span, pass, pass->keys.count, pass->span);
 }
 
 static inline void put(char *items, int size, u64 at, u64 item) {
@@ -104,12 +125,13 @@ ALWAYS_INLINE void move_keys(const RadixPass pass, u64 span, u64 begin, u64 end)
     u64 next[DIGITS], mask = ((u64)1 << pass.bits) - 1;
     for (u64 digit = 0; digit <= mask; digit++)
         next[digit] = pass.counts[digit * spans_of(pass.keys.count, pass.span) + span];
-    for (u64 k = begin; k < end; k++) {
-        u64 key = key_at(pass.keys, k), at = next[rank_of(&pass, key) >> pass.shift & mask]++;
-        put_ahead(pass.keys_out, pass.keys.size, at, key);
-        if (values.size)
-            put_ahead(pass.values_out, values.size, at, values.data ? key_at(values, k) : k);
-    }
+    for (u64 k = begin, stop; (stop = span_stretch_end(begin, k, end)) > k;)
+        for (; k < stop; k++) {
+            u64 key = key_at(pass.keys, k), at = next[rank_of(&pass, key) >> pass.shift & mask]++;
+            put_ahead(pass.keys_out, pass.keys.size, at, key);
+            if (values.size)
+                put_ahead(pass.values_out, values.size, at, values.data ? key_at(values, k) : k);
+        }
 }
 
 static void move_span(const void *job, u64 span, u64 begin, u64 end) {
@@ -118,8 +140,7 @@ static void move_span(const void *job, u64 span, u64 begin, u64 end) {
 
 Error *cpu_move_digits(Stream *stream, const RadixPass *pass) {
     (void)stream;
-    for_each_span(move_span, pass, pass->keys.count, pass->span);
-    return NULL;
+    return for_each_span(move_span, pass, pass->keys.count, pass->span);
 }
 
 static void raise_to(u64 *known, u64 found) {
@@ -147,7 +168,8 @@ static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
     (void)span;
     const StudyJob job = *(const StudyJob *)argument;
     Study study = study_start(job.keys);
-    for (u64 at = begin; at < end; at += STRETCH) {
+    int64_t work = 0;
+    for (u64 at = begin; at < end && !interrupt_before(&work, STRETCH); at += STRETCH) {
         if (shows_nothing_new(&study, job.keys, at))
             continue;
         for (u64 k = at; k < end && k < at + STRETCH; k++)
@@ -161,7 +183,6 @@ static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
 
 Error *cpu_study(Stream *stream, Keys keys, Study *study) {
     *study = study_start(keys);
-    for_each_span(study_span, &(StudyJob){keys, study}, keys.count,
-                  span_for(keys.count, (u64)cpu_count_spans(stream)));
-    return NULL;
+    return for_each_span(study_span, &(StudyJob){keys, study}, keys.count,
+                         span_for(keys.count, (u64)cpu_count_spans(stream)));
 }

@@ -177,23 +177,36 @@ static Partials shared_partials(const Reducing *job, int64_t task) {
                       job->shared.has + task * job->width};
 }
 
-static void run_task(Folder *self, int64_t task) {
+/* False if it is interrupted. */
+static bool run_task(Folder *self, int64_t task) {
     const Reducing *job = self->job;
     int64_t tile = task / job->splits, split = task % job->splits, size = job->size;
     self->task = task;
     memset(self->own.has, false, (size_t)job->width);
     for (int64_t k = job->blocks_each * split / job->splits; k < job->blocks_each * (split + 1) / job->splits;
          k++) {
+        if (block_is_interrupted(&self->block, job->rows * job->columns))
+            return false;
         place_block(self, tile, k);
         fold_block(self, self->own);
     }
     if (job->splits == 1) {
         finish_tile(self, self->own);
-        return;
+        return true;
     }
     Partials shared = shared_partials(job, task);
     memcpy(shared.values, self->own.values, (size_t)(job->width * size));
     memcpy(shared.has, self->own.has, (size_t)job->width);
+    return true;
+}
+
+static void claim_tasks(Reducing *job, Folder *self) {
+    int64_t tasks = job->tiles * job->splits,
+            share = TASK_ELEMENTS / (shape_count(&job->plan->loop) / tasks) + 1;
+    for (int64_t begin; (begin = atomic_fetch_add(&job->claimed, share)) < tasks;)
+        for (int64_t task = begin; task < lesser(begin + share, tasks); task++)
+            if (!run_task(self, task))
+                return;
 }
 
 static void join_splits(Folder *self, int64_t tile) {
@@ -222,11 +235,7 @@ static void work(void *argument, int worker) {
     Reducing *job = argument;
     Folder self;
     start_folder(&self, job, worker);
-    int64_t tasks = job->tiles * job->splits,
-            share = TASK_ELEMENTS / (shape_count(&job->plan->loop) / tasks) + 1;
-    for (int64_t begin; (begin = atomic_fetch_add(&job->claimed, share)) < tasks;)
-        for (int64_t task = begin; task < lesser(begin + share, tasks); task++)
-            run_task(&self, task);
+    claim_tasks(job, &self);
     lock_take(&job->lock);
     faults_add(&job->faults, &self.block.faults);
     if (!job->plan->reduction.op)
@@ -261,9 +270,10 @@ Error *reduce_plan(const Stream *stream, const Plan *plan, const Loops *loops, F
     job.shared = (Partials){job.workspace + own, (bool *)job.workspace + own + shared * job.size};
     stream_log_pass(stream, plan, job.by_columns ? "by columns" : "by rows");
     pool_run(threads, work, &job);
-    if (job.splits > 1)
+    Error *error = interrupt_error();
+    if (job.splits > 1 && !error)
         join_all(&job);
     memory_free(job.workspace);
     *faults = job.faults;
-    return NULL;
+    return error;
 }

@@ -23,8 +23,7 @@ static void pack_tile(const void *job, u64 tile, u64 begin, u64 end) {
 
 Error *cpu_pack_mask(Stream *stream, const Packing *packing) {
     (void)stream;
-    for_each_span(pack_tile, packing, packing->count, SPAN_TILE);
-    return NULL;
+    return for_each_span(pack_tile, packing, packing->count, SPAN_TILE);
 }
 
 /* The rows that a tile gives, and where they go. Those past the last are there for prefetching. */
@@ -99,8 +98,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
 
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total) {
     (void)stream;
-    for_each_span(tally_tile, &(Job){selection, part, 1, total}, selection->count, SPAN_TILE);
-    return NULL;
+    return for_each_span(tally_tile, &(Job){selection, part, 1, total}, selection->count, SPAN_TILE);
 }
 
 ALWAYS_INLINE void move_values(const char *in, char *out, u64 width, const Picks *picks) {
@@ -189,8 +187,9 @@ static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
 
 /* A mask is read in order, so a tile's rows are listed once for all parts. Keys may be scattered, so each
  * part has the caches to itself. */
-void cpu_move_rows(const Selection *selection, const Part *parts, int64_t count) {
+Error *cpu_move_rows(const Selection *selection, const Part *parts, int64_t count) {
     int64_t each = selection->groups ? count : 1;
     for (int64_t k = 0; k < count; k += each)
-        for_each_span(move_tile, &(Job){selection, parts + k, each, NULL}, selection->count, SPAN_TILE);
+        TRY(for_each_span(move_tile, &(Job){selection, parts + k, each, NULL}, selection->count, SPAN_TILE));
+    return NULL;
 }

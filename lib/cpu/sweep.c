@@ -8,6 +8,7 @@
 
 enum {
     SHARE_ELEMENTS = 1 << 15, /* claimed at a time: some 20 us of the lightest work */
+    FUSED_ELEMENTS = 1 << 18, /* between two polls for an interrupt: at most some 5 ms */
     TILE_ROWS = 16,           /* a transposed load then uses whole cache lines of f32 */
     SMALL_WORKSPACE = 8 << 10,
     SAMPLED_BLOCKS = 16,
@@ -80,31 +81,40 @@ static void run_fused(const Sweep *sweep, Worker *worker, int64_t begin, int64_t
     }
 }
 
-/* Runs the window's blocks from `begin` up to `end`. */
-static void run_blocks(const Sweep *sweep, Worker *worker, const Window *window, int64_t begin, int64_t end) {
-    if (worker->fused.run) {
-        run_fused(sweep, worker, window->first + begin * sweep->columns,
-                  window->first + lesser(end * sweep->columns, window->shape.sizes[0]));
-        return;
-    }
+/* Runs the window's blocks from `begin` up to `end`. False if it is interrupted. */
+static bool run_blocks(const Sweep *sweep, Worker *worker, const Window *window, int64_t begin, int64_t end) {
     Block *block = &worker->block;
+    if (worker->fused.run) {
+        int64_t last = window->first + lesser(end * sweep->columns, window->shape.sizes[0]);
+        for (int64_t at = window->first + begin * sweep->columns, stop; at < last; at = stop) {
+            stop = lesser(at + FUSED_ELEMENTS, last);
+            if (block_is_interrupted(block, stop - at))
+                return false;
+            run_fused(sweep, worker, at, stop);
+        }
+        return true;
+    }
     for (int64_t number = begin, done = 0; number < end; number++) {
         /* A host function has one thread, and so this call has the whole loop. */
         if (block_has_stopped(block) && !sweep->plan->store.zeroes) {
             block->faults.count += block->faults.count ? (u64)(shape_count(&window->shape) - done) : 0;
-            return;
+            return true;
         }
+        if (block_is_interrupted(block, sweep->rows * sweep->columns))
+            return false;
         place_block(sweep, window, number, block);
         block_run(block);
         done += block_count(block, SPREAD_ALL);
     }
+    return true;
 }
 
 static void claim_blocks(Sweep *sweep, Worker *worker) {
     int64_t share = sweep->threads == 1 ? sweep->blocks
                                         : (sweep->share_elements - 1) / (sweep->rows * sweep->columns) + 1;
     for (int64_t begin; (begin = atomic_fetch_add(&sweep->claimed, share)) < sweep->blocks;)
-        run_blocks(sweep, worker, &sweep->whole, begin, lesser(begin + share, sweep->blocks));
+        if (!run_blocks(sweep, worker, &sweep->whole, begin, lesser(begin + share, sweep->blocks)))
+            return;
 }
 
 /* A share of the keys stands for the runs that start in it. */
@@ -225,5 +235,5 @@ Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Fa
     pool_run(sweep.threads, work, &sweep);
     memory_free(large);
     *faults = sweep.faults;
-    return NULL;
+    return interrupt_error();
 }

@@ -97,9 +97,9 @@ static Error *sort_by_merging(Sorting *self) {
     sort.values_out[1] = sort.keys_out[1] + keys;
     sort.splits = (u64 *)(sort.values_out[1] + values);
     TRY(queue_start_pass(queue, true, &self->pass));
-    TRY(queue->stream->backend->merge_sort(queue->stream, &sort, &self->pass));
+    Error *error = queue->stream->backend->merge_sort(queue->stream, &sort, &self->pass);
     queue_end_pass(queue, &self->pass);
-    return NULL;
+    return error;
 }
 
 static Error *describe_in_order(Sorting *self, Array *parent, Array *node) {

@@ -4,6 +4,7 @@
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
 #include "plan/arrange.h"
+#include "queue/reentry.h"
 #include "queue/registry.h"
 #include "queue/report.h"
 
@@ -62,7 +63,7 @@ Error *queue_create(Device device, void *stream, Queue **out) {
         return error;
     }
     handle_init(&queue->handle, HANDLE_QUEUE, destroy);
-    lock_init(&queue->lock);
+    lock_init_recursive(&queue->lock);
     queue->holds.stream = queue->stream;
     queue->stream->keep_code = keep_code;
     queue->stream->keeper = queue;
@@ -81,8 +82,8 @@ static Error *lock(Queue *queue) {
             IXV_ERROR_ARGUMENT,
             "`queue` was in use when this process was forked, so it cannot be used here. Make another.");
     if (queue->caller && queue->caller == os_thread())
-        return error_new(IXV_ERROR_ARGUMENT,
-                         "a functor cannot use the queue that is calling it. Use another queue.");
+        return error_new(IXV_ERROR_ARGUMENT, "a functor cannot use the queue that is calling it, nor can the "
+                                             "interrupt check if that has a fault. Use another queue.");
     lock_take(&queue->lock);
     return NULL;
 }
@@ -195,6 +196,7 @@ Error *queue_begin(Queue *queue) {
     if (error)
         return unlock(queue, error);
     queue->calls++;
+    interrupt_begin(&queue->watch, is_asynchronous(queue) ? NULL : reentry_ask, queue);
     if (is_asynchronous(queue))
         holds_tidy(&queue->holds);
     return NULL;
@@ -202,6 +204,7 @@ Error *queue_begin(Queue *queue) {
 
 Error *queue_end(Queue *queue, Error *error) {
     const Backend *backend = queue->stream->backend;
+    interrupt_end();
     while (queue->scratch.count) {
         Buffer *buffer = (Buffer *)queue->scratch.items[--queue->scratch.count];
         if (is_asynchronous(queue) && !queue->holds.capture)
@@ -295,6 +298,11 @@ Error *queue_keep_for_call(Queue *queue, void *handle) {
     return error;
 }
 
+static bool verb_writes(Verb verb) {
+    return verb == VERB_ASSIGN || verb == VERB_UPDATE || verb == VERB_FOR_EACH || verb == VERB_BULK ||
+           verb == VERB_COMPACT;
+}
+
 Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->serial = pass->joined ? queue->serial : ++queue->serial;
     if (pass->survives && !pass->since)
@@ -302,6 +310,8 @@ Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->phase = pass->joined ? pass->phase + (pass->phase < UINT8_MAX) : 0;
     pass->label = can_fault ? queue->label : NULL;
     pass->trap = queue->trap;
+    if (verb_writes(pass->verb))
+        interrupt_forbid(); /* or the caller's array would be left half done */
     pass->captured = queue->holds.capture != 0;
     if (is_asynchronous(queue))
         return holds_add_pass(&queue->holds, can_fault ? queue->label : NULL);
@@ -327,9 +337,9 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
         TRY(take_workspace(queue, size, &plan->scratch));
     else
         plan->scratch = queue_spare_scratch(queue, size);
-    TRY(backend->run(queue->stream, plan, pass));
-    queue_end_pass(queue, pass);
-    return NULL;
+    Error *error = backend->run(queue->stream, plan, pass);
+    queue_end_pass(queue, pass); /* one that was interrupted may have faulted too */
+    return error;
 }
 
 Error *queue_require_waiting(const Queue *queue, const char *call) {

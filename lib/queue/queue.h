@@ -2,6 +2,7 @@
 #ifndef QUEUE_QUEUE_H
 #define QUEUE_QUEUE_H
 
+#include "base/interrupt.h"
 #include "base/os.h"
 #include "plan/backend.h"
 #include "queue/holds.h"
@@ -31,6 +32,7 @@ struct ixv_queue {
     Buffer *workspace;  /* for small reductions, which allocating would slow by 3 us; NULL until the first */
     HandleList scratch; /* the buffers of the call under way, */
     HandleList states;  /* and its functors' states and code */
+    Watch watch;        /* of that call */
 
     /* Guarded by the registry's lock. */
     Queue *previous, *next;

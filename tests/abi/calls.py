@@ -7,6 +7,7 @@ A call is a function of the world `w`. It leaves out `queue`, results such as `o
 # Keywords read as the header's parameters do.
 # ruff: noqa: C408
 
+import ctypes
 import os
 
 from .arguments import (
@@ -140,11 +141,14 @@ LIBRARY = dict(
     sync_ended=lambda w: dict(),
     set_threads=lambda w: dict(count=Size(0)),
     threads=lambda w: dict(gives=int(os.environ["IXVIEW_THREADS"])),
+    set_interrupt_check=lambda w: dict(check=Free(None), main_thread_only=Free(0), gives=None),
     dtype_size=lambda w: dict(dtype=I64, gives=8),
     dtype_name=lambda w: dict(dtype=I64, gives=b"i64"),
     op_name=lambda w: dict(op=Choice(IXV.ADD, [*BINARY, *UNARY]), gives=b"add"),
     retain=lambda w: dict(handle=Pointer(w.keep(w.vector)), gives=None),
     release=lambda w: dict(handle=Pointer(retained(w.vector)), gives=None),
+    clear=lambda w: dict(handle=Pointer(ctypes.pointer(ctypes.c_void_p(retained(w.vector)))), gives=None),
+    abandon=lambda w: dict(error=Pointer(ctypes.pointer(ctypes.c_void_p(lib.ixv_sync(None)))), gives=None),
 )
 
 ERRORS = asking(

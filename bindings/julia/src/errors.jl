@@ -104,6 +104,7 @@ const ERROR_CODES = Dict(
     Raw.IXV_ERROR_DRIVER => :driver,
     Raw.IXV_ERROR_COMPILE => :compile,
     Raw.IXV_ERROR_CAPTURE => :capture,
+    Raw.IXV_ERROR_INTERRUPTED => :interrupted,
 )
 
 "Throw the error that a call returned, if any. `operands` are what it broadcast together."

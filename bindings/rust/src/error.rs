@@ -35,6 +35,8 @@ pub enum Code {
     Compile,
     /// The call is impossible while a CUDA graph is being captured.
     Capture,
+    /// The check that was given to `ixv_set_interrupt_check` stopped the call.
+    Interrupted,
     /// A fault: an index is out of range.
     Bounds,
     /// A fault: an integer was divided by zero.
@@ -65,6 +67,7 @@ impl Code {
             sys::IXV_ERROR_DRIVER => Self::Driver,
             sys::IXV_ERROR_COMPILE => Self::Compile,
             sys::IXV_ERROR_CAPTURE => Self::Capture,
+            sys::IXV_ERROR_INTERRUPTED => Self::Interrupted,
             sys::IXV_FAULT_BOUNDS => Self::Bounds,
             sys::IXV_FAULT_DIVISION => Self::Division,
             sys::IXV_FAULT_CAST => Self::Cast,

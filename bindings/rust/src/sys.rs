@@ -32,6 +32,8 @@ pub struct ixv_error {
 
 pub type ixv_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
+pub type ixv_interrupt_check = Option<unsafe extern "C" fn() -> i32>;
+
 #[rustfmt::skip]
 pub type ixv_host_function = Option<unsafe extern "C" fn(*mut c_void, i64, i32, *const i32, *const *mut c_void) -> i32>;
 
@@ -156,6 +158,7 @@ pub const IXV_ERROR_MEMORY: i32 = 8;
 pub const IXV_ERROR_DRIVER: i32 = 9;
 pub const IXV_ERROR_COMPILE: i32 = 10;
 pub const IXV_ERROR_CAPTURE: i32 = 11;
+pub const IXV_ERROR_INTERRUPTED: i32 = 12;
 pub const IXV_FAULT_BOUNDS: i32 = 100;
 pub const IXV_FAULT_DIVISION: i32 = 101;
 pub const IXV_FAULT_CAST: i32 = 102;
@@ -173,11 +176,14 @@ extern "C" {
     pub fn ixv_set_nvrtc(path: *const c_char) -> *mut ixv_error;
     pub fn ixv_set_threads(count: i32) -> *mut ixv_error;
     pub fn ixv_threads() -> i32;
+    pub fn ixv_set_interrupt_check(check: ixv_interrupt_check, main_thread_only: i32);
     pub fn ixv_dtype_size(dtype: i32) -> i32;
     pub fn ixv_dtype_name(dtype: i32) -> *const c_char;
     pub fn ixv_op_name(op: i32) -> *const c_char;
     pub fn ixv_retain(handle: *mut c_void);
     pub fn ixv_release(handle: *mut c_void);
+    pub fn ixv_clear(handle: *mut *mut c_void);
+    pub fn ixv_abandon(error: *mut *mut ixv_error);
     pub fn ixv_error_code(error: *const ixv_error) -> i32;
     pub fn ixv_error_message(error: *const ixv_error) -> *const c_char;
     pub fn ixv_error_operation(error: *const ixv_error) -> *const c_char;

@@ -16,13 +16,8 @@ from ._streams import Origin, is_instance, shared
 _PINNED_HOST, _MANAGED = 3, 13  # Arrow's device types
 _BUFFER_COUNTS = {b"n": 0, b"+s": 1, b"u": 3, b"U": 3, b"z": 3, b"Z": 3}  # any other that a table takes has 2
 _NO_BUFFERS = (c_void_p * 3)()
-
-
-def _mark_released(address: int) -> None:
-    _arrow.Array.from_address(address).release = _arrow.Release()
-
-
-_release_empty = immortal(_arrow.Release(_mark_released))
+# Does nothing, and in C, where no Ctrl-C is swallowed. The library needs no mark that its own copy is released.
+_release_empty = immortal(_arrow.Release(bool))
 
 
 def _empty_array(schema: _arrow.Schema) -> _arrow.Array:

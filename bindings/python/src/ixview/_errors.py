@@ -1,7 +1,7 @@
 """The library's errors as Python exceptions."""
 
-from . import _raw
-from ._library import lib
+from . import _interrupts, _raw
+from ._library import Returned, lib
 
 
 class Error(Exception):
@@ -141,7 +141,7 @@ def _text(text: bytes) -> str:
     return text.decode(errors="replace")
 
 
-def _describe(error: int) -> Error:
+def _describe(error: Returned) -> Error:
     exception = _CLASSES.get(lib.ixv_error_code(error), Error)(_text(lib.ixv_error_message(error)))
     if isinstance(exception, Fault):
         exception.position = lib.ixv_error_position(error)
@@ -168,10 +168,13 @@ def _describe(error: int) -> Error:
     return exception
 
 
-def check(error: int | None) -> None:
+def check(error: Returned | None) -> None:
     """Raise what a C function returned, unless that is success."""
-    if error:
-        try:
-            raise _describe(error)
-        finally:
-            lib.ixv_release(error)
+    if not error:
+        return
+    try:
+        interrupted = lib.ixv_error_code(error) == _raw.IXV_ERROR_INTERRUPTED
+        raise (interrupted and _interrupts.take()) or _describe(error)
+    except Error:
+        lib.ixv_clear(error)  # only now, since a fault that a signal's exception has overtaken is still unread
+        raise

@@ -3,11 +3,11 @@
 import array
 import struct
 import sys
+import weakref
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
-from weakref import WeakValueDictionary
 
 from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _raw, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
@@ -19,7 +19,8 @@ _SEQUENCES = (list, tuple, range)
 _MAX_NUMBERS = 256  # in each cache
 
 # Equal lists share one copy while it lives, so that the library sees two views through them to be the same.
-_list_copies: "WeakValueDictionary[bytes, array.array[int]]" = WeakValueDictionary()
+# A WeakValueDictionary would forget them in Python code, which swallows Ctrl-C.
+_list_copies: "dict[bytes, weakref.ref[array.array[int]]]" = {}
 
 
 @lru_cache(maxsize=_MAX_NUMBERS)
@@ -103,7 +104,10 @@ def _from_sequence(values: Sequence[Any], wanted: _dtypes.DType | None = None) -
     """A copy. It is read-only, so that an update cannot go to the copy in silence."""
     shape, items = _flatten(values)
     name, data = _pack(items, wanted)
-    copy = _list_copies.setdefault(data, array.array("B", data))
+    known = _list_copies.get(data)
+    if (copy := known() if known else None) is None:
+        copy = array.array("B", data)
+        _list_copies[data] = weakref.ref(copy, partial(_list_copies.pop, data))
     node = _memory.wrap(values, copy, copy.buffer_info()[0], _dtypes.BY_NAME[name], shape, read_only=True)
     node.watches = ()
     return node

@@ -1,13 +1,34 @@
 """Finding and loading libixview."""
 
 import os
-from ctypes import CDLL
+from ctypes import CDLL, _SimpleCData, c_void_p
 from pathlib import Path
 from typing import Any
 
 from . import _raw
 
 _SONAME = "libixview.so.1"
+
+
+class Returned(c_void_p):
+    """An error that a function has returned. It owns that at once, since a signal's exception may come next.
+
+    Its finalizer, which _handles.py sets, keeps a fault that was never raised for the next sync().
+    """
+
+    __slots__ = ()
+    __del__: Any
+
+
+class _Outcomes(dict[int | None, Returned | None]):
+    __missing__ = Returned
+
+
+class _ErrorResult(_SimpleCData):  # type: ignore[type-arg]
+    """Makes a function give a Returned, or None for success, with no call of Python code."""
+
+    _type_ = "P"
+    _check_retval_ = _Outcomes({None: None}).__getitem__
 
 
 def _checkout() -> Path | None:
@@ -30,7 +51,7 @@ def _load() -> CDLL:
     failures = ""
     for place, path in candidates.items():
         try:
-            return _raw.declare(CDLL(path))
+            return _raw.declare(CDLL(path), _ErrorResult)
         except (OSError, AttributeError) as error:  # AttributeError: it lacks one of our functions
             failures += f"\n  {place}: {error}"
     command = f"`make -C {checkout}`" if checkout else "`make` in the ixview source tree"

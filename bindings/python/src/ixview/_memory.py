@@ -64,21 +64,24 @@ def wrap(
     """Describe memory, with strides in bytes. `keep` lives until no array or queued work needs it."""
     node = blank(origins, owner)
     context = next(_contexts)
-    error = lib.ixv_wrap_owned(
-        _raw.IXV_CUDA if origins else _raw.IXV_CPU,
-        origins[0].device if origins else 0,
-        address,
-        dtype.code,
-        len(shape),
-        c_sizes(shape),
-        None if strides is None else c_sizes(_element_strides(shape, strides, dtype)),
-        _raw.IXV_READ_ONLY if read_only else 0,
-        _release_owner,
-        context,
-        node,
-    )
+    try:
+        error = lib.ixv_wrap_owned(
+            _raw.IXV_CUDA if origins else _raw.IXV_CPU,
+            origins[0].device if origins else 0,
+            address,
+            dtype.code,
+            len(shape),
+            c_sizes(shape),
+            None if strides is None else c_sizes(_element_strides(shape, strides, dtype)),
+            _raw.IXV_READ_ONLY if read_only else 0,
+            _release_owner,
+            context,
+            node,
+        )
+    finally:
+        if node:  # also if a signal's exception has come since
+            _owners[context] = keep
     check(error)
-    _owners[context] = keep
     return node
 
 

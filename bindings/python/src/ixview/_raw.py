@@ -134,6 +134,7 @@ IXV_ERROR_MEMORY = 8
 IXV_ERROR_DRIVER = 9
 IXV_ERROR_COMPILE = 10
 IXV_ERROR_CAPTURE = 11
+IXV_ERROR_INTERRUPTED = 12
 IXV_FAULT_BOUNDS = 100
 IXV_FAULT_DIVISION = 101
 IXV_FAULT_CAST = 102
@@ -142,43 +143,49 @@ IXV_FAULT_FUNCTOR = 104
 IXV_FAULT_CAPACITY = 105
 
 ixv_release_callback = CFUNCTYPE(None, c_void_p)
+ixv_interrupt_check = CFUNCTYPE(c_int32)
 ixv_host_function = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int32, POINTER(c_int32), POINTER(c_void_p))
 
 
-def declare(library: CDLL) -> CDLL:
-    """Give each function of the library its C types."""
+def declare(library: CDLL, error: type = c_void_p) -> CDLL:
+    """Give each function of the library its C types. `error` is that of a returned error."""
     library.ixv_version.restype = c_int32
     library.ixv_version.argtypes = [
     ]
     library.ixv_version_string.restype = c_char_p
     library.ixv_version_string.argtypes = [
     ]
-    library.ixv_device_count.restype = c_void_p
+    library.ixv_device_count.restype = error
     library.ixv_device_count.argtypes = [
         c_int32,  # device_type
         POINTER(c_int32),  # out
     ]
-    library.ixv_device_name.restype = c_void_p
+    library.ixv_device_name.restype = error
     library.ixv_device_name.argtypes = [
         c_int32,  # device_type
         c_int32,  # device_id
         POINTER(c_char_p),  # out
     ]
-    library.ixv_cuda_device_of.restype = c_void_p
+    library.ixv_cuda_device_of.restype = error
     library.ixv_cuda_device_of.argtypes = [
         c_void_p,  # data
         POINTER(c_int32),  # out
     ]
-    library.ixv_set_nvrtc.restype = c_void_p
+    library.ixv_set_nvrtc.restype = error
     library.ixv_set_nvrtc.argtypes = [
         c_char_p,  # path
     ]
-    library.ixv_set_threads.restype = c_void_p
+    library.ixv_set_threads.restype = error
     library.ixv_set_threads.argtypes = [
         c_int32,  # count
     ]
     library.ixv_threads.restype = c_int32
     library.ixv_threads.argtypes = [
+    ]
+    library.ixv_set_interrupt_check.restype = None
+    library.ixv_set_interrupt_check.argtypes = [
+        ixv_interrupt_check,  # check
+        c_int32,  # main_thread_only
     ]
     library.ixv_dtype_size.restype = c_int32
     library.ixv_dtype_size.argtypes = [
@@ -199,6 +206,14 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_release.restype = None
     library.ixv_release.argtypes = [
         c_void_p,  # handle
+    ]
+    library.ixv_clear.restype = None
+    library.ixv_clear.argtypes = [
+        POINTER(c_void_p),  # handle
+    ]
+    library.ixv_abandon.restype = None
+    library.ixv_abandon.argtypes = [
+        POINTER(c_void_p),  # error
     ]
     library.ixv_error_code.restype = c_int32
     library.ixv_error_code.argtypes = [
@@ -268,59 +283,59 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_error_later_count.argtypes = [
         c_void_p,  # error
     ]
-    library.ixv_queue_create.restype = c_void_p
+    library.ixv_queue_create.restype = error
     library.ixv_queue_create.argtypes = [
         c_int32,  # device_type
         c_int32,  # device_id
         c_void_p,  # stream
         POINTER(c_void_p),  # out
     ]
-    library.ixv_queue_set_label.restype = c_void_p
+    library.ixv_queue_set_label.restype = error
     library.ixv_queue_set_label.argtypes = [
         c_void_p,  # queue
         c_char_p,  # label
     ]
-    library.ixv_queue_set_trap.restype = c_void_p
+    library.ixv_queue_set_trap.restype = error
     library.ixv_queue_set_trap.argtypes = [
         c_void_p,  # queue
         c_int32,  # trap
     ]
-    library.ixv_queue_follow.restype = c_void_p
+    library.ixv_queue_follow.restype = error
     library.ixv_queue_follow.argtypes = [
         c_void_p,  # queue
         c_void_p,  # stream
     ]
-    library.ixv_queue_precede.restype = c_void_p
+    library.ixv_queue_precede.restype = error
     library.ixv_queue_precede.argtypes = [
         c_void_p,  # queue
         c_void_p,  # stream
     ]
-    library.ixv_poll.restype = c_void_p
+    library.ixv_poll.restype = error
     library.ixv_poll.argtypes = [
         c_void_p,  # queue
     ]
-    library.ixv_poll_flag.restype = c_void_p
+    library.ixv_poll_flag.restype = error
     library.ixv_poll_flag.argtypes = [
         c_void_p,  # queue
         POINTER(POINTER(c_uint32)),  # out
     ]
-    library.ixv_sync.restype = c_void_p
+    library.ixv_sync.restype = error
     library.ixv_sync.argtypes = [
         c_void_p,  # queue
     ]
-    library.ixv_sync_ended.restype = c_void_p
+    library.ixv_sync_ended.restype = error
     library.ixv_sync_ended.argtypes = [
     ]
-    library.ixv_set_exit_status.restype = c_void_p
+    library.ixv_set_exit_status.restype = error
     library.ixv_set_exit_status.argtypes = [
         c_int32,  # status
     ]
-    library.ixv_fault_flag.restype = c_void_p
+    library.ixv_fault_flag.restype = error
     library.ixv_fault_flag.argtypes = [
         c_void_p,  # queue
         POINTER(POINTER(c_uint32)),  # out
     ]
-    library.ixv_wrap.restype = c_void_p
+    library.ixv_wrap.restype = error
     library.ixv_wrap.argtypes = [
         c_int32,  # device_type
         c_int32,  # device_id
@@ -332,7 +347,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_wrap_owned.restype = c_void_p
+    library.ixv_wrap_owned.restype = error
     library.ixv_wrap_owned.argtypes = [
         c_int32,  # device_type
         c_int32,  # device_id
@@ -346,7 +361,7 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # context
         POINTER(c_void_p),  # out
     ]
-    library.ixv_empty.restype = c_void_p
+    library.ixv_empty.restype = error
     library.ixv_empty.argtypes = [
         c_void_p,  # queue
         c_int32,  # dtype
@@ -354,31 +369,31 @@ def declare(library: CDLL) -> CDLL:
         POINTER(c_int64),  # shape
         POINTER(c_void_p),  # out
     ]
-    library.ixv_scalar.restype = c_void_p
+    library.ixv_scalar.restype = error
     library.ixv_scalar.argtypes = [
         c_int32,  # dtype
         c_void_p,  # value
         POINTER(c_void_p),  # out
     ]
-    library.ixv_literal.restype = c_void_p
+    library.ixv_literal.restype = error
     library.ixv_literal.argtypes = [
         c_int32,  # dtype
         c_void_p,  # value
         POINTER(c_void_p),  # out
     ]
-    library.ixv_from_dlpack.restype = c_void_p
+    library.ixv_from_dlpack.restype = error
     library.ixv_from_dlpack.argtypes = [
         c_void_p,  # managed
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_to_dlpack.restype = c_void_p
+    library.ixv_to_dlpack.restype = error
     library.ixv_to_dlpack.argtypes = [
         c_void_p,  # array
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_view.restype = c_void_p
+    library.ixv_view.restype = error
     library.ixv_view.argtypes = [
         c_void_p,  # parent
         c_int32,  # axis
@@ -386,7 +401,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_view_paired.restype = c_void_p
+    library.ixv_view_paired.restype = error
     library.ixv_view_paired.argtypes = [
         c_void_p,  # parent
         c_int32,  # count
@@ -395,13 +410,13 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_view_masked.restype = c_void_p
+    library.ixv_view_masked.restype = error
     library.ixv_view_masked.argtypes = [
         c_void_p,  # parent
         c_void_p,  # mask
         POINTER(c_void_p),  # out
     ]
-    library.ixv_slice.restype = c_void_p
+    library.ixv_slice.restype = error
     library.ixv_slice.argtypes = [
         c_void_p,  # parent
         c_int32,  # axis
@@ -410,35 +425,35 @@ def declare(library: CDLL) -> CDLL:
         c_int64,  # step
         POINTER(c_void_p),  # out
     ]
-    library.ixv_select.restype = c_void_p
+    library.ixv_select.restype = error
     library.ixv_select.argtypes = [
         c_void_p,  # parent
         c_int32,  # axis
         c_int64,  # position
         POINTER(c_void_p),  # out
     ]
-    library.ixv_permute.restype = c_void_p
+    library.ixv_permute.restype = error
     library.ixv_permute.argtypes = [
         c_void_p,  # parent
         c_int32,  # ndim
         POINTER(c_int32),  # axes
         POINTER(c_void_p),  # out
     ]
-    library.ixv_reshape.restype = c_void_p
+    library.ixv_reshape.restype = error
     library.ixv_reshape.argtypes = [
         c_void_p,  # parent
         c_int32,  # ndim
         POINTER(c_int64),  # shape
         POINTER(c_void_p),  # out
     ]
-    library.ixv_broadcast.restype = c_void_p
+    library.ixv_broadcast.restype = error
     library.ixv_broadcast.argtypes = [
         c_void_p,  # parent
         c_int32,  # ndim
         POINTER(c_int64),  # shape
         POINTER(c_void_p),  # out
     ]
-    library.ixv_prepare.restype = c_void_p
+    library.ixv_prepare.restype = error
     library.ixv_prepare.argtypes = [
         c_void_p,  # queue
         c_void_p,  # index
@@ -470,39 +485,39 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_prepared_bytes.argtypes = [
         c_void_p,  # prepared
     ]
-    library.ixv_unary.restype = c_void_p
+    library.ixv_unary.restype = error
     library.ixv_unary.argtypes = [
         c_int32,  # op
         c_void_p,  # a
         POINTER(c_void_p),  # out
     ]
-    library.ixv_binary.restype = c_void_p
+    library.ixv_binary.restype = error
     library.ixv_binary.argtypes = [
         c_int32,  # op
         c_void_p,  # a
         c_void_p,  # b
         POINTER(c_void_p),  # out
     ]
-    library.ixv_where.restype = c_void_p
+    library.ixv_where.restype = error
     library.ixv_where.argtypes = [
         c_void_p,  # condition
         c_void_p,  # a
         c_void_p,  # b
         POINTER(c_void_p),  # out
     ]
-    library.ixv_cast.restype = c_void_p
+    library.ixv_cast.restype = error
     library.ixv_cast.argtypes = [
         c_void_p,  # a
         c_int32,  # dtype
         POINTER(c_void_p),  # out
     ]
-    library.ixv_range.restype = c_void_p
+    library.ixv_range.restype = error
     library.ixv_range.argtypes = [
         c_int64,  # first
         c_int64,  # count
         POINTER(c_void_p),  # out
     ]
-    library.ixv_bits.restype = c_void_p
+    library.ixv_bits.restype = error
     library.ixv_bits.argtypes = [
         c_void_p,  # bytes
         c_int64,  # offset
@@ -546,14 +561,14 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # a
         c_void_p,  # b
     ]
-    library.ixv_assign.restype = c_void_p
+    library.ixv_assign.restype = error
     library.ixv_assign.argtypes = [
         c_void_p,  # queue
         c_void_p,  # dst
         c_void_p,  # src
         c_uint32,  # flags
     ]
-    library.ixv_update.restype = c_void_p
+    library.ixv_update.restype = error
     library.ixv_update.argtypes = [
         c_void_p,  # queue
         c_void_p,  # dst
@@ -561,7 +576,7 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # src
         c_uint32,  # flags
     ]
-    library.ixv_add_scalar_at.restype = c_void_p
+    library.ixv_add_scalar_at.restype = error
     library.ixv_add_scalar_at.argtypes = [
         c_void_p,  # queue
         c_int32,  # dtype
@@ -573,20 +588,20 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # scalar
         c_uint32,  # flags
     ]
-    library.ixv_copy.restype = c_void_p
+    library.ixv_copy.restype = error
     library.ixv_copy.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
         POINTER(c_void_p),  # out
     ]
-    library.ixv_read.restype = c_void_p
+    library.ixv_read.restype = error
     library.ixv_read.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
         c_void_p,  # host
         c_int64,  # size
     ]
-    library.ixv_read_at.restype = c_void_p
+    library.ixv_read_at.restype = error
     library.ixv_read_at.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
@@ -595,7 +610,7 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # host
         c_int64,  # size
     ]
-    library.ixv_functor_create.restype = c_void_p
+    library.ixv_functor_create.restype = error
     library.ixv_functor_create.argtypes = [
         c_char_p,  # source
         c_char_p,  # name
@@ -604,21 +619,21 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_functor_from_host.restype = c_void_p
+    library.ixv_functor_from_host.restype = error
     library.ixv_functor_from_host.argtypes = [
         ixv_host_function,  # callback
         ixv_release_callback,  # release
         c_void_p,  # context
         POINTER(c_void_p),  # out
     ]
-    library.ixv_functor_bind.restype = c_void_p
+    library.ixv_functor_bind.restype = error
     library.ixv_functor_bind.argtypes = [
         c_void_p,  # functor
         c_int32,  # count
         POINTER(c_void_p),  # arrays
         POINTER(c_void_p),  # out
     ]
-    library.ixv_functor_set_state.restype = c_void_p
+    library.ixv_functor_set_state.restype = error
     library.ixv_functor_set_state.argtypes = [
         c_void_p,  # functor
         c_void_p,  # state
@@ -628,7 +643,7 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_functor_state_passing.argtypes = [
         c_void_p,  # functor
     ]
-    library.ixv_apply.restype = c_void_p
+    library.ixv_apply.restype = error
     library.ixv_apply.argtypes = [
         c_void_p,  # functor
         c_int32,  # dtype
@@ -636,7 +651,7 @@ def declare(library: CDLL) -> CDLL:
         POINTER(c_void_p),  # operands
         POINTER(c_void_p),  # out
     ]
-    library.ixv_for_each.restype = c_void_p
+    library.ixv_for_each.restype = error
     library.ixv_for_each.argtypes = [
         c_void_p,  # queue
         c_void_p,  # dst
@@ -644,7 +659,7 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # block_size
         c_uint32,  # flags
     ]
-    library.ixv_for_each_n.restype = c_void_p
+    library.ixv_for_each_n.restype = error
     library.ixv_for_each_n.argtypes = [
         c_void_p,  # queue
         c_void_p,  # dst
@@ -653,7 +668,7 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # block_size
         c_uint32,  # flags
     ]
-    library.ixv_for_each_copy.restype = c_void_p
+    library.ixv_for_each_copy.restype = error
     library.ixv_for_each_copy.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
@@ -661,7 +676,7 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # block_size
         c_uint32,  # flags
     ]
-    library.ixv_bulk.restype = c_void_p
+    library.ixv_bulk.restype = error
     library.ixv_bulk.argtypes = [
         c_void_p,  # queue
         c_int32,  # ndim
@@ -671,7 +686,7 @@ def declare(library: CDLL) -> CDLL:
         c_int32,  # block_size
         c_uint32,  # flags
     ]
-    library.ixv_reduce.restype = c_void_p
+    library.ixv_reduce.restype = error
     library.ixv_reduce.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
@@ -681,7 +696,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_reduce_with.restype = c_void_p
+    library.ixv_reduce_with.restype = error
     library.ixv_reduce_with.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
@@ -692,7 +707,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_sort.restype = c_void_p
+    library.ixv_sort.restype = error
     library.ixv_sort.argtypes = [
         c_void_p,  # queue
         c_void_p,  # keys
@@ -700,7 +715,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_argsort.restype = c_void_p
+    library.ixv_argsort.restype = error
     library.ixv_argsort.argtypes = [
         c_void_p,  # queue
         c_void_p,  # keys
@@ -708,7 +723,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_sort_by_key.restype = c_void_p
+    library.ixv_sort_by_key.restype = error
     library.ixv_sort_by_key.argtypes = [
         c_void_p,  # queue
         c_void_p,  # keys
@@ -718,7 +733,7 @@ def declare(library: CDLL) -> CDLL:
         POINTER(c_void_p),  # keys_out
         POINTER(c_void_p),  # values_out
     ]
-    library.ixv_compact.restype = c_void_p
+    library.ixv_compact.restype = error
     library.ixv_compact.argtypes = [
         c_void_p,  # queue
         c_void_p,  # dst
@@ -727,7 +742,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # count_out
     ]
-    library.ixv_filter.restype = c_void_p
+    library.ixv_filter.restype = error
     library.ixv_filter.argtypes = [
         c_void_p,  # queue
         c_void_p,  # src
@@ -735,7 +750,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_from_arrow.restype = c_void_p
+    library.ixv_table_from_arrow.restype = error
     library.ixv_table_from_arrow.argtypes = [
         c_void_p,  # queue
         c_void_p,  # schema
@@ -743,7 +758,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_to_arrow.restype = c_void_p
+    library.ixv_table_to_arrow.restype = error
     library.ixv_table_to_arrow.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
@@ -751,12 +766,12 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # schema
         c_void_p,  # array
     ]
-    library.ixv_table_to_arrow_stream.restype = c_void_p
+    library.ixv_table_to_arrow_stream.restype = error
     library.ixv_table_to_arrow_stream.argtypes = [
         c_void_p,  # table
         c_void_p,  # stream
     ]
-    library.ixv_table_wrap.restype = c_void_p
+    library.ixv_table_wrap.restype = error
     library.ixv_table_wrap.argtypes = [
         c_char_p,  # format
         c_int64,  # offset
@@ -766,7 +781,7 @@ def declare(library: CDLL) -> CDLL:
         c_void_p,  # bytes
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_from_columns.restype = c_void_p
+    library.ixv_table_from_columns.restype = error
     library.ixv_table_from_columns.argtypes = [
         c_int64,  # rows
         c_int32,  # count
@@ -774,7 +789,7 @@ def declare(library: CDLL) -> CDLL:
         POINTER(c_void_p),  # columns
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_concatenate.restype = c_void_p
+    library.ixv_table_concatenate.restype = error
     library.ixv_table_concatenate.argtypes = [
         c_int32,  # count
         POINTER(c_void_p),  # tables
@@ -829,42 +844,42 @@ def declare(library: CDLL) -> CDLL:
     library.ixv_table_has_dictionary.argtypes = [
         c_void_p,  # table
     ]
-    library.ixv_table_column.restype = c_void_p
+    library.ixv_table_column.restype = error
     library.ixv_table_column.argtypes = [
         c_void_p,  # table
         c_int32,  # column
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_dictionary.restype = c_void_p
+    library.ixv_table_dictionary.restype = error
     library.ixv_table_dictionary.argtypes = [
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_values.restype = c_void_p
+    library.ixv_table_values.restype = error
     library.ixv_table_values.argtypes = [
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_to_device.restype = c_void_p
+    library.ixv_table_to_device.restype = error
     library.ixv_table_to_device.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_to_host.restype = c_void_p
+    library.ixv_table_to_host.restype = error
     library.ixv_table_to_host.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_read_row.restype = c_void_p
+    library.ixv_table_read_row.restype = error
     library.ixv_table_read_row.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
         c_int64,  # row
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_filter.restype = c_void_p
+    library.ixv_table_filter.restype = error
     library.ixv_table_filter.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
@@ -872,7 +887,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_take.restype = c_void_p
+    library.ixv_table_take.restype = error
     library.ixv_table_take.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
@@ -880,7 +895,7 @@ def declare(library: CDLL) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
-    library.ixv_table_fill.restype = c_void_p
+    library.ixv_table_fill.restype = error
     library.ixv_table_fill.argtypes = [
         c_void_p,  # queue
         c_char_p,  # format

@@ -7,7 +7,7 @@ from typing import TypeVar
 from . import _callbacks, _raw, _torch
 from ._errors import ArgumentError, DeviceError, DTypeError, check
 from ._inputs import readers, to_source
-from ._library import lib, undeclared
+from ._library import Returned, lib, undeclared
 from ._node import HasNode, Node, derive
 from ._queues import Queue, choose, local, open_queue
 from ._streams import Origin, is_instance, merge
@@ -24,7 +24,9 @@ _UNSIGNED = frozenset((_raw.IXV_U8, _raw.IXV_U16, _raw.IXV_U32, _raw.IXV_U64))
 _Array = TypeVar("_Array", bound=HasNode)
 
 
-def _start(origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object) -> tuple[Queue, int]:
+def _start(
+    origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object
+) -> tuple[Queue, Returned | None]:
     """Call `function(queue, *arguments)`, after the operands' streams and before their later work."""
     queue, others = choose(origins)
     queue.label(_get_frame())
@@ -34,11 +36,14 @@ def _start(origins: tuple[Origin, ...], function: Callable[..., int | None], *ar
         return queue, error
     for stream in others:
         check(lib.ixv_queue_precede(queue.handle, stream))
-    return queue, 0
+    return queue, None
 
 
 def run(
-    origins: tuple[Origin, ...], function: Callable[..., int | None], *arguments: object, written: Sequence[Node] = ()
+    origins: tuple[Origin, ...],
+    function: Callable[..., Returned | None],
+    *arguments: object,
+    written: Sequence[Node] = (),
 ) -> None:
     """Call `function(queue, *arguments)` on the first origin's stream, or on the CPU, and raise any fault.
 
@@ -57,7 +62,7 @@ def run(
         _finish(*_start(origins, function, *arguments), written)
 
 
-def _finish(queue: Queue, error: int | None, written: Sequence[Node]) -> None:
+def _finish(queue: Queue, error: Returned | None, written: Sequence[Node]) -> None:
     if error:
         _refuse(error, written[0].owner if written else None)
     for node in written:
@@ -70,7 +75,7 @@ def _finish(queue: Queue, error: int | None, written: Sequence[Node]) -> None:
 
 def _run_callables(
     origins: tuple[Origin, ...],
-    function: Callable[..., int | None],
+    function: Callable[..., Returned | None],
     arguments: Sequence[object],
     written: Sequence[Node],
 ) -> None:
@@ -85,10 +90,12 @@ def _run_callables(
     try:
         _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
     finally:
-        lib.ixv_release(_poll(queue.handle))  # an interrupt may have left the fault unread
+        # An interrupt may have left a fault unread. That of a callable only stands for its exception.
+        if (fault := _poll(queue.handle)) and lib.ixv_error_code(fault) == _raw.IXV_FAULT_FUNCTOR:
+            lib.ixv_clear(fault)
 
 
-def _refuse(error: int, owner: object) -> None:
+def _refuse(error: Returned, owner: object) -> None:
     """Raise the library's refusal of a statement, with the reason for a read-only destination if we know it."""
     try:
         check(error)
