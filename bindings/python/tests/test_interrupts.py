@@ -10,7 +10,7 @@ from test_library import python
 import ixview as ix
 
 PRELUDE = """
-import array, os, signal, threading
+import array, os, signal, threading, time
 import ixview as ix
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 endless = ix.broadcast_to(ix.sin(ix.arange(1024).copy()), (2**30, 1024))
@@ -152,7 +152,7 @@ def statement(delay):
         view.__iadd__(1)
     except ix.BoundsError:
         while True:
-            pass
+            time.sleep(0)  # CPython may overlook a signal until it next takes the GIL
 lost = 0
 for k in range(1000):
     before = memory[0]
