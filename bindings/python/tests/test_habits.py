@@ -83,6 +83,7 @@ def test_one_element_converts_to_a_number(put):
     a = put([2, 0, 1])
     assert (bool(a[1]), bool(a[0] > 1), 1 in a, 5 in a, int(max(a))) == (False, True, True, False, 2)
     assert ("abc"[a[2]], a[: a[0]].tolist(), ix.empty(a[0]).shape) == ("b", [2, 0], (2,))
+    assert [7] * a.sum() == [7, 7, 7]
 
 
 @pytest.mark.parametrize("convert", [int, float, complex, bool, operator.index])
@@ -125,9 +126,9 @@ def test_an_updated_expression_becomes_memory(put):
 
 def test_an_expression_is_not_detached_from_its_views_or_its_array():
     a = ix.array(np.array([1j, 2]))
-    viewed = a + 1
-    tail = viewed[1:]
-    for target in (viewed, tail, a.real, ix.lazy(a + 1)):
+    sliced, index, operand = a + 1, ix.arange(2) * 1, a * 2
+    views = sliced[1:], ix.view(a, index) + 1, ix.lazy(operand + 1), a.real
+    for target in (sliced, index, operand, views[0], *views[2:]):
         with pytest.raises(ix.ArgumentError):
             target += 1
     assert a.tolist() == [1j, 2]
@@ -153,6 +154,15 @@ def test_a_signed_result_is_not_stored_unsigned(put):
     a += put([True])
     a += put([1], "uint32")
     assert a.tolist() == [202]
+
+
+def test_a_list_of_numpy_scalars_keeps_their_type():
+    assert_same(ix.add(np.ones(2, np.float32), [np.float32(0.1)] * 2), np.ones(2, np.float32) + np.float32(0.1))
+
+
+def test_no_element_equals_none(put):
+    a = put([1, 2])
+    assert (operator.eq(a, None).tolist(), a[operator.ne(a, None)].tolist()) == ([False, False], [1, 2])
 
 
 def test_positions_must_fit_their_destination():

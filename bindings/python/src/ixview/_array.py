@@ -138,6 +138,8 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
     def method(self: Array, other: object) -> Any:
         node = find_node(widened(other, self))
         if node is None:
+            if other is None and op in (_raw.IXV_EQUAL, _raw.IXV_NOT_EQUAL):  # or Python's one bool would be the mask
+                return from_node(to_node(op == _raw.IXV_NOT_EQUAL)).broadcast_to(self.shape)
             return NotImplemented
         if not reflected:
             return from_expression(combine(op, self._node, node))
@@ -536,6 +538,11 @@ class Scalar(Array):
     __slots__ = ("_place",)
     _place: Node | None
 
+    def __rmul__(self, other: object) -> Any:
+        if isinstance(other, list | tuple) and "int" in self.dtype:
+            return NotImplemented  # so that [0] * count repeats the list
+        return super().__rmul__(other)
+
     def _destination(self) -> Node:
         """Other writes, such as `out=a[0]`, go to the array. From then on it is a view of that element."""
         if self._place is None:
@@ -569,16 +576,16 @@ def _update_expression(op: int) -> Callable[[Expression, object], Array]:
 class Expression(Array):
     """The lazy result of an operator. NumPy's is new memory, so an update first turns this into that."""
 
-    __slots__ = ("_has_views",)
+    __slots__ = ()
 
     def _parent(self) -> Node:
-        self._has_views = True
+        self._node.is_viewed = True
         return self._node
 
     def _update(self, op: int, other: object) -> Array:
         if self._node.is_memory:
             return update(op, self, other)
-        if hasattr(self, "_has_views"):
+        if self._node.is_viewed:
             raise ArgumentError("cannot update a lazy expression that has been indexed or viewed. Update its copy().")
         self._node = update(op, from_node(_results.copy(self._node, None)), other)._node
         return self

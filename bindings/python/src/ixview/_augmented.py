@@ -26,11 +26,12 @@ def is_updated(left: object, caller: FrameType | None) -> bool:
     """Whether the left operand of a reflected operator, which is somebody's memory, is to be updated in place."""
     if isinstance(left, HasNode | list | tuple | range) or is_instance(left, "jax", "Array"):
         return False  # our own operators, a copy, or immutable
+    if hasattr(left, "__iadd__") and (hasattr(left, "__array_ufunc__") or hasattr(left, "__torch_function__")):
+        return False  # its own in-place operators do not fall back on ours
     augmented = _is_augmented(caller.f_code, caller.f_lasti) if caller else None
-    # Arrays with one of these protocols have in-place operators, which do not fall back on ours.
-    if augmented is None and not hasattr(left, "__array_ufunc__") and not hasattr(left, "__torch_function__"):
+    if augmented is None:
         raise ArgumentError(
             f"cannot tell whether this call is to update the {type(left).__name__} on its left in place. "
             "Wrap that in ixview.array()."
         )
-    return bool(augmented)
+    return augmented

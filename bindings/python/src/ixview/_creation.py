@@ -3,7 +3,7 @@
 from typing import Any, SupportsIndex
 
 from . import _dtypes, _indexing, _masks, _raw, _results
-from ._array import Array, Expression, MaskedView, Scalar, from_node
+from ._array import Array, MaskedView, Scalar, from_node
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node
@@ -22,6 +22,14 @@ def array(a: object) -> Array:
     return a if isinstance(a, Array) else from_node(to_node(a))
 
 
+def _mark_viewed(node: Node) -> Node:
+    if node.parts:
+        node.is_viewed = True
+        for part in node.parts:
+            _mark_viewed(part)
+    return node
+
+
 def lazy(e: object) -> Array:
     """`e`, live: it reads its inputs anew at each use, whatever has been written to them.
 
@@ -30,7 +38,7 @@ def lazy(e: object) -> Array:
     if type(e) is MaskedView:
         return MaskedView(_masks.Selection(e._selection.parent, _masks.Key(tuple(e._selection.key.items)), live=True))
     place = e._place if type(e) is Scalar else None
-    return from_node(alias(array(e)._parent() if place is None else place, ()))
+    return from_node(alias(_mark_viewed(array(e)._node) if place is None else place, ()))
 
 
 def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
@@ -83,13 +91,16 @@ def view(
     given operands of the same types: it takes a Python float as float64, where here that takes the array's type.
     """
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
-    parent = to_fresh_node(a._parent() if type(a) is Expression else a)
+    parent = to_fresh_node(a)
     if not isinstance(axis, tuple):
         if type(index) is tuple:
             _refuse_pairs(index)
         if mode or unique:
             require_agreement((index,), mode, unique)
         positions = to_fresh_node(index)
+        if parent.parts or positions.parts:
+            _mark_viewed(parent)
+            _mark_viewed(positions)
         try:
             node = _indexing.take(parent, axis, positions, flags)
         except DTypeError:
@@ -99,6 +110,7 @@ def view(
     elif isinstance(index, tuple) and len(index) == len(axis):
         require_agreement(index, mode, unique)
         node = _indexing.take_paired(parent, as_list(axis), [to_fresh_node(each) for each in index], flags)
+        _mark_viewed(node)
     else:
         raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
     if ordered:

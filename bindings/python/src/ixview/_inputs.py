@@ -83,6 +83,8 @@ def _pack_integers(items: list[int], dtype: _dtypes.DType) -> bytes:
 def _pack(items: list[Any], wanted: _dtypes.DType | None) -> tuple[str, bytes]:
     """The name of the type that holds these numbers, and their bytes. Integers must fit a wanted integer type."""
     kinds = set(map(type, items))
+    if wanted is None and len(kinds) == 1 and is_instance(items[0], "numpy", "generic"):  # which keep their type
+        return _dtypes.from_typestr(items[0].dtype.str, items[0]).name, b"".join(item.tobytes() for item in items)
     if not kinds <= {bool, int, float, complex}:
         items = [item.item() if getattr(item, "shape", None) == () else item for item in items]
         kinds = set(map(type, items))

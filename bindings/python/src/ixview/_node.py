@@ -33,6 +33,7 @@ class Node(Handle):
     # On the inputs of a lazy result. For a result of brackets, the first is on the parent. There are none if it is
     # live, and None stands for an array or a slice of one, which a lazy result must watch.
     watches: tuple[Watch, ...] | None = None
+    is_viewed = False  # whether something live is made from it, which an update must not leave behind
     _region: Region | None = None
 
     @property
