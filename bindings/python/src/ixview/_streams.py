@@ -67,7 +67,12 @@ class CupyOrigin(Origin):
         return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
 
     def keeper(self) -> Any:
-        return sys.modules["cupy"].cuda.get_current_stream(self.device)
+        cuda = sys.modules["cupy"].cuda
+        try:
+            return cuda.get_current_stream(self.device)
+        except TypeError:  # CuPy 12 tells only the current device's
+            with cuda.Device(self.device):
+                return cuda.get_current_stream()
 
     def is_capturing(self) -> bool:
         return bool(self.stream() and self.keeper().is_capturing())
