@@ -1,18 +1,21 @@
 """ixview.torch: values, gradients, compiling, and faults in a training step."""
 
 import importlib
+import sys
 import weakref
 from contextlib import nullcontext
 from functools import partial
+from operator import methodcaller
 
 import pytest
 from checks import STALL_CYCLES, fault_of, next_line
 
 import ixview as ix
-from ixview import _indexing, _queues, _raw
+from ixview import _indexing, _queues, _raw, _statements
 from ixview._library import lib
 
 SRC, DST, EXTENT = [0, 3, 3, 1, 0, 2], [4, 0, 4, 4, 1, 0], 5
+on_a_gpu = pytest.mark.parametrize("device", ["cuda"], indirect=True)
 
 
 @pytest.fixture
@@ -51,8 +54,9 @@ def assert_agree(torch, ours, theirs, inputs):
 def assert_differentiable(torch, ours, theirs, *inputs):
     assert_agree(torch, ours(*inputs), theirs(*inputs), inputs)
     with torch.device("cpu"):  # for their own random numbers
-        assert torch.autograd.gradcheck(ours, inputs, fast_mode=True, nondet_tol=1e-12)
-        assert torch.autograd.gradgradcheck(ours, inputs, fast_mode=True, nondet_tol=1e-12)
+        options = {"fast_mode": True, "nondet_tol": 1e-12, "check_batched_grad": True}
+        assert torch.autograd.gradcheck(ours, inputs, check_forward_ad=True, **options)
+        assert torch.autograd.gradgradcheck(ours, inputs, check_fwd_over_rev=True, **options)
 
 
 def test_gather(torch, ixt, rand):
@@ -105,6 +109,31 @@ def test_half_precision_sums_do_not_stall(torch, ixt):
     assert ixt.propagate(ones[:1], index, index, ones.float()).dtype == torch.float32
 
 
+@pytest.mark.parametrize("name", ["float16", "bfloat16"])
+@pytest.mark.parametrize("reduce", ["max", "mean"])
+def test_half_precision_derivatives_count_past_the_types_range(torch, ixt, name, reduce):
+    values = torch.ones(70_000, dtype=getattr(torch, name), requires_grad=True)
+    scatter = partial(ixt.scatter, index=torch.zeros(70_000, dtype=torch.int64), extent=1, reduce=reduce)
+    seed, ones = values.new_ones(1).requires_grad_(), torch.ones_like(values)
+    (grad,) = torch.autograd.grad(scatter(values), values, seed, create_graph=True)
+    assert grad.double().sum().item() == pytest.approx(1, rel=0.01)
+    assert torch.autograd.grad(grad, seed, ones)[0].tolist() == [1]
+    assert torch.func.jvp(scatter, (ones,), (ones,))[1].tolist() == [1]
+
+
+def test_half_precision_gradients_do_not_stall(torch, ixt):
+    x, w = (torch.ones(shape, dtype=torch.bfloat16, requires_grad=True) for shape in ((1, 512), (512,)))
+    index = torch.zeros(512, dtype=torch.int64)
+    (ixt.gather(x, index).sum() + ixt.propagate(x, index, index, w).sum()).backward()
+    assert (x.grad.unique().tolist(), w.grad.unique().tolist()) == ([1024], [512])
+
+
+def test_a_nan_is_the_maximum_and_takes_its_gradient(torch, ixt):
+    values = torch.tensor([1, torch.nan, 2], requires_grad=True)
+    ixt.scatter(values, torch.tensor([0, 0, 1]), 2, reduce="max").backward(torch.ones(2))
+    assert values.grad.tolist() == [0, 1, 1]
+
+
 def test_skip_mode_leaves_padding_out(torch, ixt, rand):
     x, w, src, dst = rand(5, 3), rand(8), torch.tensor([*SRC, -1, 0]), torch.tensor([*DST, 0, -1])
     ours = ixt.propagate(x, src, dst, w, mode="skip")
@@ -142,18 +171,129 @@ def test_an_operation_keeps_no_tensor_alive(torch, ixt, rand):
     assert [tensor() for tensor in tensors] == [None, None]
 
 
-def test_a_prepared_index_is_used_until_it_changes(torch, ixt, rand, monkeypatch):
-    x, w, src, dst = rand(5, 3), rand(6), ixt.prepare(torch.tensor(SRC), 5), ixt.prepare(torch.tensor(DST), 5)
+@pytest.fixture
+def used(monkeypatch):
+    """For each view that is made, whether its index is prepared."""
     take, used = _indexing.take, []
     monkeypatch.setattr(_indexing, "take", lambda *given: used.append(given[2].is_prepared) or take(*given))
+    return used
+
+
+def test_a_prepared_index_is_used_until_it_changes(torch, ixt, rand, used):
+    x, w, src, dst = rand(5, 3), rand(6), ixt.prepare(torch.tensor(SRC), 5), ixt.prepare(torch.tensor(DST), 5)
     for propagate in (ixt.propagate, torch.compile(ixt.propagate, backend="aot_eager", fullgraph=True)):
         assert_agree(torch, propagate(x, src, dst, w), plain_propagate(x, src, dst, w, 5), [x, w])
     assert used == [True] * 12
     assert fault_of(ix.BoundsError, lambda: ixt.gather(x[:4], dst)).index == 4
+    ixt.gather(x, dst)
     src[0] = 2
     assert torch.equal(ixt.gather(x, src), x[src])
+    assert used[12:] == [False, True, False]
     with pytest.raises(ix.BoundsError, match="-1"):
         ixt.prepare(torch.tensor([0, -1]), 5)
+
+
+WRITES = {
+    "data": lambda torch, index: index.data.fill_(2),
+    "a slice's data": lambda torch, index: index[1:].data.fill_(2),
+    "other data": lambda torch, index: setattr(index, "data", index.flip(0)),
+    "other strides": lambda torch, index: setattr(index, "data", index[:1].expand(6)),
+    "storage": lambda torch, index: index.untyped_storage().fill_(0),
+    "dlpack": lambda torch, index: torch.from_dlpack(index).fill_(2),
+    "ixview": lambda torch, index: ix.array(index.data).maximum_(2),
+}
+
+
+@pytest.mark.parametrize("write", WRITES)
+def test_a_write_that_leaves_a_prepared_indexs_version_is_noticed(torch, ixt, write):
+    x, index = torch.arange(5.0), ixt.prepare(torch.tensor(SRC), 5)
+    assert ixt.gather(x, index).tolist() == SRC
+    WRITES[write](torch, index)
+    assert ixt.gather(x, index).tolist() == index.tolist() != SRC
+
+
+def test_a_prepared_index_is_freed_with_its_last_alias(torch, ixt, used):
+    studies = importlib.import_module("ixview.torch._operands")._studies
+    with torch.inference_mode():
+        alias = ixt.prepare(torch.tensor(SRC), 5).detach()
+    key = alias.untyped_storage()._cdata
+    assert (ixt.gather(torch.arange(5.0), alias).tolist(), used) == (SRC, [True])
+    del alias
+    assert key not in studies
+    assert ixt.gather(torch.ones(5), ixt.prepare(torch.zeros(0, dtype=torch.int64), 5)).tolist() == []
+
+
+@on_a_gpu
+def test_a_graphs_replay_reads_a_prepared_index_anew(torch, ixt):
+    x, index = torch.arange(5.0), ixt.prepare(torch.tensor(SRC), 5)
+    for warming in (index, index.clone()):
+        ixt.scatter(ixt.gather(x, warming), warming, 5)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        out = ixt.scatter(ixt.gather(x, index), index, 5)
+    for values in (SRC, DST):
+        index.copy_(torch.tensor(values))
+        graph.replay()
+        assert out.tolist() == [k * values.count(k) for k in range(5)]
+
+
+@on_a_gpu
+def test_a_compiled_graphs_replay_reads_a_prepared_index_anew(torch, ixt):
+    x, index = torch.arange(5.0), ixt.prepare(torch.tensor(SRC), 5)
+    torch._dynamo.mark_static_address(index)
+    compiled = torch.compile(lambda x, index: ixt.gather(x, index), mode="reduce-overhead", fullgraph=True)
+    torch.set_default_device(None)
+    for _ in range(3):  # a warm-up, the capture and a replay
+        assert compiled(x, index).tolist() == SRC
+    index.copy_(torch.tensor(DST))
+    assert compiled(x, index).tolist() == DST
+
+
+def wrapper_of(torch):
+    """A subclass with no memory of its own."""
+
+    class Wrapper(torch.Tensor):
+        __torch_function__ = torch._C._disabled_torch_function_impl
+
+        def __new__(cls, inner):
+            wrapper = torch.Tensor._make_wrapper_subclass(cls, inner.shape, dtype=inner.dtype, device=inner.device)
+            wrapper.inner = inner
+            return wrapper
+
+        @classmethod
+        def __torch_dispatch__(cls, function, types, args=(), kwargs=None):
+            result = function(*[each.inner if isinstance(each, cls) else each for each in args], **kwargs or {})
+            return cls(result) if function in (torch.ops.aten.clone.default, torch.ops.aten.detach.default) else result
+
+    return Wrapper
+
+
+SUBCLASSES = {
+    "plain": lambda torch: methodcaller("as_subclass", type("Tagged", (torch.Tensor,), {})),
+    "wrapper": wrapper_of,
+    "PyG": lambda torch: pytest.importorskip("torch_geometric", reason="PyTorch Geometric is not installed").Index,
+}
+
+
+@pytest.mark.parametrize("kind", SUBCLASSES)
+def test_an_index_may_be_a_subclass(torch, ixt, rand, used, kind):
+    make, x, w, src, dst = SUBCLASSES[kind](torch), rand(5, 3), rand(6), torch.tensor(SRC), torch.tensor(DST)
+    for convert in (make, lambda index: ixt.prepare(make(index), 5)):
+        used.clear()
+        ours = ixt.propagate(x, convert(src), dst, w).as_subclass(torch.Tensor)
+        assert_agree(torch, ours, plain_propagate(x, src, dst, w, 5), [x, w])
+        for reduce in ("sum", "mean", "max"):
+            ours = ixt.scatter(ixt.gather(x, convert(dst)), convert(dst), 5, reduce=reduce).as_subclass(torch.Tensor)
+            assert_agree(torch, ours, plain_scatter(x[dst], dst, 5, reduce), [x])
+        assert any(used) == (convert is not make)
+
+
+def test_an_older_pytorch_is_refused_by_name(any_torch, monkeypatch):
+    monkeypatch.setattr(any_torch, "__version__", "2.3.1+cu121")
+    for name in ("ixview.torch", "ixview.torch._version"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    with pytest.raises(ImportError, match=r"needs PyTorch 2\.4 or later, but this is 2\.3\.1"):
+        importlib.import_module("ixview.torch")
 
 
 def test_padding_can_be_prepared_and_is_still_a_fault_when_checked(torch, ixt, rand):
@@ -182,9 +322,9 @@ def test_one_compiled_graph_serves_every_size_and_reports_faults(torch, ixt, ran
         return sum(ixt.scatter(messages, dst, x.shape[0], reduce=reduce) for reduce in ("mean", "max"))
 
     compiled = torch.compile(layer, backend="aot_eager", fullgraph=True, dynamic=True)
-    for stance, nodes, edges in (("default", 5, 9), ("fail_on_recompile", 7, 20)):
+    for is_second, nodes, edges in ((False, 5, 9), (True, 7, 20)):
         x, w, src, dst = rand(nodes, 3), rand(edges), torch.randint(nodes, (edges,)), torch.randint(nodes, (edges,))
-        with torch.compiler.set_stance(stance):
+        with torch._dynamo.config.patch(error_on_recompile=is_second):
             assert_agree(torch, compiled(x, src, dst, w), layer(x, src, dst, w), [x, w])
     dst[3] = 7
     with pytest.raises(ix.BoundsError, match="index 7 at position 3"), ixt.checked():
@@ -230,6 +370,25 @@ def test_a_bad_step_is_reported_once_and_the_next_is_whole(torch, ixt, rand, dev
             step(torch.tensor([2, index, 0]))
         assert (caught.value.index, caught.value.position, caught.value.extent) == (index, 1, 3)
         torch.testing.assert_close(step(good), expected)
+
+
+@pytest.mark.parametrize("use", USES)
+def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, monkeypatch, use):
+    x, good, bad = rand(3, 2), torch.tensor([2, 0, 0]), torch.tensor([3])
+
+    def step():
+        out = USES[use](ixt, x, good, good)
+        return out, torch.autograd.grad(out.square().sum(), x)
+
+    view = ix.view(torch.zeros(3), bad)._node
+    queue = _queues.choose(view.origins)[0]
+    with torch.autograd.set_multithreading_enabled(False), monkeypatch.context() as patch:
+        expected = step()
+        patch.setattr(_statements, "_poll", lambda queue: None)  # as if the host had not seen it yet
+        assert not lib.ixv_update(queue.handle, view, _raw.IXV_ADD, view, 0)
+        computed = step()
+    assert fault_of(ix.BoundsError, ix.sync).index == 3
+    torch.testing.assert_close(computed, expected)
 
 
 def test_a_fault_names_the_callers_line(torch, ixt, rand):

@@ -8,6 +8,7 @@ with ixt.checked():                       # a bad index raises ixview.BoundsErro
 optimizer.step()
 """
 
+from . import _version  # noqa: F401
 from ._checked import checked
 from ._functions import gather, prepare, propagate, scatter
 

@@ -120,13 +120,16 @@ def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "c
     """A copy of an index that is used many times, tested against `extent` and studied. It waits.
 
     The copy is an ordinary tensor, with which these functions and their gradients are faster. A bad index is a
-    BoundsError at once, or in "skip" mode padding. Once changed in place, on another extent, or with padding in
-    "checked" mode, it is tested as any other index is.
+    BoundsError at once, or in "skip" mode padding. Once it may have been written, on another extent, with padding in
+    "checked" mode, or in a CUDA graph, it is read and tested as any other index is.
     """
     _require_index("index", index, index)
     if index.device.type not in ("cpu", "cuda"):
         raise DeviceError(f"index is on {index.device}, which is neither the CPU nor CUDA")
-    with torch.inference_mode(False):  # or it would have no version, by which to notice a change
-        copy = index.clone(memory_format=torch.contiguous_format)
+    if torch._C._are_functorch_transforms_active():
+        raise ArgumentError("prepare() cannot run inside a transform of torch.func. Prepare the index before it.")
+    with torch.inference_mode(False):  # so that it can serve in training too
+        copy = torch.empty(index.shape, dtype=index.dtype, device=index.device)  # a subclass's clone may have no memory
+        copy.copy_(index)
     _operands.study(copy, fit(extent, 64, "extent"), _skips(mode))
     return copy

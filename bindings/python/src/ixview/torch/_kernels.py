@@ -1,4 +1,4 @@
-"""What each operation computes. A result starts as zeros, which stay where a row is skipped or the work dropped."""
+"""What each operation computes. A result starts as zeros, which stay where a row is skipped or its index is bad."""
 
 import math
 
@@ -10,7 +10,7 @@ from ._operands import borrow, rows
 
 
 def sum_dtype(dtype: torch.dtype) -> torch.dtype:
-    """A sum in half precision would stall: in bfloat16, 256 + 1 is 256."""
+    """An ordered sum is rounded at each step, so in half precision it would stall: in bfloat16, 256 + 1 is 256."""
     return torch.float32 if dtype in (torch.float16, torch.bfloat16) else dtype
 
 
@@ -19,7 +19,7 @@ def _widened(array: Array) -> Array:
 
 
 def gather(x: Tensor, index: Tensor, skip: bool) -> Tensor:
-    out = x.new_zeros((len(index), *x.shape[1:]))
+    out = x.new_zeros((index.shape[0], *x.shape[1:]))
     borrow(out)[...] = rows(x, index, skip)
     return out
 
@@ -49,7 +49,7 @@ def propagate(x: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None, extent
 
 def row_products(a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int) -> Tensor:
     """a[i] * b[j], summed over all but its first `ndim` axes. It serves only gradients, so it skips bad indices."""
-    out = a.new_zeros((len(i), *a.shape[1:ndim]))
+    out = a.new_zeros((i.shape[0], *a.shape[1:ndim]))
     products = _widened(rows(a, i, True)) * rows(b, j, True)
     borrow(out)[...] = products.sum(range(ndim, a.dim())) if ndim < a.dim() else products
     return out

@@ -1,32 +1,37 @@
 """Tensors as the library's arrays, inside an operation."""
 
 import os
+import weakref
+from ctypes import byref, c_void_p
 from functools import lru_cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.utils.weak import WeakTensorKeyDictionary
 
 from .. import _dtypes, _indexing, _queues, _raw, _statements
 from .._array import Array, from_node
 from .._errors import check
 from .._integers import c_sizes
-from .._library import lib
+from .._library import lib, undeclared
 from .._node import Node, blank
 from .._streams import TorchOrigin, shared
 from .._torch import require_memory
 
 _queues.pass_over(os.path.dirname(torch.__file__))
 
+_wrap = undeclared("ixv_wrap")
+
 
 class _Study(NamedTuple):
     prepared: Node
-    holds_for: object
+    plain: Node  # the tensor's own memory. Borrowing it again would count as a write.
+    state: object
+    extent: int
     skips: bool
 
 
-_studies = WeakTensorKeyDictionary()
+_studies: dict[int, _Study] = {}  # by storage
 
 
 @lru_cache(maxsize=256)
@@ -43,33 +48,60 @@ def borrow(tensor: Tensor) -> Array:
     require_memory(tensor)
     device = tensor.get_device()
     node = blank(shared(TorchOrigin, device) if device >= 0 else ())
+    node.write_flags = _raw.IXV_NEVER_DROP  # only results are written, and PyTorch reads them whatever came before
     place = (_raw.IXV_CUDA, device) if device >= 0 else (_raw.IXV_CPU, 0)
-    check(lib.ixv_wrap(*place, tensor.data_ptr(), *_layout(tensor.dtype, tensor.shape, tensor.stride()), 0, node))
+    layout = _layout(tensor.dtype, tensor.shape, tensor.stride())
+    if error := _wrap(*place, c_void_p(tensor.data_ptr()), *layout, 0, byref(node)):
+        check(error)
     return from_node(node)
 
 
-def _state(index: Tensor, extent: int) -> object:
-    return index._version, index.data_ptr(), len(index), extent
+def _state(index: Tensor) -> object:
+    return index.dtype, index.shape, index.stride(), index.storage_offset()
 
 
+def _forget(key: int, device: torch.device) -> None:
+    """Called just before a studied storage is freed.
+
+    PyTorch ignores record_stream() on a copy-on-write storage, so another stream may still be reading this one.
+    """
+    del _studies[key]
+    if device.type == "cuda" and not torch.cuda.is_current_stream_capturing():
+        torch.cuda.synchronize(device)
+
+
+@torch._disable_dynamo  # type: ignore[untyped-decorator]
 def study(index: Tensor, extent: int, skip: bool) -> None:
-    """Prepare an index for `rows`. An operation takes only tensors, so the result is found again by its tensor."""
-    source = borrow(index)._node
-    prepared = blank(source.origins)
+    """Prepare a new tensor for `rows`. An operation takes only tensors, so the result is found again by its storage."""
+    plain = borrow(index)._node
+    prepared = blank(plain.origins)
     _statements.run(
-        source.origins, lib.ixv_prepare, source, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared
+        plain.origins, lib.ixv_prepare, plain, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared
     )
-    _studies[index] = _Study(prepared, _state(index, extent), skip)
+    # A tensor's version misses writes through .data, NumPy or a raw address. But a storage stops being copy-on-write
+    # as soon as anyone asks for its address in order to write. With the clone gone, that moves and copies nothing.
+    torch._lazy_clone(index)
+    storage = index.untyped_storage()
+    _studies[storage._cdata] = _Study(prepared, plain, _state(index), extent, skip)
+    weakref.finalize(storage, _forget, storage._cdata, index.device).atexit = False
+
+
+def _positions(index: Tensor, extent: int, skip: bool) -> tuple[Node, int]:
+    """The index, prepared if that is still true to it, and the flags of a view through it."""
+    flags = _raw.IXV_SKIP if skip else _raw.IXV_CHECKED
+    known = torch._C._is_cow_tensor(index) and _studies.get(index.untyped_storage()._cdata)
+    if not known or known.state != _state(index):
+        return borrow(index)._node, flags
+    # A graph's replay must read what the tensor holds by then.
+    is_captured = any(origin.is_capturing() for origin in known.plain.origins)
+    if is_captured or known.extent != extent or (known.skips and not skip):
+        return known.plain, flags
+    return known.prepared, _raw.IXV_CHECKED
 
 
 def rows(tensor: Tensor, index: Tensor, skip: bool) -> Array:
     """The view tensor[index], in which a negative index is out of range."""
-    known = _studies.get(index)
-    if known and known.holds_for == _state(index, len(tensor)) and (skip or not known.skips):
-        positions, flags = known.prepared, _raw.IXV_CHECKED
-    else:
-        positions, flags = borrow(index)._node, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED
-    node = _indexing.take(borrow(tensor)._node, 0, positions, flags)
+    node = _indexing.take(borrow(tensor)._node, 0, *_positions(index, tensor.shape[0], skip))
     if torch.are_deterministic_algorithms_enabled():
-        node.write_flags = _raw.IXV_ORDERED
+        node.write_flags |= _raw.IXV_ORDERED
     return from_node(node)
