@@ -1,7 +1,7 @@
 # The test suites and the linters. Each installs what it lacks: see tools/need.sh.
 
 NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tests/tools/need.sh $(TOOLS)
-NEEDS := $(addprefix need-,criterion libffi pkg-config clang libfuzzer mpi rust julia python torch cuda dlpack)
+NEEDS := $(addprefix need-,criterion libffi pkg-config clang libfuzzer mpi rust julia python torch oldest-torch cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
 	@$(NEED) $*

@@ -12,5 +12,11 @@ GPU_SUITES += test-messages
 test-torch: $(SHARED_LIBRARY) need-torch
 	@$(HAS_TORCH) || $(TORCH_PYTHON) -m pytest -q -p no:cacheprovider -m torch bindings/python/tests
 
+# Not a part of `make test`, since it fetches a second PyTorch.
+.PHONY: test-oldest-torch
+test-oldest-torch: $(SHARED_LIBRARY) need-oldest-torch
+	@env $(TEST_ENV) PYTHONPATH=bindings/python/src $(abspath $(TOOLS))/oldest-torch/bin/python \
+	    -m pytest -q -p no:cacheprovider -m torch bindings/python/tests
+
 test-messages: $(SHARED_LIBRARY) need-torch
 	@$(TORCH_PYTHON) examples/messages/train.py

@@ -50,6 +50,9 @@ torch)
     "$PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || [ -x "$tools/torch/bin/torchrun" ] ||
         from_conda "$tools/torch" python=3.12 'pytorch=2.*=cpu_generic*' numpy pytest
     ;;
+oldest-torch)
+    [ -x "$tools/$2/bin/torchrun" ] || from_conda "$tools/$2" python=3.12 'pytorch=2.4.*=cpu_generic*' numpy pytest
+    ;;
 python)
     wanted=$(dirname "$0")/requirements.txt
     cmp -s "$wanted" "$tools/python/requirements.txt" && exit
