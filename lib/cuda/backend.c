@@ -232,12 +232,14 @@ static Error *await_event(Stream *stream, void *event) {
     return CU_ERROR(cuStreamWaitEvent, stream_handle((CudaStream *)stream), event, 0);
 }
 
-/* A reset ends all work, so after one any fence has passed, and none is an event any more. */
+/* A reset ends all work, so after one any fence has passed, and this stands for a new one. */
+static char passed_fence;
+
 static Fence *set_fence(Stream *stream) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
     if (!gpu_try_enter(self->gpu, &scope))
-        return gpu_was_reset(self->gpu) ? (Fence *)stream : NULL;
+        return gpu_was_reset(self->gpu) ? (Fence *)&passed_fence : NULL;
     CUevent event = NULL;
     /* Another thread may begin a capture at any time, and an event recorded in one must not be queried. */
     if (!is_captured(self) && CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
@@ -260,13 +262,15 @@ static bool fence_passed(Stream *stream, Fence *fence) {
 
 static Error *wait_for_fence(Stream *stream, Fence *fence) {
     Scope scope;
+    if (fence == (Fence *)&passed_fence || gpu_was_reset(((CudaStream *)stream)->gpu))
+        return NULL;
     TRY(gpu_enter(((CudaStream *)stream)->gpu, true, &scope));
     return gpu_leave(&scope, CU_ERROR(cuEventSynchronize, (CUevent)fence));
 }
 
 static void drop_fence(Stream *stream, Fence *fence) {
     Scope scope;
-    if (!gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
+    if (fence == (Fence *)&passed_fence || !gpu_try_enter(((CudaStream *)stream)->gpu, &scope))
         return;
     (void)CU(cuEventDestroy_v2, (CUevent)fence);
     gpu_leave(&scope, NULL);

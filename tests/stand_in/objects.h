@@ -11,10 +11,10 @@
 typedef struct Object {
     Kind kind;
     bool live;
-    char *bytes; /* of memory; the source of a program or module; the name of a function */
+    bool is_pooled;     /* of device memory */
+    bool is_registered; /* of pinned memory, whose bytes are then the caller's */
+    char *bytes;        /* of memory; the source of a program or module; the name of a function */
     size_t size;
-    bool is_pooled;        /* of device memory */
-    bool is_registered;    /* of pinned memory, whose bytes are then the caller's */
     struct Object *module; /* of a function */
     struct Object *graph;  /* that captures a stream, or captured an event, or uses memory, or owns this */
     CUhostFn destructor;   /* of a user object */

@@ -82,6 +82,24 @@ TEST(a_reset_is_survived_without_pools_too) {
     check_each_program();
 }
 
+static CUresult fill_up(const char *call) {
+    return strstr(call, "cuMemAlloc") ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
+}
+
+/* Both look at the work of every queue. */
+TEST(a_shortage_and_a_wait_for_ended_queues_pass_over_those_from_before_a_reset) {
+    ixv_array *out;
+    stand_in.behind = true;
+    start_program(fill_an_array);
+    end_program();
+    start_program(fill_an_array);
+    reset();
+    OK(ixv_sync_ended());
+    start_program(fill_an_array);
+    stand_in.interfere = fill_up;
+    FAILS(ixv_empty(queue, IXV_F64, SHAPE(1), &out), IXV_ERROR_MEMORY, "out of device memory");
+}
+
 static void reset_with_a_fault_unread(void) {
     stand_in.faults = true;
     start_program(fill_an_array);
