@@ -314,8 +314,8 @@ int32_t ixv_error_axis(const ixv_error *error);
 int32_t ixv_error_ndim(const ixv_error *error);
 
 /* Which operand held the bad index: 0 for the destination, or n for the n-th indexed array in the source,
- * from the left. An index of an index belongs to the same operand. -1 if it was no operand's, as in
- * ixv_prepare or a functor, and for any other error. */
+ * from the left. A view that is used twice counts once, and an index of an index belongs to the same operand.
+ * -1 if it was no operand's, as in ixv_prepare or a functor, and for any other error. */
 int32_t ixv_error_operand(const ixv_error *error);
 
 /* The size of that axis. For IXV_FAULT_CAPACITY, the destination's rows. */

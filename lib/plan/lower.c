@@ -35,7 +35,9 @@ typedef struct Lowering {
      * tested where one of them fails. */
     uint32_t masks, skips;
 
-    int operands;    /* the indexed sources met so far */
+    const Array *sources[IXV_MAX_NODES]; /* the indexed ones met so far */
+    int source_count;
+    int operand;     /* the number of the last one, or 0 in the destination */
     bool in_operand; /* an indexed array is being lowered, to which any other inside it belongs */
 } Lowering;
 
@@ -163,7 +165,7 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
                  .address = position,
                  .needs = value.tests,
                  .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype), (u8)indexed->axes[which],
-                          (u8)parent->shape.ndim, .operand = (u8)lowering->operands}},
+                          (u8)parent->shape.ndim, .operand = (u8)lowering->operand}},
         .extent = parent->shape.sizes[indexed->axes[which]]};
     /* Only an empty index may wrap into an empty axis, but lanes that are already bad still compute this. */
     if (mode == IXV_WRAP && step.extent == 0)
@@ -226,10 +228,20 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
     return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
 }
 
+/* A view that is used again keeps its number, since a package may spell what its user wrote once, such as a
+ * cube or a checked conversion, with several uses. */
+static int number_source(Lowering *lowering, const Array *view) {
+    for (int k = 0; k < lowering->source_count; k++)
+        if (lowering->sources[k] == view)
+            return k + 1;
+    lowering->sources[lowering->source_count++] = view;
+    return lowering->source_count;
+}
+
 static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
     const Indexed *indexed = &view->node->indexed;
     if (!lowering->in_operand && !(indexed->flags & VIEW_IS_OURS)) {
-        lowering->operands++;
+        lowering->operand = number_source(lowering, view->node);
         lowering->in_operand = true;
     }
     unsigned chosen = 0;

@@ -15,6 +15,8 @@ CASE(operands, a_fault_names_the_destination_or_the_indexed_source) {
     check_operand(1, "in indexed source 1 of assign");
     ASSIGN(x, binary(IXV_ADD, binary(IXV_MULTIPLY, fine, view(y, 0, prepare(good, 2, 0), 0)), faulty));
     check_operand(3, "in indexed source 3 of assign");
+    ASSIGN(x, binary(IXV_ADD, binary(IXV_MULTIPLY, fine, fine), faulty));
+    check_operand(2, "in indexed source 2 of assign");
     compact(x, binary(IXV_ADD, fine, faulty), BOOLS(1, 1));
     check_operand(2, "in indexed source 2 of compact");
 }
