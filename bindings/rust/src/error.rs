@@ -79,6 +79,24 @@ impl Code {
     }
 }
 
+/// The part of an operation that held a bad index. An index of an index belongs to the same operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// The view that was written.
+    Destination,
+    /// The n-th indexed array in the source, from the left. The first is `Source(1)`, as in the message.
+    Source(usize),
+}
+
+impl Operand {
+    fn from_raw(number: i32) -> Option<Self> {
+        match number.try_into().ok()? {
+            0 => Some(Self::Destination),
+            number => Some(Self::Source(number)),
+        }
+    }
+}
+
 /// The first bad element of an operation, in row-major order over its destination. Positions and axes count
 /// from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +108,8 @@ pub struct Fault {
     pub label: String,
     /// The bad index as it was written, or the negative exponent.
     pub index: Option<i128>,
+    /// Whose index was bad. `None` if it was no operand's, as in a functor or [`prepare`](crate::Queue::prepare).
+    pub operand: Option<Operand>,
     /// The float that could not be cast.
     pub value: Option<f64>,
     /// The code that a functor gave to `fail`, or 0 if it wrote to an array that it may only read.
@@ -109,6 +129,8 @@ pub struct Fault {
     pub count: u64,
     /// How many later operations were dropped.
     pub dropped: u64,
+    /// How many more elements were bad in later operations that still ran.
+    pub later_count: u64,
 }
 
 impl Fault {
@@ -124,6 +146,7 @@ impl Fault {
                 operation: copy_text(sys::ixv_error_operation(error)),
                 label: copy_text(sys::ixv_error_label(error)),
                 index: matches!(code, Code::Bounds | Code::Power).then_some(index),
+                operand: Operand::from_raw(sys::ixv_error_operand(error)),
                 value: (code == Code::Cast).then_some(sys::ixv_error_value(error)),
                 functor_code: (code == Code::Functor).then_some(sys::ixv_error_functor_code(error)),
                 functor_array: sys::ixv_error_functor_array(error).try_into().ok(),
@@ -134,6 +157,7 @@ impl Fault {
                 kept: (code == Code::Capacity).then_some(bits as u64),
                 count: sys::ixv_error_count(error) as u64,
                 dropped: sys::ixv_error_dropped(error) as u64,
+                later_count: sys::ixv_error_later_count(error) as u64,
             }
         }
     }

@@ -25,7 +25,8 @@ impl Mode {
     ///
     /// # Safety
     /// Whenever a view made with this mode is used, every one of its indices must be in range. Remember that
-    /// an operation that was to write them may have been dropped after a fault.
+    /// an operation that was to write them may have been dropped after a fault. Until that fault is read, its
+    /// queue drops whatever uses such a view, and a new array is then zero.
     pub const unsafe fn inbounds() -> Self {
         Self(sys::IXV_INBOUNDS)
     }

@@ -11,8 +11,8 @@ use crate::{running, sys, Destination, Device, Error, IntoIndex, Mode, Result, V
 /// Runs operations on one device, in order, and records their first fault.
 ///
 /// A CPU operation is finished when it returns, and returns its own fault. A GPU operation is only queued:
-/// its fault comes from the first call after the kernel has run, or from [`sync`](Self::sync) at the latest,
-/// and the operations in between are dropped.
+/// its fault comes from the first call after the kernel has run, or from [`sync`](Self::sync) at the latest.
+/// In between, writes to existing arrays are dropped, and new arrays are still computed.
 ///
 /// Threads can share a queue, but take turns, and on a GPU any of them may receive a fault. Queues are cheap,
 /// so give each thread its own.
@@ -203,11 +203,32 @@ impl Queue {
 }
 
 impl Drop for Queue {
-    /// Does not wait. An unread fault is printed on standard error.
+    /// Does not wait. An unread fault is kept for [`sync_ended`].
     fn drop(&mut self) {
         // SAFETY: this reference is ours.
         unsafe { sys::ixv_release(self.raw.cast()) }
     }
+}
+
+/// Waits for the work of the queues that have been dropped, such as those of threads that have ended, and
+/// returns one fault that they left unread. Each call returns another, until there is none.
+///
+/// Until the first call, such a fault is also printed on standard error once its queue's work is over. One
+/// that nobody takes is printed at the latest at exit, and the exit status stays as it is.
+///
+/// ```
+/// let worker = std::thread::spawn(|| {
+///     let queue = ixview::Queue::cuda(0).or_else(|_| ixview::Queue::cpu())?;
+///     let mut data = queue.zeros::<f64>(&[10])?;
+///     let view = queue.view_mut(&mut data, &[12])?;
+///     view.add_assign(1.0) // on a GPU, this may return before the kernel has run
+/// });
+/// let error = worker.join().unwrap().and_then(|()| ixview::sync_ended()).unwrap_err();
+/// assert_eq!(error.fault().unwrap().index, Some(12));
+/// ```
+pub fn sync_ended() -> Result<()> {
+    // SAFETY: it takes no arguments, and any thread may call it.
+    unsafe { Error::check(sys::ixv_sync_ended()) }
 }
 
 impl fmt::Debug for Queue {

@@ -87,8 +87,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     /// The same elements, with repeats applied in row-major order and rounded at each step: sums are a
     /// sequential loop's bit for bit, and the last assignment wins. Views of the result are ordered too.
     ///
-    /// The CPU always behaves so. A GPU first sorts the index, unless it is the only one, is taken whole, and
-    /// was [`Prepared`](crate::Prepared) on that GPU.
+    /// The CPU behaves so anyway, except that it rounds a sum of `F16` or `Bf16` only once. A GPU first sorts
+    /// the index, unless it is the only one, is taken whole, and was [`Prepared`](crate::Prepared) on that GPU.
     pub fn ordered(&self) -> Self {
         Self { flags: self.flags | sys::IXV_ORDERED, ..self.clone() }
     }

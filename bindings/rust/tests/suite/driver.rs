@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void, CStr};
 use std::ptr;
 use std::time::Duration;
 
-use ixview::{Code, Expr, Queue, Result, ViewMut};
+use ixview::{Code, Expr, Order, Queue, Result, ViewMut};
 
 use crate::support::{fault_of, gpu};
 
@@ -166,6 +166,29 @@ fn gpu_work_that_has_not_started_needs_no_operand_after_its_call() -> Result<()>
     let stream = Stream::new();
     // SAFETY: the stream is never destroyed, and no array is used on two streams.
     abandon_operands(&unsafe { Queue::from_raw_stream(0, stream.0) }?, || stream.stall())
+}
+
+#[test]
+fn gpu_results_that_are_handed_out_behind_a_fault_are_right() -> Result<()> {
+    let Some(_default) = gpu() else { return Ok(()) };
+    let stream = Stream::new();
+    // SAFETY: the stream is never destroyed, and no array is used on two streams.
+    let queue = unsafe { Queue::from_raw_stream(0, stream.0) }?;
+    let (x, mut kept, bad) = (queue.copy(&[3, 1, 2])?, queue.copy(&[7])?, queue.copy(&[9])?);
+    let results =
+        || -> Result<_> { Ok((queue.full(&[2], 5)?, queue.sum(&x)?, queue.sort(&x, Order::Ascending)?)) };
+    let faulting = queue.view_mut(&mut kept, &bad)?;
+    // Compiling the kernels later would outlast a stall.
+    drop(results()?);
+    fault_of(&queue, faulting.fill(1));
+
+    stream.stall();
+    faulting.fill(1)?;
+    let (full, sum, sorted) = results()?;
+    assert_eq!(queue.sync().unwrap_err().fault().unwrap().index, Some(9));
+    assert_eq!((queue.to_vec(&full)?, queue.item(&sum)?), (vec![5, 5], 6i64));
+    assert_eq!(queue.to_vec(&sorted)?, [1, 2, 3]);
+    Ok(())
 }
 
 #[test]

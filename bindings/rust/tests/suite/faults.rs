@@ -1,8 +1,8 @@
 //! What only the data can show.
 
-use ixview::{array, view, Code, Mode, Queue, Result};
+use ixview::{array, view, Code, Mode, Operand, Order, Queue, Result};
 
-use crate::support::fault_of;
+use crate::support::{fault_of, leave_fault};
 
 fn label(line: u32) -> String {
     format!("{}:{line}", file!())
@@ -50,14 +50,57 @@ fn a_strict_view_writes_nothing(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-on_both!(nothing_runs_between_a_fault_and_its_report);
-fn nothing_runs_between_a_fault_and_its_report(queue: &Queue) -> Result<()> {
+on_both!(no_write_runs_between_a_fault_and_its_report);
+fn no_write_runs_between_a_fault_and_its_report(queue: &Queue) -> Result<()> {
     let mut data = queue.zeros::<i32>(&[2])?;
     let x = queue.array_mut(&mut data)?;
     let queued = x.fill(1).and_then(|()| x.view(0, &[2])?.fill(2)).and_then(|()| x.fill(3));
     let error = fault_of(queue, queued);
     assert_eq!(error.fault().unwrap().index, Some(2));
     assert_eq!(queue.to_vec(&data)?, [1, 1]);
+    Ok(())
+}
+
+on_both!(a_fault_names_its_operand);
+fn a_fault_names_its_operand(queue: &Queue) -> Result<()> {
+    let (mut out, x) = (queue.zeros::<i32>(&[2])?, queue.copy(&[5, 6])?);
+    let mut operand = |to: i32, first: i32, second: i32| -> Result<_> {
+        let (to, first, second) = ([to], [first], [second]);
+        let queued = queue.view_mut(&mut out, &to)?.add_assign(view(&x, &first)? * view(&x, &second)?);
+        Ok(fault_of(queue, queued).fault().unwrap().operand)
+    };
+    assert_eq!(operand(2, 0, 0)?, Some(Operand::Destination));
+    assert_eq!(operand(0, 2, 0)?, Some(Operand::Source(1)));
+    assert_eq!(operand(0, 0, 2)?, Some(Operand::Source(2)));
+    assert_eq!(fault_of(queue, queue.prepare(&[2], 2)).fault().unwrap().operand, None);
+    Ok(())
+}
+
+on_both!(what_a_destination_skips_cannot_fault);
+fn what_a_destination_skips_cannot_fault(queue: &Queue) -> Result<()> {
+    let mut out = queue.zeros::<i32>(&[2])?;
+    queue.view_mut_with(&mut out, &[1, -1], Mode::SKIP)?.add_assign(view(&[5, 6], &[0, 9])? / &[1, 0])?;
+    assert_eq!(queue.to_vec(&out)?, [0, 5]);
+    Ok(())
+}
+
+on_both!(no_result_is_dropped_after_a_fault);
+fn no_result_is_dropped_after_a_fault(queue: &Queue) -> Result<()> {
+    let x = queue.copy(&[3, 1, 2])?;
+    let counts = |work: &dyn Fn() -> Result<()>| -> Result<_> {
+        leave_fault(queue, 9)?;
+        let error = fault_of(queue, work());
+        let fault = error.fault().unwrap();
+        assert_eq!((fault.index, fault.count), (Some(9), 1));
+        Ok((fault.dropped, fault.later_count))
+    };
+    assert_eq!(counts(&|| queue.full(&[2], 7).map(drop))?, (0, 0));
+    assert_eq!(counts(&|| queue.sum(&x).map(drop))?, (0, 0));
+    assert_eq!(counts(&|| queue.sort(&x, Order::Ascending).map(drop))?, (0, 0));
+    assert_eq!(counts(&|| queue.copy(view(&x, &[3, 0, 4])?).map(drop))?, (0, 2));
+    // SAFETY: the index is in range.
+    let promised = array(&x).view_with(0, &[0], unsafe { Mode::inbounds() })?;
+    assert_eq!(counts(&|| queue.copy(&promised).map(drop))?, (1, 0));
     Ok(())
 }
 

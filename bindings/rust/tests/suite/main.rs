@@ -10,6 +10,7 @@ mod columns;
 mod compaction;
 mod dlpack;
 mod driver;
+mod ended;
 mod expressions;
 mod faults;
 mod functors;

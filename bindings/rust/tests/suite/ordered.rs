@@ -1,6 +1,6 @@
 //! Ordered views give the bits of a sequential loop.
 
-use ixview::{array, view, IntoIndex, Queue, Result};
+use ixview::{array, view, IntoIndex, Queue, Result, F16};
 
 use crate::support::{fault_of, map, random, zip};
 
@@ -72,6 +72,16 @@ fn views_of_an_ordered_view_are_ordered(queue: &Queue) -> Result<()> {
     let mut expected = [0.0; 5];
     index.iter().rev().zip(&values).for_each(|(&i, value)| expected[i] += value);
     assert_eq!(bits(&queue.to_vec(&data)?), bits(&expected));
+    Ok(())
+}
+
+on_both!(a_half_sum_is_rounded_once_unless_ordered);
+fn a_half_sum_is_rounded_once_unless_ordered(queue: &Queue) -> Result<()> {
+    let (mut data, one) = (queue.zeros::<F16>(&[2])?, array(1.0f32).cast::<F16>());
+    queue.view_mut(&mut data, &[0; 5000])?.add_assign(&one)?;
+    queue.view_mut(&mut data, &[1; 5000])?.ordered().add_assign(&one)?;
+    // With 11 bits of precision, 2048 + 1 rounds back to 2048.
+    assert_eq!(queue.to_vec(array(&data).cast::<f32>())?, [5000.0, 2048.0]);
     Ok(())
 }
 

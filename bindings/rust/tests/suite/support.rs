@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 use std::io::Write;
+use std::ptr;
 use std::sync::Once;
 
-use ixview::{Code, Error, Functor, Queue, Result, State};
+use ixview::{sys, Code, Error, Functor, Queue, Result, State};
 
 /// Makes the tests `name::cpu` and `name::gpu` of a function that takes a queue. It must leave no fault.
 macro_rules! on_both {
@@ -48,6 +49,25 @@ pub fn fault_of<T>(queue: &Queue, queued: Result<T>) -> Error {
     let error = queued.and_then(|_| queue.sync()).expect_err("the operation must fault");
     assert!(error.fault().is_some(), "this is no fault: {error}");
     error
+}
+
+/// Queues a write through a bad index with no poll after it, as when a GPU has not got that far.
+pub fn leave_fault(queue: &Queue, index: i64) -> Result<()> {
+    let one = 1i64;
+    // SAFETY: the index and the scalar are on the host, and the destination has no elements to reach.
+    unsafe {
+        Error::check(sys::ixv_add_scalar_at(
+            queue.as_raw(),
+            sys::IXV_I64,
+            ptr::null_mut(),
+            0,
+            sys::IXV_I64,
+            ptr::from_ref(&index).cast(),
+            1,
+            ptr::from_ref(&one).cast(),
+            sys::IXV_HOST_INDEX,
+        ))
+    }
 }
 
 #[track_caller]
