@@ -1,4 +1,4 @@
-"CUDA.jl's arrays, streams and NVRTC. src/foreign.jl says what each method must do."
+"CUDA.jl's arrays, streams, pool and NVRTC. src/foreign.jl says what each method must do."
 module IxViewCUDAExt
 
 using CUDA: CUDA, CuArray, CuStream
@@ -27,7 +27,12 @@ end
 
 Base.BroadcastStyle(style::IxView.Style, ::Implementation.CuArrayStyle) = style
 
+# CUDA.jl allocates from a pool of its own, which keeps what its arrays have freed.
+trim_pool(target::IxView.Device) =
+    CUDA.functional() && CUDA.device!(CUDA.reclaim, CUDA.CuDevice(target.id))
+
 function __init__()
+    push!(IxView.POOL_TRIMMERS, trim_pool)
     # Which of these has NVRTC depends on CUDA.jl's version. With no driver, neither does.
     for name in (:CUDA_Compiler, :CUDA_Runtime)
         isdefined(Implementation, name) || continue

@@ -21,7 +21,9 @@ include("public.jl")
 include("raw.jl")
 include("library.jl")
 include("errors.jl")
+include("registry.jl")
 include("queues.jl")
+include("memory.jl")
 include("exit.jl")
 include("nodes.jl")
 include("types.jl")
@@ -56,7 +58,7 @@ include("dlpack.jl")
 
 function __init__()
     Raw.bind(open_library())
-    atexit(abandon_queues)
+    watch_exit()
 end
 
 # Below the typed surface everything works on untyped nodes, so it can be compiled ahead, once.

@@ -1,22 +1,20 @@
 # Base's array functions, for views and device arrays.
 
-"The `out` that `make(out)` allocates. The collector is given one chance to make room for it."
-function with_room(make::F)::Base.RefValue{Ptr{Cvoid}} where {F}
+"The `out` that `make(out)` allocates."
+function made_by(make::F)::Base.RefValue{Ptr{Cvoid}} where {F}
     out = Ref(C_NULL)
     try
         make(out)
-    catch failure
+    catch
         Raw.ixv_release(out[]) # a Julia function's exception comes after the array is made
-        (failure isa LibraryError && failure.code === :memory) || rethrow()
-        GC.gc()
-        make(out)
+        rethrow()
     end
     return out
 end
 
 "The memory of a `DeviceArray`. The collector cannot see it fill up, so it is told."
 function allocate(make::F, target::Device)::Node where {F}
-    node = as_resident(adopt(with_room(make)))
+    node = as_resident(adopt(made_by(make)))
     poll(target)
     return node
 end
@@ -25,18 +23,6 @@ function as_resident(node::Node)::Node
     node.resident = true
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
     return node
-end
-
-# The host overcommits, so there a loop of temporaries would be killed before any call failed.
-const BYTES_BETWEEN_COLLECTIONS = 1 << 30
-const BYTES_ALLOCATED = Threads.Atomic{Int}(0)
-
-function note_allocation(bytes::Int)::Nothing
-    if Threads.atomic_add!(BYTES_ALLOCATED, bytes) > BYTES_BETWEEN_COLLECTIONS
-        BYTES_ALLOCATED[] = 0
-        GC.gc(false)
-    end
-    return nothing
 end
 
 function copy_to_device(node::Node, target::Device)::Node
@@ -70,8 +56,10 @@ function DeviceArray{T}(::UndefInitializer, size::Dims{N}; device::Device = gpu(
     any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
     code, shape = dtype(T), Int[reverse(size)...]
     node = allocate(device) do out
-        check(Raw.ixv_empty(task_queue(device, nothing, ""), code, N, shape, out))
+        queue = task_queue(device, nothing, "")
+        check(with_room(() -> Raw.ixv_empty(queue, code, N, shape, out), device))
     end
+    node.blank = true
     return DeviceArray{T,N}(node)
 end
 
@@ -87,7 +75,17 @@ Base.copy(A::IxArray) = copy_as(home(A), A)
 copy_as(::Type{Array}, A::IxArray) = Array(A)
 copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A; device = device(A))
 # A skipped element leaves its place as it was, and a new array has zero there.
-copy_as(::Type, A::IxArray{T}) where {T} = copyto!(fill!(similar(A), zero(T)), A)
+copy_as(::Type, A::IxArray{T}) where {T} = initialize!(fill!(similar(A), zero(T)), A)
+
+Base.copymutable(A::IxArray) = copy(A)
+
+"`copyto!` for a result that has just been allocated, and so is computed even after a fault."
+function initialize!(result::AbstractArray, source::AbstractArray)
+    to = describe(result)
+    to.blank = true
+    run!(to, nothing, converted(describe_or_collect(source), to.type), "")
+    return result
+end
 
 function Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T}
     H = home(A)
@@ -155,6 +153,8 @@ end
 function Base.setindex!(A::IxArray, values, I...)
     values isa AbstractArray ||
         throw(ArgumentError("to store one value in many places, use `.=` in place of `=`"))
+    # `vcat` and its like fill their result piece by piece, which an earlier fault would drop.
+    A isa DeviceArray && A.node.blank && wait_for(device(A))
     v = resolved(ixview(A, I...))
     Base.setindex_shape_check(values, size(v)...)
     copyto!(v, values)

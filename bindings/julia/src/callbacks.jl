@@ -82,14 +82,14 @@ threw, or else the call's own error.
         # The library holds the queue's lock meanwhile. So a task that yields must come back to
         # this thread, and if it never comes back, no finalizer or exit may wait for the queue.
         task.sticky = true
-        Base.@lock OPEN_QUEUES_LOCK delete!(OPEN_QUEUES, queue.pointer)
+        @atomic queue.entry.state = :calling_back
         inner.failed = false
         task_local_storage(level_key(), inner)
         try
-            return call(queue)::Ptr{Cvoid}
+            return with_room(() -> call(queue)::Ptr{Cvoid}, queue.device)
         finally
             task_local_storage(level_key(), outer)
-            Base.@lock OPEN_QUEUES_LOCK OPEN_QUEUES[queue.pointer] = queue.stream
+            @atomic queue.entry.state = :open
             task.sticky = sticky
             # The exception stands for the queue's fault.
             inner.failed && Raw.ixv_release(Raw.ixv_poll(queue))

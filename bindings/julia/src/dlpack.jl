@@ -29,6 +29,7 @@ alive until the caller calls its deleter. It does not wait: work on `A` is on th
 """
 function to_dlpack(A::DeviceArray)::Ptr{Cvoid}
     out = Ref(C_NULL)
+    note_use!(A.node)
     check(Raw.ixv_to_dlpack(A.node, 0, out))
     return out[]
 end

@@ -7,6 +7,7 @@ What only the data could show. Every fault has these fields:
   combined or compared two
 - `count`: how many elements were bad, and so skipped
 - `dropped`: how many later operations were dropped
+- `later_count`: how many more elements were bad in later operations that still ran
 - `operation`: such as `"update(add)"`
 - `label`: the source line under [`@ixviews`](@ref), else `""`
 """
@@ -15,6 +16,9 @@ abstract type Fault <: Exception end
 """
 A [`Fault`](@ref): `index`, at `position` in its index array, is outside `1:extent` on `axis`.
 
+`operand` says whose index it was: 0 for the destination's, `n` for that of the `n`th indexed source
+from the left, or `nothing` if it was no operand's, as in [`prepare`](@ref) or a functor.
+
 If a functor gave the index, `array` says which of its bound arrays it was for, and is otherwise 0.
 `index` then counts from 1 too, and `position` is that of the call.
 """
@@ -22,10 +26,12 @@ struct BoundsError <: Fault
     index::Union{Int64,UInt64}
     axis::Int
     extent::Int
+    operand::Union{Int,Nothing}
     array::Int
     position::Int
     count::Int
     dropped::Int
+    later_count::Int
     operation::String
     label::String
 end
@@ -44,6 +50,7 @@ struct ArithmeticError <: Fault
     position::Int
     count::Int
     dropped::Int
+    later_count::Int
     operation::String
     label::String
 end
@@ -58,6 +65,7 @@ struct FunctorError <: Fault
     position::Int
     count::Int
     dropped::Int
+    later_count::Int
     operation::String
     label::String
 end
@@ -72,6 +80,7 @@ struct CapacityError <: Fault
     position::Int
     count::Int
     dropped::Int
+    later_count::Int
     operation::String
     label::String
 end
@@ -111,6 +120,9 @@ const ERROR_CODES = Dict(
 check(error::Ptr{Cvoid}, operands::Union{Nothing,Vector} = nothing)::Nothing =
     error == C_NULL ? nothing : throw(exception(error, operands))
 
+is_error(error::Ptr{Cvoid}, code::Int32)::Bool =
+    error != C_NULL && Raw.ixv_error_code(error) == code
+
 "Translate an error, and release it."
 @noinline function exception(error::Ptr{Cvoid}, @nospecialize(operands))::Exception
     try
@@ -139,6 +151,7 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         Raw.ixv_error_position(error) + 1,
         Raw.ixv_error_count(error),
         Raw.ixv_error_dropped(error),
+        Raw.ixv_error_later_count(error),
         unsafe_string(Raw.ixv_error_operation(error)),
         unsafe_string(Raw.ixv_error_label(error)),
     )
@@ -149,11 +162,13 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
     elseif code == Raw.IXV_FAULT_BOUNDS && array > 0
         from_one = index == typemax(index) ? index % UInt64 + 1 : index + 1
         axis = Raw.ixv_error_axis(error) + 1 # a bound array has Julia's order in the library too
-        return BoundsError(from_one, axis, Raw.ixv_error_extent(error), array, common...)
+        return BoundsError(from_one, axis, Raw.ixv_error_extent(error), nothing, array, common...)
     elseif code == Raw.IXV_FAULT_BOUNDS
         written = Raw.ixv_error_index_dtype(error) == Raw.IXV_U64 ? index % UInt64 : index
         axis = Raw.ixv_error_ndim(error) - Raw.ixv_error_axis(error)
-        return BoundsError(written, axis, Raw.ixv_error_extent(error), 0, common...)
+        number = Int(Raw.ixv_error_operand(error))
+        operand = number < 0 ? nothing : number
+        return BoundsError(written, axis, Raw.ixv_error_extent(error), operand, 0, common...)
     elseif code == Raw.IXV_FAULT_CAPACITY
         return CapacityError(index, Raw.ixv_error_extent(error), common...)
     elseif code == Raw.IXV_FAULT_CAST
@@ -189,11 +204,20 @@ end
 
 counted(count::Int, noun::String)::String = string(count, ' ', noun, count == 1 ? "" : "s")
 
+operand_text(::Fault)::String = ""
+
+function operand_text((; operand)::BoundsError)::String
+    operand === nothing && return ""
+    return operand == 0 ? "the destination of " : "indexed source $operand of "
+end
+
 function Base.showerror(io::IO, e::Fault)
     print(io, "IxView.", nameof(typeof(e)), ": ", cause(e), " (")
     print(io, e.position > 0 ? counted(e.count, "bad element") : "the result means nothing")
     e.dropped > 0 && print(io, "; ", counted(e.dropped, "later operation"), " dropped")
-    print(io, ")\n  in ", e.operation, isempty(e.label) ? "" : ", queued at ", e.label)
+    e.later_count > 0 && print(io, "; ", counted(e.later_count, "more bad element"), " later")
+    print(io, ")\n  in ", operand_text(e), e.operation)
+    print(io, isempty(e.label) ? "" : ", queued at ", e.label)
 end
 
 Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.message)

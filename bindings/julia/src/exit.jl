@@ -22,20 +22,50 @@ end
 
 @noinline refuse_during_exit() = error("another task is exiting Julia, which frees this array")
 
-"Wait for the calls under way and for every queue. From here on nothing is released."
-function abandon_queues()::Nothing
+const UNREAD_FAULT_STATUS = 1
+
+function watch_exit()::Nothing
+    # From this call on, the library keeps the faults of released queues instead of printing them.
+    report_ended()
+    # For the faults of finalizers and exit hooks that run after ours.
+    check(Raw.ixv_set_exit_status(UNREAD_FAULT_STATUS))
+    # Julia lets a hook call `exit`, and still runs the remaining ones.
+    atexit(status -> abandon_queues() && status == 0 && exit(UNREAD_FAULT_STATUS))
+    return nothing
+end
+
+"""
+Wait for the calls under way and for every queue, print their faults, and say whether there were any.
+From here on nothing is released.
+"""
+function abandon_queues()::Bool
     EXITING_TASK[] = current_task()
-    Threads.atomic_xchg!(EXITING, true)
+    Base.@lock CLOSING Threads.atomic_xchg!(EXITING, true)
     deadline = time() + MOST_DELAY_SECONDS
     while DELAYING_CALLS[] > 0 && time() < deadline
         GC.safepoint()
         Libc.systemsleep(0.001)
     end
-    abandoned = Base.@lock OPEN_QUEUES_LOCK begin
-        entries = collect(OPEN_QUEUES)
-        empty!(OPEN_QUEUES)
-        entries
+    found = Ref(report_ended())
+    for registry in (CPU_QUEUES, GPU_QUEUES)
+        sync_each(error -> found[] |= report_unread(error), Returns(true), registry)
     end
-    GC.@preserve abandoned foreach(entry -> report_unread(Raw.ixv_sync(entry.first)), abandoned)
-    return nothing
+    return found[]
+end
+
+function report_ended()::Bool
+    found = false
+    while report_unread(Raw.ixv_sync_ended())
+        found = true
+    end
+    return found
+end
+
+"Print an error if it is a fault. The library would too, but with its own numbering of axes."
+function report_unread(error::Ptr{Cvoid})::Bool
+    failure = error == C_NULL ? nothing : exception(error, nothing)
+    failure isa Fault || return false
+    # Base's `stderr` may have been redirected or closed.
+    Core.println(Core.stderr, "IxView: a fault was never read: ", sprint(showerror, failure))
+    return true
 end

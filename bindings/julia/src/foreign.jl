@@ -48,6 +48,8 @@ ready. `allocates` says that it makes a `DeviceArray`.
 )::Nothing where {F}
     check_borrowed(a)
     a === b || check_borrowed(b)
+    note_use!(a)
+    note_use!(b)
     calls_back = a.callbacks !== nothing || b.callbacks !== nothing
     calls_back && target != cpu() && refuse_callback(target)
     foreign = a.foreign === nothing ? b.foreign : a.foreign
@@ -66,7 +68,7 @@ ready. `allocates` says that it makes a `DeviceArray`.
 end
 
 @inline submit(call::F, queue::Queue, calls_back::Bool) where {F} =
-    calls_back ? call_back(call, queue) : check(call(queue))
+    calls_back ? call_back(call, queue) : check(with_room(() -> call(queue), queue.device))
 
 """
     IxView.fault_flag(A) -> Ptr{UInt32}

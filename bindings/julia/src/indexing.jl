@@ -28,8 +28,8 @@ also be a mask, which gives a [`MaskedView`](@ref). `mode` says what an index ou
 A prepared index keeps its own mode, and any other is refused.
 
 `unique = true` promises that no element is selected twice. With `ordered = true`, a statement that
-writes this view, or a view of it, applies repeats in column-major order on a GPU too, so sums are
-Base's bit for bit and the last assignment wins.
+writes this view, or a view of it, applies repeats in column-major order and rounds at each step, so
+sums are Base's bit for bit and the last assignment wins. The CPU does so anyway, but for `Float16`.
 
 Before `.+=` and its like, Julia takes keywords only after a comma:
 `ixview(A, i, mode = :wrap) .+= 1`.
@@ -86,6 +86,13 @@ function view_flags(mode::Symbol, unique::Bool)::UInt32
     end
     return values(MODES)[position] | Raw.IXV_ONE_BASED | (unique ? Raw.IXV_UNIQUE : UInt32(0))
 end
+
+"""
+Index an axis by distinct positions that the library has found. They are in range, but with
+`:inbounds` a result would be dropped after a fault.
+"""
+at_positions(node::Node, axis::Int, positions::Node)::Node =
+    indexed(node, axis, [positions], view_flags(:checked, true))
 
 @noinline function view_node(
     @nospecialize(A::AbstractArray),

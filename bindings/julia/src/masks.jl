@@ -82,7 +82,7 @@ end
     node = v.whole
     for (axis, mask) in v.masks
         positions = filtered(counter(1, extent(mask, 1)), mask, nothing)
-        node = indexed(node, axis, [positions], view_flags(:inbounds, true))
+        node = at_positions(node, axis, positions)
     end
     node.origin = v.masked.origin
     return node

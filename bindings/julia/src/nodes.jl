@@ -51,13 +51,14 @@ mutable struct Node
     foreign::Any                # a part that is another package's GPU array, or nothing
     repeats::Bool               # an index may select one element twice
     ordered::Bool               # as a destination, it applies repeats in order
+    blank::Bool                 # new memory that nothing has used yet, so it has nothing to lose
     origin::Any                 # the arguments of the `ixview` that made it, or nothing
     callbacks::Any              # keeps alive the Julia functions that it calls, or is nothing
 end
 
 function Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL)
     no_parts = (NOTHING_BORROWED, false, nothing)
-    return Node(pointer, nothing, type, device, no_parts..., false, false, nothing, nothing)
+    return Node(pointer, nothing, type, device, no_parts..., false, false, false, nothing, nothing)
 end
 
 function handle(node::Node)::Ptr{Cvoid}
@@ -81,7 +82,11 @@ function adopt(out::Ref{Ptr{Cvoid}}, parts::Union{Vector{Node},Tuple{Vararg{Node
     return foldl(inherit!, parts; init = node)
 end
 
+# Tasks share nodes, so it writes only where it must.
+note_use!(node::Node)::Nothing = (node.blank && (node.blank = false); nothing)
+
 function inherit!(node::Node, part::Node)::Node
+    note_use!(part)
     node.resident |= part.resident
     part.foreign === nothing || (node.foreign = part.foreign)
     part.callbacks === nothing || (node.callbacks = Any[node.callbacks, part.callbacks])

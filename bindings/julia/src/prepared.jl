@@ -54,7 +54,7 @@ end
     source = describe_or_collect(index)::Node
     target = something(place, device(source))
     # It is complete on return and borrows nothing, so no later use has to be ordered with it.
-    made = with_room() do out
+    made = made_by() do out
         enqueue(queue -> Raw.ixv_prepare(queue, source, extent, flags, out), target, "", source)
     end
     node = adopt(made)

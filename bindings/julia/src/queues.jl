@@ -33,6 +33,7 @@ mutable struct Queue
     const pointer::Ptr{Cvoid}
     const device::Device
     const stream::Any # another package's stream, or nothing for the default one
+    const entry::Entry
     label::String
     value::Any # the last scalar that a statement used, and the library's copy of it
     scalar::Ptr{Cvoid}
@@ -40,38 +41,25 @@ end
 
 Base.unsafe_convert(::Type{Ptr{Cvoid}}, queue::Queue) = queue.pointer
 
-# The stream of each open queue. A stream must outlive its queue, and finalizers run in any order,
-# so it stays reachable from here until the queue is released. A finalizer may take a spin lock:
-# it does not switch tasks, and no finalizer runs on a thread that holds one.
-const OPEN_QUEUES = Dict{Ptr{Cvoid},Any}()
-const OPEN_QUEUES_LOCK = Threads.SpinLock()
+registry_of(device::Device)::Registry = device == cpu() ? CPU_QUEUES : GPU_QUEUES
 
 function Queue(device::Device, @nospecialize(stream))
-    out = Ref(C_NULL)
-    check(Raw.ixv_queue_create(device.type, device.id, stream_handle(stream)::Ptr{Cvoid}, out))
-    Base.@lock OPEN_QUEUES_LOCK OPEN_QUEUES[out[]] = stream
-    return finalizer(close_queue, Queue(out[], device, stream, "", nothing, C_NULL))
+    out, handle = Ref(C_NULL), stream_handle(stream)::Ptr{Cvoid}
+    check(with_room(() -> Raw.ixv_queue_create(device.type, device.id, handle, out), device))
+    entry = register!(registry_of(device), out[], stream)
+    return finalizer(close_queue, Queue(out[], device, stream, entry, "", nothing, C_NULL))
 end
 
 function close_queue(queue::Queue)::Nothing
-    stream = Base.@lock OPEN_QUEUES_LOCK pop!(OPEN_QUEUES, queue.pointer, missing)
-    stream === missing && return nothing
-    GC.@preserve stream begin
-        report_unread(Raw.ixv_poll(queue))
-        Raw.ixv_release(queue.pointer)
+    EXITING[] && return nothing
+    # Waiting for the lock could switch tasks, so the next collection tries again.
+    trylock(CLOSING) || (finalizer(close_queue, queue); return nothing)
+    try
+        close!(queue.entry)
+    finally
+        unlock(CLOSING)
     end
-    Raw.ixv_release(queue.scalar)
-    return nothing
-end
-
-"The library would print this too, but with its own numbering of axes."
-function report_unread(error::Ptr{Cvoid})::Nothing
-    error == C_NULL && return nothing
-    failure = exception(error, nothing)
-    failure isa Fault || return nothing
-    # Base's `stderr` may switch tasks, which a finalizer must not.
-    Core.println(Core.stderr, "IxView: a fault was never read: ", sprint(showerror, failure))
-    return nothing
+    return Raw.ixv_release(queue.scalar)
 end
 
 """
@@ -123,10 +111,19 @@ function poll(device::Device)::Nothing
     end
 end
 
+"Wait for what this task has queued on `device`, and throw its fault."
+function wait_for(device::Device)::Nothing
+    for queue in task_queues()
+        queue.device == device && check(Raw.ixv_sync(queue))
+    end
+end
+
 """
     IxView.synchronize()
 
-Wait for all that this task has queued, and throw its [`Fault`](@ref) if there is one.
+Wait for all that this task has queued, and throw its [`Fault`](@ref) if there is one. Then do the
+same for tasks that have ended, and for finalizers. Each call throws one fault, and leaves the others
+for the next.
 """
 function synchronize()::Nothing
     level = task_level()
@@ -134,4 +131,6 @@ function synchronize()::Nothing
         foreach(queue -> check(Raw.ixv_sync(queue)), level.queues)
         level = level.inner
     end
+    # What a finalizer throws is only printed, so it takes nobody else's fault.
+    return GC.in_finalizer() ? nothing : adopt_faults()
 end

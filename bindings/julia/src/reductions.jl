@@ -81,7 +81,7 @@ deliver(::Type{DeviceArray}, v::View{T,N}, target::Device) where {T,N} =
 "What Base computed from a download of `A`, as the type of array that results from `A` have."
 sent_back(result, ::IxArray) = result
 sent_back(result::Array{T}, A::IxArray) where {T<:Element} =
-    home(A) === Array ? result : copyto!(similar(A, T, size(result)), result)
+    home(A) === Array ? result : initialize!(similar(A, T, size(result)), result)
 
 """
     IxView.reduce(op, A; dims = :, init)

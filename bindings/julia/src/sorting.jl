@@ -82,8 +82,7 @@ function isless_positions(floats::Node, rev::Bool)::Node
     return rev ? apply(-, Any[count + 1, backwards(positions)]) : positions
 end
 
-gathered(node::Node, positions::Node)::Node =
-    indexed(node, 1, [positions], view_flags(:inbounds, true))
+gathered(node::Node, positions::Node)::Node = at_positions(node, 1, positions)
 
 "Whether the library can do Base's sort of elements `T` with these keywords."
 is_plain_order(T::Type, lt, others) =

@@ -144,7 +144,8 @@ function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::
     return poll(target)
 end
 
-write_flags(destination::Node)::UInt32 = destination.ordered ? Raw.IXV_ORDERED : UInt32(0)
+write_flags((; ordered, blank)::Node)::UInt32 =
+    (ordered ? Raw.IXV_ORDERED : UInt32(0)) | (blank ? Raw.IXV_NEVER_DROP : UInt32(0))
 
 write!(queue::Queue, destination, ::Nothing, source, flags::UInt32)::Ptr{Cvoid} =
     Raw.ixv_assign(queue, destination, source, flags)

@@ -19,7 +19,7 @@ end
 
 "The table that `call(queue, out)` makes from `parts` on `target`, in memory of its own."
 function new_table(call::C, target::Device, parts::Node)::Held where {C}
-    made = with_room() do out
+    made = made_by() do out
         enqueue(queue -> call(queue, out), target, "", parts; allocates = true)
     end
     held = adopt_table(made, Node[])

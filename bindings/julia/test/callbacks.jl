@@ -90,7 +90,7 @@ function test_callbacks()
 
     @testset "it may switch tasks, and one that never returns does not hold up the exit" begin
         script = repr(joinpath(@__DIR__, "threads.jl"))
-        @test in_new_process("include($script); print(yielding())"; threads = 4) == (true, "true")
+        @test in_new_process("include($script); print(yielding())"; threads = 4) == (0, "true")
     end
 
     @testset "a GPU refuses it" begin

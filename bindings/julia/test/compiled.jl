@@ -11,6 +11,7 @@ rewritten(x, i) = IxView.mode(@inbounds @ixviews x[i])
 add!(x, i) = IxView.mode(@inbounds ixview(x, i) .+= 1.0)
 
 @noinline at_next_collection(f) = (finalizer(_ -> f(), Ref(0)); nothing)
+@noinline run_and_forget(f) = (wait(Threads.@spawn f()); wait(Threads.@spawn nothing); nothing)
 
 function bytes_allocated(v)
     v .+= 1

@@ -47,6 +47,15 @@ function test_extension()
         @test holds(DeviceArray(x; device), [1.0, 2.0])
     end
 
+    @testset "a result is not dropped after a fault, and a write is" begin
+        x, y = CuArray([1.0, 2.0]), CuArray([5.0, 5.0])
+        v = ixview(x, [2, 1])
+        after_fault(work) = fault_of(() -> (leave_fault(device, 9, CUDA.stream()); work()))
+        @test all(f -> after_fault(() -> f(v)).dropped == 0, (copy, -, Base.copymutable))
+        @test after_fault(() -> y .= v).dropped == 1
+        @test holds(y, [5.0, 5.0])
+    end
+
     @testset "an index prepared on one stream serves another, and outlives its CuArray" begin
         x, i = CuArray(zeros(3)), CuArray([3, 1, 3])
         p = CUDA.stream!(() -> prepare(i, 3), CuStream())
@@ -144,23 +153,23 @@ function test_streams()
         """
 
     @testset "CUDA.jl's NVRTC is the one that is loaded" begin
-        succeeded, output = in_new_process(
+        status, output = in_new_process(
             prelude * "ixview(x, [1]) .+= 1",
             "STAND_IN_NVRTC" => "/missing/libnvrtc.so",
             "IXVIEW_NVRTC" => nothing,
             "IXVIEW_CACHE_DIR" => mktempdir(), # a cached kernel needs no NVRTC
         )
-        @test !succeeded
+        @test status == 1
         @test occursin("/missing/libnvrtc.so", output)
     end
 
-    @testset "a process ends cleanly with work queued on a stream" begin
-        succeeded, output = in_new_process(prelude * """
+    @testset "a process waits at exit for the fault of work on a stream" begin
+        status, output = in_new_process(prelude * """
             y = IxView.DeviceArray(x)
             ixview(y, CuArray([3])) .+= 1
             """)
         @test occursin("index 3 at position 1 is out of bounds for axis 1", output)
-        @test succeeded || occursin("ERROR: ", output) # the poll may already have seen the fault
+        @test status == 1
         @test !occursin("signal", output)
     end
 end

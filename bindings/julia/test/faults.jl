@@ -9,7 +9,7 @@ function test_faults(device)
         @test (fault.axis, fault.extent) == (1, 4)
         @test sprint(showerror, fault) ==
               "IxView.BoundsError: index 5 at position 2 is out of bounds for axis 1 with size 4 " *
-              "(2 bad elements)\n  in update(add)"
+              "(2 bad elements)\n  in the destination of update(add)"
         ixview(data, on([2, 2, 3, 4])) .+= 1.0
         @test holds(data, [1.0, 2, 1, 2])
     end
@@ -39,6 +39,25 @@ function test_faults(device)
     ]
         fault = fault_of(() -> Array(ixview(on(zeros(2, 3, 4)), I...)))
         @test (fault.index, fault.position, fault.axis, fault.extent) == expected
+    end
+
+    @testset "a fault names the operand that held the index" begin
+        x, M, good, bad = on([1, 2]), on([1 2; 3 4]), [1, 2], [1, 3]
+        operand(statement) = fault_of(statement).operand
+        @test operand(() -> @ixviews x[bad] .+= M[good]) == 0
+        @test operand(() -> @ixviews x[good] .+= x .* M[bad, 1] .+ M[good]) == 1
+        @test operand(() -> @ixviews x .= M[good, 1] .+ M[x[bad]]) == 2
+        @test operand(() -> @ixviews x .= Int8.(M[good] .^ 3) .+ x[bad]) == 2
+        @test operand(() -> @ixviews M .= M[good, good] .+ M[good, bad]) == 2
+        @test operand(() -> prepare(on(bad), 2)) === nothing
+        fault = fault_of(() -> x .= ixview(M, good) .+ ixview(x, bad))
+        @test endswith(sprint(showerror, fault), "in indexed source 2 of assign")
+    end
+
+    @testset "what a `:skip` destination skips cannot fault" begin
+        x, y = on([0, 0]), on([5, 6])
+        ixview(x, [2, 0], mode = :skip) .+= ixview(y, [1, 9]) .÷ [1, 0]
+        @test holds(x, [0, 5])
     end
 
     @testset "an index is tested at each use" begin

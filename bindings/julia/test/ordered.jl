@@ -62,7 +62,18 @@ function test_ordered(device)
         end
     end
 
-    @testset "so it is in borrowed memory, which takes one call" begin
+    @testset "a Float16 sum is rounded once, unless it is ordered: $ordered" for ordered in (false, true)
+        i, expected = ones(Int, 5000), Float16[ordered ? 0 : 5000]
+        ordered && (view(expected, i) .+= 1)
+        borrowed = device == IxView.cpu() ? identity : CuArray
+        for place in (on, borrowed), source in (Float16(1), on(ones(Float16, 5000)))
+            x = place(Float16[0])
+            ixview(x, i, ordered = ordered) .+= source
+            @test holds(x, expected)
+        end
+    end
+
+    @testset "a scalar is added once for each repeat in borrowed memory, which takes one call" begin
         expected, i = randn(rng, 3), rand(rng, 1:3, 5000)
         x = device == IxView.cpu() ? copy(expected) : CuArray(expected)
         ixview(x, i, ordered = true) .+= 0.1

@@ -20,9 +20,11 @@ using Random
 using Test
 
 include("support.jl")
+include("unread.jl")
 include("views.jl")
 include("statements.jl")
 include("faults.jl")
+include("delivery.jl")
 include("prepared.jl")
 include("ordered.jl")
 include("functors.jl")
@@ -41,6 +43,7 @@ include("cases.jl")
 include("inference.jl")
 include("runtime.jl")
 include("extension.jl")
+include("memory.jl")
 include("manual.jl")
 
 const ON_EACH_DEVICE = [
@@ -49,6 +52,9 @@ const ON_EACH_DEVICE = [
     "statements" => test_statements,
     "macros" => test_macros,
     "faults" => test_faults,
+    "dropping" => test_dropping,
+    "tasks" => test_ended_tasks,
+    "exit" => test_exit,
     "prepared" => test_prepared,
     "ordered" => test_ordered,
     "functors" => test_functors,
@@ -79,7 +85,10 @@ const PARTS = Pair{String,Function}[
     "cuda/masks" => test_foreign_masks,
     "cuda/tables" => test_foreign_tables,
     "cuda/manual" => test_manual,
+    "cuda/room" => test_room,
     "gpu/streams" => test_streams,
+    "gpu/behind" => test_results_behind_a_fault,
+    "gpu/full" => test_full_gpu,
 ]
 for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())
     append!(PARTS, ["$prefix/$name" => () -> test(device) for (name, test) in ON_EACH_DEVICE])

@@ -64,7 +64,7 @@ function test_runtime(device)
     @testset "threads share views, and a process ends cleanly" begin
         script = repr(joinpath(@__DIR__, "threads.jl"))
         @test in_new_process("include($script); print(stress($device))"; threads = 4) ==
-              (true, "true")
+              (0, "true")
     end
 end
 
@@ -83,8 +83,8 @@ function test_loading()
     @test_throws IxView.LibraryError IxView.device_name(IxView.gpu(1000))
     if IxView.gpu_count() > 0
         code = "IxView.set_nvrtc($(repr(missing))); fill!(IxView.DeviceArray([1]), 2)"
-        succeeded, output = in_new_process(code, "IXVIEW_CACHE_DIR" => mktempdir())
-        @test !succeeded && occursin("no NVRTC", output)
+        status, output = in_new_process(code, "IXVIEW_CACHE_DIR" => mktempdir())
+        @test status == 1 && occursin("no NVRTC", output)
     end
     IxView.set_nvrtc(nothing)
     IxView.set_threads(3)

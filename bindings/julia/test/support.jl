@@ -30,11 +30,11 @@ function test_missing_gpu()
     @test_skip IxView.gpu_count() > 0
 end
 
-"Whether `code` succeeds in a new Julia with these environment settings, and all that it prints."
+"The exit status of `code` in a new Julia with these environment settings, and all that it prints."
 function in_new_process(code, settings...; threads = 1)
     project, output = Base.active_project(), IOBuffer()
     julia = `$(Base.julia_cmd()) --startup-file=no --project=$project --threads=$threads`
     command = addenv(`$julia -e "using IxView; $code"`, settings...)
-    succeeded = success(pipeline(command; stdout = output, stderr = output))
-    return succeeded, String(take!(output))
+    process = run(pipeline(ignorestatus(command); stdout = output, stderr = output))
+    return process.termsignal == 0 ? process.exitcode : -process.termsignal, String(take!(output))
 end

@@ -15,6 +15,11 @@ end
 end
 
 using .CUDACore: CuArray, CuStream, device, deviceid, device!, stream, stream!, synchronize
+using .CUDACore: CuDevice, reclaim
+
+# Host memory stands in for a missing GPU.
+functional() = true
+
 export CuArray
 
 end

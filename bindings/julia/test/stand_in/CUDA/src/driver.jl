@@ -54,7 +54,11 @@ stream() = get!(CuStream, task_local_storage(), :stand_in_stream)::CuStream
 stream!(f::Function, chosen::CuStream) = task_local_storage(f, :stand_in_stream, chosen)
 synchronize(s::CuStream = stream()) = call(:cuStreamSynchronize, s.handle)
 
+"There is no pool, so it only counts its calls."
+reclaim() = RECLAIMS[] += 1
+
 # For the tests alone.
+const RECLAIMS = Ref(0)
 is_busy(s::CuStream) = driver(Val(:cuStreamQuery), s.handle) == ERROR_NOT_READY
 stall(handle::Ptr, seconds::Real) =
     call(:cuLaunchHostFunc, handle, cglobal(:usleep), round(Int, 1e6 * seconds))
