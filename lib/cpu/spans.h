@@ -14,11 +14,18 @@ typedef void (*SpanTask)(const void *job, u64 span, u64 begin, u64 end);
 /* Fails only if it is interrupted. */
 Error *for_each_span(SpanTask task, const void *job, u64 count, u64 span);
 
-/* For a task whose span may be long: where the stretch from `at` on ends, or `at` if it is interrupted. */
+/* For a task whose span may be long: where the stretch from `at` on ends, or `at` if it is interrupted.
+ * Stretches start short and grow, since a sort's first keys touch hundreds of new huge pages: 0.7 s in all.
+ */
 static inline u64 span_stretch_end(u64 begin, u64 at, u64 end) {
-    if (at > begin && at < end && interrupt_poll())
+    enum { SHORTEST = 16 };
+    if (at == end || end - begin <= INTERRUPT_WORK)
+        return end;
+    if (interrupt_poll())
         return at;
-    return end - at > INTERRUPT_WORK ? at + INTERRUPT_WORK : end;
+    u64 length = SHORTEST + (at - begin) / 2;
+    length = length < INTERRUPT_WORK ? length : INTERRUPT_WORK;
+    return end - at > length ? at + length : end;
 }
 
 #endif
