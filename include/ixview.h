@@ -229,6 +229,10 @@ ixv_error *ixv_cuda_device_of(const void *data, int32_t *out);
  * another one is already loaded. */
 ixv_error *ixv_set_nvrtc(const char *path);
 
+/* Gives back the memory that queued work has finished with, and calls its release callbacks. Other calls do
+ * that as they go, so this is for a program that has stopped making them. It never waits. */
+void ixv_collect(void);
+
 /* Sets how many threads large host work may use, the caller's included. 0 restores the default:
  * IXVIEW_THREADS, or else the cores that the process may use. */
 ixv_error *ixv_set_threads(int32_t count);
@@ -394,6 +398,18 @@ ixv_error *ixv_wrap_owned(int32_t device_type, int32_t device_id, void *data, in
                           const int64_t *shape, const int64_t *strides, uint32_t flags,
                           ixv_release_callback release, void *context, ixv_array **out);
 
+/* Says that the owner of GPU memory from ixv_wrap_owned or ixv_from_dlpack reuses it only behind the work
+ * that is queued on `stream` at its release, as a caching allocator does. Work on that stream then does not
+ * keep it, so it is released with the last array. Other streams and graphs still keep it. Call this before
+ * the array is used. */
+ixv_error *ixv_set_owner_stream(ixv_array *array, void *stream);
+
+/* Gives an array of IXV_KIND_MEMORY for another library to use on `stream`, which is NULL for the CPU. That
+ * stream waits for the last queue that used the memory, unless either is being captured. Memory that we
+ * allocated is not reused until the stream has passed what was queued on it when the result was released, so
+ * the stream must outlive the result. The host does not wait. */
+ixv_error *ixv_lend(ixv_array *array, void *stream, ixv_array **out);
+
 /* Allocates uninitialised row-major memory on the queue's device, in stream order. It is reclaimed once it
  * is released and every queue that used it has passed. Kernels of your own that use it are safe if they were
  * queued on this queue's stream before the release, and the queue is still alive; else keep a reference. */
@@ -414,7 +430,7 @@ ixv_error *ixv_literal(int32_t dtype, const void *value, ixv_array **out);
 ixv_error *ixv_from_dlpack(void *managed, uint32_t flags, ixv_array **out);
 
 /* Describes an array of IXV_KIND_MEMORY as a DLManagedTensorVersioned, which keeps it alive until its deleter
- * is called. It neither copies nor orders streams: see ixv_queue_precede. The legacy form refuses a read-only
+ * is called. It neither copies nor orders streams: see ixv_lend. The legacy form refuses a read-only
  * array. Flags: IXV_DLPACK_LEGACY, IXV_READ_ONLY. */
 ixv_error *ixv_to_dlpack(ixv_array *array, uint32_t flags, void **out);
 

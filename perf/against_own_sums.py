@@ -6,9 +6,8 @@ Each time is a call and the wait for it. Zipf indices have their hot elements si
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 import ixview as ix
+import numpy as np
 from harness import OURS, Contender, measure, report
 from scatter_add import Bench
 

@@ -2,6 +2,7 @@
 #include "api/require.h"
 #include "array/layout.h"
 #include "ops/result.h"
+#include "queue/loan.h"
 
 ixv_error *ixv_wrap(int32_t device_type, int32_t device_id, void *data, int32_t dtype, int32_t ndim,
                     const int64_t *shape, const int64_t *strides, uint32_t flags, ixv_array **out) {
@@ -27,11 +28,43 @@ ixv_error *ixv_wrap_owned(int32_t device_type, int32_t device_id, void *data, in
     Array *array;
     TRY(ixv_wrap(device_type, device_id, data, dtype, ndim, shape, strides, flags, &array));
     Error *error = buffer_new(data, release, context, &array->memory.buffer);
-    if (error)
+    if (error) {
         handle_release(array);
-    else
-        *out = array;
-    return error;
+        return error;
+    }
+    if (device_type != IXV_CPU)
+        array->memory.buffer->size = layout_span_size(array);
+    *out = array;
+    return NULL;
+}
+
+static Error *require_memory(const Array *array, const void *stream) {
+    TRY(require_array(array, "array"));
+    if (array->kind != NODE_MEMORY)
+        return error_new(IXV_ERROR_ARGUMENT,
+                         "`array` must be memory, not an indexed view, a scalar or an expression");
+    if (stream && array->device.type == IXV_CPU)
+        return error_new(IXV_ERROR_ARGUMENT, "`stream` is %p, but must be NULL for the CPU", stream);
+    return NULL;
+}
+
+ixv_error *ixv_set_owner_stream(ixv_array *array, void *stream) {
+    TRY(require_memory(array, stream));
+    Buffer *buffer = array->memory.buffer;
+    if (buffer && buffer->allocated)
+        return error_new(IXV_ERROR_ARGUMENT,
+                         "`array` was allocated by the library, so it has no other owner");
+    if (buffer) {
+        buffer->owner_stream = stream;
+        buffer->has_owner_stream = true;
+    }
+    return NULL;
+}
+
+ixv_error *ixv_lend(ixv_array *array, void *stream, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_memory(array, stream));
+    return loan_create(array, stream, out);
 }
 
 ixv_error *ixv_empty(ixv_queue *queue, int32_t dtype, int32_t ndim, const int64_t *shape, ixv_array **out) {

@@ -78,7 +78,7 @@ typedef struct Export {
 } Export;
 
 static void release_export(Export *export) {
-    handle_release(export->array);
+    ixv_release(export->array);
     memory_free(export);
 }
 

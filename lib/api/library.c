@@ -2,6 +2,7 @@
 #include "api/require.h"
 #include "base/interrupt.h"
 #include "base/pool.h"
+#include "queue/collect.h"
 #include "queue/unread.h"
 #include "scalar/op.h"
 
@@ -41,6 +42,10 @@ ixv_error *ixv_set_nvrtc(const char *path) {
     const Backend *backend;
     TRY(queue_find_backend(IXV_CUDA, &backend));
     return backend->set_compiler(path);
+}
+
+void ixv_collect(void) {
+    collect_all();
 }
 
 ixv_error *ixv_set_threads(int32_t count) {
@@ -83,8 +88,10 @@ void ixv_retain(void *handle) {
 }
 
 void ixv_release(void *handle) {
-    if (is_public(handle))
-        handle_release(handle);
+    if (!is_public(handle))
+        return;
+    handle_release(handle);
+    collect_if_due();
 }
 
 void ixv_clear(void **handle) {

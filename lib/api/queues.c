@@ -1,5 +1,6 @@
 /* Making and asking queues. */
 #include "api/require.h"
+#include "queue/exit.h"
 #include "queue/registry.h"
 
 ixv_error *ixv_queue_create(int32_t device_type, int32_t device_id, void *stream, ixv_queue **out) {
@@ -46,7 +47,7 @@ ixv_error *ixv_sync_ended(void) {
 ixv_error *ixv_set_exit_status(int32_t status) {
     if (status < 0 || status > UINT8_MAX)
         return error_new(IXV_ERROR_ARGUMENT, "`status` is %d, but must be 0 to 255", status);
-    registry_set_exit_status(status);
+    exit_set_status(status);
     return NULL;
 }
 

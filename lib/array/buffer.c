@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-atomic_uint_least64_t buffer_orphans;
+atomic_uint_least64_t buffer_orphans, buffer_large_orphans;
 
 static void destroy(Handle *handle) {
     Buffer *buffer = (Buffer *)handle;
@@ -39,7 +39,10 @@ void buffer_own(Buffer *buffer) {
 void buffer_disown(Buffer *buffer) {
     if (!buffer || --buffer->owners > 0)
         return;
-    if (buffer->handle.references > 1)
-        buffer_orphans++;
+    bool held = buffer->handle.references > 1, large = buffer_is_large(buffer);
     handle_release(buffer);
+    if (held)
+        buffer_orphans++;
+    if (held && large)
+        buffer_large_orphans++;
 }

@@ -15,6 +15,13 @@ typedef struct Buffer {
     ixv_release_callback release; /* may be NULL */
     void *context;
     bool allocated; /* by a back end, whose own the context is */
+
+    /* The rest is of memory on a GPU. */
+    atomic_size_t size;         /* that it spans; 0 once it has been freed in stream order */
+    atomic_uint_least64_t user; /* the last queue that used it, or 0 */
+    atomic_bool shared;         /* a second queue or a graph has used it */
+    bool has_owner_stream;      /* see ixv_set_owner_stream */
+    void *owner_stream;
 } Buffer;
 
 /* Has one owner. On failure `release` is not called. */
@@ -33,5 +40,14 @@ static inline bool buffer_is_orphan(const Buffer *buffer) {
 
 /* Grows whenever a buffer becomes an orphan while it is held, which tells queues to look. */
 extern atomic_uint_least64_t buffer_orphans;
+
+/* A large orphan does not wait for its queue's next call. Smaller ones cannot add up to much, since a stream
+ * takes only about a thousand launches ahead. */
+static inline bool buffer_is_large(const Buffer *buffer) {
+    return buffer->size >= 256 << 10;
+}
+
+/* Likewise grows whenever a large one is left waiting for a queue. */
+extern atomic_uint_least64_t buffer_large_orphans;
 
 #endif

@@ -149,3 +149,7 @@ bool layout_reshape(const Array *memory, const Shape *shape, int64_t *strides) {
     }
     return true;
 }
+
+size_t layout_span_size(const Array *memory) {
+    return shape_count(&memory->shape) ? (size_t)span_within(memory, 0).length : 0;
+}

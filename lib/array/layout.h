@@ -14,6 +14,9 @@ Error *layout_describe(Array *node, Device device, void *data, int dtype, const 
 /* The bytes that the elements would take in row-major order, unless that is too many. */
 Error *layout_dense_size(int dtype, const Shape *shape, size_t *size);
 
+/* The bytes from its lowest element to the end of its highest. */
+size_t layout_span_size(const Array *memory);
+
 bool layout_is_dense(const Array *memory);
 
 /* Whether each stride, by size, exceeds the span of the smaller ones, so that no two elements coincide. */

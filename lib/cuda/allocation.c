@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "cuda/device_pool.h"
+#include "cuda/readers.h"
 
 typedef struct Allocation {
     struct Allocation *next;
@@ -13,6 +14,7 @@ typedef struct Allocation {
     int64_t counted;   /* its size, if it is an array's */
     uint64_t home;     /* the stream that allocated it */
     CUevent ready;     /* when it did, if another stream may have to wait for that */
+    Reader *readers;
 } Allocation;
 
 static void free_on(Allocation *allocation, CUstream stream) {
@@ -21,8 +23,10 @@ static void free_on(Allocation *allocation, CUstream stream) {
         return;
     if (!gpu_try_enter(allocation->gpu, &scope)) {
         device_pool_forsake(allocation->gpu, &allocation->block);
+        readers_forget(&allocation->readers);
         return;
     }
+    stream = readers_finish(allocation->gpu, &allocation->readers, stream, allocation->counted);
     device_pool_free(allocation->gpu, &allocation->block, stream);
     device_pool_count_array(allocation->gpu, -allocation->counted);
     if (allocation->ready)
@@ -33,13 +37,17 @@ static void free_on(Allocation *allocation, CUstream stream) {
 
 static bool abandon(Allocation *allocation) {
     Slot *slot = allocation->slot;
-    lock_take(&allocation->gpu->lock);
+    Gpu *gpu = allocation->gpu;
+    bool large = buffer_is_large(allocation->buffer);
+    lock_take(&gpu->lock);
     bool open = slot->owner == allocation->home;
     if (open) {
         allocation->next = slot->abandoned;
         slot->abandoned = allocation;
     }
-    lock_drop(&allocation->gpu->lock);
+    lock_drop(&gpu->lock);
+    if (open && large)
+        buffer_large_orphans++;
     return open;
 }
 
@@ -73,11 +81,32 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     if (buffer->exposed && allocation->home != self->id)
         return false;
     free_on(allocation, stream_handle(self));
+    buffer->size = 0;
     return true;
+}
+
+bool cuda_has_abandoned(const Stream *stream) {
+    return ((const CudaStream *)stream)->slot->abandoned != NULL;
+}
+
+/* Work that is being captured has not run, and its graph's owner must keep what it uses. */
+void cuda_add_reader(Buffer *buffer, void *reader) {
+    Allocation *allocation = buffer->context;
+    Scope scope;
+    if (!gpu_try_enter(allocation->gpu, &scope))
+        return;
+    bool captured;
+    if (stream_ask_captured(reader, &captured) != CUDA_SUCCESS)
+        (void)stream_ask_captured(reader, &captured);
+    if (!captured)
+        readers_add(allocation->gpu, &allocation->readers, reader);
+    gpu_leave(&scope, NULL);
 }
 
 static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation,
                    Buffer **out) {
+    if (!self->graph)
+        TRY(readers_catch_up(self->gpu, stream_handle(self)));
     TRY(device_pool_allocate(self->gpu, size, purpose != PURPOSE_SPEED, stream_for_setup(self),
                              &allocation->block));
     allocation->counted = purpose == PURPOSE_ARRAY ? (int64_t)size : 0;
@@ -89,6 +118,7 @@ static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocat
     }
     TRY(buffer_new(device_pointer(allocation->block.address), release, allocation, out));
     (*out)->allocated = true;
+    (*out)->size = size;
     allocation->buffer = *out;
     return NULL;
 }

@@ -145,18 +145,10 @@ static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context
     return error;
 }
 
-/* Also true of the default stream while a blocking stream is captured, when it is as much out of bounds. */
-static CUresult ask_captured(const CudaStream *self, bool *captured) {
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUresult result = CU(cuStreamIsCapturing, stream_handle(self), &status);
-    *captured = result != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE;
-    return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? CUDA_SUCCESS : result;
-}
-
 /* True also if the driver will not say. */
 static bool is_captured(const CudaStream *self) {
     bool captured;
-    (void)ask_captured(self, &captured);
+    (void)stream_ask_captured(stream_handle(self), &captured);
     return captured;
 }
 
@@ -164,7 +156,8 @@ static Error *capturing(Stream *stream, bool *captured) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
     TRY(gpu_enter(self->gpu, false, &scope));
-    return gpu_leave(&scope, driver_error(ask_captured(self, captured), "cuStreamIsCapturing"));
+    return gpu_leave(&scope,
+                     driver_error(stream_ask_captured(stream_handle(self), captured), "cuStreamIsCapturing"));
 }
 
 static Error *wait_for(Stream *stream, bool whole_device) {
@@ -180,23 +173,33 @@ static Error *wait_for(Stream *stream, bool whole_device) {
     return gpu_leave(&scope, error);
 }
 
-static Error *make_wait(CUstream later, CUstream earlier) {
-    CUevent event;
-    CU_TRY(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
-    Error *error = CU_ERROR(cuEventRecord, event, earlier);
-    error = error ? error : CU_ERROR(cuStreamWaitEvent, later, event, 0);
-    (void)CU(cuEventDestroy_v2, event);
-    return error;
-}
-
 static Error *join(Stream *stream, void *other, bool follows) {
     const CudaStream *self = (CudaStream *)stream;
     if (other == stream_handle(self))
         return NULL;
     Scope scope;
     TRY(gpu_enter(self->gpu, true, &scope));
-    return gpu_leave(&scope,
-                     follows ? make_wait(stream_handle(self), other) : make_wait(other, stream_handle(self)));
+    return gpu_leave(&scope, follows ? streams_order(stream_handle(self), other)
+                                     : streams_order(other, stream_handle(self)));
+}
+
+static Error *order_unless_captured(const CudaStream *self, CUevent fence, CUstream reader) {
+    bool captured, own_captured = false;
+    TRY(driver_error(stream_ask_captured(reader, &captured), "cuStreamIsCapturing"));
+    if (!fence)
+        TRY(driver_error(stream_ask_captured(stream_handle(self), &own_captured), "cuStreamIsCapturing"));
+    if (captured || own_captured)
+        return NULL;
+    return fence ? CU_ERROR(cuStreamWaitEvent, reader, fence, 0) : streams_order(reader, stream_handle(self));
+}
+
+static Error *order_reader(Stream *stream, Fence *fence, void *reader) {
+    const CudaStream *self = (CudaStream *)stream;
+    if (!fence && reader == stream_handle(self))
+        return NULL;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    return gpu_leave(&scope, order_unless_captured(self, (CUevent)fence, reader));
 }
 
 typedef struct Event {
@@ -309,6 +312,9 @@ const Backend cuda_backend = {
     .order = cuda_order,
     .check_data = cuda_check_data,
     .recycle = cuda_recycle,
+    .has_abandoned = cuda_has_abandoned,
+    .order_reader = order_reader,
+    .add_reader = cuda_add_reader,
     .upload = cuda_upload,
     .copy = cuda_copy,
     .find_cells = cuda_find_cells,

@@ -120,6 +120,7 @@ static void clear_predecessors(const Gpu *gpu) {
 static Error *make_room(Gpu *gpu, CUstream stream) {
     CU_TRY(cuStreamSynchronize, stream);
     CU_TRY(cuStreamSynchronize, gpu->side);
+    CU_TRY(cuStreamSynchronize, gpu->freeing);
     clear_predecessors(gpu);
     plain_cache_trim(&gpu->plain, 0);
     return gpu->pool ? CU_ERROR(cuMemPoolTrimTo, gpu->pool, 0) : NULL;

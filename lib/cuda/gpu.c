@@ -122,7 +122,8 @@ static Error *start_locked(Gpu *gpu) {
     gpu->has_context_id = true;
     Scope scope;
     TRY(gpu_enter(gpu, true, &scope));
-    return gpu_leave(&scope, CU_ERROR(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING));
+    Error *error = gpu->freeing ? NULL : CU_ERROR(cuStreamCreate, &gpu->freeing, CU_STREAM_NON_BLOCKING);
+    return gpu_leave(&scope, error ? error : CU_ERROR(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING));
 }
 
 Error *gpu_start(Gpu *gpu) {

@@ -23,7 +23,9 @@ typedef struct Gpu {
     CUcontext context;             /* the primary one, which other libraries share */
     unsigned long long context_id; /* a reset changes this, but not the handle */
     bool has_context_id;
-    CUstream side; /* our own stream, for what cannot go on the caller's: it may be captured or gone */
+    CUstream side;    /* our own stream, for what cannot go on the caller's: it may be captured or gone */
+    CUstream freeing; /* and one for frees that wait for other libraries: see readers.h */
+    atomic_int_least64_t bytes_behind; /* that were freed there since a queue last caught up */
 
     /* These are device_pool.c's. */
     _Atomic(CUmemoryPool) pool;          /* NULL until the first allocation */

@@ -32,6 +32,24 @@ static inline CUstream stream_handle(const CudaStream *self) {
     return foreign ? device_pointer(LEGACY_STREAM) : self->stream.handle;
 }
 
+/* Makes one stream wait for what is now on another. */
+static inline Error *streams_order(CUstream later, CUstream earlier) {
+    CUevent event;
+    CU_TRY(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    Error *error = CU_ERROR(cuEventRecord, event, earlier);
+    error = error ? error : CU_ERROR(cuStreamWaitEvent, later, event, 0);
+    (void)CU(cuEventDestroy_v2, event);
+    return error;
+}
+
+/* Also true of the default stream while a blocking stream is captured, when it is as much out of bounds. */
+static inline CUresult stream_ask_captured(CUstream stream, bool *captured) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUresult result = CU(cuStreamIsCapturing, stream, &status);
+    *captured = result != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? CUDA_SUCCESS : result;
+}
+
 /* Every kernel has one parameter. */
 static inline Error *stream_launch_sized(const CudaStream *self, CUfunction function, int64_t blocks,
                                          int threads, int64_t shared_bytes, const void *parameter) {

@@ -164,6 +164,16 @@ struct Backend {
      * the caller may be using it on the stream that allocated it, and that is another. */
     bool (*recycle)(Stream *stream, Buffer *buffer);
 
+    /* Whether memory that was released is waiting for `enter` to free it. It does not touch the stream. */
+    bool (*has_abandoned)(const Stream *stream);
+
+    /* Makes another stream wait for the fence, or if that is NULL for this stream's work so far. It does
+     * nothing across a capture. Like the next, it needs no `enter`. */
+    Error *(*order_reader)(Stream *stream, Fence *fence, void *reader);
+
+    /* Keeps such a buffer's memory from being reused until a stream has passed its work so far. */
+    void (*add_reader)(Buffer *buffer, void *reader);
+
     /* Packs host memory to `data` as pack_elements does, whose result is `*fits`. */
     Error *(*upload)(Stream *stream, const Array *host, bool narrow, char *data, bool *fits);
 

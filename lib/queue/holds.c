@@ -5,6 +5,8 @@
 /* A fence costs about a microsecond, so one for this many handles is lost in the noise. */
 enum { OPEN_LIMIT = 64 };
 
+enum { MOST_ORPHAN_BYTES = 512 << 20 };
+
 atomic_uint_least64_t holds_graphs_ended;
 
 Error *handle_list_add(HandleList *list, void *handle) {
@@ -69,6 +71,14 @@ static Error *hold(Batch *batch, Handle *handle) {
 }
 
 Error *holds_add_buffer(Holds *holds, Buffer *buffer) {
+    if (holds->capture) {
+        buffer->shared = true;
+    } else {
+        if (buffer->user != holds->queue && atomic_exchange(&buffer->user, holds->queue))
+            buffer->shared = true;
+        if (buffer->has_owner_stream && buffer->owner_stream == holds->stream->handle)
+            return NULL;
+    }
     Batch *batch;
     TRY(current_batch(holds, &batch));
     if (buffer->holder == batch->id)
@@ -118,16 +128,35 @@ static void let_go(Holds *holds, Batch *batch) {
     push(has_label && stream_faulted(holds->stream) ? &holds->kept : &holds->garbage, batch);
 }
 
-/* Our own memory, if only this list still holds it, is freed in stream order with no fence. Returns whether
+/* The list's item, if that is a buffer with no owners left. */
+static Buffer *orphan_at(const Batch *batch, size_t k) {
+    Buffer *buffer = (Buffer *)batch->handles.items[k];
+    return handle_is(buffer, HANDLE_BUFFER) && buffer_is_orphan(buffer) ? buffer : NULL;
+}
+
+static bool has_large_orphan(const Batch *batch) {
+    for (; batch; batch = batch->next)
+        for (size_t k = 0; k < batch->handles.count; k++)
+            if (orphan_at(batch, k) && buffer_is_large(orphan_at(batch, k)))
+                return true;
+    return false;
+}
+
+bool holds_have_large_orphan(const Holds *holds) {
+    return holds->large_orphans_seen != buffer_large_orphans &&
+           (has_large_orphan(holds->open) || has_large_orphan(holds->closed));
+}
+
+/* Our own memory, if only this queue still holds it, is freed in stream order with no fence. Returns whether
  * an orphan is left. */
-static bool recycle_orphans(Holds *holds) {
-    HandleList *list = &holds->open->handles;
+static bool recycle_orphans(Holds *holds, Batch *batch) {
+    HandleList *list = &batch->handles;
     bool left = false;
     for (size_t k = list->count; k--;) {
-        Buffer *buffer = (Buffer *)list->items[k];
-        if (!handle_is(buffer, HANDLE_BUFFER) || !buffer_is_orphan(buffer))
+        Buffer *buffer = orphan_at(batch, k);
+        if (!buffer)
             continue;
-        if (!buffer->allocated || buffer->handle.references > 1 ||
+        if (!buffer->allocated || (buffer->shared && buffer->handle.references > 1) ||
             !holds->stream->backend->recycle(holds->stream, buffer)) {
             left = true;
             continue;
@@ -148,27 +177,84 @@ static void close_open_list(Holds *holds) {
     holds->open = NULL;
 }
 
+static void let_oldest_go(Holds *holds) {
+    Batch *batch = holds->closed;
+    holds->closed = batch->next;
+    let_go(holds, batch);
+}
+
+void holds_let_passed_go(Holds *holds) {
+    while (holds->closed && holds->stream->backend->fence_passed(holds->stream, holds->closed->fence))
+        let_oldest_go(holds);
+}
+
 void holds_tidy(Holds *holds) {
     if (holds->capture)
         return;
-    uint64_t orphans = buffer_orphans;
-    bool due = holds->open && orphans != holds->orphans_seen && recycle_orphans(holds);
+    uint64_t orphans = buffer_orphans, large_orphans = buffer_large_orphans;
+    bool due = holds->open && orphans != holds->orphans_seen && recycle_orphans(holds, holds->open);
     holds->orphans_seen = orphans;
-    while (holds->closed && holds->stream->backend->fence_passed(holds->stream, holds->closed->fence)) {
-        Batch *batch = holds->closed;
-        holds->closed = batch->next;
-        let_go(holds, batch);
-    }
+    holds_let_passed_go(holds);
     if (due || (holds->open && holds->open->handles.count >= OPEN_LIMIT))
         close_open_list(holds);
+    if (large_orphans == holds->large_orphans_seen)
+        return;
+    holds->large_orphans_seen = large_orphans;
+    for (Batch *batch = holds->closed; batch; batch = batch->next)
+        recycle_orphans(holds, batch);
+    holds->has_large = has_large_orphan(holds->closed);
+}
+
+/* The addresses met so far. When it is full, any other counts as new. */
+typedef struct Addresses {
+    const char *items[OPEN_LIMIT];
+    int count;
+} Addresses;
+
+static bool is_new(Addresses *met, const char *address) {
+    for (int k = 0; k < met->count; k++)
+        if (met->items[k] == address)
+            return false;
+    if (met->count < OPEN_LIMIT)
+        met->items[met->count++] = address;
+    return true;
+}
+
+/* A caller may wrap one lasting array anew for each call, which costs no memory. So an address counts once,
+ * and not at all if the open list has it too. */
+static size_t count_orphan_bytes(const Holds *holds) {
+    Addresses met;
+    met.count = 0;
+    for (size_t k = 0; holds->open && k < holds->open->handles.count; k++)
+        if (handle_is(holds->open->handles.items[k], HANDLE_BUFFER))
+            is_new(&met, ((const Buffer *)holds->open->handles.items[k])->data);
+    size_t bytes = 0;
+    for (const Batch *batch = holds->closed; batch; batch = batch->next)
+        for (size_t k = 0; k < batch->handles.count; k++) {
+            const Buffer *buffer = orphan_at(batch, k);
+            bytes += buffer && buffer_is_large(buffer) && is_new(&met, buffer->data) ? buffer->size : 0;
+        }
+    return bytes;
+}
+
+void holds_limit_orphans(Holds *holds) {
+    while (holds->has_large && holds->closed && !holds->capture &&
+           count_orphan_bytes(holds) > MOST_ORPHAN_BYTES) {
+        Error *error = holds->stream->backend->wait_for_fence(holds->stream, holds->closed->fence);
+        handle_release(error);
+        if (error)
+            return; /* the next wait will report it */
+        let_oldest_go(holds);
+        holds_let_passed_go(holds);
+    }
 }
 
 /* The lists' work has passed. Releasing our own memory calls no user, so it can be done under the lock. */
 static void release_own_orphans(Batch *batch) {
     for (; batch; batch = batch->next)
         for (size_t k = batch->handles.count; k--;) {
-            Buffer *buffer = (Buffer *)batch->handles.items[k];
-            if (!handle_is(buffer, HANDLE_BUFFER) || !buffer->allocated || !buffer_is_orphan(buffer))
+            Buffer *buffer = orphan_at(batch, k);
+            if (!buffer || !buffer->allocated)
                 continue;
             batch->handles.items[k] = batch->handles.items[--batch->handles.count];
             handle_release(buffer);
@@ -237,5 +323,13 @@ void holds_release(Batch *garbage) {
             handle_release(garbage->handles.items[k]);
         memory_free(garbage->handles.items);
         memory_free(garbage);
+    }
+}
+
+void holds_take_garbage(Holds *holds, Batch **garbage) {
+    while (holds->garbage) {
+        Batch *batch = holds->garbage;
+        holds->garbage = batch->next;
+        push(garbage, batch);
     }
 }

@@ -30,7 +30,8 @@ typedef struct Batch {
 
 struct Holds {
     Stream *stream;
-    bool busy; /* work was queued, outside a capture, since the stream was last seen idle */
+    uint64_t queue; /* its id */
+    bool busy;      /* work was queued, outside a capture, since the stream was last seen idle */
     Batch *open;
     Batch *closed, *last_closed; /* oldest first */
     Batch *graphs;               /* the newest is first */
@@ -38,7 +39,8 @@ struct Holds {
     uint64_t newest_capture;     /* the one that the first of `graphs` is for */
     Batch *kept;                 /* passed, but with labels that the unread fault may name */
     Batch *garbage;
-    uint64_t orphans_seen;
+    uint64_t orphans_seen, large_orphans_seen;
+    bool has_large; /* a closed list may have a large orphan */
 };
 
 /* Grows whenever a graph that holds something ends. */
@@ -54,6 +56,17 @@ Error *holds_add_pass(Holds *holds, Label *label);
 /* Closes the open list if that is due, and lets go of what has passed. Never waits. */
 void holds_tidy(Holds *holds);
 
+/* The second half of that, which does not touch the stream. */
+void holds_let_passed_go(Holds *holds);
+
+/* Whether holds_tidy has a large orphan to see to. */
+bool holds_have_large_orphan(const Holds *holds);
+
+/* Waits while more memory than a limit is kept only for earlier calls' work, so that a host which runs far
+ * ahead does not pile up its temporaries. The call under way has queued its work, so the device stays busy.
+ */
+void holds_limit_orphans(Holds *holds);
+
 /* The stream has passed all its work: frees every orphan of our own that was waiting for that. */
 void holds_free_orphans(Holds *holds);
 
@@ -67,6 +80,9 @@ void holds_prune_graphs(Holds *holds);
 /* The stream is idle and has no unread fault. Lets go of all but the lists of live graphs, and an open list
  * of a few labels and cached code, which the next call would only make again. */
 void holds_clear(Holds *holds);
+
+/* Moves the garbage to the front of a list. */
+void holds_take_garbage(Holds *holds, Batch **garbage);
 
 /* Releases lists taken from `garbage`. */
 void holds_release(Batch *garbage);

@@ -4,6 +4,7 @@
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
 #include "plan/arrange.h"
+#include "queue/collect.h"
 #include "queue/reentry.h"
 #include "queue/registry.h"
 #include "queue/report.h"
@@ -95,6 +96,7 @@ static Error *unlock(Queue *queue, Error *error) {
     lock_drop(&queue->lock);
     holds_release(garbage);
     registry_tidy(queue->stream);
+    collect_if_due();
     return error;
 }
 
@@ -213,6 +215,7 @@ Error *queue_end(Queue *queue, Error *error) {
     }
     while (queue->states.count)
         handle_release(queue->states.items[--queue->states.count]);
+    holds_limit_orphans(&queue->holds);
     atomic_store_explicit(&queue->caller, 0, memory_order_relaxed);
     backend->leave(queue->stream);
     return unlock(queue, error);
@@ -235,7 +238,7 @@ static Error *allocate(Queue *queue, size_t size, Purpose purpose, Buffer **out)
         return error;
     handle_release(error);
     holds_reclaim(&queue->holds);
-    registry_reclaim(queue);
+    collect_for(queue);
     return queue->stream->backend->allocate(queue->stream, size, purpose, out);
 }
 

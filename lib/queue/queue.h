@@ -40,6 +40,11 @@ struct ixv_queue {
     int waiters;       /* and the threads that are waiting for that, or reading its fault */
 };
 
+/* A queue inherited through a fork is the parent's to report on, and its device is out of reach. */
+static inline bool queue_is_ours(const Queue *queue) {
+    return queue->generation == os_generation();
+}
+
 Error *queue_find_backend(int32_t device_type, const Backend **backend);
 Error *queue_create(Device device, void *stream, Queue **out);
 Error *queue_set_label(Queue *queue, const char *text);

@@ -1,7 +1,7 @@
 #include "queue/registry.h"
 
-#include "base/exit.h"
 #include "base/memory.h"
+#include "queue/exit.h"
 #include "queue/report.h"
 #include "queue/unread.h"
 
@@ -10,6 +10,20 @@ static atomic_int lingering;              /* how many are retired */
 static atomic_int finishing;              /* how many are in neither list, and may still have a fault */
 static atomic_int busy;                   /* retired queues whose work has not been seen to pass */
 static atomic_uint_least64_t graphs_seen; /* holds_graphs_ended, when last acted on */
+
+Queue *registry_live(void) {
+    return live;
+}
+
+Queue *registry_retired(void) {
+    return retired;
+}
+
+Queue *registry_find(Queue *list, uint64_t id) {
+    while (list && list->id != id)
+        list = list->next;
+    return list;
+}
 
 static void link_queue(Queue **list, Queue *queue) {
     queue->previous = NULL;
@@ -23,59 +37,6 @@ static void unlink_queue(Queue **list, Queue *queue) {
     *(queue->previous ? &queue->previous->next : list) = queue->next;
     if (queue->next)
         queue->next->previous = queue->previous;
-}
-
-/* A queue inherited through a fork is the parent's to report on, and its device is out of reach. */
-static bool is_ours(const Queue *queue) {
-    return queue->generation == os_generation();
-}
-
-/* A queue that another thread is using at exit is given this long. */
-static bool lock_soon(Lock *lock) {
-    enum { NAPS = 100 };
-    for (int k = 0; k < NAPS; k++, os_nap())
-        if (lock_try(lock))
-            return true;
-    return false;
-}
-
-static void settle_at_exit(Queue *queue) {
-    if (!is_ours(queue) || queue->settled || !lock_soon(&queue->lock))
-        return;
-    if (queue->holds.busy || queue->holds.graphs)
-        handle_release(queue->stream->backend->wait(queue->stream, true));
-    unread_add(report_fault(queue->stream, false));
-    queue->settled = true;
-    lock_drop(&queue->lock);
-}
-
-/* Returns whether a fault was never read. */
-static bool settle_all(void) {
-    if (lock_soon(os_lock(LOCK_REGISTRY))) {
-        for (Queue *queue = live; queue; queue = queue->next)
-            settle_at_exit(queue);
-        for (Queue *queue = retired; queue; queue = queue->next)
-            settle_at_exit(queue);
-        lock_drop(os_lock(LOCK_REGISTRY));
-    }
-    return unread_give_up();
-}
-
-static void warn_at_exit(void) {
-    settle_all();
-}
-
-static atomic_int exit_status;
-
-static int status_of_success(void) {
-    return settle_all() ? exit_status : 0;
-}
-
-void registry_set_exit_status(int status) {
-    static atomic_bool registered;
-    exit_status = status;
-    if (!atomic_exchange(&registered, true))
-        exit_revise_success(status_of_success);
 }
 
 /* The threads that held these are gone, and may have left them in any state. */
@@ -93,23 +54,18 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 void registry_add(Queue *queue) {
-    /* Handlers run last to first. One for each type of device, set after its driver has started, runs before
-     * that driver shuts down. */
-    static bool watched[IXV_CUDA + 1];
     queue->generation = os_generation();
     static uint64_t queues;
     lock_take(os_lock(LOCK_REGISTRY));
-    queue->id = ++queues;
-    if (!watched[queue->stream->device.type])
-        os_at_exit(warn_at_exit);
-    watched[queue->stream->device.type] = true;
+    queue->holds.queue = queue->id = ++queues;
+    exit_watch_device(queue->stream->device.type);
     link_queue(&live, queue);
     lock_drop(os_lock(LOCK_REGISTRY));
 }
 
 /* Calls no user, so that `finishing` soon falls. */
 static void pass_on_fault(Queue *queue) {
-    if (is_ours(queue))
+    if (queue_is_ours(queue))
         unread_add(report_fault(queue->stream, false));
     finishing--;
 }
@@ -147,12 +103,7 @@ static bool prune(Queue *queue, Batch **garbage) {
     if (!lock_try(&queue->lock))
         return false;
     holds_prune_graphs(&queue->holds);
-    while (queue->holds.garbage) {
-        Batch *batch = queue->holds.garbage;
-        queue->holds.garbage = batch->next;
-        batch->next = *garbage;
-        *garbage = batch;
-    }
+    holds_take_garbage(&queue->holds, garbage);
     lock_drop(&queue->lock);
     return true;
 }
@@ -160,48 +111,6 @@ static bool prune(Queue *queue, Batch **garbage) {
 static bool still_exists(const Stream *stream, const Stream *in_use) {
     return stream->permanent ||
            (in_use && in_use->handle == stream->handle && device_same(in_use->device, stream->device));
-}
-
-/* Marks the end of the work of the device's newest queue below `*id`, which becomes that queue's. */
-static Fence *fence_next(const Queue *queue, uint64_t *id, uint64_t *calls) {
-    Fence *fence = NULL;
-    lock_take(os_lock(LOCK_REGISTRY));
-    for (Queue *other = live; other && !fence; other = other->next) {
-        if (other == queue || other->id >= *id ||
-            !device_same(other->stream->device, queue->stream->device) || !lock_try(&other->lock))
-            continue;
-        *id = other->id;
-        *calls = other->calls;
-        fence = other->holds.busy ? other->stream->backend->set_fence(other->stream) : NULL;
-        lock_drop(&other->lock);
-    }
-    lock_drop(os_lock(LOCK_REGISTRY));
-    return fence;
-}
-
-static void free_orphans(uint64_t id, uint64_t calls) {
-    lock_take(os_lock(LOCK_REGISTRY));
-    Queue *queue = live;
-    while (queue && queue->id != id)
-        queue = queue->next;
-    if (queue && lock_try(&queue->lock)) {
-        if (queue->calls == calls)
-            holds_free_orphans(&queue->holds);
-        lock_drop(&queue->lock);
-    }
-    lock_drop(os_lock(LOCK_REGISTRY));
-}
-
-void registry_reclaim(const Queue *queue) {
-    const Backend *backend = queue->stream->backend;
-    uint64_t id = UINT64_MAX, calls;
-    for (Fence *fence; (fence = fence_next(queue, &id, &calls));) {
-        Error *error = backend->wait_for_fence(queue->stream, fence);
-        backend->drop_fence(queue->stream, fence);
-        if (!error)
-            free_orphans(id, calls);
-        handle_release(error);
-    }
 }
 
 void registry_tidy(const Stream *in_use) {
@@ -266,7 +175,7 @@ static Queue *next_to_wait_for(uint64_t id) {
     Queue *found = NULL;
     lock_take(os_lock(LOCK_REGISTRY));
     for (Queue *queue = retired; queue; queue = queue->next)
-        if (queue->id > id && (!found || queue->id < found->id) && is_ours(queue) &&
+        if (queue->id > id && (!found || queue->id < found->id) && queue_is_ours(queue) &&
             (queue->holds.busy ? queue->last_fence != NULL : stream_faulted(queue->stream)))
             found = queue;
     if (found)

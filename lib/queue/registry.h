@@ -1,7 +1,7 @@
 /* Knows every queue, so that one can end without waiting and no fault goes unseen.
  *
  * A released queue lingers until its stream has passed its work and its graphs are gone. Later calls on any
- * queue finish it, and pass its fault on to unread.h. At exit, so are the faults of all that remain. The
+ * queue finish it, and pass its fault on to unread.h. The
  * registry's lock is never held during a wait, since a release takes it. */
 #ifndef QUEUE_REGISTRY_H
 #define QUEUE_REGISTRY_H
@@ -17,12 +17,13 @@ void registry_retire(Queue *queue);
  * `in_use` is the stream of the call under way, and so known to exist, or NULL. */
 void registry_tidy(const Stream *in_use);
 
-/* For want of memory: waits for the device's other queues, and frees what was waiting for them. It leaves out
- * those that are in use. */
-void registry_reclaim(const Queue *queue);
-
-/* As ixv_sync_ended and ixv_set_exit_status. */
+/* As ixv_sync_ended. */
 Error *registry_sync_ended(void);
-void registry_set_exit_status(int status);
+
+/* The two lists, for a caller that holds LOCK_REGISTRY. A live queue's stream exists meanwhile, and the
+ * newest live queue is first. */
+Queue *registry_live(void);
+Queue *registry_retired(void);
+Queue *registry_find(Queue *list, uint64_t id);
 
 #endif

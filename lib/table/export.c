@@ -1,5 +1,6 @@
 /* A consumer may move a child out and release it on its own, so each node holds its own reference. */
 #include "base/memory.h"
+#include "queue/collect.h"
 #include "table/arrow.h"
 
 /* The dictionary, if there is one, is the only part. Pointers to the parts follow them. */
@@ -42,6 +43,7 @@ static void release_array(ForeignArray *array) {
             part->release(part);
     buffer_disown(export->event);
     handle_release(export->table);
+    collect_if_due();
     memory_free(export);
     array->release = NULL;
 }

@@ -138,6 +138,7 @@ LIBRARY = dict(
     cuda_device_of=lambda w: dict(data=Pointer(address(w.vector)), refused=0 if w.on_gpu else IXV.ERROR_DEVICE),
     set_nvrtc=lambda w: dict(path=Free(None)),
     set_exit_status=lambda w: dict(status=Size(0, also_wrong=(256,))),
+    collect=lambda w: dict(gives=None),
     sync_ended=lambda w: dict(),
     set_threads=lambda w: dict(count=Size(0)),
     threads=lambda w: dict(gives=int(os.environ["IXVIEW_THREADS"])),
@@ -192,6 +193,8 @@ ARRAYS = dict(
     scalar=lambda w: dict(dtype=I64, value=one_number()),
     literal=lambda w: dict(dtype=Choice(IXV.I64, (IXV.I64, IXV.U64, IXV.F64, IXV.COMPLEX128)), value=one_number()),
     from_dlpack=lambda w: dict(managed=managed_tensor(w.vector), flags=Flags(0, DLPACK)),
+    set_owner_stream=lambda w: dict(array=Handle(w.declared_on(w.device, 0, w.vector)), stream=Stream(None)),
+    lend=lambda w: dict(array=Handle(w.vector), stream=Stream(None)),
     to_dlpack=lambda w: dict(array=Handle(w.vector), flags=Flags(0, DLPACK)),
     array_same=lambda w: dict(a=AnyArray(w.vector), b=AnyArray(w.vector), gives=1),
 ) | asking(

@@ -4,6 +4,33 @@
 
 GPU_TEST(graphs)
 
+GPU_CASE(graphs, a_replay_after_a_fault_computes_its_results_and_keeps_the_first_report) {
+    CUstream stream = use_new_stream();
+    ixv_array *data = F64(5, 6), *index = I64(0, 9), *count = F64(0);
+    for (int captured = 0; captured < 2; captured++) { /* the first loads the kernels */
+        ixv_array *gathered;
+        if (captured)
+            begin_capture(stream);
+        gathered = copy(view(data, 0, index, 0));
+        UPDATE(count, IXV_ADD, scalar(IXV_F64, 1));
+        if (!captured) {
+            FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 9");
+            continue;
+        }
+        Graph graph = end_capture(stream);
+        replay(graph, stream);
+        ixv_queue *other = new_queue(IXV_CUDA, stream);
+        OK(ixv_assign(other, index, I64(8, 1), 0));
+        replay(graph, stream);
+        ixv_error *fault =
+            BAD_INDEX(ixv_sync(queue), .index = 9, .position = 1, .extent = 2, .count = 1, .dropped = 2);
+        CHECK_INT(ixv_error_later_count(fault), 1);
+        CHECK_VALUES(gathered, 0, 6);
+        CHECK_VALUES(count, 0);
+        destroy_graph(graph);
+    }
+}
+
 GPU_CASE(graphs, nothing_runs_until_a_replay_and_each_reads_the_index_anew) {
     CUstream stream = use_new_stream();
     ixv_array *data = F64(0, 0, 0), *index = I64(0, 0, 2), *other = I64(1, 1, 1);

@@ -254,6 +254,13 @@ static void share_between_streams(void) {
     DO(ixv_sync(queue));
 }
 
+static void lend_to_another_stream(void) {
+    ixv_array *own = empty(IXV_F64, LONG), *out;
+    DO(ixv_assign(queue, own, empty(IXV_F64, LONG), 0));
+    MAKE(out, ixv_lend, own, NULL);
+    MAKE(out, ixv_lend, own, stream);
+}
+
 static void report_a_fault(void) {
     ixv_array *selected = view(empty(IXV_F64, 1), empty(IXV_I32, ROWS), 0), *value = one();
     DO(ixv_queue_set_label(queue, "solver.c:41"));
@@ -313,6 +320,7 @@ const Program programs[] = {
     PROGRAM(fill_and_exchange_a_column),
     PROGRAM(read_back),
     PROGRAM(share_between_streams),
+    PROGRAM(lend_to_another_stream),
     PROGRAM(report_a_fault),
     PROGRAM(capture_a_graph),
     {NULL, NULL},

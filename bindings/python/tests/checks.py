@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import ixview as ix
+from ixview import _queues, _raw
+from ixview._library import lib
 
 STALL_CYCLES = 400_000_000  # about 0.2 s: ample for the host to queue what follows
 
@@ -26,6 +28,14 @@ def fault_of(kind, operation):
     with pytest.raises(kind) as caught:
         run_and_wait()
     return caught.value
+
+
+def leave_fault(device):
+    """Queue a statement with the bad index 7 and do not poll, as when its kernel runs late. Returns the queue."""
+    view = ix.view(ix.array(np.zeros(1)).copy(device), [7])._node
+    queue = _queues.choose(view.origins)[0]
+    assert not lib.ixv_update(queue.handle, view, _raw.IXV_ADD, ix.array(1.0)._node, 0)
+    return queue
 
 
 def next_line():

@@ -134,11 +134,6 @@ print(stops(update), x.item() % 2**25)
 def test_no_fault_is_lost_to_an_interrupt():
     """The statement's good element shows whether it ran, and so whether there is a fault to raise."""
     assert output_of("""
-from ixview._errors import check, lib
-def sync():
-    ix.sync()
-    check(lib.ixv_sync_ended())
-sync()
 memory = array.array("q", [0])
 view = ix.view(memory, [0, 9])
 def ends_with(work):
@@ -157,6 +152,6 @@ lost = 0
 for k in range(1000):
     before = memory[0]
     raised = isinstance(ends_with(lambda: statement(1e-6 + k * 0.05e-6)).__context__, ix.BoundsError)
-    lost += memory[0] - before > raised + bool(ends_with(sync))
+    lost += memory[0] - before > raised + bool(ends_with(ix.sync))
 print(lost)
 """) == ["0"]

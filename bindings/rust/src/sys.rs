@@ -174,6 +174,7 @@ extern "C" {
     pub fn ixv_device_name(device_type: i32, device_id: i32, out: *mut *const c_char) -> *mut ixv_error;
     pub fn ixv_cuda_device_of(data: *const c_void, out: *mut i32) -> *mut ixv_error;
     pub fn ixv_set_nvrtc(path: *const c_char) -> *mut ixv_error;
+    pub fn ixv_collect();
     pub fn ixv_set_threads(count: i32) -> *mut ixv_error;
     pub fn ixv_threads() -> i32;
     pub fn ixv_set_interrupt_check(check: ixv_interrupt_check, main_thread_only: i32);
@@ -214,6 +215,8 @@ extern "C" {
     pub fn ixv_fault_flag(queue: *mut ixv_queue, out: *mut *const u32) -> *mut ixv_error;
     pub fn ixv_wrap(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_wrap_owned(device_type: i32, device_id: i32, data: *mut c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32, release: ixv_release_callback, context: *mut c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_set_owner_stream(array: *mut ixv_array, stream: *mut c_void) -> *mut ixv_error;
+    pub fn ixv_lend(array: *mut ixv_array, stream: *mut c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_empty(queue: *mut ixv_queue, dtype: i32, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_scalar(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_literal(dtype: i32, value: *const c_void, out: *mut *mut ixv_array) -> *mut ixv_error;

@@ -108,10 +108,11 @@ from ._functors import Functor, functor
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._prepared import PreparedIndex, prepare
-from ._queues import fault_flag, sync
+from ._queues import fault_flag
 from ._reductions import all, any, max, min, prod, reduce, sum
 from ._sorting import argsort, sort, sort_by_key
 from ._table import Table
+from ._waiting import sync
 
 __all__ = [
     "ArgumentError",

@@ -66,6 +66,8 @@ class Fault(Error):
     """How many of the destination's elements were bad."""
     dropped: int
     """How many later operations were dropped before the fault was raised."""
+    later_count: int
+    """How many more elements were bad in later operations that were not dropped."""
     operation: str
     """The operation that faulted, such as "update(add)"."""
     label: str
@@ -81,6 +83,8 @@ class BoundsError(Fault, IndexError):
     """The axis that it indexed."""
     extent: int
     """The size of that axis."""
+    operand: int | None
+    """0 if it was the destination's, n if it was the n-th indexed source's from the left, else None."""
     array: int | None
     """Which of a functor's arrays it indexed, counting from 0. None for a view's index."""
 
@@ -147,6 +151,7 @@ def _describe(error: Returned) -> Error:
         exception.position = lib.ixv_error_position(error)
         exception.count = lib.ixv_error_count(error)
         exception.dropped = lib.ixv_error_dropped(error)
+        exception.later_count = lib.ixv_error_later_count(error)
         exception.operation = _text(lib.ixv_error_operation(error))
         exception.label = _text(lib.ixv_error_label(error))
     if isinstance(exception, BoundsError | FunctorError):
@@ -155,6 +160,8 @@ def _describe(error: Returned) -> Error:
     if isinstance(exception, BoundsError):
         index = lib.ixv_error_index(error)
         exception.index = index % 2**64 if lib.ixv_error_index_dtype(error) == _raw.IXV_U64 else index
+        operand = lib.ixv_error_operand(error)
+        exception.operand = None if operand < 0 else operand
         exception.axis = lib.ixv_error_axis(error)
         exception.extent = lib.ixv_error_extent(error)
     elif isinstance(exception, CastError):

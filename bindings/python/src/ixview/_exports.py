@@ -12,7 +12,7 @@ from ._errors import ArgumentError, check
 from ._integers import c_sizes
 from ._library import lib
 from ._node import Node, blank
-from ._streams import DEFAULT_STREAM, LEGACY_STREAM
+from ._streams import DEFAULT_STREAM, LEGACY_STREAM, current_origins
 
 _NO_ORDERING = -1  # as __dlpack__'s stream
 _WRITABLE = 1  # among a buffer request's flags
@@ -45,6 +45,16 @@ def on_loan(node: Node) -> Node:
     check(lib.ixv_wrap_owned(*dlpack_device(node), address, *layout, 0, loan.release, loan.context, alias))
     _loans.pending.append(loan)
     return alias
+
+
+def _lend(node: Node, stream: int) -> Node:
+    """The same GPU memory, for use on a stream. The result keeps that stream alive, if it is CuPy's."""
+    device = node.origins[0].device
+    origins = [node.origins[0], *current_origins(device)]
+    keepers = [keeper for origin in origins if stream and origin.stream() == stream and (keeper := origin.keeper())]
+    lent = blank(owner=(node.owner, keepers) if keepers or node.owner is not None else None)
+    check(lib.ixv_lend(node, stream, lent))
+    return lent
 
 
 def _consumers_stream(stream: object, *, cuda: bool) -> int:
@@ -90,8 +100,11 @@ def to_capsule(
         raise BufferError("the array is read-only, which DLPack before 1.0 cannot say. Call copy() first.")
     if _is_reversed(node) and _is_called_by_torch():
         raise BufferError(f"PyTorch cannot take the negative strides {node.strides}. Call copy() first.")
-    if node.origins and consumer != _NO_ORDERING:
+    if node.origins:
+        if consumer == _NO_ORDERING:
+            consumer = node.origins[0].stream()
         _queues.precede(node.origins[0], consumer)
+        node = _lend(node, consumer)
     _loans.collect(_loans.PER_EXPORT)
     flags = _raw.IXV_DLPACK_LEGACY if legacy else _raw.IXV_READ_ONLY if read_only else 0
     managed = _to_managed(node if node.owner is None else on_loan(node), flags)
@@ -132,7 +145,11 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
         "strides": None if empty or _is_row_major(shape, strides) else tuple(dtype.size * step for step in strides),
     }
     if cuda:
-        interface["stream"] = node.origins[0].stream() or LEGACY_STREAM
+        own = node.origins[0]
+        interface["stream"] = own.stream() or LEGACY_STREAM
+        # The consumer does not say which stream it will use, and holds only the array.
+        for stream in {origin.stream() for origin in (own, *current_origins(own.device))}:
+            node.loans = {**node.loans, stream: _lend(node, stream)}
     return interface
 
 

@@ -1,8 +1,9 @@
 """Owned handles of the library's arrays."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import Array, c_void_p
+from types import MappingProxyType
 from typing import Any
 
 from . import _dtypes, _raw
@@ -34,6 +35,7 @@ class Node(Handle):
     # live, and None stands for an array or a slice of one, which a lazy result must watch.
     watches: tuple[Watch, ...] | None = None
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
+    loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
     _region: Region | None = None
 
     @property

@@ -2,10 +2,12 @@
 
 import os
 import threading
+import weakref
 from ctypes import POINTER, addressof, byref, c_uint32, c_void_p
+from functools import partial
 from types import CodeType, FrameType
 
-from . import _loans, _nvrtc, _raw, _torch
+from . import _collector, _exit, _nvrtc, _raw
 from ._errors import check
 from ._handles import Handle
 from ._inputs import to_node
@@ -30,23 +32,35 @@ def pass_over(folder: str) -> None:
 
 
 class Queue:
-    __slots__ = ("code", "faulted", "handle", "instruction", "keeper", "labels", "pointer")
+    """Only its thread refers to it, so it is released when that ends, and the library keeps any fault."""
+
+    # Slots are cleared in this order, so the stream's keeper outlives the handle.
+    __slots__ = (
+        "__weakref__",
+        "code",
+        "faulted",
+        "handle",
+        "instruction",
+        "keeper",
+        "key",
+        "labels",
+        "pointer",
+        "thread",
+    )
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
+        self.key, self.thread = key, threading.get_ident()
         self.handle = Handle()
         self.keeper = origin.keeper() if origin else None
         self.code: CodeType | None = None  # with `instruction`, the place that the label names
         self.instruction = 0
         self.labels: dict[int, tuple[CodeType, bytes]] = {}  # by instruction: a line number is slow to find
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
-        check(lib.ixv_queue_create(*where, self.handle))
+        check(_collector.with_room(lambda: lib.ixv_queue_create(*where, self.handle), key[0] if key else None))
         self.pointer = c_void_p.from_param(self.handle.value)  # the handle, as ctypes would convert it for each call
         flag = POINTER(c_uint32)()
         check(lib.ixv_poll_flag(self.handle, byref(flag)))
         self.faulted = flag.contents  # true if a poll would find something, and far quicker to ask
-
-    def __del__(self) -> None:
-        del self.handle  # before the keeper, since the stream must outlive the queue
 
     def label(self, frame: FrameType) -> None:
         """Name what is queued next after the nearest frame that is not ours."""
@@ -67,17 +81,24 @@ class _Local(threading.local):
     def __init__(self) -> None:
         self.queues: dict[_Key, Queue] = {}
         self.borrowed: list[_Key] = []  # queues that keep somebody's object alive, only for the sake of its stream
-        self.replayers: set[Origin] = set()  # whose current streams may be replaying what these queues captured
 
 
 local = _Local()
+everyones: "dict[int, weakref.ref[Queue]]" = {}  # by id. A WeakSet would run Python code that swallows Ctrl-C.
+replayers: set[Origin] = set()  # whose current streams may be replaying what some queue captured
 _inherited: list[dict[_Key, Queue]] = []
+
+
+def all_queues() -> list[Queue]:
+    return [queue for reference in everyones.copy().values() if (queue := reference())]
 
 
 def _start_afresh() -> None:
     """A forked child can neither use nor destroy its parent's streams."""
     _inherited.append(local.queues)
     _Local.__init__(local)
+    everyones.clear()
+    replayers.clear()
 
 
 os.register_at_fork(after_in_child=_start_afresh)
@@ -99,12 +120,15 @@ def open_queue(key: _Key, origin: Origin | None) -> Queue:
     if len(local.queues) >= _MAX_QUEUES:
         _make_room()
     queue = local.queues[key] = Queue(key, origin)
+    everyones[id(queue)] = weakref.ref(queue, partial(everyones.pop, id(queue)))
+    _exit.watch(all_queues, on_gpu=key is not None)
     if key and origin:
         _nvrtc.settle()
+        _collector.start()
         if origin.lender is not None:
             local.borrowed.append(key)
         if isinstance(origin, TorchOrigin) and key[1] != DEFAULT_STREAM:
-            local.replayers.add(origin)
+            replayers.add(origin)
     return queue
 
 
@@ -142,24 +166,3 @@ def fault_flag(a: object) -> int:
     flag = POINTER(c_uint32)()
     check(lib.ixv_fault_flag(choose(to_node(a).origins)[0].handle, byref(flag)))
     return addressof(flag.contents)
-
-
-def sync() -> None:
-    """Wait for the operations that this thread has queued, on every stream, and raise a fault if there is one.
-
-    If several streams have faults, each call raises one of them.
-    """
-    if local.replayers:  # a graph runs on the current stream, but faults into the queue that captured it
-        for origin in tuple(local.replayers):
-            check(_sync(queue_of(origin).pointer))
-    try:
-        for queue in [*local.queues.values()]:
-            if error := _sync(queue.pointer):
-                check(error)
-    finally:
-        if _torch.recent:
-            _torch.recent.clear()
-    while local.borrowed:
-        del local.queues[local.borrowed.pop()]
-    if _loans.pending:
-        _loans.collect()

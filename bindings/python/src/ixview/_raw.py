@@ -175,6 +175,9 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     library.ixv_set_nvrtc.argtypes = [
         c_char_p,  # path
     ]
+    library.ixv_collect.restype = None
+    library.ixv_collect.argtypes = [
+    ]
     library.ixv_set_threads.restype = error
     library.ixv_set_threads.argtypes = [
         c_int32,  # count
@@ -359,6 +362,17 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_uint32,  # flags
         ixv_release_callback,  # release
         c_void_p,  # context
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_set_owner_stream.restype = error
+    library.ixv_set_owner_stream.argtypes = [
+        c_void_p,  # array
+        c_void_p,  # stream
+    ]
+    library.ixv_lend.restype = error
+    library.ixv_lend.argtypes = [
+        c_void_p,  # array
+        c_void_p,  # stream
         POINTER(c_void_p),  # out
     ]
     library.ixv_empty.restype = error

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
-from . import _callbacks, _raw, _torch
+from . import _callbacks, _collector, _raw, _torch
 from ._errors import ArgumentError, DeviceError, DTypeError, check
 from ._inputs import readers, to_source
 from ._library import Returned, lib, undeclared
@@ -32,7 +33,7 @@ def _start(
     queue.label(_get_frame())
     for stream in others:
         check(lib.ixv_queue_follow(queue.handle, stream))
-    if error := function(queue.handle, *arguments):
+    if error := _collector.with_room(partial(function, queue.handle, *arguments), queue.key[0] if queue.key else None):
         return queue, error
     for stream in others:
         check(lib.ixv_queue_precede(queue.handle, stream))
@@ -163,6 +164,8 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
             except ValueError:  # there is no such frame, as when a thread starts here
                 queue.label(_get_frame())
             error = _update(queue.pointer, dst, op, src, flags) if op else _assign(queue.pointer, dst, src, flags)
+            if error and origin and _collector.is_shortage(error):
+                queue, error = _start(origins, *((_update, dst, op) if op else (_assign, dst)), src, flags)
         if error:
             _refuse(error, dst.owner)
 

@@ -12,7 +12,7 @@ from ._library import lib
 DEFAULT_STREAM = 0
 # How __cuda_array_interface__ and __dlpack__ spell the two streams that nobody owns.
 LEGACY_STREAM = 1
-_PER_THREAD_STREAM = 2
+PER_THREAD_STREAM = 2
 
 
 class Origin:
@@ -107,7 +107,7 @@ def origins_of(owner: Any, address: int, stream: int | None) -> tuple[Origin]:
     device = _device_of(address)
     if not stream or stream == LEGACY_STREAM:
         return shared(Origin, device)
-    lender = None if stream == _PER_THREAD_STREAM else getattr(owner, "stream", owner) if is_numba else owner
+    lender = None if stream == PER_THREAD_STREAM else getattr(owner, "stream", owner) if is_numba else owner
     return (Origin(device, stream, lender),)
 
 
@@ -118,3 +118,10 @@ def merge(first: tuple[Origin, ...], second: tuple[Origin, ...]) -> tuple[Origin
     if not second or first == second:
         return first
     return first + tuple(origin for origin in second if origin not in first)
+
+
+def current_origins(device: int) -> list[Origin]:
+    """Those of the frameworks that the program uses on GPUs."""
+    torch = sys.modules.get("torch")
+    kinds = {TorchOrigin: torch and torch.cuda.is_initialized(), CupyOrigin: "cupy" in sys.modules}
+    return [shared(kind, device)[0] for kind, is_used in kinds.items() if is_used]

@@ -6,7 +6,7 @@ from ctypes import addressof
 from typing import Any, NoReturn, SupportsIndex
 
 from . import _arrow, _dtypes, _loans, _raw, _results, _rows, _torch
-from ._errors import ArgumentError, RangeError, check
+from ._errors import ArgumentError, DTypeError, RangeError, check
 from ._integers import fit, from_end
 from ._library import lib
 from ._node import HasTable, Node, blank, derive
@@ -30,6 +30,16 @@ class Table(HasTable):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an ixview.Table refers to memory, and cannot be pickled. Give it to an Arrow library first.")
+
+    def __eq__(self, other: object) -> bool:
+        """Python's own answer would be the constant False, which as a mask keeps nothing."""
+        if other is None or isinstance(other, Table):
+            return self is other
+        raise DTypeError(
+            f"an ixview.Table cannot be compared with a {type(other).__name__}. Compare ixview.array(column)."
+        )
+
+    __hash__ = object.__hash__
 
     def __len__(self) -> int:
         return int(lib.ixv_table_row_count(self._table))

@@ -1,18 +1,20 @@
 """PyTorch's tensors: describing them, and keeping autograd right. Nothing here runs unless the caller passed one."""
 
 import sys
+import weakref
 from collections.abc import Callable
-from contextlib import suppress
 from ctypes import PYFUNCTYPE, Structure, byref, c_int, c_uint32, c_void_p, py_object
+from functools import partial
 from typing import Any
 
 from . import _capsules, _dlpack
-from ._errors import ArgumentError, Error, check
-from ._library import undeclared
-from ._node import Node, Tensors
-from ._streams import TorchOrigin, shared
+from ._errors import ArgumentError, check
+from ._handles import Handle
+from ._library import lib, undeclared
+from ._node import Node, Tensors, blank
+from ._streams import Origin, TorchOrigin, shared
 
-_from_dlpack = undeclared("ixv_from_dlpack")
+_from_dlpack, _retain = undeclared("ixv_from_dlpack"), undeclared("ixv_retain")
 
 
 class _ExchangeApi(Structure):
@@ -40,7 +42,7 @@ def _increment_versions(tensors: tuple[Any]) -> None:
 
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
-    global _export, _own_references, increment_versions
+    global _export, increment_versions
     torch = sys.modules["torch"]
     capsule, name = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None), b"dlpack_exchange_api"
     if _capsules.is_named(capsule, name):
@@ -50,10 +52,6 @@ def start() -> None:
         increment_versions = torch._C._increment_version  # the public function, less a test of its argument
     else:
         increment_versions = _increment_versions
-    # The count depends on the versions of Python and PyTorch. Under a mode that fakes tensors, it stays as it was.
-    with suppress(Error):
-        probe = _describe(torch.empty(1, device="cpu"))
-        _own_references = _references(probe)
 
 
 def _require_no_grad(tensor: Any) -> None:
@@ -110,29 +108,29 @@ def _require_no_tangent(tensor: Any) -> None:
 
 
 def _describe(tensor: Any) -> Node:
-    """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad."""
+    """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad.
+
+    On a GPU the result holds the tensor's storage, but not the tensor.
+    """
     if tensor.is_conj() or tensor.is_neg():
         raise ArgumentError(
             "the tensor is a lazy conjugate or negation, so its memory holds other values. "
             "Call resolve_conj() or resolve_neg() first."
         )
-    node = Node()
-    node.callbacks = ()
-    node.owner = tensor
-    node.write_flags = 0
     try:
         require_memory(tensor)
         _require_no_tangent(tensor)
         device = tensor.get_device()
-        node.tensors = ((tensor, tensor.data_ptr()),)
+        node = blank(shared(TorchOrigin, device) if device >= 0 else ())
+        exported = tensor.detach() if device >= 0 else tensor
         if _export:
             managed = c_void_p()
-            _export(tensor, byref(managed))
+            _export(exported, byref(managed))
             if error := _from_dlpack(managed, 0, byref(node)):
                 _capsules.delete(managed.value or 0)
                 check(error)
         else:
-            _dlpack.consume(sys.modules["torch"].utils.dlpack.to_dlpack(tensor), node)
+            _dlpack.consume(sys.modules["torch"].utils.dlpack.to_dlpack(exported), node)
     except (RuntimeError, BufferError) as cause:
         if type(cause) not in (RuntimeError, BufferError, NotImplementedError):
             raise
@@ -140,40 +138,54 @@ def _describe(tensor: Any) -> Node:
         raise ArgumentError(
             f"PyTorch cannot share a {tensor.dtype} tensor with layout {tensor.layout} on {tensor.device}: {reason}"
         ) from cause
-    node.origins = shared(TorchOrigin, device) if device >= 0 else ()
     return node
 
 
-# A loop makes views of the same GPU tensors again and again. Describing one anew costs as much as a launch, since the
-# library must also set a fence to learn when the last description may go. So the latest few are kept, by the tensor's
-# id, until `sync` or until a later description finds that the caller has dropped the tensor.
-_MAX_RECENT = 16
-recent: dict[int, tuple[Node, object]] = {}
-_own_references = 0  # to a tensor that only its node refers to
+_stream_objects: dict[tuple[int, int], Any] = {}  # by device and handle, since PyTorch is slow to make one
 
 
-def _references(node: Node) -> int:
-    return sys.getrefcount(node.owner)
+def _leave_to_allocator(tensor: Any, node: Handle, origin: Origin) -> None:
+    """PyTorch reuses its own memory in the order of the streams that it has been told of.
+
+    So our work on the current stream need not keep the tensor, which is then freed as early as after one of PyTorch's
+    own operations. Memory that PyTorch only wraps cannot be resized, and has another owner.
+    """
+    if not tensor.untyped_storage().resizable():
+        return
+    key = origin.device, origin.stream()
+    if key not in _stream_objects:
+        _stream_objects[key] = sys.modules["torch"].cuda.current_stream(origin.device)
+    tensor.record_stream(_stream_objects[key])
+    check(lib.ixv_set_owner_stream(node, key[1]))
 
 
-def _forget_dropped() -> None:
-    entries = list(recent.items())
-    for age, (key, (node, _)) in enumerate(reversed(entries), 1):
-        if age >= _MAX_RECENT or _references(node) <= _own_references:
-            recent.pop(key, None)
+# A loop makes views of the same GPU tensors again and again, and describing one costs as much as a launch. So the
+# descriptions are kept, by the tensor's id, until the tensor is dropped, there are too many, or `sync` is called.
+_MAX_RECENT = 64
+recent: dict[int, tuple[Node, object, object]] = {}
 
 
 def from_tensor(tensor: Any) -> Node:
     if tensor.requires_grad:
         _require_no_grad(tensor)
-    known = recent.get(id(tensor))
+    key = id(tensor)
+    known = recent.get(key)
     if known and known[1] == _layout(tensor):
-        return known[0]
-    node = _describe(tensor)
-    if node.origins:
-        if recent:
-            _forget_dropped()
-        recent[id(tensor)] = node, _layout(tensor)
+        described = known[0]
+    else:
+        described = _describe(tensor)
+        if described.origins:
+            _leave_to_allocator(tensor, described, described.origins[0])
+            if len(recent) >= _MAX_RECENT:
+                recent.clear()
+            recent[key] = described, _layout(tensor), weakref.ref(tensor, partial(recent.pop, key))
+    node = described
+    if described.origins:  # what is kept must not refer to the tensor
+        node = blank(described.origins)
+        _retain(described)
+        node.value = described.value
+    node.owner = tensor
+    node.tensors = ((tensor, tensor.data_ptr()),)
     return node
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from .._errors import Fault
-from .._queues import sync
+from .._waiting import sync_own
 
 
 def _drain() -> Fault | None:
@@ -14,7 +14,7 @@ def _drain() -> Fault | None:
     first = None
     while True:
         try:
-            sync()
+            sync_own()
         except Fault as fault:
             first = first or fault
         else:

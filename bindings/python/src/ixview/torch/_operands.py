@@ -17,6 +17,7 @@ from .._library import lib, undeclared
 from .._node import Node, blank
 from .._streams import TorchOrigin, shared
 from .._torch import require_memory
+from . import _replays
 
 _queues.pass_over(os.path.dirname(torch.__file__))
 
@@ -102,6 +103,8 @@ def _positions(index: Tensor, extent: int, skip: bool) -> tuple[Node, int]:
 def rows(tensor: Tensor, index: Tensor, skip: bool) -> Array:
     """The view tensor[index], in which a negative index is out of range."""
     node = _indexing.take(borrow(tensor)._node, 0, *_positions(index, tensor.shape[0], skip))
+    if node.origins and node.origins[0].is_capturing():
+        _replays.watch(node.origins[0])
     if torch.are_deterministic_algorithms_enabled():
         node.write_flags |= _raw.IXV_ORDERED
     return from_node(node)

@@ -1,4 +1,4 @@
-#include "base/exit.h"
+#include "base/status.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static void revise_any(void) {
 #define on_exit(handler, argument) atexit(revise_any)
 #endif
 
-void exit_revise_success(int (*status)(void)) {
+void status_revise_success(int (*status)(void)) {
     revised = status;
     (void)on_exit(revise, NULL);
 }

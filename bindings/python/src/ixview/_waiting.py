@@ -1,0 +1,76 @@
+"""Waiting for queued work: this thread's, and that of the queues whose faults nobody else will read."""
+
+import sys
+from threading import get_ident
+from types import FrameType
+
+from . import _loans, _torch
+from ._errors import CaptureError, check
+from ._library import undeclared
+from ._queues import Queue, all_queues, everyones, local, queue_of, replayers
+from ._streams import LEGACY_STREAM, PER_THREAD_STREAM
+
+_sync, _poll, _sync_ended = undeclared("ixv_sync"), undeclared("ixv_poll"), undeclared("ixv_sync_ended")
+
+_POOLS = ("concurrent.futures.thread", "multiprocessing.pool")
+
+
+def _is_between_tasks(frame: FrameType | None) -> bool:
+    """Whether a thread is a pool's worker that waits, or hands over a result. Its caller may have that already."""
+    modules = []
+    while frame:
+        modules.append(frame.f_globals.get("__name__"))
+        frame = frame.f_back
+    called = next((module for module in reversed(modules) if module != "threading" and module not in _POOLS), None)
+    return any(pool in modules for pool in _POOLS) and called in (None, "concurrent.futures._base")
+
+
+def _is_unattended(queue: Queue) -> bool:
+    """A thread that runs no Python code has ended, or is another library's, as autograd's are."""
+    frame = sys._current_frames().get(queue.thread)
+    return frame is None or _is_between_tasks(frame)
+
+
+def _adopt(queue: Queue) -> None:
+    """It waits through a queue of its own, and looks again, so as not to take the fault of a worker's next task."""
+    key = queue.key
+    if key and key not in local.queues:
+        try:
+            check(_sync(Queue((key[0], LEGACY_STREAM) if key[1] == PER_THREAD_STREAM else key, None).handle))
+        except CaptureError:
+            return
+    if queue.faulted and _is_unattended(queue):
+        check(_poll(queue.pointer))
+
+
+def sync_own() -> None:
+    """Wait for this thread's queues, and raise the first fault."""
+    if replayers:  # a graph runs on the current stream, but faults into the queue that captured it
+        for origin in tuple(replayers):
+            check(_sync(queue_of(origin).pointer))
+    try:
+        for queue in [*local.queues.values()]:
+            if error := _sync(queue.pointer):
+                check(error)
+    finally:
+        if _torch.recent:
+            _torch.recent.clear()
+    while local.borrowed:
+        del local.queues[local.borrowed.pop()]
+    if _loans.pending:
+        _loans.collect()
+
+
+def sync() -> None:
+    """Wait for the operations that this thread has queued, on every stream, and raise a fault if there is one.
+
+    It does the same for threads that have ended, for autograd's, and for the workers of the standard library's thread
+    pools between tasks. If several streams have faults, each call raises one of them.
+    """
+    sync_own()
+    if len(everyones) > len(local.queues):
+        for queue in all_queues():
+            if queue.thread != get_ident() and _is_unattended(queue):
+                _adopt(queue)
+    if error := _sync_ended():
+        check(error)

@@ -1,0 +1,98 @@
+#include "queue/collect.h"
+
+#include "queue/registry.h"
+
+static atomic_uint_least64_t orphans_seen; /* buffer_large_orphans, when last acted on */
+
+/* Touches the stream only if that frees much, since another thread might be about to capture it. */
+static void tidy(Queue *queue, bool for_orphans) {
+    Stream *stream = queue->stream;
+    Holds *holds = &queue->holds;
+    if (!for_orphans || !(holds_have_large_orphan(holds) || stream->backend->has_abandoned(stream))) {
+        holds_let_passed_go(holds);
+        return;
+    }
+    Error *error = stream->backend->enter(stream, &holds->capture);
+    if (!error) {
+        holds_tidy(holds);
+        stream->backend->leave(stream);
+    }
+    handle_release(error);
+}
+
+/* Returns whether it saw to every queue. */
+static bool tidy_all(void) {
+    uint64_t orphans = buffer_large_orphans;
+    if (!lock_try(os_lock(LOCK_REGISTRY)))
+        return false;
+    Batch *garbage = NULL;
+    bool complete = true;
+    for (Queue *queue = registry_live(); queue; queue = queue->next) {
+        if (!queue->stream->backend->wait || !queue_is_ours(queue) || queue->settled)
+            continue;
+        if (!lock_try(&queue->lock)) {
+            complete = false;
+            continue;
+        }
+        tidy(queue, orphans != orphans_seen);
+        holds_take_garbage(&queue->holds, &garbage);
+        lock_drop(&queue->lock);
+    }
+    if (complete)
+        orphans_seen = orphans;
+    lock_drop(os_lock(LOCK_REGISTRY));
+    holds_release(garbage);
+    return complete;
+}
+
+/* Releasing the garbage can leave more. */
+void collect_if_due(void) {
+    while (orphans_seen != buffer_large_orphans && tidy_all())
+        continue;
+}
+
+void collect_all(void) {
+    registry_tidy(NULL);
+    tidy_all();
+    collect_if_due();
+}
+
+/* Marks the end of the work of the device's newest queue below `*id`, which becomes that queue's. */
+static Fence *fence_next(const Queue *queue, uint64_t *id, uint64_t *calls) {
+    Fence *fence = NULL;
+    lock_take(os_lock(LOCK_REGISTRY));
+    for (Queue *other = registry_live(); other && !fence; other = other->next) {
+        if (other == queue || other->id >= *id ||
+            !device_same(other->stream->device, queue->stream->device) || !lock_try(&other->lock))
+            continue;
+        *id = other->id;
+        *calls = other->calls;
+        fence = other->holds.busy ? other->stream->backend->set_fence(other->stream) : NULL;
+        lock_drop(&other->lock);
+    }
+    lock_drop(os_lock(LOCK_REGISTRY));
+    return fence;
+}
+
+static void free_orphans(uint64_t id, uint64_t calls) {
+    lock_take(os_lock(LOCK_REGISTRY));
+    Queue *queue = registry_find(registry_live(), id);
+    if (queue && lock_try(&queue->lock)) {
+        if (queue->calls == calls)
+            holds_free_orphans(&queue->holds);
+        lock_drop(&queue->lock);
+    }
+    lock_drop(os_lock(LOCK_REGISTRY));
+}
+
+void collect_for(const Queue *queue) {
+    const Backend *backend = queue->stream->backend;
+    uint64_t id = UINT64_MAX, calls;
+    for (Fence *fence; (fence = fence_next(queue, &id, &calls));) {
+        Error *error = backend->wait_for_fence(queue->stream, fence);
+        backend->drop_fence(queue->stream, fence);
+        if (!error)
+            free_orphans(id, calls);
+        handle_release(error);
+    }
+}
