@@ -35,8 +35,8 @@ function watch_exit()::Nothing
 end
 
 """
-Wait for the calls under way and for every queue, print their faults, and say whether there were any.
-From here on nothing is released.
+Wait for the calls under way and for every queue, print their faults, and say whether there were
+any. From here on nothing is released.
 """
 function abandon_queues()::Bool
     EXITING_TASK[] = current_task()

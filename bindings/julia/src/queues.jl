@@ -122,8 +122,8 @@ end
     IxView.synchronize()
 
 Wait for all that this task has queued, and throw its [`Fault`](@ref) if there is one. Then do the
-same for tasks that have ended, and for finalizers. Each call throws one fault, and leaves the others
-for the next.
+same for tasks that have ended, and for finalizers. Each call throws one fault, and leaves the
+others for the next.
 """
 function synchronize()::Nothing
     level = task_level()

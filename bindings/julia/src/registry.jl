@@ -1,4 +1,4 @@
-# Every open queue, so that one whose task has ended is released and its fault still reaches someone.
+# Every open queue, so that those of ended tasks are released and their faults still reach someone.
 #
 # Julia has no hook for a task's end, and a finished task that is still referred to keeps its
 # storage. So the registry is swept, besides each queue having a finalizer. The library keeps the
@@ -9,7 +9,7 @@ mutable struct Entry
     const pointer::Ptr{Cvoid}
     const task::WeakRef
     const for_finalizers::Bool
-    # A stream must outlive its queue, and finalizers run in any order, so it is reachable from here.
+    # A stream must outlive its queue, and finalizers run in any order, so it is kept here.
     stream::Any
     @atomic state::Symbol # :open, :calling_back or :closed
 end
@@ -26,7 +26,7 @@ const FEWEST_TO_SWEEP = 16
 
 Registry() = Registry(Entry[], Threads.SpinLock(), FEWEST_TO_SWEEP)
 
-# Apart, since a CPU statement throws its own fault, and so `synchronize` need not look at its queue.
+# Apart, since a CPU statement throws its own fault, so `synchronize` can ignore its queue.
 const CPU_QUEUES, GPU_QUEUES = Registry(), Registry()
 
 # Held from taking a queue out of its registry until the library has it, so that `synchronize` finds

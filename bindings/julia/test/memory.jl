@@ -27,7 +27,7 @@ function test_room()
     end
 end
 
-"Arrays that have outlived a few collections, so that only a full one finds them once they are gone."
+"Allocate until less than 32 MiB are left."
 function fill_gpu!(hoard)
     for bytes in (1 << 33, 1 << 29, 1 << 25)
         try

@@ -62,7 +62,7 @@ function test_ordered(device)
         end
     end
 
-    @testset "a Float16 sum is rounded once, unless it is ordered: $ordered" for ordered in (false, true)
+    @testset "Float16 sums round once, unless ordered: $ordered" for ordered in (false, true)
         i, expected = ones(Int, 5000), Float16[ordered ? 0 : 5000]
         ordered && (view(expected, i) .+= 1)
         borrowed = device == IxView.cpu() ? identity : CuArray
