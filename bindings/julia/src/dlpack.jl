@@ -22,14 +22,21 @@ function from_dlpack(managed::Ptr)
 end
 
 """
-    IxView.to_dlpack(A::IxView.DeviceArray) -> Ptr{Cvoid}
+    IxView.to_dlpack(A::IxView.DeviceArray; stream = C_NULL) -> Ptr{Cvoid}
 
 A `DLManagedTensorVersioned` with the axes of `A` in reverse, which shares its memory and keeps that
-alive until the caller calls its deleter. It does not wait: work on `A` is on the default stream.
+alive until the caller calls its deleter.
+
+`stream` is the `CUstream` on which the consumer uses it, and must outlive the tensor. It waits for
+the work on `A` so far, and the memory is not reused until it has passed what was queued on it
+before the deleter. The host does not wait.
 """
-function to_dlpack(A::DeviceArray)::Ptr{Cvoid}
-    out = Ref(C_NULL)
+function to_dlpack(A::DeviceArray; stream::Ptr = C_NULL)::Ptr{Cvoid}
     note_use!(A.node)
-    check(Raw.ixv_to_dlpack(A.node, 0, out))
+    loan, out = Ref(C_NULL), Ref(C_NULL)
+    check(Raw.ixv_lend(A.node, stream, loan))
+    error = Raw.ixv_to_dlpack(loan[], 0, out)
+    Raw.ixv_release(loan[])
+    check(error)
     return out[]
 end

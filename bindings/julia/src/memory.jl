@@ -22,7 +22,12 @@ end
     return error
 end
 
-collect_garbage(target::Device)::Nothing = (sweep!(registry_of(target)); GC.gc())
+function collect_garbage(target::Device)::Nothing
+    sweep!(registry_of(target))
+    GC.gc()
+    return Raw.ixv_collect()
+end
+
 trim_pools(target::Device)::Nothing = foreach(trim -> invokelatest(trim, target), POOL_TRIMMERS)
 
 # The host overcommits, so there a loop of temporaries would be killed before any call failed.

@@ -27,6 +27,11 @@ function test_dlpack(device)
         @test IxView.device(v) == device && holds(D, [1 2 3; 14 15 16])
     end
 
+    @testset "the CPU has no streams" begin
+        D = DeviceArray([1]; device = IxView.cpu())
+        @test_throws "NULL for the CPU" IxView.to_dlpack(D; stream = Ptr{Cvoid}(1))
+    end
+
     @testset "another package's tensor is used in place, or refused" begin
         x = [1, 2, 3, 4]
         data, shape, strides = address_of(x), address_of([2]), address_of([2])

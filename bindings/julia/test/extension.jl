@@ -141,6 +141,22 @@ function test_streams()
         end
     end
 
+    @testset "a tensor is ready on its consumer's stream, and stays intact for it" begin
+        seen, stream = CuArray(zeros(2)), CUDA.stream().handle
+        for (value, writer, reader) in ((1.0, 0.0, 0.0), (2.0, 0.2, 0.0), (3.0, 0.0, 0.2))
+            D = DeviceArray(zeros(2))
+            CUDACore.stall(C_NULL, writer)
+            managed = IxView.to_dlpack(fill!(D, value); stream)
+            tensor = unsafe_load(Ptr{ManagedTensor}(managed))
+            CUDACore.stall(stream, reader)
+            CUDACore.call(:cuMemcpyAsync, seen.address, tensor.data, sizeof(seen), stream)
+            ccall(tensor.deleter, Cvoid, (Ptr{Cvoid},), managed)
+            finalize(D.node)
+            foreach(_ -> fill!(DeviceArray{Float64}(undef, 2), -1), 1:4)
+            @test holds(seen, [value, value])
+        end
+    end
+
     @testset "a host array cannot take a CuArray's elements by a statement" begin
         failure = @test_throws IxView.LibraryError zeros(1) .= ixview(CuArray([1.0]), [1])
         @test failure.value.code === :device

@@ -36,14 +36,30 @@ impl<T: Element> Array<T> {
     }
 
     /// A `DLManagedTensorVersioned` that shares this memory, and keeps it alive until its deleter is called.
+    /// It is [`to_dlpack_on`](Self::to_dlpack_on) the default stream.
     ///
     /// # Safety
-    /// The consumer writes only valid values of `T`. Its use of the memory is ordered with this array's, if
-    /// either writes: see [`Queue::precede`](crate::Queue::precede).
+    /// As for `to_dlpack_on`.
     pub unsafe fn to_dlpack(&self) -> Result<*mut c_void> {
+        // SAFETY: the caller's promise, and the default stream always exists.
+        unsafe { self.to_dlpack_on(ptr::null_mut()) }
+    }
+
+    /// As [`to_dlpack`](Self::to_dlpack), for a consumer that works on `stream`. That stream waits for the last
+    /// queue that used the array, and the memory is not reused until it has passed what was queued on it before
+    /// the deleter. The host does not wait.
+    ///
+    /// # Safety
+    /// `stream` is null or a stream of the device's primary context, and outlives the tensor. The consumer
+    /// writes only valid values of `T`. Any other use of the memory, later or on another stream, is ordered with
+    /// this array's if either writes: see [`Queue::precede`](crate::Queue::precede).
+    pub unsafe fn to_dlpack_on(&self, stream: *mut c_void) -> Result<*mut c_void> {
         let mut managed = ptr::null_mut();
-        // SAFETY: the array is live, and the call only writes `managed`.
-        unsafe { Error::check(sys::ixv_to_dlpack(self.handle.as_raw(), 0, &mut managed)) }?;
+        // SAFETY: the array is live, the caller vouches for the stream, and the tensor keeps the loan.
+        unsafe {
+            let loan = Handle::new(|out| sys::ixv_lend(self.handle.as_raw(), stream, out))?;
+            Error::check(sys::ixv_to_dlpack(loan.as_raw(), 0, &mut managed))?;
+        }
         Ok(managed)
     }
 }

@@ -74,6 +74,15 @@ fn an_export_describes_the_memory_and_keeps_it_alive(queue: &Queue) -> Result<()
 }
 
 #[test]
+fn an_export_from_the_host_takes_no_stream() -> Result<()> {
+    let (data, mut stream) = (Queue::cpu()?.zeros::<i32>(&[1])?, 0);
+    // SAFETY: the stream is refused before it is used.
+    let refused = unsafe { data.to_dlpack_on(ptr::from_mut(&mut stream).cast()) };
+    assert_refused(refused, Code::Argument, "NULL for the CPU");
+    Ok(())
+}
+
+#[test]
 fn an_import_is_written_in_place_and_deleted_once() -> Result<()> {
     let (mut data, deleted) = ([0, 1, 2, 3], AtomicUsize::new(0));
     // SAFETY: the elements outlive the array, and are left alone until it is dropped.

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void, CStr};
 use std::ptr;
 use std::time::Duration;
 
-use ixview::{Code, Expr, Order, Queue, Result, ViewMut};
+use ixview::{Array, Code, Expr, Order, Queue, Result, ViewMut};
 
 use crate::support::{fault_of, gpu};
 
@@ -189,6 +189,24 @@ fn gpu_results_that_are_handed_out_behind_a_fault_are_right() -> Result<()> {
     assert_eq!((queue.to_vec(&full)?, queue.item(&sum)?), (vec![5, 5], 6i64));
     assert_eq!(queue.to_vec(&sorted)?, [1, 2, 3]);
     Ok(())
+}
+
+#[test]
+fn gpu_exports_are_ready_on_the_consumers_stream() -> Result<()> {
+    let Some(_default) = gpu() else { return Ok(()) };
+    let (ours, consumer) = (Stream::new(), Stream::new());
+    // SAFETY: neither stream is ever destroyed, and the call under test orders their uses of the array.
+    unsafe {
+        let queue = Queue::from_raw_stream(0, ours.0)?;
+        let mut data = queue.zeros::<i32>(&[4])?;
+        // Compiling the kernel later would outlast a stall.
+        queue.array_mut(&mut data)?.add_assign(1)?;
+        ours.stall();
+        queue.array_mut(&mut data)?.add_assign(1)?;
+        let mut tensor = Array::<i32>::from_dlpack(data.to_dlpack_on(consumer.0)?)?;
+        assert_eq!(consumer.download(tensor.as_mut_ptr()), [2; 4]);
+        queue.sync()
+    }
 }
 
 #[test]
