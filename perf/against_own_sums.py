@@ -28,6 +28,7 @@ UPDATES = [
     ("float64", "*=", "float64", 10),
     ("int32", "*=", "int32", 10),
     ("complex64", "*=", "complex64", 10),
+    ("complex128", "*=", "complex128", 10),
 ]
 ROW_UPDATES = [("bfloat16", "+=", "float32", 3), ("float32", "+=", "float64", 3), ("float32", "*=", "float32", 10)]
 

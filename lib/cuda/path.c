@@ -47,19 +47,15 @@ static Combining choose_combining(const Plan *plan) {
         return COMBINE_ALONE;
     int dtype = store->dtype, value_dtype = plan->steps[store->value].code.dtype;
     bool sums = store->op == IXV_ADD || store->op == IXV_SUBTRACT;
-    if (dtype_family(dtype) == FAMILY_COMPLEX) {
-        /* Unless it is one aligned store, racing assignments could leave the parts of two values. */
-        bool whole = (uintptr_t)plan->addresses[store->address].data % (uintptr_t)dtype_size(dtype) == 0;
-        if (!store->op)
-            return whole || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
-        return sums ? COMBINE_ADD : store->op == IXV_MULTIPLY && whole ? COMBINE_MULTIPLY : COMBINE_LOCKED;
-    }
+    /* Unless it is one aligned store, racing assignments could leave the parts of two values. */
     if (!store->op)
-        return COMBINE_NOT;
+        return plan_stores_whole(plan) || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
     if (dtype_size(dtype) < 4)
         return COMBINE_EXCHANGE;
     if (plan_pooling(plan) == IXV_MULTIPLY)
         return COMBINE_MULTIPLY;
+    if (dtype_family(dtype) == FAMILY_COMPLEX)
+        return sums ? COMBINE_ADD : COMBINE_LOCKED;
     if (dtype_category(dtype) == CATEGORY_FLOAT)
         return sums ? COMBINE_ADD : COMBINE_EXCHANGE;
     if (dtype != value_dtype)

@@ -126,9 +126,8 @@ static void write_rule(const Signature *signature, Text *text) {
     int dtype = signature->steps[store->value].code.dtype;
     int pooling = store->op ? op_pooling(store->op, store->dtype, dtype) : 0;
     int combining = signature->head.path.combining;
-    if (combining == COMBINE_MULTIPLY) /* complex factors are pooled only there */
-        pooling = IXV_MULTIPLY;
-    bool scales = pooling == IXV_MULTIPLY && !dtype_is_integer(dtype) && combining != COMBINE_ALONE;
+    bool scales = pooling == IXV_MULTIPLY && !dtype_is_integer(dtype) &&
+                  (combining == COMBINE_MULTIPLY || combining == COMBINE_EXCHANGE);
     const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
     text_add(text, "#define COMBINED %s\n#define POOLED %s\n",
              store->op ? op_expression(store->op, dtype) : "b",

@@ -26,7 +26,8 @@ Span plan_target_span(const Plan *plan) {
 
 int plan_pooling(const Plan *plan) {
     const Store *store = &plan->store;
-    return store->op ? op_pooling(store->op, store->dtype, plan->steps[store->value].code.dtype) : 0;
+    int pooling = store->op ? op_pooling(store->op, store->dtype, plan->steps[store->value].code.dtype) : 0;
+    return pooling == IXV_MULTIPLY && !plan_stores_whole(plan) ? 0 : pooling;
 }
 
 bool plan_same_address(const Plan *plan, const Address *a, const Address *b) {

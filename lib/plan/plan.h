@@ -187,7 +187,13 @@ static inline int64_t plan_target_bytes(const Plan *plan) {
     return plan_target_span(plan).length * dtype_size(plan->store.dtype);
 }
 
-/* What op_pooling gives for the store. */
+/* Whether the target is aligned to its elements' size, which a complex one need not be. */
+static inline bool plan_stores_whole(const Plan *plan) {
+    return (uintptr_t)plan->addresses[plan->store.address].data % (uintptr_t)dtype_size(plan->store.dtype) ==
+           0;
+}
+
+/* What op_pooling gives for the store. Factors are pooled only if an element can be read whole meanwhile. */
 int plan_pooling(const Plan *plan);
 
 /* Whether neighbours along the loop's last axis are stored through different indices. */

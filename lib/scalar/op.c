@@ -142,9 +142,9 @@ int op_pooling(int op, int stored_dtype, int value_dtype) {
         return IXV_ADD;
     if (op == IXV_MINIMUM || op == IXV_MAXIMUM)
         return op;
-    if (dtype_category(value_dtype) == CATEGORY_FLOAT)
-        return op == IXV_MULTIPLY || op == IXV_DIVIDE ? IXV_MULTIPLY : 0;
-    return exact && (op == IXV_MULTIPLY || op == IXV_AND || op == IXV_OR || op == IXV_XOR) ? op : 0;
+    if (op == IXV_MULTIPLY || (op == IXV_DIVIDE && dtype_category(value_dtype) == CATEGORY_FLOAT))
+        return IXV_MULTIPLY;
+    return exact && (op == IXV_AND || op == IXV_OR || op == IXV_XOR) ? op : 0;
 }
 
 static u64 integer_identity(int pooling, int dtype) {
@@ -167,11 +167,10 @@ static u64 integer_identity(int pooling, int dtype) {
 Value op_identity(int pooling, int dtype) {
     if (dtype_is_integer(dtype))
         return (Value){.words = {integer_identity(pooling, dtype)}};
+    if (pooling == IXV_MULTIPLY)
+        return value_convert((Value){.as_i64 = 1}, IXV_I64, dtype);
     /* Adding +0 would change -0. */
-    f64 part = pooling == IXV_ADD        ? -0.0
-               : pooling == IXV_MULTIPLY ? 1
-               : pooling == IXV_MINIMUM  ? INFINITY
-                                         : -INFINITY;
+    f64 part = pooling == IXV_ADD ? -0.0 : pooling == IXV_MINIMUM ? INFINITY : -INFINITY;
     if (dtype_part(dtype) == IXV_F64)
         return (Value){.words = {f64_bits(part), dtype == IXV_F64 ? 0 : f64_bits(part)}};
     u64 bits = f32_bits((f32)part);

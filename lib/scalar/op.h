@@ -38,7 +38,7 @@ int op_operand_dtype(int op, int promoted);
 int op_result_dtype(int op, int dtype);
 
 /* The operation by which the values of several updates of one element can be pooled, to be applied as one:
- * a sum for sums and differences, and a product for real products and quotients. 0 if there is none. */
+ * a sum for sums and differences, and a product for products and real quotients. 0 if there is none. */
 int op_pooling(int op, int stored_dtype, int value_dtype);
 
 /* The value that such an operation changes nothing by. */

@@ -113,7 +113,8 @@ CASE(sums, products_on_a_hot_element_lose_no_factor) {
 CASE(sums, a_zero_or_an_infinity_absorbs_any_number_of_factors) {
     for (int64_t count = 1001; count < 2000000; count = count * 30 + 1) {
         note("%" PRId64 " factors", count);
-        ixv_array *x = VECTOR(IXV_F32, 0, INFINITY, 0), *z = zeros(IXV_COMPLEX64, SHAPE(1));
+        ixv_array *x = VECTOR(IXV_F32, 0, INFINITY, 0),
+                  *z = zeros(count % 7 ? IXV_COMPLEX64 : IXV_COMPLEX128, SHAPE(1));
         UPDATE(view(x, 0, repeated(0, count), 0), IXV_MULTIPLY, scalar(IXV_F32, -1e30));
         UPDATE(view(x, 0, repeated(1, count), 0), IXV_MULTIPLY, scalar(IXV_F32, 1e-30));
         UPDATE(view(x, 0, repeated(2, count), 0), IXV_DIVIDE, scalar(IXV_F32, 1e-30));

@@ -126,7 +126,8 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
         int32_t dtype, op;
     } updates[] = {{IXV_U8, IXV_ADD},       {IXV_I32, IXV_MAXIMUM},   {IXV_BF16, IXV_SUBTRACT},
                    {IXV_F64, IXV_ADD},      {IXV_COMPLEX64, IXV_ADD}, {IXV_COMPLEX128, IXV_ADD},
-                   {IXV_F32, IXV_MULTIPLY}, {IXV_F32, IXV_ADD}};
+                   {IXV_F32, IXV_MULTIPLY}, {IXV_F32, IXV_ADD},       {IXV_COMPLEX128, IXV_MULTIPLY},
+                   {IXV_F32, IXV_MINIMUM}};
     for (size_t k = 0; k < sizeof updates / sizeof *updates; k++) {
         int32_t dtype = updates[k].dtype, op = updates[k].op;
         int architecture = k % 2 ? HOPPER : OLDEST;

@@ -91,8 +91,12 @@ template <class Rule, class T, class V> DEVICE void update_under_lock(T *target,
     }
     T result = combine_peers<Rule>(peers, warp_read(peers, old, leader), value);
     if (warp_lane() == leader) {
-        shared->re = result.re;
-        shared->im = result.im;
+        if constexpr ((int)Rule::COMBINING == COMBINE_MULTIPLY) { /* others read it with no lock */
+            __stcg((uint4 *)target, same_bits<uint4>(result));
+        } else {
+            shared->re = result.re;
+            shared->im = result.im;
+        }
         lock_drop(lock);
     }
 }
@@ -105,6 +109,14 @@ template <class T> DEVICE bool absorbs(T element, T product) {
         return (element == 0 || isinf(element)) && fabs(product) == fabs(element);
     else
         return element.re == 0 && element.im == 0 && product.re == 0 && product.im == 0;
+}
+
+/* A factor that gives such an element the same signs, and cannot overflow. */
+template <class T> DEVICE T signs_of(T factor) {
+    if constexpr (sizeof(T) == alignof(T))
+        return copysign((T)1, factor);
+    else
+        return {factor.re * 0, factor.im * 0};
 }
 
 template <class Rule, class T, class V> DEVICE void multiply_element(T *target, V value) {

@@ -59,9 +59,20 @@ template <class Word, class T> DEVICE void pool_in_bin(Word *bin, T value) {
     constexpr bool IS_INTEGER = (int)Rule::FAMILY == FAMILY_SIGNED || (int)Rule::FAMILY == FAMILY_UNSIGNED;
     if constexpr (SUMS && IS_INTEGER && sizeof(Bin) == 4) {
         atomicAdd(bin, same_bits<Word>(value)); /* a narrow sum is right in its low bits */
-    } else if constexpr (sizeof(Word) == 16) {  /* complex numbers are pooled only in sums */
+    } else if constexpr (sizeof(Word) == 16 && SUMS) {
         atomicAdd(&bin->re, value.re);
         atomicAdd(&bin->im, value.im);
+    } else if constexpr (sizeof(Word) == 16) {
+        /* The real part is its own lock: it holds a signalling NaN meanwhile, which no product is. */
+        constexpr u64 LOCKED = 0x7ff0000000000001;
+        u64 re;
+        while ((re = atomicExch((u64 *)&bin->re, LOCKED)) == LOCKED)
+            continue;
+        __threadfence_block();
+        T product = Rule::pool(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
+        atomicExch((u64 *)&bin->im, f64_bits(product.im));
+        __threadfence_block();
+        atomicExch((u64 *)&bin->re, f64_bits(product.re));
     } else {
         for (Word seen = *(volatile Word *)bin, was = ~seen; seen != was;) {
             was = seen;

@@ -124,19 +124,35 @@ DEVICE void pack(const Lanes<b8> &lanes, const Thread &thread, u32 *base, Offset
     }
 }
 
-/* Before factors are pooled, those of a zero or an infinity become 1 or -1: see `absorbs`. */
+/* Before factors are pooled, those of a zero or an infinity keep only their signs: see `absorbs`. */
 template <class Rule, class V, class May, class T, class Offset>
 DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Offset offset) {
-    if constexpr (Rule::SCALES && (int)Rule::FAMILY == FAMILY_REAL) {
-        Lanes<T> elements;
-        load<REACH_EACH, FETCH_PLAIN>(elements, may, base, offset);
+    if constexpr (Rule::SCALES) {
         EACH_GROUP (g)
             EACH_COLUMN (w) {
-                T element = elements.at[g][w];
+                T element = may(g, w) ? load_whole(base + offset(g, w)) : T{};
                 V &factor = factors.at[g][w];
                 if (absorbs(Rule::widen(element), Rule::widen(Rule::combine(element, factor))))
-                    factor = copysign((V)1, factor);
+                    factor = signs_of(factor);
             }
+    }
+}
+
+/* Swaps are dear, so a thread first pools its own factors of one element, as it has where one row is hot. */
+template <class Rule, class T, class V, class May, class Offset>
+DEVICE void multiply(Lanes<V> factors, May may, T *base, Offset offset) {
+    bool live[GROUPS];
+    EACH_GROUP (g)
+        live[g] = may(g, 0);
+    EACH_GROUP (g) {
+#pragma unroll
+        for (int later = g + 1; later < GROUPS; later++)
+            if (live[g] && live[later] && offset(g, 0) == offset(later, 0)) {
+                factors.at[g][0] = Rule::pool(factors.at[g][0], factors.at[later][0]);
+                live[later] = false;
+            }
+        if (live[g])
+            update_element<Rule>(base + offset(g, 0), factors.at[g][0]);
     }
 }
 
@@ -150,6 +166,8 @@ DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
                 if (may(g, w))
                     elements.at[g][w] = Rule::combine(elements.at[g][w], lanes.at[g][w]);
         store<REACH>(elements, may, base, offset);
+    } else if constexpr ((int)Rule::COMBINING == COMBINE_MULTIPLY && WIDTH == 1) {
+        multiply<Rule>(lanes, may, base, offset);
     } else {
         EACH_GROUP (g) {
             if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */

@@ -17,8 +17,8 @@ constexpr int MAX_SWAPPED_BYTES = 8;
 
 /* For these two, the element is aligned to its whole size. */
 template <class T> DEVICE T load_whole(const T *from) {
-    if constexpr (sizeof(T) == 4)
-        return same_bits<T>(__ldca((const u32 *)from));
+    if constexpr (sizeof(T) == alignof(T))
+        return *from;
     else if constexpr (sizeof(T) == 8)
         return same_bits<T>(__ldca((const u64 *)from));
     else
