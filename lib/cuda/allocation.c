@@ -27,8 +27,7 @@ static void free_on(Allocation *allocation, CUstream stream) {
         return;
     }
     stream = readers_finish(allocation->gpu, &allocation->readers, stream, allocation->counted);
-    device_pool_free(allocation->gpu, &allocation->block, stream);
-    device_pool_count_array(allocation->gpu, -allocation->counted);
+    device_pool_free_array(allocation->gpu, &allocation->block, allocation->counted, stream);
     if (allocation->ready)
         (void)CU(cuEventDestroy_v2, allocation->ready);
     allocation->ready = NULL;
@@ -83,6 +82,15 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     free_on(allocation, stream_handle(self));
     buffer->size = 0;
     return true;
+}
+
+void cuda_trim(Stream *stream) {
+    Gpu *gpu = ((CudaStream *)stream)->gpu;
+    Scope scope;
+    if (!gpu->trim_after || !gpu_try_enter(gpu, &scope))
+        return;
+    device_pool_trim(gpu);
+    gpu_leave(&scope, NULL);
 }
 
 bool cuda_has_abandoned(const Stream *stream) {

@@ -9,6 +9,7 @@ Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out)
 Error *cuda_order(Stream *stream, const Buffer *buffer);
 Error *cuda_check_data(Stream *stream, const void *data);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
+void cuda_trim(Stream *stream);
 bool cuda_has_abandoned(const Stream *stream);
 void cuda_add_reader(Buffer *buffer, void *reader);
 

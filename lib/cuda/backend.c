@@ -312,6 +312,7 @@ const Backend cuda_backend = {
     .order = cuda_order,
     .check_data = cuda_check_data,
     .recycle = cuda_recycle,
+    .trim = cuda_trim,
     .has_abandoned = cuda_has_abandoned,
     .order_reader = order_reader,
     .add_reader = cuda_add_reader,

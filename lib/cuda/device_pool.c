@@ -20,6 +20,8 @@ static void set_threshold(const Gpu *gpu) {
 void device_pool_count_array(Gpu *gpu, int64_t change) {
     int64_t step = gpu->machine.pool_bytes / THRESHOLD_STEPS,
             before = atomic_fetch_add(&gpu->array_bytes, change);
+    if (before + change > gpu->peak_bytes)
+        gpu->peak_bytes = before + change;
     if (before / step == (before + change) / step)
         return;
     lock_take(&gpu->lock);
@@ -156,7 +158,43 @@ void device_pool_free(Gpu *gpu, DeviceBlock *block, CUstream stream) {
     *block = (DeviceBlock){0};
 }
 
+static void put_off_trimming(Gpu *gpu, CUevent event) {
+    if ((event = atomic_exchange(&gpu->trim_after, event)))
+        (void)CU(cuEventDestroy_v2, event);
+}
+
+void device_pool_free_array(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream) {
+    device_pool_count_array(gpu, -size);
+    if (!size || block->plain || gpu->peak_bytes - gpu->array_bytes <= gpu->machine.pool_bytes) {
+        device_pool_free(gpu, block, stream);
+        return;
+    }
+    gpu->peak_bytes = gpu->array_bytes;
+    if (stream == gpu->side || CU(cuStreamQuery, stream) == CUDA_SUCCESS) {
+        device_pool_free(gpu, block, gpu->side);
+        (void)CU(cuStreamSynchronize, gpu->side);
+        return;
+    }
+    device_pool_free(gpu, block, stream);
+    CUevent event;
+    if (CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return;
+    (void)CU(cuEventRecord, event, stream);
+    put_off_trimming(gpu, event);
+}
+
+void device_pool_trim(Gpu *gpu) {
+    CUevent event = atomic_exchange(&gpu->trim_after, NULL);
+    if (event && CU(cuEventQuery, event) == CUDA_ERROR_NOT_READY) {
+        put_off_trimming(gpu, event);
+    } else if (event) {
+        (void)CU(cuEventSynchronize, event);
+        (void)CU(cuEventDestroy_v2, event);
+    }
+}
+
 void device_pool_settle(Gpu *gpu) {
+    device_pool_trim(gpu);
     clear_predecessors(gpu);
     plain_cache_trim(&gpu->plain, gpu->pool_works ? 0 : (size_t)gpu->machine.pool_bytes);
 }

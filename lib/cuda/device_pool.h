@@ -25,7 +25,14 @@ void device_pool_forsake(Gpu *gpu, DeviceBlock *block);
 /* Gives the driver what is idle past the pool's share. It may wait for the device, so it follows a wait. */
 void device_pool_settle(Gpu *gpu);
 
-/* Counts the bytes that an array takes from the pool, or gives back. */
-void device_pool_count_array(Gpu *gpu, int64_t change);
+/* Counts the bytes that an array takes from the pool. */
+void device_pool_count_array(Gpu *gpu, int64_t size);
+
+/* device_pool_free for such an array. The driver trims a pool only when somebody waits, so if this leaves
+ * much idle, it is trimmed now if the stream has passed, and else by device_pool_trim. */
+void device_pool_free_array(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream);
+
+/* Does such a trimming if its free has passed. Never waits. */
+void device_pool_trim(Gpu *gpu);
 
 #endif

@@ -27,6 +27,7 @@
     X(cuCtxPopCurrent_v2, (CUcontext *)) \
     X(cuCtxSynchronize, (void)) \
     X(cuStreamCreate, (CUstream *, unsigned)) \
+    X(cuStreamQuery, (CUstream)) \
     X(cuStreamSynchronize, (CUstream)) \
     X(cuStreamWaitEvent, (CUstream, CUevent, unsigned)) \
     X(cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *)) \

@@ -32,6 +32,8 @@ typedef struct Gpu {
     atomic_bool pool_works;              /* it has served one */
     atomic_uint_least64_t pool_refusals; /* the plain allocations before that */
     atomic_int_least64_t array_bytes;    /* held by arrays */
+    atomic_int_least64_t peak_bytes;     /* of those, since the pool was last trimmed */
+    _Atomic(CUevent) trim_after;         /* the free that it is next to be trimmed after, or NULL */
     PlainCache plain;
     struct Forsaken *_Atomic forsaken; /* released since a reset */
 

@@ -164,7 +164,11 @@ struct Backend {
      * the caller may be using it on the stream that allocated it, and that is another. */
     bool (*recycle)(Stream *stream, Buffer *buffer);
 
-    /* Whether memory that was released is waiting for `enter` to free it. It does not touch the stream. */
+    /* Gives the driver what has been freed since, if that is much. Like the next, it does not touch the
+     * stream. */
+    void (*trim)(Stream *stream);
+
+    /* Whether memory that was released is waiting for `enter` to free it. */
     bool (*has_abandoned)(const Stream *stream);
 
     /* Makes another stream wait for the fence, or if that is NULL for this stream's work so far. It does

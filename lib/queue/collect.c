@@ -8,6 +8,7 @@ static atomic_uint_least64_t orphans_seen; /* buffer_large_orphans, when last ac
 static void tidy(Queue *queue, bool for_orphans) {
     Stream *stream = queue->stream;
     Holds *holds = &queue->holds;
+    stream->backend->trim(stream);
     if (!for_orphans || !(holds_have_large_orphan(holds) || stream->backend->has_abandoned(stream))) {
         holds_let_passed_go(holds);
         return;

@@ -55,7 +55,7 @@ GPU_CASE(streams, a_small_call_is_one_launch_with_no_allocation_copy_or_wait) {
         OK(fault);
         OK(ixv_sync(queue));
     }
-    CHECK_TEXT(calls, "cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
+    CHECK_TEXT(calls, "cuCtxGetId cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
 }
 
 GPU_CASE(streams, a_fused_statement_is_one_launch_with_no_temporary) {
@@ -69,7 +69,7 @@ GPU_CASE(streams, a_fused_statement_is_one_launch_with_no_temporary) {
     ixv_error *error = ixv_update(queue, target, IXV_ADD, messages, 0);
     inject_hook = NULL;
     OK(error);
-    CHECK_TEXT(calls, "cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
+    CHECK_TEXT(calls, "cuCtxGetId cuCtxGetCurrent cuStreamIsCapturing cuLaunchKernel ");
     CHECK_VALUES(out, 0, 0, 0, 0, 16, 26, 36, 46);
 }
 

@@ -25,6 +25,13 @@ CUresult cuStreamSynchronize(CUstream stream) {
     return begin_call(__func__, NEEDS_NO_CAPTURE);
 }
 
+CUresult cuStreamQuery(CUstream stream) {
+    if (capture_of(stream))
+        misuse("a stream that is being captured is asked about");
+    CUresult result = begin_call(__func__, NEEDS_NO_CAPTURE);
+    return !result && stand_in.behind ? CUDA_ERROR_NOT_READY : result;
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     BEGIN(NEEDS_CONTEXT);
     if (flags || capture_of(stream) != object_of(event, EVENT)->graph)

@@ -64,12 +64,13 @@ def torch(gpu, any_torch):
 
 
 @pytest.fixture
-def torch_here(request, device):
+def torch_here(any_torch, device):
     """PyTorch, making its tensors on the device under test."""
-    module = request.getfixturevalue("any_torch" if device == "cpu" else "torch")
-    module.set_default_device(device)
-    yield module
-    module.set_default_device(None)
+    if device != "cpu" and not any_torch.cuda.is_available():
+        pytest.skip("this PyTorch cannot use the GPU")
+    any_torch.set_default_device(device)
+    yield any_torch
+    any_torch.set_default_device(None)
 
 
 @pytest.fixture(scope="session")

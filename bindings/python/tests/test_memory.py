@@ -120,9 +120,9 @@ def test_a_tensor_from_another_stream_is_not_reused_under_our_work(torch):
         assert total.sum().item() == 2**20
 
 
-@pytest.mark.parametrize("synced", [False, True])
+@pytest.mark.parametrize("passes", ["before", "after", "unwatched"])
 @pytest.mark.parametrize("kind", ["result", "exported result", "tensor"])
-def test_dropped_memory_is_free_for_pytorch_once_the_stream_has_passed(torch, most, kind, synced):
+def test_dropped_memory_is_free_for_pytorch_once_the_stream_has_passed(torch, most, kind, passes):
     one = torch.ones(1, dtype=torch.uint8, device="cuda")
     if kind == "tensor":
         held = torch.empty(most, dtype=torch.uint8, device="cuda")
@@ -130,12 +130,25 @@ def test_dropped_memory_is_free_for_pytorch_once_the_stream_has_passed(torch, mo
     else:
         held = ix.array(one).broadcast_to(most).copy()
         held = torch.from_dlpack(held) if kind == "exported result" else held
-    if synced:
+    if passes == "before":
         torch.cuda.synchronize()
     del held
-    if not synced:
+    if passes == "after":
         torch.cuda.synchronize()
+    deadline = time.monotonic() + 30
+    while passes == "unwatched" and kind != "tensor" and torch.cuda.mem_get_info()[0] < most:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
     assert torch.empty(most, dtype=torch.uint8, device="cuda").numel() == most
+
+
+def test_what_the_pool_keeps_is_pytorchs_if_it_needs_it(torch, most):
+    ix.empty(1, device="cuda")
+    torch.cuda.synchronize()
+    free = torch.cuda.mem_get_info()[0]
+    assert ix.empty(3 * GIB, "uint8", device="cuda").size
+    torch.cuda.synchronize()
+    assert torch.empty(free - GIB, dtype=torch.uint8, device="cuda").numel()
 
 
 def test_another_librarys_array_is_let_go_with_no_further_call(torch, cupy):
