@@ -73,13 +73,13 @@ static void write_arrays(const CallCode *code, Text *text) {
     }
 }
 
-static void write_invocation(const CallCode *code, const char *name, Text *text) {
+static void write_invocation(const CallCode *code, const char *name, const char *state, Text *text) {
     text_add(text, "%s(", name);
     for (int k = 0; k < code->operand_count; k++)
         text_add(text, "%s%s(ixv_element_%d)", k ? ", " : "",
                  code->use == USE_CHANGE ? "&" : exact(code->operand_dtypes[k]), k);
     if (code->has_state)
-        text_add(text, ", IXV_STATE(ixv_state)");
+        text_add(text, ", IXV_STATE(%s)", state);
     for (int k = 0; k < code->array_count; k++)
         text_add(text, ", ixv_array_%d", k);
     text_add(text, ")");
@@ -95,13 +95,19 @@ static void write_wrapper(const CallCode *code, const char *name, Text *text) {
     for (int k = 0; k < code->operand_count; k++)
         text_add(text, "    %s ixv_element_%d = ixv_stored_%d;\n", user_type(code->operand_dtypes[k]), k, k);
     write_arrays(code, text);
+    /* C turns any pointer into a bool, but warns if it is a variable's address. */
+    if (code->has_state) {
+        text_add(text, "#ifndef __CUDACC__\n    if (0)\n        ");
+        write_invocation(code, name, "(const void *)&ixv_state", text);
+        text_add(text, ";\n#endif\n");
+    }
     if (use_has_effects(code->use)) {
-        write_invocation(code, name, text);
+        write_invocation(code, name, "ixv_state", text);
         text_add(text, ";\n    return %s;\n}\n", code->use == USE_CHANGE ? "ixv_element_0" : "0");
         return;
     }
     text_add(text, "    %s ixv_returned = %s(", user_type(code->dtype), exact(code->dtype));
-    write_invocation(code, name, text);
+    write_invocation(code, name, "ixv_state", text);
     text_add(text, ");\n    return ixv_returned;\n}\n");
 }
 
@@ -137,6 +143,7 @@ void call_write(const CallCode *code, const Routine *routine, Text *text) {
              "#pragma GCC diagnostic error \"-Wfloat-conversion\"\n"
              "#pragma GCC diagnostic error \"-Wsign-conversion\"\n"
              "#pragma GCC diagnostic error \"-Wpointer-sign\"\n"
+             "#pragma GCC diagnostic error \"-Waddress\"\n"
              "#ifndef __clang__\n#pragma GCC diagnostic error \"-Wdiscarded-qualifiers\"\n#endif\n#endif\n");
     write_wrapper(code, routine->name, text);
     undefine_macros(routine->source, text);

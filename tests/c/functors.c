@@ -136,6 +136,11 @@ CASE(functors, arrays_are_read_with_checks) {
     CHECK_VALUES(out, 53.5, 23.5, 0, 0);
 }
 
+CASE(functors, state_is_not_taken_for_a_bool) {
+    ixv_functor *by_value = functor_with("void f(double *x, bool on) { *x = on; }", &(bool){false}, 1, 0);
+    FAILS(ixv_for_each(queue, F64(5), by_value, 0, 0), IXV_ERROR_COMPILE, "ixview's call of f");
+}
+
 CASE(functors, a_bound_bool_is_true_unless_zero) {
     ixv_array *flags = upload(IXV_BOOL, SHAPE(3), (uint8_t[]){0, 7, 0}), *sum = I32(0);
     ixv_functor *use =

@@ -64,11 +64,25 @@ def test_a_consumers_stream_waits_for_a_result(request, torch, consumer):
             assert (shared * 2).tolist() == [2 * value] * 2
 
 
-def test_a_dlpack_producers_pending_work_is_waited_for(torch):
-    class Producer:
-        def __init__(self, tensor):
-            self.__dlpack__, self.__dlpack_device__ = tensor.__dlpack__, tensor.__dlpack_device__
+class Producer:
+    def __init__(self, tensor):
+        self.__dlpack__, self.__dlpack_device__ = tensor.__dlpack__, tensor.__dlpack_device__
 
+
+def test_a_dlpack_producer_is_ordered_both_ways_at_each_use_of_a_kept_view(torch):
+    x = torch.zeros(2, device="cuda")
+    view = ix.array(Producer(x))
+    for stall in stalls(torch):
+        with side_stream(torch):
+            stall()
+            x.fill_(5)
+            with torch.cuda.stream(torch.cuda.default_stream()):
+                stall()
+            view += 1
+            assert x.tolist() == [6, 6]
+
+
+def test_a_dlpack_producers_pending_work_is_waited_for(torch):
     x = torch.zeros(2, device="cuda")
     for value, stall in enumerate(stalls(torch), 1):
         with side_stream(torch):
@@ -153,13 +167,14 @@ def test_a_graph_replays_statements_and_reports_their_faults(torch):
 def test_a_graph_takes_other_libraries_operands_and_keeps_them(torch, cupy):
     x, source, own = torch.ones(2, device="cuda"), cupy.ones(2, "f4"), ix.array(np.zeros(2, "f4")).copy("cuda")
     idx = torch.tensor([1, 1], device="cuda")
-    owner, graph = weakref.ref(idx), torch.cuda.CUDAGraph()
+    owner, graph = weakref.ref(idx.untyped_storage()), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         ix.view(x, idx)[...] += source
         own += x
     del idx, source
     ix.sync()
     cupy.full(2, 7, "f4")
+    torch.full((2,), 0, device="cuda")
     assert owner() is not None
     assert own.tolist() == [0, 0]
     graph.replay()

@@ -1,12 +1,13 @@
 """Taking other libraries' arrays by DLPack."""
 
+from functools import partial
 from typing import Any
 
 from . import _capsules, _raw
 from ._errors import ArgumentError, DeviceError, check
 from ._library import lib
 from ._node import Node, blank
-from ._streams import LEGACY_STREAM, Origin, shared
+from ._streams import LEGACY_STREAM, Origin, ProducerOrigin, shared
 
 _HOST_TYPES = (_raw.IXV_CPU, 3)  # 3 is pinned memory
 _CUDA_TYPES = (_raw.IXV_CUDA, 13)  # 13 is managed memory
@@ -38,7 +39,7 @@ def _ask(producer: Any, stream: int | None) -> object:
         return producer.__dlpack__(**options)
 
 
-def from_producer(producer: Any, *, read_only: bool = False) -> Node:
+def from_producer(producer: Any, *, read_only: bool = False, immutable: bool = False) -> Node:
     """An object with __dlpack__. On a GPU, it makes the default stream wait until its data is ready."""
     name = type(producer).__name__
     try:
@@ -48,5 +49,8 @@ def from_producer(producer: Any, *, read_only: bool = False) -> Node:
         capsule = _ask(producer, LEGACY_STREAM if kind in _CUDA_TYPES else None)
     except BufferError as error:
         raise ArgumentError(f"the {name} cannot be shared by DLPack: {error}") from error
-    node = blank(shared(Origin, device) if kind in _CUDA_TYPES else (), producer)
+    origins: tuple[Origin, ...] = shared(Origin, device) if kind in _CUDA_TYPES else ()
+    if origins and not immutable:  # second, so that results do not inherit it
+        origins += (ProducerOrigin(device, partial(_ask, producer, LEGACY_STREAM)),)
+    node = blank(origins, producer)
     return consume(capsule, node, _raw.IXV_READ_ONLY if read_only else 0)

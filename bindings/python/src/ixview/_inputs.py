@@ -128,7 +128,7 @@ def _from_jax(value: Any) -> Node:
     """JAX's capsules do not say that they are read-only."""
     if not hasattr(value, "__dlpack_device__") or is_instance(value, "jax.core", "Tracer"):
         raise DTypeError("a JAX array has no memory while it is traced, as inside jax.jit. Call ixview outside.")
-    return _dlpack.from_producer(value, read_only=True)
+    return _dlpack.from_producer(value, read_only=True, immutable=True)
 
 
 def _from_column(value: object) -> Node:

@@ -11,7 +11,7 @@ from ._inputs import readers, to_source
 from ._library import Returned, lib, undeclared
 from ._node import HasNode, Node, derive
 from ._queues import Queue, choose, local, open_queue
-from ._streams import Origin, is_instance, merge
+from ._streams import Origin, ProducerOrigin, is_instance, merge
 from ._watches import log_write, require_fresh, watching
 
 ASSIGN = 0  # in place of an update's operator
@@ -31,12 +31,19 @@ def _start(
     """Call `function(queue, *arguments)`, after the operands' streams and before their later work."""
     queue, others = choose(origins)
     queue.label(_get_frame())
+    producers = [origin for origin in origins if type(origin) is ProducerOrigin]
+    if producers and any(origin.is_capturing() for origin in origins):
+        producers = []
+    for producer in producers:
+        producer.catch_up()
     for stream in others:
         check(lib.ixv_queue_follow(queue.handle, stream))
     if error := _collector.with_room(partial(function, queue.handle, *arguments), queue.key[0] if queue.key else None):
         return queue, error
     for stream in others:
         check(lib.ixv_queue_precede(queue.handle, stream))
+    if producers:  # through another queue, so that any fault stays in this one until the statement has ended
+        check(lib.ixv_sync(Queue(queue.key, None).handle))
     return queue, None
 
 

@@ -34,6 +34,16 @@ class Origin:
         return False
 
 
+class ProducerOrigin(Origin):
+    """An array that offers only DLPack, which can order us after its owner's work, but not its owner after ours."""
+
+    __slots__ = ("catch_up",)
+
+    def __init__(self, device: int, catch_up: Callable[[], object]) -> None:
+        super().__init__(device)
+        self.catch_up = catch_up  # makes the default stream wait for the owner
+
+
 class TorchOrigin(Origin):
     """PyTorch's current stream. It comes from a pool that is never destroyed."""
 
