@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 
-from . import _loans, _raw
+from . import _loans, _raw, _torch
 from ._library import Returned, lib
 from ._streams import current_origins
 
@@ -21,6 +21,7 @@ _threads: dict[int, threading.Thread] = {}  # by process
 def _collect() -> None:
     """Another library's array may be waiting for a stream to pass, and only a call of ours can let it go."""
     while not _stopping.wait(_PERIOD):
+        _torch.recent.clear()
         _loans.collect(_LOANS_EACH_TIME)
         lib.ixv_collect()
 
@@ -45,6 +46,7 @@ def _stop() -> None:
 
 
 def _make_room() -> None:
+    _torch.recent.clear()
     gc.collect()
     _loans.collect()
     lib.ixv_collect()

@@ -160,8 +160,7 @@ def _leave_to_allocator(tensor: Any, node: Handle, origin: Origin) -> None:
 
 
 # A loop makes views of the same GPU tensors again and again, and describing one costs as much as a launch. So the
-# descriptions are kept, by the tensor's id, until the tensor is dropped, there are too many, or `sync` is called.
-_MAX_RECENT = 64
+# descriptions are kept, by the tensor's id, until the tensor is dropped or the collector next runs.
 recent: dict[int, tuple[Node, object, object]] = {}
 
 
@@ -176,8 +175,6 @@ def from_tensor(tensor: Any) -> Node:
         described = _describe(tensor)
         if described.origins:
             _leave_to_allocator(tensor, described, described.origins[0])
-            if len(recent) >= _MAX_RECENT:
-                recent.clear()
             recent[key] = described, _layout(tensor), weakref.ref(tensor, partial(recent.pop, key))
     node = described
     if described.origins:  # what is kept must not refer to the tensor

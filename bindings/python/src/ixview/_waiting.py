@@ -4,7 +4,7 @@ import sys
 from threading import get_ident
 from types import FrameType
 
-from . import _loans, _torch
+from . import _loans
 from ._errors import CaptureError, check
 from ._library import undeclared
 from ._queues import Queue, all_queues, everyones, local, queue_of, replayers
@@ -48,13 +48,9 @@ def sync_own() -> None:
     if replayers:  # a graph runs on the current stream, but faults into the queue that captured it
         for origin in tuple(replayers):
             check(_sync(queue_of(origin).pointer))
-    try:
-        for queue in [*local.queues.values()]:
-            if error := _sync(queue.pointer):
-                check(error)
-    finally:
-        if _torch.recent:
-            _torch.recent.clear()
+    for queue in [*local.queues.values()]:
+        if error := _sync(queue.pointer):
+            check(error)
     while local.borrowed:
         del local.queues[local.borrowed.pop()]
     if _loans.pending:
