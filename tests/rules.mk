@@ -1,6 +1,6 @@
 # The test suites and the linters. Each installs what it lacks: see tools/need.sh.
 
-NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tests/tools/need.sh $(TOOLS)
+NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tools/need.sh $(TOOLS)
 NEEDS := $(addprefix need-,criterion libffi pkg-config clang libfuzzer mpi rust julia python torch oldest-torch cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
@@ -27,7 +27,7 @@ endif
 
 TEST_ENV := $(NVRTC_ENV) IXVIEW_LIBRARY=$(abspath $(SHARED_LIBRARY)) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/kernels
 TEST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -Wall -Wextra -g
-TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/c/*.c tests/cuda/*.c))
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c tests/gpu/*.c))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1
 
 $(BUILD)/tests/%.o: tests/%.c | need-criterion need-libffi
@@ -40,7 +40,7 @@ $(BUILD)/tests/%.o: tests/%.c | need-criterion need-libffi
 $(BUILD)/tests/criterion: $(TEST_OBJECTS) $(LIB_OBJECTS)
 	@$(CC) $(EXTRA_FLAGS) $(LDFLAGS) $^ -o $@ -lcriterion $(SYSTEM_LIBRARIES)
 
-$(BUILD)/tests/libffi: $(BUILD)/tests/callers/libffi.o
+$(BUILD)/tests/libffi: $(BUILD)/tests/packaging/c_callers/libffi.o
 	@$(CC) $(LDFLAGS) $^ -o $@ -lffi $(SYSTEM_LIBRARIES)
 
 # Criterion leaves skipped tests out of its summary unless it is verbose, so they are listed from its report.
@@ -51,9 +51,9 @@ criterion = env $(TEST_ENV) $(1) --jobs 4 --tap=$(firstword $(1)).tap && \
 PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 
 # A folder with rules of its own adds its targets to these.
-SUITES := $(addprefix test-,c sanitizers callers toolkit model python julia rust installs)
-GPU_SUITES := $(addprefix test-,c callers model python julia rust memcheck racecheck initcheck synccheck)
-include $(wildcard tests/*/rules.mk examples/*/rules.mk)
+SUITES := $(addprefix test-,unit sanitizers c-callers official-headers model python julia rust installs)
+GPU_SUITES := $(addprefix test-,unit c-callers model python julia rust memcheck racecheck initcheck synccheck)
+include $(wildcard tests/*/rules.mk tests/*/*/rules.mk examples/*/rules.mk)
 
 .PHONY: test test-gpu $(sort $(SUITES) $(GPU_SUITES))
 test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if there is no GPU
@@ -62,7 +62,7 @@ test: all $(BUILD)/tests/criterion ## run every suite; GPU tests are skipped if 
 test-gpu: all $(BUILD)/tests/criterion ## run every suite that has GPU tests; a missing GPU fails
 	@set -e; for suite in $(GPU_SUITES); do echo "== $$suite"; IXVIEW_TEST_GPU=1 $(MAKE) $$suite; done
 
-test-c: $(BUILD)/tests/criterion $(NEED_CUDA)
+test-unit: $(BUILD)/tests/criterion $(NEED_CUDA)
 	@$(call criterion,$<)
 
 # AddressSanitizer's shadow memory is in the CUDA driver's way, so this is the CPU half.
@@ -71,16 +71,16 @@ test-sanitizers: $(NEED_CUDA)
 	@export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1; \
 	    $(call criterion,$(BUILD)/sanitized/tests/criterion --filter '!(gpu*|large*|nvrtc*)')
 
-test-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JULIA)
+test-c-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
-	@env $(TEST_ENV) sh tests/callers/install.sh $(BUILD)
-	@sh tests/callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
+	@env $(TEST_ENV) sh tests/packaging/c_callers/install.sh $(BUILD)
+	@sh tests/packaging/c_callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
 
 OFFICIAL_HEADERS := -isystem $(CUDA_INCLUDE) -isystem $(TOOLS)/dlpack/include \
     -isystem "$$($(PYTHON) -c 'import pyarrow; print(pyarrow.get_include())')"
 
-test-toolkit: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
-	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) $(wildcard tests/toolkit/*.c)
+test-official-headers: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
+	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) $(wildcard tests/packaging/official_headers/*.c)
 	@echo "The declarations of CUDA, NVRTC, DLPack and Arrow match the official headers."
 
 test-model: $(SHARED_LIBRARY) $(NEED_PYTHON)
@@ -115,10 +115,11 @@ test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-
 test-racecheck test-initcheck test-synccheck: test-%: $(BUILD)/tests/criterion
 	@$(call sanitize,$*,gpu_skeleton*)
 
-C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c perf/*.c examples/*.c)
-C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h perf/*.h \
+C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*.c examples/*.c)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h tests/*/*/*.h perf/*.h \
     perf/*.cu perf/*.cuh perf/*/*.cu perf/*/*/*.cu)
-PYTHON_SOURCES := bindings/generate.py bindings/python/src $(wildcard perf/*.py tests/tools/*.py tests/interface/*.py examples/*/*.py)
+PYTHON_SOURCES := bindings/generate.py bindings/python/src \
+    $(wildcard perf/*.py tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 
 .PHONY: lint lint-c lint-python lint-rust $(TIDY)
@@ -126,7 +127,7 @@ lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and 
 
 $(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA) $(NEED_PYTHON)
 	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests \
-	    $(if $(filter tests/toolkit/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
+	    $(if $(filter tests/packaging/official_headers/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
 	    { echo "$$report"; exit 1; }
 
 lint-c: $(TIDY)
@@ -134,7 +135,7 @@ lint-c: $(TIDY)
 	@$(CC) $(LIB_FLAGS) -Werror -fsyntax-only $(LIB_SOURCES) $(wildcard perf/*.c examples/*.c)
 
 lint-python: $(NEED_PYTHON)
-	@$(PYTHON) tests/tools/layers.py
+	@$(PYTHON) tools/layers.py
 	@$(PYTHON) bindings/generate.py --check
 	@$(PYTHON) -m ruff check --quiet --no-cache .
 	@$(PYTHON) -m ruff format --quiet --no-cache --check .

@@ -1,4 +1,5 @@
-/* DLPack 1's structures, under names of our own. tests/toolkit checks them against the official header. */
+/* DLPack 1's structures, under names of our own. tests/packaging/official_headers checks them against the
+ * official header. */
 #ifndef API_DLPACK_TYPES_H
 #define API_DLPACK_TYPES_H
 

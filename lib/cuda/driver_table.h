@@ -1,5 +1,5 @@
 /* Every function, constant and structure of the CUDA driver and NVRTC that the library uses, so that it
- * builds without their headers. tests/toolkit checks each against those headers. */
+ * builds without their headers. tests/packaging/official_headers checks each against those headers. */
 #ifndef CUDA_DRIVER_TABLE_H
 #define CUDA_DRIVER_TABLE_H
 

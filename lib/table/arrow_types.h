@@ -1,5 +1,5 @@
-/* The structures of Arrow's C data, stream and device interfaces, under names of our own. tests/toolkit
- * checks them against the official header. */
+/* The structures of Arrow's C data, stream and device interfaces, under names of our own.
+ * tests/packaging/official_headers checks them against the official header. */
 #ifndef TABLE_ARROW_TYPES_H
 #define TABLE_ARROW_TYPES_H
 

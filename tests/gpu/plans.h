@@ -1,0 +1,41 @@
+/* Plans for a GPU that need not exist: their arrays are addresses that are never touched. */
+#ifndef TESTS_GPU_PLANS_H
+#define TESTS_GPU_PLANS_H
+
+#include "cuda/kernel.h"
+
+/* An array on GPU 0 that overlaps no other, starting `shift` elements past an aligned address. */
+ixv_array *phantom(int32_t dtype, int32_t ndim, const int64_t *shape, const int64_t *strides, int64_t shift);
+ixv_array *phantom_vector(int32_t dtype, int64_t length);
+ixv_array *phantom_matrix(int32_t dtype, int64_t rows, int64_t columns);
+
+ixv_array *node_zero(int32_t dtype);
+ixv_array *node_view(ixv_array *parent, ixv_array *index, uint32_t flags);
+ixv_array *node_binary(int32_t op, ixv_array *a, ixv_array *b);
+ixv_array *node_cast(ixv_array *a, int32_t dtype);
+
+/* Keeps a handle until release_nodes. */
+ixv_array *keep_node(ixv_array *array);
+void release_nodes(void);
+
+/* Fails the test if there is an error. */
+void must(ixv_error *error);
+
+/* The arranged plan of dst = src or dst = op(dst, src). It lasts until the next call. */
+Plan *plan_of(ixv_array *dst, int32_t op, ixv_array *src);
+
+/* The same as a grouped plan, whose keys are phantoms. */
+Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered);
+
+/* A GPU of the size of an H100. */
+const Machine *machine_of(int architecture);
+
+/* What the functions below take IXVIEW_PATH to ask for. */
+extern Preference preference;
+
+Path path_of(const Plan *plan, int architecture);
+
+/* The generated source, for memory_free. */
+char *source_of(const Plan *plan, int architecture);
+
+#endif

@@ -1,0 +1,145 @@
+#!/bin/sh
+# Installs the library in a temporary folder, and uses it from there as a C programmer would.
+#
+#     tests/packaging/c_callers/install.sh BUILD_DIR
+set -u
+
+if [ $# -ne 1 ] || [ ! -d "$1" ]; then
+    echo "usage: $0 BUILD_DIR (a folder that make has built the library in)" >&2
+    exit 2
+fi
+root=$(cd "$(dirname "$0")/../../.." && pwd)
+# Make knows a target by its spelling, so a folder inside the project keeps its relative name.
+build=$(cd "$1" && pwd)
+build=${build#"$root"/}
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+
+: "${CC:=cc}" "${CXX:=c++}" "${MAKE:=make}"
+stage=$work/stage
+prefix=$work/prefix
+lib=$stage$prefix/lib
+header=$stage$prefix/include/ixview.h
+passed=0 failed=0 skipped=0
+
+check() {
+    if "$1" >"$work/log" 2>&1; then
+        passed=$((passed + 1))
+        echo "ok   $1"
+    else
+        failed=$((failed + 1))
+        echo "FAIL $1"
+        sed 's/^/  /' "$work/log"
+    fi
+}
+
+staged_pkg_config() {
+    PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$lib/pkgconfig PKG_CONFIG_SYSROOT_DIR=$stage pkg-config "$@" ixview
+}
+
+# The values of one kind of entry, such as NEEDED, in a file's dynamic section.
+dynamic_entries() {
+    readelf -d "$2" | sed -n "s/.*($1).*\[\(.*\)\]/\1/p"
+}
+
+installs_its_files_and_no_others() {
+    MAKEFLAGS='' "$MAKE" -C "$root" install BUILD="$build" DESTDIR="$stage" PREFIX="$prefix" || return
+    for file in include/ixview.h lib/libixview.a lib/libixview.so lib/libixview.so.1 lib/pkgconfig/ixview.pc; do
+        echo "$stage$prefix/$file"
+    done >"$work/files"
+    find "$stage" ! -type d | LC_ALL=C sort | diff "$work/files" - && [ ! -e "$prefix" ]
+}
+
+pkg_config_has_the_prefix_and_version() {
+    number=$(sed -n 's/^#define IXV_VERSION \([0-9]*\).*/\1/p' "$header")
+    cat "$lib/pkgconfig/ixview.pc" && grep -qFx "prefix=$prefix" "$lib/pkgconfig/ixview.pc" &&
+        ! grep -qF "$stage" "$lib/pkgconfig/ixview.pc" &&
+        staged_pkg_config --exact-version="$((number / 10000)).$((number / 100 % 100)).$((number % 100))"
+}
+
+has_its_soname() {
+    [ "$(dynamic_entries SONAME "$lib/libixview.so")" = libixview.so.1 ] &&
+        [ "$(readlink "$lib/libixview.so")" = libixview.so.1 ]
+}
+
+# Takes the names from the preprocessed header, which is not how the build finds them.
+exports_the_header() {
+    $CC -E -P "$header" | grep -o 'ixv_[a-z0-9_]*(' | tr -d '(' | sort -u >"$work/declared"
+    grep -qx ixv_update "$work/declared" &&
+        nm --defined-only "$@" | awk 'NF == 3 { print $3 }' | sort | diff "$work/declared" -
+}
+
+shared_library_exports_exactly_the_header() {
+    exports_the_header -D "$lib/libixview.so"
+}
+
+static_library_exports_exactly_the_header() {
+    exports_the_header -g "$lib/libixview.a"
+}
+
+links_to_nothing_of_cuda() {
+    { dynamic_entries NEEDED "$lib/libixview.so" && staged_pkg_config --static --libs-only-l; } >"$work/needed" &&
+        grep -q '^libc\.' "$work/needed" && ! grep -E 'cuda|nvrtc|nvidia' "$work/needed" &&
+        nm -u "$lib/libixview.a" >"$work/undefined" && ! grep -E ' (cu[A-Z]|cuda|nvrtc)' "$work/undefined"
+}
+
+# Builds and runs a program that includes the header twice. In C++, linking it needs extern "C".
+# shellcheck disable=SC2046
+compiles_with() {
+    printf '%s\n' '#include <ixview.h>' '#include <ixview.h>' \
+        'int main(void) { return ixv_version() != IXV_VERSION; }' |
+        "$@" -pedantic-errors -Wall -Wextra -Werror - -o "$work/header" $(staged_pkg_config --cflags --libs) &&
+        LD_LIBRARY_PATH=$lib "$work/header"
+}
+
+# shellcheck disable=SC2086
+header_is_c99() {
+    compiles_with $CC -std=c99 -Wstrict-prototypes -x c
+}
+
+# shellcheck disable=SC2086
+header_is_cxx() {
+    compiles_with $CXX -std=c++11 -x c++
+}
+
+demo_works() {
+    "$@" >"$work/output" 2>&1
+    status=$?
+    cat "$work/output"
+    [ "$status" -eq 0 ] && grep -q verified "$work/output" && grep -q 'out of bounds' "$work/output" &&
+        { [ "${IXVIEW_TEST_GPU:-}" != 1 ] || grep -q 'Running on the GPU' "$work/output"; }
+}
+
+# shellcheck disable=SC2046
+demo_runs_with_the_shared_library() {
+    $CC "$root/examples/demo.c" -o "$work/shared" $(staged_pkg_config --cflags --libs) &&
+        dynamic_entries NEEDED "$work/shared" | grep -x libixview.so.1 &&
+        demo_works env LD_LIBRARY_PATH="$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "$work/shared"
+}
+
+# The linker prefers a shared library, so this comes last and removes it.
+# shellcheck disable=SC2046
+demo_runs_with_the_static_library() {
+    rm "$lib/libixview.so" "$lib/libixview.so.1" &&
+        $CC "$root/examples/demo.c" -o "$work/static" $(staged_pkg_config --static --cflags --libs) &&
+        ! dynamic_entries NEEDED "$work/static" | grep ixview && demo_works "$work/static"
+}
+
+check installs_its_files_and_no_others
+check pkg_config_has_the_prefix_and_version
+check has_its_soname
+check shared_library_exports_exactly_the_header
+check static_library_exports_exactly_the_header
+check links_to_nothing_of_cuda
+check header_is_c99
+if command -v "${CXX%% *}" >/dev/null; then
+    check header_is_cxx
+else
+    skipped=$((skipped + 1))
+    echo "skip header_is_cxx: $CXX was not found"
+fi
+check demo_runs_with_the_shared_library
+check demo_runs_with_the_static_library
+
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" -eq 0 ]

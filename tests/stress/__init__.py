@@ -1,0 +1,1 @@
+"""Wrong arguments, threads, failures and long runs. As a package, its tests can import the model."""
