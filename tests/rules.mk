@@ -136,6 +136,7 @@ lint-c: $(TIDY)
 
 lint-python: $(NEED_PYTHON)
 	@$(PYTHON) tools/layers.py
+	@$(PYTHON) tools/links.py
 	@$(PYTHON) bindings/generate.py --check
 	@$(PYTHON) -m ruff check --quiet --no-cache .
 	@$(PYTHON) -m ruff format --quiet --no-cache --check .

@@ -12,9 +12,13 @@ function with_page(test, path)
 end
 
 function test_names()
+    names_in(text) = Set(Symbol(found[1]) for found in eachmatch(r"IxView\.(\w+!?)", text))
+    with_page("docs/julia-reference.md") do text, examples
+        @test isempty(symdiff(names_in(text), IxView.PUBLIC))
+        @test isempty(examples)  # they belong in the guide, whose examples are run
+    end
     with_page("docs/julia.md") do text, _
-        documented = Symbol[Symbol(found[1]) for found in eachmatch(r"IxView\.(\w+!?)", text)]
-        @test isempty(symdiff(unique(documented), IxView.PUBLIC))
+        @test names_in(text) ⊆ IxView.PUBLIC
     end
 end
 

@@ -1,6 +1,7 @@
 """The Python samples of the manual run, and an expression whose comment is a Python literal has that value."""
 
 import ast
+import doctest
 import re
 from pathlib import Path
 
@@ -13,18 +14,12 @@ ROOT = Path(__file__).parents[3]
 
 
 def samples():
-    for page in ("README.md", "docs/python.md", "docs/torch.md"):
+    for page in ("README.md", "docs/python.md", "docs/python-reference.md", "docs/torch.md"):
         text = (ROOT / page).read_text()
         for found in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             line = text.count("\n", 0, found.start(1))
             marks = [pytest.mark.torch] if "torch" in found[1] else []
             yield pytest.param(page, "\n" * line + found[1], id=f"{page}:{line}", marks=marks)
-
-
-def readers_names():
-    """What a sample may leave to its reader."""
-    arrays = {name: np.ones(4) for name in ("x", "acc")} | {name: np.ones(3) for name in ("w", "y", "values")}
-    return {"np": np, "ix": ix} | arrays | {name: np.array([0, 3, 3]) for name in ("idx", "src", "dst")}
 
 
 def promised(line):
@@ -36,7 +31,7 @@ def promised(line):
 
 @pytest.mark.parametrize(("page", "source"), list(samples()))
 def test_a_sample_runs(request, page, source):
-    names = readers_names()
+    names = {"np": np, "ix": ix}
     if "torch" in source:
         names["torch"] = request.getfixturevalue("torch" if '"cuda"' in source else "any_torch")
     if "pyarrow" in source:
@@ -46,3 +41,17 @@ def test_a_sample_runs(request, page, source):
             assert [eval(compile(ast.Expression(statement.value), page, "eval"), names)] == value
         else:
             exec(compile(ast.Module([statement], []), page, "exec"), names)
+
+
+def test_the_tutorial_prints_what_it_shows(device):
+    page = ROOT / "docs/tutorial.md"
+    session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
+    session = session.replace('device = "cuda"', f"device = {device!r}")
+    steps = doctest.DocTestParser().get_doctest(session, {}, page.name, None, None)
+    failed, attempted = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(steps)
+    assert (failed, attempted) == (0, page.read_text().count(">>> "))
+
+
+def test_the_reference_has_every_public_name():
+    words = set(re.findall(r"\w+", (ROOT / "docs/python-reference.md").read_text()))
+    assert set(ix.__all__) - words == set()

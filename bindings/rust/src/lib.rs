@@ -81,4 +81,5 @@ pub use view_mut::ViewMut;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/rust-reference.md")]
 struct Manual;
