@@ -14,8 +14,10 @@ ROOT = Path(__file__).parents[3]
 
 
 def samples():
-    for page in ("README.md", "docs/python.md", "docs/python-reference.md", "docs/torch.md"):
-        text = (ROOT / page).read_text()
+    for path in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")]):
+        if path.name == "c.md":  # its sample uses no package, and runs with the C samples
+            continue
+        page, text = str(path.relative_to(ROOT)), path.read_text()
         for found in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             line = text.count("\n", 0, found.start(1))
             marks = [pytest.mark.torch] if "torch" in found[1] else []
