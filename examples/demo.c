@@ -62,7 +62,7 @@ static ixv_array *view_at(ixv_queue *queue, ixv_array *data, int64_t *host_index
     return view;
 }
 
-static void run_main_job(ixv_queue *queue, ixv_array *data, ixv_array *one) {
+static void add_through_indices(ixv_queue *queue, ixv_array *data, ixv_array *one) {
     for (int64_t k = 0; k < COUNT; k++)
         indices[k] = k + 1;
     ixv_array *view = view_at(queue, data, indices, COUNT);
@@ -108,7 +108,7 @@ int main(void) {
     ixv_queue *queue = open_queue();
     ixv_array *data = upload(queue, values, IXV_F64, LENGTH), *one;
     check(ixv_scalar(IXV_F64, &(double){1.0}, &one));
-    run_main_job(queue, data, one);
+    add_through_indices(queue, data, one);
     recover_from_bad_index(queue, data, one);
     ixv_release(one);
     ixv_release(data);

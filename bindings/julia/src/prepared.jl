@@ -17,7 +17,7 @@ end
 """
     IxView.prepare(index, extent; mode = :checked, device)
 
-Copy an array of integers, test it against `1:extent` and study it, so that statements need not
+Copy an array of integers, check it against `1:extent` and note its order, so that statements need not
 test it again and can visit their targets in order. The result is an index for any axis of that
 size, and changing `index` afterwards changes nothing.
 

@@ -1,7 +1,7 @@
 function test_statements(device)
     on(A) = DeviceArray(A; device)
 
-    @testset "the main job" begin
+    @testset "adding a scalar through an index" begin
         start, idx = rand(Xoshiro(1), 10_000_000), collect(1:5_000_000)
         data, expected = on(start), copy(start)
         ixview(data, on(idx)) .+= 1.0

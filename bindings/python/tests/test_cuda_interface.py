@@ -62,7 +62,7 @@ def test_a_host_destination_does_not_take_a_gpu_source(gpu):
         ix.array(np.zeros(2))[...] = ix.empty(2, device=gpu)
 
 
-def test_main_job_on_torch_tensors(torch):
+def test_adding_a_scalar_through_an_index_on_torch_tensors(torch):
     x, idx = torch.zeros(10_000_000, dtype=torch.float64, device="cuda"), torch.arange(5_000_000, device="cuda")
     v = ix.view(x, idx)
     v += 1.0

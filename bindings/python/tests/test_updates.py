@@ -9,7 +9,7 @@ from checks import assert_same, fault_of
 import ixview as ix
 
 
-def test_main_job(put):
+def test_adding_a_scalar_through_an_index(put):
     data, idx = np.arange(10_000_000, dtype=np.float64), np.arange(5_000_000)
     x = put(data)
     v = ix.view(x, put(idx))

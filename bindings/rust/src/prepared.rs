@@ -6,7 +6,7 @@ use crate::error::fit;
 use crate::handle::Handle;
 use crate::{sys, Device, Integer, Mode, Queue, Result, Source};
 
-/// A copy of an index that was tested and studied, so that operations need not test it again and can visit
+/// A copy of an index that was checked once, so that operations need not check it again and can visit
 /// their targets in order. A reference to it goes wherever an index goes, on any axis of its extent and any
 /// queue of its device.
 ///

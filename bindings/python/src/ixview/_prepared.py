@@ -1,4 +1,4 @@
-"""Indices that are tested and studied once, to be used many times."""
+"""Indices that are checked and sorted once, to be used many times."""
 
 from typing import NoReturn, SupportsIndex
 
@@ -69,7 +69,7 @@ class PreparedIndex(HasNode):
 
 
 def prepare(index: object, extent: SupportsIndex, *, mode: Mode = "checked", device: object = None) -> PreparedIndex:
-    """Copy an index, test it against `extent` and study it, for operations that then need not test it again.
+    """Copy an index, check it against `extent` and note its order, so that operations need not do so again.
 
     It waits, and raises BoundsError at once for a bad index, even in "inbounds" mode. `mode` is as for `view`, and is
     fixed from now on. The result is on the index's device, or on `device`: give "cuda" to prepare a host index for

@@ -24,8 +24,8 @@ fn check<T: Element>(
     Ok(())
 }
 
-on_both!(the_main_job);
-fn the_main_job(queue: &Queue) -> Result<()> {
+on_both!(a_scalar_is_added_through_an_index);
+fn a_scalar_is_added_through_an_index(queue: &Queue) -> Result<()> {
     let mut expected: Vec<f64> = (0..10_000_000).map(f64::from).collect();
     let idx: Vec<i64> = (1..=5_000_000).collect();
     let mut data = queue.copy(&expected)?;

@@ -117,7 +117,7 @@ def propagate(
 
 
 def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "checked") -> Tensor:
-    """A copy of an index that is used many times, tested against `extent` and studied. It waits.
+    """A copy of an index that is used many times, checked against `extent`, with its order noted. It waits.
 
     The copy is an ordinary tensor, with which these functions and their gradients are faster. A bad index is a
     BoundsError at once, or in "skip" mode padding. Once it may have been written, on another extent, with padding in
