@@ -230,7 +230,8 @@ ixv_error *ixv_cuda_device_of(const void *data, int32_t *out);
 ixv_error *ixv_set_nvrtc(const char *path);
 
 /* Gives back the memory that queued work has finished with, and calls its release callbacks. Other calls do
- * that as they go, so this is for a program that has stopped making them. It never waits. */
+ * that as they go, so this is for a program that has stopped making them. It never waits, so on a GPU with no
+ * memory pools, where every free waits, the driver gets the memory at the next ixv_sync. */
 void ixv_collect(void);
 
 /* Sets how many threads large host work may use, the caller's included. 0 restores the default:
@@ -407,7 +408,8 @@ ixv_error *ixv_set_owner_stream(ixv_array *array, void *stream);
 /* Gives an array of IXV_KIND_MEMORY for another library to use on `stream`, which is NULL for the CPU. That
  * stream waits for the last queue that used the memory, unless either is being captured. Memory that we
  * allocated is not reused until the stream has passed what was queued on it when the result was released, so
- * the stream must outlive the result. The host does not wait. */
+ * the stream must outlive the result. CUDA cannot mark the earlier work of a stream that is being captured,
+ * so let that pass before you capture a stream that has borrowed. The host does not wait. */
 ixv_error *ixv_lend(ixv_array *array, void *stream, ixv_array **out);
 
 /* Allocates uninitialised row-major memory on the queue's device, in stream order. It is reclaimed once it

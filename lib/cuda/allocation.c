@@ -27,7 +27,7 @@ static void free_on(Allocation *allocation, CUstream stream) {
         return;
     }
     stream = readers_finish(allocation->gpu, &allocation->readers, stream, allocation->counted);
-    device_pool_free_array(allocation->gpu, &allocation->block, allocation->counted, stream);
+    device_pool_free(allocation->gpu, &allocation->block, allocation->counted, stream);
     if (allocation->ready)
         (void)CU(cuEventDestroy_v2, allocation->ready);
     allocation->ready = NULL;
@@ -59,8 +59,22 @@ static void release(void *context) {
     memory_free(allocation);
 }
 
+/* Finds a stream on which a free comes after the queue's work so far. */
+static bool find_freeing_stream(const CudaStream *self, CUstream *stream) {
+    *stream = self->stream.frees_aside ? self->gpu->freeing : stream_handle(self);
+    if (!self->stream.frees_aside)
+        return true;
+    CUevent event = stream_mark(stream_handle(self));
+    bool follows = event && CU(cuStreamWaitEvent, *stream, event, 0) == CUDA_SUCCESS;
+    if (event)
+        (void)CU(cuEventDestroy_v2, event);
+    return follows;
+}
+
 void allocation_collect(const CudaStream *self, bool closing) {
-    if ((!closing && !self->slot->abandoned) || !driver_is_usable())
+    CUstream stream = self->gpu->side;
+    if ((!closing && !self->slot->abandoned) || !driver_is_usable() ||
+        (!closing && !find_freeing_stream(self, &stream)))
         return;
     lock_take(&self->gpu->lock);
     Allocation *allocation = atomic_exchange(&self->slot->abandoned, NULL);
@@ -69,7 +83,7 @@ void allocation_collect(const CudaStream *self, bool closing) {
     lock_drop(&self->gpu->lock);
     for (Allocation *next; allocation; allocation = next) {
         next = allocation->next;
-        free_on(allocation, closing ? self->gpu->side : stream_handle(self));
+        free_on(allocation, stream);
         memory_free(allocation);
     }
 }
@@ -77,9 +91,12 @@ void allocation_collect(const CudaStream *self, bool closing) {
 bool cuda_recycle(Stream *stream, Buffer *buffer) {
     const CudaStream *self = (CudaStream *)stream;
     Allocation *allocation = buffer->context;
-    if (buffer->exposed && allocation->home != self->id)
+    CUstream freeing;
+    if ((buffer->exposed && allocation->home != self->id) || !find_freeing_stream(self, &freeing))
         return false;
-    free_on(allocation, stream_handle(self));
+    if (stream->frees_aside)
+        self->gpu->bytes_behind += allocation->counted;
+    free_on(allocation, freeing);
     buffer->size = 0;
     return true;
 }
@@ -103,9 +120,11 @@ void cuda_add_reader(Buffer *buffer, void *reader) {
     Scope scope;
     if (!gpu_try_enter(allocation->gpu, &scope))
         return;
+    if (device_address(reader) == PER_THREAD_STREAM)
+        reader = device_pointer(LEGACY_STREAM); /* the borrower may be another thread */
     bool captured;
     if (stream_ask_captured(reader, &captured) != CUDA_SUCCESS)
-        (void)stream_ask_captured(reader, &captured);
+        (void)stream_ask_captured(reader, &captured); /* a passing failure must not lose the reader */
     if (!captured)
         readers_add(allocation->gpu, &allocation->readers, reader);
     gpu_leave(&scope, NULL);

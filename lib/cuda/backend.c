@@ -38,6 +38,7 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
                             .device = {IXV_CUDA, id},
                             .handle = handle,
                             .permanent = device_address(handle) <= PER_THREAD_STREAM,
+                            .per_thread = device_address(handle) == PER_THREAD_STREAM,
                             .faulted = slot->signal,
                             .fault_flag = (const uint32_t *)slot->record};
     self->gpu = gpu;
@@ -145,13 +146,6 @@ static Error *watch_capture(Stream *stream, void (*ended)(void *), void *context
     return error;
 }
 
-/* True also if the driver will not say. */
-static bool is_captured(const CudaStream *self) {
-    bool captured;
-    (void)stream_ask_captured(stream_handle(self), &captured);
-    return captured;
-}
-
 static Error *capturing(Stream *stream, bool *captured) {
     const CudaStream *self = (CudaStream *)stream;
     Scope scope;
@@ -243,13 +237,7 @@ static Fence *set_fence(Stream *stream) {
     Scope scope;
     if (!gpu_try_enter(self->gpu, &scope))
         return gpu_was_reset(self->gpu) ? (Fence *)&passed_fence : NULL;
-    CUevent event = NULL;
-    /* Another thread may begin a capture at any time, and an event recorded in one must not be queried. */
-    if (!is_captured(self) && CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS &&
-        (CU(cuEventRecord, event, stream_handle(self)) != CUDA_SUCCESS || is_captured(self))) {
-        (void)CU(cuEventDestroy_v2, event);
-        event = NULL;
-    }
+    CUevent event = stream_mark(stream_handle(self));
     gpu_leave(&scope, NULL);
     return (Fence *)event;
 }

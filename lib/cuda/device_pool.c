@@ -150,7 +150,7 @@ Error *device_pool_allocate(Gpu *gpu, size_t size, bool may_wait, CUstream strea
                      size, gpu->id);
 }
 
-void device_pool_free(Gpu *gpu, DeviceBlock *block, CUstream stream) {
+static void free_block(Gpu *gpu, DeviceBlock *block, CUstream stream) {
     if (block->plain)
         plain_cache_free(&gpu->plain, block->plain, stream);
     else if (block->address)
@@ -163,19 +163,19 @@ static void put_off_trimming(Gpu *gpu, CUevent event) {
         (void)CU(cuEventDestroy_v2, event);
 }
 
-void device_pool_free_array(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream) {
+void device_pool_free(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream) {
     device_pool_count_array(gpu, -size);
     if (!size || block->plain || gpu->peak_bytes - gpu->array_bytes <= gpu->machine.pool_bytes) {
-        device_pool_free(gpu, block, stream);
+        free_block(gpu, block, stream);
         return;
     }
     gpu->peak_bytes = gpu->array_bytes;
     if (stream == gpu->side || CU(cuStreamQuery, stream) == CUDA_SUCCESS) {
-        device_pool_free(gpu, block, gpu->side);
+        free_block(gpu, block, gpu->side);
         (void)CU(cuStreamSynchronize, gpu->side);
         return;
     }
-    device_pool_free(gpu, block, stream);
+    free_block(gpu, block, stream);
     CUevent event;
     if (CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
         return;

@@ -15,8 +15,10 @@ typedef struct DeviceBlock {
  * that are queued there and tries again. */
 Error *device_pool_allocate(Gpu *gpu, size_t size, bool may_wait, CUstream stream, DeviceBlock *out);
 
-/* Frees the block after the stream's work so far, and empties it. Never waits. */
-void device_pool_free(Gpu *gpu, DeviceBlock *block, CUstream stream);
+/* Frees the block after the stream's work so far, and empties it. `size` is what it was counted as. The
+ * driver trims a pool only when somebody waits, so if this leaves much idle, it is trimmed now if the stream
+ * has passed, and else by device_pool_trim. */
+void device_pool_free(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream);
 
 /* Stands in for device_pool_free when no scope can be entered. After a reset, the GPU's successor frees it.
  */
@@ -27,10 +29,6 @@ void device_pool_settle(Gpu *gpu);
 
 /* Counts the bytes that an array takes from the pool. */
 void device_pool_count_array(Gpu *gpu, int64_t size);
-
-/* device_pool_free for such an array. The driver trims a pool only when somebody waits, so if this leaves
- * much idle, it is trimmed now if the stream has passed, and else by device_pool_trim. */
-void device_pool_free_array(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream stream);
 
 /* Does such a trimming if its free has passed. Never waits. */
 void device_pool_trim(Gpu *gpu);

@@ -50,6 +50,25 @@ static inline CUresult stream_ask_captured(CUstream stream, bool *captured) {
     return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? CUDA_SUCCESS : result;
 }
 
+/* True also if the driver will not say. */
+static inline bool stream_is_captured(CUstream stream) {
+    bool captured;
+    (void)stream_ask_captured(stream, &captured);
+    return captured;
+}
+
+/* A new event at the end of the stream's work, or NULL. Another thread may begin a capture at any time, and
+ * an event recorded in one must not be queried. */
+static inline CUevent stream_mark(CUstream stream) {
+    CUevent event = NULL;
+    if (stream_is_captured(stream) || CU(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return NULL;
+    if (CU(cuEventRecord, event, stream) == CUDA_SUCCESS && !stream_is_captured(stream))
+        return event;
+    (void)CU(cuEventDestroy_v2, event);
+    return NULL;
+}
+
 /* Every kernel has one parameter. */
 static inline Error *stream_launch_sized(const CudaStream *self, CUfunction function, int64_t blocks,
                                          int threads, int64_t shared_bytes, const void *parameter) {

@@ -57,9 +57,9 @@ static Error *evaluate_bits(Queue *queue, const Array *mask, Pass *pass, Packing
     Plan plan;
     Statement statement = {.src = mask, .device = queue->stream->device, .check_always = queue->check_always};
     TRY(plan_lower_bits(&statement, (char *)packing->groups, &plan));
-    uint64_t serial = queue->serial;
+    uint64_t serial = pass->serial;
     TRY(ops_run_plan(queue, &plan, pass));
-    pass->joined = queue->serial != serial;
+    pass->joined = pass->serial != serial;
     packing->bits.data = (const u8 *)packing->groups;
     return NULL;
 }

@@ -30,6 +30,8 @@ typedef struct Stream {
     bool permanent;             /* it is one of the device's own, which cannot be destroyed */
     const uint32_t *faulted;    /* on the host: not 0 once a fault is recorded. Read it by stream_faulted */
     const uint32_t *fault_flag; /* the same on the device */
+    bool per_thread;            /* the handle names another stream on each thread */
+    bool frees_aside;           /* memory is freed on a stream of our own, behind a fence on this one */
     Preference preference;
     bool logs; /* each pass says which path it takes */
 

@@ -4,21 +4,28 @@
 
 static atomic_uint_least64_t orphans_seen; /* buffer_large_orphans, when last acted on */
 
-/* Touches the stream only if that frees much, since another thread might be about to capture it. */
+static void tidy_stream(Queue *queue, bool aside) {
+    Stream *stream = queue->stream;
+    stream->frees_aside = aside;
+    Error *error = stream->backend->enter(stream, &queue->holds.capture);
+    if (!error) {
+        holds_tidy(&queue->holds);
+        stream->backend->leave(stream);
+    }
+    stream->frees_aside = false;
+    handle_release(error);
+}
+
+/* Touches the stream only if that frees much. The thread that uses it may begin a capture at any moment, so
+ * any other frees aside. */
 static void tidy(Queue *queue, bool for_orphans) {
     Stream *stream = queue->stream;
     Holds *holds = &queue->holds;
     stream->backend->trim(stream);
-    if (!for_orphans || !(holds_have_large_orphan(holds) || stream->backend->has_abandoned(stream))) {
+    if (for_orphans && (holds_have_large_orphan(holds) || stream->backend->has_abandoned(stream)))
+        tidy_stream(queue, queue->thread != os_thread());
+    else
         holds_let_passed_go(holds);
-        return;
-    }
-    Error *error = stream->backend->enter(stream, &holds->capture);
-    if (!error) {
-        holds_tidy(holds);
-        stream->backend->leave(stream);
-    }
-    handle_release(error);
 }
 
 /* Returns whether it saw to every queue. */
@@ -96,4 +103,18 @@ void collect_for(const Queue *queue) {
             free_orphans(id, calls);
         handle_release(error);
     }
+    registry_reclaim(queue->stream->device);
+}
+
+void collect_abandoned(const Queue *queue) {
+    lock_take(os_lock(LOCK_REGISTRY));
+    for (Queue *other = registry_live(); other; other = other->next) {
+        Stream *stream = other->stream;
+        if (other == queue || !device_same(stream->device, queue->stream->device) || !queue_is_ours(other) ||
+            !stream->backend->has_abandoned(stream) || !lock_try(&other->lock))
+            continue;
+        tidy_stream(other, true);
+        lock_drop(&other->lock);
+    }
+    lock_drop(os_lock(LOCK_REGISTRY));
 }

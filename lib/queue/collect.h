@@ -15,4 +15,7 @@ void collect_all(void);
 /* For want of memory: waits for the device's other queues, and frees what was waiting for them. */
 void collect_for(const Queue *queue);
 
+/* After that: frees the memory that it left for the stream that allocated it. */
+void collect_abandoned(const Queue *queue);
+
 #endif

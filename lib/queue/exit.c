@@ -15,8 +15,13 @@ static bool lock_soon(Lock *lock) {
 }
 
 static void settle_at_exit(Queue *queue) {
-    if (!queue_is_ours(queue) || queue->settled || !lock_soon(&queue->lock))
+    if (!queue_is_ours(queue) || queue->settled)
         return;
+    if (!lock_soon(&queue->lock)) {
+        if (stream_faulted(queue->stream) && !atomic_exchange(&queue->settled, true))
+            unread_add(error_new(IXV_ERROR_ARGUMENT, "another thread is still using the queue"));
+        return;
+    }
     if (queue->holds.busy || queue->holds.graphs)
         handle_release(queue->stream->backend->wait(queue->stream, true));
     unread_add(report_fault(queue->stream, false));

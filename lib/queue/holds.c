@@ -76,7 +76,8 @@ Error *holds_add_buffer(Holds *holds, Buffer *buffer) {
     } else {
         if (buffer->user != holds->queue && atomic_exchange(&buffer->user, holds->queue))
             buffer->shared = true;
-        if (buffer->has_owner_stream && buffer->owner_stream == holds->stream->handle)
+        if (buffer->has_owner_stream && buffer->owner_stream == holds->stream->handle &&
+            !holds->stream->per_thread)
             return NULL;
     }
     Batch *batch;

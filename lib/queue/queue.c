@@ -198,6 +198,8 @@ Error *queue_begin(Queue *queue) {
     if (error)
         return unlock(queue, error);
     queue->calls++;
+    queue->thread = os_thread();
+    queue->settled = false;
     interrupt_begin(&queue->watch, is_asynchronous(queue) ? NULL : reentry_ask, queue);
     if (is_asynchronous(queue))
         holds_tidy(&queue->holds);
@@ -237,8 +239,9 @@ static Error *allocate(Queue *queue, size_t size, Purpose purpose, Buffer **out)
         purpose == PURPOSE_SPEED)
         return error;
     handle_release(error);
-    holds_reclaim(&queue->holds);
     collect_for(queue);
+    holds_reclaim(&queue->holds);
+    collect_abandoned(queue);
     return queue->stream->backend->allocate(queue->stream, size, purpose, out);
 }
 
@@ -307,7 +310,8 @@ static bool verb_writes(Verb verb) {
 }
 
 Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
-    pass->serial = pass->joined ? queue->serial : ++queue->serial;
+    if (!pass->joined || !pass->serial)
+        pass->serial = ++queue->serial;
     if (pass->survives && !pass->since)
         pass->since = pass->serial;
     pass->phase = pass->joined ? pass->phase + (pass->phase < UINT8_MAX) : 0;

@@ -13,9 +13,9 @@ struct ixv_queue {
     Handle handle;
     Stream *stream;
     bool check_always;
-    bool torn;    /* another thread was using it when this process was forked */
-    bool settled; /* the process is exiting, and has taken its fault */
-    uint64_t id;  /* unique in the process */
+    bool torn;           /* another thread was using it when this process was forked */
+    atomic_bool settled; /* the process is exiting, and has taken its fault */
+    uint64_t id;         /* unique in the process */
     atomic_uint_least64_t
         caller;             /* the thread on which a host function may be running under the lock, or 0 */
     atomic_uint generation; /* of the process that reports its unread fault */
@@ -25,6 +25,7 @@ struct ixv_queue {
     Lock lock;       /* guards what follows */
     uint64_t serial; /* of the last pass */
     uint64_t calls;
+    uint64_t thread; /* that made the last call */
     Label *label;
     Label *fault_label; /* of the last fault, on a device whose work needs no holds */
     bool was_clean;     /* of such a device, when the pass under way started */

@@ -11,14 +11,14 @@ static void put_back(HandleList *list, HandleList saved) {
  * count on the tests of its earlier ones. */
 bool reentry_ask(void *context, ixv_interrupt_check check) {
     Queue *queue = context;
-    if (stream_faulted(queue->stream)) {
-        uint64_t caller = atomic_exchange(&queue->caller, os_thread());
+    bool faulted = stream_faulted(queue->stream);
+    uint64_t caller = atomic_exchange(&queue->caller, faulted ? os_thread() : 0);
+    if (faulted) {
         bool stops = check() != 0;
         queue->caller = caller;
         return stops;
     }
     HandleList scratch = queue->scratch, states = queue->states;
-    uint64_t serial = queue->serial;
     Label *label = queue->label;
     handle_retain(label);
     queue->scratch = queue->states = (HandleList){0};
@@ -29,7 +29,7 @@ bool reentry_ask(void *context, ixv_interrupt_check check) {
     put_back(&queue->states, states);
     handle_release(queue->label);
     queue->label = label;
-    queue->serial = serial;
+    queue->caller = caller;
     queue->was_clean = !stream_faulted(queue->stream);
     return stops;
 }

@@ -130,8 +130,8 @@ void registry_tidy(const Stream *in_use) {
         if (can_finish(queue)) {
             unlink_queue(&retired, queue);
             link_queue(&finished, queue);
+            finishing++; /* first, or registry_sync_ended could find both at 0 */
             lingering--;
-            finishing++;
         }
     }
     if (all_pruned)
@@ -184,6 +184,27 @@ static Queue *next_to_wait_for(uint64_t id) {
     return found;
 }
 
+static void stop_waiting_for(Queue *queue) {
+    lock_take(os_lock(LOCK_REGISTRY));
+    queue->waiters--;
+    lock_drop(os_lock(LOCK_REGISTRY));
+}
+
+void registry_reclaim(Device device) {
+    uint64_t id = 0;
+    for (Queue *queue; (queue = next_to_wait_for(id)); stop_waiting_for(queue)) {
+        id = queue->id;
+        if (!queue->last_fence || !device_same(queue->stream->device, device))
+            continue;
+        Error *error = queue->stream->backend->wait_for_fence(queue->stream, queue->last_fence);
+        if (!error && lock_try(&queue->lock)) {
+            holds_free_orphans(&queue->holds);
+            lock_drop(&queue->lock);
+        }
+        handle_release(error);
+    }
+}
+
 static Error *take_fault(Queue *queue) {
     if (queue->last_fence)
         TRY(queue->stream->backend->wait_for_fence(queue->stream, queue->last_fence));
@@ -199,9 +220,7 @@ Error *registry_sync_ended(void) {
     for (Queue *queue; !error && lingering && (queue = next_to_wait_for(id));) {
         id = queue->id;
         error = take_fault(queue);
-        lock_take(os_lock(LOCK_REGISTRY));
-        queue->waiters--;
-        lock_drop(os_lock(LOCK_REGISTRY));
+        stop_waiting_for(queue);
         registry_tidy(NULL);
     }
     while (!error && finishing) /* another thread may be about to add one */

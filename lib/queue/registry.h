@@ -1,8 +1,8 @@
 /* Knows every queue, so that one can end without waiting and no fault goes unseen.
  *
  * A released queue lingers until its stream has passed its work and its graphs are gone. Later calls on any
- * queue finish it, and pass its fault on to unread.h. The
- * registry's lock is never held during a wait, since a release takes it. */
+ * queue finish it, and pass its fault on to unread.h. A release takes the registry's lock, so before the exit
+ * nobody waits for a caller's stream under it. */
 #ifndef QUEUE_REGISTRY_H
 #define QUEUE_REGISTRY_H
 
@@ -16,6 +16,9 @@ void registry_retire(Queue *queue);
 /* Finishes what can be finished now. Nearly free when there is nothing. Call it under no lock.
  * `in_use` is the stream of the call under way, and so known to exist, or NULL. */
 void registry_tidy(const Stream *in_use);
+
+/* For want of memory: waits for the device's released queues, and frees what of ours they alone kept. */
+void registry_reclaim(Device device);
 
 /* As ixv_sync_ended. */
 Error *registry_sync_ended(void);

@@ -6,7 +6,7 @@ MOCK := $(BUILD)/tests/mock_driver
 MOCK_CC = $(CC) $(TEST_FLAGS) -O1 -fPIC $(EXTRA_FLAGS)
 MOCK_DRIVER := $(addprefix $(MOCK)/,objects.o cuda_device.o cuda_kernels.o cuda_memory.o cuda_streams.o)
 MOCK_TESTS := $(addprefix $(MOCK)/,check.o main.o programs.o failures.o forks.o missing.o misuse.o \
-    captures.o pools.o quotas.o resets.o targets.o)
+    captures.o pools.o quotas.o releases.o resets.o targets.o)
 MOCK_NVRTC := $(MOCK)/libnvrtc.so.12 $(MOCK)/libnvrtc.so.13
 
 $(MOCK)/%.o: tests/mock_driver/%.c

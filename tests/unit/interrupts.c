@@ -182,6 +182,33 @@ CPU_CASE(interrupts, the_check_may_use_the_queue_of_the_call) {
     CHECK_TEXT(ixv_error_label(FAILS(ixv_poll(queue), IXV_FAULT_BOUNDS, "index 7919")), "outside");
 }
 
+static int32_t leave_a_fault(void) {
+    if (!checks++)
+        ASSIGN(view(I32(0), 0, I32(9), 0), I32(1));
+    return 0;
+}
+
+static int32_t do_nothing(void *context, int64_t count, int32_t operands, const int32_t *dtypes,
+                          void *const *blocks) {
+    (void)context, (void)dtypes;
+    memset(blocks[operands], 0, (size_t)count * sizeof(int32_t));
+    return 0;
+}
+
+CPU_CASE(interrupts, a_fault_in_the_check_drops_later_writes_but_no_results) {
+    ixv_functor *host;
+    ixv_array *out, *lazy, *keys = shuffled(COUNT), *x = I32(5);
+    OK(ixv_functor_from_host(do_nothing, NULL, NULL, &host));
+    OK(ixv_apply(keep(host), IXV_I32, 1, &keys, &lazy));
+    check_at_every_poll(leave_a_fault, 0);
+    OK(ixv_copy(queue, keep(lazy), &out));
+    keep(out);
+    ASSIGN(x, I32(6));
+    out = copy(x);
+    FAILS(ixv_poll(queue), IXV_FAULT_BOUNDS, "1 later operation dropped");
+    CHECK_VALUES(out, 5);
+}
+
 static int32_t try_to_read_the_fault(void) {
     FAILS(ixv_poll(queue), IXV_ERROR_ARGUMENT, "interrupt check");
     return 1;

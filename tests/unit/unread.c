@@ -1,4 +1,6 @@
 /* The warning about a fault that nobody read. */
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +119,61 @@ Test(unread, fails_a_process_that_asked_for_that, .timeout = TEST_SECONDS) {
         CHECK_INT(status_of_child(true, false, asks_first, 3), 3);
         CHECK_INT(status_of_child(true, true, asks_first, 0), 0);
         CHECK_INT(status_of_child(false, false, asks_first, 0), 0);
+    }
+}
+
+static ixv_queue *late;
+static atomic_bool entered;
+
+static void fault_late(void) {
+    ixv_release(
+        ixv_add_scalar_at(late, IXV_F64, &(double){0}, 1, IXV_I64, &(int64_t){7}, 1, &(double){1}, 0));
+}
+
+static void fault_in_an_earlier_exit_handler(void) {
+    (void)atexit(fault_late);
+    ixv_release(ixv_queue_create(IXV_CPU, 0, NULL, &late));
+}
+
+static int32_t never_return(void *context, int64_t count, int32_t operands, const int32_t *dtypes,
+                            void *const *blocks) {
+    (void)context, (void)count, (void)operands, (void)dtypes, (void)blocks;
+    entered = true;
+    return pause();
+}
+
+static void *occupy_the_queue(void *unused) {
+    ixv_functor *host = NULL;
+    ixv_array *range = NULL, *lazy = NULL, *out;
+    ixv_release(ixv_functor_from_host(never_return, NULL, NULL, &host));
+    ixv_release(ixv_range(0, 1, &range));
+    ixv_release(ixv_apply(host, IXV_I32, 1, &range, &lazy));
+    ixv_release(ixv_copy(late, lazy, &out));
+    return unused;
+}
+
+static void fault_and_leave_the_queue_to_a_thread(void) {
+    pthread_t thread;
+    late = faulted_queue(IXV_CPU);
+    pthread_create(&thread, NULL, occupy_the_queue, NULL);
+    while (!entered)
+        usleep(1000);
+}
+
+Test(unread, fails_a_process_even_if_the_queue_is_in_use_at_exit, .timeout = TEST_SECONDS) {
+    void (*const programs[])(void) = {fault_in_an_earlier_exit_handler,
+                                      fault_and_leave_the_queue_to_a_thread};
+    for (int k = 0, status; k < 2; k++) {
+        Capture capture = capture_stderr();
+        pid_t child = fork();
+        if (child == 0) {
+            ixv_release(ixv_set_exit_status(9));
+            programs[k]();
+            exit(0);
+        }
+        waitpid(child, &status, 0);
+        CHECK_CONTAINS(end_capture(capture), "a queue ended with a fault");
+        CHECK_INT(WEXITSTATUS(status), 9);
     }
 }
 
