@@ -690,6 +690,29 @@ ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uin
 ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values, ixv_functor *less,
                            uint32_t flags, ixv_array **keys_out, ixv_array **values_out);
 
+/* ---- A mask as an index ----
+ *
+ * In NumPy and Julia, a[mask] has one axis of kept elements in place of the axes that the mask covers. Its
+ * size is in the data, so make it with ixv_view_masked_axes, which waits for nothing. That serves a reduction
+ * of all the elements, and a store for which ixv_masked_aligns gives 1. For any other use, index the parent
+ * with the results of ixv_nonzero. */
+
+/* As ixv_view_masked, but the mask is not broadcast: it has at least one axis, and the shape of the parent's
+ * axes from `axis` on. Any other is IXV_ERROR_RANGE. For masks on several sets of axes, nest these views. */
+ixv_error *ixv_view_masked_axes(ixv_array *parent, int32_t axis, ixv_array *mask, ixv_array **out);
+
+/* 1 if a store of `src` through `dst`, a result of ixv_view_masked_axes, gives each kept element the value
+ * that a[mask] = src would, else 0. So it is 1 for a source that has size 1 along the kept elements' axis,
+ * and along the earlier axes too if the mask has several. A source that is itself such a result stands for
+ * its kept elements, and must have the same masks, equally far from its last axis. Reads no memory. */
+int32_t ixv_masked_aligns(const ixv_array *dst, const ixv_array *src);
+
+/* Writes `count` vectors of i64 to `out`, which say in row-major order where a mask of at least one axis is
+ * true. With a `count` of 1 that is its row-major positions, as new memory. Otherwise `count` is its number
+ * of axes, and each is an expression for the coordinates along one, as ixv_view_paired takes them. It waits,
+ * and returns faults, as ixv_filter does. Flags: IXV_ONE_BASED. */
+ixv_error *ixv_nonzero(ixv_queue *queue, ixv_array *mask, int32_t count, uint32_t flags, ixv_array **out);
+
 /* ---- Compaction ----
  *
  * `mask` is a bool array whose shape is that of the source's leading axes, and the rest of those make up a

@@ -1,6 +1,8 @@
 /* Making views. */
 #include "api/require.h"
+#include "array/mask.h"
 #include "array/view.h"
+#include "ops/nonzero.h"
 
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);
@@ -31,6 +33,33 @@ ixv_error *ixv_view_masked(ixv_array *parent, ixv_array *mask, ixv_array **out) 
     Array node;
     TRY(masked_describe(&node, parent, mask));
     return array_publish(&node, out);
+}
+
+ixv_error *ixv_view_masked_axes(ixv_array *parent, int32_t axis, ixv_array *mask, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(parent, "parent"));
+    TRY(require_array(mask, "mask"));
+    return mask_cover_axes(parent, axis, mask, out);
+}
+
+int32_t ixv_masked_aligns(const ixv_array *dst, const ixv_array *src) {
+    return handle_is(dst, HANDLE_ARRAY) && handle_is(src, HANDLE_ARRAY) && mask_aligns(dst, src);
+}
+
+ixv_error *ixv_nonzero(ixv_queue *queue, ixv_array *mask, int32_t count, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_axes(count, "count", out, "out"));
+    for (int k = 0; k < count; k++)
+        out[k] = NULL;
+    TRY(require_queue(queue));
+    TRY(require_array(mask, "mask"));
+    TRY(require_flags(flags, IXV_ONE_BASED));
+    if (mask->shape.ndim == 0)
+        return error_new(IXV_ERROR_SHAPE, "a mask needs at least one axis, but has shape ()");
+    if (count != 1 && count != mask->shape.ndim)
+        return error_new(IXV_ERROR_SHAPE, "`count` is %d, but must be 1 or the number of axes of shape %s",
+                         count, SHAPE_TEXT(&mask->shape));
+    return ops_nonzero(queue, mask, count, flags & IXV_ONE_BASED ? 1 : 0, out);
 }
 
 ixv_error *ixv_slice(ixv_array *parent, int32_t axis, int64_t start, int64_t count, int64_t step,

@@ -103,6 +103,7 @@ Error *masked_describe(Array *node, Array *parent, Array *mask) {
         return error_new(IXV_ERROR_SHAPE, "cannot broadcast a mask of shape %s to an array of shape %s",
                          SHAPE_TEXT(&mask->shape), SHAPE_TEXT(&parent->shape));
     array_start(node, NODE_MASKED, parent->dtype, &parent->shape);
+    node->indexed = (Indexed){0};
     node->has_skips = true;
     array_attach(node, parent);
     array_attach(node, mask);

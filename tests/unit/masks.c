@@ -64,6 +64,86 @@ CASE(masks, an_overlapping_source_is_not_tested_where_an_outer_index_skips) {
     CHECK_VALUES(data, 0, 6, 0, 8);
 }
 
+static ixv_array *masked_axes(ixv_array *parent, int32_t axis, ixv_array *mask) {
+    ixv_array *out;
+    OK(ixv_view_masked_axes(parent, axis, mask, &out));
+    return keep(out);
+}
+
+CASE(masks, as_an_index_one_gives_the_same_with_and_without_its_positions) {
+    enum { OUTER = 2, ROWS = 37, COLUMNS = 5, INNER = 3, COUNT = OUTER * ROWS * COLUMNS * INNER };
+    uint8_t truths[ROWS * COLUMNS];
+    int64_t expected[COUNT];
+    for (int k = 0; k < ROWS * COLUMNS; k++)
+        truths[k] = (uint8_t)random_below(2);
+    for (int k = 0; k < COUNT; k++)
+        expected[k] = truths[k / INNER % (ROWS * COLUMNS)] ? k + 10 * (1 + k % INNER) + (7 + k) : k;
+    ixv_array *mask = upload(IXV_BOOL, SHAPE(ROWS, COLUMNS), truths), *row = I64(10, 20, 30);
+    ixv_array *other = counting(IXV_I64, 7, SHAPE(OUTER, ROWS, COLUMNS, INNER));
+
+    ixv_array *data = counting(IXV_I64, 0, SHAPE(OUTER, ROWS, COLUMNS, INNER));
+    ixv_array *dst = masked_axes(data, 1, mask), *src = masked_axes(other, 1, mask);
+    CHECK(ixv_masked_aligns(dst, row) && ixv_masked_aligns(dst, src));
+    UPDATE(dst, IXV_ADD, row);
+    UPDATE(dst, IXV_ADD, src);
+    CHECK_BYTES(data, expected);
+
+    for (uint32_t flags = 0; flags <= IXV_ONE_BASED; flags += IXV_ONE_BASED) {
+        ixv_array *indices[2];
+        OK(ixv_nonzero(queue, mask, 2, flags, indices));
+        keep(indices[0]);
+        keep(indices[1]);
+        data = counting(IXV_I64, 0, SHAPE(OUTER, ROWS, COLUMNS, INNER));
+        OK(ixv_view_paired(data, LIST(int32_t, 1, 2), indices, flags, &dst));
+        OK(ixv_view_paired(other, LIST(int32_t, 1, 2), indices, flags, &src));
+        UPDATE(keep(dst), IXV_ADD, row);
+        UPDATE(dst, IXV_ADD, keep(src));
+        CHECK_BYTES(data, expected);
+    }
+}
+
+CASE(masks, nonzero_gives_positions_or_coordinates_in_row_major_order) {
+    ixv_array *mask = permute(reshape(BOOLS(0, 1, 1, 0, 0, 1), SHAPE(3, 1, 2)), LIST(int32_t, 2, 1, 0)),
+              *out[3];
+    OK(ixv_nonzero(queue, mask, 1, 0, out));
+    CHECK_VALUES(keep(out[0]), 1, 3, 5);
+    OK(ixv_nonzero(queue, mask, 1, IXV_ONE_BASED, out));
+    CHECK_VALUES(keep(out[0]), 2, 4, 6);
+    OK(ixv_nonzero(queue, mask, 3, 0, out));
+    CHECK_VALUES(keep(out[0]), 0, 1, 1);
+    CHECK_VALUES(keep(out[1]), 0, 0, 0);
+    CHECK_VALUES(keep(out[2]), 1, 0, 2);
+    OK(ixv_nonzero(queue, slice(mask, 2, 0, 0, 1), 3, 0, out));
+    for (int k = 0; k < 3; k++)
+        CHECK_INT(element_count(keep(out[k])), 0);
+    BAD_INDEX(ixv_nonzero(queue, view(BOOLS(1, 0), 0, I64(0, 5), 0), 1, 0, out), .index = 5, .position = 1,
+              .extent = 2, .count = 1);
+    CHECK(!out[0]);
+}
+
+CPU_CASE(masks, a_source_aligns_if_no_kept_element_needs_its_position) {
+    ixv_array *data = zeros(IXV_F64, SHAPE(2, 3, 4)), *two = BOOLS(1, 0), *three = BOOLS(1, 0, 1);
+    ixv_array *middle = masked_axes(data, 1, three), *both = masked_axes(middle, 0, two);
+    CHECK(ixv_masked_aligns(middle, scalar(IXV_F64, 1)));
+    CHECK(ixv_masked_aligns(middle, zeros(IXV_F64, SHAPE(2, 1, 4))));
+    CHECK(!ixv_masked_aligns(middle, zeros(IXV_F64, SHAPE(3, 1))));
+    CHECK(!ixv_masked_aligns(middle, F64(1, 2)));
+    CHECK(!ixv_masked_aligns(middle, zeros(IXV_F64, SHAPE(2, 1, 1, 1))));
+    CHECK(!ixv_masked_aligns(both, zeros(IXV_F64, SHAPE(2, 1, 4))));
+    CHECK(ixv_masked_aligns(both, masked(F64(1, 2, 3, 4), BOOLS(1, 0, 1, 0))));
+
+    CHECK(ixv_masked_aligns(middle, masked_axes(zeros(IXV_F64, SHAPE(3, 1)), 0, three)));
+    CHECK(!ixv_masked_aligns(middle, masked_axes(F64(1, 2, 3), 0, three)));
+    CHECK(!ixv_masked_aligns(middle, masked_axes(data, 1, BOOLS(0, 1, 1))));
+    CHECK(ixv_masked_aligns(both, both) && !ixv_masked_aligns(both, middle) &&
+          !ixv_masked_aligns(middle, both));
+
+    ixv_array *merged = masked_axes(data, 1, zeros(IXV_BOOL, SHAPE(3, 4)));
+    CHECK(ixv_masked_aligns(merged, zeros(IXV_F64, SHAPE(1, 1))));
+    CHECK(!ixv_masked_aligns(merged, zeros(IXV_F64, SHAPE(2, 1))));
+    CHECK(!ixv_masked_aligns(merged, zeros(IXV_F64, SHAPE(1, 1, 1))));
+}
+
 CASE(masks, a_range_is_any_source_or_index) {
     CHECK_VALUES(range(-2, 4), -2, -1, 0, 1);
     CHECK_VALUES(view(permute(reshape(range(10, 6), SHAPE(2, 3)), LIST(int32_t, 1, 0)), 0, I64(2, 0), 0), 12,
@@ -84,6 +164,14 @@ CPU_CASE(masks, wrong_arguments_are_named) {
     ixv_array *out;
     FAILS(ixv_view_masked(F64(1), I32(1), &out), IXV_ERROR_TYPE, "bool, not i32");
     FAILS(ixv_view_masked(F64(1, 2, 3), BOOLS(1, 0), &out), IXV_ERROR_SHAPE, "mask of shape (2)");
+    FAILS(ixv_view_masked_axes(F64(1), 0, I32(1), &out), IXV_ERROR_TYPE, "bool, not i32");
+    FAILS(ixv_view_masked_axes(F64(1, 2), 0, BOOLS(1), &out), IXV_ERROR_RANGE,
+          "(1) does not match shape (2)");
+    FAILS(ixv_view_masked_axes(F64(1), 1, BOOLS(1), &out), IXV_ERROR_RANGE, "from axis 1 on");
+    FAILS(ixv_view_masked_axes(F64(1), 0, scalar(IXV_BOOL, 1), &out), IXV_ERROR_RANGE, "mask of shape ()");
+    FAILS(ixv_nonzero(queue, I32(1), 1, 0, &out), IXV_ERROR_TYPE, "bool, not i32");
+    FAILS(ixv_nonzero(queue, scalar(IXV_BOOL, 1), 1, 0, &out), IXV_ERROR_SHAPE, "at least one axis");
+    FAILS(ixv_nonzero(queue, BOOLS(1), 2, 0, (ixv_array *[2]){0}), IXV_ERROR_SHAPE, "`count` is 2");
     FAILS(ixv_range(INT64_MAX, 2, &out), IXV_ERROR_OVERFLOW, "do not fit");
     FAILS(ixv_range(0, -1, &out), IXV_ERROR_ARGUMENT, "`count` is -1");
     FAILS(ixv_bits(U8(1), 3, 6, &out), IXV_ERROR_RANGE, "do not lie in 1 bytes");

@@ -132,6 +132,11 @@ static void select_rows(ixv_queue *on) {
     MAKE(out, ixv_empty, on, IXV_F64, SHAPE(3));
     MAKE(count, ixv_compact, on, out, numbers, mask, 0);
     MAKE(kept, ixv_filter, on, numbers, mask, 0);
+    ixv_array *column, *rows, *coordinates[2];
+    MAKE(column, ixv_reshape, mask, SHAPE(3, 1));
+    MAKE(rows, ixv_view_masked_axes, column, 0, mask);
+    MAKE(coordinates[0], ixv_nonzero, on, column, 2, IXV_ONE_BASED);
+    keep(coordinates[1]);
     MAKE(buffers[0], ixv_wrap, IXV_CPU, 0, validity, IXV_U8, SHAPE(1), NULL, 0);
     MAKE(buffers[1], ixv_wrap, IXV_CPU, 0, offsets, IXV_I32, SHAPE(4), NULL, 0);
     MAKE(buffers[2], ixv_wrap_owned, IXV_CPU, 0, letters, IXV_U8, SHAPE(3), NULL, 0, count_release, NULL);

@@ -19,6 +19,15 @@ end
     end
 end
 
+"The linear positions where a mask is true. It waits for them."
+@noinline function kept_positions(mask::Node, place::Union{Device,Nothing})::Node
+    target = something(place, device(mask))
+    return allocate(target) do out
+        call(queue) = Raw.ixv_nonzero(queue, mask, 1, Raw.IXV_ONE_BASED, out)
+        enqueue(call, target, "", mask; allocates = true)
+    end
+end
+
 @noinline function compacted(destination::Node, source::Node, mask::Node)::Node
     row, room = row_sizes(source, mask), sizes_of(destination)
     if isempty(room) || room[1:(end - 1)] != row
@@ -64,10 +73,8 @@ compact!(destination::AbstractArray, A::AbstractArray, mask) =
 
 As [`filter`](@ref), but gives the linear positions where `mask` is true, counted from 1.
 """
-function findall(mask; device::Union{Device,Nothing} = nothing)
-    node = flattened(mask_node(mask))
-    return DeviceArray{Int,1}(filtered(counter(1, extent(node, 1)), node, device))
-end
+findall(mask; device::Union{Device,Nothing} = nothing) =
+    DeviceArray{Int,1}(kept_positions(flattened(mask_node(mask)), device))
 
 """
     IxView.findall!(destination, mask) -> count

@@ -72,17 +72,14 @@ end
     return whole, masks, masked
 end
 
-function masked_along(parent::Node, (axis, mask)::Pair{Int,Node})::Node
-    spread = reshaped(mask, Int[k == axis ? extent(mask, 1) : 1 for k in 1:rank(parent)])
-    return inherit!(derive(Raw.ixv_view_masked, parent, spread), spread)
-end
+masked_along(parent::Node, (axis, mask)::Pair{Int,Node})::Node =
+    inherit!(derive(Raw.ixv_view_masked_axes, parent, library_axis(parent, axis), mask), mask)
 
 "The view through the positions that the masks keep now. It waits for them."
 @noinline function resolved_node(@nospecialize(v::MaskedView))::Node
     node = v.whole
     for (axis, mask) in v.masks
-        positions = filtered(counter(1, extent(mask, 1)), mask, nothing)
-        node = at_positions(node, axis, positions)
+        node = at_positions(node, axis, kept_positions(mask, nothing))
     end
     node.origin = v.masked.origin
     return node
@@ -143,16 +140,5 @@ end
 function lines_up(@nospecialize(tree), @nospecialize(destination::MaskedView))::Bool
     tree isa Call && return all(argument -> lines_up(argument, destination), tree.arguments)
     tree isa Union{Node,MaskedView} || return true
-    room, masks = sizes_of(destination.whole), destination.masks
-    if tree isa MaskedView
-        (length(tree.masks) == length(masks) && all(map(same_mask, tree.masks, masks))) ||
-            return false
-    else
-        room[first.(masks)] .= 1
-    end
-    sizes = sizes_of(tree isa Node ? tree : tree.whole)
-    return all(axis -> sizes[axis] in (1, get(room, axis, 1)), eachindex(sizes))
+    return Raw.ixv_masked_aligns(destination.masked, tree isa Node ? tree : tree.masked) != 0
 end
-
-same_mask(a::Pair{Int,Node}, b::Pair{Int,Node})::Bool =
-    a.first == b.first && Raw.ixv_array_same(a.second, b.second) != 0

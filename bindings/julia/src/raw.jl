@@ -239,6 +239,9 @@ const NAMES = [
     :ixv_sort,
     :ixv_argsort,
     :ixv_sort_by_key,
+    :ixv_view_masked_axes,
+    :ixv_masked_aligns,
+    :ixv_nonzero,
     :ixv_compact,
     :ixv_filter,
     :ixv_table_from_arrow,
@@ -484,63 +487,69 @@ ixv_argsort(queue, keys, less, flags, out) =
     @ccall $(POINTERS[104])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
     @ccall $(POINTERS[105])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_view_masked_axes(parent, axis, mask, out) =
+    @ccall $(POINTERS[106])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_masked_aligns(dst, src) =
+    @ccall $(POINTERS[107])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
+ixv_nonzero(queue, mask, count, flags, out) =
+    @ccall $(POINTERS[108])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_compact(queue, dst, src, mask, flags, count_out) =
-    @ccall $(POINTERS[106])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[109])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_filter(queue, src, mask, flags, out) =
-    @ccall $(POINTERS[107])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[110])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_arrow(queue, schema, array, flags, out) =
-    @ccall $(POINTERS[108])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[111])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_arrow(queue, table, flags, schema, array) =
-    @ccall $(POINTERS[109])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[112])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_to_arrow_stream(table, stream) =
-    @ccall $(POINTERS[110])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[113])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_wrap(format, offset, rows, validity, values, bytes, out) =
-    @ccall $(POINTERS[111])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[114])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
-    @ccall $(POINTERS[112])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[115])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[113])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[116])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_row_count(table) =
-    @ccall $(POINTERS[114])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[117])(table::Ptr{Cvoid})::Int64
 ixv_table_column_count(table) =
-    @ccall $(POINTERS[115])(table::Ptr{Cvoid})::Int32
-ixv_table_name(table) =
-    @ccall $(POINTERS[116])(table::Ptr{Cvoid})::Cstring
-ixv_table_format(table) =
-    @ccall $(POINTERS[117])(table::Ptr{Cvoid})::Cstring
-ixv_table_dtype(table) =
     @ccall $(POINTERS[118])(table::Ptr{Cvoid})::Int32
-ixv_table_width(table) =
-    @ccall $(POINTERS[119])(table::Ptr{Cvoid})::Int64
-ixv_table_null_count(table) =
-    @ccall $(POINTERS[120])(table::Ptr{Cvoid})::Int64
-ixv_table_device_type(table) =
+ixv_table_name(table) =
+    @ccall $(POINTERS[119])(table::Ptr{Cvoid})::Cstring
+ixv_table_format(table) =
+    @ccall $(POINTERS[120])(table::Ptr{Cvoid})::Cstring
+ixv_table_dtype(table) =
     @ccall $(POINTERS[121])(table::Ptr{Cvoid})::Int32
+ixv_table_width(table) =
+    @ccall $(POINTERS[122])(table::Ptr{Cvoid})::Int64
+ixv_table_null_count(table) =
+    @ccall $(POINTERS[123])(table::Ptr{Cvoid})::Int64
+ixv_table_device_type(table) =
+    @ccall $(POINTERS[124])(table::Ptr{Cvoid})::Int32
 ixv_table_device_id(table) =
-    @ccall $(POINTERS[122])(table::Ptr{Cvoid})::Int32
-ixv_table_buffer(table, buffer) =
-    @ccall $(POINTERS[123])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
-ixv_table_offset(table) =
-    @ccall $(POINTERS[124])(table::Ptr{Cvoid})::Int64
-ixv_table_has_dictionary(table) =
     @ccall $(POINTERS[125])(table::Ptr{Cvoid})::Int32
+ixv_table_buffer(table, buffer) =
+    @ccall $(POINTERS[126])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+ixv_table_offset(table) =
+    @ccall $(POINTERS[127])(table::Ptr{Cvoid})::Int64
+ixv_table_has_dictionary(table) =
+    @ccall $(POINTERS[128])(table::Ptr{Cvoid})::Int32
 ixv_table_column(table, column, out) =
-    @ccall $(POINTERS[126])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[129])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_dictionary(table, out) =
-    @ccall $(POINTERS[127])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[130])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_values(table, out) =
-    @ccall $(POINTERS[128])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[131])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_device(queue, table, out) =
-    @ccall $(POINTERS[129])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[132])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_host(queue, table, out) =
-    @ccall $(POINTERS[130])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_read_row(queue, table, row, out) =
-    @ccall $(POINTERS[131])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[134])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_filter(queue, table, mask, flags, out) =
-    @ccall $(POINTERS[132])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[135])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_take(queue, table, index, flags, out) =
-    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[136])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_fill(queue, format, value, size, rows, out) =
-    @ccall $(POINTERS[134])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[137])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -37,8 +37,11 @@ impl Queue {
     #[doc(alias = "nonzero")]
     #[track_caller]
     pub fn positions<'a>(&self, mask: impl Source<'a, Element = bool>) -> Result<Array<i64>> {
-        let mask = array(mask);
-        self.filter(positions_of(&mask)?, mask)
+        let mask = mask.into_expr().into_handle()?;
+        // SAFETY: the borrow outlasts the call, and the library writes all of its one result.
+        self.run(|queue| unsafe {
+            Array::new(Handle::new(|out| sys::ixv_nonzero(queue, mask.as_raw(), 1, 0, out))?)
+        })
     }
 }
 

@@ -273,6 +273,9 @@ extern "C" {
     pub fn ixv_sort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_argsort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_sort_by_key(queue: *mut ixv_queue, keys: *mut ixv_array, values: *mut ixv_array, less: *mut ixv_functor, flags: u32, keys_out: *mut *mut ixv_array, values_out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_view_masked_axes(parent: *mut ixv_array, axis: i32, mask: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_masked_aligns(dst: *const ixv_array, src: *const ixv_array) -> i32;
+    pub fn ixv_nonzero(queue: *mut ixv_queue, mask: *mut ixv_array, count: i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_compact(queue: *mut ixv_queue, dst: *mut ixv_array, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, count_out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_filter(queue: *mut ixv_queue, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_table_from_arrow(queue: *mut ixv_queue, schema: *const c_void, array: *mut c_void, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;

@@ -37,6 +37,12 @@ impl Handle {
         unsafe { Self::new(|out| sys::ixv_view_masked(self.as_raw(), mask.as_raw(), out)) }
     }
 
+    pub(crate) fn masked_axes(&self, axis: usize, mask: &Self) -> Result<Self> {
+        let axis = fit(axis, "axis")?;
+        // SAFETY: both arrays are live.
+        unsafe { Self::new(|out| sys::ixv_view_masked_axes(self.as_raw(), axis, mask.as_raw(), out)) }
+    }
+
     pub(crate) fn slice(&self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
         let start = match range.start_bound() {
             Bound::Included(&start) => start as i128,
@@ -141,6 +147,16 @@ macro_rules! view_methods {
         /// [`Queue::filter`](crate::Queue::filter) gives the kept elements alone.
         pub fn masked(&self, mask: impl $crate::Source<$life, Element = bool>) -> $crate::Result<Self> {
             self.derive(|parent| parent.masked(mask.into_expr().handle()?))
+        }
+
+        /// As [`masked`](Self::masked), but the mask has the shape of the axes from `axis` on, as in NumPy's
+        /// `a[:, mask]`. With an `axis` of 0 it selects whole rows.
+        pub fn masked_axes(
+            &self,
+            axis: usize,
+            mask: impl $crate::Source<$life, Element = bool>,
+        ) -> $crate::Result<Self> {
+            self.derive(|parent| parent.masked_axes(axis, mask.into_expr().handle()?))
         }
 
         /// Keeps a range of an axis.

@@ -221,6 +221,10 @@ VIEWS = dict(
         flags=Flags(0, VIEW),
     ),
     view_masked=lambda w: dict(parent=Handle(w.vector), mask=Handle(w.mask)),
+    view_masked_axes=lambda w: dict(parent=Handle(w.vector), axis=Within(0), mask=Handle(w.mask)),
+    masked_aligns=lambda w: dict(
+        dst=AnyArray(w.make("view_masked_axes", w.vector, 0, w.mask)), src=AnyArray(w.scalar), gives=1
+    ),
     slice=lambda w: dict(
         parent=Handle(w.vector),
         axis=Within(0),
@@ -281,6 +285,7 @@ OPERATIONS = dict(
     sort_by_key=lambda w: dict(**sorting(w, 0), values=Used(w.index)),
     compact=lambda w: dict(dst=Destination(w.index), src=Used(w.vector), mask=Used(w.mask)),
     filter=lambda w: dict(src=Used(w.vector), mask=Used(w.mask)),
+    nonzero=lambda w: dict(mask=Used(w.mask), count=axes(1, 0), flags=Flags(0, IXV.ONE_BASED)),
 )
 
 FUNCTORS = dict(

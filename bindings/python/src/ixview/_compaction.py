@@ -9,7 +9,7 @@ from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node, to_source
 from ._integers import require_positions_fit
 from ._library import lib
-from ._node import Node, blank, joining
+from ._node import Node, blank, derive, joining
 from ._prepared import require_agreement
 from ._statements import run
 from ._table import Table, from_handle
@@ -74,12 +74,12 @@ def positions(mask: object, *, device: object = None) -> Array:
     """The row-major positions where `mask` is true, as int64, on its device or on `device`. It waits."""
     node = to_node(mask)
     origins = _results.destination_of(node, device)
-    kept = _masks.positions(node, origins)
+    (kept,) = _masks.positions(node if node.shape else _indexing.reshape(node, [1]), origins)
     return from_node(_results.copy(kept, "cpu") if kept.origins and not origins else kept)
 
 
 def compact_positions(mask: object, *, out: object) -> Array:
     """As `compact`, for the row-major positions where `mask` is true."""
-    dst, (numbers, flat) = to_node(out), _masks.numbered(to_node(mask))
+    dst, flat = to_node(out), _indexing.reshape(to_node(mask), [-1])
     require_positions_fit(flat.shape[0], dst.dtype)
-    return _compact(dst, numbers, flat)
+    return _compact(dst, derive("ixv_range", 0, flat.shape[0]), flat)

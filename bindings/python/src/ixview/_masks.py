@@ -1,11 +1,11 @@
 """Keys with boolean masks: as a masked view, which never waits, or as the kept positions, which do."""
 
 import math
+from ctypes import c_void_p
 from typing import Any
 
 from . import _indexing, _raw, _torch
 from ._errors import RangeError, ShapeError
-from ._inputs import to_node
 from ._library import lib
 from ._node import Node, alias, blank, derive, is_same, watch
 from ._statements import run
@@ -13,29 +13,25 @@ from ._streams import Origin, merge
 from ._watches import require_fresh
 
 
-def numbered(mask: Node) -> tuple[Node, Node]:
-    """The row-major positions of a mask, and the mask along one axis."""
-    size = math.prod(mask.shape)
-    return derive("ixv_range", 0, size), _indexing.reshape(mask, [size])
-
-
-def positions(mask: Node, origins: tuple[Origin, ...]) -> Node:
-    """Where it is true: on the device of `origins`, or with none on its own."""
+def positions(mask: Node, origins: tuple[Origin, ...], count: int = 1) -> list[Node]:
+    """Where it is true, row-major or along each of `count` axes: on the device of `origins`, or else on its own."""
     _torch.require_usable(mask.tensors)
     origins = merge(origins, mask.origins)
-    kept = blank(origins[:1])
-    run(origins, lib.ixv_filter, *numbered(mask), 0, kept)
-    return kept
+    found, handles = [blank(origins[:1]) for _ in range(count)], (c_void_p * count)()
+    try:
+        run(origins, lib.ixv_nonzero, mask, count, 0, handles)
+    finally:  # a fault may be raised after they are made
+        for node, handle in zip(found, handles, strict=True):
+            node.value = handle
+    return found
 
 
-def _coordinates(mask: Node, origins: tuple[Origin, ...]) -> list[Node]:
-    """The kept positions along each of its axes."""
-    rest, found = positions(mask, origins), []
-    for size in reversed(mask.shape[1:]):
-        divisor = to_node(size or 1)
-        found.append(derive("ixv_binary", _raw.IXV_TRUNC_REMAINDER, rest, divisor))
-        rest = derive("ixv_binary", _raw.IXV_TRUNC_DIVIDE, rest, divisor)
-    return [rest, *reversed(found)]
+def _masked(parent: Node, axis: int, mask: Node) -> Node:
+    try:
+        return derive("ixv_view_masked_axes", parent, axis, mask)
+    except RangeError:  # with the shapes as Python writes them
+        message = f"a mask of shape {mask.shape} does not match shape {parent.shape} from axis {axis} on"
+        raise RangeError(message) from None
 
 
 def _is_mask(item: object) -> bool:
@@ -87,7 +83,8 @@ class Selection:
         items = key.items
         arrays = [place for place, item in enumerate(items) if type(item) is Node]
         self.base = self._under_the_rest()
-        self._check_shapes()
+        if len(items) > 1:  # so that an error has the parent's shape and axis, and not the base's
+            self._check_shapes()
         if any(_is_mask(item) and not item.shape for item in items):
             self._add_axes()
             self.base = self._under_the_rest()
@@ -113,10 +110,10 @@ class Selection:
         return [left if item is Ellipsis else _width(item) for item in self.key.items]
 
     def _check_shapes(self) -> None:
-        shape, axis = self.parent.shape, 0
+        axis = 0
         for item, span in zip(self.key.items, self._spans(), strict=True):
-            if _is_mask(item) and item.shape != shape[axis : axis + span]:
-                raise RangeError(f"a mask of shape {item.shape} does not match shape {shape} from axis {axis} on")
+            if _is_mask(item) and span:
+                _masked(self.parent, axis, item)
             axis += span
 
     def _add_axes(self) -> None:
@@ -135,18 +132,15 @@ class Selection:
         mask = items[place]
         before = zip(items[:place], self._spans(), strict=False)
         first = sum(1 if item is None else span for item, span in before if not _indexing.is_advanced(item))
-        after = len(self.base.shape) - first - len(mask.shape)
-        aligned = _indexing.reshape(mask, [*mask.shape, *[1] * after]) if after else mask
-        self.masked = derive("ixv_view_masked", self.base, aligned)
-        self.masked.parts, self.masked.watches = (self.base, aligned), self.watches
+        self.masked = _masked(self.base, first, mask)
+        self.masked.parts, self.masked.watches = (self.base, mask), self.watches
         if _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
-            self.row_axes = after
+            self.row_axes = len(self.base.shape) - first - len(mask.shape)
 
     def is_uniform(self, source: Node) -> bool:
-        """Whether a source is the same for every kept row, so that it may be stored through the masked view."""
-        shape = source.shape
-        ndim = len(self.base.shape) - sum(_width(item) - 1 for item in self.key.items if _is_mask(item))
-        return len(shape) <= ndim and all(size == 1 for size in shape[: max(len(shape) - self.row_axes, 0)])
+        """Whether a source is one row for all that are kept, and may be stored through the masked view."""
+        rows = math.prod(source.shape[: -self.row_axes or None])
+        return rows == 1 and bool(lib.ixv_masked_aligns(self.masked, source))
 
     def is_aligned_with(self, other: "Selection") -> bool:
         """Whether each kept element has the same place in both bases."""
@@ -155,10 +149,9 @@ class Selection:
     def resolve(self) -> Node:
         """Wait for the positions that are kept now, and give the view through them."""
         require_fresh(self.watches[1:])
-        origins = self.parent.origins
-        parts = [
-            part for item in self.key.items for part in (_coordinates(item, origins) if _is_mask(item) else [item])
-        ]
+        parts: list[object] = []
+        for item in self.key.items:
+            parts += positions(item, self.parent.origins, len(item.shape)) if _is_mask(item) else [item]
         try:
             view = _indexing.subscript(self.parent, tuple(parts))
         except ShapeError as error:  # only now are the positions known not to pair with the other indices

@@ -747,6 +747,26 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         POINTER(c_void_p),  # keys_out
         POINTER(c_void_p),  # values_out
     ]
+    library.ixv_view_masked_axes.restype = error
+    library.ixv_view_masked_axes.argtypes = [
+        c_void_p,  # parent
+        c_int32,  # axis
+        c_void_p,  # mask
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_masked_aligns.restype = c_int32
+    library.ixv_masked_aligns.argtypes = [
+        c_void_p,  # dst
+        c_void_p,  # src
+    ]
+    library.ixv_nonzero.restype = error
+    library.ixv_nonzero.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # mask
+        c_int32,  # count
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_compact.restype = error
     library.ixv_compact.argtypes = [
         c_void_p,  # queue

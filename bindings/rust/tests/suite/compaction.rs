@@ -88,6 +88,17 @@ fn a_masked_view_keeps_its_shape_and_skips_the_rest(queue: &Queue) -> Result<()>
     Ok(())
 }
 
+on_both!(a_mask_covers_the_axes_that_it_is_given);
+fn a_mask_covers_the_axes_that_it_is_given(queue: &Queue) -> Result<()> {
+    let mut data = queue.zeros::<i32>(&[2, 2])?;
+    let x = queue.array_mut(&mut data)?;
+    x.masked_axes(0, &[false, true])?.add_assign(&[1, 2])?;
+    x.masked_axes(1, &[false, true])?.add_assign(10)?;
+    assert_refused(x.masked_axes(0, &[true]), Code::Range, "mask of shape (1)");
+    assert_eq!(queue.to_vec(&data)?, [0, 10, 1, 12]);
+    Ok(())
+}
+
 on_both!(positions_assign_one_value_for_each_kept_element);
 fn positions_assign_one_value_for_each_kept_element(queue: &Queue) -> Result<()> {
     let mut data = queue.copy(&[1, -2, 3, -4])?;
