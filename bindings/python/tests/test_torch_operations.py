@@ -213,13 +213,13 @@ def test_a_write_that_leaves_a_prepared_indexs_version_is_noticed(torch, ixt, wr
 
 
 def test_a_prepared_index_is_freed_with_its_last_alias(torch, ixt, used):
-    studies = importlib.import_module("ixview.torch._operands")._studies
+    prepared = importlib.import_module("ixview.torch._operands")._prepared_by_storage
     with torch.inference_mode():
         alias = ixt.prepare(torch.tensor(SRC), 5).detach()
     key = alias.untyped_storage()._cdata
     assert (ixt.gather(torch.arange(5.0), alias).tolist(), used) == (SRC, [True])
     del alias
-    assert key not in studies
+    assert key not in prepared
     assert ixt.gather(torch.ones(5), ixt.prepare(torch.zeros(0, dtype=torch.int64), 5)).tolist() == []
 
 

@@ -19,14 +19,20 @@ from ._streams import is_instance
 # What a call's result is for: nothing, the element's new value unless it is None, or a value that must be there.
 Use = Literal["visit", "change", "value"]
 
-_HOLDS = {"b": (bool,), "i": (bool, int), "u": (bool, int), "f": (bool, int, float), "c": (bool, int, float, complex)}
+_ACCEPTED_TYPES = {
+    "b": (bool,),
+    "i": (bool, int),
+    "u": (bool, int),
+    "f": (bool, int, float),
+    "c": (bool, int, float, complex),
+}
 # These two travel as float32, and the library would round such a magnitude to infinity.
 _TOO_LARGE = {_raw.IXV_F16: 65520.0, _raw.IXV_BF16: 2.0**128 - 2.0**119}
 
 
 def _as_number(value: Any, carrier: DType, dtype: DType) -> Any:
     number = value.item() if is_instance(value, "numpy", "generic") else value
-    if not isinstance(number, _HOLDS[carrier.kind]):
+    if not isinstance(number, _ACCEPTED_TYPES[carrier.kind]):
         raise DTypeError(f"the callable returned {value!r}, which cannot be stored as {dtype.name}")
     return number
 
@@ -44,7 +50,7 @@ def _pack(numbers: Sequence[Any], carrier: DType, dtype: DType) -> bytes | None:
 
 def _to_block(values: Sequence[Any], carrier: DType, dtype: DType) -> bytes:
     """Results of type `dtype`, as a block of `carrier`. A float is rounded, and nothing else is converted."""
-    if not set(map(type, values)).issubset(_HOLDS[carrier.kind]):
+    if not set(map(type, values)).issubset(_ACCEPTED_TYPES[carrier.kind]):
         values = [_as_number(value, carrier, dtype) for value in values]
     data = _pack(values, carrier, dtype)
     if data is None:

@@ -61,7 +61,7 @@ class PreparedIndex(HasNode):
 
     def __repr__(self) -> str:
         found = {"range": self.is_range, "sorted": self.is_sorted, "unique": self.is_unique}
-        traits = "".join(f"{name}, " for name, holds in found.items() if holds)
+        traits = "".join(f"{name}, " for name, is_true in found.items() if is_true)
         return (
             f"<ixview.PreparedIndex {traits}shape={self.shape}, extent={self.extent}, mode={self.mode}, "
             f"device={self.device}>"

@@ -131,5 +131,5 @@ def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "c
     with torch.inference_mode(False):  # so that it can serve in training too
         copy = torch.empty(index.shape, dtype=index.dtype, device=index.device)  # a subclass's clone may have no memory
         copy.copy_(index)
-    _operands.study(copy, fit(extent, 64, "extent"), _skips(mode))
+    _operands.prepare(copy, fit(extent, 64, "extent"), _skips(mode))
     return copy

@@ -24,7 +24,7 @@ _queues.pass_over(os.path.dirname(torch.__file__))
 _wrap = undeclared("ixv_wrap")
 
 
-class _Study(NamedTuple):
+class _Prepared(NamedTuple):
     prepared: Node
     plain: Node  # the tensor's own memory. Borrowing it again would count as a write.
     state: object
@@ -32,7 +32,7 @@ class _Study(NamedTuple):
     skips: bool
 
 
-_studies: dict[int, _Study] = {}  # by storage
+_prepared_by_storage: dict[int, _Prepared] = {}
 
 
 @lru_cache(maxsize=256)
@@ -62,17 +62,17 @@ def _state(index: Tensor) -> object:
 
 
 def _forget(key: int, device: torch.device) -> None:
-    """Called just before a studied storage is freed.
+    """Called just before a prepared index's storage is freed.
 
     PyTorch ignores record_stream() on a copy-on-write storage, so another stream may still be reading this one.
     """
-    del _studies[key]
+    del _prepared_by_storage[key]
     if device.type == "cuda" and not torch.cuda.is_current_stream_capturing():
         torch.cuda.synchronize(device)
 
 
 @torch._disable_dynamo  # type: ignore[untyped-decorator]
-def study(index: Tensor, extent: int, skip: bool) -> None:
+def prepare(index: Tensor, extent: int, skip: bool) -> None:
     """Prepare a new tensor for `rows`. An operation takes only tensors, so the result is found again by its storage."""
     plain = borrow(index)._node
     prepared = blank(plain.origins)
@@ -83,14 +83,14 @@ def study(index: Tensor, extent: int, skip: bool) -> None:
     # as soon as anyone asks for its address in order to write. With the clone gone, that moves and copies nothing.
     torch._lazy_clone(index)
     storage = index.untyped_storage()
-    _studies[storage._cdata] = _Study(prepared, plain, _state(index), extent, skip)
+    _prepared_by_storage[storage._cdata] = _Prepared(prepared, plain, _state(index), extent, skip)
     weakref.finalize(storage, _forget, storage._cdata, index.device).atexit = False
 
 
 def _positions(index: Tensor, extent: int, skip: bool) -> tuple[Node, int]:
     """The index, prepared if that is still true to it, and the flags of a view through it."""
     flags = _raw.IXV_SKIP if skip else _raw.IXV_CHECKED
-    known = torch._C._is_cow_tensor(index) and _studies.get(index.untyped_storage()._cdata)
+    known = torch._C._is_cow_tensor(index) and _prepared_by_storage.get(index.untyped_storage()._cdata)
     if not known or known.state != _state(index):
         return borrow(index)._node, flags
     # A graph's replay must read what the tensor holds by then.
