@@ -4,6 +4,8 @@ import array
 import ctypes
 import operator
 import random
+import weakref
+from functools import partial
 
 import numpy as np
 import pytest
@@ -42,14 +44,108 @@ def test_an_element_is_updated_through_brackets_and_not_through_a_name(put):
     assert (a.tolist(), first.item(), t.item()) == ([11, 22], 11, 11.5)
 
 
-def test_an_element_is_a_destination(put):
+def test_a_view_of_one_element_is_a_destination(put):
     a = put([0, 0, 0, 0, 0])
-    assert ix.sum(put([1, 2]), out=a[0]).item() == 3
-    a[1].maximum_(4)
-    a[2][...] += 5
-    a[3].minimum_(-6)
-    ix.negative(a[0], out=a[4])
+    assert ix.sum(put([1, 2]), out=a[0, ...]).item() == 3
+    a[1, ...].maximum_(4)
+    a[2, ...] += 5
+    a[3, ...].minimum_(-6)
+    ix.negative(a[0], out=a[4, ...])
     assert a.tolist() == [3, 4, 5, -6, -3]
+
+
+ELEMENT_USES = {
+    "maximum": lambda t: t.maximum_(5),
+    "minimum": lambda t: t.minimum_(0),
+    "assign": lambda t: t.__setitem__(..., t + 1),
+    "out": lambda t: ix.add(t, 1, out=t),
+    "total": lambda t: ix.sum([3.0], out=t),
+    "for_each": lambda t: ix.for_each(t, operator.neg),
+    "lazy": ix.lazy,
+    "lazy expression": lambda t: ix.lazy(2 * t + 1),
+}
+
+
+@pytest.mark.parametrize("use", ELEMENT_USES.values(), ids=ELEMENT_USES)
+def test_a_snapshot_is_neither_a_destination_nor_live(use):
+    a = ix.array(np.array([1.5, 2.5]))
+    t = a[0]
+    shared = np.asarray(t)
+    with pytest.raises(ix.ArgumentError, match=r"a\[0, \.\.\.\]"):
+        use(t)
+    assert (a.tolist(), t.item(), shared.item()) == ([1.5, 2.5], 1.5, 1.5)
+
+
+def test_a_snapshot_does_not_keep_its_array():
+    x = np.ones(3)
+    owner, kept = weakref.ref(x), [ix.array(x)[0], ix.array(x)[1] + 1]
+    del x
+    assert (owner(), [each.item() for each in kept]) == (None, [1, 2])
+
+
+def test_an_element_serves_as_numpys_scalar_does(put):
+    a, b = put([2, 1, 2]), put([2.5, 0.126])
+    assert (round(b[0]), round(b[1], 2), round(b[0] * 3)) == (2, 0.13, 8)
+    assert (len(set(a)), {2: "x"}[a[0]], {3: "y"}[a[0] + 1]) == (2, "x", "y")
+    assert (str(a[0]), f"{b[0]}", str(a.sum() + 1), str(a + 1)) == ("2", "2.5", "6", repr(a + 1))
+    assert (a[0] * [0], (7,) * (a[0] + 1), (b[0] * [2]).tolist()) == ([0, 0], (7, 7, 7), [5])
+    with pytest.raises(TypeError):
+        hash(a + 1)
+
+
+def test_a_chain_of_scalars_has_no_limit(put, device):
+    count = 5000 if device == "cpu" else 100
+    assert sum(put(range(count))).item() == sum(range(count))
+    t = put([4.0])[0]
+    for _ in range(count):
+        t = abs(t) * 0.5 + 1
+    assert t.item() == 2
+
+
+def test_a_long_chain_with_a_live_input_stays_live():
+    a = ix.array(np.array([1, 2]))
+    t = ix.view(a, 0)
+    for _ in range(40):
+        t = t + a[1]
+    a[0] = 10
+    assert t.item() == 90
+
+
+@pytest.mark.parametrize("start", [2, np.int64(2), (2, 2)])
+@pytest.mark.parametrize("operation", ["+", "-", "*", "//", "%", "**", "<<", ">>", "&", "|", "^"])
+def test_an_update_of_a_number_takes_the_values_at_once(start, operation):
+    loop = f"for _ in range(3):\n total {operation}= operand()\n a += 1"
+    x = np.array([1, 2])
+    expected = {"total": np.full(2, 2), "a": x, "operand": lambda: x[[1, 0]]}
+    exec(loop, expected)
+    for select in (ix.view, operator.getitem):
+        a = ix.array(np.array([1, 2]))
+        actual = {"total": start, "a": a, "operand": partial(select, a, [1, 0])}
+        exec(loop, actual)
+        assert_same(actual["total"], expected["total"])
+
+
+WRITES_TO_AN_EXPRESSION = [
+    "b -= b[0]",
+    "b /= b[b > 3].sum() + b[[0, 1]].sum()",
+    "b[b > 3] = 0",
+    "b[0] = 1",
+    "b[0] += 1",
+    "b[1:] += 1",
+    "b[[0, 2]] *= b[1]",
+    "b[b > 3] -= 1",
+    "b[...] += 1",
+    "xp.add(b, 1, out=b)",
+]
+
+
+@pytest.mark.parametrize("write", WRITES_TO_AN_EXPRESSION)
+def test_an_expression_is_a_destination(put, write):
+    ours, theirs = {"xp": ix, "a": put([3.0, 1.0, 4.0])}, {"xp": np, "a": np.array([3.0, 1.0, 4.0])}
+    for names in (ours, theirs):  # often enough for Python to specialise the instructions
+        exec(f"for _ in range(12):\n b = same = a * 2\n {write}", names)
+    assert_same(ours["same"], theirs["same"])
+    assert_same(ours["a"], theirs["a"])
 
 
 def test_elements_are_swapped_with_no_wait_and_in_a_graph(torch):

@@ -13,6 +13,7 @@ import ixview as ix
 from ixview import _regions, _watches
 
 DOUBLE = "void f(double *x) { *x *= 2; }"
+READ = "double f(int64_t i, ixv_f64_1d x) { return ixv_get(x, i); }"
 FILL = "void f(int64_t i, ixv_f64_1d x) { ixv_set(x, i, 7.0); }"
 
 
@@ -47,6 +48,7 @@ LAZY_RESULTS = {
     "where": lambda a: ix.where([True, False, True], 0, a),
     "astype": lambda a: a.astype("float32"),
     "apply": lambda a: ix.apply(abs, a),
+    "a functor's array": lambda a: ix.apply(ix.functor(READ, "f", arrays=[a]), ix.arange(3), dtype=float),
     "of slices": lambda a: a[1:] - a[:-1],
     "of a view": lambda a: a.real.broadcast_to((2, 3)).T.reshape(-1) + 1,
     "sliced": lambda a: (a + 1)[1:],
@@ -81,7 +83,7 @@ LIVE = {
     "of a view": lambda a: ix.view(a, [2, 0])[::-1] * 2,
     "brackets of a view": lambda a: ix.view(a, [2, 0])[[1, 1]],
     "lazy": lambda a: ix.lazy(a * a),
-    "lazy element": lambda a: ix.lazy(a[0]),
+    "lazy element": lambda a: ix.lazy(a[0, ...] + 1),
     "lazy masked": lambda a: ix.lazy(a[a > 2]),
     "of lazy": lambda a: ix.lazy(a)[1:] + 1,
 }
@@ -101,7 +103,7 @@ WRITES = {
     "update": lambda x: ix.view(x, [0]).maximum_(9),
     "masked": lambda x: ix.view(x, [True, False, False]).__iadd__(1),
     "alias": lambda x: ix.array(x.view(np.uint8)[-1:]).__ior__(1),
-    "element": lambda x: ix.array(x)[0].maximum_(9),
+    "element": lambda x: ix.array(x)[0, ...].maximum_(9),
     "out": lambda x: ix.add(1.0, 2.0, out=x),
     "copy": lambda x: ix.arange(3).copy(out=x),
     "reduction": lambda x: ix.sum([1.0], out=x[:1]),
@@ -180,6 +182,7 @@ def test_a_refused_statement_makes_nothing_stale():
         (np.s_[[True, False, True, True], 1], np.s_[:, 2]),
         (np.s_[::2], np.s_[1, 1]),
         (np.s_[:], np.s_[:0]),
+        (np.s_[:], np.s_[[]]),
     ],
 )
 def test_a_write_to_another_part_of_the_array_does_not_count(read, written):
@@ -262,6 +265,29 @@ def test_an_update_whose_operand_writes_elsewhere():
     a, scratch = ix.array(np.array([1, 2])), ix.empty(2, int)
     a[[0, 0]] += ix.add(a, 1, out=scratch)
     assert a.tolist() == [6, 2]
+
+
+@pytest.mark.parametrize("key", [[0, 1], [True, True, False]])
+def test_an_update_whose_operand_writes_to_the_same_array(put, key):
+    a = put([0, 0, 0])
+
+    def operand():
+        a[2] = 5
+        return 1
+
+    for _ in range(12):
+        a[key] += operand()
+    assert a.tolist() == [12, 12, 5]
+
+
+@pytest.mark.parametrize(("key", "later"), [([0, 1], [2, 3]), ([True, False] * 2, [False, True] * 2)])
+def test_a_changed_list_is_another_key(key, later):
+    a, key = ix.array(np.array([1, 2, 3, 4])), list(key)
+    t = a[key]
+    t += 10
+    key[:] = later
+    with pytest.raises(ix.StaleError):
+        a[key] = t
 
 
 def test_threads_see_each_others_writes_and_update_side_by_side():

@@ -138,7 +138,7 @@ def test_a_wrong_statement_fails_at_once_and_writes_nothing(put):
     with pytest.raises(TypeError, match="cannot use a str"):
         x += "1"
     with pytest.raises(ValueError, match="expression"):
-        (x + 1)[...] = 0
+        ix.lazy(x + 1)[...] = 0
     with pytest.raises(ValueError, match="coincide"):
         x.broadcast_to((2, 3))[...] = 0
     assert x.tolist() == [1, 2, 3]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _augmented, _dtypes, _exports, _indexing, _masks, _raw, _repeats, _results
+from . import _callers, _dtypes, _exports, _indexing, _masks, _raw, _repeats, _results
 from ._errors import ArgumentError, DTypeError, Error, ShapeError, check
 from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
@@ -39,6 +39,9 @@ _UPDATES = {
     _raw.IXV_OR: "__ior__",
 }
 
+# A loop such as sum(a) adds to an expression of scalars without end. One with more nodes than this is evaluated.
+_MAX_SCALAR_NODES = 32
+
 Out = TypeVar("Out")
 
 _new = object.__new__
@@ -53,19 +56,29 @@ def from_node(node: Node) -> Array:
 
 def from_expression(node: Node) -> Array:
     """A new expression, which watches its operands from now on."""
-    node.watches = watch(node.parts)
+    parts = node.parts
+    node.watches = watch(parts)
+    if parts[0].scalar_nodes or parts[-1].scalar_nodes:
+        counts = [part.scalar_nodes or lib.ixv_array_kind(part) == _raw.IXV_KIND_SCALAR for part in parts]
+        node.scalar_nodes = 1 + sum(counts) if all(counts) else 0
+        if node.scalar_nodes > _MAX_SCALAR_NODES:
+            return _evaluated(node)
     array = _new(Expression)
     array._node = node
     return array
 
 
-def from_result(node: Node, place: Node | None = None) -> Array:
-    """New memory. With no axes it is a scalar, and `place` is the element that it is a copy of."""
+def from_result(node: Node) -> Array:
+    """New memory. With no axes it is a scalar."""
     if lib.ixv_array_ndim(node):
         return from_node(node)
     scalar = _new(Scalar)
-    scalar._node, scalar._place = node, place
+    scalar._node, node.scalar_nodes = node, 1
     return scalar
+
+
+def _evaluated(node: Node) -> Array:
+    return from_result(_results.copy(node, None))
 
 
 def combine(op: int, a: Node, b: Node) -> Node:
@@ -77,7 +90,9 @@ def combine(op: int, a: Node, b: Node) -> Node:
 
 
 def to_destination(out: object) -> Node:
-    return out._destination() if isinstance(out, Array) else to_node(out)
+    if isinstance(out, Array):
+        out._make_writable()
+    return to_node(out)
 
 
 def deliver(node: Node, out: object) -> Any:
@@ -134,8 +149,14 @@ def _unary(op: int) -> Callable[[Array], Array]:
     return method
 
 
+def _is_count(a: Array) -> bool:
+    return isinstance(a, _Value) and "int" in a.dtype and not a.shape
+
+
 def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Any:
+        if op == _raw.IXV_MULTIPLY and isinstance(other, (list, tuple)) and _is_count(self):
+            return NotImplemented  # so that Python repeats the list
         node = find_node(widened(other, self))
         if node is None:
             if other is None and op in (_raw.IXV_EQUAL, _raw.IXV_NOT_EQUAL):  # or Python's one bool would be the mask
@@ -143,10 +164,13 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
             return NotImplemented
         if not reflected:
             return from_expression(combine(op, self._node, node))
-        if node.owner is not None and _augmented.is_updated(other, sys._getframe().f_back):
+        caller = sys._getframe().f_back
+        if node.owner is not None and _callers.is_updated(other, caller):
             update(op, from_node(node), self)
             return other
-        return from_expression(combine(op, node, self._node))
+        result = from_expression(combine(op, node, self._node))
+        # `total += v` takes the values that v has now, also the first time, when the total is still a number.
+        return _evaluated(result._node) if _callers.is_augmented(caller) else result
 
     return method
 
@@ -190,11 +214,8 @@ class Array(HasNode):
     to use the description after a statement has overwritten its inputs.
     """
 
-    __slots__ = ("_made_by",)
-
-    # The parent and key of a lazy result of brackets. Updating it may change what the key selects, so the assignment
-    # that Python adds to `+=` cannot recognise it by a second subscript.
-    _made_by: tuple[Array, object]
+    __slots__ = ("_is_selected",)
+    _is_selected: bool  # set in a lazy result of brackets, which the assignment that ends `+=` could not read
 
     def __init__(self) -> None:
         raise TypeError("make an Array with ixview.array(), ixview.view() or ixview.empty()")
@@ -226,7 +247,7 @@ class Array(HasNode):
 
     def _select(self, key: object, *, watched: bool = True) -> Array:
         """self[key], as a view even if it is one element."""
-        node = self._parent()
+        node = self._node
         try:
             try:
                 return from_node(_indexing.subscript(node, key, watched=watched))
@@ -247,10 +268,12 @@ class Array(HasNode):
         if type(view) is not MaskedView:
             node = view._node
             if not lib.ixv_array_ndim(node) and not (isinstance(key, tuple) and any(item is ... for item in key)):
-                return from_result(_results.copy(node, None), node)
+                element = _evaluated(node)
+                element._node.is_element = True
+                return element
             if not node.watches and type(self) is not MaskedView:
                 return view
-        view._made_by = self, key
+        view._is_selected = True
         return view
 
     def __iter__(self) -> Iterator[Array]:
@@ -360,23 +383,25 @@ class Array(HasNode):
 
     # Writing. Repeated indices accumulate in an update.
 
-    def _destination(self) -> Node:
-        """What a write to it goes through."""
-        return self._node
+    def _make_writable(self) -> None:
+        """Called before a write other than by an in-place operator."""
 
     def _watches(self) -> tuple[Watch, ...] | None:
         return self._node.watches
 
     def __setitem__(self, key: object, value: object) -> None:
         # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
+        if value is self and key is ...:
+            return
         is_updated = False
-        if isinstance(value, Array) and (by := getattr(value, "_made_by", None)):
-            watches = value._watches()
-            is_updated = not watches or was_just_written(watches)
-            if is_updated and by[0] is self and by[1] is key:
+        if isinstance(value, Array) and hasattr(value, "_is_selected"):
+            if _callers.ends_update(sys._getframe().f_back):
                 return
+            watches = value._watches()  # the same steps may be spelled out: t = a[i]; t += v; a[i] = t
+            is_updated = not watches or was_just_written(watches)
+        self._make_writable()
         target = self if key is ... else self._select(key, watched=False)
-        if value is not target and not (is_updated and target._is_same(value)):
+        if not (is_updated and target._is_same(value)):
             target._store(value)
 
     def _is_same(self, other: object) -> bool:
@@ -400,10 +425,12 @@ class Array(HasNode):
 
     def maximum_(self, values: object) -> Array:
         """Raise each element to at least its value, in place. NaN wins."""
+        self._make_writable()
         return _maximum(self, values)
 
     def minimum_(self, values: object) -> Array:
         """Lower each element to at most its value, in place. NaN wins."""
+        self._make_writable()
         return _minimum(self, values)
 
     # Reductions. Each is queued at once, and leaves skipped elements out.
@@ -460,6 +487,9 @@ class Array(HasNode):
 
     def __complex__(self) -> complex:
         return complex(self._only("complex()"))
+
+    def __round__(self, digits: SupportsIndex | None = None) -> Any:
+        return round(self._only("round()"), digits)
 
     def __index__(self) -> int:
         if "int" not in self.dtype or self.shape:
@@ -525,56 +555,50 @@ def _with_updates(make: Callable[[int], Callable[..., Array]]) -> Callable[[type
 
 def _update_scalar(op: int) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
-        result = combine(op, to_fresh_node(self), to_fresh_node(widened(other, self)))
-        return from_result(_results.copy(result, None))
+        return _evaluated(combine(op, to_fresh_node(self), to_fresh_node(widened(other, self))))
 
     return method
 
 
+class _Value(Array):
+    """What NumPy gives as a scalar, if it has no axes."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return repr(self) if self.shape else str(self.item())
+
+    def __hash__(self) -> int:
+        return hash(self._only("a hash"))
+
+
 @_with_updates(_update_scalar)
-class Scalar(Array):
+class Scalar(_Value):
     """One selected element, or a total: a copy on its device. As for NumPy's scalars, `s += 1` makes a new one."""
 
-    __slots__ = ("_place",)
-    _place: Node | None
+    __slots__ = ()
 
-    def __rmul__(self, other: object) -> Any:
-        if isinstance(other, list | tuple) and "int" in self.dtype:
-            return NotImplemented  # so that [0] * count repeats the list
-        return super().__rmul__(other)
-
-    def _destination(self) -> Node:
-        """Other writes, such as `out=a[0]`, go to the array. From then on it is a view of that element."""
-        if self._place is None:
-            return self._node
-        self._node = alias(self._place, ())
-        return self._place
-
-    def __setitem__(self, key: object, value: object) -> None:
-        source = to_source(value, self)
-        from_node(self._destination())[key] = from_node(source)
-
-    def maximum_(self, values: object) -> Array:
-        source = to_source(values, self)
-        _maximum(from_node(self._destination()), source)
-        return self
-
-    def minimum_(self, values: object) -> Array:
-        source = to_source(values, self)
-        _minimum(from_node(self._destination()), source)
-        return self
+    def _make_writable(self) -> None:
+        if self._node.is_element:
+            raise ArgumentError(
+                "one selected element, such as a[0], is a copy, so this write would not reach its array. "
+                "Write to the view a[0, ...]."
+            )
 
 
 def _update_expression(op: int) -> Callable[[Expression, object], Array]:
     def method(self: Expression, other: object) -> Array:
-        return self._update(op, other) if self.shape else _update_scalar(op)(self, other)
+        if not self.shape:
+            return _update_scalar(op)(self, other)
+        self._make_writable()
+        return update(op, self, other)
 
     return method
 
 
 @_with_updates(_update_expression)
-class Expression(Array):
-    """The lazy result of an operator. NumPy's is new memory, so an update first turns this into that."""
+class Expression(_Value):
+    """The lazy result of an operator. NumPy's is new memory, so a write first turns this into that."""
 
     __slots__ = ()
 
@@ -582,19 +606,22 @@ class Expression(Array):
         self._node.is_viewed = True
         return self._node
 
-    def _update(self, op: int, other: object) -> Array:
+    def __getitem__(self, key: object) -> Array:
+        if _callers.starts_update(sys._getframe().f_back):
+            self._make_writable()
+        result = super().__getitem__(key)
+        items = key if isinstance(key, tuple) else (key,)
+        is_copy = type(result) is Scalar or any(_indexing.is_array(item) and getattr(item, "ndim", 1) for item in items)
+        if result is not self and not is_copy:
+            self._node.is_viewed = True
+        return result
+
+    def _make_writable(self) -> None:
         if self._node.is_memory:
-            return update(op, self, other)
+            return
         if self._node.is_viewed:
-            raise ArgumentError("cannot update a lazy expression that has been indexed or viewed. Update its copy().")
-        self._node = update(op, from_node(_results.copy(self._node, None)), other)._node
-        return self
-
-    def maximum_(self, values: object) -> Array:
-        return self._update(_raw.IXV_MAXIMUM, values)
-
-    def minimum_(self, values: object) -> Array:
-        return self._update(_raw.IXV_MINIMUM, values)
+            raise ArgumentError("cannot write to a lazy expression that has been sliced or viewed. Use its copy().")
+        self._node = _results.copy(self._node, None)
 
 
 def _update_masked(op: int) -> Callable[[MaskedView, object], Array]:

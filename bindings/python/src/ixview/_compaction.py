@@ -3,7 +3,7 @@
 from typing import Any, overload
 
 from . import _arrow, _indexing, _masks, _results, _torch
-from ._array import Array, from_node
+from ._array import Array, from_node, to_destination
 from ._arrow_inputs import to_table
 from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node, to_source
@@ -66,7 +66,7 @@ def compact(a: object, mask: object, *, out: object) -> Array:
 
     It returns their number, as an int64 with no axes on the device of `out`. Too few rows there are a CapacityError.
     """
-    dst = to_node(out)
+    dst = to_destination(out)
     return _compact(dst, to_source(a, dst), to_node(mask))
 
 
@@ -80,6 +80,6 @@ def positions(mask: object, *, device: object = None) -> Array:
 
 def compact_positions(mask: object, *, out: object) -> Array:
     """As `compact`, for the row-major positions where `mask` is true."""
-    dst, flat = to_node(out), _indexing.reshape(to_node(mask), [-1])
+    dst, flat = to_destination(out), _indexing.reshape(to_node(mask), [-1])
     require_positions_fit(flat.shape[0], dst.dtype)
     return _compact(dst, derive("ixv_range", 0, flat.shape[0]), flat)

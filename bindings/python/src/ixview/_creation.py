@@ -3,12 +3,12 @@
 from typing import Any, SupportsIndex
 
 from . import _dtypes, _indexing, _masks, _raw, _results
-from ._array import Array, MaskedView, Scalar, from_node
+from ._array import Array, MaskedView, from_node
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node
 from ._integers import Integers, as_list, fit, from_end
-from ._node import Node, alias, derive, rearrange
+from ._node import Node, alias, derive, rearrange, walk
 from ._prepared import PreparedIndex, require_agreement
 
 
@@ -22,23 +22,26 @@ def array(a: object) -> Array:
     return a if isinstance(a, Array) else from_node(to_node(a))
 
 
-def _mark_viewed(node: Node) -> Node:
-    if node.parts:
+def _mark_viewed(*roots: Node) -> None:
+    for node in walk(*roots):
         node.is_viewed = True
-        for part in node.parts:
-            _mark_viewed(part)
-    return node
 
 
 def lazy(e: object) -> Array:
     """`e`, live: it reads its inputs anew at each use, whatever has been written to them.
 
-    So does an expression of it, as far as this input goes.
+    So does an expression of it, as far as this input goes. One element in it must be a view, such as a[0, ...].
     """
     if type(e) is MaskedView:
         return MaskedView(_masks.Selection(e._selection.parent, _masks.Key(tuple(e._selection.key.items)), live=True))
-    place = e._place if type(e) is Scalar else None
-    return from_node(alias(_mark_viewed(array(e)._node) if place is None else place, ()))
+    node = array(e)._node
+    if any(part.is_element for part in walk(node)):
+        raise ArgumentError(
+            "one selected element, such as a[0], is a copy, so it cannot be live. Write a[0, ...] to read it anew at "
+            "each use, or a[0].copy() to keep its value."
+        )
+    _mark_viewed(node)
+    return from_node(alias(node, ()))
 
 
 def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
@@ -99,8 +102,7 @@ def view(
             require_agreement((index,), mode, unique)
         positions = to_fresh_node(index)
         if parent.parts or positions.parts:
-            _mark_viewed(parent)
-            _mark_viewed(positions)
+            _mark_viewed(parent, positions)
         try:
             node = _indexing.take(parent, axis, positions, flags)
         except DTypeError:

@@ -5,7 +5,7 @@ from typing import Any, SupportsIndex, overload
 from . import _dtypes, _results, _torch
 from ._array import Array, Out, deliver_expression, to_destination
 from ._errors import ArgumentError, ShapeError, check
-from ._functors import FunctorLike, handle_for, written_by
+from ._functors import FunctorLike, handle_for, read_by, written_by
 from ._inputs import to_node
 from ._integers import Integers, as_list, c_sizes, fit
 from ._library import lib
@@ -92,5 +92,5 @@ def apply(f: FunctorLike, /, *operands: object, dtype: object = None, out: objec
     handle = handle_for(f, "value", result)
     node = joining([*parts, handle])
     check(lib.ixv_apply(handle, result.code, len(parts), c_handles(parts), node))
-    node.parts = tuple(parts)
+    node.parts = (*parts, *read_by(f))
     return deliver_expression(node, out)

@@ -168,6 +168,10 @@ def handle_for(f: FunctorLike, use: _callables.Use, dtype: DType) -> Node:
     return _callables.adapt(f, use, dtype, blocks=False)
 
 
+def read_by(f: FunctorLike) -> tuple[Node, ...]:
+    return f._arrays if isinstance(f, Functor) else ()
+
+
 def written_by(f: FunctorLike) -> tuple[Node, ...]:
     """The arrays that it may change, in a use that allows it."""
     return f._arrays if isinstance(f, Functor) and f._writes else ()

@@ -1,7 +1,7 @@
 """Owned handles of the library's arrays."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from ctypes import Array, c_void_p
 from types import MappingProxyType
 from typing import Any
@@ -35,8 +35,11 @@ class Node(Handle):
     # live, and None stands for an array or a slice of one, which a lazy result must watch.
     watches: tuple[Watch, ...] | None = None
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
+    is_element = False  # whether it is the copy that brackets make of one element
+    scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
     loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
     _region: Region | None = None
+    _is_empty: bool | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,8 +67,14 @@ class Node(Handle):
         return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_PREPARED)
 
     def region(self) -> Region | None:
-        """The memory that it is, or that it is a view of. None if there is none."""
+        """The memory that it is, or that it is a view of. None if there is none, or it has no elements."""
         node = self
+        if node.parts:
+            sized = node.parts[1] if node.indexing and len(node.parts) == 2 else node  # an index is often used again
+            if sized._is_empty is None:
+                sized._is_empty = 0 in sized.shape
+            if sized._is_empty:
+                return None
         while node.parts:
             node = node.parts[0]
         if node._region is None and node.is_memory and 0 not in (shape := node.shape):
@@ -198,6 +207,16 @@ def alias(node: Node, watches: tuple[Watch, ...] | None) -> Node:
     lib.ixv_retain(node)
     twin.value = node.value
     return twin
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """These nodes and all below them, once each."""
+    seen, stack = set(), [*roots]
+    while stack:
+        if id(node := stack.pop()) not in seen:
+            seen.add(id(node))
+            stack += node.parts
+            yield node
 
 
 def is_same(a: Node, b: Node) -> bool:
