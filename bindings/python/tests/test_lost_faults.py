@@ -91,6 +91,31 @@ def test_sync_raises_the_fault_of_a_pools_finished_task(device, pool):
             sync_raises()
 
 
+def test_also_if_something_wraps_the_run_of_each_thread(device, monkeypatch):
+    run = threading.Thread.run
+    monkeypatch.setattr(threading.Thread, "run", lambda self: [run(self)])
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(leave_fault, device).result()
+        sync_raises()
+
+
+def test_sync_waits_for_a_workers_own_default_stream(cupy):
+    source = "void spin(long long n) { for (long long start = clock64(); clock64() - start < n;); }"
+    spin = cupy.RawKernel(f'extern "C" __global__ {source}', "spin")
+    x, index = cupy.zeros(2), cupy.array([7])
+    cupy.cuda.Device().synchronize()
+
+    def work(cycles):
+        with cupy.cuda.Stream.ptds:
+            spin((1,), (1,), (np.int64(cycles),))
+            ix.view(x, index)[...] += 1
+
+    fault_of(ix.BoundsError, lambda: work(1))  # which loads the kernels, and gives this thread a queue of the same name
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(work, STALL_CYCLES).result()
+        sync_raises()
+
+
 @pytest.mark.parametrize("pooled", [False, True])
 def test_a_thread_at_work_keeps_its_fault(device, pooled):
     faulted, go_on, raised = threading.Event(), threading.Event(), []
@@ -203,6 +228,27 @@ def test_a_pools_worker_prints_its_fault_when_it_is_terminated(gpu):
     text = "with multiprocessing.get_context('fork').Pool(1) as pool: pool.apply(exec, ('{}',))"
     task = f'from checks import leave_fault; leave_fault("{gpu}")'
     assert run_program(text.format(task), gpu).stderr.count("index 7 at position 0") == 1
+
+
+@pytest.mark.parametrize("delay", [0, 0.05])
+def test_a_worker_outlives_a_child_that_it_terminates(delay):
+    text = f"""
+import os, signal, time
+from ixview import _exit
+_exit._report_at_sigterm(list)  # as a worker's first statement on a GPU does
+child = os.fork()
+if not child:
+    time.sleep(100)
+{delay} and time.sleep({delay})
+os.kill(child, signal.SIGTERM)
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+time.sleep(0.1)
+print("alive", flush=True)
+os.kill(os.getpid(), signal.SIGTERM)
+time.sleep(100)
+"""
+    done = run_program(text, "cpu")
+    assert (done.returncode, done.stdout) == (-15, "-15\nalive\n")
 
 
 def test_a_compiled_loop_stops_within_a_few_steps_of_a_bad_index(torch):

@@ -28,7 +28,7 @@ _Queues = Callable[[], Iterable[_Queue]]
 
 _exit_now = os._exit
 _importer = os.getpid()
-_watched: set[tuple[int, bool]] = set()
+_arranged: set[tuple[int, bool]] = set()
 
 
 def _prints(wait: Callable[[], Returned | None]) -> bool:
@@ -65,9 +65,6 @@ def _report_at_sigterm(queues: _Queues) -> None:
         signal.set_wakeup_fd(other)
 
     def on_signal(number: int, frame: object) -> None:
-        if os.getpid() != worker:  # a child of the worker has no such thread
-            signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
         os.write(writer, b"\0")
 
     def wait() -> None:
@@ -75,21 +72,38 @@ def _report_at_sigterm(queues: _Queues) -> None:
             if byte[0] == signal.SIGTERM and signal.getsignal(signal.SIGTERM) is on_signal:
                 break
         ctypes.CDLL(None).signal(signal.SIGTERM, None)  # the default, which Python lets only the main thread set
-        end = partial(os.kill, worker, signal.SIGTERM)
+        end = partial(os.kill, os.getpid(), signal.SIGTERM)
         threading.Timer(_SECONDS_TO_REPORT, end).start()
         _report(queues)
         end()
 
-    worker = os.getpid()
+    def before_fork() -> None:
+        if signal.getsignal(signal.SIGTERM) is on_signal:
+            masks[threading.get_ident()] = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+
+    def after_fork() -> None:
+        if (mask := masks.pop(threading.get_ident(), None)) is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def in_child() -> None:
+        """It shares the pipe, by which its own SIGTERM would end the worker. That is held back until now."""
+        if (wakeup := signal.set_wakeup_fd(-1)) != writer:
+            signal.set_wakeup_fd(wakeup)
+        if signal.getsignal(signal.SIGTERM) is on_signal:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        after_fork()
+
+    masks: dict[int, set[int | signal.Signals]] = {}  # of the threads that are forking
+    os.register_at_fork(before=before_fork, after_in_parent=after_fork, after_in_child=in_child)
     threading.Thread(target=wait, name="ixview terminator", daemon=True).start()
     signal.signal(signal.SIGTERM, on_signal)
 
 
-def watch(queues: _Queues, *, on_gpu: bool) -> None:
+def report_at_exit(queues: _Queues, *, on_gpu: bool) -> None:
     """Called for each new queue. Only a GPU's fault can still be unread when a task returns."""
-    if (os.getpid(), on_gpu) in _watched:
+    if (os.getpid(), on_gpu) in _arranged:
         return
-    _watched.add((os.getpid(), on_gpu))
+    _arranged.add((os.getpid(), on_gpu))
     multiprocessing = sys.modules.get("multiprocessing")
     is_worker = multiprocessing is not None and multiprocessing.parent_process() is not None
     if is_worker or os.getpid() != _importer:

@@ -104,7 +104,7 @@ def _start_afresh() -> None:
 os.register_at_fork(after_in_child=_start_afresh)
 
 
-def _make_room() -> None:
+def _close_oldest() -> None:
     """Close the oldest queue that keeps a stream alive, if there is one."""
     queues = local.queues
     for key, queue in queues.items():
@@ -118,10 +118,10 @@ def _make_room() -> None:
 
 def open_queue(key: _Key, origin: Origin | None) -> Queue:
     if len(local.queues) >= _MAX_QUEUES:
-        _make_room()
+        _close_oldest()
     queue = local.queues[key] = Queue(key, origin)
     everyones[id(queue)] = weakref.ref(queue, partial(everyones.pop, id(queue)))
-    _exit.watch(all_queues, on_gpu=key is not None)
+    _exit.report_at_exit(all_queues, on_gpu=key is not None)
     if key and origin:
         _nvrtc.settle()
         _collector.start()

@@ -1,10 +1,12 @@
 """Waiting for queued work: this thread's, and that of the queues whose faults nobody else will read."""
 
 import sys
+from itertools import dropwhile
 from threading import get_ident
 from types import FrameType
 
 from . import _loans
+from ._callers import stack
 from ._errors import CaptureError, check
 from ._library import undeclared
 from ._queues import Queue, all_queues, everyones, local, queue_of, replayers
@@ -12,17 +14,14 @@ from ._streams import LEGACY_STREAM, PER_THREAD_STREAM
 
 _sync, _poll, _sync_ended = undeclared("ixv_sync"), undeclared("ixv_poll"), undeclared("ixv_sync_ended")
 
-_POOLS = ("concurrent.futures.thread", "multiprocessing.pool")
+_WORKERS = {"concurrent.futures.thread": "_worker", "multiprocessing.pool": "worker"}  # each pool's loop
 
 
 def _is_between_tasks(frame: FrameType | None) -> bool:
     """Whether a thread is a pool's worker that waits, or hands over a result. Its caller may have that already."""
-    modules = []
-    while frame:
-        modules.append(frame.f_globals.get("__name__"))
-        frame = frame.f_back
-    called = next((module for module in reversed(modules) if module != "threading" and module not in _POOLS), None)
-    return any(pool in modules for pool in _POOLS) and called in (None, "concurrent.futures._base")
+    calls = list(dropwhile(lambda call: call not in _WORKERS.items(), reversed(list(stack(frame)))))
+    called = next((module for module, _ in calls if module != "threading" and module not in _WORKERS), None)
+    return bool(calls) and called in (None, "concurrent.futures._base")
 
 
 def _is_unattended(queue: Queue) -> bool:
@@ -34,7 +33,7 @@ def _is_unattended(queue: Queue) -> bool:
 def _adopt(queue: Queue) -> None:
     """It waits through a queue of its own, and looks again, so as not to take the fault of a worker's next task."""
     key = queue.key
-    if key and key not in local.queues:
+    if key and (key not in local.queues or key[1] == PER_THREAD_STREAM):  # which is another stream in each thread
         try:
             check(_sync(Queue((key[0], LEGACY_STREAM) if key[1] == PER_THREAD_STREAM else key, None).handle))
         except CaptureError:
