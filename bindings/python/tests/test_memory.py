@@ -72,6 +72,17 @@ def test_an_export_follows_the_work_that_wrote_it_on_any_stream(torch, maker, ta
         assert getattr(torch, take)(results[0]).sum().item() == value * 2**20
 
 
+def test_the_memory_that_a_tensor_has_left_is_freed_with_no_sync(torch):
+    x = torch.zeros(2**20, device="cuda")
+    ix.view(x, [0])[...] += 1
+    held = torch.cuda.memory_allocated()
+    x.data = torch.zeros(0, device="cuda")
+    deadline = time.monotonic() + 10
+    while torch.cuda.memory_allocated() > held - 2**22 and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert torch.cuda.memory_allocated() <= held - 2**22
+
+
 def test_a_loop_over_tensors_takes_no_more_memory_than_in_pytorch(torch):
     index = torch.arange(1000, device="cuda")
     torch.cuda.reset_peak_memory_stats()

@@ -118,6 +118,17 @@ def test_a_tensor_with_a_tangent_is_refused(torch):
         assert ix.view(dual.detach(), [0]).tolist() == [1]
 
 
+def test_so_is_a_kept_view_whose_tensor_has_gained_one(torch):
+    x, forward_ad = torch.ones(2), torch.autograd.forward_ad
+    v = ix.view(x, [0])
+    with forward_ad.dual_level():
+        x.copy_(forward_ad.make_dual(x + 1, x + 2))
+        for use in (lambda: v.__imul__(5), v.tolist, v.sum):
+            with pytest.raises(ix.ArgumentError, match="has a tangent"):
+                use()
+    assert v.tolist() == [2]
+
+
 def test_an_empty_tensor(torch):
     x = torch.ones(2)
     ix.view(x, torch.zeros(0, dtype=torch.int64))[...] += 1

@@ -8,7 +8,7 @@ from functools import partial
 from operator import methodcaller
 
 import pytest
-from checks import STALL_CYCLES, fault_of, next_line
+from checks import STALL_CYCLES, fault_of, next_line, side_stream, stalls
 
 import ixview as ix
 from ixview import _indexing, _queues, _raw, _statements
@@ -221,6 +221,21 @@ def test_a_prepared_index_is_freed_with_its_last_alias(torch, ixt, used):
     del alias
     assert key not in prepared
     assert ixt.gather(torch.ones(5), ixt.prepare(torch.zeros(0, dtype=torch.int64), 5)).tolist() == []
+
+
+@on_a_gpu
+def test_a_prepared_index_is_not_reused_under_a_stream_that_it_records(torch, ixt, used):
+    for stall in stalls(torch):
+        index = ixt.prepare(torch.tensor(SRC), 5)
+        with side_stream(torch) as stream:
+            stall()
+            read = index + 0
+        index.record_stream(stream)
+        assert (ixt.gather(torch.arange(5.0), index).tolist(), used[-1]) == (SRC, True)
+        del index
+        others = [torch.full((len(SRC),), 7) for _ in range(64)]  # one of which would take the same block
+        torch.cuda.synchronize()
+        assert (read.tolist(), others[0][0].item()) == (SRC, 7)
 
 
 @on_a_gpu

@@ -1,13 +1,12 @@
 """Sharing our memory with other libraries: by DLPack, the two array interfaces and the buffer protocol."""
 
 import math
-import sys
 from collections.abc import Sequence
 from ctypes import c_ubyte, c_void_p
-from traceback import walk_stack
 from typing import Any
 
 from . import _capsules, _loans, _queues, _raw, _results, _torch
+from ._callers import is_called_from
 from ._errors import ArgumentError, check
 from ._integers import c_sizes
 from ._library import lib
@@ -67,11 +66,6 @@ def _consumers_stream(stream: object, *, cuda: bool) -> int:
     return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
 
 
-def _is_called_by_torch() -> bool:
-    """Directly, or through an object that passes __dlpack__ on to ours."""
-    return any(frame.f_globals.get("__name__") == "torch.utils.dlpack" for frame, _ in walk_stack(sys._getframe()))
-
-
 def _is_reversed(node: Node) -> bool:
     """PyTorch aborts the process on a negative stride."""
     return min(node.strides, default=0) < 0
@@ -98,7 +92,7 @@ def to_capsule(
     legacy, read_only = max_version is None or max_version[0] < 1, _is_read_only(node)
     if legacy and read_only:
         raise BufferError("the array is read-only, which DLPack before 1.0 cannot say. Call copy() first.")
-    if _is_reversed(node) and _is_called_by_torch():
+    if _is_reversed(node) and is_called_from("torch.utils.dlpack"):
         raise BufferError(f"PyTorch cannot take the negative strides {node.strides}. Call copy() first.")
     if node.origins:
         if consumer == _NO_ORDERING:

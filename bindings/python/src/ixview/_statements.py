@@ -148,7 +148,7 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
             require_fresh(src.watches)
         tensors = dst.tensors
         for tensor, address in tensors + src.tensors:
-            if tensor.requires_grad or tensor.data_ptr() != address:
+            if tensor.requires_grad or tensor.data_ptr() != address or _torch.forward_ad._current_level >= 0:
                 _torch.require_usable(((tensor, address),))
 
         origins, flags = dst.origins, dst.write_flags

@@ -32,6 +32,7 @@ class _ExchangeApi(Structure):
 _export: Callable[[object, object], int] | None = None
 # Tells autograd that a tuple of tensors has been written.
 increment_versions: Callable[[tuple[object]], object]
+forward_ad: Any  # PyTorch's module. No tensor has a tangent while its current level is negative.
 
 
 def _increment_versions(tensors: tuple[Any]) -> None:
@@ -42,8 +43,9 @@ def _increment_versions(tensors: tuple[Any]) -> None:
 
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
-    global _export, increment_versions
+    global _export, forward_ad, increment_versions
     torch = sys.modules["torch"]
+    forward_ad = torch.autograd.forward_ad
     capsule, name = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None), b"dlpack_exchange_api"
     if _capsules.is_named(capsule, name):
         api = _ExchangeApi.from_address(_capsules.pointer(capsule, name))
@@ -67,6 +69,7 @@ def require_usable(tensors: Tensors) -> None:
     for tensor, address in tensors:
         if tensor.requires_grad:
             _require_no_grad(tensor)
+        _require_no_tangent(tensor)
         if tensor.data_ptr() != address:
             raise ArgumentError(
                 f"a tensor of shape {tuple(tensor.shape)} has moved to other memory since its view was made, "
@@ -99,7 +102,6 @@ def require_memory(tensor: Any) -> None:
 
 
 def _require_no_tangent(tensor: Any) -> None:
-    forward_ad = sys.modules["torch"].autograd.forward_ad
     if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
         raise ArgumentError(
             f"a tensor of shape {tuple(tensor.shape)} has a tangent, and autograd cannot see ixview's work. "

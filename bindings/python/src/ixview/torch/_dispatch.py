@@ -4,9 +4,7 @@ torch.library.custom_op takes only a backward formula, and drops a tangent in si
 operation would not serve torch.compile or torch.ops. So these kernels do what those of PyTorch's own operations do.
 """
 
-import sys
 from collections.abc import Callable, Sequence
-from traceback import walk_stack
 from typing import Any
 
 import torch
@@ -15,6 +13,7 @@ from torch._C import _functorch
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 
+from .._callers import is_called_from
 from .._errors import ArgumentError
 
 _library = torch.library.Library("ixview", "DEF")
@@ -41,8 +40,7 @@ class Rules:
 
 def _refuse_inductor() -> None:
     """Its kernels ignore tangents and reuse our results' memory, so a tangent that we gave would come out wrong."""
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
-    if any(name.startswith("torch._inductor.") for name in callers):
+    if is_called_from("torch._inductor"):
         raise ArgumentError(
             "a tensor with a tangent was passed to a function that torch.compile compiled without it. "
             "Use torch.func.jvp, or make the dual tensor inside that function."

@@ -3,7 +3,7 @@
 import os
 import weakref
 from ctypes import byref, c_void_p
-from functools import lru_cache
+from functools import cache, lru_cache, partial, wraps
 from typing import NamedTuple
 
 import torch
@@ -30,6 +30,7 @@ class _Prepared(NamedTuple):
     state: object
     extent: int
     skips: bool
+    storage: object  # a weak reference, which drops this entry with no Python code that could swallow Ctrl-C
 
 
 _prepared_by_storage: dict[int, _Prepared] = {}
@@ -61,14 +62,26 @@ def _state(index: Tensor) -> object:
     return index.dtype, index.shape, index.stride(), index.storage_offset()
 
 
-def _forget(key: int, device: torch.device) -> None:
-    """Called just before a prepared index's storage is freed.
+@cache
+def _mend_record_stream() -> None:
+    """PyTorch ignores record_stream() on a copy-on-write storage, and would reuse its memory under the other stream."""
+    record_stream = Tensor.record_stream
 
-    PyTorch ignores record_stream() on a copy-on-write storage, so another stream may still be reading this one.
-    """
-    del _prepared_by_storage[key]
-    if device.type == "cuda" and not torch.cuda.is_current_stream_capturing():
-        torch.cuda.synchronize(device)
+    @wraps(record_stream)
+    def mended(self: Tensor, *arguments: object, **keywords: object) -> None:
+        is_prepared = type(self) is Tensor and torch._C._has_storage(self) and _find_prepared(self) is not None
+        if is_prepared:
+            self.data_ptr()  # which makes the storage an ordinary one
+        record_stream(self, *arguments, **keywords)
+        if is_prepared:
+            torch._lazy_clone(self)
+
+    Tensor.record_stream = mended
+
+
+def _find_prepared(index: Tensor) -> _Prepared | None:
+    """None too if the storage may have been written since."""
+    return _prepared_by_storage.get(index.untyped_storage()._cdata) if torch._C._is_cow_tensor(index) else None
 
 
 @torch._disable_dynamo  # type: ignore[untyped-decorator]
@@ -83,14 +96,16 @@ def prepare(index: Tensor, extent: int, skip: bool) -> None:
     # as soon as anyone asks for its address in order to write. With the clone gone, that moves and copies nothing.
     torch._lazy_clone(index)
     storage = index.untyped_storage()
-    _prepared_by_storage[storage._cdata] = _Prepared(prepared, plain, _state(index), extent, skip)
-    weakref.finalize(storage, _forget, storage._cdata, index.device).atexit = False
+    reference = weakref.ref(storage, partial(_prepared_by_storage.pop, storage._cdata))
+    _prepared_by_storage[storage._cdata] = _Prepared(prepared, plain, _state(index), extent, skip, reference)
+    if index.is_cuda:
+        _mend_record_stream()
 
 
 def _positions(index: Tensor, extent: int, skip: bool) -> tuple[Node, int]:
     """The index, prepared if that is still true to it, and the flags of a view through it."""
     flags = _raw.IXV_SKIP if skip else _raw.IXV_CHECKED
-    known = torch._C._is_cow_tensor(index) and _prepared_by_storage.get(index.untyped_storage()._cdata)
+    known = _find_prepared(index)
     if not known or known.state != _state(index):
         return borrow(index)._node, flags
     # A graph's replay must read what the tensor holds by then.
@@ -104,7 +119,7 @@ def rows(tensor: Tensor, index: Tensor, skip: bool) -> Array:
     """The view tensor[index], in which a negative index is out of range."""
     node = _indexing.take(borrow(tensor)._node, 0, *_positions(index, tensor.shape[0], skip))
     if node.origins and node.origins[0].is_capturing():
-        _replays.watch(node.origins[0])
+        _replays.poll_at_replays(node.origins[0])
     if torch.are_deterministic_algorithms_enabled():
         node.write_flags |= _raw.IXV_ORDERED
     return from_node(node)

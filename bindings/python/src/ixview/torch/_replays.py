@@ -1,25 +1,24 @@
 """Stopping a loop at a fault, where torch.compile replays our kernels and so no call of ours would see it."""
 
-import sys
 import weakref
 from threading import get_ident
-from traceback import walk_stack
 
 import torch
 
+from .._callers import is_called_from
 from .._errors import check
 from .._library import lib
 from .._queues import Queue, queue_of
 from .._streams import Origin
 
-_watched: "list[weakref.ref[Queue]]" = []
+_polled: "list[weakref.ref[Queue]]" = []
 
 
 def _poll_before_each_replay() -> None:
     replay = torch.cuda.CUDAGraph.replay
 
     def polled_replay(self: torch.cuda.CUDAGraph) -> None:
-        for reference in _watched:
+        for reference in _polled:
             if (queue := reference()) and queue.faulted and queue.thread == get_ident():
                 check(lib.ixv_poll(queue.handle))
         replay(self)
@@ -27,12 +26,11 @@ def _poll_before_each_replay() -> None:
     torch.cuda.CUDAGraph.replay = polled_replay
 
 
-def watch(origin: Origin) -> None:
+def poll_at_replays(origin: Origin) -> None:
     """Called while the origin's stream is being captured. Users who capture a graph themselves read its faults."""
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
-    if not any(module.startswith("torch._inductor.") for module in modules):
+    if not is_called_from("torch._inductor"):
         return
-    if not _watched:
+    if not _polled:
         _poll_before_each_replay()
     reference = weakref.ref(queue_of(origin))
-    _watched[:] = [*(other for other in _watched if other() and other != reference), reference]
+    _polled[:] = [*(other for other in _polled if other() and other != reference), reference]
