@@ -20,20 +20,20 @@ Tensors = tuple[tuple[Any, int], ...]  # PyTorch tensors, each with the address 
 class Node(Handle):
     """An ixv_array, ixv_functor or ixv_table, with what the library cannot be asked."""
 
-    __slots__ = ("callbacks", "origins", "owner", "tensors", "write_flags")
+    __slots__ = ("callbacks", "origins", "owner", "tensors", "watches", "write_flags")
 
     callbacks: tuple[object, ...]  # that it calls Python by. The library does not keep them alive.
     origins: tuple[Origin, ...]  # of its parts on a GPU. Work runs on the first one's stream.
     owner: object  # the caller's object that a write would change, or None if the memory is the library's
     tensors: Tensors  # among its parts. The owner's comes first.
+    # On the inputs of a lazy result. For a result of brackets, the first is on the parent. There are none if it is
+    # live, and None stands for an array or a slice of one, which a lazy result must watch.
+    watches: tuple[Watch, ...] | None
     write_flags: int  # of the assignments and updates through it, and through its views
 
     # Memory needs none of the rest, so they are not slots that its makers would have to fill.
     parts: tuple["Node", ...] = ()  # the operands, or the parent and then its indices
     indexing: tuple[Sequence[int], int] | None = None  # the axes that those indices select along, and their flags
-    # On the inputs of a lazy result. For a result of brackets, the first is on the parent. There are none if it is
-    # live, and None stands for an array or a slice of one, which a lazy result must watch.
-    watches: tuple[Watch, ...] | None = None
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
     is_element = False  # whether it is the copy that brackets make of one element
     scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
@@ -120,6 +120,7 @@ def blank(origins: tuple[Origin, ...] = (), owner: object = None) -> Node:
     node.origins = origins
     node.owner = owner
     node.tensors = ()
+    node.watches = None
     node.write_flags = 0
     return node
 
@@ -137,6 +138,7 @@ def child_of(first: Node, second: Node) -> Node:
     node.callbacks = first.callbacks + second.callbacks
     node.owner = first.owner
     node.tensors = first.tensors + second.tensors
+    node.watches = None
     node.write_flags = first.write_flags
     return node
 

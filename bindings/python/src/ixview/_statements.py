@@ -147,9 +147,12 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
         if src.watches:
             require_fresh(src.watches)
         tensors = dst.tensors
-        for tensor, address in tensors + src.tensors:
-            if tensor.requires_grad or tensor.data_ptr() != address or _torch.forward_ad._current_level >= 0:
-                _torch.require_usable(((tensor, address),))
+        if used := tensors + src.tensors:
+            if _torch.forward_ad._current_level >= 0:
+                _torch.require_usable(used)
+            for tensor, address in used:
+                if tensor.requires_grad or tensor.data_ptr() != address:
+                    _torch.require_usable(((tensor, address),))
 
         origins, flags = dst.origins, dst.write_flags
         if dst.callbacks or src.callbacks:
@@ -178,8 +181,8 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
 
         if watching:
             log_write(dst, queue.code, queue.instruction)
-        if tensors and tensors[0][0] is dst.owner:
-            _torch.increment_versions((dst.owner,))
+        if tensors and tensors[0][0] is (owner := dst.owner):
+            _torch.increment_versions((owner,))
         if queue.faulted:
             check(_poll(queue.pointer))
         return self
