@@ -1,56 +1,56 @@
-# The benchmarks. Those for the GPU need nvcc, for the peers, and libffi.
+# The benchmarks. Their peers need OpenMP and a C++ compiler, and those on a GPU need nvcc and libffi.
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc))
-PERF_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS)
-CPU_PROGRAMS := $(BUILD)/perf/cpu $(BUILD)/perf/cpu_random $(BUILD)/perf/cpu_functors
-PERF_PROGRAMS := $(CPU_PROGRAMS) $(if $(NVCC),$(BUILD)/perf/gpu)
+NVCC_ARCH ?= native
+PERF_BUILD := $(BUILD)/perf
+PERF_HEADERS := $(wildcard perf/*/*.h perf/gpu/peers/*h)
+PERF_FLAGS := -O3 -Iinclude -Iperf
+PERF_LIBRARIES := -L$(BUILD) -lixview -lm -Xlinker --enable-new-dtags -Xlinker -rpath -Xlinker $(abspath $(BUILD))
+perf_objects = $(patsubst %,$(BUILD)/%.o,$(basename $(wildcard $(1)) perf/harness/bench.c))
 
-$(BUILD)/perf/%.o: perf/%.c $(wildcard perf/*.h) include/ixview.h
+$(PERF_BUILD)/%.o: perf/%.c $(PERF_HEADERS) include/ixview.h
 	@mkdir -p $(@D)
-	@$(CC) $(PERF_FLAGS) -O3 -fPIC $(EXTRA_FLAGS) -c $< -o $@
+	@$(CC) -std=c11 -D_GNU_SOURCE $(PERF_FLAGS) $(WARNINGS) -fopenmp -fPIC $(EXTRA_FLAGS) -c $< -o $@
 
-$(BUILD)/perf/gpu_small_calls.o: | need-libffi
+$(PERF_BUILD)/%.o: perf/%.cpp $(PERF_HEADERS)
+	@mkdir -p $(@D)
+	@$(CXX) $(PERF_FLAGS) -Wall -Wextra -fopenmp -c $< -o $@
 
 # Without a GPU, nvcc takes "native" as its default architecture and warns.
-$(BUILD)/perf/%.o: perf/%.cu $(wildcard perf/*.h perf/*.cuh)
+$(PERF_BUILD)/%.o: perf/%.cu $(wildcard perf/harness/*.h perf/gpu/peers/*h)
 	@mkdir -p $(@D)
-	@$(NVCC) -O3 -arch=native -Iinclude -c $< -o $@
+	@$(NVCC) $(PERF_FLAGS) -arch=$(NVCC_ARCH) -c $< -o $@
 
-$(CPU_PROGRAMS): %: %.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
-	@$(CC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
+$(PERF_BUILD)/gpu/small_calls.o: | need-libffi
 
-$(BUILD)/perf/gpu: $(patsubst %.c,$(BUILD)/%.o,$(wildcard perf/gpu*.c)) $(BUILD)/perf/bench.o \
-    $(patsubst %.cu,$(BUILD)/%.o,$(wildcard perf/*.cu)) $(SHARED_LIBRARY)
-	@$(NVCC) $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -lffi -Xlinker -rpath,$(abspath $(BUILD))
+# All that a run needs is in bin/, which can be copied to another machine.
+$(PERF_BUILD)/bin/cpu: $(call perf_objects,perf/cpu/*.c perf/cpu/*.cpp) $(SHARED_LIBRARY)
+	@mkdir -p $(@D)
+	@$(CXX) -fopenmp $(filter %.o,$^) -o $@ $(PERF_LIBRARIES)
 
-$(BUILD)/perf/libfrom_c.so: $(BUILD)/perf/from_c.o $(BUILD)/perf/bench.o $(SHARED_LIBRARY)
-	@$(CC) -shared $(filter %.o,$^) -o $@ -L$(BUILD) -lixview -Wl,-rpath,'$$ORIGIN/..'
+$(PERF_BUILD)/bin/gpu: $(call perf_objects,perf/gpu/*.c perf/gpu/peers/*.cu) $(SHARED_LIBRARY)
+	@mkdir -p $(@D)
+	@$(NVCC) -arch=$(NVCC_ARCH) $(filter %.o,$^) -o $@ $(PERF_LIBRARIES) -lffi
 
-# Each part adds lines of JSON to ROWS. They run one at a time, so that none disturbs another.
-PERF_PARTS ?= c python sweep julia rust
-ROWS := $(abspath $(BUILD))/perf/rows.jsonl
-FROM_C := $(BUILD)/perf/libfrom_c.so
-PERF_PYTHON = env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON)
+$(PERF_BUILD)/bin/libfrom_c.so: $(call perf_objects,perf/bindings/from_c.c) $(SHARED_LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) -shared $(filter %.o,$^) -o $@ $(PERF_LIBRARIES)
 
-.PHONY: perf rows-c rows-python rows-sweep rows-julia rows-rust
-perf: $(FROM_C) $(NEED_PYTHON) ## measure the speed goals; also writes build/perf.json and build/sweep.svg
-	@rm -f $(ROWS)
-	@set -e; for part in $(PERF_PARTS); do $(MAKE) rows-$$part; done
-	@$(PYTHON) perf/report.py $(ROWS) $(BUILD)/perf.json
+PERF_ROWS ?= $(PERF_BUILD)/rows.jsonl
 
-rows-c: $(PERF_PROGRAMS)
-	@$(if $(NVCC),,echo "Skipping the GPU rows in C: their peers need nvcc, which was not found.")
-	@set -e; for program in $^; do NVCC=$(NVCC) $$program; done >>$(ROWS)
+.PHONY: perf perf-build perf-rust perf-docs perf-compare
+perf-rust: all $(NEED_CARGO)
+	@$(CARGO_IN_CRATE) build --release --offline --quiet --manifest-path $(abspath perf/bindings/rust/Cargo.toml)
+	@install -D $(BUILD)/rust/release/ixview-perf $(PERF_BUILD)/bin/rust
 
-rows-python: $(FROM_C)
-	@set -e; for script in $(wildcard perf/against_*.py); do $(PERF_PYTHON) $$script; done >>$(ROWS)
+perf-build: $(addprefix $(PERF_BUILD)/bin/,cpu libfrom_c.so $(if $(NVCC),gpu)) perf-rust ## build the benchmarks (NVCC_ARCH)
 
-rows-sweep: $(FROM_C)
-	@$(PERF_PYTHON) perf/sweep.py $(BUILD)/sweep.svg >>$(ROWS)
+perf: perf-build $(NEED_PYTHON) $(NEED_JULIA) ## run the benchmarks (PERF_PARTS), and rewrite the tables that they measured
+	@env $(NVRTC_ENV) JULIA=$(JULIA) NVCC=$(NVCC) $(PYTHON) -m perf measure --build $(BUILD) --rows $(PERF_ROWS) \
+	    $(PERF_PARTS); status=$$?; $(PYTHON) -m perf docs $(PERF_ROWS) && exit $$status
 
-rows-julia: $(FROM_C) $(NEED_JULIA)
-	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia perf/from_julia.jl >>$(ROWS)
-	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia perf/poisson.jl >>$(ROWS)
+perf-docs: $(NEED_PYTHON) ## rewrite the manual's tables from the rows of an earlier run (PERF_ROWS)
+	@$(PYTHON) -m perf docs $(PERF_ROWS)
 
-rows-rust: all $(FROM_C) $(NEED_CARGO)
-	@$(CARGO_IN_CRATE) run --release --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) >>$(ROWS)
+perf-compare: $(NEED_PYTHON) ## compare the rows in PERF_ROWS with those in PERF_BASELINE
+	@$(PYTHON) -m perf compare $(PERF_BASELINE) $(PERF_ROWS)

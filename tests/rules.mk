@@ -115,24 +115,24 @@ test-memcheck: $(BUILD)/tests/criterion ## run the GPU tests in C under compute-
 test-racecheck test-initcheck test-synccheck: test-%: $(BUILD)/tests/criterion
 	@$(call sanitize,$*,gpu_skeleton*)
 
-C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*.c examples/*.c)
-C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h tests/*/*/*.h perf/*.h \
-    perf/*.cu perf/*.cuh perf/*/*.cu perf/*/*/*.cu)
+C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*/*.c examples/*.c)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h tests/*/*/*.h \
+    perf/*/*.h perf/*/*.cpp perf/gpu/peers/* perf/bindings/*/*.cu perf/bindings/*/*/*.cu)
 PYTHON_SOURCES := bindings/generate.py bindings/python/src \
-    $(wildcard perf/*.py tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
+    perf $(wildcard tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 
 .PHONY: lint lint-c lint-python lint-rust $(TIDY)
 lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
 
 $(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA) $(NEED_PYTHON)
-	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests \
+	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -Iperf \
 	    $(if $(filter tests/packaging/official_headers/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
 	    { echo "$$report"; exit 1; }
 
 lint-c: $(TIDY)
 	@clang-format --dry-run --Werror $(C_FILES)
-	@$(CC) $(LIB_FLAGS) -Werror -fsyntax-only $(LIB_SOURCES) $(wildcard perf/*.c examples/*.c)
+	@$(CC) $(LIB_FLAGS) -Werror -fsyntax-only -Iperf -fopenmp $(LIB_SOURCES) $(wildcard perf/*/*.c examples/*.c)
 
 lint-python: $(NEED_PYTHON)
 	@$(PYTHON) tools/layers.py
@@ -145,5 +145,5 @@ lint-python: $(NEED_PYTHON)
 lint-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) fmt --check
 	@$(CARGO_IN_CRATE) clippy --offline --quiet --all-targets -- -D warnings
-	@$(CARGO_IN_CRATE) fmt --check --manifest-path $(abspath perf/rust/Cargo.toml)
-	@$(CARGO_IN_CRATE) clippy --offline --quiet --manifest-path $(abspath perf/rust/Cargo.toml) -- -D warnings
+	@$(CARGO_IN_CRATE) fmt --check --manifest-path $(abspath perf/bindings/rust/Cargo.toml)
+	@$(CARGO_IN_CRATE) clippy --offline --quiet --manifest-path $(abspath perf/bindings/rust/Cargo.toml) -- -D warnings

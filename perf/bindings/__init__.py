@@ -1,0 +1,1 @@
+"""What each language adds to a call, and whole steps of the examples."""

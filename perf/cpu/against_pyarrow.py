@@ -1,0 +1,74 @@
+"""Filter and take on the CPU from Python, against pyarrow.
+
+pyarrow runs these on one thread, so it is given a slice of the rows on each of as many threads as we use.
+"""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import ixview as ix
+import numpy as np
+
+from ..harness.timing import OURS, Contender, check, draw_indices, installed, report, run_tables, time_checked
+
+ROWS = 10_000_000
+GOAL = 1
+
+
+def mixed_table(pa: Any, rng: np.random.Generator) -> Any:
+    """Half of its columns are null in a tenth of their rows."""
+
+    def nulls() -> Any:
+        return rng.random(ROWS) < 0.1
+
+    words = pa.array([f"{k:x}" * (1 + k % 5) for k in range(10_000)])
+    numbers = rng.integers(0, len(words), ROWS, dtype=np.int32)
+    columns = {
+        "f64": pa.array(rng.random(ROWS), mask=nulls()),
+        "i64": pa.array(rng.integers(0, 2**62, ROWS)),
+        "f32": pa.array(rng.random(ROWS, dtype=np.float32)),
+        "i16": pa.array(numbers.astype(np.int16), mask=nulls()),
+        "bool": pa.array(rng.random(ROWS) < 0.5, mask=nulls()),
+        "time": pa.array(rng.integers(0, 2**50, ROWS), pa.timestamp("us")),
+        "string": words.take(pa.array(numbers, mask=nulls())),
+        "dictionary": pa.DictionaryArray.from_arrays(numbers, words),
+    }
+    return pa.table(columns)
+
+
+def contenders(ours: Callable[[], Any], theirs: Callable[[], Any]) -> list[Contender]:
+    """Each is checked against the other."""
+    return [Contender(OURS, ours, lambda: ours().equals(theirs())), Contender("pyarrow", theirs, lambda: True)]
+
+
+def run(pa: Any) -> None:
+    threads, rng = ix.threads(), np.random.default_rng(1)
+    pool, length = ThreadPoolExecutor(threads), -(-ROWS // threads)
+    table, mask = mixed_table(pa, rng), pa.array(rng.random(ROWS) < 0.5)
+
+    def in_slices(work: Callable[[slice], Any]) -> Any:
+        return pa.concat_tables(pool.map(work, (slice(start, start + length) for start in range(0, ROWS, length))))
+
+    def taking(index: Any) -> list[Contender]:
+        return contenders(
+            lambda: pa.table(ix.take(table, index)), lambda: in_slices(lambda rows: table.take(index[rows]))
+        )
+
+    cases = {
+        "Filter half of 1e7 rows of 8 mixed columns": contenders(
+            lambda: pa.table(ix.filter(table, mask)), lambda: in_slices(lambda rows: table[rows].filter(mask[rows]))
+        )
+    }
+    for pattern, index in draw_indices(rng, ROWS, ROWS).items():
+        cases[f"Take 1e7 such rows, {pattern}"] = taking(pa.array(index))
+    for each in cases.values():
+        check(each)
+    for case, each in cases.items():
+        report(f"{case}, {threads} threads", time_checked(each), GOAL)
+
+
+if __name__ == "__main__" and (pyarrow := installed("pyarrow")):
+    run_tables({"cpu-arrow": partial(run, pyarrow)}, sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What times the benchmarks, runs them, and reports their rows."""
