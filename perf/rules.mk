@@ -6,22 +6,22 @@ PERF_BUILD := $(BUILD)/perf
 PERF_HEADERS := $(wildcard perf/*/*.h perf/gpu/peers/*h)
 PERF_FLAGS := -O3 -Iinclude -Iperf
 PERF_LIBRARIES := -L$(BUILD) -lixview -lm -Xlinker --enable-new-dtags -Xlinker -rpath -Xlinker $(abspath $(BUILD))
-perf_objects = $(patsubst %,$(BUILD)/%.o,$(basename $(wildcard $(1)) perf/harness/bench.c))
+perf_objects = $(patsubst perf/%,$(PERF_BUILD)/objects/%.o,$(basename $(wildcard $(1)) perf/harness/bench.c))
 
-$(PERF_BUILD)/%.o: perf/%.c $(PERF_HEADERS) include/ixview.h
+$(PERF_BUILD)/objects/%.o: perf/%.c $(PERF_HEADERS) include/ixview.h
 	@mkdir -p $(@D)
 	@$(CC) -std=c11 -D_GNU_SOURCE $(PERF_FLAGS) $(WARNINGS) -fopenmp -fPIC $(EXTRA_FLAGS) -c $< -o $@
 
-$(PERF_BUILD)/%.o: perf/%.cpp $(PERF_HEADERS)
+$(PERF_BUILD)/objects/%.o: perf/%.cpp $(PERF_HEADERS)
 	@mkdir -p $(@D)
 	@$(CXX) $(PERF_FLAGS) -Wall -Wextra -fopenmp -c $< -o $@
 
 # Without a GPU, nvcc takes "native" as its default architecture and warns.
-$(PERF_BUILD)/%.o: perf/%.cu $(wildcard perf/harness/*.h perf/gpu/peers/*h)
+$(PERF_BUILD)/objects/%.o: perf/%.cu $(wildcard perf/harness/*.h perf/gpu/peers/*h)
 	@mkdir -p $(@D)
 	@$(NVCC) $(PERF_FLAGS) -arch=$(NVCC_ARCH) -c $< -o $@
 
-$(PERF_BUILD)/gpu/small_calls.o: | need-libffi
+$(PERF_BUILD)/objects/gpu/small_calls.o: | need-libffi
 
 # All that a run needs is in bin/, which can be copied to another machine.
 $(PERF_BUILD)/bin/cpu: $(call perf_objects,perf/cpu/*.c perf/cpu/*.cpp) $(SHARED_LIBRARY)
