@@ -6,15 +6,16 @@
 BUILD ?= build
 TOOLS ?= .tools
 CUDA_HOME ?= /usr/local/cuda
+CORES := $(shell nproc 2>/dev/null || echo 1)
 
-# Use every core for compiling, unless the caller chose a number.
+# Use every core, unless the caller chose a number. The extra job fills in while a test or a download waits.
 ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
-MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+MAKEFLAGS += -j$(shell echo $$(($(CORES) + 1)))
 endif
 MAKEFLAGS += --no-print-directory
 
-include lib/rules.mk
-include bindings/rules.mk examples/rules.mk tests/rules.mk perf/rules.mk
+include lib/rules.mk tools/rules.mk
+include bindings/rules.mk examples/rules.mk tests/rules.mk perf/rules.mk tools/lint.mk
 
 .PHONY: all clean help
 all: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## build the shared and static libraries in build/
@@ -23,4 +24,4 @@ clean: ## remove build/ (the tools that the tests installed stay in .tools/)
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | sort | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | sort | expand -t 21

@@ -5,6 +5,10 @@ set -eu
 mkdir -p "$1"
 tools=$(cd "$1" && pwd)
 
+# Suites that run side by side may want the same thing. The second waits until it is whole.
+exec 9>"$tools/$2.lock"
+flock 9
+
 has() { command -v "$1" >/dev/null 2>&1; }
 has_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
 
@@ -13,8 +17,13 @@ apt() {
     has apt-get || { echo "Please install $* (Debian's names): there is no apt-get here." >&2; exit 1; }
     echo "Installing with apt-get: $*"
     as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    flock "$tools/apt.lock" $as_root apt-get -qq update
-    flock "$tools/apt.lock" $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y install "$@" >/dev/null
+    exec 8>"$tools/apt.lock"
+    flock 8
+    if [ -z "$(find "$tools" -maxdepth 1 -name apt.updated -mmin -30)" ]; then
+        $as_root apt-get -qq update
+        touch "$tools/apt.updated"
+    fi
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y install "$@" >/dev/null 8>&- 9>&-
 }
 
 # from_conda FOLDER PACKAGE...
@@ -24,7 +33,7 @@ from_conda() {
     for manager in micromamba mamba conda; do
         if has $manager; then
             echo "Installing into $folder from conda-forge: $*"
-            $manager create -q -y -p "$folder" --override-channels -c conda-forge "$@" >/dev/null
+            flock "$tools/conda.lock" $manager create -q -y -p "$folder" --override-channels -c conda-forge "$@" >/dev/null
             return
         fi
     done
@@ -36,6 +45,7 @@ case $2 in
 criterion) has_header criterion/criterion.h || apt libcriterion-dev ;;
 libffi) has_header ffi.h || apt libffi-dev ;;
 pkg-config) has pkg-config || apt pkg-config ;;
+ccache) has ccache || apt ccache ;;
 clang) has clang-format && has clang-tidy || apt clang-format clang-tidy ;;
 libfuzzer)
     echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |

@@ -1,6 +1,8 @@
 # Every test of behaviour runs on each back end, and compares with Base.
 #
 #   runtests.jl [WORD...]  only the parts whose names contain a word, such as gpu/ or faults
+#   runtests.jl '!WORD'    all but those
+#   IXVIEW_TEST_SHARD=k/n  every nth of the chosen parts, from the kth
 #   IXVIEW_TEST_GPU=1      a missing GPU is a failure
 #   IXVIEW_TEST_SCALE=n    n times as many random cases
 
@@ -94,11 +96,17 @@ for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())
     append!(PARTS, ["$prefix/$name" => () -> test(device) for (name, test) in ON_EACH_DEVICE])
 end
 
-for wanted in ARGS
+for wanted in lstrip.(ARGS, '!')
     any(part -> occursin(wanted, part.first), PARTS) && continue
     error("no part's name contains `$wanted`. The parts are ", join(first.(PARTS), ", "))
 end
-chosen = filter(part -> isempty(ARGS) || any(occursin(part.first), ARGS), PARTS)
+included = filter(!startswith('!'), ARGS)
+excluded = lstrip.(filter(startswith('!'), ARGS), '!')
+chosen = filter(PARTS) do (name, _)
+    (isempty(included) || any(occursin(name), included)) && !any(occursin(name), excluded)
+end
+shard, shards = parse.(Int, split(get(ENV, "IXVIEW_TEST_SHARD", "1/1"), '/'))
+chosen = chosen[shard:shards:end]
 
 @testset "IxView" verbose = true begin
     if IxView.gpu_count() == 0

@@ -7,13 +7,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH IXVIEW_LIBRARY LD_LIBRARY_PATH
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
-# The library is built three times, and its speed is not under test.
-export CFLAGS=-O0
-real_make=$(command -v make)
-mkdir "$work/bin"
-printf '#!/bin/sh\nexec "%s" VECTORISE= "$@"\n' "$real_make" >"$work/bin/make"
-chmod +x "$work/bin/make"
-PATH=$work/bin:$PATH
 
 # A repository of the working tree, so that changes which are not committed are tested too.
 mkdir "$work/checkout"

@@ -79,5 +79,5 @@ $CARGO package --quiet --offline --no-verify --manifest-path "$work/ixview/Cargo
 mkdir "$work/unpacked"
 tar -C "$work/unpacked" --strip-components=1 -xf "$work"/target/package/ixview-*.crate
 sed -i 's|^ixview = .*|ixview = { path = "../unpacked" }|' Cargo.toml
-PKG_CONFIG_LIBDIR=$work/nowhere CFLAGS=-O0 $CARGO run --quiet || fail "the program does not run with the built package"
+PKG_CONFIG_LIBDIR=$work/nowhere $CARGO run --quiet || fail "the program does not run with the built package"
 echo "ok   the built package builds the library"

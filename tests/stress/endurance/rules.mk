@@ -1,8 +1,9 @@
 # Exits, many faults and many operations. Where there is no Cargo, set LEAVE_RUST to the program that
-# `make leave-rust` built elsewhere.
+# `make rust-programs` built elsewhere.
 
 SUITES += test-endurance
 GPU_SUITES += test-endurance
+WHOLE_GPU_SUITES += test-gpu-endurance
 
 # The jobs and their recipe are in ../threads, whose rules are read after these.
 $(addprefix $(BUILD)/tests/stress/endurance/,leave memory): $(BUILD)/%: %.c tests/stress/threads/plain.c tests/stress/threads/jobs.c \
@@ -22,10 +23,11 @@ lint-leave-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) fmt --check $(LEAVE_MANIFEST)
 	@$(CARGO_IN_CRATE) clippy --offline --quiet $(LEAVE_MANIFEST) -- -D warnings
 
-# `memory gpu` measures the whole device, so nothing else may be using it.
+test-gpu-endurance: $(BUILD)/tests/stress/endurance/memory
+	@env $(TEST_ENV) $< gpu
+
 test-endurance: $(addprefix $(BUILD)/tests/stress/endurance/,leave memory) $(SHARED_LIBRARY) $(NEED_LEAVE_RUST) \
     $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/stress/endurance/memory cpu
-	@env $(TEST_ENV) $(BUILD)/tests/stress/endurance/memory gpu
 	@LEAVE_C=$(abspath $(BUILD))/tests/stress/endurance/leave LEAVE_RUST=$(abspath $(LEAVE_RUST)) JULIA=$(JULIA) \
-	    LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(PYTEST) tests/stress/endurance
+	    LD_LIBRARY_PATH=$(abspath $(BUILD)):$$LD_LIBRARY_PATH $(PYTEST) $(XDIST) tests/stress/endurance

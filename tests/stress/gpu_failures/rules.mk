@@ -1,7 +1,6 @@
-# Failures that only a real GPU can show. It fills the device, so nothing else may be using that.
+# Failures that only a real GPU can show.
 
-SUITES += test-gpu-failures
-GPU_SUITES += test-gpu-failures
+WHOLE_GPU_SUITES += test-gpu-failures
 
 GPU_FAILURES := $(BUILD)/tests/stress/gpu_failures/main
 -include $(GPU_FAILURES).d

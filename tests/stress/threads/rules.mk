@@ -16,7 +16,7 @@ $(addprefix $(BUILD)/tests/stress/threads/,races forks): $(BUILD)/%: %.c $(JOB_P
 	$(link_with_jobs)
 
 # With an empty cache, threads race to compile.
-COLD_CACHE = rm -rf $(BUILD)/cold-kernels && env $(TEST_ENV) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/cold-kernels
+COLD_CACHE = rm -rf $(BUILD)/$@-kernels && env $(TEST_ENV) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/$@-kernels
 
 test-threads: $(BUILD)/tests/stress/threads/races $(BUILD)/tests/stress/threads/forks
 	@$(COLD_CACHE) $(BUILD)/tests/stress/threads/forks cpu
