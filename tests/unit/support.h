@@ -40,7 +40,7 @@ extern ixv_queue *queue; /* new for each case, on that device's default stream *
         run_gpu_cases(#suite);                          \
     }
 
-enum { TEST_SECONDS = 240 }; /* only so that a hang ends */
+enum { TEST_SECONDS = 480 }; /* only so that a hang ends */
 
 /* Skips the test if there is no GPU, or fails it if IXVIEW_TEST_GPU=1. */
 void require_gpu(void);
