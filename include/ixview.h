@@ -44,8 +44,8 @@ typedef int32_t (*ixv_interrupt_check)(void);
 
 #define IXV_VERSION 100 /* major * 10000 + minor * 100 + patch */
 
-#define IXV_MAX_AXES 8    /* of any array */
-#define IXV_MAX_NODES 256 /* in one array: each use of memory, a scalar, a view or an operator is a node */
+#define IXV_MAX_AXES 8     /* of any array */
+#define IXV_MAX_NODES 4096 /* distinct ones in an operation: memory, scalars, views and operators */
 
 /* ---- Constants. Their values never change. ---- */
 
@@ -351,6 +351,15 @@ ixv_error *ixv_queue_set_label(ixv_queue *queue, const char *label);
  * context, and the CPU raises SIGTRAP. New queues trap if IXVIEW_TRAP=1. */
 ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap);
 
+/* Starts to record the plans that the queue's operations run, which they do as usual. It forgets any earlier
+ * ones. */
+ixv_error *ixv_explain_begin(ixv_queue *queue);
+
+/* Stops, and gives those plans as text for people to read: each one's loop, steps and stores, and for a store
+ * through an index its strategy and the reason. The wording may change in any release. The text lives until
+ * the queue's next ixv_explain_begin, or its release. */
+ixv_error *ixv_explain_end(ixv_queue *queue, const char **out);
+
 /* Makes the queue's later work wait for all that is now on another stream of its device. The host does not
  * wait. On the CPU, `stream` is NULL and this does nothing. */
 ixv_error *ixv_queue_follow(ixv_queue *queue, void *stream);
@@ -473,11 +482,11 @@ ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, 
 
 /* ---- Prepared indices, for an index that is used many times ---- */
 
-/* Copies an index, tests it against `extent`, and studies it, so that operations need not test it again and
- * can visit their targets in order. The result has the index's shape and the type IXV_I64, and serves any
- * axis of that extent on any queue of this device. It waits, so it is refused during graph capture, and it
- * returns and clears a fault as ixv_sync does: an earlier one, or that of a bad index here, as a view of a
- * vector would report it. IXV_INBOUNDS is tested all the same. Flags: as ixv_view. */
+/* Copies an index, tests it against `extent`, and finds its order and repeats, so that operations need not
+ * test it again and can visit their targets in order. The result has the index's shape and the type IXV_I64,
+ * and serves any axis of that extent on any queue of this device. It waits, so it is refused during graph
+ * capture, and it returns and clears a fault as ixv_sync does: an earlier one, or that of a bad index here,
+ * as a view of a vector would report it. IXV_INBOUNDS is tested all the same. Flags: as ixv_view. */
 ixv_error *ixv_prepare(ixv_queue *queue, ixv_array *index, int64_t extent, uint32_t flags, ixv_array **out);
 
 /* The size of the axes that it fits. This and the next five give 0 for what is not a prepared index. */

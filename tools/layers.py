@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 LIB = Path(__file__).resolve().parents[1] / "lib"
-LAYERS = ("base", "scalar", "array", "plan", "cpu", "cuda", "queue", "ops", "table", "api")
+LAYERS = ("base", "scalar", "array", "ir", "passes", "codegen", "device", "cpu", "cuda", "queue", "ops", "table", "api")
 BACK_ENDS = {"cpu", "cuda"}
 
 

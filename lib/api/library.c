@@ -35,13 +35,13 @@ ixv_error *ixv_cuda_device_of(const void *data, int32_t *out) {
     TRY(require_pointer(data, "data"));
     const Backend *backend;
     TRY(queue_find_backend(IXV_CUDA, &backend));
-    return backend->device_of(data, out);
+    return backend->transfers->device_of(data, out);
 }
 
 ixv_error *ixv_set_nvrtc(const char *path) {
     const Backend *backend;
     TRY(queue_find_backend(IXV_CUDA, &backend));
-    return backend->set_compiler(path);
+    return backend->transfers->set_compiler(path);
 }
 
 void ixv_collect(void) {

@@ -20,6 +20,17 @@ ixv_error *ixv_queue_set_trap(ixv_queue *queue, int32_t trap) {
     return queue_set_trap(queue, trap != 0);
 }
 
+ixv_error *ixv_explain_begin(ixv_queue *queue) {
+    TRY(require_queue(queue));
+    return queue_explain(queue, NULL);
+}
+
+ixv_error *ixv_explain_end(ixv_queue *queue, const char **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    return queue_explain(queue, out);
+}
+
 ixv_error *ixv_queue_follow(ixv_queue *queue, void *stream) {
     TRY(require_queue(queue));
     return queue_join(queue, stream, true);

@@ -1,12 +1,13 @@
 #include "array/array.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     handle_init(&node->handle, HANDLE_ARRAY, NULL);
     node->kind = kind;
     node->dtype = dtype;
-    node->nodes = 1;
+    node->depth = node->uses = 1;
     node->device = (Device){IXV_CPU, 0};
     node->shape = *shape;
     node->part_count = 0;
@@ -14,7 +15,8 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
 }
 
 void array_attach(Array *node, Array *part) {
-    node->nodes += part->nodes;
+    node->depth = part->depth < node->depth ? node->depth : part->depth + 1;
+    node->uses = (int)lesser(node->uses + part->uses, IXV_MAX_NODES);
     node->has_inbounds |= part->has_inbounds;
     node->has_skips |= part->has_skips;
     if (node->device.type == IXV_CPU)
@@ -22,24 +24,31 @@ void array_attach(Array *node, Array *part) {
     node->parts[node->part_count++] = part;
 }
 
+/* It keeps a list, since a chain may be too deep for the stack. */
 static void destroy(Handle *handle) {
-    Array *array = (Array *)handle;
-    handle->kind = 0;
-    for (int k = 0; k < array->part_count; k++)
-        handle_release(array->parts[k]);
-    if (array->kind == NODE_MEMORY)
-        buffer_disown(array->memory.buffer);
-    if (array->kind == NODE_CALL)
-        handle_release(array->calling.functor);
-    memory_free(array);
+    for (Array *array = (Array *)handle, *next = NULL; array;
+         array = next, next = next ? next->next_to_destroy : NULL) {
+        array->handle.kind = 0;
+        for (int k = 0; k < array->part_count; k++)
+            if (handle_drop(array->parts[k])) {
+                array->parts[k]->next_to_destroy = next;
+                next = array->parts[k];
+            }
+        if (array->kind == NODE_MEMORY)
+            buffer_disown(array->memory.buffer);
+        if (array->kind == NODE_CALL)
+            handle_release(array->calling.functor);
+        memory_free(array);
+    }
 }
 
 Error *array_publish(const Array *node, Array **out) {
-    if (node->nodes > IXV_MAX_NODES)
-        return error_new(IXV_ERROR_LIMIT,
-                         "the expression would have %d nodes, and the limit is %d (each use of an array, "
-                         "scalar, view or operator is one). Evaluate a part of it first.",
-                         node->nodes, IXV_MAX_NODES);
+    if (node->depth > IXV_MAX_NODES)
+        return error_new(
+            IXV_ERROR_LIMIT,
+            "the expression would be %d nodes deep, and the limit is %d (each array, scalar, view or "
+            "operator is a node). Evaluate a part of it first.",
+            node->depth, IXV_MAX_NODES);
     Array *array = memory_allocate(sizeof *array);
     if (!array)
         return error_no_memory();
@@ -90,7 +99,7 @@ static bool same_details(const Array *a, const Array *b) {
         return a->indexed.flags == b->indexed.flags &&
                !memcmp(a->indexed.axes, b->indexed.axes, (size_t)a->part_count - 1);
     case NODE_REMAPPED:
-        return same_map(a, b);
+        return a->parts[0]->shape.ndim == b->parts[0]->shape.ndim && same_map(a, b);
     case NODE_OPERATOR:
         return a->operation.op == b->operation.op;
     case NODE_CALL:
@@ -106,14 +115,50 @@ static bool same_details(const Array *a, const Array *b) {
     }
 }
 
-bool array_same(const Array *a, const Array *b) {
-    if (a == b)
-        return true;
-    if (a->kind != b->kind || a->dtype != b->dtype || a->part_count != b->part_count ||
-        !shape_same(&a->shape, &b->shape))
-        return false;
-    for (int k = 0; k < a->part_count; k++)
-        if (!array_same(a->parts[k], b->parts[k]))
+static bool same_node(const Array *a, const Array *b) {
+    return a->kind == b->kind && a->dtype == b->dtype && a->part_count == b->part_count &&
+           a->uses == b->uses && shape_same(&a->shape, &b->shape) && same_details(a, b);
+}
+
+typedef struct Pair {
+    const Array *a, *b;
+    int next; /* in its bucket, plus one */
+} Pair;
+
+/* Lists each pair of nodes once, so that shared ones cost nothing more. `buckets` has `room` zeros. */
+static bool same_graph(Pair *pairs, int *buckets, int room) {
+    for (int at = 0, count = 1; at < count; at++) {
+        if (!same_node(pairs[at].a, pairs[at].b))
             return false;
-    return same_details(a, b);
+        for (int k = 0; k < pairs[at].a->part_count; k++) {
+            const Array *a = pairs[at].a->parts[k], *b = pairs[at].b->parts[k];
+            int *bucket = &buckets[hash_word(hash_word(0, (uintptr_t)a), (uintptr_t)b) % (unsigned)room],
+                known = *bucket;
+            while (known && (pairs[known - 1].a != a || pairs[known - 1].b != b))
+                known = pairs[known - 1].next;
+            if (known || a == b)
+                continue;
+            if (count == room)
+                return false;
+            pairs[count++] = (Pair){a, b, *bucket};
+            *bucket = count;
+        }
+    }
+    return true;
+}
+
+bool array_same(const Array *a, const Array *b) {
+    enum { FEW = 32 };
+    if (a == b || !same_node(a, b))
+        return a == b;
+    if (a->uses <= FEW)
+        return same_graph((Pair[FEW]){{a, b, 0}}, (int[FEW]){0}, FEW);
+    int room = 2 * a->uses;
+    Pair *pairs = memory_zeroed((size_t)room * (sizeof *pairs + sizeof(int)));
+    if (!pairs)
+        return false;
+    pairs[0] = (Pair){a, b, 0};
+    bool same = same_graph(pairs, (int *)(pairs + room), room);
+    memory_free(pairs);
+    return same;
 }

@@ -1,4 +1,4 @@
-/* An array is a tree of immutable nodes, with memory and scalars at its leaves.
+/* An array is a graph of immutable nodes, with memory and scalars at its leaves.
  *
  * Each `*_describe` function fills in a node that the caller provides and that borrows its parts, so a node
  * needed for one call lives on the stack. array_publish turns such a node into a handle. */
@@ -84,12 +84,12 @@ typedef struct Counter {
     int64_t first;
 } Counter;
 
-/* The parts of a prepared index are dense memory, and hold keys as scalar/keys.h describes them. A range has
+/* The parts of a prepared index are dense memory, and hold keys as device/keys.h describes them. A range has
  * none. One that is sorted, or whose groups would take too much room, has only the first. */
 enum {
-    PREPARED_KEYS,   /* in the index's shape */
-    PREPARED_SORTED, /* the same keys, sorted */
-    PREPARED_ORDER,  /* the row-major place that each of those came from */
+    PREPARED_KEYS,        /* in the index's shape */
+    PREPARED_SORTED,      /* the same keys, sorted */
+    PREPARED_PERMUTATION, /* the row-major place that each of those came from */
 };
 
 typedef struct Prepared {
@@ -104,9 +104,10 @@ struct ixv_array {
     Handle handle;
     NodeKind kind;
     int dtype;
-    int nodes; /* in the tree, counting a shared part each time it is used */
+    int depth;
+    int uses; /* the nodes under it, counting a shared one each time it is used, up to IXV_MAX_NODES */
     int part_count;
-    bool has_inbounds; /* some index in the tree is promised to be in range */
+    bool has_inbounds; /* some index under it is promised to be in range */
     bool has_skips;    /* some element may be skipped with no fault */
     Device device;
     Shape shape;
@@ -122,6 +123,7 @@ struct ixv_array {
         Counter counter;
         int64_t first_bit;
     };
+    Array *next_to_destroy;
 };
 
 /* Starts a node, with no parts yet. */
@@ -129,12 +131,12 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape);
 
 void array_attach(Array *node, Array *part);
 
-/* Refuses a tree of more than IXV_MAX_NODES. */
+/* Refuses a depth of more than IXV_MAX_NODES. */
 Error *array_publish(const Array *node, Array **out);
 
 void scalar_describe(Array *node, int dtype, const void *value, bool literal);
 
-/* Whether two trees are alike, part for part. */
+/* Whether two arrays are alike, node for node. False if they are too large for any operation. */
 bool array_same(const Array *a, const Array *b);
 
 static inline bool array_is_view(const Array *array) {

@@ -43,10 +43,15 @@ static inline void handle_retain(void *object) {
         atomic_fetch_add_explicit(&((Handle *)object)->references, 1, memory_order_relaxed);
 }
 
-static inline void handle_release(void *object) {
+/* Gives up a reference. If that was the last, the caller must destroy the object. */
+static inline bool handle_drop(void *object) {
     Handle *handle = object;
-    if (handle && handle->destroy && atomic_fetch_sub(&handle->references, 1) == 1)
-        handle->destroy(handle);
+    return handle && handle->destroy && atomic_fetch_sub(&handle->references, 1) == 1;
+}
+
+static inline void handle_release(void *object) {
+    if (handle_drop(object))
+        ((Handle *)object)->destroy(object);
 }
 
 #endif

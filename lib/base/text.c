@@ -46,6 +46,11 @@ char *text_finish(Text *text) {
     return data;
 }
 
+void text_clear(Text *text) {
+    memory_free(text->data);
+    *text = (Text){0};
+}
+
 char *text_format(const char *format, ...) {
     Text text = {0};
     va_list values;

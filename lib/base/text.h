@@ -21,6 +21,9 @@ void text_add_list(Text *text, const char *format, va_list values) PRINTF_LIKE(2
 /* Hands over the string, for memory_free, or NULL if memory ran out. */
 char *text_finish(Text *text);
 
+/* Frees the string, and starts again. */
+void text_clear(Text *text);
+
 /* A new formatted string, for memory_free, or NULL. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 

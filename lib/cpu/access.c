@@ -1,7 +1,7 @@
 #include "cpu/access.h"
 
 #include "cpu/update_loops.h"
-#include "scalar/rows.h"
+#include "device/rows.h"
 
 /* Shorter rows are not worth a call each, and go through offsets. */
 enum { MIN_ROW = 8, ROWS_AHEAD = 4, CACHE_LINE = 64, MAX_PREFETCH_BYTES = 512 };
@@ -112,9 +112,8 @@ static char *row_start(const Block *block, const Address *address, int64_t row, 
     return address->data + block->offsets[row] * size;
 }
 
-char *access_window(const Block *block) {
-    const Store *store = &block->plan->store;
-    if (block->careful || store->address == NO_ADDRESS || store->op || store->by_step || store->packs)
+char *access_window(const Block *block, const Store *store) {
+    if (block->careful || store->op || store->by_step || store->packs)
         return NULL;
     return contiguous(block, &block->plan->addresses[store->address], SPREAD_ALL);
 }
@@ -137,7 +136,8 @@ void access_load(Block *block, int step) {
     const Address *address = &block->plan->addresses[code->address];
     Values *values = &block->registers[step];
     unsigned spread = values->spread = access_spread_of(block, address);
-    values->data = contiguous(block, address, spread);
+    /* One store could overwrite what the next is to take. */
+    values->data = block->plan->store_count > 1 ? NULL : contiguous(block, address, spread);
     if (values->data)
         return;
     char *room = values->room;
@@ -161,9 +161,8 @@ void access_load(Block *block, int step) {
 
 /* An update whose value is of a wider type than the destination: each element is widened, combined and
  * narrowed before the next, which may be the same one. */
-static void update_widened(const Block *block, char *base, const int64_t *offsets, const char *values,
-                           int64_t count) {
-    const Store *store = &block->plan->store;
+static void update_widened(const Block *block, const Store *store, char *base, const int64_t *offsets,
+                           const char *values, int64_t count) {
     int wide = block->plan->steps[store->value].code.dtype;
     ConvertLoop widen = block->loops->convert[store->dtype][wide],
                 narrow = block->loops->convert[wide][store->dtype];
@@ -190,9 +189,9 @@ static int64_t keep_owned(const Block *block, int64_t *offsets, const char *valu
     return kept;
 }
 
-static void store_scattered(const Block *block, const char *values, int64_t begin, int64_t end) {
-    const Store *store = &block->plan->store;
-    char *base = block->target;
+static void store_scattered(const Block *block, const Store *store, const char *values, int64_t begin,
+                            int64_t end) {
+    char *base = store == block->plan->stores ? block->target : block->plan->addresses[store->address].data;
     int dtype = block->plan->steps[store->value].code.dtype;
     values += begin * dtype_size(dtype);
     if (block->owned) {
@@ -204,23 +203,24 @@ static void store_scattered(const Block *block, const char *values, int64_t begi
     else if (dtype == store->dtype)
         update_loops[dtype][store->op](base, block->offsets + begin, values, end - begin);
     else
-        update_widened(block, base, block->offsets + begin, values, end - begin);
+        update_widened(block, store, base, block->offsets + begin, values, end - begin);
 }
 
-static void store_with_care(const Block *block, const Address *address, const char *values) {
+static void store_with_care(const Block *block, const Store *store, const Address *address,
+                            const char *values) {
     int64_t size = dtype_size(address->dtype), count = block_count(block, SPREAD_ALL);
     for (int64_t begin = 0, end = 0; begin < count; begin = end + 1) {
         for (end = begin; end < count && !block->failed[end];)
             end++;
         if (end > begin)
-            store_scattered(block, values, begin, end);
-        if (end < count && block->plan->store.zeroes) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
+            store_scattered(block, store, values, begin, end);
+        if (end < count && store->zeroes) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
             memset(address->data + block->offsets[end] * size, 0, (size_t)size);
     }
 }
 
-static void store_rows(Block *block, const Address *address, const char *values) {
-    int op = block->plan->store.op;
+static void store_rows(Block *block, const Store *store, const Address *address, const char *values) {
+    int op = store->op;
     int64_t size = dtype_size(address->dtype);
     access_offsets(block, address, SPREAD_ROWS);
     for (int64_t row = 0; row < block->rows; row++, values += block->columns * size) {
@@ -240,15 +240,14 @@ static void store_bits(const Block *block, const Address *address, const b8 *tru
             block->marks[k] = truths[k] && !block->failed[k];
         truths = block->marks;
     }
-    pack_all((u16 *)address->data + block->at[0] / GROUP_ROWS, truths, count);
+    pack_all((u16 *)address->data + block->at[0] / CHUNK_ROWS, truths, count);
 }
 
-void access_store(Block *block) {
-    const Store *store = &block->plan->store;
+void access_store(Block *block, const Store *store) {
     const Address *address = &block->plan->addresses[store->address];
     const Values *source = &block->registers[store->value];
     int64_t count = block_count(block, SPREAD_ALL);
-    char *window = access_window(block);
+    char *window = access_window(block, store);
     if (window) {
         const char *values = access_spread(block, store->value, SPREAD_ALL, window);
         if (values != window)
@@ -263,12 +262,12 @@ void access_store(Block *block) {
     bool vectors =
         column_stride(block, address) == 1 && block->plan->steps[store->value].code.dtype == store->dtype;
     if (goes_by_rows(block, address, SPREAD_ALL) && (!store->op || vectors)) {
-        store_rows(block, address, values);
+        store_rows(block, store, address, values);
         return;
     }
     access_offsets(block, address, SPREAD_ALL);
     if (block->careful)
-        store_with_care(block, address, values);
+        store_with_care(block, store, address, values);
     else
-        store_scattered(block, values, 0, count);
+        store_scattered(block, store, values, 0, count);
 }

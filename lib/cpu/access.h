@@ -14,11 +14,11 @@ unsigned access_spread_of(const Block *block, const Address *address);
 void access_offsets(Block *block, const Address *address, unsigned spread);
 
 /* The destination's part of the block, if it is contiguous and takes plain stores; else NULL. */
-char *access_window(const Block *block);
+char *access_window(const Block *block, const Store *store);
 
 /* Runs a load, with no copy if the memory can serve as the register. */
 void access_load(Block *block, int step);
 
-void access_store(Block *block);
+void access_store(Block *block, const Store *store);
 
 #endif

@@ -1,9 +1,9 @@
-/* A thread's own copy of a small target, in which it pools its updates. */
+/* A thread's own copy of a small target, in which it aggregates its updates. */
 #ifndef CPU_BINS_H
 #define CPU_BINS_H
 
 #include "cpu/loops.h"
-#include "plan/plan.h"
+#include "ir/plan.h"
 
 /* A multiple of 64. */
 size_t bins_size(const Plan *plan);

@@ -1,8 +1,5 @@
 /* One thread's run of a plan over a block: some rows and columns of the loop's last two axes, few enough that
- * all its registers stay in the first-level cache.
- *
- * A block is first run as if nothing could fail. If a test does, nothing has been stored yet, and the block
- * is run again with care: each element then has a word of the tests that it failed. */
+ * all its registers stay in the first-level cache. */
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 
@@ -10,7 +7,7 @@
 #include "cpu/caller.h"
 #include "cpu/faults.h"
 #include "cpu/loops.h"
-#include "plan/plan.h"
+#include "ir/plan.h"
 
 /* The ways in which values differ within a block. One that is the same along an axis is held once. */
 enum { SPREAD_ROWS = 1, SPREAD_COLUMNS = 2, SPREAD_ALL = 3 };
@@ -29,7 +26,7 @@ typedef struct Block {
     int64_t rows, columns;
     bool careful;
 
-    /* Two ways in which a thread can share a plan that scatters: see sharing.h. */
+    /* Two ways in which a thread can share a plan that scatters: binned and owned. */
     char *target;      /* what the store's offsets count from */
     const Span *owned; /* the offsets that it stores to, or NULL for all */
 
@@ -42,7 +39,7 @@ typedef struct Block {
     /* Only if the plan has calls. */
     Caller *callers;
     char *operands;        /* room for those of one call */
-    ixv_trouble *troubles; /* of the elements whose first fault is a call's */
+    ixv_failure *failures; /* of the elements whose first fault is a call's */
 
     Faults faults; /* over all the blocks run so far */
     int64_t work;  /* since the last poll for an interrupt */
@@ -68,12 +65,6 @@ bool block_has_stopped(const Block *block);
 
 /* From here on, the block notes which elements fail. None has so far. */
 void block_take_care(Block *block);
-
-/* Runs the block given by `at`, `rows` and `columns`. */
-void block_run(Block *block);
-
-/* Stores nothing, but gives up to `most` of the offsets that the block would store to. Returns how many. */
-int block_sample(Block *block, int most, int64_t *offsets);
 
 /* Whether the call has been interrupted. If not, it counts some elements as about to be run. A functor may
  * take any time. */

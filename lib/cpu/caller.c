@@ -2,7 +2,7 @@
 
 void caller_start(Caller *caller, const Call *call) {
     caller->call = call;
-    caller->trouble = (ixv_trouble){0};
+    caller->failure = (ixv_failure){0};
     call_put_arrays(call, (u64 *)caller->words);
 }
 
@@ -32,13 +32,13 @@ int64_t caller_run(Caller *caller, const char *const *operands, char *results, i
     if (!call_is_host(call)) {
         const Compiled *compiled = call->loaded;
         int64_t stop = compiled->run((void *const *)operands, results, begin, end, call->state, caller->words,
-                                     &caller->trouble);
+                                     &caller->failure);
         *resume = stop + 1;
         return stop;
     }
-    int32_t code = caller->trouble.kind ? 0 : run_host(call, operands, results, begin, end - begin);
+    int32_t code = caller->failure.kind ? 0 : run_host(call, operands, results, begin, end - begin);
     if (code)
-        caller->trouble = (ixv_trouble){.kind = IXV_TROUBLE_CODE, .value = code};
+        caller->failure = (ixv_failure){.kind = IXV_FAILURE_CODE, .value = code};
     *resume = end;
-    return caller->trouble.kind ? begin : end;
+    return caller->failure.kind ? begin : end;
 }

@@ -8,7 +8,7 @@
 typedef struct Caller {
     const Call *call;
     int64_t words[MAX_ARRAY_WORDS];
-    ixv_trouble trouble; /* the latest. A host function that has had one is not called again. */
+    ixv_failure failure; /* the latest. A host function that has had one is not called again. */
 } Caller;
 
 void caller_start(Caller *caller, const Call *call);

@@ -7,7 +7,7 @@ static void note_failure(Block *block, const StepCode *code, int64_t begin, int6
         block_take_care(block);
     for (int64_t k = begin; k < end; k++) {
         if (!(block->failed[k] & block->plan->faulting))
-            block->troubles[k] = block->callers[code->op].trouble;
+            block->failures[k] = block->callers[code->op].failure;
         block->failed[k] |= code->bit;
     }
 }

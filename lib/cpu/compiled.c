@@ -2,9 +2,9 @@
 
 #include "base/compiler.h"
 #include "base/disk_cache.h"
-#include "base/embedded.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "codegen/functor.h"
 
 static CodeCache cache; /* under LOCK_COMPILED */
 
@@ -18,19 +18,6 @@ static CodeCache cache; /* under LOCK_COMPILED */
 static const char *const portable_options[] = {OPTIONS, NULL}, *const avx2_options[] = {OPTIONS, "-mavx2",
                                                                                         NULL};
 
-static void write_loops(const CallCode *code, Text *text) {
-    bool compares = code->use == USE_VALUE && code->dtype == IXV_BOOL && code->operand_count == 2 &&
-                    code->operand_dtypes[0] == code->operand_dtypes[1];
-    text_add(text, "#define IXV_CAN_FAIL %d\n#define IXV_HAS_RESULT %d\n", code->can_fail,
-             code->use != USE_VISIT);
-    text_add(text, "#define IXV_KEEPS_TYPE %d\n#define IXV_COMPARES %d\n#define IXV_OTHERS(X)",
-             code->use != USE_VISIT && code->dtype == code->operand_dtypes[0], compares);
-    for (int k = 1; k < code->operand_count; k++)
-        text_add(text, " X(%d)", k);
-    const char *merge = embedded_text("cpu/merge_template.h");
-    text_add(text, "\n%s%s%s", merge, embedded_text("cpu/functor_loops.h"), merge);
-}
-
 /* It starts with a comment on all else that the code depends on, so that it is also the key on disk. */
 static char *write_source(const Call *call, const char *const *options) {
     const char *compiler = compiler_name();
@@ -38,10 +25,8 @@ static char *write_source(const Call *call, const char *const *options) {
     for (; *options; options++)
         hash = hash_bytes(hash, *options, strlen(*options));
     Text text = {0};
-    text_add(&text, "/* compiler and options %016llx */\n%s%s", (unsigned long long)hash,
-             embedded_text("scalar/trouble.h"), embedded_text("scalar/prelude.h"));
-    call_write(&call->code, call->functor->routine, &text);
-    write_loops(&call->code, &text);
+    text_add(&text, "/* compiler and options %016llx */\n", (unsigned long long)hash);
+    functor_write_for_cpu(&call->code, call->functor->routine, &text);
     return text_finish(&text);
 }
 

@@ -3,8 +3,8 @@
 #define CPU_COMPILED_H
 
 #include "base/code_cache.h"
-#include "plan/call.h"
-#include "scalar/trouble.h"
+#include "ir/call.h"
+#include "scalar/failure.h"
 
 #include "cpu/merge_template.h"
 
@@ -15,7 +15,7 @@ typedef struct Compiled {
     /* Computes the elements from `begin` up to `end` of the operands' blocks. If one fails, it writes no
      * result for that, stops, and returns its number; else `end`. */
     int64_t (*run)(void *const *blocks, void *results, int64_t begin, int64_t end, const void *state,
-                   const int64_t *words, ixv_trouble *trouble);
+                   const int64_t *words, ixv_failure *failure);
 
     /* NULL unless it gives a bool from two operands of one type. */
     void (*merge)(ixv_merging *job);

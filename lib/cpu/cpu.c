@@ -8,7 +8,6 @@
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
 #include "cpu/rows.h"
-#include "cpu/sharing.h"
 #include "cpu/sweep.h"
 
 typedef struct CpuStream {
@@ -18,6 +17,8 @@ typedef struct CpuStream {
     u64 gate; /* the serial of the last pass that faulted */
     Fault fault;
 } CpuStream;
+
+static const Machine machine = {.cache_bytes = 2 << 20};
 
 static Error *count_devices(int32_t *count) {
     *count = 1;
@@ -42,6 +43,7 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
         return error_no_memory();
     self->stream = (Stream){.backend = &cpu_backend,
                             .device = {IXV_CPU, 0},
+                            .machine = &machine,
                             .faulted = &self->faulted,
                             .fault_flag = &self->faulted};
     self->loops = loops_select();
@@ -79,11 +81,6 @@ static Error *allocate(Stream *stream, size_t size, Purpose purpose, Buffer **ou
     return buffer_allocate(size, out);
 }
 
-static bool wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
-    (void)stream;
-    return sharing_wants_groups(plan, groups);
-}
-
 static Error *load_call(Stream *stream, Call *call) {
     if (call_is_host(call))
         return NULL;
@@ -114,13 +111,14 @@ static void record(CpuStream *self, const Pass *pass, const Faults *faults, int6
 }
 
 static void zero_result(const Plan *plan) {
-    int64_t size = dtype_size(plan->store.dtype);
+    int64_t size = dtype_size(plan->reduction.out ? plan->reduction.dtype : plan->stores[0].dtype);
     if (plan->reduction.out)
         memset(plan->reduction.out, 0, (size_t)(plan_count_results(plan) * size));
-    else if (plan->store.packs)
-        memset(plan->addresses[plan->store.address].data, 0, (size_t)divide_up(plan->loop.sizes[0], 32) * 4);
-    else if (plan->store.zeroes)
-        memset(plan->addresses[plan->store.address].data, 0, (size_t)(shape_count(&plan->loop) * size));
+    else if (plan->stores[0].packs)
+        memset(plan->addresses[plan->stores[0].address].data, 0,
+               (size_t)divide_up(plan->loop.sizes[0], 32) * 4);
+    else if (plan->stores[0].zeroes)
+        memset(plan->addresses[plan->stores[0].address].data, 0, (size_t)(shape_count(&plan->loop) * size));
 }
 
 static Error *run(Stream *stream, const Plan *plan, const Pass *pass) {
@@ -175,7 +173,6 @@ static Error *download(Stream *stream, void *host, const void *data, size_t size
 }
 
 const Backend cpu_backend = {
-    .keeps_order = true,
     .count_devices = count_devices,
     .name_device = name_device,
     .open = open_stream,
@@ -184,22 +181,15 @@ const Backend cpu_backend = {
     .clear_fault = clear_fault,
     .enter = enter,
     .leave = leave,
-    .allocate = allocate,
-    .wants_groups = wants_groups,
-    .load_call = load_call,
-    .run = run,
-    .merge_sort = run_merge_sort,
-    .clear_if_faulted = clear_if_faulted,
-    .move_rows = move_rows,
-    .count_rows = count_rows,
-    .zero = cpu_zero,
-    .pack_mask = cpu_pack_mask,
-    .tally = cpu_tally,
-    .count_spans = cpu_count_spans,
-    .scan = cpu_scan,
-    .count_digits = cpu_count_digits,
-    .move_digits = cpu_move_digits,
-    .study = cpu_study,
-    .find_leaders = cpu_find_leaders,
-    .download = download,
+    .memory = {.allocate = allocate, .zero = cpu_zero, .download = download},
+    .plans = {.load_call = load_call, .run = run},
+    .keys = {.count_spans = cpu_count_spans,
+             .scan = cpu_scan,
+             .count_digits = cpu_count_digits,
+             .move_digits = cpu_move_digits,
+             .describe = cpu_describe_keys,
+             .find_leaders = cpu_find_leaders,
+             .merge_sort = run_merge_sort,
+             .clear_if_faulted = clear_if_faulted},
+    .rows = {.pack_mask = cpu_pack_mask, .tally = cpu_tally, .move = move_rows, .count = count_rows},
 };

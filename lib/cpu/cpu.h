@@ -2,7 +2,7 @@
 #ifndef CPU_CPU_H
 #define CPU_CPU_H
 
-#include "plan/backend.h"
+#include "device/backend.h"
 
 extern const Backend cpu_backend;
 

@@ -16,9 +16,9 @@ static inline void faults_add(Faults *faults, const Faults *more) {
 }
 
 /* That of a functor which was combining or comparing, in task number `task`. */
-static inline void faults_add_trouble(Faults *faults, ixv_trouble trouble, u64 task) {
+static inline void faults_add_failure(Faults *faults, ixv_failure failure, u64 task) {
     Faults more = {1, {.element = AFTER_ELEMENTS + task, .position = NO_POSITION}};
-    culprit_take_trouble(&more.culprit, trouble);
+    culprit_take_failure(&more.culprit, failure);
     faults_add(faults, &more);
 }
 

@@ -3,10 +3,10 @@
  * ... for the operands after the first. */
 #define IXV_EXPORT __attribute__((visibility("default")))
 
-IXV_INLINE int ixv_take_trouble(ixv_trouble *trouble) {
+IXV_INLINE int ixv_take_failure(ixv_failure *failure) {
     if (!IXV_CAN_FAIL || __builtin_expect(!ixv_own.kind, 1))
         return 0;
-    *trouble = ixv_own;
+    *failure = ixv_own;
     ixv_own.kind = 0;
     return 1;
 }
@@ -17,7 +17,7 @@ IXV_INLINE int ixv_take_trouble(ixv_trouble *trouble) {
     for (int64_t k = begin; k < end; k++) {                                                   \
         ixv_result result =                                                                   \
             ixv_call(((const ixv_operand_0 *)(first))[k], IXV_OTHERS(IXV_PASS) state, words); \
-        if (ixv_take_trouble(trouble))                                                        \
+        if (ixv_take_failure(failure))                                                        \
             return k;                                                                         \
         if (IXV_HAS_RESULT)                                                                   \
             out[k] = result;                                                                  \
@@ -25,7 +25,7 @@ IXV_INLINE int ixv_take_trouble(ixv_trouble *trouble) {
 
 /* A loop that may read what it writes is vectorised only if the compiler knows that it does. */
 IXV_EXPORT int64_t ixv_run(void *const *blocks, void *results, int64_t begin, int64_t end,
-                           const void *restrict state, const int64_t *restrict words, ixv_trouble *trouble) {
+                           const void *restrict state, const int64_t *restrict words, ixv_failure *failure) {
     ixv_result *out = results;
     const void *in_0 = blocks[0];
     IXV_OTHERS(IXV_DECLARE)
@@ -43,7 +43,7 @@ IXV_EXPORT int64_t ixv_run(void *const *blocks, void *results, int64_t begin, in
 
 IXV_INLINE int ixv_less(ixv_merging *job, const ixv_operand_0 *a, const ixv_operand_0 *b) {
     int less = ixv_call(*a, *b, job->state, job->words);
-    ixv_take_trouble(&job->trouble);
+    ixv_take_failure(&job->failure);
     return less;
 }
 

@@ -141,11 +141,11 @@ static bool match_index(const Plan *plan, Fused *fused) {
 
 /* Matches the steps after the index's, and the store. */
 static Job match_job(const Plan *plan, const Loops *loops, Fused *fused) {
-    const Address *store = &plan->addresses[plan->store.address];
+    const Address *store = &plan->addresses[plan->stores[0].address];
     const Step *source = &plan->steps[2], *last = &plan->steps[plan->step_count - 1];
-    if (plan->store.value != plan->step_count - 1 || last->code.dtype != store->dtype)
+    if (plan->stores[0].value != plan->step_count - 1 || last->code.dtype != store->dtype)
         return JOB_LIMIT;
-    bool adds = plan->store.op == IXV_ADD && is_indexed(store);
+    bool adds = plan->stores[0].op == IXV_ADD && is_indexed(store);
     if (adds && source->code.kind == STEP_SCALAR && (last == source || last->code.kind == STEP_CONVERT)) {
         loops->convert[source->code.dtype][store->dtype](&fused->scalar, &source->value, 1);
         fused->indexed = first_element(store);
@@ -154,7 +154,7 @@ static Job match_job(const Plan *plan, const Loops *loops, Fused *fused) {
     if (last != source || source->code.kind != STEP_LOAD)
         return JOB_LIMIT;
     const Address *load = &plan->addresses[source->code.address];
-    if (!(adds ? is_dense(load) : !plan->store.op && is_dense(store) && is_indexed(load)))
+    if (!(adds ? is_dense(load) : !plan->stores[0].op && is_dense(store) && is_indexed(load)))
         return JOB_LIMIT;
     fused->indexed = first_element(adds ? store : load);
     fused->dense = first_element(adds ? load : store);
@@ -163,10 +163,9 @@ static Job match_job(const Plan *plan, const Loops *loops, Fused *fused) {
 
 bool fused_find(const Plan *plan, const Loops *loops, Fused *fused) {
     *fused = (Fused){0};
-    if (plan->loop.ndim != 1 || plan->store.address == NO_ADDRESS || plan->step_count < 3 ||
-        plan->step_count > 4)
+    if (plan->loop.ndim != 1 || plan->store_count != 1 || plan->step_count < 3 || plan->step_count > 4)
         return false;
-    int dtype = plan->store.dtype, size = dtype_size(dtype);
+    int dtype = plan->stores[0].dtype, size = dtype_size(dtype);
     if (size < 4 || dtype_family(dtype) == FAMILY_COMPLEX || !match_index(plan, fused))
         return false;
     Job job = match_job(plan, loops, fused);
@@ -182,9 +181,10 @@ bool fused_find(const Plan *plan, const Loops *loops, Fused *fused) {
 
 void fused_restrict(Fused *fused, const Plan *plan, Span owned) {
     fused->run = fused->run_owned;
-    fused->owned = (Span){owned.lowest - plan->addresses[plan->store.address].start, owned.length};
+    fused->owned = (Span){owned.lowest - plan->addresses[plan->stores[0].address].start, owned.length};
 }
 
 void fused_redirect(Fused *fused, const Plan *plan, char *target) {
-    fused->indexed = target + plan->addresses[plan->store.address].start * dtype_size(plan->store.dtype);
+    fused->indexed =
+        target + plan->addresses[plan->stores[0].address].start * dtype_size(plan->stores[0].dtype);
 }

@@ -3,7 +3,7 @@
 #define CPU_FUSED_H
 
 #include "cpu/loops.h"
-#include "plan/plan.h"
+#include "ir/plan.h"
 
 typedef struct Fused Fused;
 

@@ -2,7 +2,7 @@
 #ifndef CPU_LEADERS_H
 #define CPU_LEADERS_H
 
-#include "plan/backend.h"
+#include "device/backend.h"
 
 Error *cpu_find_leaders(Stream *stream, const Leaders *job);
 

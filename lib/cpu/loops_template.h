@@ -14,11 +14,11 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
-#define COMPUTE_LOOP(Type, Part, Unsigned, op, Result, expression)                           \
+#define COMPUTE_LOOP(Type, Real, Unsigned, op, Result, expression)                           \
     static TARGET void compute_##Type##_##op(void *out, const void *left, const void *right, \
                                              int64_t count) {                                \
         typedef Type T;                                                                      \
-        typedef Part P __attribute__((unused));                                              \
+        typedef Real P __attribute__((unused));                                              \
         typedef Unsigned U __attribute__((unused));                                          \
         EACH_ELEMENT {                                                                       \
             T a __attribute__((unused)) = ((const T *)left)[k];                              \
@@ -26,32 +26,32 @@
             ((Result *)out)[k] = expression;                                                 \
         }                                                                                    \
     }
-#define COMPUTE_LOOPS(unused, dtype, Type, name, family, Part, Unsigned) \
-    ARITHMETIC(family, COMPUTE_LOOP, Type, Part, Unsigned)
+#define COMPUTE_LOOPS(unused, dtype, Type, name, family, Real, Unsigned) \
+    ARITHMETIC(family, COMPUTE_LOOP, Type, Real, Unsigned)
 DTYPES(COMPUTE_LOOPS, 0)
 
 #define COMPUTE_ENTRY(dtype, Type, op, Result, expression) [dtype][op] = compute_##Type##_##op,
-#define COMPUTE_ENTRIES(unused, dtype, Type, name, family, Part, Unsigned) \
+#define COMPUTE_ENTRIES(unused, dtype, Type, name, family, Real, Unsigned) \
     ARITHMETIC(family, COMPUTE_ENTRY, dtype, Type)
 
 /* A macro cannot expand itself, so for pairs of types the inner DTYPES is put off until a second scan. */
 #define NOTHING()
 #define DTYPES_LATER() DTYPES
 #define SCAN_AGAIN(...) __VA_ARGS__
-#define FROM_ONE(X, dtype, Type, name, family, Part, Unsigned) \
+#define FROM_ONE(X, dtype, Type, name, family, Real, Unsigned) \
     DTYPES_LATER NOTHING()()(X, dtype, Type, family)
 #define DTYPE_PAIRS(X) SCAN_AGAIN(DTYPES(FROM_ONE, X))
 
-#define CONVERT_LOOP(from_dtype, From, from_family, to_dtype, To, name, to_family, Part, Unsigned) \
+#define CONVERT_LOOP(from_dtype, From, from_family, to_dtype, To, name, to_family, Real, Unsigned) \
     static TARGET void convert_##From##_##To(void *out, const void *in, int64_t count) {           \
         EACH_ELEMENT {                                                                             \
             From a = ((const From *)in)[k];                                                        \
-            ((To *)out)[k] = CONVERT(from_family, to_family, To, Part, a);                         \
+            ((To *)out)[k] = CONVERT(from_family, to_family, To, Real, a);                         \
         }                                                                                          \
     }
 DTYPE_PAIRS(CONVERT_LOOP)
 
-#define CONVERT_ENTRY(from_dtype, From, from_family, to_dtype, To, name, to_family, Part, Unsigned) \
+#define CONVERT_ENTRY(from_dtype, From, from_family, to_dtype, To, name, to_family, Real, Unsigned) \
     [from_dtype][to_dtype] = convert_##From##_##To,
 
 /* Elements as plain bits, aligned as little as any type of their size. */

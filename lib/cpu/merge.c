@@ -18,7 +18,7 @@ static int ask_host(ixv_merging *job, const char *a, const char *b) {
     char less = 0;
     int64_t resume;
     caller_run(caller, (const char *[]){a, b}, &less, 0, 1, &resume);
-    job->trouble = caller->trouble;
+    job->failure = caller->failure;
     return less != 0;
 }
 
@@ -44,7 +44,7 @@ static int side_of(const Rounds *rounds, int round) {
 /* Takes the first `count` keys of a merge from `rest`. Whatever the comparator says, each key is in one
  * piece. */
 static ixv_piece cut_piece(const Rounds *rounds, Caller *caller, ixv_piece *rest, int64_t count,
-                           ixv_trouble *trouble) {
+                           ixv_failure *failure) {
     const MergeSort *sort = rounds->sort;
     const char *keys = sort->keys_out[!side_of(rounds, rounds->first)];
     int64_t low = count - lesser(count, rest->right_end - rest->right),
@@ -56,8 +56,8 @@ static ixv_piece cut_piece(const Rounds *rounds, Caller *caller, ixv_piece *rest
         char overtakes = 0;
         if (!caller_run(caller, (const char *[]){sort->descending ? a : b, sort->descending ? b : a},
                         &overtakes, 0, 1, &resume) &&
-            !trouble->kind)
-            *trouble = caller->trouble;
+            !failure->kind)
+            *failure = caller->failure;
         if (overtakes)
             high = probe;
         else
@@ -81,15 +81,15 @@ static int64_t length_of(ixv_piece piece) {
 static void cut_pairs(Rounds *rounds) {
     Caller caller;
     caller_start(&caller, rounds->sort->less);
-    ixv_trouble trouble = {0};
+    ixv_failure failure = {0};
     for (int64_t pair = 0; pair < rounds->pairs; pair++) {
         ixv_piece rest = whole_pair(rounds, pair);
         for (int64_t k = 0; k < rounds->cuts; k++)
             rounds->pieces[pair * rounds->cuts + k] =
-                cut_piece(rounds, &caller, &rest, length_of(rest) / (rounds->cuts - k), &trouble);
+                cut_piece(rounds, &caller, &rest, length_of(rest) / (rounds->cuts - k), &failure);
     }
-    if (trouble.kind)
-        faults_add_trouble(&rounds->faults, trouble, 0);
+    if (failure.kind)
+        faults_add_failure(&rounds->faults, failure, 0);
 }
 
 /* False if it is interrupted, here and below. */
@@ -120,7 +120,7 @@ static bool run_task(const Rounds *rounds, Caller *caller, int64_t task, ixv_mer
     bool goes_on = true;
     job->piece = &piece;
     while (goes_on && length_of(rest)) {
-        piece = cut_piece(rounds, caller, &rest, lesser(length_of(rest), STRETCH), &job->trouble);
+        piece = cut_piece(rounds, caller, &rest, lesser(length_of(rest), STRETCH), &job->failure);
         goes_on = run_rounds(rounds, caller, job);
     }
     job->piece = NULL;
@@ -144,10 +144,10 @@ static void work(void *argument, int worker) {
                            .descending = sort->descending,
                            .words = caller.words};
         goes_on = run_task(rounds, &caller, task, &job);
-        if (!job.trouble.kind)
+        if (!job.failure.kind)
             continue;
         lock_take(&rounds->lock);
-        faults_add_trouble(&rounds->faults, job.trouble, (u64)task + 1);
+        faults_add_failure(&rounds->faults, job.failure, (u64)task + 1);
         lock_drop(&rounds->lock);
     }
 }

@@ -3,7 +3,7 @@
 #define CPU_MERGE_H
 
 #include "cpu/faults.h"
-#include "plan/backend.h"
+#include "device/backend.h"
 
 Error *merge_sort(const MergeSort *sort, Faults *faults);
 

@@ -20,7 +20,7 @@ typedef struct ixv_merging {
     int key_size, value_size, descending;
     const void *state;
     const int64_t *words;
-    ixv_trouble trouble; /* the first; after one, keys are only moved */
+    ixv_failure failure; /* the first; after one, keys are only moved */
 } ixv_merging;
 
 #endif
@@ -38,7 +38,7 @@ static inline void ixv_move(const ixv_merging *job, int64_t to, int64_t from) {
 
 static inline void ixv_merge_piece(ixv_merging *job, ixv_piece piece) {
     int64_t left = piece.left, right = piece.right, to = piece.to;
-    while (left < piece.left_end && right < piece.right_end && !job->trouble.kind) {
+    while (left < piece.left_end && right < piece.right_end && !job->failure.kind) {
         const char *a = job->keys + left * IXV_KEY_SIZE, *b = job->keys + right * IXV_KEY_SIZE;
         int overtakes = IXV_BEFORE(job->descending ? a : b, job->descending ? b : a);
         ixv_move(job, to++, overtakes ? right : left);
@@ -60,6 +60,6 @@ static inline void ixv_merge_runs(ixv_merging *given) {
                           at};
         ixv_merge_piece(&job, job.piece ? *job.piece : pair);
     }
-    given->trouble = job.trouble;
+    given->failure = job.failure;
 }
 #endif

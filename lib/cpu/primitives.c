@@ -151,38 +151,38 @@ static void raise_to(u64 *known, u64 found) {
 }
 
 /* Whether the stretch from `at` on can be passed over. Nearly all can, and this test is a vector loop. */
-static bool shows_nothing_new(const Study *study, Keys keys, u64 at) {
-    if (keys.size != 4 || !at || !study->uneven || at + STRETCH + study->longest > keys.count)
+static bool shows_nothing_new(const KeyStats *stats, Keys keys, u64 at) {
+    if (keys.size != 4 || !at || !stats->uneven || at + STRETCH + stats->longest > keys.count)
         return false;
-    const u32 *key = (const u32 *)keys.data + at, *before = key - 1, *beyond = key + study->longest;
+    const u32 *key = (const u32 *)keys.data + at, *before = key - 1, *beyond = key + stats->longest;
     u32 skips = 0, descends = 0, longer = 0;
     for (int k = 0; k < STRETCH; k++) {
         skips |= key[k] == 0;
         descends |= key[k] < before[k];
         longer |= key[k] == beyond[k];
     }
-    return !longer && skips <= study->skips && descends <= study->descends;
+    return !longer && skips <= stats->skips && descends <= stats->descends;
 }
 
-static void study_span(const void *argument, u64 span, u64 begin, u64 end) {
+static void describe_span(const void *argument, u64 span, u64 begin, u64 end) {
     (void)span;
-    const StudyJob job = *(const StudyJob *)argument;
-    Study study = study_start(job.keys);
+    const KeyStatsJob job = *(const KeyStatsJob *)argument;
+    KeyStats stats = key_stats_start(job.keys);
     int64_t work = 0;
     for (u64 at = begin; at < end && !interrupt_before(&work, STRETCH); at += STRETCH) {
-        if (shows_nothing_new(&study, job.keys, at))
+        if (shows_nothing_new(&stats, job.keys, at))
             continue;
         for (u64 k = at; k < end && k < at + STRETCH; k++)
-            study_key(&study, job.keys, k);
+            key_stats_add(&stats, job.keys, k);
     }
-    raise_to(&job.study->skips, study.skips);
-    raise_to(&job.study->descends, study.descends);
-    raise_to(&job.study->uneven, study.uneven);
-    raise_to(&job.study->longest, study.longest);
+    raise_to(&job.stats->skips, stats.skips);
+    raise_to(&job.stats->descends, stats.descends);
+    raise_to(&job.stats->uneven, stats.uneven);
+    raise_to(&job.stats->longest, stats.longest);
 }
 
-Error *cpu_study(Stream *stream, Keys keys, Study *study) {
-    *study = study_start(keys);
-    return for_each_span(study_span, &(StudyJob){keys, study}, keys.count,
+Error *cpu_describe_keys(Stream *stream, Keys keys, KeyStats *stats) {
+    *stats = key_stats_start(keys);
+    return for_each_span(describe_span, &(KeyStatsJob){keys, stats}, keys.count,
                          span_for(keys.count, (u64)cpu_count_spans(stream)));
 }

@@ -2,7 +2,7 @@
 #ifndef CPU_PRIMITIVES_H
 #define CPU_PRIMITIVES_H
 
-#include "plan/backend.h"
+#include "device/backend.h"
 
 Error *cpu_zero(Stream *stream, void *data, size_t size);
 
@@ -13,6 +13,6 @@ int cpu_count_spans(Stream *stream);
 Error *cpu_scan(Stream *stream, const Scan *scan);
 Error *cpu_count_digits(Stream *stream, const RadixPass *pass);
 Error *cpu_move_digits(Stream *stream, const RadixPass *pass);
-Error *cpu_study(Stream *stream, Keys keys, Study *study);
+Error *cpu_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 
 #endif

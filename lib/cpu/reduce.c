@@ -6,7 +6,8 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/access.h"
-#include "cpu/sharing.h"
+#include "cpu/interpret.h"
+#include "passes/strategy.h"
 
 enum {
     TASK_ELEMENTS = 1 << 15, /* some 20 us of the lightest work */
@@ -34,7 +35,7 @@ typedef struct Reducing {
     atomic_int_least64_t claimed;
     Lock lock; /* guards the rest */
     Faults faults;
-    ixv_trouble trouble; /* of the combining call */
+    ixv_failure failure; /* of the combining call */
 } Reducing;
 
 typedef struct Folder {
@@ -78,7 +79,7 @@ static void combine(Folder *self, char *out, const char *a, const char *b, int64
     for (int64_t begin = 0, stop; begin < count;) {
         if ((stop = caller_run(caller, (const char *[]){a, b}, out, begin, count, &begin)) == count)
             return;
-        faults_add_trouble(&self->block.faults, caller->trouble, (u64)self->task);
+        faults_add_failure(&self->block.faults, caller->failure, (u64)self->task);
         memmove(out + stop * job->size, a + stop * job->size, (size_t)((begin - stop) * job->size));
     }
 }
@@ -141,7 +142,7 @@ static void fold_block(Folder *self, Partials partials) {
         return;
     }
     block_run(block);
-    const char *values = access_spread(block, block->plan->store.value, SPREAD_ALL, block->spare[0]);
+    const char *values = access_spread(block, block->plan->reduction.value, SPREAD_ALL, block->spare[0]);
     int64_t results = self->job->whole_rows ? block->rows : 1,
             each = block_count(block, SPREAD_ALL) / results;
     for (int64_t k = 0; k < results; k++)
@@ -168,8 +169,8 @@ static void finish_tile(Folder *self, Partials partials) {
     job->loops->move[size].select(initial, (const b8 *)partials.has, partials.values, initial, width);
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         first += block->at[axis] * plan->addresses[plan->reduction.place].strides[axis];
-    job->loops->convert[job->dtype][plan->store.dtype](
-        plan->reduction.out + first * dtype_size(plan->store.dtype), initial, width);
+    job->loops->convert[job->dtype][plan->reduction.dtype](
+        plan->reduction.out + first * dtype_size(plan->reduction.dtype), initial, width);
 }
 
 static Partials shared_partials(const Reducing *job, int64_t task) {
@@ -239,7 +240,7 @@ static void work(void *argument, int worker) {
     lock_take(&job->lock);
     faults_add(&job->faults, &self.block.faults);
     if (!job->plan->reduction.op)
-        job->trouble = self.block.callers[job->plan->reduction.call].trouble;
+        job->failure = self.block.callers[job->plan->reduction.call].failure;
     lock_drop(&job->lock);
 }
 
@@ -249,15 +250,15 @@ static void join_all(Reducing *job) {
     start_folder(&self, job, 0);
     self.task = job->tiles * job->splits;
     if (!job->plan->reduction.op)
-        self.block.callers[job->plan->reduction.call].trouble = job->trouble;
+        self.block.callers[job->plan->reduction.call].failure = job->failure;
     for (int64_t tile = 0; tile < job->tiles; tile++)
         join_splits(&self, tile);
     faults_add(&job->faults, &self.block.faults);
 }
 
-Error *reduce_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults) {
-    int dtype = plan->steps[plan->store.value].code.dtype,
-        threads = sharing_threads(plan, stream->preference);
+Error *reduce_plan(Stream *stream, const Plan *plan, const Loops *loops, Faults *faults) {
+    int dtype = plan->steps[plan->reduction.value].code.dtype,
+        threads = strategy_threads(plan, stream->asked);
     Reducing job = {
         .plan = plan, .loops = loops, .dtype = dtype, .size = dtype_size(dtype), .lock = LOCK_INITIALIZER};
     cut_into_tasks(&job);
@@ -268,7 +269,7 @@ Error *reduce_plan(const Stream *stream, const Plan *plan, const Loops *loops, F
     if (!(job.workspace = memory_allocate_data(own + (size_t)(shared * (job.size + 1)))))
         return error_no_memory();
     job.shared = (Partials){job.workspace + own, (bool *)job.workspace + own + shared * job.size};
-    stream_log_pass(stream, plan, job.by_columns ? "by columns" : "by rows");
+    STREAM_EXPLAIN(stream, plan, plan->choice, "%d thread%s", threads, threads > 1 ? "s" : "");
     pool_run(threads, work, &job);
     Error *error = interrupt_error();
     if (job.splits > 1 && !error)

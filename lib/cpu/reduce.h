@@ -3,8 +3,8 @@
 #define CPU_REDUCE_H
 
 #include "cpu/block.h"
-#include "plan/backend.h"
+#include "device/backend.h"
 
-Error *reduce_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults);
+Error *reduce_plan(Stream *stream, const Plan *plan, const Loops *loops, Faults *faults);
 
 #endif

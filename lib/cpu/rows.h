@@ -2,7 +2,7 @@
 #ifndef CPU_ROWS_H
 #define CPU_ROWS_H
 
-#include "plan/backend.h"
+#include "device/backend.h"
 
 Error *cpu_pack_mask(Stream *stream, const Packing *packing);
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);

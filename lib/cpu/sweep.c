@@ -4,7 +4,8 @@
 #include "base/pool.h"
 #include "cpu/bins.h"
 #include "cpu/fused.h"
-#include "cpu/sharing.h"
+#include "cpu/interpret.h"
+#include "cpu/owners.h"
 
 enum {
     SHARE_ELEMENTS = 1 << 15, /* claimed at a time: some 20 us of the lightest work */
@@ -30,7 +31,7 @@ typedef struct Sweep {
     Window whole;
     int64_t blocks;
 
-    Sharing sharing;
+    Choice choice;
     int threads;
     int64_t share_elements;
     const int64_t *bounds; /* of the owners */
@@ -96,7 +97,7 @@ static bool run_blocks(const Sweep *sweep, Worker *worker, const Window *window,
     }
     for (int64_t number = begin, done = 0; number < end; number++) {
         /* A host function has one thread, and so this call has the whole loop. */
-        if (block_has_stopped(block) && !sweep->plan->store.zeroes) {
+        if (block_has_stopped(block) && !sweep->plan->stores[0].zeroes) {
             block->faults.count += block->faults.count ? (u64)(shape_count(&window->shape) - done) : 0;
             return true;
         }
@@ -134,10 +135,10 @@ static void claim_runs(Sweep *sweep, Worker *worker) {
     }
 }
 
-/* Each part costs a pass over the whole loop. A thread that has made one and finds parts left takes them all
- * in one more, since the others are not coming. Every pass meets every fault, so only that of the first part
- * counts them. */
-static void claim_parts(Sweep *sweep, Worker *worker) {
+/* Each range costs a pass over the whole loop. A thread that has made one and finds ranges left takes them
+ * all in one more, since the others are not coming. Every pass meets every fault, so only that of the first
+ * range counts them. */
+static void claim_ranges(Sweep *sweep, Worker *worker) {
     Faults faults = {0};
     for (int64_t wanted = 1, first; (first = atomic_fetch_add(&sweep->claimed, wanted)) < sweep->threads;
          wanted = MAX_OWNERS) {
@@ -170,11 +171,11 @@ static void work(void *argument, int number) {
     const Block *block = &worker.block;
     char *workspace = sweep->workspace + (size_t)number * sweep->thread_bytes;
     block_init(&worker.block, sweep->plan, sweep->loops, sweep->rows * sweep->columns, workspace);
-    if (sweep->sharing == SHARING_RUNS)
+    if (sweep->choice.strategy == STRATEGY_GROUPED)
         claim_runs(sweep, &worker);
-    else if (sweep->sharing == SHARING_OWNERS)
-        claim_parts(sweep, &worker);
-    else if (sweep->sharing == SHARING_BINS)
+    else if (sweep->choice.strategy == STRATEGY_OWNED)
+        claim_ranges(sweep, &worker);
+    else if (sweep->choice.strategy == STRATEGY_BINNED)
         claim_for_bins(sweep, &worker, workspace + sweep->block_bytes);
     else
         claim_blocks(sweep, &worker);
@@ -186,7 +187,7 @@ static void work(void *argument, int number) {
 }
 
 /* Looks at where blocks from all over the loop would store, and falls back on one thread if they say so. */
-static void divide_among_owners(Sweep *sweep, Preference preference, int64_t *bounds) {
+static void divide_among_owners(Sweep *sweep, const Stream *stream, int64_t *bounds) {
     Block block;
     block_init(&block, sweep->plan, sweep->loops, sweep->rows * sweep->columns, sweep->workspace);
     int64_t sample[SAMPLED_BLOCKS * SAMPLED_EACH];
@@ -196,31 +197,31 @@ static void divide_among_owners(Sweep *sweep, Preference preference, int64_t *bo
         count += block_sample(&block, SAMPLED_EACH, sample + count);
     }
     sweep->bounds = bounds;
-    if (!sharing_divide(sweep->plan, preference, sample, count, sweep->threads, bounds)) {
-        sweep->sharing = SHARING_BLOCKS;
+    bool pays = count && owners_divide(sweep->plan, stream->machine, sample, count, sweep->threads, bounds);
+    if (!pays && !(count && stream->asked)) {
+        sweep->choice = (Choice){STRATEGY_PLAIN, "a sample of the indices lies close together"};
         sweep->threads = 1;
     }
 }
 
-static void log_path(const Stream *stream, const Sweep *sweep) {
-    static const char *const names[] = {[SHARING_BLOCKS] = "plain",
-                                        [SHARING_RUNS] = "by runs",
-                                        [SHARING_OWNERS] = "owned",
-                                        [SHARING_BINS] = "binned"};
-    stream_log_pass(stream, sweep->plan, names[sweep->sharing]);
+/* The result is always that of one thread. */
+static int count_threads(const Plan *plan, Strategy asked) {
+    Strategy strategy = plan->choice.strategy;
+    int threads = strategy == STRATEGY_PLAIN && plan->stores[0].repeats ? 1 : strategy_threads(plan, asked);
+    return strategy == STRATEGY_OWNED ? (int)lesser(threads, MAX_OWNERS) : threads;
 }
 
-Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults) {
+Error *sweep_plan(Stream *stream, const Plan *plan, const Loops *loops, Faults *faults) {
     Sweep sweep = {.plan = plan, .loops = loops, .lock = LOCK_INITIALIZER};
     fused_find(plan, loops, &sweep.fused);
     cut_into_blocks(&sweep);
-    sweep.threads = sharing_threads(plan, stream->preference);
-    sweep.sharing = sharing_choose(plan, stream->preference, &sweep.threads);
-    /* A path that was asked for shares even a small loop. */
+    sweep.choice = plan->choice;
+    sweep.threads = count_threads(plan, stream->asked);
+    /* A strategy that was asked for shares even a small loop. */
     sweep.share_elements =
-        stream->preference ? lesser(SHARE_ELEMENTS, shape_count(&plan->loop) / 8 + 1) : SHARE_ELEMENTS;
+        stream->asked ? lesser(SHARE_ELEMENTS, shape_count(&plan->loop) / 8 + 1) : SHARE_ELEMENTS;
     sweep.block_bytes = block_workspace_size(plan, sweep.rows * sweep.columns);
-    sweep.thread_bytes = sweep.block_bytes + (sweep.sharing == SHARING_BINS ? bins_size(plan) : 0);
+    sweep.thread_bytes = sweep.block_bytes + (sweep.choice.strategy == STRATEGY_BINNED ? bins_size(plan) : 0);
 
     _Alignas(64) char small[SMALL_WORKSPACE];
     size_t size = (size_t)sweep.threads * sweep.thread_bytes;
@@ -229,9 +230,9 @@ Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Fa
         return error_no_memory();
     sweep.workspace = large ? large : small;
     int64_t bounds[MAX_OWNERS + 1];
-    if (sweep.sharing == SHARING_OWNERS)
-        divide_among_owners(&sweep, stream->preference, bounds);
-    log_path(stream, &sweep);
+    if (sweep.choice.strategy == STRATEGY_OWNED)
+        divide_among_owners(&sweep, stream, bounds);
+    STREAM_EXPLAIN(stream, plan, sweep.choice, "%d thread%s", sweep.threads, sweep.threads > 1 ? "s" : "");
     pool_run(sweep.threads, work, &sweep);
     memory_free(large);
     *faults = sweep.faults;

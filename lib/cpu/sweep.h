@@ -4,8 +4,8 @@
 
 #include "cpu/faults.h"
 #include "cpu/loops.h"
-#include "plan/backend.h"
+#include "device/backend.h"
 
-Error *sweep_plan(const Stream *stream, const Plan *plan, const Loops *loops, Faults *faults);
+Error *sweep_plan(Stream *stream, const Plan *plan, const Loops *loops, Faults *faults);
 
 #endif

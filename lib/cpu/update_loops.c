@@ -4,11 +4,11 @@
 #include "scalar/functions.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define LOOP(Type, Part, Unsigned, op, Result, expression)                                   \
+#define LOOP(Type, Real, Unsigned, op, Result, expression)                                   \
     static void update_##Type##_##op(void *base, const int64_t *offsets, const void *values, \
                                      int64_t count) {                                        \
         typedef Type T;                                                                      \
-        typedef Part P __attribute__((unused));                                              \
+        typedef Real P __attribute__((unused));                                              \
         typedef Unsigned U __attribute__((unused));                                          \
         for (int64_t k = 0; k < count; k++) {                                                \
             if (k + PREFETCH_DISTANCE < count)                                               \
@@ -17,10 +17,10 @@
             *target = expression;                                                            \
         }                                                                                    \
     }
-#define LOOPS(unused, dtype, Type, name, family, Part, Unsigned) family##_UPDATES(LOOP, Type, Part, Unsigned)
+#define LOOPS(unused, dtype, Type, name, family, Real, Unsigned) family##_UPDATES(LOOP, Type, Real, Unsigned)
 DTYPES(LOOPS, 0)
 
 #define ENTRY(dtype, Type, op, Result, expression) [dtype][op] = update_##Type##_##op,
-#define ENTRIES(unused, dtype, Type, name, family, Part, Unsigned) family##_UPDATES(ENTRY, dtype, Type)
+#define ENTRIES(unused, dtype, Type, name, family, Real, Unsigned) family##_UPDATES(ENTRY, dtype, Type)
 const UpdateLoop update_loops[DTYPE_LIMIT][OP_LIMIT] = {DTYPES(ENTRIES, 0)};
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -166,7 +166,7 @@ Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out)
     return gpu_leave(&scope, error);
 }
 
-Error *cuda_order(Stream *stream, const Buffer *buffer) {
+Error *cuda_await_allocation(Stream *stream, const Buffer *buffer) {
     const CudaStream *self = (CudaStream *)stream;
     const Allocation *allocation = buffer->context;
     if (allocation->gpu != self->gpu && allocation->gpu->id == self->gpu->id)

@@ -6,7 +6,7 @@
 #include "cuda/stream.h"
 
 Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out);
-Error *cuda_order(Stream *stream, const Buffer *buffer);
+Error *cuda_await_allocation(Stream *stream, const Buffer *buffer);
 Error *cuda_check_data(Stream *stream, const void *data);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
 void cuda_trim(Stream *stream);

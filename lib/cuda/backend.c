@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "cuda/allocation.h"
-#include "cuda/cells.h"
 #include "cuda/device_pool.h"
+#include "cuda/lookup.h"
 #include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
@@ -36,6 +36,7 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
     /* The gate is the record's first word, and its low half is the flag. */
     self->stream = (Stream){.backend = &cuda_backend,
                             .device = {IXV_CUDA, id},
+                            .machine = &gpu->machine,
                             .handle = handle,
                             .permanent = device_address(handle) <= PER_THREAD_STREAM,
                             .per_thread = device_address(handle) == PER_THREAD_STREAM,
@@ -187,7 +188,7 @@ static Error *order_unless_captured(const CudaStream *self, CUevent fence, CUstr
     return fence ? CU_ERROR(cuStreamWaitEvent, reader, fence, 0) : streams_order(reader, stream_handle(self));
 }
 
-static Error *order_reader(Stream *stream, Fence *fence, void *reader) {
+static Error *delay_reader(Stream *stream, Fence *fence, void *reader) {
     const CudaStream *self = (CudaStream *)stream;
     if (!fence && reader == stream_handle(self))
         return NULL;
@@ -267,6 +268,37 @@ static void drop_fence(Stream *stream, Fence *fence) {
     gpu_leave(&scope, NULL);
 }
 
+static const TransferOps transfers = {
+    .set_compiler = nvrtc_set_path,
+    .device_of = gpu_of_pointer,
+    .check_data = cuda_check_data,
+    .upload = cuda_upload,
+    .copy = cuda_copy,
+    .look_up = cuda_look_up,
+};
+
+static const OrderingOps ordering = {
+    .wait = wait_for,
+    .join = join,
+    .record_event = record_event,
+    .await_event = await_event,
+    .capturing = capturing,
+    .watch_capture = watch_capture,
+    .set_fence = set_fence,
+    .fence_passed = fence_passed,
+    .wait_for_fence = wait_for_fence,
+    .drop_fence = drop_fence,
+};
+
+static const LifetimeOps lifetimes = {
+    .await_allocation = cuda_await_allocation,
+    .recycle = cuda_recycle,
+    .trim = cuda_trim,
+    .has_abandoned = cuda_has_abandoned,
+    .delay_reader = delay_reader,
+    .add_reader = cuda_add_reader,
+};
+
 const Backend cuda_backend = {
     .count_devices = gpu_count,
     .name_device = name_device,
@@ -276,44 +308,21 @@ const Backend cuda_backend = {
     .clear_fault = clear_fault,
     .enter = enter,
     .leave = leave,
-    .allocate = cuda_allocate,
-    .wants_groups = cuda_wants_groups,
-    .wants_scratch = cuda_wants_scratch,
-    .run = cuda_run,
-    .merge_sort = cuda_merge_sort,
-    .clear_if_faulted = cuda_clear_if_faulted,
-    .move_rows = cuda_move_rows,
-    .count_rows = cuda_count_rows,
-    .zero = cuda_zero,
-    .pack_mask = cuda_pack_mask,
-    .tally = cuda_tally,
-    .count_spans = cuda_count_spans,
-    .scan = cuda_scan,
-    .count_digits = cuda_count_digits,
-    .move_digits = cuda_move_digits,
-    .study = cuda_study,
-    .find_leaders = cuda_find_leaders,
-    .download = cuda_download,
-    .set_compiler = nvrtc_set_path,
-    .device_of = gpu_of_pointer,
-    .join = join,
-    .order = cuda_order,
-    .check_data = cuda_check_data,
-    .recycle = cuda_recycle,
-    .trim = cuda_trim,
-    .has_abandoned = cuda_has_abandoned,
-    .order_reader = order_reader,
-    .add_reader = cuda_add_reader,
-    .upload = cuda_upload,
-    .copy = cuda_copy,
-    .find_cells = cuda_find_cells,
-    .record_event = record_event,
-    .await_event = await_event,
-    .watch_capture = watch_capture,
-    .capturing = capturing,
-    .wait = wait_for,
-    .set_fence = set_fence,
-    .fence_passed = fence_passed,
-    .wait_for_fence = wait_for_fence,
-    .drop_fence = drop_fence,
+    .memory = {.allocate = cuda_allocate, .zero = cuda_zero, .download = cuda_download},
+    .plans = {.scratch_size = cuda_scratch_size, .run = cuda_run},
+    .keys = {.count_spans = cuda_count_spans,
+             .scan = cuda_scan,
+             .count_digits = cuda_count_digits,
+             .move_digits = cuda_move_digits,
+             .describe = cuda_describe_keys,
+             .find_leaders = cuda_find_leaders,
+             .merge_sort = cuda_merge_sort,
+             .clear_if_faulted = cuda_clear_if_faulted},
+    .rows = {.pack_mask = cuda_pack_mask,
+             .tally = cuda_tally,
+             .move = cuda_move_rows,
+             .count = cuda_count_rows},
+    .transfers = &transfers,
+    .ordering = &ordering,
+    .lifetimes = &lifetimes,
 };

@@ -2,7 +2,7 @@
 #ifndef CUDA_BACKEND_H
 #define CUDA_BACKEND_H
 
-#include "plan/backend.h"
+#include "device/backend.h"
 
 extern const Backend cuda_backend;
 

@@ -8,7 +8,7 @@
 #include "base/code_cache.h"
 #include "base/os.h"
 #include "cuda/driver.h"
-#include "cuda/machine.h"
+#include "passes/machine.h"
 #include "cuda/plain_cache.h"
 
 typedef struct Gpu {

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "cuda/nvrtc.h"
-#include "cuda/source.h"
+#include "codegen/source.h"
 
 enum { LIBRARY_FRAME = 48 }; /* bytes of local memory; sin alone takes 40, and spills nothing */
 
@@ -199,7 +199,7 @@ Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Fun
                    {sizeof *head, head->step_count * sizeof(StepSignature),
                     head->address_count * sizeof(AddressCode), head->call_count * sizeof(CallCode)},
                    0};
-    Recipe recipe = {signature, path_skeleton(&head->path),
+    Recipe recipe = {signature, schedule_skeleton(&head->schedule),
                      head->call_count ? signature->routines[head->call_count - 1] : NULL};
     return find(self, &recipe, &key, functions);
 }

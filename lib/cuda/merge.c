@@ -1,7 +1,7 @@
 #include "cuda/merge.h"
 
 #include "base/memory.h"
-#include "cuda/calls.h"
+#include "codegen/functor.h"
 #include "cuda/kernel_cache.h"
 
 enum { SORT_TILES, FIND_SPLITS, CHECK_SPLITS, MERGE_TILES };
@@ -20,8 +20,8 @@ _Static_assert(3 * BLOCK_THREADS >= MIN_MERGE_TILE, "the scratch must hold a spl
 char *merge_source(const MergeSort *sort) {
     const Call *less = sort->less;
     Text text = {0};
-    calls_write_prelude(BLOCK_THREADS, &text);
-    calls_write_functor(0, &less->code, less->functor->routine, 0, &text);
+    functor_write_prelude(BLOCK_THREADS, &text);
+    functor_write_for_gpu(0, &less->code, less->functor->routine, 0, &text);
     text_add(&text,
              "#define LESS CALL_0\n#define KEY %s\n#define VALUE_SIZE %d\n#define ITEMS %d\n#define "
              "DESCENDING %d\n",
@@ -54,7 +54,7 @@ Error *cuda_merge_sort(Stream *stream, const MergeSort *sort, const Pass *pass) 
                     .count = sort->keys.count,
                     .tiles = spans_of(sort->keys.count, (u64)items_for(sort) * BLOCK_THREADS),
                     .splits = sort->splits};
-    calls_put_words(sort->less, job.words);
+    functor_put_words(sort->less, job.words);
     int64_t tiles = (int64_t)job.tiles;
     int side = tiles > 1 ? (64 - __builtin_clzll(job.tiles - 1)) % 2 : 0;
     write_to(&job, sort, side);

@@ -6,7 +6,7 @@
 
 static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
-                      study_skeleton = {"study", {"ixview_study"}},
+                      key_stats_skeleton = {"key_stats", {"ixview_key_stats"}},
                       leaders_skeleton = {"leaders", {"ixview_find_leaders"}},
                       clear_skeleton = {"clear", {"ixview_clear"}};
 
@@ -60,13 +60,13 @@ Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
     return launch_radix(stream, pass, 1, SPAN_TILE);
 }
 
-Error *cuda_study(Stream *stream, Keys keys, Study *study) {
+Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    TRY(primitive_find(self, &study_skeleton, (Variant){.key_size = keys.size}, &functions));
-    TRY(cuda_zero(stream, study, sizeof *study));
+    TRY(primitive_find(self, &key_stats_skeleton, (Variant){.key_size = keys.size}, &functions));
+    TRY(cuda_zero(stream, stats, sizeof *stats));
     return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
-                         &(StudyJob){keys, study});
+                         &(KeyStatsJob){keys, stats});
 }
 
 Error *cuda_find_leaders(Stream *stream, const Leaders *job) {

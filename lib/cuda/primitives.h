@@ -9,7 +9,7 @@ int cuda_count_spans(Stream *stream);
 Error *cuda_scan(Stream *stream, const Scan *scan);
 Error *cuda_count_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_move_digits(Stream *stream, const RadixPass *pass);
-Error *cuda_study(Stream *stream, Keys keys, Study *study);
+Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 Error *cuda_find_leaders(Stream *stream, const Leaders *job);
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass);
 

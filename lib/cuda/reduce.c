@@ -21,17 +21,17 @@ static int shift_for(int64_t count, int most) {
     return shift;
 }
 
-Spread reduce_spread(const Plan *plan, const Path *path, const Machine *machine) {
+Spread reduce_spread(const Plan *plan, const Schedule *schedule, const Machine *machine) {
     int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
     Spread spread = {.results = plan_count_results(plan)};
-    spread.units = shape_count(&plan->loop) / columns * divide_up(columns, path->width) / spread.results;
+    spread.units = shape_count(&plan->loop) / columns * divide_up(columns, schedule->width) / spread.results;
     int lane_shift =
-        shift_for(divide_up(spread.units, path->groups), BLOCK_SHIFT - (path->by_columns ? WARP_SHIFT : 0));
-    if (path->by_columns)
+        shift_for(divide_up(spread.units, schedule->vectors), BLOCK_SHIFT - (schedule->by_columns ? WARP_SHIFT : 0));
+    if (schedule->by_columns)
         lane_shift = BLOCK_SHIFT - shift_for(spread.results, BLOCK_SHIFT - lane_shift);
-    spread.shift = path->by_columns ? BLOCK_SHIFT - lane_shift : lane_shift;
+    spread.shift = schedule->by_columns ? BLOCK_SHIFT - lane_shift : lane_shift;
     spread.tiles = divide_up(spread.results, BLOCK_THREADS >> lane_shift);
-    int64_t chunks = spread.units / ((int64_t)path->groups << lane_shift), worth = chunks / MIN_CHUNKS;
+    int64_t chunks = spread.units / ((int64_t)schedule->vectors << lane_shift), worth = chunks / MIN_CHUNKS;
     bool is_large = chunks * spread.tiles >= (int64_t)CHUNKS_IN_WAVES * MANY_WAVES * machine->processors;
     int64_t wanted = (int64_t)(is_large ? MANY_WAVES : ONE_WAVE) * machine->processors / spread.tiles;
     spread.splits = wanted < worth ? wanted : worth;

@@ -31,7 +31,7 @@ Error *cuda_count_rows(Stream *stream, const RowCount *job, const Pass *pass) {
 }
 
 static Variant variant_of(const Selection *selection) {
-    return (Variant){.key_size = selection->groups ? 0 : selection->keys.size};
+    return (Variant){.key_size = selection->chunks ? 0 : selection->keys.size};
 }
 
 static Error *launch_part(const CudaStream *self, int kernel, const PartJob *job) {

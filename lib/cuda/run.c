@@ -2,7 +2,6 @@
 
 #include "cuda/kernel_cache.h"
 #include "cuda/reduce.h"
-#include "cuda/sink.h"
 #include "scalar/op.h"
 
 enum {
@@ -12,37 +11,60 @@ enum {
     APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
 
     SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
+    LINE_BYTES = 128,
+    CACHED_REGIONS =
+        6, /* L2 must hold so many for prefetching to pay: two are in use, and each half has copies */
+    TILES_ON_REQUEST = 5, /* so that small tests cross from one round to the next */
 };
 
-bool cuda_wants_groups(Stream *stream, const Plan *plan, const Groups *groups) {
-    return sink_wants_groups(plan, groups, &((CudaStream *)stream)->gpu->machine);
+static int64_t tile_bytes(const Plan *plan) {
+    int value_size =
+        strategy_has_one_value(plan) ? 0 : dtype_size(plan->steps[plan->stores[0].value].code.dtype);
+    return (int64_t)PARTITION_TILE * (4 + value_size) + (int64_t)REGIONS * 4;
 }
 
-size_t cuda_wants_scratch(Stream *stream, const Plan *plan) {
-    const Machine *machine = &((CudaStream *)stream)->gpu->machine;
+/* How many a partitioned update takes at a time. */
+static int64_t count_tiles(const Stream *stream, const Plan *plan) {
+    int64_t tiles = divide_up(shape_count(&plan->loop), PARTITION_TILE);
+    int64_t most =
+        stream->asked ? TILES_ON_REQUEST : stream->machine->pool_bytes * 9 / 10 / tile_bytes(plan) + 1;
+    return divide_up(tiles, divide_up(tiles, most));
+}
+
+/* From how many tiles in scratch on it pays to prefetch each region of 2 to the power `shift` elements: from
+ * one update for each line on. */
+static int64_t tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift) {
+    int64_t region_bytes = (int64_t)dtype_size(plan->stores[0].dtype) << shift;
+    if (CACHED_REGIONS * region_bytes > machine->cache_bytes)
+        return INT64_MAX;
+    return plan_target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
+}
+
+size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
     if (!plan->reduction.out)
-        return sink_wants_scratch(plan, machine, stream->preference);
-    Path path = path_choose(plan, machine, stream->preference);
-    Spread spread = reduce_spread(plan, &path, machine);
+        return sizeof(Partitions) + (size_t)(count_tiles(stream, plan) * tile_bytes(plan));
+    Schedule schedule = schedule_choose(plan, stream->machine);
+    Spread spread = reduce_spread(plan, &schedule, stream->machine);
     return reduce_scratch_size(&spread);
 }
 
-static void put_sink_words(const Plan *plan, Kernel *kernel) {
-    const Path *path = &kernel->signature.head.path;
-    u64 *words = memset(kernel_sink_words(kernel), 0, SINK_WORDS * sizeof(u64));
-    int pooling = plan_pooling(plan);
-    Value identity = pooling ? op_identity(pooling, plan->steps[plan->store.value].code.dtype) : (Value){0};
-    memcpy(words + SINK_IDENTITY, &identity, sizeof identity);
-    words[SINK_BLOCKS] = kernel->blocks;
-    if (path_follows_keys(path)) {
-        words[SINK_TARGET] = device_address(plan->addresses[plan->keys].data);
-        words[SINK_LENGTH] = (u64)plan->loop.sizes[path->key_axis];
+static void put_job_words(const Plan *plan, Kernel *kernel) {
+    const Schedule *schedule = &kernel->signature.head.schedule;
+    u64 *words = memset(kernel_job_words(kernel), 0, JOB_WORDS * sizeof(u64));
+    int aggregator = plan_aggregator(plan);
+    Value identity =
+        aggregator ? op_identity(aggregator, plan->steps[plan->stores[0].value].code.dtype) : (Value){0};
+    memcpy(words + JOB_IDENTITY, &identity, sizeof identity);
+    words[JOB_BLOCKS] = kernel->blocks;
+    if (schedule_follows_keys(schedule)) {
+        words[JOB_TARGET] = device_address(plan->addresses[plan->keys].data);
+        words[JOB_LENGTH] = (u64)plan->loop.sizes[schedule->key_axis];
         return;
     }
     Span span = plan_target_span(plan);
-    words[SINK_TARGET] = device_address(plan->addresses[plan->store.address].data +
-                                        span.lowest * dtype_size(plan->store.dtype));
-    words[SINK_LENGTH] = (u64)span.length;
+    words[JOB_TARGET] = device_address(plan->addresses[plan->stores[0].address].data +
+                                       span.lowest * dtype_size(plan->stores[0].dtype));
+    words[JOB_LENGTH] = (u64)span.length;
 }
 
 /* Each block adds its bins to the target in the end, so it should have an update for each. It may count them
@@ -51,28 +73,28 @@ static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kerne
     int64_t worth = shape_count(&plan->loop) / plan_target_span(plan).length + 1;
     int64_t blocks =
         lesser(lesser(kernel->blocks, worth),
-               (int64_t)(kernel->signature.head.path.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *
+               (int64_t)(kernel->signature.head.schedule.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *
                    self->gpu->machine.processors);
     int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
-    return stream_launch(self, function, blocks < fewest ? fewest : blocks, sink_bin_bytes(plan),
+    return stream_launch(self, function, blocks < fewest ? fewest : blocks, strategy_bin_bytes(plan),
                          &kernel->arguments);
 }
 
 static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel,
                               const Functions *functions) {
     const Machine *machine = &self->gpu->machine;
-    u64 *words = kernel_sink_words(kernel);
-    words[SINK_SCRATCH] = device_address(plan->scratch);
-    words[SINK_SCATTER] = self->stream.preference ? 0 : SCATTERED_REGIONS;
-    while ((words[SINK_LENGTH] - 1) >> words[SINK_SHIFT] >= REGIONS)
-        words[SINK_SHIFT]++;
-    words[SINK_DENSE] = (u64)sink_tiles_to_prefetch(plan, machine, (int)words[SINK_SHIFT]);
-    int64_t tiles = sink_partition_tiles(plan, machine, self->stream.preference);
+    u64 *words = kernel_job_words(kernel);
+    words[JOB_SCRATCH] = device_address(plan->scratch);
+    words[JOB_SCATTER] = self->stream.asked ? 0 : SCATTERED_REGIONS;
+    while ((words[JOB_LENGTH] - 1) >> words[JOB_SHIFT] >= REGIONS)
+        words[JOB_SHIFT]++;
+    words[JOB_DENSE] = (u64)tiles_to_prefetch(plan, machine, (int)words[JOB_SHIFT]);
+    int64_t tiles = count_tiles(&self->stream, plan);
     for (int64_t first = 0; first < kernel->blocks; first += tiles) {
         int64_t count = lesser(tiles, kernel->blocks - first);
-        words[SINK_FIRST] = (u64)first;
-        words[SINK_BLOCKS] = (u64)count;
-        CU_TRY(cuMemsetD8Async, words[SINK_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
+        words[JOB_FIRST] = (u64)first;
+        words[JOB_BLOCKS] = (u64)count;
+        CU_TRY(cuMemsetD8Async, words[JOB_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
         TRY(stream_launch(self, functions->at[0], count, 0, &kernel->arguments));
         TRY(stream_launch(self, functions->at[1], (int64_t)APPLYING_BLOCKS * machine->processors, 0,
                           &kernel->arguments));
@@ -84,16 +106,16 @@ static Error *run_visit(const CudaStream *self, const Plan *plan, Kernel *kernel
                         const Functions *functions) {
     int threads = plan->block_size ? plan->block_size : functions->block_size;
     int64_t units = (int64_t)kernel->arguments.words[GRID_UNITS];
-    int64_t blocks = (units - 1) / ((int64_t)threads * kernel->signature.head.path.groups) + 1;
-    kernel_sink_words(kernel)[SINK_BLOCKS] = (u64)blocks;
+    int64_t blocks = (units - 1) / ((int64_t)threads * kernel->signature.head.schedule.vectors) + 1;
+    kernel_job_words(kernel)[JOB_BLOCKS] = (u64)blocks;
     return stream_launch_sized(self, functions->at[0], lesser(blocks, INT32_MAX), threads, 0,
                                &kernel->arguments);
 }
 
 static Error *run_reduction(const CudaStream *self, const Plan *plan, Kernel *kernel,
                             const Functions *functions) {
-    Spread spread = reduce_spread(plan, &kernel->signature.head.path, &self->gpu->machine);
-    u64 *words = kernel_sink_words(kernel);
+    Spread spread = reduce_spread(plan, &kernel->signature.head.schedule, &self->gpu->machine);
+    u64 *words = kernel_job_words(kernel);
     memcpy(words + REDUCE_INITIAL, &plan->reduction.initial, sizeof(Value));
     words[REDUCE_OUT] = device_address(plan->reduction.out);
     words[REDUCE_SCRATCH] = device_address(plan->scratch);
@@ -111,20 +133,25 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     CudaStream *self = (CudaStream *)stream;
     Kernel *kernel = &self->kernel;
     Functions functions;
-    TRY(kernel_prepare(plan, &self->gpu->machine, stream->preference, kernel));
+    TRY(kernel_prepare(plan, stream->machine, kernel));
     TRY(kernel_cache_find(self, &kernel->signature, &functions));
-    const Path *path = &kernel->signature.head.path;
-    stream_log_pass(stream, plan, path_name(path));
+    const Schedule *schedule = &kernel->signature.head.schedule;
+    STREAM_EXPLAIN(stream, plan, plan->choice, "kernel %s%s, %d x %d elements a thread",
+                   schedule_skeleton(schedule)->file,
+                   schedule->tiled     ? " in tiles"
+                   : schedule->ordered ? " in order"
+                                       : "",
+                   schedule->vectors, schedule->width);
     kernel->arguments.launch = stream_launch_head(self, pass, plan->weight);
-    if (path->sink == SINK_VISITED)
+    if (schedule->visits)
         return run_visit(self, plan, kernel, &functions);
-    if (path->sink == SINK_REDUCED)
+    if (schedule->reduces)
         return run_reduction(self, plan, kernel, &functions);
-    if (path->sink != SINK_DIRECT)
-        put_sink_words(plan, kernel);
-    if (path->sink == SINK_BINNED)
+    if (!schedule_is_plain_map(schedule))
+        put_job_words(plan, kernel);
+    if (schedule->strategy == STRATEGY_BINNED)
         return run_binned(self, plan, kernel, functions.at[0]);
-    if (path->sink == SINK_PARTITIONED)
+    if (schedule->strategy == STRATEGY_PARTITIONED)
         return run_partitioned(self, plan, kernel, &functions);
     return stream_launch(self, functions.at[0], kernel->blocks, 0, &kernel->arguments);
 }

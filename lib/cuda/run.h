@@ -4,8 +4,7 @@
 
 #include "cuda/stream.h"
 
-bool cuda_wants_groups(Stream *stream, const Plan *plan, const Groups *groups);
-size_t cuda_wants_scratch(Stream *stream, const Plan *plan);
+size_t cuda_scratch_size(const Stream *stream, const Plan *plan);
 Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass);
 
 #endif

@@ -4,7 +4,7 @@
 #define CUDA_SLOT_H
 
 #include "cuda/gpu.h"
-#include "cuda/kernels/launch.h"
+#include "codegen/launch.h"
 
 typedef struct Slot {
     struct Slot *next;

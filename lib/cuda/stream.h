@@ -2,9 +2,9 @@
 #ifndef CUDA_STREAM_H
 #define CUDA_STREAM_H
 
-#include "cuda/kernel.h"
+#include "codegen/kernel.h"
 #include "cuda/slot.h"
-#include "plan/backend.h"
+#include "device/backend.h"
 
 enum { KNOWN_BITS = 6 };
 

@@ -4,7 +4,7 @@
 
 #include "queue/queue.h"
 
-/* As ops_run_stores. */
+/* As ops_scatter. */
 Error *ops_accumulate(Queue *queue, Plan *plan, Pass *pass);
 
 #endif

@@ -1,7 +1,6 @@
 #include "ops/calls.h"
 
 #include "array/layout.h"
-#include "ops/result.h"
 
 static Error *gather_arrays(Queue *queue, const Functor *functor, const Array *target) {
     Device device = queue->stream->device;
@@ -20,15 +19,16 @@ static Error *gather_arrays(Queue *queue, const Functor *functor, const Array *t
 
 /* A copy is complete only in its own stream's order, so neither another queue nor a graph can share it. */
 static Error *send_state(Queue *queue, State *state, const void **data) {
-    Array *copy = queue->holds.capture ? NULL : state_find_copy(state, queue->id);
+    Array *copy = queue->in_flight.capture ? NULL : state_find_copy(state, queue->id);
     Error *error = NULL;
     if (copy) {
         error = queue_use(queue, copy->memory.buffer);
     } else {
         bool fits;
-        TRY(ops_create(queue, IXV_U8, &state->bytes->shape, NULL, &copy));
-        error = queue->stream->backend->upload(queue->stream, state->bytes, false, copy->memory.data, &fits);
-        if (!error && !queue->holds.capture)
+        TRY(queue_new_array(queue, IXV_U8, &state->bytes->shape, &copy));
+        error = queue->stream->backend->transfers->upload(queue->stream, state->bytes, false,
+                                                          copy->memory.data, &fits);
+        if (!error && !queue->in_flight.capture)
             state_keep_copy(state, queue->id, copy);
     }
     *data = copy->memory.data;
@@ -39,7 +39,7 @@ static Error *send_state(Queue *queue, State *state, const void **data) {
 Error *calls_gather(Queue *queue, Call *call, const Array *target) {
     const Backend *backend = queue->stream->backend;
     if (call->functor->routine->host) {
-        if (!backend->load_call)
+        if (!backend->plans.load_call)
             return error_new(
                 IXV_ERROR_DEVICE,
                 "a host function cannot run on %s. Use a CPU queue, or make the functor from C source.",
@@ -47,12 +47,12 @@ Error *calls_gather(Queue *queue, Call *call, const Array *target) {
         queue->caller = os_thread();
     }
     TRY(gather_arrays(queue, call->functor, target));
-    if (backend->load_call)
-        TRY(backend->load_call(queue->stream, call));
+    if (backend->plans.load_call)
+        TRY(backend->plans.load_call(queue->stream, call));
     State *state = functor_state(call->functor);
     if (!state)
         return NULL;
-    TRY(queue_keep_for_call(queue, state));
+    TRY(queue_keep_for_operation(queue, state));
     call->state = state->bytes->memory.data;
-    return backend->upload && !call->code.value_words ? send_state(queue, state, &call->state) : NULL;
+    return backend->transfers && !call->code.value_words ? send_state(queue, state, &call->state) : NULL;
 }

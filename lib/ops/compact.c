@@ -8,7 +8,7 @@
 #include "ops/result.h"
 #include "ops/selection.h"
 #include "ops/statement.h"
-#include "plan/lower.h"
+#include "passes/lower.h"
 
 enum { MAX_MOVED_BYTES = 64 }; /* of a row; an assignment shares longer ones among more threads */
 
@@ -20,7 +20,7 @@ typedef struct Compaction {
     Array flat_src, flat_mask;
     Array keys, kept; /* the positions plus one, or 0 past the last; and the source's view through them */
     Array present, column, written; /* the destination, masked where there is no key */
-    Plan plan;
+    Plan *plan;
 } Compaction;
 
 static Error *start(Compaction *self, Queue *queue, Array *src, Array *mask, Pass pass) {
@@ -86,7 +86,7 @@ static Error *list_kept(Compaction *self, int64_t rows) {
     Part part = {.kind = PART_FIXED, .width = self->src->shape.sizes[0] <= UINT32_MAX ? 4 : 8, .first = 1};
     TRY(queue_scratch(self->queue, (size_t)rows * part.width, &part.out));
     TRY(describe_kept(self, rows, part.out));
-    TRY(stream->backend->zero(stream, part.out, (size_t)rows * part.width));
+    TRY(stream->backend->memory.zero(stream, part.out, (size_t)rows * part.width));
     return selection_move(self->queue, &self->selection, &part, 1, &self->pass);
 }
 
@@ -103,22 +103,22 @@ static Error *lower_assignment(Compaction *self, Array *dst) {
                            .src = &self->kept,
                            .device = self->queue->stream->device,
                            .check_always = self->queue->check_always};
-    return plan_lower(&statement, &self->plan);
+    return plan_lower(&statement, self->plan);
 }
 
 static Error *write_count(Compaction *self, int64_t room, const Array *count) {
     Queue *queue = self->queue;
     RowCount job = {selection_kept(&self->selection), (u64)room, (i64 *)count->memory.data};
     TRY(queue_start_pass(queue, true, &self->pass));
-    TRY(queue->stream->backend->count_rows(queue->stream, &job, &self->pass));
+    TRY(queue->stream->backend->rows.count(queue->stream, &job, &self->pass));
     queue_end_pass(queue, &self->pass);
     return NULL;
 }
 
 /* Of the rehearsal, so that memory which is not the device's is refused before the mask has run. */
 static Error *check_memory(const Compaction *self) {
-    for (int k = 0; k < self->plan.address_count; k++) {
-        const Array *memory = self->plan.addresses[k].memory;
+    for (int k = 0; k < self->plan->address_count; k++) {
+        const Array *memory = self->plan->addresses[k].memory;
         if (memory && memory->memory.data != self->keys.memory.data &&
             device_same(memory->device, self->queue->stream->device))
             TRY(queue_use_memory(self->queue, memory));
@@ -131,25 +131,17 @@ static Error *compact_begun(Compaction *self, Array *dst, Array **count) {
     Part part;
     TRY(check_memory(self));
     TRY(selection_by_mask(self->queue, self->mask, &self->pass, &self->selection));
-    TRY(ops_create(self->queue, IXV_I64, &(Shape){0}, NULL, count));
+    TRY(queue_new_array(self->queue, IXV_I64, &(Shape){0}, count));
     self->selection.room = (u64)rows;
     if (find_part(self, dst, &part)) {
         TRY(move_part(self, dst, &part));
     } else if (rows) {
         TRY(list_kept(self, rows));
         TRY(lower_assignment(self, dst));
-        TRY(ops_run_plan(self->queue, &self->plan, &self->pass));
+        TRY(ops_run_plan(self->queue, self->plan, &self->pass));
         self->pass.joined = true;
     }
     return write_count(self, rows, *count);
-}
-
-static Error *hand_over(Error *error, Array *result, Array **out) {
-    if (error)
-        handle_release(result);
-    else
-        *out = result;
-    return error;
 }
 
 /* The assignment is lowered once over keys that are never touched, so that it is refused before anything
@@ -162,6 +154,8 @@ static Error *rehearse(Compaction *self, Array *dst) {
 
 Error *ops_compact(Queue *queue, Array *dst, Array *src, Array *mask, Array **count) {
     Compaction self;
+    PLAN(plan);
+    self.plan = &plan;
     TRY(start(&self, queue, src, mask, (Pass){.verb = VERB_COMPACT, .counts = true}));
     Shape wanted = with_rows(self.src, dst->shape.ndim ? dst->shape.sizes[0] : 0);
     if (!shape_same(&dst->shape, &wanted))
@@ -172,7 +166,7 @@ Error *ops_compact(Queue *queue, Array *dst, Array *src, Array *mask, Array **co
     TRY(rehearse(&self, &reachable));
     TRY(queue_begin(queue));
     Error *error = queue_end(queue, compact_begun(&self, &reachable, &result));
-    return hand_over(error, result, count);
+    return ops_hand_over(error, result, count);
 }
 
 static Error *filter_begun(Compaction *self, Array **result) {
@@ -182,7 +176,7 @@ static Error *filter_begun(Compaction *self, Array **result) {
     TRY(selection_by_mask(queue, self->mask, &self->pass, &self->selection));
     TRY(queue_download(queue, &self->selection.room, selection_kept(&self->selection), sizeof(u64)));
     Shape shape = with_rows(self->src, (int64_t)self->selection.room);
-    TRY(ops_create(queue, self->src->dtype, &shape, NULL, result));
+    TRY(queue_new_array(queue, self->src->dtype, &shape, result));
     self->pass = (Pass){.verb = VERB_FILTER_ROWS};
     if (find_part(self, *result, &part))
         return move_part(self, *result, &part);
@@ -197,5 +191,5 @@ Error *ops_filter(Queue *queue, Array *src, Array *mask, Array **out) {
     TRY(plan_check_size(&src->shape));
     TRY(queue_begin(queue));
     Error *error = queue_end(queue, filter_begun(&self, &result));
-    return hand_over(error, result, out);
+    return ops_hand_over(error, result, out);
 }

@@ -2,13 +2,13 @@
 
 #include "array/expression.h"
 #include "ops/statement.h"
-#include "plan/lower.h"
+#include "passes/lower.h"
 
 /* `operands` ends with NULL. If the use changes elements, the first is the destination. */
 static Error *run_calls(Queue *queue, Array *const *operands, Functor *functor, Use use, int block_size,
                         Verb verb) {
     Array calls;
-    Plan plan;
+    PLAN(plan);
     Statement statement = {
         .src = &calls, .device = queue->stream->device, .check_always = queue->check_always};
     statement.dst = use == USE_CHANGE ? operands[0] : NULL;

@@ -9,8 +9,10 @@ static bool is_only_an_index(const Plan *plan, int address) {
         for (int k = 0; k < step->code.operand_count; k++)
             if (plan->steps[step->code.operands[k]].code.address == address && step->code.kind != STEP_INDEX)
                 return false;
-    bool has_value = plan->store.address != NO_ADDRESS || plan->reduction.out;
-    return !has_value || plan->steps[plan->store.value].code.address != address;
+    for (int k = 0; k < plan->store_count; k++)
+        if (plan->steps[plan->stores[k].value].code.address == address)
+            return false;
+    return !plan->reduction.out || plan->steps[plan->reduction.value].code.address != address;
 }
 
 static bool reads(const Address *address, const Array *memory) {
@@ -30,7 +32,8 @@ static bool may_narrow(const Plan *plan, const Array *memory) {
 static Error *upload_as(Queue *queue, const Array *memory, int dtype, char **data, bool *fits) {
     int64_t strides[MAX_AXES];
     TRY(queue_scratch(queue, (size_t)(pack_layout(memory, strides) * dtype_size(dtype)), data));
-    return queue->stream->backend->upload(queue->stream, memory, dtype != memory->dtype, *data, fits);
+    return queue->stream->backend->transfers->upload(queue->stream, memory, dtype != memory->dtype, *data,
+                                                     fits);
 }
 
 static Error *upload(Queue *queue, Plan *plan, const Array *memory) {
@@ -57,8 +60,7 @@ static Error *upload(Queue *queue, Plan *plan, const Array *memory) {
 Error *operands_gather(Queue *queue, Plan *plan) {
     for (int k = 0; k < plan->call_count; k++)
         TRY(calls_gather(queue, &plan->calls[k],
-                         plan->store.address == NO_ADDRESS ? NULL
-                                                           : plan->addresses[plan->store.address].memory));
+                         !plan->store_count ? NULL : plan->addresses[plan->stores[0].address].memory));
     for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
          address++) {
         const Array *memory = address->memory;

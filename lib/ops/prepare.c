@@ -6,10 +6,11 @@
 #include "ops/operands.h"
 #include "ops/radix.h"
 #include "ops/result.h"
-#include "plan/derive.h"
-#include "plan/lower.h"
+#include "passes/derive.h"
+#include "passes/group.h"
+#include "passes/lower.h"
 
-enum { MOST_BYTES_EACH = 16, PARTS = PREPARED_ORDER + 1 };
+enum { MOST_BYTES_EACH = 16, PARTS = PREPARED_PERMUTATION + 1 };
 
 typedef struct Preparation {
     Queue *queue;
@@ -20,7 +21,7 @@ typedef struct Preparation {
     /* The keys are those of an assignment through the index to bytes that are never touched, so the tests and
      * the fault are the ordinary ones. */
     Array target, view, zero;
-    Plan plan, part;
+    Plan *plan, *derived;
 } Preparation;
 
 static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) {
@@ -31,7 +32,7 @@ static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) 
     scalar_describe(&self->zero, IXV_U8, &(u8){0}, false);
     TRY(plan_lower(
         &(Statement){.dst = &self->view, .src = &self->zero, .device = device, .check_always = true},
-        &self->plan));
+        self->plan));
     self->target.memory.data = NULL; /* so that the device is not asked about it */
     return NULL;
 }
@@ -42,37 +43,37 @@ static Keys keys_of(const Array *part) {
 
 static Error *write_keys(Preparation *self) {
     Groups groups;
-    if (!groups_fit(&self->plan))
+    if (!groups_fit(self->plan))
         return error_new(IXV_ERROR_LIMIT,
                          "the index is too large an expression to prepare. Evaluate it first.");
-    TRY(operands_gather(self->queue, &self->plan));
-    groups_find(&self->plan, self->queue->stream->device, &groups);
-    TRY(ops_create(self->queue, groups.key_dtype, &self->index->shape, NULL, &self->parts[PREPARED_KEYS]));
-    groups_derive_keys(&self->plan, &groups, self->plan.faulting, self->parts[PREPARED_KEYS]->memory.data,
-                       &self->part);
-    return queue_run(self->queue, &self->part, &(Pass){.verb = VERB_PREPARE});
+    TRY(operands_gather(self->queue, self->plan));
+    groups_find(self->plan, self->queue->stream->device, &groups);
+    TRY(queue_new_array(self->queue, groups.key_dtype, &self->index->shape, &self->parts[PREPARED_KEYS]));
+    groups_derive_keys(self->plan, &groups, self->plan->faulting, self->parts[PREPARED_KEYS]->memory.data,
+                       self->derived);
+    return queue_run(self->queue, self->derived, &(Pass){.verb = VERB_PREPARE});
 }
 
 /* Waits, and returns a fault if there is one. */
-static Error *study_part(Preparation *self, int part, Study *study) {
+static Error *describe_keys(Preparation *self, int part, KeyStats *stats) {
     Stream *stream = self->queue->stream;
     char *result;
-    TRY(queue_scratch(self->queue, sizeof *study, &result));
-    TRY(stream->backend->study(stream, keys_of(self->parts[part]), (Study *)result));
-    return queue_download(self->queue, study, result, sizeof *study);
+    TRY(queue_scratch(self->queue, sizeof *stats, &result));
+    TRY(stream->backend->keys.describe(stream, keys_of(self->parts[part]), (KeyStats *)result));
+    return queue_download(self->queue, stats, result, sizeof *stats);
 }
 
 static Error *sort_keys(Preparation *self) {
     Sort sort = {.keys = keys_of(self->parts[PREPARED_KEYS]), .bits = sort_bits((u64)self->found.extent)};
     Shape flat = {1, {(int64_t)sort.keys.count}};
-    int order_dtype = sort.keys.count <= UINT32_MAX ? IXV_U32 : IXV_U64;
-    TRY(ops_create(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat, NULL,
-                   &self->parts[PREPARED_SORTED]));
+    int permutation_dtype = sort.keys.count <= UINT32_MAX ? IXV_U32 : IXV_U64;
+    TRY(queue_new_array(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat,
+                        &self->parts[PREPARED_SORTED]));
     sort.keys_out = self->parts[PREPARED_SORTED]->memory.data;
-    if (2 * sort.keys.size + dtype_size(order_dtype) <= MOST_BYTES_EACH) {
-        TRY(ops_create(self->queue, order_dtype, &flat, NULL, &self->parts[PREPARED_ORDER]));
-        sort.values_out = self->parts[PREPARED_ORDER]->memory.data;
-        sort.value_size = dtype_size(order_dtype);
+    if (2 * sort.keys.size + dtype_size(permutation_dtype) <= MOST_BYTES_EACH) {
+        TRY(queue_new_array(self->queue, permutation_dtype, &flat, &self->parts[PREPARED_PERMUTATION]));
+        sort.values_out = self->parts[PREPARED_PERMUTATION]->memory.data;
+        sort.value_size = dtype_size(permutation_dtype);
     }
     char *scratch;
     TRY(queue_scratch(self->queue, sort_scratch_size(&sort), &scratch));
@@ -81,9 +82,9 @@ static Error *sort_keys(Preparation *self) {
 
 /* There are no keys, but an index that the index is made from is tested all the same. */
 static Error *examine_nothing(Preparation *self) {
-    if (plan_derive_tests(&self->plan, self->plan.indices, &self->part)) {
-        TRY(operands_gather(self->queue, &self->part));
-        TRY(queue_run(self->queue, &self->part, &(Pass){.verb = VERB_PREPARE}));
+    if (plan_derive_tests(self->plan, self->plan->indices, self->derived)) {
+        TRY(operands_gather(self->queue, self->derived));
+        TRY(queue_run(self->queue, self->derived, &(Pass){.verb = VERB_PREPARE}));
     }
     self->found.step = 1;
     self->found.sorted = true;
@@ -94,21 +95,21 @@ static Error *examine(Preparation *self) {
     TRY(queue_require_waiting(self->queue, "ixv_prepare"));
     if (shape_count(&self->index->shape) == 0)
         return examine_nothing(self);
-    Study study;
+    KeyStats stats;
     TRY(write_keys(self));
-    TRY(study_part(self, PREPARED_KEYS, &study));
+    TRY(describe_keys(self, PREPARED_KEYS, &stats));
     Prepared *found = &self->found;
-    found->skips = study.skips;
-    found->sorted = !study.descends;
-    if (!study.skips && !study.uneven) {
-        found->start = (int64_t)study.first - 1;
-        found->step = (int64_t)(study.second - study.first);
+    found->skips = stats.skips;
+    found->sorted = !stats.descends;
+    if (!stats.skips && !stats.uneven) {
+        found->start = (int64_t)stats.first - 1;
+        found->step = (int64_t)(stats.second - stats.first);
     }
     if (!found->sorted && !found->step) {
         TRY(sort_keys(self));
-        TRY(study_part(self, PREPARED_SORTED, &study));
+        TRY(describe_keys(self, PREPARED_SORTED, &stats));
     }
-    found->most_repeats = (int64_t)study.longest;
+    found->most_repeats = (int64_t)stats.longest;
     return NULL;
 }
 
@@ -116,29 +117,28 @@ static Error *publish(const Preparation *self, Array **out) {
     Array node;
     array_start(&node, NODE_PREPARED, IXV_I64, &self->index->shape);
     node.prepared = self->found;
-    int wanted = self->found.step ? 0 : self->parts[PREPARED_ORDER] ? PARTS : 1;
+    int wanted = self->found.step ? 0 : self->parts[PREPARED_PERMUTATION] ? PARTS : 1;
     for (int k = 0; k < wanted; k++)
         array_attach(&node, self->parts[k]);
-    node.nodes = 1;
+    node.depth = node.uses = 1;
     node.has_skips = self->found.skips;
     node.device = self->queue->stream->device;
     return array_publish(&node, out);
 }
 
 Error *ops_prepare(Queue *queue, Array *index, int64_t extent, uint32_t flags, Array **out) {
-    Preparation *self = memory_allocate(sizeof *self);
-    if (!self)
-        return error_no_memory();
-    self->queue = queue;
-    self->index = index;
-    self->found = (Prepared){.extent = extent, .mode = flags & IXV_MODE_MASK};
-    memset(self->parts, 0, sizeof self->parts);
-    Error *error = lower_assignment(self, index, flags);
-    error = error ? error : queue_begin(queue);
-    error = error ? error : queue_end(queue, examine(self));
-    error = error ? error : publish(self, out);
+    PLAN(plan);
+    Preparation self = {.queue = queue,
+                        .index = index,
+                        .found = {.extent = extent, .mode = flags & IXV_MODE_MASK},
+                        .plan = &plan};
+    TRY(lower_assignment(&self, index, flags));
+    self.derived = plan_new_derived(&plan);
+    Error *error = self.derived ? queue_begin(queue) : error_no_memory();
+    error = error ? error : queue_end(queue, examine(&self));
+    error = error ? error : publish(&self, out);
     for (int k = 0; k < PARTS; k++)
-        handle_release(self->parts[k]);
-    memory_free(self);
+        handle_release(self.parts[k]);
+    memory_free(self.derived);
     return error;
 }

@@ -1,7 +1,7 @@
 #include "ops/radix.h"
 
 static u64 span_of(const Queue *queue, u64 count) {
-    return span_for(count, (u64)queue->stream->backend->count_spans(queue->stream));
+    return span_for(count, (u64)queue->stream->backend->keys.count_spans(queue->stream));
 }
 
 static size_t tile_counts_size(u64 count) {
@@ -20,10 +20,10 @@ size_t sort_scratch_size(const Sort *sort) {
 static Error *run_pass(Queue *queue, const RadixPass *pass) {
     Stream *stream = queue->stream;
     u64 counts = spans_of(pass->keys.count, pass->span) << pass->bits;
-    TRY(stream->backend->count_digits(stream, pass));
-    TRY(stream->backend->scan(
+    TRY(stream->backend->keys.count_digits(stream, pass));
+    TRY(stream->backend->keys.scan(
         stream, &(Scan){pass->counts, counts, span_of(queue, counts), pass->counts + counts + 1}));
-    return stream->backend->move_digits(stream, pass);
+    return stream->backend->keys.move_digits(stream, pass);
 }
 
 Error *sort_run(Queue *queue, const Sort *sort, char *scratch) {

@@ -2,7 +2,7 @@
 #ifndef OPS_REDUCE_H
 #define OPS_REDUCE_H
 
-#include "plan/reduction.h"
+#include "passes/reduction.h"
 #include "queue/queue.h"
 
 /* `axes` has a bit for each that is reduced. */

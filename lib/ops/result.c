@@ -4,38 +4,20 @@
 
 #include "array/layout.h"
 #include "ops/statement.h"
-#include "plan/lower.h"
-
-Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out) {
-    size_t size;
-    Buffer *buffer;
-    TRY(layout_dense_size(dtype, shape, &size));
-    TRY(queue_allocate(queue, size, &buffer));
-    Array node, *array = NULL;
-    Error *error = layout_describe(&node, queue->stream->device, buffer->data, dtype, shape, NULL);
-    node.memory.buffer = buffer;
-    error = error ? error : array_publish(&node, &array);
-    buffer_disown(buffer);
-    if (!error && src) {
-        Pass pass = ops_result_pass(VERB_COPY, src);
-        error = ops_evaluate(queue, array, src, &pass);
-    }
-    if (error)
-        handle_release(array);
-    else
-        *out = array;
-    return error;
-}
+#include "passes/lower.h"
 
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
     TRY(queue_begin(queue));
-    return queue_end(queue, ops_create(queue, dtype, shape, NULL, out));
+    return queue_end(queue, queue_new_array(queue, dtype, shape, out));
 }
 
 Error *ops_copy(Queue *queue, const Array *src, Array **out) {
     TRY(plan_check_size(&src->shape));
     TRY(queue_begin(queue));
-    return queue_end(queue, ops_create(queue, src->dtype, &src->shape, src, out));
+    Array *copy = NULL;
+    Pass pass = ops_result_pass(VERB_COPY, src);
+    Error *error = queue_new_array(queue, src->dtype, &src->shape, &copy);
+    return ops_hand_over(queue_end(queue, error ? error : ops_evaluate(queue, copy, src, &pass)), copy, out);
 }
 
 static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {

@@ -10,8 +10,14 @@ static inline Pass ops_result_pass(Verb verb, const Array *src) {
     return (Pass){.verb = (u8)verb, .counts = true, .survives = !src->has_inbounds};
 }
 
-/* The queue has been begun. If `src` is not NULL, it is evaluated into the new array. */
-Error *ops_create(Queue *queue, int dtype, const Shape *shape, const Array *src, Array **out);
+/* Gives the caller a result, or releases it if there is an error. */
+static inline Error *ops_hand_over(Error *error, Array *result, Array **out) {
+    if (error)
+        handle_release(result);
+    else
+        *out = result;
+    return error;
+}
 
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out);
 Error *ops_copy(Queue *queue, const Array *src, Array **out);

@@ -4,7 +4,7 @@
 #include "array/layout.h"
 #include "array/view.h"
 #include "ops/statement.h"
-#include "plan/lower.h"
+#include "passes/lower.h"
 
 /* A count for each tile, their total, and the scan's own scratch. */
 static size_t tallies_size(u64 tiles) {
@@ -13,8 +13,8 @@ static size_t tallies_size(u64 tiles) {
 
 static Error *scan_tallies(const Queue *queue, u64 *tallies, u64 tiles) {
     Stream *stream = queue->stream;
-    u64 span = span_for(tiles, (u64)stream->backend->count_spans(stream));
-    return stream->backend->scan(stream, &(Scan){tallies, tiles, span, tallies + tiles + 1});
+    u64 span = span_for(tiles, (u64)stream->backend->keys.count_spans(stream));
+    return stream->backend->keys.scan(stream, &(Scan){tallies, tiles, span, tallies + tiles + 1});
 }
 
 static bool lies_on(const Array *array, Device device) {
@@ -54,13 +54,13 @@ static Error *describe_plain(Queue *queue, const Array *mask, Packing *packing) 
 }
 
 static Error *evaluate_bits(Queue *queue, const Array *mask, Pass *pass, Packing *packing) {
-    Plan plan;
+    PLAN(plan);
     Statement statement = {.src = mask, .device = queue->stream->device, .check_always = queue->check_always};
-    TRY(plan_lower_bits(&statement, (char *)packing->groups, &plan));
+    TRY(plan_lower_bits(&statement, (char *)packing->chunks, &plan));
     uint64_t serial = pass->serial;
     TRY(ops_run_plan(queue, &plan, pass));
     pass->joined = pass->serial != serial;
-    packing->bits.data = (const u8 *)packing->groups;
+    packing->bits.data = (const u8 *)packing->chunks;
     return NULL;
 }
 
@@ -71,14 +71,14 @@ Error *selection_by_mask(Queue *queue, const Array *mask, Pass *pass, Selection 
     TRY(plan_check_size(&mask->shape));
     TRY(queue_scratch(queue, tiles * SPAN_TILE / 8 + tallies_size(tiles), &scratch));
     Packing packing = {
-        .count = count, .groups = (u16 *)scratch, .counts = (u64 *)(scratch + tiles * SPAN_TILE / 8)};
+        .count = count, .chunks = (u16 *)scratch, .counts = (u64 *)(scratch + tiles * SPAN_TILE / 8)};
     *selection =
-        (Selection){.groups = packing.groups, .starts = packing.counts, .count = count, .room = count};
+        (Selection){.chunks = packing.chunks, .starts = packing.counts, .count = count, .room = count};
     TRY(is_plain(mask, stream->device) ? describe_plain(queue, mask, &packing)
                                        : evaluate_bits(queue, mask, pass, &packing));
     if (!count)
-        return stream->backend->zero(stream, packing.counts, sizeof(u64));
-    TRY(stream->backend->pack_mask(stream, &packing));
+        return stream->backend->memory.zero(stream, packing.counts, sizeof(u64));
+    TRY(stream->backend->rows.pack_mask(stream, &packing));
     return scan_tallies(queue, packing.counts, tiles);
 }
 
@@ -106,7 +106,7 @@ Error *selection_tally(Queue *queue, const Selection *selection, Part *part, u64
     if (part->kind == PART_TEXT)
         TRY(queue_scratch(queue, tallies_size(tiles), &tallies));
     part->tallies = (u64 *)tallies;
-    TRY(queue->stream->backend->tally(queue->stream, selection, part, total));
+    TRY(queue->stream->backend->rows.tally(queue->stream, selection, part, total));
     return tallies ? scan_tallies(queue, part->tallies, tiles) : NULL;
 }
 
@@ -115,7 +115,7 @@ Error *selection_move(Queue *queue, const Selection *selection, const Part *part
     if (!selection->count || !selection->room || !count)
         return NULL;
     TRY(queue_start_pass(queue, false, pass));
-    TRY(queue->stream->backend->move_rows(queue->stream, selection, parts, count, pass));
+    TRY(queue->stream->backend->rows.move(queue->stream, selection, parts, count, pass));
     queue_end_pass(queue, pass);
     pass->joined = true;
     return NULL;

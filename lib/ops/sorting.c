@@ -7,7 +7,7 @@
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/statement.h"
-#include "plan/lower.h"
+#include "passes/lower.h"
 
 typedef struct Sorting {
     Queue *queue;
@@ -97,7 +97,7 @@ static Error *sort_by_merging(Sorting *self) {
     sort.values_out[1] = sort.keys_out[1] + keys;
     sort.splits = (u64 *)(sort.values_out[1] + values);
     TRY(queue_start_pass(queue, true, &self->pass));
-    Error *error = queue->stream->backend->merge_sort(queue->stream, &sort, &self->pass);
+    Error *error = queue->stream->backend->keys.merge_sort(queue->stream, &sort, &self->pass);
     queue_end_pass(queue, &self->pass);
     return error;
 }
@@ -137,7 +137,7 @@ static Error *clear_if_faulted(Sorting *self, const Array *result) {
     if (!size)
         return NULL;
     TRY(queue_start_pass(queue, false, &self->pass));
-    TRY(queue->stream->backend->clear_if_faulted(queue->stream, result->memory.data, size, &self->pass));
+    TRY(queue->stream->backend->keys.clear_if_faulted(queue->stream, result->memory.data, size, &self->pass));
     queue_end_pass(queue, &self->pass);
     return NULL;
 }
@@ -164,8 +164,8 @@ static Error *sort_begun(Sorting *self) {
     for (int k = 0; k < SORT_RESULTS; k++) {
         const Array *like = k == SORTED_VALUES ? request->values : request->keys;
         if (request->results[k])
-            TRY(ops_create(self->queue, k == SORTED_PLACES ? IXV_I64 : like->dtype, &like->shape, NULL,
-                           &self->results[k]));
+            TRY(queue_new_array(self->queue, k == SORTED_PLACES ? IXV_I64 : like->dtype, &like->shape,
+                                &self->results[k]));
     }
     TRY(make_dense(self));
     if (request->keys->shape.sizes[0] > 0) {

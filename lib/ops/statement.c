@@ -4,14 +4,14 @@
 #include "base/memory.h"
 #include "ops/accumulate.h"
 #include "ops/operands.h"
-#include "plan/derive.h"
-#include "plan/lower.h"
+#include "passes/derive.h"
+#include "passes/lower.h"
 
 static Error *run_snapshot(Queue *queue, Plan *plan, int step, Plan *snapshot, Pass *pass) {
     TRY(plan_derive_snapshot(plan, step, snapshot));
     size_t size;
     char *data;
-    TRY(layout_dense_size(snapshot->store.dtype, &snapshot->loop, &size));
+    TRY(layout_dense_size(snapshot->stores[0].dtype, &snapshot->loop, &size));
     TRY(queue_scratch(queue, size, &data));
     plan_place_snapshot(plan, step, snapshot, data);
     return queue_run(queue, snapshot, pass);
@@ -25,13 +25,13 @@ static int find_overlap(const Plan *plan, int from) {
 
 /* Copies what the stores would overwrite, and tests a strict operation's indices. A fault in that test closes
  * the gate on the main pass, as it does on any later one. */
-static Error *run_early_passes(Queue *queue, Plan *plan, int overlap, Plan *part, Pass *pass) {
+static Error *run_early_passes(Queue *queue, Plan *plan, int overlap, Plan *derived, Pass *pass) {
     for (; overlap < plan->step_count; overlap = find_overlap(plan, overlap + 1))
-        TRY(run_snapshot(queue, plan, overlap, part, pass));
-    if (!plan->strict || !plan_derive_tests(plan, plan->indices, part))
+        TRY(run_snapshot(queue, plan, overlap, derived, pass));
+    if (!plan->strict || !plan_derive_tests(plan, plan->indices, derived))
         return NULL;
     pass->strict = true;
-    TRY(queue_run(queue, part, pass));
+    TRY(queue_run(queue, derived, pass));
     pass->joined = false;
     return NULL;
 }
@@ -47,19 +47,19 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     bool empty = shape_count(&plan->loop) == 0;
     if (!empty)
         TRY(operands_gather(queue, plan));
-    int overlap = empty || plan->store.address == NO_ADDRESS ? plan->step_count : find_overlap(plan, 0);
+    int overlap = empty || !plan->store_count ? plan->step_count : find_overlap(plan, 0);
     if (empty || plan->strict || overlap < plan->step_count) {
-        Plan *part = memory_allocate(sizeof *part);
-        if (!part)
+        Plan *derived = plan_new_derived(plan);
+        if (!derived)
             return error_no_memory();
-        Error *error = empty ? run_without_elements(queue, plan, part, pass)
-                             : run_early_passes(queue, plan, overlap, part, pass);
-        memory_free(part);
+        Error *error = empty ? run_without_elements(queue, plan, derived, pass)
+                             : run_early_passes(queue, plan, overlap, derived, pass);
+        memory_free(derived);
         TRY(error);
     }
     if (empty)
         return NULL;
-    bool only_stores = plan->store.address != NO_ADDRESS && !plan_has_effects(plan);
+    bool only_stores = plan->store_count && !plan_has_effects(plan);
     return only_stores ? ops_accumulate(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
@@ -69,7 +69,7 @@ static Error *lower(const Queue *queue, const Array *dst, int op, const Array *s
 }
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
-    Plan plan;
+    PLAN(plan);
     TRY(lower(queue, dst, op, src, flags & IXV_ORDERED, &plan));
     if (!op && array_same(dst, src))
         return NULL;
@@ -80,8 +80,8 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
 }
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
-    Plan plan;
+    PLAN(plan);
     TRY(lower(queue, dst, 0, src, false, &plan));
-    plan.store.zeroes = true;
+    plan.stores[0].zeroes = true;
     return ops_run_plan(queue, &plan, pass);
 }

@@ -7,9 +7,9 @@ static atomic_uint_least64_t orphans_seen; /* buffer_large_orphans, when last ac
 static void tidy_stream(Queue *queue, bool aside) {
     Stream *stream = queue->stream;
     stream->frees_aside = aside;
-    Error *error = stream->backend->enter(stream, &queue->holds.capture);
+    Error *error = stream->backend->enter(stream, &queue->in_flight.capture);
     if (!error) {
-        holds_tidy(&queue->holds);
+        in_flight_tidy(&queue->in_flight);
         stream->backend->leave(stream);
     }
     stream->frees_aside = false;
@@ -20,12 +20,13 @@ static void tidy_stream(Queue *queue, bool aside) {
  * any other frees aside. */
 static void tidy(Queue *queue, bool for_orphans) {
     Stream *stream = queue->stream;
-    Holds *holds = &queue->holds;
-    stream->backend->trim(stream);
-    if (for_orphans && (holds_have_large_orphan(holds) || stream->backend->has_abandoned(stream)))
+    InFlight *in_flight = &queue->in_flight;
+    stream->backend->lifetimes->trim(stream);
+    if (for_orphans &&
+        (in_flight_have_large_orphan(in_flight) || stream->backend->lifetimes->has_abandoned(stream)))
         tidy_stream(queue, queue->thread != os_thread());
     else
-        holds_let_passed_go(holds);
+        in_flight_let_passed_go(in_flight);
 }
 
 /* Returns whether it saw to every queue. */
@@ -36,20 +37,20 @@ static bool tidy_all(void) {
     Batch *garbage = NULL;
     bool complete = true;
     for (Queue *queue = registry_live(); queue; queue = queue->next) {
-        if (!queue->stream->backend->wait || !queue_is_ours(queue) || queue->settled)
+        if (!queue->stream->backend->ordering || !queue_is_ours(queue) || queue->settled)
             continue;
         if (!lock_try(&queue->lock)) {
             complete = false;
             continue;
         }
         tidy(queue, orphans != orphans_seen);
-        holds_take_garbage(&queue->holds, &garbage);
+        in_flight_take_garbage(&queue->in_flight, &garbage);
         lock_drop(&queue->lock);
     }
     if (complete)
         orphans_seen = orphans;
     lock_drop(os_lock(LOCK_REGISTRY));
-    holds_release(garbage);
+    in_flight_release(garbage);
     return complete;
 }
 
@@ -66,7 +67,7 @@ void collect_all(void) {
 }
 
 /* Marks the end of the work of the device's newest queue below `*id`, which becomes that queue's. */
-static Fence *fence_next(const Queue *queue, uint64_t *id, uint64_t *calls) {
+static Fence *fence_next(const Queue *queue, uint64_t *id, uint64_t *operations) {
     Fence *fence = NULL;
     lock_take(os_lock(LOCK_REGISTRY));
     for (Queue *other = registry_live(); other && !fence; other = other->next) {
@@ -74,20 +75,20 @@ static Fence *fence_next(const Queue *queue, uint64_t *id, uint64_t *calls) {
             !device_same(other->stream->device, queue->stream->device) || !lock_try(&other->lock))
             continue;
         *id = other->id;
-        *calls = other->calls;
-        fence = other->holds.busy ? other->stream->backend->set_fence(other->stream) : NULL;
+        *operations = other->operations;
+        fence = other->in_flight.busy ? other->stream->backend->ordering->set_fence(other->stream) : NULL;
         lock_drop(&other->lock);
     }
     lock_drop(os_lock(LOCK_REGISTRY));
     return fence;
 }
 
-static void free_orphans(uint64_t id, uint64_t calls) {
+static void free_orphans(uint64_t id, uint64_t operations) {
     lock_take(os_lock(LOCK_REGISTRY));
     Queue *queue = registry_find(registry_live(), id);
     if (queue && lock_try(&queue->lock)) {
-        if (queue->calls == calls)
-            holds_free_orphans(&queue->holds);
+        if (queue->operations == operations)
+            in_flight_free_orphans(&queue->in_flight);
         lock_drop(&queue->lock);
     }
     lock_drop(os_lock(LOCK_REGISTRY));
@@ -95,12 +96,12 @@ static void free_orphans(uint64_t id, uint64_t calls) {
 
 void collect_for(const Queue *queue) {
     const Backend *backend = queue->stream->backend;
-    uint64_t id = UINT64_MAX, calls;
-    for (Fence *fence; (fence = fence_next(queue, &id, &calls));) {
-        Error *error = backend->wait_for_fence(queue->stream, fence);
-        backend->drop_fence(queue->stream, fence);
+    uint64_t id = UINT64_MAX, operations;
+    for (Fence *fence; (fence = fence_next(queue, &id, &operations));) {
+        Error *error = backend->ordering->wait_for_fence(queue->stream, fence);
+        backend->ordering->drop_fence(queue->stream, fence);
         if (!error)
-            free_orphans(id, calls);
+            free_orphans(id, operations);
         handle_release(error);
     }
     registry_reclaim(queue->stream->device);
@@ -111,7 +112,7 @@ void collect_abandoned(const Queue *queue) {
     for (Queue *other = registry_live(); other; other = other->next) {
         Stream *stream = other->stream;
         if (other == queue || !device_same(stream->device, queue->stream->device) || !queue_is_ours(other) ||
-            !stream->backend->has_abandoned(stream) || !lock_try(&other->lock))
+            !stream->backend->lifetimes->has_abandoned(stream) || !lock_try(&other->lock))
             continue;
         tidy_stream(other, true);
         lock_drop(&other->lock);

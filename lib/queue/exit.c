@@ -22,8 +22,8 @@ static void settle_at_exit(Queue *queue) {
             unread_add(error_new(IXV_ERROR_ARGUMENT, "another thread is still using the queue"));
         return;
     }
-    if (queue->holds.busy || queue->holds.graphs)
-        handle_release(queue->stream->backend->wait(queue->stream, true));
+    if (queue->in_flight.busy || queue->in_flight.graphs)
+        handle_release(queue->stream->backend->ordering->wait(queue->stream, true));
     unread_add(report_fault(queue->stream, false));
     queue->settled = true;
     lock_drop(&queue->lock);

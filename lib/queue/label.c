@@ -14,7 +14,7 @@ Label *label_new(const char *text) {
     if (!label)
         return NULL;
     handle_init(&label->handle, HANDLE_LABEL, destroy);
-    label->holder = 0;
+    label->last_batch = 0;
     memcpy(label->text, text, size);
     return label;
 }

@@ -6,7 +6,7 @@
 
 typedef struct Label {
     Handle handle;
-    uint64_t holder; /* the list that took it last */
+    uint64_t last_batch; /* the list that took it last */
     char text[];
 } Label;
 

@@ -11,7 +11,7 @@ typedef struct Loan {
 
 static void end_loan(void *context) {
     Loan *loan = context;
-    loan->backend->add_reader(loan->memory->memory.buffer, loan->stream);
+    loan->backend->lifetimes->add_reader(loan->memory->memory.buffer, loan->stream);
     handle_release(loan->memory);
     memory_free(loan);
 }
@@ -23,7 +23,8 @@ static Error *follow_last_user(const Buffer *buffer, void *stream) {
     Queue *user = registry_find(registry_live(), buffer->user);
     if (!user && (user = registry_find(registry_retired(), buffer->user)) && !user->last_fence)
         user = NULL;
-    Error *error = user ? user->stream->backend->order_reader(user->stream, user->last_fence, stream) : NULL;
+    Error *error =
+        user ? user->stream->backend->lifetimes->delay_reader(user->stream, user->last_fence, stream) : NULL;
     lock_drop(os_lock(LOCK_REGISTRY));
     return error;
 }

@@ -1,9 +1,10 @@
 #include "queue/queue.h"
 
+#include "array/layout.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
-#include "plan/arrange.h"
+#include "passes/arrange.h"
 #include "queue/collect.h"
 #include "queue/reentry.h"
 #include "queue/registry.h"
@@ -19,7 +20,7 @@ Error *queue_find_backend(int32_t device_type, const Backend **backend) {
 
 /* Whether work goes on after a call returns. */
 static bool is_asynchronous(const Queue *queue) {
-    return queue->stream->backend->wait != NULL;
+    return queue->stream->backend->ordering != NULL;
 }
 
 static void destroy(Handle *handle) {
@@ -27,28 +28,21 @@ static void destroy(Handle *handle) {
     registry_retire((Queue *)handle);
 }
 
-static Preference read_preference(void) {
-    static const char *const names[PREFERENCE_LIMIT] = {[PREFER_FASTEST] = "fastest",
-                                                        [PREFER_PLAIN] = "plain",
-                                                        [PREFER_POOLED] = "pooled",
-                                                        [PREFER_BINNED] = "binned",
-                                                        [PREFER_PARTITIONED] = "partitioned",
-                                                        [PREFER_GROUPED] = "grouped",
-                                                        [PREFER_OWNED] = "owned"};
+static Strategy read_asked_strategy(void) {
     const char *setting = os_setting("IXVIEW_PATH");
-    for (int k = 0; setting && k < PREFERENCE_LIMIT; k++)
-        if (!strcmp(setting, names[k]))
-            return (Preference)k;
+    for (int k = 0; setting && k < STRATEGY_LIMIT; k++)
+        if (!strcmp(setting, strategy_names[k]))
+            return (Strategy)k;
     if (setting)
-        os_log("IXVIEW_PATH is \"%s\", which names no path: ignored", setting);
-    return PREFER_FASTEST;
+        os_log("IXVIEW_PATH is \"%s\", which names no strategy: ignored", setting);
+    return STRATEGY_FASTEST;
 }
 
 static Error *keep_code(void *context, Code *code) {
     Queue *queue = context;
     if (!is_asynchronous(queue))
-        return queue_keep_for_call(queue, code);
-    Error *error = holds_add_code(&queue->holds, code);
+        return queue_keep_for_operation(queue, code);
+    Error *error = in_flight_add_code(&queue->in_flight, code);
     handle_release(code);
     return error;
 }
@@ -65,12 +59,12 @@ Error *queue_create(Device device, void *stream, Queue **out) {
     }
     handle_init(&queue->handle, HANDLE_QUEUE, destroy);
     lock_init_recursive(&queue->lock);
-    queue->holds.stream = queue->stream;
+    queue->in_flight.stream = queue->stream;
     queue->stream->keep_code = keep_code;
     queue->stream->keeper = queue;
     queue->check_always = os_switch("IXVIEW_CHECK_BOUNDS");
     queue->trap = os_switch("IXVIEW_TRAP");
-    queue->stream->preference = read_preference();
+    queue->stream->asked = read_asked_strategy();
     queue->stream->logs = os_switch("IXVIEW_LOG");
     registry_add(queue);
     *out = queue;
@@ -91,10 +85,10 @@ static Error *lock(Queue *queue) {
 
 /* Drops the lock, then does what must be done under none. */
 static Error *unlock(Queue *queue, Error *error) {
-    Batch *garbage = queue->holds.garbage;
-    queue->holds.garbage = NULL;
+    Batch *garbage = queue->in_flight.garbage;
+    queue->in_flight.garbage = NULL;
     lock_drop(&queue->lock);
-    holds_release(garbage);
+    in_flight_release(garbage);
     registry_tidy(queue->stream);
     collect_if_due();
     return error;
@@ -123,9 +117,22 @@ Error *queue_set_trap(Queue *queue, bool trap) {
     return NULL;
 }
 
+Error *queue_explain(Queue *queue, const char **text) {
+    TRY(lock(queue));
+    Stream *stream = queue->stream;
+    stream->explains = !text;
+    if (!text)
+        text_clear(&stream->explanation);
+    bool failed = stream->explanation.failed;
+    if (text && !failed)
+        *text = stream->explanation.data ? stream->explanation.data : "";
+    lock_drop(&queue->lock);
+    return failed ? error_no_memory() : NULL;
+}
+
 Error *queue_conclude(Queue *queue) {
     Error *fault = report_fault(queue->stream, true);
-    holds_clear(&queue->holds);
+    in_flight_clear(&queue->in_flight);
     return fault;
 }
 
@@ -143,25 +150,25 @@ static Error *wait_and_conclude(Queue *queue) {
     TRY(lock(queue));
     if (!is_asynchronous(queue))
         return unlock(queue, queue_conclude(queue));
-    uint64_t calls = queue->calls;
+    uint64_t operations = queue->operations;
     bool traps = queue->trap;
     lock_drop(&queue->lock);
-    Error *error = stream->backend->wait(stream, false);
+    Error *error = stream->backend->ordering->wait(stream, false);
     if (error)
         return traps && stream_faulted(stream) ? blame_trap(error) : error;
     lock_take(&queue->lock);
-    if (calls == queue->calls)
+    if (operations == queue->operations)
         return unlock(queue, queue_conclude(queue));
     if (!stream_faulted(stream))
         return unlock(queue, NULL);
-    error = stream->backend->wait(stream, false);
+    error = stream->backend->ordering->wait(stream, false);
     return unlock(queue, error ? error : queue_conclude(queue));
 }
 
 static Error *find_capturing(Queue *queue, bool *captured) {
     Stream *stream = queue->stream;
     *captured = false;
-    Error *error = is_asynchronous(queue) ? stream->backend->capturing(stream, captured) : NULL;
+    Error *error = is_asynchronous(queue) ? stream->backend->ordering->capturing(stream, captured) : NULL;
     return error && stream_faulted(stream) && queue->trap ? blame_trap(error) : error;
 }
 
@@ -187,22 +194,22 @@ Error *queue_sync(Queue *queue) {
 
 Error *queue_join(Queue *queue, void *other, bool follows) {
     if (is_asynchronous(queue))
-        return queue->stream->backend->join(queue->stream, other, follows);
+        return queue->stream->backend->ordering->join(queue->stream, other, follows);
     return other ? error_new(IXV_ERROR_ARGUMENT, "`stream` is %p, but must be NULL for the CPU", other)
                  : NULL;
 }
 
 Error *queue_begin(Queue *queue) {
     TRY(lock(queue));
-    Error *error = queue->stream->backend->enter(queue->stream, &queue->holds.capture);
+    Error *error = queue->stream->backend->enter(queue->stream, &queue->in_flight.capture);
     if (error)
         return unlock(queue, error);
-    queue->calls++;
+    queue->operations++;
     queue->thread = os_thread();
     queue->settled = false;
     interrupt_begin(&queue->watch, is_asynchronous(queue) ? NULL : reentry_ask, queue);
     if (is_asynchronous(queue))
-        holds_tidy(&queue->holds);
+        in_flight_tidy(&queue->in_flight);
     return NULL;
 }
 
@@ -211,38 +218,38 @@ Error *queue_end(Queue *queue, Error *error) {
     interrupt_end();
     while (queue->scratch.count) {
         Buffer *buffer = (Buffer *)queue->scratch.items[--queue->scratch.count];
-        if (is_asynchronous(queue) && !queue->holds.capture)
-            backend->recycle(queue->stream, buffer);
+        if (is_asynchronous(queue) && !queue->in_flight.capture)
+            backend->lifetimes->recycle(queue->stream, buffer);
         buffer_disown(buffer);
     }
     while (queue->states.count)
         handle_release(queue->states.items[--queue->states.count]);
-    holds_limit_orphans(&queue->holds);
+    in_flight_limit_orphans(&queue->in_flight);
     atomic_store_explicit(&queue->caller, 0, memory_order_relaxed);
     backend->leave(queue->stream);
     return unlock(queue, error);
 }
 
 Error *queue_use(Queue *queue, Buffer *buffer) {
-    return buffer && is_asynchronous(queue) ? holds_add_buffer(&queue->holds, buffer) : NULL;
+    return buffer && is_asynchronous(queue) ? in_flight_add_buffer(&queue->in_flight, buffer) : NULL;
 }
 
 Error *queue_use_data(Queue *queue, const void *data, Buffer *buffer) {
     if (data && is_asynchronous(queue) && !(buffer && buffer->allocated))
-        TRY(queue->stream->backend->check_data(queue->stream, data));
+        TRY(queue->stream->backend->transfers->check_data(queue->stream, data));
     return queue_use(queue, buffer);
 }
 
 static Error *allocate(Queue *queue, size_t size, Purpose purpose, Buffer **out) {
-    Error *error = queue->stream->backend->allocate(queue->stream, size, purpose, out);
+    Error *error = queue->stream->backend->memory.allocate(queue->stream, size, purpose, out);
     if (!error || error->code != IXV_ERROR_MEMORY || error == error_no_memory() || !is_asynchronous(queue) ||
         purpose == PURPOSE_SPEED)
         return error;
     handle_release(error);
     collect_for(queue);
-    holds_reclaim(&queue->holds);
+    in_flight_reclaim(&queue->in_flight);
     collect_abandoned(queue);
-    return queue->stream->backend->allocate(queue->stream, size, purpose, out);
+    return queue->stream->backend->memory.allocate(queue->stream, size, purpose, out);
 }
 
 Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
@@ -253,8 +260,21 @@ Error *queue_allocate(Queue *queue, size_t size, Buffer **out) {
         *out = buffer;
         return NULL;
     }
-    if (!queue->holds.capture)
-        queue->stream->backend->recycle(queue->stream, buffer);
+    if (!queue->in_flight.capture)
+        queue->stream->backend->lifetimes->recycle(queue->stream, buffer);
+    buffer_disown(buffer);
+    return error;
+}
+
+Error *queue_new_array(Queue *queue, int dtype, const Shape *shape, Array **out) {
+    size_t size;
+    Buffer *buffer;
+    Array node;
+    TRY(layout_dense_size(dtype, shape, &size));
+    TRY(queue_allocate(queue, size, &buffer));
+    Error *error = layout_describe(&node, queue->stream->device, buffer->data, dtype, shape, NULL);
+    node.memory.buffer = buffer;
+    error = error ? error : array_publish(&node, out);
     buffer_disown(buffer);
     return error;
 }
@@ -263,8 +283,8 @@ static Error *take_scratch(Queue *queue, size_t size, Purpose purpose, char **da
     /* The slot comes first, so that nothing can fail between the allocation and its record. */
     TRY(handle_list_add(&queue->scratch, NULL));
     Buffer *buffer;
-    Error *error =
-        queue->holds.capture ? queue_allocate(queue, size, &buffer) : allocate(queue, size, purpose, &buffer);
+    Error *error = queue->in_flight.capture ? queue_allocate(queue, size, &buffer)
+                                            : allocate(queue, size, purpose, &buffer);
     if (error) {
         queue->scratch.count--;
         return error;
@@ -281,7 +301,7 @@ Error *queue_scratch(Queue *queue, size_t size, char **data) {
 /* A graph would hold it for as long as it lives, which is too dear. */
 char *queue_spare_scratch(Queue *queue, size_t size) {
     char *data = NULL;
-    if (size && !queue->holds.capture)
+    if (size && !queue->in_flight.capture)
         handle_release(take_scratch(queue, size, PURPOSE_SPEED, &data));
     return data;
 }
@@ -289,7 +309,7 @@ char *queue_spare_scratch(Queue *queue, size_t size) {
 /* Passes run one after another, so they can all use the same; but a graph may be replayed on any stream. */
 static Error *take_workspace(Queue *queue, size_t size, char **data) {
     enum { WORKSPACE_BYTES = 128 << 10 };
-    if (size > WORKSPACE_BYTES || queue->holds.capture)
+    if (size > WORKSPACE_BYTES || queue->in_flight.capture)
         return queue_scratch(queue, size, data);
     if (!queue->workspace)
         TRY(allocate(queue, WORKSPACE_BYTES, PURPOSE_SCRATCH, &queue->workspace));
@@ -297,7 +317,7 @@ static Error *take_workspace(Queue *queue, size_t size, char **data) {
     return NULL;
 }
 
-Error *queue_keep_for_call(Queue *queue, void *handle) {
+Error *queue_keep_for_operation(Queue *queue, void *handle) {
     Error *error = handle_list_add(&queue->states, handle);
     if (error)
         handle_release(handle);
@@ -319,9 +339,9 @@ Error *queue_start_pass(Queue *queue, bool can_fault, Pass *pass) {
     pass->trap = queue->trap;
     if (verb_writes(pass->verb))
         interrupt_forbid(); /* or the caller's array would be left half done */
-    pass->captured = queue->holds.capture != 0;
+    pass->captured = queue->in_flight.capture != 0;
     if (is_asynchronous(queue))
-        return holds_add_pass(&queue->holds, can_fault ? queue->label : NULL);
+        return in_flight_add_pass(&queue->in_flight, can_fault ? queue->label : NULL);
     queue->was_clean = !stream_faulted(queue->stream);
     return NULL;
 }
@@ -339,21 +359,21 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     const Backend *backend = queue->stream->backend;
     TRY(queue_start_pass(queue, plan->faulting || plan->call_count, pass));
     plan_arrange(plan);
-    size_t size = backend->wants_scratch ? backend->wants_scratch(queue->stream, plan) : 0;
-    if (size && plan->reduction.out)
+    size_t size = plan->reduction.out && backend->plans.scratch_size
+                      ? backend->plans.scratch_size(queue->stream, plan)
+                      : 0;
+    if (size)
         TRY(take_workspace(queue, size, &plan->scratch));
-    else
-        plan->scratch = queue_spare_scratch(queue, size);
-    Error *error = backend->run(queue->stream, plan, pass);
+    Error *error = backend->plans.run(queue->stream, plan, pass);
     queue_end_pass(queue, pass); /* one that was interrupted may have faulted too */
     return error;
 }
 
 Error *queue_require_waiting(const Queue *queue, const char *call) {
-    return queue->holds.capture ? refuse_waiting(call) : NULL;
+    return queue->in_flight.capture ? refuse_waiting(call) : NULL;
 }
 
 Error *queue_download(Queue *queue, void *host, const void *data, size_t size) {
-    TRY(queue->stream->backend->download(queue->stream, host, data, size));
+    TRY(queue->stream->backend->memory.download(queue->stream, host, data, size));
     return queue_conclude(queue);
 }

@@ -4,8 +4,8 @@
 
 #include "base/interrupt.h"
 #include "base/os.h"
-#include "plan/backend.h"
-#include "queue/holds.h"
+#include "device/backend.h"
+#include "queue/in_flight.h"
 
 typedef struct ixv_queue Queue;
 
@@ -24,12 +24,12 @@ struct ixv_queue {
 
     Lock lock;       /* guards what follows */
     uint64_t serial; /* of the last pass */
-    uint64_t calls;
+    uint64_t operations;
     uint64_t thread; /* that made the last call */
     Label *label;
-    Label *fault_label; /* of the last fault, on a device whose work needs no holds */
+    Label *fault_label; /* of the last fault, on a device that has no work in flight */
     bool was_clean;     /* of such a device, when the pass under way started */
-    Holds holds;
+    InFlight in_flight;
     Buffer *workspace;  /* for small reductions, which allocating would slow by 3 us; NULL until the first */
     HandleList scratch; /* the buffers of the call under way, */
     HandleList states;  /* and its functors' states and code */
@@ -51,6 +51,9 @@ Error *queue_create(Device device, void *stream, Queue **out);
 Error *queue_set_label(Queue *queue, const char *text);
 Error *queue_set_trap(Queue *queue, bool trap);
 
+/* With NULL it is ixv_explain_begin, and else ixv_explain_end. */
+Error *queue_explain(Queue *queue, const char **text);
+
 /* Orders the queue after another stream, or if not `follows` before it. */
 Error *queue_join(Queue *queue, void *other, bool follows);
 
@@ -65,6 +68,9 @@ Error *queue_end(Queue *queue, Error *error);
 /* Gives a buffer with one owner. */
 Error *queue_allocate(Queue *queue, size_t size, Buffer **out);
 
+/* Dense, and not initialised. */
+Error *queue_new_array(Queue *queue, int dtype, const Shape *shape, Array **out);
+
 /* Memory for the passes of this call. */
 Error *queue_scratch(Queue *queue, size_t size, char **data);
 
@@ -72,7 +78,7 @@ Error *queue_scratch(Queue *queue, size_t size, char **data);
 char *queue_spare_scratch(Queue *queue, size_t size);
 
 /* Takes over a reference to a functor's state or code, until this call ends. */
-Error *queue_keep_for_call(Queue *queue, void *handle);
+Error *queue_keep_for_operation(Queue *queue, void *handle);
 
 /* Keeps the buffer, which may be NULL, until the stream has passed this call's work. */
 Error *queue_use(Queue *queue, Buffer *buffer);

@@ -9,7 +9,7 @@ static Queue *live, *retired;             /* the newest is first */
 static atomic_int lingering;              /* how many are retired */
 static atomic_int finishing;              /* how many are in neither list, and may still have a fault */
 static atomic_int busy;                   /* retired queues whose work has not been seen to pass */
-static atomic_uint_least64_t graphs_seen; /* holds_graphs_ended, when last acted on */
+static atomic_uint_least64_t graphs_seen; /* in_flight_graphs_ended, when last acted on */
 
 Queue *registry_live(void) {
     return live;
@@ -57,7 +57,7 @@ void registry_add(Queue *queue) {
     queue->generation = os_generation();
     static uint64_t queues;
     lock_take(os_lock(LOCK_REGISTRY));
-    queue->holds.queue = queue->id = ++queues;
+    queue->in_flight.queue = queue->id = ++queues;
     exit_watch_device(queue->stream->device.type);
     link_queue(&live, queue);
     lock_drop(os_lock(LOCK_REGISTRY));
@@ -71,15 +71,16 @@ static void pass_on_fault(Queue *queue) {
 }
 
 static void finish(Queue *queue) {
-    holds_clear(&queue->holds);
-    holds_release(queue->holds.garbage);
-    holds_release(queue->holds.kept);
-    holds_release(queue->holds.open);
+    in_flight_clear(&queue->in_flight);
+    in_flight_release(queue->in_flight.garbage);
+    in_flight_release(queue->in_flight.kept);
+    in_flight_release(queue->in_flight.open);
     handle_release(queue->label);
     handle_release(queue->fault_label);
     buffer_disown(queue->workspace);
     memory_free(queue->scratch.items);
     memory_free(queue->states.items);
+    text_clear(&queue->stream->explanation);
     queue->stream->backend->close(queue->stream);
     lock_destroy(&queue->lock);
     memory_free(queue);
@@ -89,21 +90,21 @@ static bool can_finish(Queue *queue) {
     const Backend *backend = queue->stream->backend;
     if (queue->waiters)
         return false;
-    if (queue->last_fence && backend->fence_passed(queue->stream, queue->last_fence)) {
-        backend->drop_fence(queue->stream, queue->last_fence);
+    if (queue->last_fence && backend->ordering->fence_passed(queue->stream, queue->last_fence)) {
+        backend->ordering->drop_fence(queue->stream, queue->last_fence);
         queue->last_fence = NULL;
-        queue->holds.busy = false;
+        queue->in_flight.busy = false;
         busy--;
     }
-    return !queue->holds.busy && !queue->holds.graphs;
+    return !queue->in_flight.busy && !queue->in_flight.graphs;
 }
 
 /* Moves what ended graphs held to `garbage`. False if the queue is in use. */
 static bool prune(Queue *queue, Batch **garbage) {
     if (!lock_try(&queue->lock))
         return false;
-    holds_prune_graphs(&queue->holds);
-    holds_take_garbage(&queue->holds, garbage);
+    in_flight_prune_graphs(&queue->in_flight);
+    in_flight_take_garbage(&queue->in_flight, garbage);
     lock_drop(&queue->lock);
     return true;
 }
@@ -114,7 +115,7 @@ static bool still_exists(const Stream *stream, const Stream *in_use) {
 }
 
 void registry_tidy(const Stream *in_use) {
-    uint64_t graphs = holds_graphs_ended;
+    uint64_t graphs = in_flight_graphs_ended;
     if ((!busy && graphs == graphs_seen) || !lock_try(os_lock(LOCK_REGISTRY)))
         return;
     Batch *garbage = NULL;
@@ -125,8 +126,8 @@ void registry_tidy(const Stream *in_use) {
     for (Queue *queue = retired, *next; queue; queue = next) {
         next = queue->next;
         prune(queue, &garbage);
-        if (queue->holds.busy && !queue->last_fence && still_exists(queue->stream, in_use))
-            queue->last_fence = queue->stream->backend->set_fence(queue->stream);
+        if (queue->in_flight.busy && !queue->last_fence && still_exists(queue->stream, in_use))
+            queue->last_fence = queue->stream->backend->ordering->set_fence(queue->stream);
         if (can_finish(queue)) {
             unlink_queue(&retired, queue);
             link_queue(&finished, queue);
@@ -140,7 +141,7 @@ void registry_tidy(const Stream *in_use) {
 
     for (Queue *queue = finished; queue; queue = queue->next)
         pass_on_fault(queue);
-    holds_release(garbage);
+    in_flight_release(garbage);
     for (Queue *next; finished; finished = next) {
         next = finished->next;
         finish(finished);
@@ -152,11 +153,11 @@ void registry_retire(Queue *queue) {
         return;
     /* The caller's stream may be gone after this call, so the fence is set now. If none can be, as during a
      * capture, registry_tidy sets one when it next knows that the stream exists. */
-    Fence *fence = queue->holds.busy ? queue->stream->backend->set_fence(queue->stream) : NULL;
+    Fence *fence = queue->in_flight.busy ? queue->stream->backend->ordering->set_fence(queue->stream) : NULL;
     lock_take(os_lock(LOCK_REGISTRY));
     unlink_queue(&live, queue);
     queue->last_fence = fence;
-    busy += queue->holds.busy;
+    busy += queue->in_flight.busy;
     bool done = can_finish(queue);
     if (!done)
         link_queue(&retired, queue);
@@ -176,7 +177,7 @@ static Queue *next_to_wait_for(uint64_t id) {
     lock_take(os_lock(LOCK_REGISTRY));
     for (Queue *queue = retired; queue; queue = queue->next)
         if (queue->id > id && (!found || queue->id < found->id) && queue_is_ours(queue) &&
-            (queue->holds.busy ? queue->last_fence != NULL : stream_faulted(queue->stream)))
+            (queue->in_flight.busy ? queue->last_fence != NULL : stream_faulted(queue->stream)))
             found = queue;
     if (found)
         found->waiters++;
@@ -196,9 +197,9 @@ void registry_reclaim(Device device) {
         id = queue->id;
         if (!queue->last_fence || !device_same(queue->stream->device, device))
             continue;
-        Error *error = queue->stream->backend->wait_for_fence(queue->stream, queue->last_fence);
+        Error *error = queue->stream->backend->ordering->wait_for_fence(queue->stream, queue->last_fence);
         if (!error && lock_try(&queue->lock)) {
-            holds_free_orphans(&queue->holds);
+            in_flight_free_orphans(&queue->in_flight);
             lock_drop(&queue->lock);
         }
         handle_release(error);
@@ -207,9 +208,9 @@ void registry_reclaim(Device device) {
 
 static Error *take_fault(Queue *queue) {
     if (queue->last_fence)
-        TRY(queue->stream->backend->wait_for_fence(queue->stream, queue->last_fence));
+        TRY(queue->stream->backend->ordering->wait_for_fence(queue->stream, queue->last_fence));
     lock_take(&queue->lock);
-    Error *fault = report_fault(queue->stream, queue->holds.graphs != NULL);
+    Error *fault = report_fault(queue->stream, queue->in_flight.graphs != NULL);
     lock_drop(&queue->lock);
     return fault;
 }

@@ -22,9 +22,9 @@ static ErrorFields fields_of(const Fault *fault) {
         fault->pass.verb != VERB_TAKE)
         fields.operand = culprit->site.operand + 1;
     if (culprit->site.kind == FAULT_FUNCTOR) {
-        bool is_index = culprit->site.rule == IXV_TROUBLE_INDEX;
+        bool is_index = culprit->site.rule == IXV_FAILURE_INDEX;
         fields.functor_code = is_index ? 0 : (int32_t)culprit->value;
-        fields.functor_array = culprit->site.rule == IXV_TROUBLE_CODE ? 0 : culprit->site.dtype + 1;
+        fields.functor_array = culprit->site.rule == IXV_FAILURE_CODE ? 0 : culprit->site.dtype + 1;
         fields.index = is_index ? (int64_t)culprit->value : 0;
         fields.index_dtype = is_index ? IXV_I64 : 0;
     } else if (culprit->site.kind == FAULT_CAST) {
@@ -37,19 +37,19 @@ static ErrorFields fields_of(const Fault *fault) {
     return fields;
 }
 
-static int32_t describe_trouble(Text *text, FaultSite site, const ErrorFields *fields) {
-    if (site.rule == IXV_TROUBLE_INDEX)
+static int32_t describe_failure(Text *text, FaultSite site, const ErrorFields *fields) {
+    if (site.rule == IXV_FAILURE_INDEX)
         text_add(text,
                  "index %" PRId64 " is out of bounds for axis %d with size %" PRId64
                  " of the functor's array %d",
                  fields->index, fields->axis, fields->extent, site.dtype);
-    else if (site.rule == IXV_TROUBLE_WRITE)
+    else if (site.rule == IXV_FAILURE_WRITE)
         text_add(text, "the functor wrote to its array %d, which it may only read", site.dtype);
     else
         text_add(text, "the functor failed with code %d", fields->functor_code);
     if (fields->position >= 0)
         text_add(text, ", at position %" PRId64, fields->position);
-    return site.rule == IXV_TROUBLE_INDEX ? IXV_FAULT_BOUNDS : IXV_FAULT_FUNCTOR;
+    return site.rule == IXV_FAILURE_INDEX ? IXV_FAULT_BOUNDS : IXV_FAULT_FUNCTOR;
 }
 
 static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fields) {
@@ -65,7 +65,7 @@ static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fie
                  base ? ", counting from 1" : "");
         return IXV_FAULT_BOUNDS;
     case FAULT_FUNCTOR:
-        return describe_trouble(text, site, fields);
+        return describe_failure(text, site, fields);
     case FAULT_DIVISION:
         text_add(text, "integer division by zero at position %" PRId64, fields->position);
         return IXV_FAULT_DIVISION;
@@ -165,7 +165,7 @@ Error *report_fault(Stream *stream, bool may_be_replaying) {
     TRY(stream->backend->read_fault(stream, &fault));
     /* The record is whole only once its kernel has ended, on whichever stream the graph was replayed. */
     if (fault.pass.captured && may_be_replaying) {
-        TRY(stream->backend->wait(stream, true));
+        TRY(stream->backend->ordering->wait(stream, true));
         TRY(stream->backend->read_fault(stream, &fault));
     }
     /* If the report cannot be made or the record not cleared, the fault stays for the next call. */

@@ -13,7 +13,7 @@ static int find(Family family, int size) {
     return 0;
 }
 
-int dtype_part(int dtype) {
+int dtype_real(int dtype) {
     return dtype_family(dtype) == FAMILY_COMPLEX ? find(FAMILY_REAL, dtype_size(dtype) / 2) : dtype;
 }
 
@@ -30,7 +30,7 @@ static int promote_integers(int a, int b) {
 /* The size of the float that stands for a type: twice an integer's, so that it holds every value. */
 static int float_size(int dtype) {
     if (!dtype_is_integer(dtype))
-        return dtype_size(dtype_part(dtype));
+        return dtype_size(dtype_real(dtype));
     return dtype_size(dtype) < 8 ? 2 * dtype_size(dtype) : 8;
 }
 
@@ -58,7 +58,7 @@ void dtype_range(int dtype, f64 *lowest, f64 *above) {
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define WIDEN(unused, dtype, T, name, family, Part, Unsigned) \
+#define WIDEN(unused, dtype, T, name, family, Real, Unsigned) \
     if (from == dtype) {                                      \
         T a;                                                  \
         memcpy(&a, &value, sizeof a);                         \
@@ -73,7 +73,7 @@ Value value_convert(Value value, int from, int to) {
         return (Value){.words = {wide.re != 0}};
     if (dtype_is_integer(to)) /* only a narrower integer is sure to be exact as a double */
         return dtype_size(from) == 8 ? value : (Value){.as_i64 = (i64)wide.re};
-    if (dtype_part(to) == IXV_F64)
+    if (dtype_real(to) == IXV_F64)
         return (Value){.as_c128 = wide};
     return (Value){.words = {(u64)f32_bits((f32)wide.im) << 32 | f32_bits((f32)wide.re)}};
 }

@@ -32,7 +32,7 @@ typedef enum Category { CATEGORY_BOOL, CATEGORY_INTEGER, CATEGORY_FLOAT, CATEGOR
 
 typedef struct DtypeInfo {
     const char *name;
-    const char *type_text, *family_text, *part_text, *unsigned_text; /* the row's tokens, for kernels */
+    const char *type_text, *family_text, *real_text, *unsigned_text; /* the row's tokens, for kernels */
     Family family;
     int size, alignment;
 } DtypeInfo;
@@ -80,7 +80,7 @@ static inline int dtype_computed(int dtype) {
 }
 
 /* The type of a complex number's parts; any other type itself. */
-int dtype_part(int dtype);
+int dtype_real(int dtype);
 
 /* NumPy's promotion. It has no bf16, which here acts as f16 does, and meets f16 in f32. */
 int dtype_promote(int a, int b);

@@ -2,7 +2,7 @@
 #ifndef SCALAR_FAULT_H
 #define SCALAR_FAULT_H
 
-#include "scalar/trouble.h"
+#include "scalar/failure.h"
 #include "scalar/types.h"
 
 typedef enum FaultKind {
@@ -11,18 +11,18 @@ typedef enum FaultKind {
     FAULT_DIVISION,
     FAULT_POWER,
     FAULT_CAST,
-    FAULT_FUNCTOR, /* `rule` is the kind of trouble, and `dtype` the number of the array */
+    FAULT_FUNCTOR, /* `rule` is the kind of failure, and `dtype` the number of the array */
     FAULT_CAPACITY,
 } FaultKind;
 
 /* The part of a fault that depends only on which test failed. */
 typedef struct FaultSite {
     u8 kind;
-    u8 rule;    /* of the index */
-    u8 axis;    /* of the indexed array, */
-    u8 ndim;    /* which has this many */
-    u8 dtype;   /* the target of the cast */
-    u8 operand; /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
+    u8 rule;     /* of the index */
+    u8 axis;     /* of the indexed array, */
+    u8 ndim;     /* which has this many */
+    u8 dtype;    /* the target of the cast */
+    u16 operand; /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
 } FaultSite;
 
 /* The first bad element of an operation. */
@@ -38,10 +38,10 @@ typedef struct Culprit {
 #define AFTER_ELEMENTS (1ULL << 62)
 
 /* All but the element and position. */
-SHARED void culprit_take_trouble(Culprit *culprit, ixv_trouble trouble) {
-    FaultSite site = {FAULT_FUNCTOR, (u8)trouble.kind, trouble.axis, trouble.ndim, trouble.array, 0};
-    culprit->value = (u64)trouble.value;
-    culprit->extent = (u64)trouble.extent;
+SHARED void culprit_take_failure(Culprit *culprit, ixv_failure failure) {
+    FaultSite site = {FAULT_FUNCTOR, (u8)failure.kind, failure.axis, failure.ndim, failure.array, 0};
+    culprit->value = (u64)failure.value;
+    culprit->extent = (u64)failure.extent;
     culprit->site = site;
 }
 

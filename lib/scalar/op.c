@@ -122,7 +122,7 @@ int op_result_dtype(int op, int dtype) {
     case RESULT_T:
         return dtype;
     case RESULT_P:
-        return dtype_part(dtype);
+        return dtype_real(dtype);
     case RESULT_b8:
         return IXV_BOOL;
     default:
@@ -134,7 +134,7 @@ const char *op_expression(int op, int dtype) {
     return row_of(op, dtype)->expression;
 }
 
-int op_pooling(int op, int stored_dtype, int value_dtype) {
+int op_aggregator(int op, int stored_dtype, int value_dtype) {
     bool exact = dtype_is_integer(value_dtype) && stored_dtype == value_dtype;
     if (!exact && dtype_category(value_dtype) < CATEGORY_FLOAT)
         return 0;
@@ -147,10 +147,10 @@ int op_pooling(int op, int stored_dtype, int value_dtype) {
     return exact && (op == IXV_AND || op == IXV_OR || op == IXV_XOR) ? op : 0;
 }
 
-static u64 integer_identity(int pooling, int dtype) {
+static u64 integer_identity(int aggregator, int dtype) {
     u64 ones = ~(u64)0 >> (64 - 8 * dtype_size(dtype));
     u64 greatest = dtype_family(dtype) == FAMILY_SIGNED ? ones >> 1 : ones;
-    switch (pooling) {
+    switch (aggregator) {
     case IXV_MULTIPLY:
         return 1;
     case IXV_AND:
@@ -164,14 +164,14 @@ static u64 integer_identity(int pooling, int dtype) {
     }
 }
 
-Value op_identity(int pooling, int dtype) {
+Value op_identity(int aggregator, int dtype) {
     if (dtype_is_integer(dtype))
-        return (Value){.words = {integer_identity(pooling, dtype)}};
-    if (pooling == IXV_MULTIPLY)
+        return (Value){.words = {integer_identity(aggregator, dtype)}};
+    if (aggregator == IXV_MULTIPLY)
         return value_convert((Value){.as_i64 = 1}, IXV_I64, dtype);
     /* Adding +0 would change -0. */
-    f64 part = pooling == IXV_ADD ? -0.0 : pooling == IXV_MINIMUM ? INFINITY : -INFINITY;
-    if (dtype_part(dtype) == IXV_F64)
+    f64 part = aggregator == IXV_ADD ? -0.0 : aggregator == IXV_MINIMUM ? INFINITY : -INFINITY;
+    if (dtype_real(dtype) == IXV_F64)
         return (Value){.words = {f64_bits(part), dtype == IXV_F64 ? 0 : f64_bits(part)}};
     u64 bits = f32_bits((f32)part);
     return (Value){.words = {dtype == IXV_F32 ? bits : bits << 32 | bits}};

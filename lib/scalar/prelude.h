@@ -1,12 +1,12 @@
 /* What a functor's source may use, for the C compiler and for NVRTC, which reads it as C++. It follows
- * trouble.h. Every name that is not C's own has the prefix. */
+ * failure.h. Every name that is not C's own has the prefix. */
 #ifndef IXV_SCALAR_PRELUDE_H
 #define IXV_SCALAR_PRELUDE_H
 
 #ifdef __CUDACC__
 #define IXV_INLINE static __forceinline__
-__shared__ ixv_trouble ixv_troubles[IXV_MOST_THREADS];
-#define ixv_own ixv_troubles[threadIdx.x]
+__shared__ ixv_failure ixv_failures[IXV_MOST_THREADS];
+#define ixv_own ixv_failures[threadIdx.x]
 template <class Element> Element ixv_pointee(Element *pointer);
 #define IXV_POINTEE(pointer) decltype(ixv_pointee(pointer))
 
@@ -50,7 +50,7 @@ struct ixv_any_state {
 #include <stdint.h>
 
 #define IXV_INLINE static inline __attribute__((always_inline))
-static _Thread_local ixv_trouble ixv_own;
+static _Thread_local ixv_failure ixv_own;
 #define IXV_POINTEE(pointer) __typeof__(*(pointer))
 #define ixv_exact
 #define IXV_STATE(state) (state)
@@ -68,12 +68,12 @@ typedef struct ixv_complex128 {
     double re, im;
 } ixv_complex128;
 
-/* Only a call's first trouble is kept. */
+/* Only a call's first failure is kept. */
 IXV_INLINE void ixv_note(int kind, int64_t value, int64_t extent, int array, int axis, int ndim) {
-    ixv_trouble trouble = {
+    ixv_failure failure = {
         value, extent, kind, (unsigned char)array, (unsigned char)axis, (unsigned char)ndim};
     if (!ixv_own.kind)
-        ixv_own = trouble;
+        ixv_own = failure;
 }
 
 /* ---- Arrays, such as ixv_f64_2d. One member's name makes a wrong number of indices a compile error. ---- */
@@ -100,7 +100,7 @@ typedef struct ixv_place { int64_t offset; bool good; } ixv_place;
 IXV_INLINE ixv_place ixv_step(ixv_place place, int64_t index, int64_t extent, int64_t stride, int array,
                               int axis, int ndim) {
     if (__builtin_expect((uint64_t)index >= (uint64_t)extent, 0)) {
-        ixv_note(IXV_TROUBLE_INDEX, index, extent, array, axis, ndim);
+        ixv_note(IXV_FAILURE_INDEX, index, extent, array, axis, ndim);
         place.good = false;
     } else {
         place.offset += index * stride;
@@ -119,10 +119,10 @@ IXV_INLINE const void *ixv_source(ixv_place place, const void *data, int64_t siz
     return place.good ? (const void *)((const char *)data + place.offset * size) : (const void *)&zero;
 }
 
-/* After any trouble a call writes nothing more. */
+/* After any failure a call writes nothing more. */
 IXV_INLINE bool ixv_may_write(int array, int writable) {
     if (!writable)
-        ixv_note(IXV_TROUBLE_WRITE, 0, 0, array, 0, 0);
+        ixv_note(IXV_FAILURE_WRITE, 0, 0, array, 0, 0);
     return !ixv_own.kind;
 }
 

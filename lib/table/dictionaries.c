@@ -1,21 +1,9 @@
-/* The dictionaries are laid end to end, and each value that came before is left out. */
 #include "table/dictionaries.h"
 
 #include <inttypes.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
-
-typedef struct Merge {
-    Table *table;
-    const Run *runs;
-    int64_t count;
-    Run *sources;    /* the dictionaries, each listed once for neighbours that share it */
-    Table *all;      /* those, joined */
-    int64_t *places; /* of each of its values in the result */
-    int64_t *slots;  /* a hash table of rows of `all`, plus one */
-    Run *kept;
-} Merge;
 
 static bool same_memory(const Table *a, const Table *b) {
     if (a->rows != b->rows || a->offset != b->offset || a->column_count != b->column_count ||
@@ -36,7 +24,7 @@ static bool starts_anew(const Run *runs, int64_t k) {
 
 /* A null has no data. A bit becomes a byte. */
 static Found value_at(const Table *table, int64_t row) {
-    Found found = cell_at(table_cell(table), (u64)row);
+    Found found = lookup_at(table_lookup(table), (u64)row);
     if (found.finding != FOUND_VALUE)
         return (Found){.finding = FOUND_NULL};
     if (table_type(table)->kind == PART_BITS)
@@ -104,8 +92,7 @@ static Error *renumber(const Merge *self, const Run *run, int64_t start, const i
     return NULL;
 }
 
-static Error *merge_sources(Merge *self, int64_t sources) {
-    TRY(table_join(self->sources, sources, &self->all));
+Error *dictionaries_find_distinct(Merge *self, int64_t *count) {
     size_t rows = (size_t)self->all->rows, slots = 2;
     while (slots < 2 * rows)
         slots *= 2;
@@ -116,9 +103,12 @@ static Error *merge_sources(Merge *self, int64_t sources) {
     self->slots = self->places + rows;
     self->kept[0] = (Run){self->all, 0, 0};
     int64_t runs = find_distinct(self, slots - 1);
-    Table *table = self->table, *merged;
-    TRY(table_join(self->kept, runs ? runs : 1, &merged));
-    TRY(table_add_dictionary(table, merged));
+    *count = runs ? runs : 1;
+    return NULL;
+}
+
+Error *dictionaries_renumber(const Merge *self) {
+    const Table *table = self->table, *merged = table->dictionary;
     if (merged->rows > table_index_limit(table))
         return error_new(IXV_ERROR_OVERFLOW,
                          "the dictionaries of %s have %" PRId64
@@ -131,29 +121,21 @@ static Error *merge_sources(Merge *self, int64_t sources) {
     return NULL;
 }
 
-static Error *merge(Merge *self) {
-    int64_t sources = 0;
+Error *dictionaries_list(Merge *self, int64_t *count) {
+    if (!(self->sources = memory_allocate((size_t)self->count * sizeof(Run))))
+        return error_no_memory();
+    *count = 0;
     for (int64_t k = 0; k < self->count; k++) {
         Table *dictionary = self->runs[k].table->dictionary;
         if (starts_anew(self->runs, k))
-            self->sources[sources++] = (Run){dictionary, 0, dictionary->rows};
+            self->sources[(*count)++] = (Run){dictionary, 0, dictionary->rows};
     }
-    if (sources > 1)
-        return merge_sources(self, sources);
-    Table *dictionary;
-    TRY(table_join(self->sources, 1, &dictionary)); /* a copy, which keeps no chunk alive */
-    return table_add_dictionary(self->table, dictionary);
+    return NULL;
 }
 
-Error *dictionaries_merge(Table *table, const Run *runs, int64_t count) {
-    Merge self = {.table = table,
-                  .runs = runs,
-                  .count = count,
-                  .sources = memory_allocate((size_t)count * sizeof(Run))};
-    Error *error = self.sources ? merge(&self) : error_no_memory();
-    memory_free(self.sources);
-    memory_free(self.places);
-    memory_free(self.kept);
-    handle_release(self.all);
-    return error;
+void dictionaries_end(Merge *self) {
+    memory_free(self->sources);
+    memory_free(self->places);
+    memory_free(self->kept);
+    handle_release(self->all);
 }

@@ -1,10 +1,29 @@
-/* Gives joined runs one dictionary. */
+/* The steps that give joined runs one dictionary: theirs are laid end to end, and each value that came before
+ * is left out. */
 #ifndef TABLE_DICTIONARIES_H
 #define TABLE_DICTIONARIES_H
 
-#include "table/join.h"
+#include "table/table.h"
 
-/* `table` has the runs' indices as they were, and they are renumbered if the dictionaries differ. */
-Error *dictionaries_merge(Table *table, const Run *runs, int64_t count);
+/* Starts as zeros but for the first three. `table` has the runs' indices as they were. */
+typedef struct Merge {
+    Table *table;
+    const Run *runs;
+    int64_t count;
+    Run *sources;    /* the dictionaries, each listed once for neighbours that share it */
+    Table *all;      /* those, joined */
+    int64_t *places; /* of each of its values in the result */
+    int64_t *slots;  /* a hash table of rows of `all`, plus one */
+    Run *kept;       /* the runs of `all` that have its distinct values */
+} Merge;
+
+/* Fill in `sources`, and once there is `all`, `kept`. Each gives their number. */
+Error *dictionaries_list(Merge *self, int64_t *count);
+Error *dictionaries_find_distinct(Merge *self, int64_t *count);
+
+/* Once the table has those as its dictionary, makes its indices point there. */
+Error *dictionaries_renumber(const Merge *self);
+
+void dictionaries_end(Merge *self);
 
 #endif

@@ -109,7 +109,7 @@ static Error *export_array(Table *table, int64_t shift, ForeignArray *out) {
 static Error *record_event(Queue *queue, const Table *table, Buffer **event) {
     TRY(queue_require_waiting(queue, "an array with an event"));
     TRY(table_use(queue, table));
-    return queue->stream->backend->record_event(queue->stream, event);
+    return queue->stream->backend->ordering->record_event(queue->stream, event);
 }
 
 static Error *export_placed(Queue *queue, Table *table, PlacedArray *out) {

@@ -3,7 +3,7 @@
 #define TABLE_FIELD_H
 
 #include "base/error.h"
-#include "scalar/rows.h"
+#include "device/rows.h"
 
 typedef struct Type {
     PartKind kind; /* of its values: PART_NONE for a struct, and for the null type */

@@ -71,14 +71,14 @@ static Error *realign(Import *self, Table *table, const char *from, size_t size)
     Stream *stream = self->queue->stream;
     TRY(queue_use_data(self->queue, from, self->owner));
     self->copying = true;
-    return stream->backend->copy(stream, table->buffers[VALUES].data, from, size);
+    return stream->backend->transfers->copy(stream, table->buffers[VALUES].data, from, size);
 }
 
 /* Text with no rows still has an offset, which a producer may have left out. */
 static Error *give_one_offset(Queue *queue, Table *table) {
     TRY(queue_require_waiting(queue, "importing text with no rows"));
     TRY(table_allocate(queue, table, VALUES, sizeof(int64_t)));
-    return queue->stream->backend->zero(queue->stream, table->buffers[VALUES].data, sizeof(int64_t));
+    return queue->stream->backend->memory.zero(queue->stream, table->buffers[VALUES].data, sizeof(int64_t));
 }
 
 static Error *import_buffers(Import *self, const Node *node, Table *table) {
@@ -178,15 +178,15 @@ static Error *await(Queue *queue, const PlacedArray *array) {
         return NULL;
     Stream *stream = queue->stream;
     TRY(queue_require_waiting(queue, "an array with an event"));
-    TRY(stream->backend->await_event(stream, *(void **)array->sync_event));
-    return array->device_type == PLACED_PINNED_HOST ? stream->backend->wait(stream, false) : NULL;
+    TRY(stream->backend->ordering->await_event(stream, *(void **)array->sync_event));
+    return array->device_type == PLACED_PINNED_HOST ? stream->backend->ordering->wait(stream, false) : NULL;
 }
 
 static Error *import_begun(Import *self, const Node *root, bool placed, Table **out) {
     TRY(placed ? await(self->queue, (const PlacedArray *)root->array) : NULL);
     Error *error = import_node(self, root, out);
     if (error && self->copying) /* the array is the caller's again */
-        handle_release(self->queue->stream->backend->wait(self->queue->stream, false));
+        handle_release(self->queue->stream->backend->ordering->wait(self->queue->stream, false));
     return error;
 }
 

@@ -124,11 +124,29 @@ static Error *join_columns(Table *table, const Run *runs, int64_t count, Run *pa
     return NULL;
 }
 
+/* A dictionary that all share is copied too, so that it keeps no chunk alive. */
+static Error *join_dictionaries(Merge *merge) {
+    int64_t count;
+    Table *distinct;
+    TRY(dictionaries_list(merge, &count));
+    TRY(table_join(merge->sources, count, &merge->all));
+    if (count == 1)
+        return table_add_dictionary(merge->table, table_retained(merge->all));
+    TRY(dictionaries_find_distinct(merge, &count));
+    TRY(table_join(merge->kept, count, &distinct));
+    TRY(table_add_dictionary(merge->table, distinct));
+    return dictionaries_renumber(merge);
+}
+
 static Error *fill(Table *table, const Run *runs, int64_t count) {
     TRY(join_validity(table, runs, count));
     TRY(join_values(table, runs, count));
-    if (runs->table->dictionary)
-        return dictionaries_merge(table, runs, count);
+    if (runs->table->dictionary) {
+        Merge merge = {.table = table, .runs = runs, .count = count};
+        Error *error = join_dictionaries(&merge);
+        dictionaries_end(&merge);
+        return error;
+    }
     Run *parts = memory_allocate((size_t)count * sizeof *parts);
     Error *error = parts ? join_columns(table, runs, count, parts) : error_no_memory();
     memory_free(parts);

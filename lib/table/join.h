@@ -4,11 +4,6 @@
 
 #include "table/table.h"
 
-typedef struct Run {
-    Table *table;
-    int64_t first, rows;
-} Run;
-
 /* There is at least one. The result has the first one's fields. */
 Error *table_join(const Run *runs, int64_t count, Table **out);
 

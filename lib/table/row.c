@@ -64,29 +64,29 @@ Error *table_from_value(const char *format, const void *value, int64_t size, Tab
     return table_finish(put_value(table, value, value ? size : 0), table, out);
 }
 
-/* The cells are the table's fields, each before its columns or dictionary. */
+/* The lookups are the table's fields, each before its columns or dictionary. */
 typedef struct Reading {
     Queue *queue;
     const Table *table;
     int64_t row;
-    Cell *cells;
+    Lookup *lookups;
     Found *found;
     int next;
     Stored room; /* what is left of the result's block */
     Table *result;
 } Reading;
 
-static void list_cells(Reading *self, const Table *table, int owner, int64_t reach) {
+static void list_lookups(Reading *self, const Table *table, int owner, int64_t reach) {
     int own = self->next++;
-    Cell *cell = &self->cells[own];
-    *cell = table_cell(table);
-    cell->rows = (u64)lesser(table->rows, reach);
-    cell->owner = (u32)owner;
-    cell->owners = (u16)(owner < 0 ? 0 : self->cells[owner].owners + 1);
+    Lookup *lookup = &self->lookups[own];
+    *lookup = table_lookup(table);
+    lookup->rows = (u64)lesser(table->rows, reach);
+    lookup->owner = (u32)owner;
+    lookup->owners = (u16)(owner < 0 ? 0 : self->lookups[owner].owners + 1);
     for (int k = 0; k < table->column_count; k++)
-        list_cells(self, table->columns[k], owner, reach);
+        list_lookups(self, table->columns[k], owner, reach);
     if (table->dictionary)
-        list_cells(self, table->dictionary, own, table_index_limit(table));
+        list_lookups(self, table->dictionary, own, table_index_limit(table));
 }
 
 static Error *build(Reading *self, const Table *table, Table **out);
@@ -102,7 +102,7 @@ static Error *fill(Reading *self, const Table *table, const Found *found, Table 
     else if (found->size && found->on_host)
         memcpy(value, found->data, found->size);
     else if (found->size)
-        TRY(stream->backend->download(stream, value, found->data, found->size));
+        TRY(stream->backend->memory.download(stream, value, found->data, found->size));
     if (found->size && table_type(table)->kind == PART_BITS)
         *value = (char)(*value >> ((u64)table->offset + found->row) % 8 & 1);
     Table *part;
@@ -126,7 +126,7 @@ static Error *build(Reading *self, const Table *table, Table **out) {
 }
 
 /* The stream has been waited for. */
-static Error *use_cells(void *context) {
+static Error *use_lookups(void *context) {
     Reading *self = context;
     TRY(queue_conclude(self->queue));
     size_t size = 0;
@@ -145,18 +145,18 @@ static Error *read_begun(Reading *self) {
     Stream *stream = self->queue->stream;
     const Table *table = self->table;
     TRY(queue_require_waiting(self->queue, "ixv_table_read_row"));
-    list_cells(self, table, -1, INT64_MAX);
+    list_lookups(self, table, -1, INT64_MAX);
     if (table->device.type != IXV_CPU) {
         TRY(table_use(self->queue, table));
-        return stream->backend->find_cells(stream, self->cells, table->fields, (u64)self->row, self->found,
-                                           use_cells, self);
+        return stream->backend->transfers->look_up(stream, self->lookups, table->fields, (u64)self->row,
+                                                   self->found, use_lookups, self);
     }
     TRY(queue_download(self->queue, NULL, NULL, 0));
     for (int k = 0; k < table->fields; k++) {
-        self->found[k] = cell_find(self->cells, (u32)k, (u64)self->row);
+        self->found[k] = lookup_find(self->lookups, (u32)k, (u64)self->row);
         self->found[k].on_host = true;
     }
-    return use_cells(self);
+    return use_lookups(self);
 }
 
 Error *table_read_row(Queue *queue, const Table *table, int64_t row, Table **out) {
@@ -165,12 +165,12 @@ Error *table_read_row(Queue *queue, const Table *table, int64_t row, Table **out
         return error_new(IXV_ERROR_RANGE, "row %" PRId64 " is out of bounds for a table of %" PRId64 " rows",
                          row, table->rows);
     Reading self = {.queue = queue, .table = table, .row = row};
-    self.cells = memory_allocate((size_t)table->fields * (sizeof(Cell) + sizeof(Found)));
-    if (!self.cells)
+    self.lookups = memory_allocate((size_t)table->fields * (sizeof(Lookup) + sizeof(Found)));
+    if (!self.lookups)
         return error_no_memory();
-    self.found = (Found *)(self.cells + table->fields);
+    self.found = (Found *)(self.lookups + table->fields);
     Error *error = queue_begin(queue);
     error = error ? error : queue_end(queue, read_begun(&self));
-    memory_free(self.cells);
+    memory_free(self.lookups);
     return table_finish(error, self.result, out);
 }

@@ -51,7 +51,7 @@ static Error *tally_tree(Selecting *self, const Table *table) {
 static Error *allocate(const Selecting *self, Table *result, int buffer, size_t size, size_t zeroed) {
     Stream *stream = self->queue->stream;
     TRY(table_allocate(self->queue, result, buffer, size));
-    return zeroed ? stream->backend->zero(stream, result->buffers[buffer].data, zeroed) : NULL;
+    return zeroed ? stream->backend->memory.zero(stream, result->buffers[buffer].data, zeroed) : NULL;
 }
 
 static Error *add_bits(Selecting *self, Table *result, int buffer, Bits bits) {
@@ -120,7 +120,7 @@ static Error *build(Selecting *self, const Table *table, Table **out) {
 static Error *count_repeats(Selecting *self) {
     u64 rows = self->selection.count, bytes;
     bool is_text = table_type(self->repeated)->kind == PART_TEXT;
-    if (__builtin_mul_overflow(rows, is_text ? cell_at(table_cell(self->repeated), 0).size : 0, &bytes))
+    if (__builtin_mul_overflow(rows, is_text ? lookup_at(table_lookup(self->repeated), 0).size : 0, &bytes))
         bytes = UINT64_MAX;
     self->totals[0] = (Totals){rows, 0};
     self->totals[1] = (Totals){0, bytes};
@@ -133,7 +133,7 @@ static Error *find_totals(Selecting *self, const Table *table) {
     size_t size = (size_t)(1 + table->fields) * sizeof(Totals);
     char *totals;
     TRY(queue_scratch(queue, size, &totals));
-    TRY(queue->stream->backend->zero(queue->stream, totals, size));
+    TRY(queue->stream->backend->memory.zero(queue->stream, totals, size));
     self->totals_on_device = (Totals *)totals;
     if (self->repeated)
         return count_repeats(self);

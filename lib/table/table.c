@@ -123,9 +123,9 @@ Part table_values_part(const Table *table) {
                   .bits = table_bits(table, type->kind == PART_BITS ? VALUES : VALIDITY)};
 }
 
-Cell table_cell(const Table *table) {
+Lookup table_lookup(const Table *table) {
     Part values = table_values_part(table);
-    return (Cell){.validity = table_bits(table, VALIDITY),
+    return (Lookup){.validity = table_bits(table, VALIDITY),
                   .values = values.in,
                   .bytes = values.bytes,
                   .rows = (u64)table->rows,

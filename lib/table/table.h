@@ -80,8 +80,8 @@ static inline Bits table_bits(const Table *table, int buffer) {
 /* Its values, with no output yet. */
 Part table_values_part(const Table *table);
 
-/* The same as a cell, with no owner. */
-Cell table_cell(const Table *table);
+/* The same as a lookup, with no owner. */
+Lookup table_lookup(const Table *table);
 
 /* The address of a buffer, for a caller who may then have work of its own on it. */
 const void *table_expose(const Table *table, int buffer);
@@ -94,5 +94,11 @@ Error *table_require_bytes(const Table *table, u64 bytes);
 
 /* The error for an index that is not in its dictionary. */
 Error *table_stray_index(const Table *table, int64_t row, int64_t size);
+
+/* Some of a table's rows. */
+typedef struct Run {
+    Table *table;
+    int64_t first, rows;
+} Run;
 
 #endif

@@ -12,8 +12,8 @@ static Error *upload_buffer(Queue *queue, Table *copy, int buffer, const Table *
     TRY(table_allocate(queue, copy, buffer, size));
     TRY(layout_describe(&bytes, HOST, table->buffers[buffer].data, IXV_U8, &(Shape){1, {(int64_t)size}},
                         NULL));
-    return size ? queue->stream->backend->upload(queue->stream, &bytes, false, copy->buffers[buffer].data,
-                                                 &fits)
+    return size ? queue->stream->backend->transfers->upload(queue->stream, &bytes, false,
+                                                            copy->buffers[buffer].data, &fits)
                 : NULL;
 }
 

@@ -4,10 +4,11 @@
 #include "base/memory.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
-#include "cuda/sink.h"
 #include "gpu/plans.h"
-#include "plan/derive.h"
-#include "plan/lower.h"
+#include "passes/accumulator.h"
+#include "passes/derive.h"
+#include "passes/lower.h"
+#include "passes/strategy.h"
 #include "scalar/op.h"
 
 enum { OLDEST = 75, HOPPER = 90, LENGTH = 1000 };
@@ -23,13 +24,13 @@ static void compile_text(const char *source, int architecture) {
     memory_free(cubin);
 }
 
-static void compile(const Plan *plan, int architecture) {
+static void compile(Plan *plan, int architecture) {
     char *source = source_of(plan, architecture);
     compile_text(source, architecture);
     memory_free(source);
 }
 
-static void compile_for_both(const Plan *plan) {
+static void compile_for_both(Plan *plan) {
     compile(plan, OLDEST);
     compile(plan, HOPPER);
 }
@@ -38,19 +39,30 @@ static ixv_array *scattered(int32_t dtype, uint32_t flags) {
     return node_view(phantom_vector(dtype, LENGTH), phantom_vector(IXV_I64, LENGTH), flags);
 }
 
-Test(nvrtc, compiles_the_main_job_in_each_mode) {
+Test(nvrtc, compiles_a_scatter_add_in_each_mode) {
     const uint32_t modes[] = {IXV_CHECKED, IXV_INBOUNDS, IXV_SKIP, IXV_CLIP, IXV_WRAP};
     for (size_t k = 0; k < sizeof modes / sizeof *modes; k++)
         compile(
             plan_of(scattered(IXV_F64, modes[k] | IXV_ONE_BASED | IXV_NEGATIVE), IXV_ADD, node_zero(IXV_F64)),
             HOPPER);
-    static Plan tests;
-    cr_assert(
-        plan_derive_tests(plan_of(scattered(IXV_F64, IXV_STRICT), IXV_ADD, node_zero(IXV_F64)), 1, &tests));
-    compile_for_both(&tests);
+    Plan *plan = plan_of(scattered(IXV_F64, IXV_STRICT), IXV_ADD, node_zero(IXV_F64)),
+         *tests = derived_from(plan);
+    cr_assert(plan_derive_tests(plan, 1, tests));
+    compile_for_both(tests);
 }
 
-Test(nvrtc, compiles_each_path) {
+Test(nvrtc, compiles_several_stores) {
+    Plan *plan = plan_of(scattered(IXV_F16, 0), IXV_ADD, node_zero(IXV_F16)), *copy = derived_from(plan);
+    Accumulators mirror = {plan->addresses[plan->stores[0].address], *phantom_vector(IXV_F32, LENGTH),
+                           .saved = 4096};
+    for (int back = 0; back < 2; back++) {
+        accumulators_derive_copy(plan, &mirror, back, copy);
+        cr_assert_eq(copy->store_count, 2 - back);
+        compile_for_both(copy);
+    }
+}
+
+Test(nvrtc, compiles_each_schedule) {
     ixv_array *rows = phantom_vector(IXV_I32, 64),
               *transposed = phantom(IXV_F32, 2, (int64_t[]){64, 64}, (int64_t[]){1, 64}, 0);
     ixv_array *gathered = node_view(phantom_matrix(IXV_F32, 9, 64), rows, 0), *flat;
@@ -66,7 +78,7 @@ Test(nvrtc, compiles_each_path) {
     must(ixv_reshape(transposed, 1, (int64_t[]){4096}, &flat));
     Plan *plan = plan_of(phantom_vector(IXV_F32, 4096), 0,
                          node_view(keep_node(flat), phantom_vector(IXV_U8, 4096), 0));
-    plan->store.zeroes = true;
+    plan->stores[0].zeroes = true;
     compile_for_both(plan);
 }
 
@@ -103,7 +115,7 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
             if (!op_info(op) || !op_is_update(op) || !op_result_dtype(op, dtype))
                 continue;
             Plan *plan = plan_of(scattered(dtype, 0), op, phantom_vector(dtype, LENGTH));
-            unsigned way = 1U << path_of(plan, HOPPER).combining;
+            unsigned way = 1U << schedule_of(plan, HOPPER).combining;
             if (!(seen & way))
                 compile(plan, dtype == IXV_BF16 ? HOPPER : OLDEST);
             seen |= way;
@@ -121,7 +133,7 @@ Test(nvrtc, compiles_each_way_of_combining_for_each_type) {
         plan_of(node_view(keep_node(odd), phantom_vector(IXV_I16, 5), 0), 0, node_zero(IXV_COMPLEX128)));
 }
 
-Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
+Test(nvrtc, compiles_each_strategy_for_each_size_of_value) {
     const struct {
         int32_t dtype, op;
     } updates[] = {{IXV_U8, IXV_ADD},       {IXV_I32, IXV_MAXIMUM},   {IXV_BF16, IXV_SUBTRACT},
@@ -131,29 +143,26 @@ Test(nvrtc, compiles_each_sink_for_each_size_of_value) {
     for (size_t k = 0; k < sizeof updates / sizeof *updates; k++) {
         int32_t dtype = updates[k].dtype, op = updates[k].op;
         int architecture = k % 2 ? HOPPER : OLDEST;
-        for (preference = PREFER_POOLED; preference <= PREFER_PARTITIONED; preference++) {
+        for (asked = STRATEGY_AGGREGATED; asked <= STRATEGY_PARTITIONED; asked++) {
             Plan *plan =
                 plan_of(scattered(dtype, 0), op, k % 3 ? phantom_vector(dtype, LENGTH) : node_zero(dtype));
-            if (sink_wants_scratch(plan, machine_of(architecture), preference))
-                plan->scratch = ixv_array_data(phantom_vector(IXV_U8, 1));
-            bool too_wide = dtype == IXV_COMPLEX128 && preference == PREFER_PARTITIONED;
-            int wanted = too_wide ? SINK_POOLED : SINK_POOLED + (int)(preference - PREFER_POOLED);
-            cr_assert_eq(path_of(plan, architecture).sink, wanted);
+            bool too_wide = dtype == IXV_COMPLEX128 && asked == STRATEGY_PARTITIONED;
+            cr_assert_eq(schedule_of(plan, architecture).strategy, too_wide ? STRATEGY_AGGREGATED : asked);
             compile(plan, architecture);
         }
         ixv_array *rows = node_view(phantom_matrix(dtype, 9, 64), phantom_vector(IXV_I32, 70), 0);
         Plan *plan = grouped_plan_of(rows, op, phantom_matrix(dtype, 70, 64), false);
-        cr_assert_eq(path_of(plan, architecture).sink, SINK_FOLDED);
+        cr_assert_eq(schedule_of(plan, architecture).strategy, STRATEGY_GROUPED);
         compile(plan, architecture);
         plan = grouped_plan_of(k % 2 ? rows : scattered(dtype, 0), k % 3 ? op : 0, node_zero(dtype), true);
-        cr_assert_eq(path_of(plan, architecture).sink, SINK_ORDERED);
+        cr_assert(schedule_of(plan, architecture).ordered);
         compile(plan, architecture);
     }
 }
 
 Test(nvrtc, compiles_an_update_of_close_ascending_targets) {
     Plan *plan = grouped_plan_of(scattered(IXV_F64, IXV_UNIQUE), IXV_ADD, node_zero(IXV_F64), false);
-    cr_assert(path_of(plan, HOPPER).climbs);
+    cr_assert(schedule_of(plan, HOPPER).climbs);
     compile_for_both(plan);
 }
 
@@ -162,7 +171,7 @@ Test(nvrtc, compiles_each_primitive) {
         int architecture = size == 4 ? HOPPER : OLDEST;
         compile_text(primitive_text("scan", (Variant){0}).text, architecture);
         compile_text(primitive_text("clear", (Variant){0}).text, architecture);
-        compile_text(primitive_text("study", (Variant){.key_size = size}).text, architecture);
+        compile_text(primitive_text("key_stats", (Variant){.key_size = size}).text, architecture);
         compile_text(primitive_text("leaders", (Variant){.key_size = size}).text, architecture);
         for (int value_size = 0; value_size <= 8; value_size += 4) {
             Variant variant = {value_size == 4 ? size / 4 : size, value_size, size == 8, value_size == 8};
@@ -178,7 +187,7 @@ Test(nvrtc, compiles_the_kernels_that_select_rows) {
     compile_for_both(&plan);
     for (int key_size = 0; key_size <= 8; key_size += 4) {
         int architecture = key_size == 4 ? OLDEST : HOPPER;
-        compile_text(primitive_text(key_size ? "mask" : "cells", (Variant){0}).text, architecture);
+        compile_text(primitive_text(key_size ? "mask" : "lookup", (Variant){0}).text, architecture);
         compile_text(primitive_text("parts", (Variant){.key_size = key_size}).text, architecture);
         for (int unit = 1; unit <= 16; unit *= key_size ? 16 : 2)
             compile_text(primitive_text("move", (Variant){key_size, unit, false, false}).text, architecture);

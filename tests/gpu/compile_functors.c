@@ -6,8 +6,8 @@
 #include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "gpu/plans.h"
-#include "plan/arrange.h"
-#include "plan/reduction.h"
+#include "passes/arrange.h"
+#include "passes/reduction.h"
 
 enum { OLDEST = 75, HOPPER = 90, LENGTH = 100000 };
 

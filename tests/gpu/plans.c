@@ -2,14 +2,15 @@
 
 #include <criterion/criterion.h>
 
+#include "base/memory.h"
+#include "codegen/source.h"
 #include "cuda/driver.h"
-#include "cuda/source.h"
-#include "plan/arrange.h"
-#include "plan/lower.h"
+#include "passes/arrange.h"
+#include "passes/lower.h"
 
 enum { MAX_NODES = 1 << 14 };
 
-Preference preference;
+Strategy asked;
 
 static ixv_array *nodes[MAX_NODES];
 static int node_count;
@@ -81,25 +82,44 @@ const Machine *machine_of(int architecture) {
     return &machine;
 }
 
-Path path_of(const Plan *plan, int architecture) {
-    return path_choose(plan, machine_of(architecture), preference);
+Choice choose(Plan *plan, int architecture, unsigned ruled_out) {
+    Groups groups;
+    Request request = {{IXV_CUDA, 0}, machine_of(architecture), asked, ruled_out};
+    if (plan->store_count && !plan_has_effects(plan))
+        plan->choice = strategy_choose(plan, &request, &groups);
+    return plan->choice;
+}
+
+Schedule schedule_of(Plan *plan, int architecture) {
+    choose(plan, architecture, 1U << STRATEGY_GROUPED);
+    return schedule_choose(plan, machine_of(architecture));
+}
+
+Plan *derived_from(const Plan *plan) {
+    static Plan *derived;
+    memory_free(derived);
+    derived = plan_new_derived(plan);
+    cr_assert_not_null(derived);
+    return derived;
 }
 
 Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered) {
-    static Plan plan, grouped;
+    static Plan plan;
     Groups groups;
     must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, false, ordered}, &plan));
     groups_find(&plan, dst->device, &groups);
     groups.keys = ixv_array_data(phantom_vector(groups.key_dtype, groups.count));
-    groups.order = ixv_array_data(phantom_vector(groups.order_dtype, groups.count));
-    groups_derive_plan(&plan, &groups, &grouped);
-    plan_arrange(&grouped);
-    return &grouped;
+    groups.permutation = ixv_array_data(phantom_vector(groups.permutation_dtype, groups.count));
+    Plan *grouped = derived_from(&plan);
+    groups_derive_plan(&plan, &groups, grouped);
+    plan_arrange(grouped);
+    return grouped;
 }
 
-char *source_of(const Plan *plan, int architecture) {
+char *source_of(Plan *plan, int architecture) {
     static Kernel kernel;
-    must(kernel_prepare(plan, machine_of(architecture), preference, &kernel));
+    choose(plan, architecture, 1U << STRATEGY_GROUPED);
+    must(kernel_prepare(plan, machine_of(architecture), &kernel));
     Text text = {0};
     source_write(&kernel.signature, &text);
     return text_finish(&text);

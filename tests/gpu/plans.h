@@ -2,7 +2,7 @@
 #ifndef TESTS_GPU_PLANS_H
 #define TESTS_GPU_PLANS_H
 
-#include "cuda/kernel.h"
+#include "codegen/kernel.h"
 
 /* An array on GPU 0 that overlaps no other, starting `shift` elements past an aligned address. */
 ixv_array *phantom(int32_t dtype, int32_t ndim, const int64_t *shape, const int64_t *strides, int64_t shift);
@@ -24,18 +24,24 @@ void must(ixv_error *error);
 /* The arranged plan of dst = src or dst = op(dst, src). It lasts until the next call. */
 Plan *plan_of(ixv_array *dst, int32_t op, ixv_array *src);
 
-/* The same as a grouped plan, whose keys are phantoms. */
+/* Room for a plan that is derived from it, until the next call. */
+Plan *derived_from(const Plan *plan);
+
+/* The same as plan_of, as a grouped plan, whose keys are phantoms. */
 Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered);
 
 /* A GPU of the size of an H100. */
 const Machine *machine_of(int architecture);
 
 /* What the functions below take IXVIEW_PATH to ask for. */
-extern Preference preference;
+extern Strategy asked;
 
-Path path_of(const Plan *plan, int architecture);
+/* Also gives it to the plan, as the two after it do. */
+Choice choose(Plan *plan, int architecture, unsigned ruled_out);
+
+Schedule schedule_of(Plan *plan, int architecture);
 
 /* The generated source, for memory_free. */
-char *source_of(const Plan *plan, int architecture);
+char *source_of(Plan *plan, int architecture);
 
 #endif

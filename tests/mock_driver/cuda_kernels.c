@@ -79,13 +79,13 @@ static void fake_fault(const Launch *launch) {
 }
 
 /* Values of fixed width are left on the device, for the host to fetch. All others are null. */
-static void fake_cells(const CellJob *job) {
+static void fake_lookups(const LookupJob *job) {
     for (u32 k = 0; k < job->count; k++) {
-        const Cell *cell = &job->cells[k];
+        const Lookup *lookup = &job->lookups[k];
         *(Found *)(job->slots + k * job->slot_size) =
-            cell->kind == PART_FIXED
-                ? (Found){cell->values + job->row * cell->width, cell->width, job->row, FOUND_VALUE, false}
-                : (Found){.row = job->row, .finding = FOUND_NULL};
+            lookup->kind == PART_FIXED ? (Found){lookup->values + job->row * lookup->width, lookup->width,
+                                                 job->row, FOUND_VALUE, false}
+                                       : (Found){.row = job->row, .finding = FOUND_NULL};
     }
 }
 
@@ -95,11 +95,11 @@ static void fake_results(const char *kernel, const void *parameter) {
         *ON_DEVICE(u64, scan->values + scan->count) = FAKE_ROWS;
     else if (!strcmp(kernel, "ixview_tally"))
         *ON_DEVICE(u64, ((const PartJob *)parameter)->total) = FAKE_ROWS;
-    else if (!strcmp(kernel, "ixview_study")) /* the keys that take the most work to prepare */
-        *ON_DEVICE(Study, ((const StudyJob *)parameter)->study) =
-            (Study){.first = 2, .second = 1, .descends = 1, .uneven = 1, .longest = FAKE_ROWS};
-    else if (!strcmp(kernel, "ixview_find_cells"))
-        fake_cells(parameter);
+    else if (!strcmp(kernel, "ixview_key_stats")) /* the keys that take the most work to prepare */
+        *ON_DEVICE(KeyStats, ((const KeyStatsJob *)parameter)->stats) =
+            (KeyStats){.first = 2, .second = 1, .descends = 1, .uneven = 1, .longest = FAKE_ROWS};
+    else if (!strcmp(kernel, "ixview_look_up"))
+        fake_lookups(parameter);
     else if (!strcmp(kernel, "ixview_map") && mock.faults)
         fake_fault(parameter);
 }
@@ -114,8 +114,8 @@ static long defined_as(const char *source, const char *definition) {
  * has it. */
 static void use_memory(const char *kernel, const char *source, const Launch *launch, Object *graph) {
     const u64 *words = (const u64 *)(launch + 1);
-    long first = GRID_WORDS(defined_as(source, "#define RANK ")) +
-                 (strcmp(kernel, "ixview_map") != 0 ? SINK_WORDS : 0);
+    long first =
+        GRID_WORDS(defined_as(source, "#define RANK ")) + (strcmp(kernel, "ixview_map") != 0 ? JOB_WORDS : 0);
     for (long k = defined_as(source, "#define WORDS "); k-- > first;) {
         Object *memory = memory_at(words[k]);
         if (memory && !memory->live)

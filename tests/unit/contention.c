@@ -1,8 +1,6 @@
 /* Each path for an indexed update is forced, and gives the result and the fault of a plain loop. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "support.h"
 
@@ -83,64 +81,62 @@ static void check_job(Job job) {
             check_pattern(job, pattern, variant & 1, variant & 2);
 }
 
-/* The log shows that the path was taken. */
-static void check_path(const char *asked, const char *logged, Job job) {
+/* The plan's text shows that the strategy was taken. */
+static void check_strategy(const char *asked, const char *logged, Job job) {
     OK(ixv_set_threads(3));
-    CHECK(!setenv("IXVIEW_PATH", asked, 1) && !setenv("IXVIEW_LOG", "1", 1));
-    FILE *log = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    CHECK(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
+    CHECK(!setenv("IXVIEW_PATH", asked, 1));
     restart_case();
-    unsetenv("IXVIEW_LOG");
+    ixv_queue *explained = queue;
+    const char *text;
+    ixv_retain(explained);
+    OK(ixv_explain_begin(explained));
     check_pattern(job, RANDOM, false, false);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    char *text = host_memory(1 << 16);
-    rewind(log);
-    CHECK(fread(text, 1, (1 << 16) - 1, log) > 0 && !fclose(log));
+    OK(ixv_explain_end(keep(explained), &text));
     CHECK_CONTAINS(text, logged);
     check_job(job);
     unsetenv("IXVIEW_PATH");
 }
 
 GPU_CASE(contention, pooled) {
-    check_path("pooled", "path pooled", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
-    check_path("pooled", "path pooled", (Job){40000, 1, IXV_F32, IXV_MAXIMUM, PLAIN_INDEX});
+    check_strategy("pooled", "strategy pooled", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
+    check_strategy("pooled", "strategy pooled", (Job){40000, 1, IXV_F32, IXV_MAXIMUM, PLAIN_INDEX});
 }
 
 GPU_CASE(contention, partitioned) {
-    check_path("partitioned", "path partitioned", (Job){40000, 1, IXV_F64, IXV_SUBTRACT, PLAIN_INDEX});
-    check_path("partitioned", "path partitioned", (Job){100, 1, IXV_I32, IXV_ADD, PLAIN_INDEX});
+    check_strategy("partitioned", "strategy partitioned",
+                   (Job){40000, 1, IXV_F64, IXV_SUBTRACT, PLAIN_INDEX});
+    check_strategy("partitioned", "strategy partitioned", (Job){100, 1, IXV_I32, IXV_ADD, PLAIN_INDEX});
 }
 
 GPU_CASE(contention, binned_floats) {
-    check_path("binned", "path binned", (Job){1000, 1, IXV_F64, IXV_SUBTRACT, PLAIN_INDEX});
+    check_strategy("binned", "strategy binned", (Job){1000, 1, IXV_F64, IXV_SUBTRACT, PLAIN_INDEX});
 }
 
 CASE(contention, binned) {
-    check_path("binned", "path binned", (Job){1000, 1, IXV_I32, IXV_ADD, PLAIN_INDEX});
-    check_path("binned", "path binned", (Job){77, 1, IXV_I16, IXV_MAXIMUM, PLAIN_INDEX});
+    check_strategy("binned", "strategy binned", (Job){1000, 1, IXV_I32, IXV_ADD, PLAIN_INDEX});
+    check_strategy("binned", "strategy binned", (Job){77, 1, IXV_I16, IXV_MAXIMUM, PLAIN_INDEX});
 }
 
 CPU_CASE(contention, owned) {
-    check_path("owned", "path owned", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
-    check_path("owned", "path owned", (Job){40000, 1, IXV_F32, 0, PLAIN_INDEX});
+    check_strategy("owned", "strategy owned", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
+    check_strategy("owned", "strategy owned", (Job){40000, 1, IXV_F32, 0, PLAIN_INDEX});
 }
 
 CASE(contention, grouped) {
-    const char *rows = device == IXV_CPU ? "path grouped, by runs" : "path grouped, folded";
-    check_path("grouped", rows, (Job){300, 12, IXV_F32, IXV_ADD, PREPARED});
-    check_path("grouped", rows, (Job){300, 7, IXV_I64, IXV_SUBTRACT, PLAIN_INDEX});
-    check_path("grouped", "path grouped", (Job){40000, 1, IXV_F64, IXV_ADD, PREPARED});
+    const char *rows = "strategy grouped, because";
+    check_strategy("grouped", rows, (Job){300, 12, IXV_F32, IXV_ADD, PREPARED});
+    check_strategy("grouped", rows, (Job){300, 7, IXV_I64, IXV_SUBTRACT, PLAIN_INDEX});
+    check_strategy("grouped", "strategy grouped", (Job){40000, 1, IXV_F64, IXV_ADD, PREPARED});
 }
 
 GPU_CASE(contention, ordered) {
-    check_path("fastest", "path grouped, ordered", (Job){4000, 1, IXV_F64, 0, ORDERED});
-    check_path("fastest", "path grouped, ordered", (Job){300, 12, IXV_F32, IXV_ADD, PREPARED_ORDERED});
+    check_strategy("fastest", "kernel segmented in order", (Job){4000, 1, IXV_F64, 0, ORDERED});
+    check_strategy("fastest", "kernel segmented in order",
+                   (Job){300, 12, IXV_F32, IXV_ADD, PREPARED_ORDERED});
 }
 
 CASE(contention, plain) {
-    check_path("plain", "path plain", (Job){1000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
+    check_strategy("plain", "strategy plain", (Job){1000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
 }
 
 GPU_TEST(contention)

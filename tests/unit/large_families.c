@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "support_tables.h"
 
@@ -67,51 +66,46 @@ CASE(large_families, gather_and_scatter) {
     check_line(source, count, 2 * (count - 1), -2);
 }
 
-/* Runs the update on a queue that prefers a path. On a GPU, its log must name the path that is expected. */
-static void add_on_path(const char *asked, const char *logged, ixv_array *dst, ixv_array *src) {
-    CHECK(!setenv("IXVIEW_PATH", asked, 1) && !setenv("IXVIEW_LOG", "1", 1));
-    ixv_queue *logging = new_queue(device, NULL);
-    CHECK(!unsetenv("IXVIEW_PATH") && !unsetenv("IXVIEW_LOG"));
-    FILE *log = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    CHECK(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
-    ixv_error *error = ixv_update(logging, dst, IXV_ADD, src, 0);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    char text[4096] = "";
-    rewind(log);
-    CHECK(fread(text, 1, sizeof text - 1, log) > 0 && !fclose(log));
-    OK(error);
-    OK(ixv_sync(logging));
-    CHECK_CONTAINS(text, device == IXV_CUDA ? logged : "path");
+/* Runs the update on a queue that asks for a strategy. On a GPU, the plan must name the one that is expected.
+ */
+static void add_by_strategy(const char *asked, const char *logged, ixv_array *dst, ixv_array *src) {
+    CHECK(!setenv("IXVIEW_PATH", asked, 1));
+    ixv_queue *asking = new_queue(device, NULL);
+    CHECK(!unsetenv("IXVIEW_PATH"));
+    const char *text;
+    OK(ixv_explain_begin(asking));
+    OK(ixv_update(asking, dst, IXV_ADD, src, 0));
+    OK(ixv_explain_end(asking, &text));
+    OK(ixv_sync(asking));
+    CHECK_CONTAINS(text, device == IXV_CUDA ? logged : "strategy");
 }
 
 /* The index is a permutation whose neighbours are far apart, since only those are partitioned. */
 static void check_scatter_add(const char *asked, const char *logged) {
     int64_t count = length_in(1);
     ixv_array *target = view(line(count, 0, 0), 0, steps(count, 0, 1000000007, count), 0);
-    add_on_path(asked, logged, target, line(count, 0, 1));
+    add_by_strategy(asked, logged, target, line(count, 0, 1));
     check_line(copy(target), count, 0, 1);
 }
 
 CASE(large_families, a_plain_scatter_add) {
-    check_scatter_add("plain", "path plain");
+    check_scatter_add("plain", "strategy plain");
 }
 
 CASE(large_families, a_pooled_scatter_add) {
-    check_scatter_add("pooled", "path pooled");
+    check_scatter_add("pooled", "strategy pooled");
 }
 
-/* When this path is asked for by name, it takes only a few tiles in each round. */
+/* When this strategy is asked for by name, it takes only a few tiles in each round. */
 CASE(large_families, a_partitioned_scatter_add) {
-    check_scatter_add("fastest", "path partitioned");
+    check_scatter_add("fastest", "strategy partitioned");
 }
 
 CASE(large_families, a_binned_scatter_add_counts_past_32_bits_in_one_bin) {
     int64_t count = length_in(1);
     ixv_array *bins = I64(0, 0, 0);
-    add_on_path("binned", "path binned", view(bins, 0, with(IXV_MINIMUM, range(0, count), 2), 0),
-                scalar(IXV_I64, 1));
+    add_by_strategy("binned", "strategy binned", view(bins, 0, with(IXV_MINIMUM, range(0, count), 2), 0),
+                    scalar(IXV_I64, 1));
     CHECK_VALUES(bins, 1, 1, count - 2);
 }
 
@@ -135,7 +129,7 @@ CASE(large_families, a_prepared_index_is_ordered_and_grouped) {
     ixv_array *last = line(extent, 0, 0), *sums = line(extent, 1, 0);
     OK(ixv_assign(queue, view(last, 0, thirds, 0), line(count, 0, 1), IXV_ORDERED));
     check_line(last, extent, 2, 3);
-    add_on_path("grouped", "path grouped", view(sums, 0, thirds, 0), scalar(IXV_U8, 2));
+    add_by_strategy("grouped", "strategy grouped", view(sums, 0, thirds, 0), scalar(IXV_U8, 2));
     check_line(sums, extent, 7, 0);
 }
 
@@ -144,7 +138,7 @@ CASE(large_families, rows_through_a_prepared_index_are_folded) {
     int64_t count = length_in(3 * ROW), rows = count / ROW;
     ixv_array *sums = reshape(line(count / 3, 1, 0), SHAPE(rows / 3, ROW));
     ixv_array *index = prepare(steps(rows, 0, 1, rows / 3), rows / 3, 0);
-    add_on_path("grouped", "path grouped, folded", view(sums, 0, index, 0), scalar(IXV_U8, 2));
+    add_by_strategy("grouped", "strategy grouped, because", view(sums, 0, index, 0), scalar(IXV_U8, 2));
     check_line(sums, count / 3, 7, 0);
 }
 

@@ -1,4 +1,6 @@
 /* Each limit: what just meets it works, and one more is refused. */
+#include <pthread.h>
+
 #include "support.h"
 
 enum { MAX_TESTS = 32 }; /* of indices, divisors and casts, in one operation */
@@ -32,30 +34,84 @@ CASE(limits, every_axis_indexed) {
     CHECK_VALUES(nested, 0x55);
 }
 
-CASE(limits, nodes_in_a_chain) {
-    ixv_array *chain = I64(5, -6), *made;
+static ixv_array *deepest(void) {
+    ixv_array *chain = I64(5, -6);
     for (int nodes = 1; nodes < IXV_MAX_NODES; nodes++)
         chain = unary(IXV_NEGATE, chain);
+    return chain;
+}
+
+CPU_CASE(limits, nodes_in_a_chain) {
+    ixv_array *chain = deepest(), *made;
     CHECK_VALUES(chain, -5, 6);
-    FAILS(ixv_unary(IXV_NEGATE, chain, &made), IXV_ERROR_LIMIT, "257 nodes, and the limit is 256");
-    FAILS(ixv_view(chain, 0, I64(0), 0, &made), IXV_ERROR_LIMIT, "258 nodes");
+    FAILS(ixv_unary(IXV_NEGATE, chain, &made), IXV_ERROR_LIMIT, "4097 nodes deep, and the limit is 4096");
+    FAILS(ixv_view(chain, 0, I64(0), 0, &made), IXV_ERROR_LIMIT, "4097 nodes deep");
     CHECK(!made);
 }
 
-CASE(limits, each_use_of_a_shared_part_is_a_node) {
-    ixv_array *tree = I64(1, 3), *made;
-    for (int level = 0; level < 7; level++)
-        tree = binary(IXV_ADD, tree, tree);
-    CHECK_VALUES(tree, 128, 384);
-    FAILS(ixv_binary(IXV_ADD, tree, tree, &made), IXV_ERROR_LIMIT, "511 nodes");
+static void *use_the_deepest(void *start) {
+    ixv_array *chains[2], *out;
+    for (int k = 0; k < 2; k++) {
+        ixv_retain(chains[k] = start);
+        for (int nodes = 1; nodes < IXV_MAX_NODES; nodes++) {
+            ixv_array *below = chains[k];
+            OK(ixv_binary(IXV_MAXIMUM, below, below, &chains[k]));
+            ixv_release(below);
+        }
+    }
+    CHECK(ixv_array_same(chains[0], chains[1]));
+    OK(ixv_copy(queue, chains[0], &out));
+    ixv_release(chains[0]);
+    ixv_release(chains[1]);
+    return out;
 }
 
-CASE(limits, a_sum_of_as_many_scalars_as_fit) {
-    ixv_array *sum = F64(0, 1);
-    int total = 0;
-    for (int k = 1; 2 * k + 1 <= IXV_MAX_NODES; total += k++)
-        sum = binary(IXV_ADD, sum, scalar(IXV_F64, k));
+CPU_CASE(limits, the_deepest_graph_fits_a_small_stack) {
+    pthread_t thread;
+    pthread_attr_t small;
+    void *result;
+    CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, 256 << 10));
+    CHECK(!pthread_create(&thread, &small, use_the_deepest, I64(1, 3)) && !pthread_join(thread, &result));
+    CHECK_VALUES(keep(result), 1, 3);
+}
+
+CASE(limits, a_shared_node_counts_once) {
+    ixv_array *square = I64(1, 3);
+    int64_t expected = 3;
+    for (int level = 0; level < 50; level++, expected = expected * expected & 0xfffff)
+        square = binary(IXV_AND, binary(IXV_MULTIPLY, square, square), scalar(IXV_I64, 0xfffff));
+    CHECK_VALUES(square, 1, expected);
+}
+
+CPU_CASE(limits, too_many_distinct_nodes) {
+    ixv_array *out = F64(0, 1), *sum = out;
+    int total = 0, k = 1;
+    for (; 2 * k + 1 <= IXV_MAX_NODES; total += k++)
+        sum = binary(IXV_ADD, scalar(IXV_F64, k), sum);
     CHECK_VALUES(sum, total, total + 1);
+    FAILS(ixv_assign(queue, out, binary(IXV_ADD, sum, scalar(IXV_F64, k)), 0), IXV_ERROR_LIMIT,
+          "more than 4096 distinct nodes");
+    CHECK_VALUES(out, 0, 1);
+}
+
+CASE(limits, a_sum_of_many_scalars) {
+    ixv_array *sum = F64(0, 1);
+    for (int k = 1; k <= 300; k++)
+        sum = binary(IXV_ADD, sum, scalar(IXV_F64, k));
+    CHECK_VALUES(sum, 150 * 301, 150 * 301 + 1);
+}
+
+/* The piece with the bad index lies deeper than lowering recurses, and comes second. */
+CASE(limits, a_deep_graph_names_the_first_bad_operand) {
+    ixv_array *x = I64(1, 2), *deep = view(x, 0, I64(7), 0), *out = I64(0);
+    for (int k = 0; k < 100; k++)
+        deep = unary(IXV_NEGATE, deep);
+    for (int first_is_bad = 0; first_is_bad < 2; first_is_bad++) {
+        ixv_array *sum = binary(IXV_ADD, binary(IXV_ADD, view(x, 0, I64(first_is_bad ? 5 : 0), 0), deep),
+                                view(x, 0, I64(9), 0));
+        ASSIGN(out, sum);
+        FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, first_is_bad ? "indexed source 1" : "indexed source 2");
+    }
 }
 
 /* Within the limit on nodes, but past what one operation can address. */

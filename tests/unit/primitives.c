@@ -22,10 +22,11 @@ CASE(primitives, a_scan_sums_what_comes_before) {
         }
         ixv_array *array = upload(IXV_U64, SHAPE(count + 1), values);
         Stream *stream = queue->stream;
-        Scan scan = {(u64 *)memory_of(array), count, span_for(count, stream->backend->count_spans(stream)),
+        Scan scan = {(u64 *)memory_of(array), count,
+                     span_for(count, stream->backend->keys.count_spans(stream)),
                      (u64 *)memory_of(zeros(IXV_U64, SHAPE(MAX_SPANS)))};
         OK(queue_begin(queue));
-        OK(queue_end(queue, stream->backend->scan(stream, &scan)));
+        OK(queue_end(queue, stream->backend->keys.scan(stream, &scan)));
         CHECK_BYTES(array, expected);
         restart_case();
     }

@@ -124,4 +124,28 @@ CASE(sums, a_zero_or_an_infinity_absorbs_any_number_of_factors) {
     }
 }
 
+/* A host function makes the other queue's update while this one's is between its passes. */
+static ixv_queue *other_queue;
+static ixv_array *other_half, *a_one;
+
+static int32_t update_the_other_half(void *context, int64_t count, int32_t operands, const int32_t *dtypes,
+                                     void *const *blocks) {
+    (void)context, (void)dtypes;
+    OK(ixv_update(other_queue, other_half, IXV_ADD, a_one, 0));
+    memcpy(blocks[operands], blocks[0], (size_t)count * sizeof(float));
+    return 0;
+}
+
+CPU_CASE(sums, of_halves_leave_the_elements_that_they_do_not_select_to_other_queues) {
+    ixv_functor *host;
+    ixv_array *x = zeros(IXV_F16, SHAPE(4)), *ones = cast(F64(1, 1), IXV_F32), *values;
+    other_queue = new_queue(device, NULL);
+    other_half = view(x, 0, I64(2, 3), 0);
+    a_one = scalar(IXV_F16, 1);
+    OK(ixv_functor_from_host(update_the_other_half, NULL, NULL, &host));
+    OK(ixv_apply(keep(host), IXV_F32, 1, &ones, &values));
+    UPDATE(view(x, 0, I64(0, 0), 0), IXV_ADD, keep(values));
+    CHECK_VALUES(x, 2, 0, 1, 1);
+}
+
 GPU_TEST(sums)

@@ -39,7 +39,7 @@ pub type ixv_host_function = Option<unsafe extern "C" fn(*mut c_void, i64, i32, 
 
 pub const IXV_VERSION: i32 = 100;
 pub const IXV_MAX_AXES: i32 = 8;
-pub const IXV_MAX_NODES: i32 = 256;
+pub const IXV_MAX_NODES: i32 = 4096;
 pub const IXV_CPU: i32 = 1;
 pub const IXV_CUDA: i32 = 2;
 pub const IXV_BOOL: i32 = 1;
@@ -205,6 +205,8 @@ extern "C" {
     pub fn ixv_queue_create(device_type: i32, device_id: i32, stream: *mut c_void, out: *mut *mut ixv_queue) -> *mut ixv_error;
     pub fn ixv_queue_set_label(queue: *mut ixv_queue, label: *const c_char) -> *mut ixv_error;
     pub fn ixv_queue_set_trap(queue: *mut ixv_queue, trap: i32) -> *mut ixv_error;
+    pub fn ixv_explain_begin(queue: *mut ixv_queue) -> *mut ixv_error;
+    pub fn ixv_explain_end(queue: *mut ixv_queue, out: *mut *const c_char) -> *mut ixv_error;
     pub fn ixv_queue_follow(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_queue_precede(queue: *mut ixv_queue, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_poll(queue: *mut ixv_queue) -> *mut ixv_error;

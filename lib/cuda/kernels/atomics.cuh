@@ -17,7 +17,7 @@ DEVICE void lock_drop(u32 *lock) {
     atomicExch(lock, 0U);
 }
 
-/* ---- Any operation. Lanes with one target pool their values, and one of them writes: without that, a hot
+/* ---- Any operation. Lanes with one target aggregate their values, and one of them writes: without that, a hot
  *      element would cost time in the square of the threads that want it. ---- */
 
 template <class Rule, class T, class V> DEVICE T combine_peers(u32 peers, T old, V value) {
@@ -133,10 +133,10 @@ template <class Rule, class T, class V> DEVICE void multiply_element(T *target, 
             return;
         }
     }
-    auto pool = [](V a, V b) { return Rule::pool(a, b); };
+    auto aggregate = [](V a, V b) { return Rule::aggregate(a, b); };
     update_by_swapping(
-        target, value, T{1}, pool, [](T old, V factor) { return Rule::combine(old, factor); },
-        [&](T a, T b) { return Rule::narrow(pool(Rule::widen(a), Rule::widen(b))); });
+        target, value, T{1}, aggregate, [](T old, V factor) { return Rule::combine(old, factor); },
+        [&](T a, T b) { return Rule::narrow(aggregate(Rule::widen(a), Rule::widen(b))); });
 }
 
 template <class Rule, class T, class V> DEVICE void update_element(T *target, V value) {

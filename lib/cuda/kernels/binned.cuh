@@ -1,6 +1,6 @@
-/* The binned update, for a small target: each block of a resident grid pools its updates in bins of its own
- * in shared memory, and applies those that it touched at the end. SUMS says that pooling adds. */
-#include "cuda/kernels/pooling.cuh"
+/* The binned update, for a small target: each block of a resident grid aggregates its updates in bins of its own
+ * in shared memory, and applies those that it touched at the end. SUMS says that aggregating adds. */
+#include "cuda/kernels/aggregate.cuh"
 
 #if ONE_VALUE
 /* The updates are all alike, so a bin only counts them, which takes one instruction for any type. A block
@@ -20,13 +20,13 @@ struct Binned {
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
         u32 shift = (u32)past_lowest(arguments, base);
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             if (may(g, 0))
                 atomicAdd(bins + (u32)((u32)offset(g, 0) + shift), 1);
         if (has_told)
             return;
         Rule::T value = {};
-        EACH_GROUP (g) {
+        EACH_VECTOR (g) {
             value = may(g, 0) ? values.at[g][0] : value;
             has_told |= may(g, 0);
         }
@@ -35,12 +35,12 @@ struct Binned {
             atomicExch(&the_value, same_bits<u64>(value));
     }
 
-    /* Pools that many values by doubling, which is one of the orders that they could have met in. */
-    DEVICE Rule::T pooled(Bin count) const {
+    /* Aggregates that many values by doubling, which is one of the orders that they could have met in. */
+    DEVICE Rule::T aggregated(Bin count) const {
         Rule::T value = same_bits<Rule::T>(the_value), sum = value;
         for (int bit = 30 - __clz(count); bit >= 0; bit--) {
-            sum = Rule::pool(sum, sum);
-            sum = count >> bit & 1 ? Rule::pool(sum, value) : sum;
+            sum = Rule::aggregate(sum, sum);
+            sum = count >> bit & 1 ? Rule::aggregate(sum, value) : sum;
         }
         return sum;
     }
@@ -52,10 +52,10 @@ template <> struct BinOf<16> { typedef c128 Word; };
 typedef BinOf<sizeof(Rule::T)>::Word Bin;
 extern __shared__ Bin bins[];
 
-/* Shared memory is fast enough for the few repeats that chance brings, so only more are worth pooling. */
+/* Shared memory is fast enough for the few repeats that chance brings, so only more are worth aggregating. */
 constexpr int EVIDENCE = 8;
 
-template <class Word, class T> DEVICE void pool_in_bin(Word *bin, T value) {
+template <class Word, class T> DEVICE void aggregate_in_bin(Word *bin, T value) {
     constexpr bool IS_INTEGER = (int)Rule::FAMILY == FAMILY_SIGNED || (int)Rule::FAMILY == FAMILY_UNSIGNED;
     if constexpr (SUMS && IS_INTEGER && sizeof(Bin) == 4) {
         atomicAdd(bin, same_bits<Word>(value)); /* a narrow sum is right in its low bits */
@@ -69,55 +69,55 @@ template <class Word, class T> DEVICE void pool_in_bin(Word *bin, T value) {
         while ((re = atomicExch((u64 *)&bin->re, LOCKED)) == LOCKED)
             continue;
         __threadfence_block();
-        T product = Rule::pool(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
+        T product = Rule::aggregate(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
         atomicExch((u64 *)&bin->im, f64_bits(product.im));
         __threadfence_block();
         atomicExch((u64 *)&bin->re, f64_bits(product.re));
     } else {
         for (Word seen = *(volatile Word *)bin, was = ~seen; seen != was;) {
             was = seen;
-            seen = atomicCAS(bin, was, same_bits<Word>(Rule::pool(same_bits<T>(was), value)));
+            seen = atomicCAS(bin, was, same_bits<Word>(Rule::aggregate(same_bits<T>(was), value)));
         }
     }
 }
 
 DEVICE void add_to_bin(i64 at, Rule::T value) {
-    pool_in_bin(bins + (u32)at, value);
+    aggregate_in_bin(bins + (u32)at, value);
 }
 
 struct Binned {
     const Arguments &arguments;
 
     DEVICE Bin empty() const {
-        return scalar_at<Bin>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY);
+        return scalar_at<Bin>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY);
     }
 
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
-        Updates<GROUPS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
-        updates.pool(arguments, EVIDENCE, add_to_bin);
+        Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
+        updates.aggregate(arguments, EVIDENCE, add_to_bin);
         updates.flush(add_to_bin);
     }
 
-    DEVICE Rule::T pooled(Bin bin) const {
+    DEVICE Rule::T aggregated(Bin bin) const {
         return same_bits<Rule::T>(bin);
     }
 };
 #endif
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(ARGUMENTS arguments) {
-    Binned sink = {arguments};
-    u32 count = (u32)SINK_WORD(SINK_LENGTH);
+    Binned writer = {arguments};
+    u32 count = (u32)JOB_WORD(JOB_LENGTH);
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS)
-        bins[k] = sink.empty();
+        bins[k] = writer.empty();
     __syncthreads();
-    for (Count block = blockIdx.x; block < (Count)SINK_WORD(SINK_BLOCKS); block += gridDim.x)
-        run_block(arguments, block, sink);
+    for (Count block = blockIdx.x; block < (Count)JOB_WORD(JOB_BLOCKS); block += gridDim.x)
+        run_block(arguments, block, writer);
     __syncthreads();
     /* Blocks start at different bins, so that they do not queue for the same lines. */
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS) {
         u32 at = (k + blockIdx.x * 32) % count;
-        if (!has_same_bits(bins[at], sink.empty()))
-            update_element<Rule>(lowest_element(arguments) + at, sink.pooled(bins[at]));
+        if (!has_same_bits(bins[at], writer.empty()))
+            update_element<Rule>(lowest_element(arguments) + at, writer.aggregated(bins[at]));
     }
 }

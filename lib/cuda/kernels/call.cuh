@@ -5,14 +5,14 @@
 #include "cuda/kernels/fault.cuh"
 
 /* The generated text gives a call as CALLER(...), of its namespace, whether it can fail, and two addresses.
- * If it fails, it calls `on_trouble()`, which finds the cause in ixv_own. */
+ * If it fails, it calls `on_failure()`, which finds the cause in ixv_own. */
 #define CALLER(space, can_fail, state, array_words)                                                      \
-    [&](auto &&on_trouble, auto... operands) {                                                           \
+    [&](auto &&on_failure, auto... operands) {                                                           \
         if (can_fail)                                                                                    \
             ixv_own.kind = 0;                                                                            \
         auto result = space::ixv_call(as_user_type(operands)..., state, (const int64_t *)(array_words)); \
         if (can_fail && __builtin_expect(ixv_own.kind, 0))                                               \
-            on_trouble();                                                                                \
+            on_failure();                                                                                \
         return result;                                                                                   \
     }
 
@@ -26,9 +26,9 @@ DEVICE ixv_complex128 as_user_type(c128 value) {
     return {value.re, value.im};
 }
 
-/* A thread's first trouble with a functor that combines or compares, where no one element is to blame. */
-struct FirstTrouble {
-    ixv_trouble kept = {};
+/* A thread's first failure with a functor that combines or compares, where no one element is to blame. */
+struct FirstFailure {
+    ixv_failure kept = {};
 
     DEVICE void operator()() {
         if (!kept.kind)
@@ -40,7 +40,7 @@ struct FirstTrouble {
         if (!__any_sync(WHOLE_WARP, kept.kind))
             return;
         Culprit culprit = {AFTER_ELEMENTS + (u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, 0, NO_POSITION};
-        culprit_take_trouble(&culprit, kept);
+        culprit_take_failure(&culprit, kept);
         record_faults(launch, culprit, kept.kind != 0);
     }
 };

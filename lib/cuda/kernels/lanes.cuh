@@ -1,10 +1,10 @@
-/* Which elements a thread takes: GROUPS runs of WIDTH neighbours along the last axis. Each is a lane. */
+/* Which elements a thread takes: VECTORS runs of WIDTH neighbours along the last axis. Each is a lane. */
 #ifndef CUDA_KERNELS_LANES_CUH
 #define CUDA_KERNELS_LANES_CUH
 
 #include "cuda/kernels/fault.cuh"
 
-#define EACH_GROUP(g) _Pragma("unroll") for (int g = 0; g < GROUPS; g++)
+#define EACH_VECTOR(g) _Pragma("unroll") for (int g = 0; g < VECTORS; g++)
 #define EACH_COLUMN(w) _Pragma("unroll") for (int w = 0; w < WIDTH; w++)
 
 #if WIDE
@@ -30,21 +30,21 @@ struct Arguments {
 #endif
 
 /* A register of the plan. */
-template <class T> struct Lanes { T at[GROUPS][WIDTH]; };
+template <class T> struct Lanes { T at[VECTORS][WIDTH]; };
 
 __device__ constexpr int count_bits(u32 bits) {
     return bits ? 1 + count_bits(bits & (bits - 1)) : 0;
 }
 
 struct Thread {
-    Count start[GROUPS][RANK]; /* the coordinates of each group's first lane */
-    int inside[GROUPS];        /* how many of its lanes are in the loop */
+    Count start[VECTORS][RANK]; /* the coordinates of each vector's first lane */
+    int inside[VECTORS];        /* how many of its lanes are in the loop */
     bool open;                 /* the gate */
-    u64 troubled;              /* the complement of the first element that a call failed for, or 0 */
+    u64 failed_at;              /* the complement of the first element that a call failed for, or 0 */
 
     /* A flag for each test, and not the plan's word of bits: given (a ? 2 : 0) | (b ? 1 : 0), the assembler
      * of CUDA 13.0 can compile a comparison with 0 as `a && b`. */
-    bool flags[GROUPS][WIDTH][count_bits(TESTS) + 1];
+    bool flags[VECTORS][WIDTH][count_bits(TESTS) + 1];
 
     DEVICE u64 coordinate(int g, int w, int axis) const {
         return (u64)start[g][axis] + (axis == RANK - 1 ? w : 0);
@@ -52,7 +52,7 @@ struct Thread {
     DEVICE bool has(int g, int w) const {
         return (EVEN ? 0 : w) < inside[g];
     }
-    /* Whether the lane failed any of these tests. Only those in SPLITTING differ within a group. */
+    /* Whether the lane failed any of these tests. Only those in SPLITTING differ within a vector. */
     template <u32 BITS> DEVICE bool failed(int g, int w) const {
         if constexpr (BITS == 0) {
             return false;
@@ -95,7 +95,7 @@ DEVICE int lanes_inside(const Arguments &arguments, Count column) {
     return column >= columns ? 0 : !EVEN && columns - column < WIDTH ? (int)(columns - column) : WIDTH;
 }
 
-DEVICE void place_group(const Arguments &arguments, Count unit, bool inside, Thread &thread, int g) {
+DEVICE void place_vector(const Arguments &arguments, Count unit, bool inside, Thread &thread, int g) {
     unravel(arguments, unit, thread.start[g]);
     thread.start[g][RANK - 1] *= WIDTH;
     int lanes = EVEN ? WIDTH : lanes_inside(arguments, thread.start[g][RANK - 1]);
@@ -115,7 +115,7 @@ DEVICE void take_diagonals(Count &row, Count &column, Count size) {
  * its registers. A warp is 8 threads wide and 4 high: both ways, it uses whole sectors of the cache. */
 DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread) {
     int warp = threadIdx.x / 32, x = warp % 2 * 8 + warp_lane() % 8, y = warp / 2 * 4 + warp_lane() / 8;
-    EACH_GROUP (g) {
+    EACH_VECTOR (g) {
         Count(&at)[RANK] = thread.start[g];
         unravel(arguments, block, at);
         if (MIRRORED)
@@ -128,9 +128,9 @@ DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread
 }
 #else
 DEVICE void place_thread(const Arguments &arguments, Count block, Thread &thread) {
-    EACH_GROUP (g) {
-        Count unit = (block * GROUPS + g) * THREADS + threadIdx.x;
-        place_group(arguments, unit, unit < (Count)arguments.words[GRID_UNITS], thread, g);
+    EACH_VECTOR (g) {
+        Count unit = (block * VECTORS + g) * THREADS + threadIdx.x;
+        place_vector(arguments, unit, unit < (Count)arguments.words[GRID_UNITS], thread, g);
     }
 }
 #endif

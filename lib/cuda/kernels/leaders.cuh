@@ -2,7 +2,7 @@
  * it.
  */
 #include "cuda/kernels/warp.cuh"
-#include "scalar/keys.h"
+#include "device/keys.h"
 
 #if KEY_SIZE == 4
 typedef u32 Key;

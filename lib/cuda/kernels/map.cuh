@@ -1,9 +1,9 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined. With
- * POOLS, a warp first pools the updates that have one target. */
+ * AGGREGATES, a warp first aggregates the updates that have one target. */
 #include "cuda/kernels/program.cuh"
 
-#ifdef POOLS
-#include "cuda/kernels/pooling.cuh"
+#ifdef AGGREGATES
+#include "cuda/kernels/aggregate.cuh"
 #endif
 
 struct Direct {
@@ -12,10 +12,10 @@ struct Direct {
 #ifdef UPDATE_RULE
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
-#ifdef POOLS
-        Updates<GROUPS> updates = updates_of(values, may, 0, offset);
+#ifdef AGGREGATES
+        Updates<VECTORS> updates = updates_of(values, may, 0, offset);
         auto write = [&](i64 at, Rule::T value) { update_element<Rule>(base + at, value); };
-        updates.pool(arguments, 1, write);
+        updates.aggregate(arguments, 1, write);
         updates.flush(write);
 #else
         update<Rule, REACH>(values, may, base, offset);

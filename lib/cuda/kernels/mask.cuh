@@ -4,27 +4,27 @@
 
 /* A warp has a tile. Aligned bytes are read as vectors, all in flight together. */
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_pack_mask(const Packing packing) {
-    u64 tile = (u64)blockIdx.x * BLOCK_WARPS + threadIdx.x / 32, first = tile * TILE_GROUPS + warp_lane();
+    u64 tile = (u64)blockIdx.x * BLOCK_WARPS + threadIdx.x / 32, first = tile * TILE_CHUNKS + warp_lane();
     if (tile * SPAN_TILE >= packing.count)
         return;
-    u32 words[LANE_GROUPS], count = 0;
+    u32 words[LANE_CHUNKS], count = 0;
     if (packing.truths && (u64)packing.truths % 16 == 0 && !packing.validity.data &&
         (tile + 1) * SPAN_TILE <= packing.count) {
-        ulonglong2 vectors[LANE_GROUPS];
+        ulonglong2 vectors[LANE_CHUNKS];
 #pragma unroll
-        for (int k = 0; k < LANE_GROUPS; k++)
+        for (int k = 0; k < LANE_CHUNKS; k++)
             vectors[k] = __ldcs((const ulonglong2 *)packing.truths + first + 32 * k);
 #pragma unroll
-        for (int k = 0; k < LANE_GROUPS; k++)
+        for (int k = 0; k < LANE_CHUNKS; k++)
             words[k] = pack_eight(vectors[k].x) | pack_eight(vectors[k].y) << 8;
     } else {
 #pragma unroll
-        for (int k = 0; k < LANE_GROUPS; k++)
-            words[k] = pack_group(&packing, first + 32 * k);
+        for (int k = 0; k < LANE_CHUNKS; k++)
+            words[k] = pack_chunk(&packing, first + 32 * k);
     }
 #pragma unroll
-    for (int k = 0; k < LANE_GROUPS; k++) {
-        packing.groups[first + 32 * k] = (u16)words[k];
+    for (int k = 0; k < LANE_CHUNKS; k++) {
+        packing.chunks[first + 32 * k] = (u16)words[k];
         count += __popc(words[k]);
     }
     count = warp_sum(count);

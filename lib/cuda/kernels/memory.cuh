@@ -39,7 +39,7 @@ template <int HOW, class T> DEVICE T fetch(const T *from) {
         return *from;
 }
 
-template <class May> DEVICE bool whole_group(May may, int g) {
+template <class May> DEVICE bool whole_vector(May may, int g) {
     bool whole = true;
     EACH_COLUMN (w)
         whole &= may(g, w);
@@ -47,7 +47,7 @@ template <class May> DEVICE bool whole_group(May may, int g) {
 }
 
 template <int REACH, int HOW, class T, class May, class Offset>
-DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset offset) {
+DEVICE void load_vector(T (&lanes)[WIDTH], int g, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ONCE) {
         bool wanted = false;
         EACH_COLUMN (w)
@@ -55,7 +55,7 @@ DEVICE void load_group(T (&lanes)[WIDTH], int g, May may, const T *base, Offset 
         T value = wanted ? base[offset(g, 0)] : T{};
         EACH_COLUMN (w)
             lanes[w] = value;
-    } else if (REACH == REACH_VECTOR && whole_group(may, g)) {
+    } else if (REACH == REACH_VECTOR && whole_vector(may, g)) {
         Vector<T, WIDTH> vector = fetch<HOW>((const Vector<T, WIDTH> *)(base + offset(g, 0)));
         EACH_COLUMN (w)
             lanes[w] = vector.at[w];
@@ -69,28 +69,28 @@ template <int REACH, int HOW, class T, class May, class Offset>
 DEVICE void load(Lanes<T> &lanes, May may, const T *base, Offset offset) {
     if constexpr (REACH == REACH_ACROSS) {
         bool whole = true;
-        EACH_GROUP (g)
-            whole &= whole_group(may, g);
+        EACH_VECTOR (g)
+            whole &= whole_vector(may, g);
         if (whole) {
             EACH_COLUMN (w) {
-                Vector<T, GROUPS> vector = *(const Vector<T, GROUPS> *)(base + offset(0, w));
-                EACH_GROUP (g)
+                Vector<T, VECTORS> vector = *(const Vector<T, VECTORS> *)(base + offset(0, w));
+                EACH_VECTOR (g)
                     lanes.at[g][w] = vector.at[g];
             }
             return;
         }
     }
-    EACH_GROUP (g)
-        load_group<REACH, HOW>(lanes.at[g], g, may, base, offset);
+    EACH_VECTOR (g)
+        load_vector<REACH, HOW>(lanes.at[g], g, may, base, offset);
 }
 
 template <int REACH, class T, class May, class Offset>
 DEVICE void store(const Lanes<T> &lanes, May may, T *base, Offset offset) {
-    EACH_GROUP (g) {
+    EACH_VECTOR (g) {
         Vector<T, WIDTH> vector;
         EACH_COLUMN (w)
             vector.at[w] = lanes.at[g][w];
-        if (REACH == REACH_VECTOR && whole_group(may, g)) {
+        if (REACH == REACH_VECTOR && whole_vector(may, g)) {
             *(Vector<T, WIDTH> *)(base + offset(g, 0)) = vector;
         } else if (REACH != REACH_VECTOR || WIDTH > 1) {
             EACH_COLUMN (w) {
@@ -108,27 +108,27 @@ DEVICE void store(const Lanes<T> &lanes, May may, T *base, Offset offset) {
 template <int REACH, bool ZEROES, class T, class Offset>
 DEVICE void assign(Lanes<T> lanes, const Thread &thread, T *base, Offset offset) {
     Permit<true, TESTS> good = {thread};
-    EACH_GROUP (g)
+    EACH_VECTOR (g)
         EACH_COLUMN (w)
             lanes.at[g][w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
     store<REACH>(lanes, Permit < !ZEROES, ZEROES ? 0 : TESTS > {thread}, base, offset);
 }
 
-/* A group of a warp is 32 neighbours, and so one word of bits. */
+/* A vector of a warp is 32 neighbours, and so one word of bits. */
 template <class Offset>
 DEVICE void pack(const Lanes<b8> &lanes, const Thread &thread, u32 *base, Offset offset) {
-    EACH_GROUP (g) {
+    EACH_VECTOR (g) {
         u32 word = __ballot_sync(WHOLE_WARP, lanes.at[g][0] && Permit<true, TESTS>{thread}(g, 0));
         if (warp_lane() == 0 && thread.has(g, 0))
             base[(u64)offset(g, 0) / 32] = word;
     }
 }
 
-/* Before factors are pooled, those of a zero or an infinity keep only their signs: see `absorbs`. */
+/* Before factors are aggregated, those of a zero or an infinity keep only their signs: see `absorbs`. */
 template <class Rule, class V, class May, class T, class Offset>
 DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Offset offset) {
     if constexpr (Rule::SCALES) {
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             EACH_COLUMN (w) {
                 T element = may(g, w) ? load_whole(base + offset(g, w)) : T{};
                 V &factor = factors.at[g][w];
@@ -138,17 +138,17 @@ DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Of
     }
 }
 
-/* Swaps are dear, so a thread first pools its own factors of one element, as it has where one row is hot. */
+/* Swaps are dear, so a thread first aggregates its own factors of one element, as it has where one row is hot. */
 template <class Rule, class T, class V, class May, class Offset>
 DEVICE void multiply(Lanes<V> factors, May may, T *base, Offset offset) {
-    bool live[GROUPS];
-    EACH_GROUP (g)
+    bool live[VECTORS];
+    EACH_VECTOR (g)
         live[g] = may(g, 0);
-    EACH_GROUP (g) {
+    EACH_VECTOR (g) {
 #pragma unroll
-        for (int later = g + 1; later < GROUPS; later++)
+        for (int later = g + 1; later < VECTORS; later++)
             if (live[g] && live[later] && offset(g, 0) == offset(later, 0)) {
-                factors.at[g][0] = Rule::pool(factors.at[g][0], factors.at[later][0]);
+                factors.at[g][0] = Rule::aggregate(factors.at[g][0], factors.at[later][0]);
                 live[later] = false;
             }
         if (live[g])
@@ -161,7 +161,7 @@ DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE) {
         Lanes<T> elements;
         load<REACH, CLIMBS ? FETCH_AHEAD : FETCH_PLAIN>(elements, may, base, offset);
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             EACH_COLUMN (w)
                 if (may(g, w))
                     elements.at[g][w] = Rule::combine(elements.at[g][w], lanes.at[g][w]);
@@ -169,9 +169,9 @@ DEVICE void update(const Lanes<V> &lanes, May may, T *base, Offset offset) {
     } else if constexpr ((int)Rule::COMBINING == COMBINE_MULTIPLY && WIDTH == 1) {
         multiply<Rule>(lanes, may, base, offset);
     } else {
-        EACH_GROUP (g) {
+        EACH_VECTOR (g) {
             if constexpr (REACH == REACH_VECTOR && WIDTH > 1) { /* only sums of f32 get such a path */
-                if (whole_group(may, g)) {
+                if (whole_vector(may, g)) {
                     V terms[WIDTH];
                     EACH_COLUMN (w)
                         terms[w] = Rule::SUBTRACTS ? -lanes.at[g][w] : lanes.at[g][w];

@@ -47,11 +47,11 @@ struct Tile {
 
 struct Comparator {
     const MergeJob &job;
-    FirstTrouble trouble = {};
+    FirstFailure failure = {};
 
     /* Whether a later key must go before an earlier one. */
     DEVICE bool overtakes(KEY later, KEY earlier) {
-        return DESCENDING ? LESS(trouble, earlier, later) : LESS(trouble, later, earlier);
+        return DESCENDING ? LESS(failure, earlier, later) : LESS(failure, later, earlier);
     }
 };
 
@@ -119,7 +119,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
                       own - first);
     }
     tiles[side].write(job, count);
-    less.trouble.record(job.launch);
+    less.failure.record(job.launch);
 }
 
 /* The pair of runs that a tile of the output comes from, and the tile's part of their merge. */
@@ -170,7 +170,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
         job.splits[tile] = low;
     if (blockIdx.x == 0 && threadIdx.x == 0)
         crossing(job) = 0;
-    less.trouble.record(job.launch);
+    less.failure.record(job.launch);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
@@ -201,5 +201,5 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
                           pair.first + (k < left ? low + k : pair.left + pair.done - low + (k - left)));
     merge_in_tile(less, tiles[0], tiles[1], 0, left, count - left, threadIdx.x * ITEMS);
     tiles[1].write(job, count);
-    less.trouble.record(job.launch);
+    less.failure.record(job.launch);
 }

@@ -1,5 +1,5 @@
 /* Moves the selected rows of a fixed width, in units of VALUE_SIZE bytes. A block has a tile. */
-#include "cuda/kernels/picks.cuh"
+#include "cuda/kernels/selected.cuh"
 
 #if VALUE_SIZE == 1
 typedef u8 Unit;
@@ -16,47 +16,47 @@ typedef uint4 Unit;
 constexpr int IN_FLIGHT = VALUE_SIZE == 16 ? 4 : 8;
 
 /* `fetch(row)` gives a row that is one unit. The picks are shifted so that each warp's stores are aligned. */
-template <class Fetch> DEVICE void move_units(const Picks &picks, Unit *out, Fetch fetch) {
-    out += picks.start;
-    for (int pick = (int)threadIdx.x - (int)(picks.start % 32); pick < (int)picks.count;
-         pick += IN_FLIGHT * BLOCK_THREADS) {
+template <class Fetch> DEVICE void move_units(const SelectedRows &selected, Unit *out, Fetch fetch) {
+    out += selected.start;
+    for (int number = (int)threadIdx.x - (int)(selected.start % 32); number < (int)selected.count;
+         number += IN_FLIGHT * BLOCK_THREADS) {
         Unit units[IN_FLIGHT];
 #pragma unroll
         for (int k = 0; k < IN_FLIGHT; k++) {
-            u32 at = pick + k * BLOCK_THREADS;
-            u64 row = at < picks.count ? picks.row(at) : NO_ROW;
-            units[k] = at < picks.count && (!KEY_SIZE || row != NO_ROW) ? fetch(row) : Unit{};
+            u32 at = number + k * BLOCK_THREADS;
+            u64 row = at < selected.count ? selected.row(at) : NO_ROW;
+            units[k] = at < selected.count && (!KEY_SIZE || row != NO_ROW) ? fetch(row) : Unit{};
         }
 #pragma unroll
         for (int k = 0; k < IN_FLIGHT; k++)
-            if ((u32)(pick + k * BLOCK_THREADS) < picks.count)
-                out[pick + k * BLOCK_THREADS] = units[k];
+            if ((u32)(number + k * BLOCK_THREADS) < selected.count)
+                out[number + k * BLOCK_THREADS] = units[k];
     }
 }
 
 /* Neighbouring threads take neighbouring units, of one row or the next. */
-DEVICE void move_wide_rows(const Picks &picks, Unit *out, const Unit *in, u32 units) {
-    out += picks.start * units;
-    for (u32 pick = threadIdx.x / units, unit = threadIdx.x % units; pick < picks.count;) {
-        u64 row = picks.row(pick);
-        out[(u64)pick * units + unit] = row == NO_ROW ? Unit{} : in[row * units + unit];
+DEVICE void move_wide_rows(const SelectedRows &selected, Unit *out, const Unit *in, u32 units) {
+    out += selected.start * units;
+    for (u32 number = threadIdx.x / units, unit = threadIdx.x % units; number < selected.count;) {
+        u64 row = selected.row(number);
+        out[(u64)number * units + unit] = row == NO_ROW ? Unit{} : in[row * units + unit];
         unit += BLOCK_THREADS;
-        pick += unit / units;
+        number += unit / units;
         unit %= units;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_move(const PartJob job) {
     bool open = gate_is_open(job.launch);
-    Picks picks(selection_of(job));
+    SelectedRows selected(selection_of(job));
     const Unit *in = global<const Unit>((u64)job.part.in);
     Unit *out = global<Unit>((u64)job.part.out);
     if (!open)
         count_as_dropped(job.launch);
     else if (!job.part.in)
-        move_units(picks, out, [&](u64 row) { return same_bits<Unit>(job.part.first + row); });
+        move_units(selected, out, [&](u64 row) { return same_bits<Unit>(job.part.first + row); });
     else if (job.part.width == VALUE_SIZE)
-        move_units(picks, out, [&](u64 row) { return in[row]; });
+        move_units(selected, out, [&](u64 row) { return in[row]; });
     else
-        move_wide_rows(picks, out, in, (u32)(job.part.width / VALUE_SIZE));
+        move_wide_rows(selected, out, in, (u32)(job.part.width / VALUE_SIZE));
 }

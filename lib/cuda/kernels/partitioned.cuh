@@ -5,9 +5,9 @@
  * scattered it sorts them by region of the target, in shared memory, and writes the tile to scratch. The
  * second kernel applies every tile's run for one region, which the cache holds, then those for the next.
  * launch.h has the layout of the scratch. */
-#include "cuda/kernels/pooling.cuh"
+#include "cuda/kernels/aggregate.cuh"
 
-constexpr u32 TILE = GROUPS * BLOCK_THREADS;
+constexpr u32 TILE = VECTORS * BLOCK_THREADS;
 
 struct Scratch {
     Partitions *head;
@@ -16,8 +16,8 @@ struct Scratch {
     u32 capacity; /* in tiles */
 
     DEVICE explicit Scratch(const Arguments &arguments) {
-        capacity = (u32)SINK_WORD(SINK_BLOCKS);
-        head = global<Partitions>(SINK_WORD(SINK_SCRATCH));
+        capacity = (u32)JOB_WORD(JOB_BLOCKS);
+        head = global<Partitions>(JOB_WORD(JOB_SCRATCH));
         runs = (u32 *)(head + 1);
         offsets = runs + (u64)REGIONS * capacity;
         values = (Rule::T *)(offsets + (u64)TILE * capacity);
@@ -27,10 +27,10 @@ struct Scratch {
 /* Writes a tile's items to `out` in the order of their places, through shared memory so as to fill whole
  * lines. */
 template <class T, class Item>
-DEVICE void write_tile(T *out, u32 count, const u32 (&places)[GROUPS], const bool (&live)[GROUPS],
+DEVICE void write_tile(T *out, u32 count, const u32 (&places)[VECTORS], const bool (&live)[VECTORS],
                        void *staging, Item item) {
     __syncthreads();
-    EACH_GROUP (g)
+    EACH_VECTOR (g)
         if (live[g])
             ((T *)staging)[places[g]] = item(g);
     __syncthreads();
@@ -38,22 +38,22 @@ DEVICE void write_tile(T *out, u32 count, const u32 (&places)[GROUPS], const boo
         out[k] = ((T *)staging)[k];
 }
 
-DEVICE void set_aside(const Arguments &arguments, const Updates<GROUPS> &updates, u32 *starts) {
+DEVICE void set_aside(const Arguments &arguments, const Updates<VECTORS> &updates, u32 *starts) {
     __shared__ u64 staging[ONE_VALUE || sizeof(Rule::T) <= 4 ? TILE / 2 : TILE];
     __shared__ u32 tile;
     Scratch scratch(arguments);
-    int shift = (int)SINK_WORD(SINK_SHIFT);
+    int shift = (int)JOB_WORD(JOB_SHIFT);
     if (threadIdx.x == 0)
         tile = atomicAdd(&scratch.head->tiles, 1);
-    u32 places[GROUPS], count;
-    EACH_GROUP (g)
+    u32 places[VECTORS], count;
+    EACH_VECTOR (g)
         places[g] = updates.live[g] ? atomicAdd(starts + (updates.offsets[g] >> shift), 1) : 0;
     __syncthreads();
     u32 length = starts[threadIdx.x], start = block_sum_before(length, count);
     starts[threadIdx.x] = start;
     scratch.runs[(u64)threadIdx.x * scratch.capacity + tile] = length << 16 | start;
     __syncthreads();
-    EACH_GROUP (g) {
+    EACH_VECTOR (g) {
         places[g] += updates.live[g] ? starts[updates.offsets[g] >> shift] : 0;
         if (ONE_VALUE && updates.live[g] && places[g] == 0)
             scratch.head->value = same_bits<u64>(updates.values[g]);
@@ -65,7 +65,7 @@ DEVICE void set_aside(const Arguments &arguments, const Updates<GROUPS> &updates
                    [&](int g) { return updates.values[g]; });
 }
 
-/* Partitioning is chosen only for pooled operations, but a promise of no repeats needs no pooling. */
+/* Partitioning is chosen only for aggregated operations, but a promise of no repeats needs no aggregating. */
 DEVICE void apply(Rule::Element *target, Rule::T value) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE)
         *target = Rule::combine(*target, value);
@@ -90,17 +90,17 @@ struct Partitioned {
         __shared__ u32 starts[REGIONS];
         __shared__ i64 ends[2];
         starts[threadIdx.x] = 0;
-        Updates<GROUPS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
+        Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
-        updates.pool(arguments, 1, write);
+        updates.aggregate(arguments, 1, write);
 
-        u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> SINK_WORD(SINK_SHIFT)) : REGIONS;
+        u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> JOB_WORD(JOB_SHIFT)) : REGIONS;
         bool leads = !(__match_any_sync(WHOLE_WARP, region) & lanes_below());
-        bool scattered = __popc(__ballot_sync(WHOLE_WARP, leads)) >= (int)SINK_WORD(SINK_SCATTER);
+        bool scattered = __popc(__ballot_sync(WHOLE_WARP, leads)) >= (int)JOB_WORD(JOB_SCATTER);
         if (threadIdx.x == 0)
             ends[0] = updates.live[0] ? updates.offsets[0] : -1;
         if (threadIdx.x == BLOCK_THREADS - 1)
-            ends[1] = updates.live[GROUPS - 1] ? updates.offsets[GROUPS - 1] : -1;
+            ends[1] = updates.live[VECTORS - 1] ? updates.offsets[VECTORS - 1] : -1;
         if (__syncthreads_count(scattered) >= BLOCK_THREADS / 2) {
             set_aside(arguments, updates, starts);
         } else {
@@ -112,7 +112,7 @@ struct Partitioned {
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2)
     ixview_partition(ARGUMENTS arguments) {
-    run_block(arguments, (Count)SINK_WORD(SINK_FIRST) + blockIdx.x, Partitioned{arguments});
+    run_block(arguments, (Count)JOB_WORD(JOB_FIRST) + blockIdx.x, Partitioned{arguments});
 }
 
 /* A run has some 20 updates, so 8 lanes take it, 4 updates each at a time. */
@@ -133,7 +133,7 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
             updates.values[g] =
                 ONE_VALUE || at >= length ? one : fetch<FETCH_STREAMED>(scratch.values + first + at);
         }
-        updates.pool(arguments, 1, write);
+        updates.aggregate(arguments, 1, write);
         updates.flush(write);
     }
 }
@@ -142,10 +142,10 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
  * scattered sectors that the updates would fetch. */
 DEVICE void prefetch_region(const Arguments &arguments, u64 region, u32 part, u32 parts) {
     constexpr u64 SIZE = sizeof(Rule::Element);
-    u64 lowest = SINK_WORD(SINK_TARGET), bytes = SIZE << SINK_WORD(SINK_SHIFT);
+    u64 lowest = JOB_WORD(JOB_TARGET), bytes = SIZE << JOB_WORD(JOB_SHIFT);
     u32 share = ((u32)(bytes / 128) + parts - 1) / parts * 128;
     u64 begin = (lowest + region * bytes + 127) / 128 * 128 + part * share;
-    prefetch_bytes(begin, min(begin + share, lowest + SINK_WORD(SINK_LENGTH) * SIZE));
+    prefetch_bytes(begin, min(begin + share, lowest + JOB_WORD(JOB_LENGTH) * SIZE));
 }
 
 /* The grid is resident, so that it ends at once if no tile was set aside, as after a fault. Blocks draw
@@ -153,14 +153,14 @@ DEVICE void prefetch_region(const Arguments &arguments, u64 region, u32 part, u3
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partitions(ARGUMENTS arguments) {
     __shared__ u32 drawn[2];
     Scratch scratch(arguments);
-    int shift = (int)SINK_WORD(SINK_SHIFT);
+    int shift = (int)JOB_WORD(JOB_SHIFT);
     u32 tiles = scratch.head->tiles, each = (tiles + RUNS_AT_ONCE - 1) / RUNS_AT_ONCE;
-    u32 tickets = each * ((u32)((SINK_WORD(SINK_LENGTH) - 1) >> shift) + 1);
+    u32 tickets = each * ((u32)((JOB_WORD(JOB_LENGTH) - 1) >> shift) + 1);
     for (u32 ticket = blockIdx.x, turn = 0; ticket < tickets; ticket = drawn[turn], turn ^= 1) {
         if (threadIdx.x == 0)
             drawn[turn] = gridDim.x + atomicAdd(&scratch.head->tickets, 1);
         u32 region = ticket / each, tile = ticket % each * RUNS_AT_ONCE + threadIdx.x / RUN_LANES;
-        if (tiles >= SINK_WORD(SINK_DENSE))
+        if (tiles >= JOB_WORD(JOB_DENSE))
             prefetch_region(arguments, region + 1, ticket % each, each);
         u32 run = tile < tiles ? scratch.runs[(u64)region * scratch.capacity + tile] : 0;
         apply_run(arguments, scratch, lowest_element(arguments) + ((u64)region << shift),

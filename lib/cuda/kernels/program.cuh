@@ -1,8 +1,8 @@
 /* Runs the generated program for a thread's lanes, for every skeleton that has one.
  *
- * The generated text defines RANK, WIDTH, GROUPS, EVEN, TILED, MIRRORED, CLIMBS, WIDE, WORDS, TESTS,
- * SPLITTING, FAULTING and PROGRAM; if anything can fault, ORDER and SITES; and for an update, UPDATE_RULE. An
- * update is handed to sink.take<REACH>(values, may, base, offset). */
+ * The generated text defines RANK, WIDTH, VECTORS, EVEN, TILED, MIRRORED, CLIMBS, WIDE, WORDS, TESTS,
+ * SPLITTING, FAULTING and PROGRAM; if anything can fault, POSITION and SITES; and for an update, UPDATE_RULE. An
+ * update is handed to writer.take<REACH>(values, may, base, offset). */
 #ifndef CUDA_KERNELS_PROGRAM_CUH
 #define CUDA_KERNELS_PROGRAM_CUH
 
@@ -13,12 +13,12 @@ UPDATE_RULE
 #endif
 
 /* If anything can fault, whole warps must call this, because they record faults together. */
-template <class Taker> DEVICE void run_program(const Arguments &arguments, Thread &thread, Taker &&sink) {
+template <class Writer> DEVICE void run_program(const Arguments &arguments, Thread &thread, Writer &&writer) {
     PROGRAM
 
 #if FAULTING
     bool any = false;
-    EACH_GROUP (g)
+    EACH_VECTOR (g)
         EACH_COLUMN (w)
             any |= thread.has(g, w) & thread.failed<FAULTING>(g, w);
     if (!__any_sync(WHOLE_WARP, any) || !thread.open)
@@ -26,13 +26,13 @@ template <class Taker> DEVICE void run_program(const Arguments &arguments, Threa
 
     u32 count = 0;
     Culprit culprit = {~0ULL};
-    EACH_GROUP (g)
+    EACH_VECTOR (g)
         EACH_COLUMN (w) {
             if (!(thread.has(g, w) & thread.failed<FAULTING>(g, w)))
                 continue;
             count++;
-            if (ORDER < culprit.element) {
-                culprit.element = ORDER;
+            if (POSITION < culprit.element) {
+                culprit.element = POSITION;
                 SITES {}
             }
         }
@@ -41,11 +41,11 @@ template <class Taker> DEVICE void run_program(const Arguments &arguments, Threa
 }
 
 /* Runs one block of the loop, or counts the pass as dropped. */
-template <class Taker> DEVICE void run_block(const Arguments &arguments, Count block, Taker &&sink) {
+template <class Writer> DEVICE void run_block(const Arguments &arguments, Count block, Writer &&writer) {
     Thread thread = {};
     thread.open = gate_is_open(arguments.launch);
     place_thread(arguments, block, thread);
-    run_program(arguments, thread, sink);
+    run_program(arguments, thread, writer);
     if (!thread.open && block == blockIdx.x)
         count_as_dropped(arguments.launch);
 }

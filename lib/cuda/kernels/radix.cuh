@@ -7,7 +7,7 @@
  *
  * FLOATS says that the keys are, and WIDE that there are 2^32 or more. */
 #include "cuda/kernels/warp.cuh"
-#include "scalar/keys.h"
+#include "device/keys.h"
 
 /* clang-format off */
 template <int SIZE> struct Unsigned { typedef u32 Stored, Held; };

@@ -29,19 +29,19 @@ struct Reducer {
     Count result;
     bool inside, open;
 #ifdef COMBINING_CALL
-    FirstTrouble trouble = {};
+    FirstFailure failure = {};
 #endif
 
     DEVICE explicit Reducer(const Arguments &given) : arguments(given) {
-        int shift = (int)SINK_WORD(REDUCE_SHIFT);
+        int shift = (int)JOB_WORD(REDUCE_SHIFT);
         u32 near = threadIdx.x & ((1U << shift) - 1), far = threadIdx.x >> shift,
-            tiles = (u32)SINK_WORD(REDUCE_TILES);
+            tiles = (u32)JOB_WORD(REDUCE_TILES);
         u32 results = BY_COLUMNS ? 1U << shift : BLOCK_THREADS >> shift;
         lanes = BY_COLUMNS ? BLOCK_THREADS >> shift : 1U << shift;
         lane = BY_COLUMNS ? far : near;
         split = blockIdx.x / tiles;
         result = (Count)(blockIdx.x % tiles) * results + (BY_COLUMNS ? near : far);
-        inside = result < (Count)SINK_WORD(REDUCE_RESULTS);
+        inside = result < (Count)JOB_WORD(REDUCE_RESULTS);
         open = gate_is_open(arguments.launch);
     }
 
@@ -49,7 +49,7 @@ struct Reducer {
         T a = own.value;
 #ifdef COMBINING_CALL
         if (has & own.has)
-            b = same_bits<T>(COMBINING_CALL(trouble, a, b));
+            b = same_bits<T>(COMBINING_CALL(failure, a, b));
 #else
         b = own.has ? (T)(COMBINED) : b;
 #endif
@@ -58,7 +58,7 @@ struct Reducer {
     }
 
     template <class May> DEVICE void fold(const Lanes<T> &values, May may) {
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             EACH_COLUMN (w)
                 add(values.at[g][w], may(g, w));
     }
@@ -77,7 +77,7 @@ struct Reducer {
     }
 
     DEVICE Partial &partial_of(u32 which) const {
-        return global<Partial>(SINK_WORD(REDUCE_SCRATCH))[which * SINK_WORD(REDUCE_RESULTS) + result];
+        return global<Partial>(JOB_WORD(REDUCE_SCRATCH))[which * JOB_WORD(REDUCE_RESULTS) + result];
     }
 
     DEVICE void store_result() {
@@ -85,7 +85,7 @@ struct Reducer {
 #ifdef COMBINING_CALL
         add(initial, open);
 #endif
-        global<Result>(SINK_WORD(REDUCE_OUT))[result] =
+        global<Result>(JOB_WORD(REDUCE_OUT))[result] =
             open ? as_result(own.has ? own.value : initial) : Result{};
     }
 
@@ -98,23 +98,23 @@ struct Reducer {
                 partial_of(split) = own;
         }
 #ifdef COMBINING_CALL
-        trouble.record(arguments.launch);
+        failure.record(arguments.launch);
 #endif
     }
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_reduce(ARGUMENTS arguments) {
     Reducer reducer(arguments);
-    Count units = (Count)SINK_WORD(REDUCE_UNITS), splits = (Count)SINK_WORD(REDUCE_SPLITS);
-    Count chunk = (Count)reducer.lanes * GROUPS;
+    Count units = (Count)JOB_WORD(REDUCE_UNITS), splits = (Count)JOB_WORD(REDUCE_SPLITS);
+    Count chunk = (Count)reducer.lanes * VECTORS;
     for (Count first = reducer.split * chunk; first < units; first += splits * chunk) {
         Thread thread = {};
         thread.open = reducer.open;
-        EACH_GROUP (g) {
+        EACH_VECTOR (g) {
             Count unit = first + g * reducer.lanes + reducer.lane;
-            Count at = BY_COLUMNS ? unit * (Count)SINK_WORD(REDUCE_RESULTS) + reducer.result
+            Count at = BY_COLUMNS ? unit * (Count)JOB_WORD(REDUCE_RESULTS) + reducer.result
                                   : reducer.result * units + unit;
-            place_group(arguments, at, reducer.inside && unit < units, thread, g);
+            place_vector(arguments, at, reducer.inside && unit < units, thread, g);
         }
         run_program(arguments, thread, reducer);
     }
@@ -126,7 +126,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_reduce(ARGUME
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_join_splits(ARGUMENTS arguments) {
     constexpr int IN_FLIGHT = 8;
     Reducer reducer(arguments);
-    u32 splits = reducer.inside ? (u32)SINK_WORD(REDUCE_SPLITS) : 0;
+    u32 splits = reducer.inside ? (u32)JOB_WORD(REDUCE_SPLITS) : 0;
     for (u32 first = reducer.lane; first < splits; first += IN_FLIGHT * reducer.lanes) {
         Partial partials[IN_FLIGHT];
 #pragma unroll

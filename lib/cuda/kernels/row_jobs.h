@@ -2,12 +2,12 @@
 #ifndef CUDA_KERNELS_ROW_JOBS_H
 #define CUDA_KERNELS_ROW_JOBS_H
 
-#include "cuda/kernels/launch.h"
-#include "scalar/cells.h"
+#include "codegen/launch.h"
+#include "device/lookup.h"
 
 enum {
     BLOCK_WARPS = BLOCK_THREADS / 32,
-    LANE_GROUPS = TILE_GROUPS / 32, /* where a warp has a tile */
+    LANE_CHUNKS = TILE_CHUNKS / 32, /* where a warp has a tile */
 };
 
 typedef struct PartJob {
@@ -22,13 +22,13 @@ typedef struct CountJob {
     RowCount count;
 } CountJob;
 
-/* The cells and slots are in host memory. A slot has a Found, and then the value if that fits. */
-typedef struct CellJob {
+/* The lookups and slots are in host memory. A slot has a Found, and then the value if that fits. */
+typedef struct LookupJob {
     const Record *record;
-    const Cell *cells;
+    const Lookup *lookups;
     char *slots;
     u64 row, slot_size;
     u32 count;
-} CellJob;
+} LookupJob;
 
 #endif

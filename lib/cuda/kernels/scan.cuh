@@ -1,7 +1,7 @@
 /* An exclusive prefix sum. A block has one span: the first kernel sums it, and the second scans it, starting
  * from the sums of the spans before. No block waits for another. */
 #include "cuda/kernels/warp.cuh"
-#include "scalar/keys.h"
+#include "device/keys.h"
 
 DEVICE u64 block_sum(const u64 *values, u64 count) {
     u64 sum = 0, total;

@@ -1,14 +1,14 @@
-/* The segmented update, for a grouped plan: a thread takes GROUPS neighbours along KEY_AXIS, and combines
+/* The segmented update, for a grouped plan: a thread takes VECTORS neighbours along KEY_AXIS, and combines
  * those with one key in its registers.
  *
- * Unless ORDERED, it pools them and makes one atomic update for each key. If ORDERED, a run of keys belongs
+ * Unless ORDERED, it aggregates them and makes one atomic update for each key. If ORDERED, a run of keys belongs
  * whole to the thread that has its first: that thread loads the element, applies the run in order however far
  * it goes, and stores the result. A grouped plan cannot fault, so threads need not keep together. */
 #include "cuda/kernels/program.cuh"
 
 struct Segmented {
     const Arguments &arguments;
-    KEY keys[GROUPS + 2]; /* from the one before the thread's to the one after; 0 where there is none */
+    KEY keys[VECTORS + 2]; /* from the one before the thread's to the one after; 0 where there is none */
     Rule::Element carried[WIDTH];
 
     DEVICE bool starts(int g) const {
@@ -25,7 +25,7 @@ struct Segmented {
         auto lasts = [&](int g, int w) { return may.thread.has(g, w) & ends(g); };
         Lanes<Rule::Element> elements;
         load<REACH, FETCH_PLAIN>(elements, firsts, base, offset);
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             EACH_COLUMN (w) {
                 if (starts(g))
                     carried[w] = elements.at[g][w];
@@ -35,27 +35,27 @@ struct Segmented {
             }
         store<REACH>(elements, lasts, base, offset);
 #else
-        Rule::T identity = scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + SINK_IDENTITY);
+        Rule::T identity = scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY);
         Lanes<Rule::T> sums;
         Lanes<bool> live; /* even the identity could change an element, as by flushing it */
-        EACH_GROUP (g)
+        EACH_VECTOR (g)
             EACH_COLUMN (w) {
                 bool fresh = g == 0 || starts(g);
                 Rule::T before = fresh ? identity : sums.at[g ? g - 1 : 0][w];
-                sums.at[g][w] = may(g, w) ? Rule::pool(before, values.at[g][w]) : before;
+                sums.at[g][w] = may(g, w) ? Rule::aggregate(before, values.at[g][w]) : before;
                 live.at[g][w] = may(g, w) | (!fresh && live.at[g ? g - 1 : 0][w]);
             }
-        auto lasts = [&](int g, int w) { return live.at[g][w] & (g == GROUPS - 1 || ends(g)); };
+        auto lasts = [&](int g, int w) { return live.at[g][w] & (g == VECTORS - 1 || ends(g)); };
         update<Rule, REACH>(sums, lasts, base, offset);
 #endif
     }
 
     DEVICE void read_keys(Count first) {
-        const KEY *all = global<const KEY>(SINK_WORD(SINK_TARGET));
+        const KEY *all = global<const KEY>(JOB_WORD(JOB_TARGET));
 #pragma unroll
-        for (int k = 0; k < GROUPS + 2; k++) {
+        for (int k = 0; k < VECTORS + 2; k++) {
             Count at = first + k - 1; /* wraps to the greatest before the first key */
-            keys[k] = at < (Count)SINK_WORD(SINK_LENGTH) ? all[at] : 0;
+            keys[k] = at < (Count)JOB_WORD(JOB_LENGTH) ? all[at] : 0;
         }
     }
 };
@@ -67,32 +67,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_segmented(ARG
         return;
     unravel(arguments, unit, at);
     at[RANK - 1] *= WIDTH;
-    at[KEY_AXIS] *= GROUPS;
+    at[KEY_AXIS] *= VECTORS;
     int columns = EVEN ? WIDTH : lanes_inside(arguments, at[RANK - 1]);
 
-    Segmented sink = {arguments};
-    sink.read_keys(at[KEY_AXIS]);
+    Segmented writer = {arguments};
+    writer.read_keys(at[KEY_AXIS]);
     if (!open) {
         count_as_dropped(arguments.launch);
         return;
     }
     /* The keys that the thread applies are those above `floor`, up to `ceiling`. */
-    KEY floor = ORDERED ? sink.keys[0] : 0, ceiling = 0;
-    EACH_GROUP (g)
-        ceiling = max(ceiling, sink.keys[g + 1]);
+    KEY floor = ORDERED ? writer.keys[0] : 0, ceiling = 0;
+    EACH_VECTOR (g)
+        ceiling = max(ceiling, writer.keys[g + 1]);
     while (ceiling > floor) {
         Thread thread = {};
         thread.open = true;
-        EACH_GROUP (g) {
+        EACH_VECTOR (g) {
 #pragma unroll
             for (int axis = 0; axis < RANK; axis++)
                 thread.start[g][axis] = at[axis] + (axis == KEY_AXIS ? g : 0);
-            thread.inside[g] = sink.keys[g + 1] > floor && sink.keys[g + 1] <= ceiling ? columns : 0;
+            thread.inside[g] = writer.keys[g + 1] > floor && writer.keys[g + 1] <= ceiling ? columns : 0;
         }
-        run_program(arguments, thread, sink);
-        if (!ORDERED || sink.keys[GROUPS + 1] != ceiling)
+        run_program(arguments, thread, writer);
+        if (!ORDERED || writer.keys[VECTORS + 1] != ceiling)
             return;
-        at[KEY_AXIS] += GROUPS;
-        sink.read_keys(at[KEY_AXIS]);
+        at[KEY_AXIS] += VECTORS;
+        writer.read_keys(at[KEY_AXIS]);
     }
 }

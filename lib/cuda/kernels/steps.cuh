@@ -12,14 +12,14 @@
 #endif
 
 #define WORD(k) arguments.words[k]
-#define SINK_WORD(k) WORD(GRID_WORDS(RANK) + (k))
+#define JOB_WORD(k) WORD(GRID_WORDS(RANK) + (k))
 #define AT(axis) thread.coordinate(g, w, axis)
 #define LANE(r) r.at[g][w]
 #define OFFSET(offset) [&](int g, int w) { return (i64)(offset); }
 
 #define STEP(r, Type, ...) \
     Lanes<Type> r;         \
-    EACH_GROUP (g)         \
+    EACH_VECTOR (g)         \
         EACH_COLUMN (w) {  \
             __VA_ARGS__;   \
         }
@@ -50,8 +50,8 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
     STEP(r, Type, Type a = LANE(operand); bool passed = __VA_ARGS__; \
          (thread.test<bit, needs>(g, w, passed)); LANE(r) = passed ? a : (Type)1)
 
-#define CAST(r, Type, Part, family, operand, operand_family) \
-    STEP(r, Type, LANE(r) = CONVERT(operand_family, family, Type, Part, LANE(operand)))
+#define CAST(r, Type, Real, family, operand, operand_family) \
+    STEP(r, Type, LANE(r) = CONVERT(operand_family, family, Type, Real, LANE(operand)))
 
 #define COMPUTE(r, Result, left, right, Type, Unsigned, ...)                                 \
     STEP(r, Result, typedef Type T; typedef Unsigned U; T a = LANE(left); T b = LANE(right); \
@@ -60,16 +60,16 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
 #define SELECT(r, Type, condition, yes, no) STEP(r, Type, LANE(r) = LANE(condition) ? LANE(yes) : LANE(no))
 
 /* Of all that its calls fail with, a thread keeps what its first element does first, and not in registers:
- * with one trouble for each lane, a small functor took 56 of them. */
+ * with one failure for each lane, a small functor took 56 of them. */
 #if FAULTING && defined(IXV_MOST_THREADS)
-__shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
-#define KEEP_TROUBLE(bit)                                    \
-    if ((bit)&FAULTING && ~(u64)(ORDER) > thread.troubled) { \
-        thread.troubled = ~(u64)(ORDER);                     \
-        first_troubles[threadIdx.x] = ixv_own;               \
+__shared__ ixv_failure first_failures[IXV_MOST_THREADS];
+#define KEEP_FAILURE(bit)                                    \
+    if ((bit)&FAULTING && ~(u64)(POSITION) > thread.failed_at) { \
+        thread.failed_at = ~(u64)(POSITION);                     \
+        first_failures[threadIdx.x] = ixv_own;               \
     }
 #else
-#define KEEP_TROUBLE(bit)
+#define KEEP_FAILURE(bit)
 #endif
 
 /* A call waits for the gate, and a lane that it is not made for has zero. */
@@ -77,36 +77,36 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
 #define CALLING(r, Type, bit, needs, ...) \
     STEP(r, Type, \
          bool passed = true; \
-         auto on_trouble = [&] { passed = false; KEEP_TROUBLE(bit) }; \
+         auto on_failure = [&] { passed = false; KEEP_FAILURE(bit) }; \
          LANE(r) = Type{}; \
          if (Permit<true, needs>{thread}(g, w)) { __VA_ARGS__; } \
          (thread.test<bit, needs>(g, w, passed)))
 
 #define CALL(r, Type, bit, needs, call, ...) \
-    CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(on_trouble, __VA_ARGS__)))
+    CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(on_failure, __VA_ARGS__)))
 
-#define CHANGE(r, Type, bit, needs, call, Part, family, Stored, StoredPart, stored_family, reach, streamed, base, offset) \
+#define CHANGE(r, Type, bit, needs, call, Real, family, Stored, StoredReal, stored_family, reach, streamed, base, offset) \
     CALLING(r, Type, bit, needs, \
             Stored *element = global<Stored>(base) + (i64)(offset); \
             change_alone(element, [&] { \
                 Stored old = *element; \
-                Type value = CONVERT(stored_family, family, Type, Part, old); \
-                value = same_bits<Type>(call(on_trouble, value)); \
+                Type value = CONVERT(stored_family, family, Type, Real, old); \
+                value = same_bits<Type>(call(on_failure, value)); \
                 if (passed) \
-                    *element = CONVERT(family, stored_family, Stored, StoredPart, value); \
+                    *element = CONVERT(family, stored_family, Stored, StoredReal, value); \
             }))
 /* clang-format on */
 
-#define FOLD(r) sink.fold(r, Permit<true, TESTS>{thread});
+#define FOLD(r) writer.fold(r, Permit<true, TESTS>{thread});
 
 #define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
     assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
 
 #define PACK(r, reach, streamed, base, offset) pack(r, thread, global<u32>(base), OFFSET(offset));
 
-/* How an update combines a stored element with a value, which may be of a wider type, and how it pools two
- * values. The generated text has the two expressions in COMBINED and POOLED. */
-#define RULE(combining, subtracts, assigns, scales, Stored, StoredPart, stored_family, Type, Part, family, \
+/* How an update combines a stored element with a value, which may be of a wider type, and how it aggregates two
+ * values. The generated text has the two expressions in COMBINED and AGGREGATED. */
+#define RULE(combining, subtracts, assigns, scales, Stored, StoredReal, stored_family, Type, Real, family, \
              Unsigned)                                                                                     \
     struct Rule {                                                                                          \
         enum {                                                                                             \
@@ -120,24 +120,24 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
         typedef Type T;                                                                                    \
         typedef Unsigned U;                                                                                \
         static DEVICE T widen(Stored a) {                                                                  \
-            return CONVERT(stored_family, family, T, Part, a);                                             \
+            return CONVERT(stored_family, family, T, Real, a);                                             \
         }                                                                                                  \
         static DEVICE Stored narrow(T a) {                                                                 \
-            return CONVERT(family, stored_family, Stored, StoredPart, a);                                  \
+            return CONVERT(family, stored_family, Stored, StoredReal, a);                                  \
         }                                                                                                  \
         static DEVICE Stored combine(Stored old, T b) {                                                    \
             T a = widen(old);                                                                              \
             return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED));                                 \
         }                                                                                                  \
-        static DEVICE T pool(T a, T b) {                                                                   \
-            return (T)(POOLED);                                                                            \
+        static DEVICE T aggregate(T a, T b) {                                                                   \
+            return (T)(AGGREGATED);                                                                            \
         }                                                                                                  \
     };
 
 #define UPDATE(r, reach, streamed, base, offset)                                              \
     keep_signs_if_absorbed<Rule>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), \
                                  OFFSET(offset));                                             \
-    sink.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
+    writer.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
 #define SITE(bit, kind, rule, axis, ndim, dtype, operand, bad, size, place) \
@@ -150,7 +150,7 @@ __shared__ ixv_trouble first_troubles[IXV_MOST_THREADS];
 
 #define CALL_SITE(bit)                                               \
     if (thread.failed<bit>(g, w)) {                                  \
-        culprit_take_trouble(&culprit, first_troubles[threadIdx.x]); \
+        culprit_take_failure(&culprit, first_failures[threadIdx.x]); \
         culprit.position = culprit.element;                          \
     } else
 

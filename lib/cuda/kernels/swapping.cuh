@@ -41,13 +41,13 @@ template <class T> DEVICE T atomic_swap(T *target, T value) {
     }
 }
 
-/* `pool` joins two values, `apply` an element and a value, and `merge` two elements. */
+/* `aggregate` joins two values, `apply` an element and a value, and `merge` two elements. */
 template <class T, class V, class Pool, class Apply, class Merge>
-DEVICE void update_by_swapping(T *target, V value, T identity, Pool pool, Apply apply, Merge merge) {
+DEVICE void update_by_swapping(T *target, V value, T identity, Pool aggregate, Apply apply, Merge merge) {
     u32 peers = __match_any_sync(__activemask(), (u64)target);
     V all = value;
     for (u32 rest = peers & (peers - 1); rest; rest &= rest - 1)
-        all = pool(all, warp_read(peers, value, __ffs(rest) - 1));
+        all = aggregate(all, warp_read(peers, value, __ffs(rest) - 1));
     if (peers & lanes_below())
         return;
     T held = apply(atomic_swap(target, identity), all);

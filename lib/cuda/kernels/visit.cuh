@@ -9,5 +9,5 @@ extern "C" __global__ void __launch_bounds__(IXV_MOST_THREADS) ixview_visit(ARGU
     Count block = blockIdx.x;
     do
         run_block(arguments, block, Nowhere{});
-    while (WIDE && (block += gridDim.x) < SINK_WORD(SINK_BLOCKS));
+    while (WIDE && (block += gridDim.x) < JOB_WORD(JOB_BLOCKS));
 }

@@ -2,7 +2,7 @@
 #ifndef CUDA_KERNELS_WARP_CUH
 #define CUDA_KERNELS_WARP_CUH
 
-#include "cuda/kernels/launch.h"
+#include "codegen/launch.h"
 
 #define DEVICE __device__ __forceinline__
 

@@ -11,10 +11,10 @@
 #include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
-#include "cuda/sink.h"
 #include "gpu/plans.h"
-#include "plan/arrange.h"
-#include "plan/reduction.h"
+#include "passes/arrange.h"
+#include "passes/reduction.h"
+#include "passes/strategy.h"
 
 enum { OLDEST = 75, MAX_ARCHITECTURES = 64, LENGTH = 1000 };
 
@@ -30,37 +30,35 @@ static ixv_functor *functor_of(const char *source) {
     return (ixv_functor *)keep_node((ixv_array *)functor);
 }
 
-static char *update_by(Preference wanted, int32_t dtype, int architecture) {
-    preference = wanted;
+static char *update_by(Strategy wanted, int32_t dtype, int architecture) {
+    asked = wanted;
     Plan *plan = plan_of(scattered(dtype), IXV_ADD, phantom_vector(dtype, LENGTH));
-    if (sink_wants_scratch(plan, machine_of(architecture), preference))
-        plan->scratch = ixv_array_data(phantom_vector(IXV_U8, 1));
     char *source = source_of(plan, architecture);
-    preference = PREFER_FASTEST;
+    asked = STRATEGY_FASTEST;
     return source;
 }
 
 /* The atomics of bf16 are among the few things that differ between architectures. */
 static char *plain_update(int architecture) {
-    return update_by(PREFER_PLAIN, IXV_BF16, architecture);
+    return update_by(STRATEGY_PLAIN, IXV_BF16, architecture);
 }
 
-static char *pooled_update(int architecture) {
-    return update_by(PREFER_POOLED, IXV_COMPLEX128, architecture);
+static char *aggregated_update(int architecture) {
+    return update_by(STRATEGY_AGGREGATED, IXV_COMPLEX128, architecture);
 }
 
 static char *binned_update(int architecture) {
-    return update_by(PREFER_BINNED, IXV_F16, architecture);
+    return update_by(STRATEGY_BINNED, IXV_F16, architecture);
 }
 
 static char *partitioned_update(int architecture) {
-    return update_by(PREFER_PARTITIONED, IXV_F32, architecture);
+    return update_by(STRATEGY_PARTITIONED, IXV_F32, architecture);
 }
 
 static char *transposed_copy(int architecture) {
     ixv_array *transposed = phantom(IXV_F32, 2, (int64_t[]){64, 64}, (int64_t[]){1, 64}, 0);
     Plan *plan = plan_of(phantom_matrix(IXV_F32, 64, 64), 0, transposed);
-    cr_assert(path_of(plan, architecture).tiled);
+    cr_assert(schedule_of(plan, architecture).tiled);
     return source_of(plan, architecture);
 }
 
@@ -71,7 +69,7 @@ static char *ordered_update(int architecture) {
 static char *folded_update(int architecture) {
     ixv_array *rows = node_view(phantom_matrix(IXV_F32, 9, 64), phantom_vector(IXV_I32, 70), 0);
     Plan *plan = grouped_plan_of(rows, IXV_ADD, phantom_matrix(IXV_F32, 70, 64), false);
-    cr_assert_eq(path_of(plan, architecture).sink, SINK_FOLDED);
+    cr_assert_eq(schedule_of(plan, architecture).strategy, STRATEGY_GROUPED);
     return source_of(plan, architecture);
 }
 
@@ -110,7 +108,7 @@ typedef struct Sample {
 
 static const Sample samples[] = {
     {"map", .source = plain_update},
-    {"map", .source = pooled_update},
+    {"map", .source = aggregated_update},
     {"map", .source = transposed_copy},
     {"binned", .source = binned_update},
     {"partitioned", .source = partitioned_update},
@@ -120,14 +118,14 @@ static const Sample samples[] = {
     {"reduce", .source = sum},
     {"merge", .source = merge_sort},
     {"radix", .variant = {.key_size = 4, .value_size = 4, .floats = true}},
-    {"study", .variant = {.key_size = 8}},
+    {"key_stats", .variant = {.key_size = 8}},
     {"leaders", .variant = {.key_size = 4}},
     {"parts", .variant = {.key_size = 4}},
     {"move", .variant = {.value_size = 8}},
     {.file = "scan"},
     {.file = "clear"},
     {.file = "mask"},
-    {.file = "cells"},
+    {.file = "lookup"},
 };
 enum { SAMPLES = sizeof samples / sizeof *samples };
 
@@ -152,8 +150,8 @@ static void compile(const Sample *sample, int architecture) {
 }
 
 static AnyFunction find_in_nvrtc(const char *name) {
-    const char *path = os_setting("IXVIEW_NVRTC"), *why = "IXVIEW_NVRTC is not set";
-    void *library = path ? os_open_library(path, &why) : NULL;
+    const char *schedule = os_setting("IXVIEW_NVRTC"), *why = "IXVIEW_NVRTC is not set";
+    void *library = schedule ? os_open_library(schedule, &why) : NULL;
     cr_assert(library, "%s", why);
     return os_find_function(library, name);
 }

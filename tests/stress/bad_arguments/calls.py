@@ -178,6 +178,8 @@ QUEUES = dict(
     queue_create=lambda w: dict(device_type=device_type(w), device_id=DeviceId(0), stream=Stream(None)),
     queue_set_label=lambda w: dict(label=Free(b"label")),
     queue_set_trap=lambda w: dict(trap=Free(0)),
+    explain_begin=lambda w: {},
+    explain_end=lambda w: {},
     queue_follow=lambda w: dict(stream=Stream(None)),
     queue_precede=lambda w: dict(stream=Stream(None)),
     poll=lambda w: {},

@@ -15,7 +15,7 @@ from ctypes import (
 
 IXV_VERSION = 100
 IXV_MAX_AXES = 8
-IXV_MAX_NODES = 256
+IXV_MAX_NODES = 4096
 IXV_CPU = 1
 IXV_CUDA = 2
 IXV_BOOL = 1
@@ -302,6 +302,15 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     library.ixv_queue_set_trap.argtypes = [
         c_void_p,  # queue
         c_int32,  # trap
+    ]
+    library.ixv_explain_begin.restype = error
+    library.ixv_explain_begin.argtypes = [
+        c_void_p,  # queue
+    ]
+    library.ixv_explain_end.restype = error
+    library.ixv_explain_end.argtypes = [
+        c_void_p,  # queue
+        POINTER(c_char_p),  # out
     ]
     library.ixv_queue_follow.restype = error
     library.ixv_queue_follow.argtypes = [

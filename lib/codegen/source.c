@@ -1,0 +1,235 @@
+#include "codegen/source.h"
+
+#include "codegen/functor.h"
+#include "scalar/op.h"
+
+static const DtypeInfo *type_of(const Signature *signature, int step) {
+    return &dtype_table[signature->steps[step].code.dtype];
+}
+
+/* The sum of an address's strides times the coordinates and registers, without its first word. */
+static void write_offset(const Signature *signature, int address, Text *text) {
+    const AddressCode *code = &signature->addresses[address];
+    int word = code->word;
+    text_add(text, "0");
+    for (int bit = 0; bit < MAX_AXES + MAX_TERMS; bit++) {
+        if (!(code->present >> bit & 1))
+            continue;
+        if (bit < MAX_AXES)
+            text_add(text, " + AT(%d)", bit);
+        else
+            text_add(text, " + (u64)LANE(r%d)", code->terms[bit - MAX_AXES]);
+        if (!(code->unit >> bit & 1))
+            text_add(text, " * WORD(%d)", ++word);
+    }
+}
+
+static void write_number(const Signature *signature, int address, Text *text) {
+    text_add(text, "WORD(%d) + ", signature->addresses[address].word);
+    write_offset(signature, address, text);
+}
+
+static void write_place(const Signature *signature, int address, Text *text) {
+    const AddressCode *code = &signature->addresses[address];
+    text_add(text, "%d, %d, WORD(%d), ", code->reach, code->streamed, code->word);
+    write_offset(signature, address, text);
+}
+
+static void write_guard(const StepCode *code, Text *text) {
+    if (code->site.kind != FAULT_CAST) {
+        text_add(text, code->site.kind == FAULT_DIVISION ? "a != 0" : "a >= 0");
+        return;
+    }
+    f64 lowest, above;
+    dtype_range(code->site.dtype, &lowest, &above);
+    text_add(text, "cast_is_possible(a, %.0f.0, %.0f.0)", lowest, above);
+}
+
+static void write_call(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    const DtypeInfo *type = type_of(signature, k), *stored = &dtype_table[signature->head.stores[0].dtype];
+    text_add(text, "%s(r%d, %s, %#xu, %#xu, CALL_%d", code->kind == STEP_CALL ? "CALL" : "CHANGE", k,
+             type->type_text, code->bit, code->needs, code->op);
+    for (int operand = 0; operand < code->operand_count; operand++)
+        text_add(text, ", LANE(r%d)", code->operands[operand]);
+    if (code->kind == STEP_CALL)
+        return;
+    text_add(text, ", %s, %s, %s, %s, %s, ", type->real_text, type->family_text, stored->type_text,
+             stored->real_text, stored->family_text);
+    write_place(signature, code->address, text);
+}
+
+static void write_step(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    const DtypeInfo *type = type_of(signature, k), *operand = type_of(signature, code->operands[0]);
+    const uint16_t *in = code->operands;
+    unsigned word = signature->steps[k].word;
+    switch (code->kind) {
+    case STEP_SCALAR:
+        text_add(text, "SCALAR(r%d, %s, %u", k, type->type_text, word);
+        break;
+    case STEP_LOAD:
+        text_add(text, "LOAD(r%d, %s, %d, %#xu, ", k, type->type_text,
+                 signature->addresses[code->address].indexed, code->needs);
+        write_place(signature, code->address, text);
+        break;
+    case STEP_INDEX:
+        text_add(text, "INDEX(r%d, r%d, %#xu, %#xu, %d, WORD(%u)", k, in[0], code->bit, code->needs,
+                 code->site.rule, word);
+        break;
+    case STEP_NUMBER:
+        text_add(text, "NUMBER(r%d, ", k);
+        write_number(signature, code->address, text);
+        break;
+    case STEP_COORDINATE:
+        text_add(text, "COORDINATE(r%d, WORD(%u), WORD(%u), ", k, word, word + 1);
+        write_number(signature, code->address, text);
+        break;
+    case STEP_GUARD:
+        text_add(text, "GUARD(r%d, %s, r%d, %#xu, %#xu, ", k, type->type_text, in[0], code->bit, code->needs);
+        write_guard(code, text);
+        break;
+    case STEP_CALL:
+    case STEP_CHANGE:
+        write_call(signature, k, text);
+        break;
+    case STEP_CONVERT:
+        text_add(text, "CAST(r%d, %s, %s, %s, r%d, %s", k, type->type_text, type->real_text,
+                 type->family_text, in[0], operand->family_text);
+        break;
+    case STEP_COMPUTE:
+        text_add(text, "COMPUTE(r%d, %s, r%d, r%d, %s, %s, %s", k, type->type_text, in[0], in[1],
+                 operand->type_text, operand->unsigned_text,
+                 op_expression(code->op, signature->steps[in[0]].code.dtype));
+        break;
+    default:
+        text_add(text, "SELECT(r%d, %s, r%d, r%d, r%d", k, type->type_text, in[0], in[1], in[2]);
+    }
+    text_add(text, ")");
+}
+
+static void write_store(const Signature *signature, const Store *store, Text *text) {
+    if (store->packs)
+        text_add(text, "PACK(r%d, ", store->value);
+    else if (store != signature->head.stores || signature->head.schedule.combining == COMBINE_NOT)
+        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text,
+                 store->zeroes);
+    else
+        text_add(text, "UPDATE(r%d, ", store->value);
+    write_place(signature, store->address, text);
+    text_add(text, ")");
+}
+
+static void write_rule(const Signature *signature, Text *text) {
+    const Store *store = signature->head.stores;
+    int dtype = signature->steps[store->value].code.dtype;
+    int aggregator = store->op ? op_aggregator(store->op, store->dtype, dtype) : 0;
+    int combining = signature->head.schedule.combining;
+    bool scales = aggregator == IXV_MULTIPLY && !dtype_is_integer(dtype) &&
+                  (combining == COMBINE_MULTIPLY || combining == COMBINE_EXCHANGE);
+    const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
+    text_add(text, "#define COMBINED %s\n#define AGGREGATED %s\n",
+             store->op ? op_expression(store->op, dtype) : "b",
+             aggregator ? op_expression(aggregator, dtype) : "b");
+    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n", combining,
+             store->op == IXV_SUBTRACT, !store->op, scales, type->type_text, type->real_text,
+             type->family_text, value->type_text, value->real_text, value->family_text, value->unsigned_text);
+}
+
+static void write_reduction(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    int dtype = signature->steps[head->reduction_value].code.dtype;
+    const DtypeInfo *type = &dtype_table[dtype], *stored = &dtype_table[head->reduction_dtype];
+    text_add(text, "#define BY_COLUMNS %d\n#define REDUCTION_TYPES TYPES(%s, %s, %s, %s, %s, %s)\n",
+             head->schedule.by_columns, type->type_text, type->unsigned_text, type->family_text,
+             stored->type_text, stored->real_text, stored->family_text);
+    if (head->reduction_op)
+        text_add(text, "#define COMBINED %s\n", op_expression(head->reduction_op, dtype));
+    else
+        text_add(text, "#define COMBINING_CALL CALL_%d\n", head->reduction_call);
+}
+
+static void write_strategy(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    const Schedule *schedule = &head->schedule;
+    if (schedule->reduces)
+        write_reduction(signature, text);
+    if (schedule->strategy == STRATEGY_AGGREGATED)
+        text_add(text, "#define AGGREGATES\n");
+    if (schedule->strategy == STRATEGY_BINNED)
+        text_add(text, "#define SUMS %d\n",
+                 head->stores[0].op == IXV_ADD || head->stores[0].op == IXV_SUBTRACT);
+    if (schedule->strategy == STRATEGY_BINNED || schedule->strategy == STRATEGY_PARTITIONED)
+        text_add(text, "#define ONE_VALUE %d\n", schedule->one_value);
+    if (schedule_follows_keys(schedule))
+        text_add(text, "#define KEY u%d\n#define KEY_AXIS %d\n#define ORDERED %d\n", 8 * schedule->key_size,
+                 schedule->key_axis, schedule->ordered);
+}
+
+static void write_site(const Signature *signature, int k, Text *text) {
+    const StepCode *code = &signature->steps[k].code;
+    FaultSite site = code->site;
+    if (site.kind == FAULT_FUNCTOR) {
+        text_add(text, " \\\n    CALL_SITE(%#xu)", code->bit);
+        return;
+    }
+    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
+             site.rule, site.axis, site.ndim, site.dtype, site.operand,
+             site.kind == FAULT_CAST ? "f64_bits" : "(u64)", code->operands[0]);
+    if (code->kind == STEP_INDEX) {
+        text_add(text, "WORD(%u), ", signature->steps[k].word);
+        write_number(signature, code->address, text);
+    } else {
+        text_add(text, "0, culprit.element");
+    }
+    text_add(text, ")");
+}
+
+static bool has_complex(const Signature *signature) {
+    for (int k = 0; k < signature->head.step_count; k++)
+        if (type_of(signature, k)->family == FAMILY_COMPLEX)
+            return true;
+    return false;
+}
+
+void source_write(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    if (head->call_count)
+        functor_write_prelude(head->schedule.large_blocks ? 1024 : BLOCK_THREADS, text);
+    for (int k = 0; k < head->call_count; k++)
+        functor_write_for_gpu(k, &signature->calls[k], signature->routines[k], head->call_words[k], text);
+    text_add(
+        text, "#define RANK %d\n#define WIDTH %d\n#define VECTORS %d\n#define TILED %d\n#define WIDE %d\n",
+        head->rank, head->schedule.width, head->schedule.vectors, head->schedule.tiled, head->schedule.wide);
+    text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->schedule.even,
+             head->word_count, head->faulting);
+    text_add(text, "#define TESTS %#xu\n#define SPLITTING %#xu\n", head->tests, head->splitting);
+    text_add(text, "#define MIRRORED %d\n#define CLIMBS %d\n", head->schedule.mirrored,
+             head->schedule.climbs);
+    if (!has_complex(signature))
+        text_add(text, "#define WITHOUT_COMPLEX\n");
+    if (head->schedule.combining != COMBINE_NOT)
+        write_rule(signature, text);
+    write_strategy(signature, text);
+
+    text_add(text, "#define PROGRAM");
+    for (int k = 0; k < head->step_count; k++) {
+        text_add(text, " \\\n    ");
+        write_step(signature, k, text);
+    }
+    if (head->schedule.reduces)
+        text_add(text, " \\\n    FOLD(r%d)", head->reduction_value);
+    for (int k = head->stores[0].by_step; k < head->store_count; k++) {
+        text_add(text, " \\\n    ");
+        write_store(signature, &head->stores[k], text);
+    }
+    if (head->faulting) {
+        text_add(text, "\n#define POSITION ");
+        write_number(signature, head->position, text);
+        text_add(text, "\n#define SITES");
+        for (int k = 0; k < head->step_count; k++)
+            if (signature->steps[k].code.bit & head->faulting)
+                write_site(signature, k, text);
+    }
+    text_add(text, "\n#include \"cuda/kernels/%s.cuh\"\n", schedule_skeleton(&head->schedule)->file);
+}

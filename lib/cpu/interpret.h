@@ -1,0 +1,16 @@
+/* Runs a plan's steps and stores over one block.
+ *
+ * A block is first run as if nothing could fail. If a test does, nothing has been stored yet, and the block
+ * is run again with care: each element then has a word of the tests that it failed. */
+#ifndef CPU_INTERPRET_H
+#define CPU_INTERPRET_H
+
+#include "cpu/block.h"
+
+/* Runs the block given by `at`, `rows` and `columns`. */
+void block_run(Block *block);
+
+/* Stores nothing, but gives up to `most` of the offsets that the block would store to. Returns how many. */
+int block_sample(Block *block, int most, int64_t *offsets);
+
+#endif

@@ -1,0 +1,232 @@
+#include "ir/emit.h"
+
+#include "base/hash.h"
+#include "scalar/op.h"
+
+void emit_fail(Emitter *emitter, Error *error) {
+    if (emitter->error)
+        handle_release(error);
+    else
+        emitter->error = error;
+}
+
+/* Whether another one fits. */
+static bool has_room(Emitter *emitter, int count, int limit, const char *what) {
+    if (count == limit && !emitter->paused)
+        emit_fail(emitter, error_new(IXV_ERROR_LIMIT,
+                                     "the operation needs more than %d %s. Evaluate a part of it first.",
+                                     limit, what));
+    return !emit_has_stopped(emitter);
+}
+
+uint8_t emit_address(Emitter *emitter, const Address *address) {
+    Plan *plan = emitter->plan;
+    for (int k = 0; k < plan->address_count; k++) {
+        Address *known = &plan->addresses[k];
+        if (!plan_same_address(plan, known, address))
+            continue;
+        /* The array says what the address may overlap, so one cannot stand for a different one. */
+        if (!known->memory || (known->memory->memory.buffer == address->memory->memory.buffer &&
+                               array_same(known->memory, address->memory)))
+            return (uint8_t)k;
+    }
+    if (!has_room(emitter, plan->address_count, MAX_ADDRESSES, "distinct arrays and index positions"))
+        return 0;
+    plan->addresses[plan->address_count] = *address;
+    return (uint8_t)plan->address_count++;
+}
+
+uint8_t emit_call(Emitter *emitter, const Call *call) {
+    Plan *plan = emitter->plan;
+    for (int k = 0; k < plan->call_count; k++)
+        if (plan->calls[k].functor == call->functor &&
+            !memcmp(&plan->calls[k].code, &call->code, sizeof call->code))
+            return (uint8_t)k;
+    if (!has_room(emitter, plan->call_count, MAX_CALLS, "functors"))
+        return 0;
+    plan->calls[plan->call_count] = *call;
+    return (uint8_t)plan->call_count++;
+}
+
+static uint16_t twin_of(const Plan *plan, const Step *step, int operand) {
+    return plan->steps[step->code.operands[operand]].twin;
+}
+
+static bool same_step(const Plan *plan, const Step *known, const Step *step, bool test, bool faults) {
+    StepCode code = step->code;
+    code.bit = known->code.bit;
+    code.site.operand = known->code.site.operand; /* a test that two operands share is the first one's */
+    for (int k = 0; k < code.operand_count; k++)
+        if (twin_of(plan, known, k) == twin_of(plan, step, k))
+            code.operands[k] = known->code.operands[k];
+    return !memcmp(&known->code, &code, sizeof code) && known->extent == step->extent &&
+           known->divisor == step->divisor && test == (code.bit != 0) &&
+           faults == ((code.bit & plan->faulting) != 0);
+}
+
+static uint16_t *bucket_of(Emitter *emitter, const Step *step) {
+    const StepCode *code = &step->code;
+    uint64_t hash = hash_word(code->kind | code->op << 8 | code->address << 16, (uint64_t)step->extent);
+    for (int k = 0; k < code->operand_count; k++)
+        hash = hash_word(hash, twin_of(emitter->plan, step, k));
+    return &emitter->buckets[hash_word(hash, (uint64_t)step->divisor) >> 54];
+}
+
+static bool is_constant(const Plan *plan, const StepCode *code) {
+    bool constant = code->kind == STEP_SCALAR || code->kind == STEP_CONVERT || code->kind == STEP_COMPUTE ||
+                    code->kind == STEP_SELECT;
+    for (int k = 0; k < code->operand_count; k++)
+        constant &= plan->steps[code->operands[k]].constant;
+    return constant;
+}
+
+Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
+    Plan *plan = emitter->plan;
+    if (emit_has_stopped(emitter))
+        return (Register){0, 0};
+    uint16_t *bucket = bucket_of(emitter, step), known = *bucket;
+    while (known && !same_step(plan, &plan->steps[known - 1], step, test, faults))
+        known = plan->steps[known - 1].next;
+    bool constant = is_constant(plan, &step->code);
+    if (known && !constant) {
+        const StepCode *code = &plan->steps[known - 1].code;
+        emitter->has_unused |= memcmp(code->operands, step->code.operands, sizeof code->operands) != 0;
+        return (Register){known - 1, code->needs | code->bit};
+    }
+    emit_fail(emitter, plan_reserve(plan, plan->step_count + 1));
+    if (!has_room(emitter, plan->step_count, MAX_STEPS - 2 * SPARE_STEPS, "steps") ||
+        (test && !has_room(emitter, emitter->test_count, MAX_TESTS,
+                           "tests of indices, divisors, casts and functors")))
+        return (Register){0, 0};
+    uint16_t number = (uint16_t)plan->step_count++;
+    Step *added = &plan->steps[number];
+    *added = *step;
+    added->code.bit = test ? 1U << emitter->test_count++ : 0;
+    added->constant = constant;
+    added->twin = known ? known - 1 : number;
+    added->next = *bucket;
+    *bucket = known ? *bucket : number + 1;
+    if (faults)
+        plan->faulting |= added->code.bit;
+    return (Register){number, added->code.needs | added->code.bit};
+}
+
+/* From here on, a step's `next` says whether it is used. */
+static void mark_used(Plan *plan) {
+    for (int k = 0; k < plan->step_count; k++)
+        plan->steps[k].next = !plan->steps[k].constant;
+    if (!plan->store_count)
+        plan->steps[plan->reduction.value].next = true;
+    for (int k = 0; k < plan->store_count; k++)
+        plan->steps[plan->stores[k].value].next = true;
+    for (int k = plan->step_count; k--;)
+        for (int operand = 0; plan->steps[k].next && operand < plan->steps[k].code.operand_count; operand++)
+            plan->steps[plan->steps[k].code.operands[operand]].next = true;
+}
+
+/* No step moves until all are renumbered, since `twin` has its new number. */
+static void drop_unused(Plan *plan) {
+    mark_used(plan);
+    Step *steps = plan->steps, *end = steps + plan->step_count;
+    plan->step_count = 0;
+    for (Step *step = steps; step < end; step++) {
+        step->twin = (uint16_t)plan->step_count;
+        plan->step_count += step->next;
+        for (int k = 0; k < step->code.operand_count; k++)
+            step->code.operands[k] = twin_of(plan, step, k);
+    }
+    for (Address *address = plan->addresses; address < plan->addresses + plan->address_count; address++)
+        for (int k = 0; k < address->term_count; k++)
+            address->terms[k] = steps[address->terms[k]].twin;
+    plan->reduction.value = steps[plan->reduction.value].twin;
+    for (int k = 0; k < plan->store_count; k++)
+        plan->stores[k].value = steps[plan->stores[k].value].twin;
+    for (Step *step = steps; step < end; step++)
+        if (step->next)
+            steps[step->twin] = *step;
+}
+
+Error *emit_finish(Emitter *emitter) {
+    Plan *plan = emitter->plan;
+    TRY(emitter->error);
+    if (emitter->has_unused)
+        drop_unused(plan);
+    plan_trace(plan);
+    return plan_reserve(plan, plan->step_count + SPARE_STEPS);
+}
+
+Register emit_own_index(Emitter *emitter, Register number, uint8_t rule, int64_t extent, bool skips) {
+    Step step = {.code = {.kind = STEP_INDEX,
+                          .dtype = IXV_I64,
+                          .operands = {number.step},
+                          .operand_count = 1,
+                          .address = NO_ADDRESS,
+                          .needs = number.tests,
+                          .site = {.rule = rule}},
+                 .extent = extent};
+    return emit_step(emitter, &step, skips, false);
+}
+
+Register emit_scalar(Emitter *emitter, int dtype, Value value) {
+    Step step = {.code = {.kind = STEP_SCALAR, .dtype = (uint8_t)dtype, .address = NO_ADDRESS},
+                 .value = value};
+    return emit_step(emitter, &step, false, false);
+}
+
+uint32_t emit_address_needs(const Emitter *emitter, uint8_t address) {
+    const Address *place = &emitter->plan->addresses[address];
+    uint32_t needs = 0;
+    for (int k = 0; !emit_has_stopped(emitter) && k < place->term_count; k++) {
+        const StepCode *term = &emitter->plan->steps[place->terms[k]].code;
+        needs |= term->needs | term->bit;
+    }
+    return needs;
+}
+
+Register emit_load(Emitter *emitter, uint8_t address, int dtype) {
+    Step step = {.code = {.kind = STEP_LOAD,
+                          .dtype = (uint8_t)dtype,
+                          .address = address,
+                          .needs = emit_address_needs(emitter, address)}};
+    return emit_step(emitter, &step, false, false);
+}
+
+/* A step that is harmless whatever its operands hold, and so needs no test. */
+static Register emit_total(Emitter *emitter, StepKind kind, int dtype, int op, int count,
+                           const Register *operands) {
+    Step step = {.code = {.kind = (uint8_t)kind,
+                          .dtype = (uint8_t)dtype,
+                          .op = (uint8_t)op,
+                          .operand_count = (uint8_t)count,
+                          .address = NO_ADDRESS}};
+    uint32_t tests = 0;
+    for (int k = 0; k < count; k++) {
+        step.code.operands[k] = operands[k].step;
+        tests |= operands[k].tests;
+    }
+    return (Register){emit_step(emitter, &step, false, false).step, tests};
+}
+
+Register emit_convert(Emitter *emitter, Register from, int dtype) {
+    return emit_dtype(emitter, from) == dtype ? from : emit_total(emitter, STEP_CONVERT, dtype, 0, 1, &from);
+}
+
+Register emit_compute(Emitter *emitter, int op, Register a, Register b) {
+    return emit_total(emitter, STEP_COMPUTE, op_result_dtype(op, emit_dtype(emitter, a)), op, 2,
+                      (Register[]){a, b});
+}
+
+Register emit_select(Emitter *emitter, Register condition, Register a, Register b) {
+    return emit_total(emitter, STEP_SELECT, emit_dtype(emitter, a), 0, 3, (Register[]){condition, a, b});
+}
+
+Register emit_guard(Emitter *emitter, Register value, FaultSite site, uint32_t needs) {
+    Step step = {.code = {.kind = STEP_GUARD,
+                          .dtype = (uint8_t)emit_dtype(emitter, value),
+                          .operands = {value.step},
+                          .operand_count = 1,
+                          .address = NO_ADDRESS,
+                          .needs = needs | value.tests,
+                          .site = site}};
+    return emit_step(emitter, &step, true, true);
+}

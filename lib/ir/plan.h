@@ -1,0 +1,267 @@
+/* An operation as data: for each element of a loop, a graph of steps and then a list of stores.
+ *
+ * Step k computes one value, called register k, from earlier registers, each of which any number of steps may
+ * read. A test is a step that can fail; each
+ * has a bit. A step whose `needs` has the bit of a test that failed touches no memory and cannot fail itself.
+ * An element is stored only if no test failed, and is a fault if one in `faulting` did. Bits rise in the
+ * order in which ties between faults are settled: the destination's first, then the operands' from left to
+ * right. */
+#ifndef IR_PLAN_H
+#define IR_PLAN_H
+
+#include "ir/call.h"
+#include "scalar/fault.h"
+
+enum {
+    MAX_STEPS = 4 * IXV_MAX_NODES,
+    FEW_STEPS = 64,   /* need no allocation */
+    SPARE_STEPS = 16, /* that a lowered plan has room for, and a pass may add */
+    MAX_STORES = 8,
+    MAX_ADDRESSES = 96,
+    MAX_TESTS = 32,
+    MAX_TERMS = MAX_AXES,
+    NO_ADDRESS = MAX_ADDRESSES,
+};
+
+/* The most elements in one operation: one GPU grid holds them. */
+#define MAX_LOOP ((int64_t)1 << 40)
+
+/* start + the sum of strides * the loop's coordinates + the sum of term_strides * the registers in `terms`.
+ * It counts elements of `dtype` from `data`, or if dtype is 0 it is a plain number. */
+typedef struct Address {
+    int dtype;
+    char *data;          /* on the queue's device; NULL until host memory or a snapshot has been put there */
+    const Array *memory; /* the caller's array, if it is one */
+    int64_t start;
+    int64_t strides[MAX_AXES];
+    int term_count;
+    uint16_t terms[MAX_TERMS];
+    int64_t term_strides[MAX_TERMS];
+} Address;
+
+typedef enum StepKind {
+    STEP_SCALAR, /* `value` */
+    STEP_LOAD,   /* the element at `address` */
+    STEP_INDEX,  /* the position on an axis of `extent` that an operand selects; `address` is its own place */
+    STEP_NUMBER, /* `address`, which is below `extent` */
+    STEP_COORDINATE, /* address / divisor % extent */
+    STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
+    STEP_CONVERT,
+    STEP_COMPUTE, /* `op` of one operand, given twice, or two; both have one type */
+    STEP_SELECT,  /* the second operand if the first, else the third */
+    STEP_CALL,    /* of call number `op`, with the operands */
+    STEP_CHANGE, /* likewise with the element at `address`, which it stores to itself, one repeat at a time */
+} StepKind;
+
+/* What a compiled kernel depends on. It has no padding, so it can be compared and hashed as bytes. */
+typedef struct StepCode {
+    uint32_t needs, bit;
+    uint16_t operands[MAX_OPERANDS];
+    uint8_t kind, dtype, op, operand_count, address, unused[3];
+    FaultSite site;
+} StepCode;
+_Static_assert(sizeof(StepCode) == 40, "StepCode has padding");
+
+typedef struct Step {
+    StepCode code;
+    uint8_t varies; /* a bit for each axis of the loop that the value depends on */
+
+    /* These three are emit.c's. */
+    bool constant;
+    uint16_t twin, next; /* the first step that has its value; and one more than the next in its bucket */
+
+    union {
+        Value value;
+        struct {
+            int64_t extent, divisor;
+        };
+    };
+} Step;
+
+typedef struct Store {
+    uint8_t address, dtype;
+    uint8_t
+        op; /* 0 to assign. Else the element is converted to the value's type, combined, and converted back */
+    bool repeats; /* one element may be stored to several times */
+    bool zeroes;  /* what is skipped or dropped becomes zero; the destination is then dense */
+    bool by_step; /* a STEP_CHANGE makes it */
+    bool packs;   /* bools become bits, in whole words of 32; the loop has one axis, and `zeroes` is set */
+    bool unused;
+    uint16_t value;
+} Store;
+
+/* What a plan does with its value in place of a store. Once the plan is arranged, its loop has the kept axes
+ * first, in order, and then the reduced ones; or the reduced ones first, which is called "by columns". */
+typedef struct Reduction {
+    char *out; /* dense, of `dtype`; NULL if the plan reduces nothing */
+    uint16_t value;
+    uint8_t dtype;
+    uint8_t place;    /* the address of an element's place in it: its strides are 0 along the reduced axes */
+    uint8_t op, call; /* if `op` is 0, the number of the call that combines */
+    Value initial;    /* of the value's type: the result of no elements, which a call also combines with any
+                         other */
+} Reduction;
+
+/* How a store through an index deals with repeats. IXVIEW_PATH and a plan's text use these names. */
+#define STRATEGIES(X)                                                                            \
+    X(FASTEST, "fastest")         /* only asked for: whichever is expected to be */              \
+    X(PLAIN, "plain")             /* each update goes straight to its target */                  \
+    X(AGGREGATED, "pooled")       /* a warp first combines those with one target */              \
+    X(BINNED, "binned")           /* a block or thread updates its own copy of a small target */ \
+    X(PARTITIONED, "partitioned") /* updates are sorted by region of the target, then applied */ \
+    X(OWNED, "owned")             /* each thread makes the updates of its range of the target */ \
+    X(GROUPED, "grouped")         /* the loop follows the targets in sorted order: see group.h */
+
+#define STRATEGY_CONSTANT(name, text) STRATEGY_##name,
+typedef enum Strategy { STRATEGIES(STRATEGY_CONSTANT) STRATEGY_LIMIT } Strategy;
+
+extern const char *const strategy_names[STRATEGY_LIMIT];
+
+typedef struct Choice {
+    Strategy strategy;
+    const char *reason; /* static; NULL where there was nothing to choose */
+} Choice;
+
+typedef struct Plan {
+    Shape loop;
+
+    /* An element's stores are made in order, after all its steps. The first leads: the loop follows it and
+     * the strategy is for it, and it is all zeros if there is none. Any others are plain assignments, which
+     * no strategy but the plain one takes. */
+    int store_count;
+    Store stores[MAX_STORES];
+    Choice choice;
+    uint32_t faulting;
+    uint32_t indices; /* the faulting tests that are of an index */
+    bool strict;
+    bool transposed;  /* some load runs along the last axis but one, so tiles beat rows */
+    uint8_t position; /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
+    int64_t weight;   /* how many elements of the destination each element of the loop stands for */
+    bool ordered;     /* stores to one element must be made in row-major order, with no atomic's rounding */
+    uint8_t keys;     /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
+    const Array *prepared; /* an index of the destination that is prepared, or NULL */
+    char *scratch;         /* what the back end asked for, or NULL */
+    int block_size;        /* the threads in a GPU's block that the caller asked for, or 0 */
+    Reduction reduction;
+    int step_count, address_count, call_count;
+    Call calls[MAX_CALLS];
+
+    /* A derived plan copies all that comes before these. */
+    Step *steps;
+    int step_capacity;
+    Step *allocated_steps; /* or NULL */
+    Step few_steps[FEW_STEPS];
+    Address addresses[MAX_ADDRESSES];
+} Plan;
+
+/* Declares a plan that is yet to be lowered, and is freed at the end of its scope. */
+#define PLAN(name)                                 \
+    __attribute__((cleanup(plan_free))) Plan name; \
+    (name).allocated_steps = NULL
+
+void plan_free(Plan *plan);
+
+/* Makes room for `count` steps in all. */
+Error *plan_reserve(Plan *plan, int count);
+
+/* A plan, for memory_free, with room for any that is derived from this one. NULL if memory is short. */
+Plan *plan_new_derived(const Plan *plan);
+
+/* The axes of the loop that an address depends on, as bits. */
+static inline unsigned plan_address_varies(const Plan *plan, const Address *address) {
+    unsigned varies = 0;
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        varies |= (unsigned)(address->strides[axis] != 0) << axis;
+    for (int k = 0; k < address->term_count; k++)
+        varies |= plan->steps[address->terms[k]].varies;
+    return varies;
+}
+
+/* Whether one of the address's terms differs along an axis. */
+static inline bool plan_terms_vary(const Plan *plan, const Address *address, int axis) {
+    for (int k = 0; k < address->term_count; k++)
+        if (plan->steps[address->terms[k]].varies >> axis & 1)
+            return true;
+    return false;
+}
+
+static inline bool plan_is_indexed(const Plan *plan) {
+    for (int k = 0; k < plan->address_count; k++)
+        if (plan->addresses[k].term_count)
+            return true;
+    return false;
+}
+
+static inline int plan_operand_dtype(const Plan *plan, const StepCode *code) {
+    return plan->steps[code->operands[0]].code.dtype;
+}
+
+/* The call that must be made exactly once for each element, if there is one, is the last. */
+static inline bool plan_has_effects(const Plan *plan) {
+    return plan->call_count && use_has_effects(plan->calls[plan->call_count - 1].code.use);
+}
+
+static inline bool plan_calls_host(const Plan *plan) {
+    for (int k = 0; k < plan->call_count; k++)
+        if (plan->calls[k].functor->routine->host)
+            return true;
+    return false;
+}
+
+static inline bool plan_keeps_axis(const Plan *plan, int axis) {
+    return plan->addresses[plan->reduction.place].strides[axis] != 0;
+}
+
+static inline bool plan_reduces_by_columns(const Plan *plan) {
+    return plan_keeps_axis(plan, plan->loop.ndim - 1);
+}
+
+/* How many results a reduction has. */
+int64_t plan_count_results(const Plan *plan);
+
+/* The axis of the loop that sorted keys run along, or -1. */
+int plan_key_axis(const Plan *plan);
+
+/* Some offsets: `length` of them, from `lowest` on. */
+typedef struct Span {
+    int64_t lowest, length;
+} Span;
+
+/* Adds up to `count` - 1 strides to each. */
+static inline void span_extend(Span *span, int64_t count, int64_t stride) {
+    int64_t reach = count > 1 ? (count - 1) * stride : 0;
+    span->lowest += reach < 0 ? reach : 0;
+    span->length += magnitude(reach);
+}
+
+/* Those that the store's address can have. */
+Span plan_target_span(const Plan *plan);
+
+static inline int64_t plan_target_bytes(const Plan *plan) {
+    return plan_target_span(plan).length * dtype_size(plan->stores[0].dtype);
+}
+
+/* Whether the target is aligned to its elements' size, which a complex one need not be. */
+static inline bool plan_stores_whole(const Plan *plan) {
+    return (uintptr_t)plan->addresses[plan->stores[0].address].data %
+               (uintptr_t)dtype_size(plan->stores[0].dtype) ==
+           0;
+}
+
+/* What op_aggregator gives for the store. Factors are aggregated only if an element can be read whole
+ * meanwhile. */
+int plan_aggregator(const Plan *plan);
+
+/* Whether neighbours along the loop's last axis are stored through different indices. */
+static inline bool plan_scatters(const Plan *plan) {
+    return plan->store_count &&
+           plan_terms_vary(plan, &plan->addresses[plan->stores[0].address], plan->loop.ndim - 1);
+}
+
+/* Whether two addresses are the same bytes, or the same number, at every element. */
+bool plan_same_address(const Plan *plan, const Address *a, const Address *b);
+
+/* Sets `varies` of every step. */
+void plan_trace(Plan *plan);
+
+#endif

@@ -1,0 +1,10 @@
+/* Gives a plan's loop the order and the few long axes that the back ends run fastest. */
+#ifndef PASSES_ARRANGE_H
+#define PASSES_ARRANGE_H
+
+#include "ir/plan.h"
+
+/* The loop has elements, and keeps at least one axis. Stores to one element stay in row-major order. */
+void plan_arrange(Plan *plan);
+
+#endif

@@ -1,0 +1,29 @@
+/* Turns a statement over arrays into a plan. */
+#ifndef PASSES_LOWER_H
+#define PASSES_LOWER_H
+
+#include "ir/plan.h"
+
+typedef struct Statement {
+    const Array *dst, *src;
+    int op;            /* 0 to assign */
+    Device device;     /* the queue's */
+    bool check_always; /* treat inbounds views as checked */
+    bool ordered;
+} Statement;
+
+/* Checks the statement, and makes a plan whose loop is the destination's shape. The plan borrows the arrays.
+ */
+Error *plan_lower(const Statement *statement, Plan *plan);
+
+/* The same for a statement with no `dst`: the loop is the source's shape, and the plan computes it as `dtype`
+ * in `reduction.value`, and stores nothing. */
+Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan);
+
+/* The same for bools along one axis, which are stored as bits at `out`. */
+Error *plan_lower_bits(const Statement *statement, char *out, Plan *plan);
+
+/* The part of those checks that is worth making before a destination is allocated. */
+Error *plan_check_size(const Shape *shape);
+
+#endif
