@@ -40,6 +40,12 @@ Borrowed(array::AbstractArray) = Borrowed(array, claim(array), length(array))
 
 const NOTHING_BORROWED = Borrowed[]
 
+# A node joins its parts' lists, so each `y .* y` would double them. Repeats do no harm and take time
+# to find, so they are dropped only past this many, which is well above one operation's arrays.
+const MANY_BORROWED = 256
+
+description(entry::Borrowed) = (objectid(entry.array), entry.address, entry.length)
+
 "One reference to an `ixv_array`. It has no type parameters, so its users are compiled once."
 mutable struct Node
     @atomic pointer::Ptr{Cvoid} # NULL until it is made from the recipe, and once finalized
@@ -94,6 +100,7 @@ function inherit!(node::Node, part::Node)::Node
         node.borrowed = part.borrowed
     elseif !isempty(part.borrowed)
         node.borrowed = vcat(node.borrowed, part.borrowed)
+        length(node.borrowed) > MANY_BORROWED && unique!(description, node.borrowed)
     end
     return node
 end

@@ -1,7 +1,7 @@
 # The names that are public but not exported.
 
 const PUBLIC = Symbol.(split("""
-    Device cpu gpu gpu_count device device_name synchronize fault_flag
+    Device cpu gpu gpu_count device device_name synchronize fault_flag explain
     version threads set_threads set_nvrtc
     DeviceArray View MaskedView lazy bits mode from_dlpack to_dlpack
     Prepared prepare extent isrange most_repeats

@@ -71,9 +71,10 @@ mutable struct Level
     inner::Union{Level,Nothing}
     failed::Bool
     failure::Any
+    explained::Union{Vector{Queue},Nothing} # inside `explain`, also those that have left `queues`
 end
 
-Level() = Level(Queue[], nothing, false, nothing)
+Level() = Level(Queue[], nothing, false, nothing, nothing)
 
 # Only one caller receives a fault, so tasks share no queue. A finalizer runs on whichever task it
 # interrupts, and must not take that task's fault or label either.
@@ -94,7 +95,10 @@ function task_queue(device::Device, @nospecialize(stream), label::String)::Queue
         check(Raw.ixv_sync(first(queues)))
         popfirst!(queues)
     end
-    return labelled(last(push!(queues, Queue(device, stream))), label)
+    queue, explained = Queue(device, stream), task_level().explained
+    push!(queues, queue)
+    explained === nothing || record_plans!(explained, queue)
+    return labelled(queue, label)
 end
 
 function labelled(queue::Queue, label::String)::Queue

@@ -25,6 +25,7 @@ include("support.jl")
 include("unread.jl")
 include("views.jl")
 include("statements.jl")
+include("plans.jl")
 include("faults.jl")
 include("delivery.jl")
 include("prepared.jl")
@@ -52,6 +53,8 @@ const ON_EACH_DEVICE = [
     "views" => test_views,
     "arrays" => test_array_functions,
     "statements" => test_statements,
+    "plans" => test_plans,
+    "graphs" => test_graphs,
     "macros" => test_macros,
     "faults" => test_faults,
     "dropping" => test_dropping,

@@ -78,7 +78,7 @@ function test_statements(device)
         @test_throws "cannot fuse rand()" x .= rand.()
         @test_throws "cannot fuse log(::Int64, ::Float64)" log.(2, x)
         @test_throws "write `.&`" (x .> 0) .&& (x .< 2)
-        @test_throws "the limit is 256" foldl((e, _) -> lazy.(e .+ 1.0), 1:200; init = x)
+        @test_throws "the limit is 4096" foldl((e, _) -> lazy.(e .+ 1.0), 1:4100; init = x)
         @test holds(x, [1.0, 2.0])
     end
 end

@@ -103,8 +103,8 @@ def test_a_live_expression_reads_memory_each_time(put):
 
 
 def test_an_expression_has_a_size_limit(put):
-    with pytest.raises(ix.LimitError, match="the limit is 256"):
-        sum([put(A)] * 200)
+    with pytest.raises(ix.LimitError, match="the limit is 4096"):
+        sum([put(A)] * 4100)
 
 
 def test_an_unknown_operand_gets_its_turn():

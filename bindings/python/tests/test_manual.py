@@ -45,13 +45,20 @@ def test_a_sample_runs(request, page, source):
             exec(compile(ast.Module([statement], []), page, "exec"), names)
 
 
-def test_the_tutorial_prints_what_it_shows(device):
-    page = ROOT / "docs/tutorial.md"
+def check_session(page, device, names):
     session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
     session = session.replace('device = "cuda"', f"device = {device!r}")
-    steps = doctest.DocTestParser().get_doctest(session, {}, page.name, None, None)
+    steps = doctest.DocTestParser().get_doctest(session, names, page.name, None, None)
     failed, attempted = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(steps)
     assert (failed, attempted) == (0, page.read_text().count(">>> "))
+
+
+def test_the_tutorial_prints_what_it_shows(device):
+    check_session(ROOT / "docs/tutorial.md", device, {})
+
+
+def test_the_plan_in_the_manual_is_a_real_one():
+    check_session(ROOT / "docs/scatter.md", "cpu", {"np": np, "ix": ix})
 
 
 def test_the_reference_has_every_public_name():

@@ -2,11 +2,13 @@
 
 use std::ffi::{c_char, c_void};
 use std::fmt::{self, Write};
-use std::panic::{resume_unwind, Location};
+use std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe, Location};
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{running, sys, Destination, Device, Error, IntoIndex, Mode, Result, ViewMut};
+use crate::error::copy_text;
+use crate::{running, sys, Code, Destination, Device, Error, IntoIndex, Mode, Result, ViewMut};
 
 /// Runs operations on one device, in order, and records their first fault.
 ///
@@ -22,6 +24,8 @@ pub struct Queue {
     /// Its lock makes one step of labelling, queueing and polling, so that no other thread relabels an
     /// operation or takes its fault halfway.
     label: Mutex<Label>,
+    /// Whether a call of `explain` owns the queue's one recording.
+    explains: AtomicBool,
 }
 
 /// The last caller's `file:line`, kept so that a loop formats it only once.
@@ -84,7 +88,7 @@ impl Queue {
         let mut raw = ptr::null_mut();
         // SAFETY: the caller vouches for the stream.
         unsafe { Error::check(sys::ixv_queue_create(device_type, id, stream, &mut raw)) }?;
-        Ok(Self { raw, device, label: Mutex::default() })
+        Ok(Self { raw, device, label: Mutex::default(), explains: AtomicBool::new(false) })
     }
 
     /// Where the queue runs.
@@ -159,6 +163,34 @@ impl Queue {
     pub fn set_trap(&self, trap: bool) -> Result<()> {
         // SAFETY: the queue is live.
         unsafe { Error::check(sys::ixv_queue_set_trap(self.raw, trap.into())) }
+    }
+
+    /// Calls `work`, and gives the plans that this queue ran meanwhile. The text is for people, and its
+    /// wording may change in any release. A second call on the queue is refused until the first has returned.
+    ///
+    /// ```
+    /// let queue = ixview::Queue::cpu()?;
+    /// let mut data = [0.0; 3];
+    /// let plans = queue.explain(|| queue.view_mut(&mut data, &[2, 0, 2])?.add_assign(1.5))?;
+    /// assert!(plans.contains("strategy plain"), "{plans}");
+    /// # Ok::<(), ixview::Error>(())
+    /// ```
+    pub fn explain(&self, work: impl FnOnce() -> Result<()>) -> Result<String> {
+        running::require_idle(self.raw)?;
+        if self.explains.swap(true, Ordering::Acquire) {
+            let message = "explain cannot be nested: this queue is already recording its plans";
+            return Err(Error::new(Code::Argument, message.into()));
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            // SAFETY: the queue is live.
+            unsafe { Error::check(sys::ixv_explain_begin(self.raw)) }.and_then(|()| work())
+        }));
+        let mut text = ptr::null();
+        // SAFETY: the queue is live. The text lasts until the next beginning, which `explains` holds off.
+        let plans =
+            unsafe { Error::check(sys::ixv_explain_end(self.raw, &mut text)).map(|()| copy_text(text)) };
+        self.explains.store(false, Ordering::Release);
+        outcome.unwrap_or_else(|panic| resume_unwind(panic)).and(plans)
     }
 
     /// The address of a word on the queue's device that is not 0 while a fault is unread, for your own

@@ -107,6 +107,7 @@ from ._functions import (
 from ._functors import Functor, functor
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
+from ._plans import explain
 from ._prepared import PreparedIndex, prepare
 from ._queues import fault_flag
 from ._reductions import all, any, max, min, prod, reduce, sum
@@ -179,6 +180,7 @@ __all__ = [
     "erfc",
     "exp",
     "exp2",
+    "explain",
     "expm1",
     "fault_flag",
     "filter",

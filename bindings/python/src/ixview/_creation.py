@@ -23,7 +23,7 @@ def array(a: object) -> Array:
 
 
 def _mark_viewed(*roots: Node) -> None:
-    for node in walk(*roots):
+    for node in walk(*roots, into_lazy=False):
         node.is_viewed = True
 
 
@@ -35,13 +35,15 @@ def lazy(e: object) -> Array:
     if type(e) is MaskedView:
         return MaskedView(_masks.Selection(e._selection.parent, _masks.Key(tuple(e._selection.key.items)), live=True))
     node = array(e)._node
-    if any(part.is_element for part in walk(node)):
+    if any(part.is_element for part in walk(node, into_lazy=False)):
         raise ArgumentError(
             "one selected element, such as a[0], is a copy, so it cannot be live. Write a[0, ...] to read it anew at "
             "each use, or a[0].copy() to keep its value."
         )
     _mark_viewed(node)
-    return from_node(alias(node, ()))
+    live = alias(node, ())
+    live.is_lazy = True
+    return from_node(live)
 
 
 def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:

@@ -98,7 +98,7 @@ def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], fl
 
 def watch_selection(parent: Node, indices: Sequence[Node]) -> tuple[Watch, ...]:
     """The watches of parent[indices], which NumPy would copy. A live parent keeps its place among them."""
-    return (parent.watches or (Watch(parent if parent.watches is None else None),)) + watch(indices)
+    return watch(indices, parent.watches or (Watch(parent if parent.watches is None else None),))
 
 
 def permute(parent: Node, axes: Sequence[int]) -> Node:

@@ -1,10 +1,10 @@
 """Owned handles of the library's arrays."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from ctypes import Array, c_void_p
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _dtypes, _raw
 from ._errors import check
@@ -15,6 +15,12 @@ from ._streams import Origin, merge
 from ._watches import Watch
 
 Tensors = tuple[tuple[Any, int], ...]  # PyTorch tensors, each with the address that it had when it was described
+
+# A node joins its parts' tensors, callbacks and watches, so each y * y would double them. Repeats do no harm and take
+# time to find, so they are dropped only past this many, which is well above the arrays that one operation may have.
+_MANY = 256
+
+_Item = TypeVar("_Item")
 
 
 class Node(Handle):
@@ -35,6 +41,7 @@ class Node(Handle):
     parts: tuple["Node", ...] = ()  # the operands, or the parent and then its indices
     indexing: tuple[Sequence[int], int] | None = None  # the axes that those indices select along, and their flags
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
+    is_lazy = False  # whether lazy() gave it, and so has checked and marked all below it
     is_element = False  # whether it is the copy that brackets make of one element
     scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
     loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
@@ -130,16 +137,31 @@ def _joined(origins: tuple[Origin, ...], part: Node) -> tuple[Origin, ...]:
     return origins if origins and part.is_prepared else merge(origins, part.origins)
 
 
+def _distinct(items: tuple[_Item, ...], key: Callable[[_Item], Hashable]) -> tuple[_Item, ...]:
+    """The first of those that have each key, in order."""
+    firsts: dict[Hashable, _Item] = {}
+    for item in items:
+        firsts.setdefault(key(item), item)
+    return tuple(firsts.values())
+
+
+def _drop_repeats(node: Node) -> None:
+    node.tensors = _distinct(node.tensors, lambda entry: (id(entry[0]), entry[1]))
+    node.callbacks = _distinct(node.callbacks, id)
+
+
 def child_of(first: Node, second: Node) -> Node:
     """A node for a C function to fill with a view or an expression of two parts."""
     node = Node()
     origins, more = first.origins, second.origins
     node.origins = origins if origins is more or not more else _joined(origins, second)
-    node.callbacks = first.callbacks + second.callbacks
+    node.callbacks = callbacks = first.callbacks + second.callbacks
     node.owner = first.owner
-    node.tensors = first.tensors + second.tensors
+    node.tensors = tensors = first.tensors + second.tensors
     node.watches = None
     node.write_flags = first.write_flags
+    if len(tensors) > _MANY or (callbacks and len(callbacks) > _MANY):
+        _drop_repeats(node)
     return node
 
 
@@ -147,6 +169,8 @@ def inherit(node: Node, part: Node) -> None:
     node.origins = _joined(node.origins, part)
     node.tensors += part.tensors
     node.callbacks += part.callbacks
+    if len(node.tensors) > _MANY or len(node.callbacks) > _MANY:
+        _drop_repeats(node)
 
 
 def joining(parts: Sequence[Node]) -> Node:
@@ -187,11 +211,12 @@ def rearrange(function: str, parent: Node, *arguments: object) -> Node:
     return node
 
 
-def watch(parts: Sequence[Node]) -> tuple[Watch, ...]:
-    """The watches of a lazy result that is made from these parts now."""
-    watches: tuple[Watch, ...] = ()
+def watch(parts: Sequence[Node], watches: tuple[Watch, ...] = ()) -> tuple[Watch, ...]:
+    """The watches of a lazy result that is made from these parts now, after any that it has already."""
     for part in parts:
         watches += (Watch(part),) if part.watches is None else part.watches
+    if len(watches) > _MANY:  # the first stays apart, since a write through brackets tests only the others
+        return watches[:1] + _distinct(watches[1:], Watch.state)
     return watches
 
 
@@ -211,13 +236,14 @@ def alias(node: Node, watches: tuple[Watch, ...] | None) -> Node:
     return twin
 
 
-def walk(*roots: Node) -> Iterator[Node]:
+def walk(*roots: Node, into_lazy: bool = True) -> Iterator[Node]:
     """These nodes and all below them, once each."""
     seen, stack = set(), [*roots]
     while stack:
         if id(node := stack.pop()) not in seen:
             seen.add(id(node))
-            stack += node.parts
+            if into_lazy or not node.is_lazy:
+                stack += node.parts
             yield node
 
 

@@ -6,6 +6,7 @@ import weakref
 from ctypes import POINTER, addressof, byref, c_uint32, c_void_p
 from functools import partial
 from types import CodeType, FrameType
+from typing import TYPE_CHECKING
 
 from . import _collector, _exit, _nvrtc, _raw
 from ._errors import check
@@ -13,6 +14,9 @@ from ._handles import Handle
 from ._inputs import to_node
 from ._library import lib, undeclared
 from ._streams import DEFAULT_STREAM, Origin, TorchOrigin
+
+if TYPE_CHECKING:
+    from ._plans import Plans
 
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
 _MAX_QUEUES = 128
@@ -81,6 +85,7 @@ class _Local(threading.local):
     def __init__(self) -> None:
         self.queues: dict[_Key, Queue] = {}
         self.borrowed: list[_Key] = []  # queues that keep somebody's object alive, only for the sake of its stream
+        self.plans: Plans | None = None  # inside explain()
 
 
 local = _Local()
@@ -121,6 +126,8 @@ def open_queue(key: _Key, origin: Origin | None) -> Queue:
         _close_oldest()
     queue = local.queues[key] = Queue(key, origin)
     everyones[id(queue)] = weakref.ref(queue, partial(everyones.pop, id(queue)))
+    if local.plans:
+        local.plans._record(queue)
     _exit.report_at_exit(all_queues, on_gpu=key is not None)
     if key and origin:
         _nvrtc.settle()

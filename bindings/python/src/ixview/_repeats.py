@@ -4,7 +4,7 @@ import math
 
 from . import _indexing, _raw, _results
 from ._library import lib
-from ._node import Node, derive, is_same
+from ._node import Node, derive, is_same, walk
 
 
 def _repeats_itself(view: Node) -> bool:
@@ -23,12 +23,10 @@ def _repeats_itself(view: Node) -> bool:
     return not lib.ixv_prepared_is_unique(prepared)
 
 
-def _uses(source: Node, view: Node) -> bool:
-    return is_same(source, view) or any(_uses(part, view) for part in source.parts)
-
-
 def reads_repeats_of(source: Node, dst: Node) -> bool:
     """Whether the source reads through the destination, or a view under it, whose index repeats."""
-    if not dst.parts:
-        return False
-    return (_uses(source, dst) and _repeats_itself(dst)) or reads_repeats_of(source, dst.parts[0])
+    while dst.parts:
+        if dst.indexing and any(is_same(node, dst) for node in walk(source)) and _repeats_itself(dst):
+            return True
+        dst = dst.parts[0]
+    return False

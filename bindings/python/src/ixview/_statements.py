@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 
@@ -96,7 +97,8 @@ def _run_callables(
     queue = Queue(None, None)
     queue.label(_get_frame())
     try:
-        _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
+        with local.plans._including(queue) if local.plans else nullcontext():
+            _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
     finally:
         # An interrupt may have left a fault unread. That of a callable only stands for its exception.
         if (fault := _poll(queue.handle)) and lib.ixv_error_code(fault) == _raw.IXV_FAULT_FUNCTOR:

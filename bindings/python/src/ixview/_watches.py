@@ -72,6 +72,10 @@ class Watch:
                     self.time = now
         return self.spoiled_by is not None
 
+    def state(self) -> tuple[Region | None, bool]:
+        """Two watches that agree in this will go stale together, so the one that was asked first serves for both."""
+        return None if self.array is None else self.array.region(), self.is_stale()
+
 
 def _find_write(region: Region, since: int) -> _Write | None:
     start, end = span(region)

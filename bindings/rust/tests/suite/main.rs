@@ -16,6 +16,7 @@ mod faults;
 mod functors;
 mod memory;
 mod ordered;
+mod plans;
 mod prepared;
 mod raw;
 mod reductions;

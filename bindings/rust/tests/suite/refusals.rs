@@ -42,7 +42,7 @@ fn an_expression_keeps_its_error_for_its_use(queue: &Queue) -> Result<()> {
     assert_refused(x.assign(1.0 + mismatched), Code::Shape, "(3");
     assert_refused(x.add_assign(&[1.0; 5]), Code::Shape, "(5");
     assert_refused(x.assign(array(Complex::new(1.0, 1.0)).cast()), Code::Type, "imaginary");
-    assert_refused(x.assign((0..300).fold(x.as_expr(), |sum, _| sum + 1.0)), Code::Limit, "256");
+    assert_refused(x.assign((0..4100).fold(x.as_expr(), |sum, _| sum + 1.0)), Code::Limit, "4096");
     assert_eq!(queue.to_vec(&data)?, [1.0, 2.0]);
     Ok(())
 }
