@@ -2,13 +2,23 @@
 
 TEST_ENV := $(NVRTC_ENV) IXVIEW_LIBRARY=$(abspath $(SHARED_LIBRARY)) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/kernels
 TEST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -Wall -Wextra -g
-SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1
 CRITERION := $(BUILD)/tests/criterion
 
 $(BUILD)/tests/%.o: tests/%.c | need-criterion need-libffi
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(CC) $(TEST_FLAGS) -O1 $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+
+# One build under AddressSanitizer and UBSan serves the unit tests and libFuzzer, so it is clang's. Tracing
+# comparisons would feed addresses back into the fuzzer's inputs, so that one seed would not give one run.
+SANITIZED := $(BUILD)/address-sanitized
+SANITIZED_BUILD := BUILD=$(SANITIZED) CC=clang CFLAGS=-O1 VECTORISE= EXTRA_FLAGS='-g1 -fno-sanitize-recover=all \
+    -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth'
+
+.PHONY: sanitized-library
+run/test-sanitizers run/test-fuzz: sanitized-library
+sanitized-library: need-libfuzzer
+	@$(MAKE) --silent $(SANITIZED_BUILD) $(SANITIZED)/libixview.a
 
 PYTEST = env $(TEST_ENV) $(PYTHON) -m pytest -q -p no:cacheprovider
 # Spreads pytest over half the cores, since other suites run beside it. One worker would only add its start-up.
@@ -28,7 +38,7 @@ include bindings/tests.mk $(wildcard tests/*/rules.mk tests/*/*/rules.mk example
 CHECKS += lint-python lint-format
 
 # The longest start first, so that no core is left idle at the end.
-LONGEST := $(addprefix test-,julia sanitizers memcheck fuzz python model unit)
+LONGEST := $(addprefix test-,julia memcheck unit python model torch sanitizers)
 longest_first = $(filter $(1),$(LONGEST)) $(filter-out $(LONGEST),$(1))
 
 # Each suite has a make of its own, so what several of them need is built first.

@@ -13,9 +13,9 @@ $(CRITERION): $(TEST_OBJECTS) $(LIB_OBJECTS)
 	@$(CC) $(EXTRA_FLAGS) $(LDFLAGS) $^ -o $@ -lcriterion $(SYSTEM_LIBRARIES)
 
 # The arguments are the program, a filter, and how many tests run at a time. Criterion leaves skipped tests out
-# of its summary unless it is verbose, so they are counted from its report.
+# of its summary unless it is verbose, so they are counted from its report. That also has those filtered out.
 criterion = env $(TEST_ENV) $(1) --filter '$(2)' --jobs $(3) --tap=$(BUILD)/$@.tap && \
-    sed -n 's/^ok - .*\# SKIP \(..*\)/skipped: \1/p' $(BUILD)/$@.tap | sort | uniq -c
+    sed -n '/SKIP test was skipped/d; s/^ok - .*\# SKIP \(..*\)/skipped: \1/p' $(BUILD)/$@.tap | sort | uniq -c
 SMALL_CPU_TESTS := !(gpu*|large*|nvrtc*)
 
 test-unit: $(CRITERION) $(NEED_CUDA)
@@ -28,7 +28,7 @@ check-unit: $(CRITERION) $(NEED_CUDA)
 	@$(call criterion,$<,$(SMALL_CPU_TESTS),$(CORES))
 
 # AddressSanitizer's shadow memory is in the CUDA driver's way, so this is the CPU half.
-test-sanitizers: $(NEED_CUDA)
-	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS=-O1 VECTORISE= EXTRA_FLAGS='$(SANITIZERS)' $(BUILD)/sanitized/tests/criterion
+test-sanitizers: sanitized-library $(NEED_CUDA)
+	@$(MAKE) $(SANITIZED_BUILD) $(SANITIZED)/tests/criterion
 	@export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1; \
-	    $(call criterion,$(BUILD)/sanitized/tests/criterion,$(SMALL_CPU_TESTS),$(CORES))
+	    $(call criterion,$(SANITIZED)/tests/criterion,$(SMALL_CPU_TESTS),$(CORES))

@@ -1,13 +1,10 @@
-# libFuzzer's targets, in a build of their own by clang. An input that fails is saved in that build's folder, and
+# libFuzzer's targets, in the sanitized build. An input that fails is saved in that build's folder, and
 # the target runs it again if it is given the file's name.
 
 SUITES += test-fuzz
 
 FUZZ_SECONDS ?= 300
-FUZZ_BUILD := $(BUILD)/fuzz
-FUZZERS := $(addprefix $(FUZZ_BUILD)/fuzz-,calls cache)
-# Tracing comparisons would feed addresses back into the inputs, so that one seed would not give one run.
-FUZZ_FLAGS := $(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
+FUZZERS := $(addprefix $(SANITIZED)/fuzz-,calls cache)
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/stress/fuzz/*.c))
 
 $(BUILD)/tests/stress/fuzz/%.o: tests/stress/fuzz/%.c
@@ -22,12 +19,12 @@ $(BUILD)/fuzz-calls $(BUILD)/fuzz-cache: $(LIB_OBJECTS)
 	@$(CC) $(EXTRA_FLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ -o $@ $(SYSTEM_LIBRARIES)
 
 .PHONY: fuzzers fuzz
-fuzzers: need-libfuzzer
-	@$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS=-O1 VECTORISE= EXTRA_FLAGS='$(FUZZ_FLAGS)' $(FUZZERS)
+fuzzers: sanitized-library
+	@$(MAKE) $(SANITIZED_BUILD) $(FUZZERS)
 
 # The arguments are the target's name and its options. Its log is shown only if it fails.
-run_fuzzer = log=$(FUZZ_BUILD)/$(1).log; \
-    $(FUZZ_BUILD)/fuzz-$(1) -max_len=512 -len_control=0 -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/$(1)- $(2) >$$log 2>&1 && \
+run_fuzzer = log=$(SANITIZED)/$(1).log; \
+    $(SANITIZED)/fuzz-$(1) -max_len=512 -len_control=0 -timeout=20 -artifact_prefix=$(SANITIZED)/$(1)- $(2) >$$log 2>&1 && \
     sed -n 's/^Done /$(1): /p' $$log || { grep -v '^\#[0-9]' $$log; exit 1; }
 
 test-fuzz: fuzzers
@@ -36,5 +33,5 @@ test-fuzz: fuzzers
 
 fuzz: fuzzers ## fuzz each target for FUZZ_SECONDS, going on from the inputs that earlier runs kept
 	@mkdir -p $(FUZZERS:=.corpus)
-	@$(call run_fuzzer,calls,-max_total_time=$(FUZZ_SECONDS) $(FUZZ_BUILD)/fuzz-calls.corpus)
-	@$(call run_fuzzer,cache,-max_total_time=$(FUZZ_SECONDS) $(FUZZ_BUILD)/fuzz-cache.corpus)
+	@$(call run_fuzzer,calls,-max_total_time=$(FUZZ_SECONDS) $(SANITIZED)/fuzz-calls.corpus)
+	@$(call run_fuzzer,cache,-max_total_time=$(FUZZ_SECONDS) $(SANITIZED)/fuzz-cache.corpus)
