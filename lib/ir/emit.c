@@ -19,15 +19,20 @@ static bool has_room(Emitter *emitter, int count, int limit, const char *what) {
     return !emit_has_stopped(emitter);
 }
 
+/* The array says what an address may overlap, so it must be the same. On a GPU it also names the buffer that
+ * queued work keeps alive. No work uses the host's memory after the call, so there any owner will do. */
+static bool can_stand_for(const Array *known, const Array *memory) {
+    return (memory->device.type == IXV_CPU || known->memory.buffer == memory->memory.buffer) &&
+           array_same(known, memory);
+}
+
 uint8_t emit_address(Emitter *emitter, const Address *address) {
     Plan *plan = emitter->plan;
     for (int k = 0; k < plan->address_count; k++) {
         Address *known = &plan->addresses[k];
         if (!plan_same_address(plan, known, address))
             continue;
-        /* The array says what the address may overlap, so one cannot stand for a different one. */
-        if (!known->memory || (known->memory->memory.buffer == address->memory->memory.buffer &&
-                               array_same(known->memory, address->memory)))
+        if (!known->memory || can_stand_for(known->memory, address->memory))
             return (uint8_t)k;
     }
     if (!has_room(emitter, plan->address_count, MAX_ADDRESSES, "distinct arrays and index positions"))

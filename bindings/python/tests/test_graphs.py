@@ -38,6 +38,12 @@ def test_a_large_graph_is_a_source(put, build):
     assert out.tolist() == expected[::-1].tolist()
 
 
+def test_host_memory_is_one_array_however_often_it_is_passed(put):
+    x, i, out = np.array([3, 5, 7]), np.array([1, 0]), put([0, 0])
+    out[...] = sum(ix.view(x, ix.array(i) + 1) for _ in range(300))
+    assert out.tolist() == [2100, 1500]
+
+
 def test_a_destination_with_repeats_is_found_under_a_large_graph(put):
     v = ix.view(put([1, 2]), put([0, 0]))
     with pytest.raises(ix.ArgumentError, match="its index has repeats"):
