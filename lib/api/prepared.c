@@ -41,7 +41,7 @@ int64_t ixv_prepared_most_repeats(const ixv_array *prepared) {
 
 int64_t ixv_prepared_bytes(const ixv_array *prepared) {
     int64_t bytes = 0;
-    for (int k = 0; is_prepared(prepared) && k < prepared->part_count; k++)
-        bytes += shape_count(&prepared->shape) * dtype_size(prepared->parts[k]->dtype);
+    for (int k = 0; is_prepared(prepared) && k < prepared->input_count; k++)
+        bytes += shape_count(&prepared->shape) * dtype_size(prepared->inputs[k]->dtype);
     return bytes;
 }

@@ -10,18 +10,18 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     node->depth = node->uses = 1;
     node->device = (Device){IXV_CPU, 0};
     node->shape = *shape;
-    node->part_count = 0;
+    node->input_count = 0;
     node->has_inbounds = node->has_skips = false;
 }
 
-void array_attach(Array *node, Array *part) {
-    node->depth = part->depth < node->depth ? node->depth : part->depth + 1;
-    node->uses = (int)lesser(node->uses + part->uses, IXV_MAX_NODES);
-    node->has_inbounds |= part->has_inbounds;
-    node->has_skips |= part->has_skips;
+void array_attach(Array *node, Array *input) {
+    node->depth = input->depth < node->depth ? node->depth : input->depth + 1;
+    node->uses = (int)lesser(node->uses + input->uses, IXV_MAX_NODES);
+    node->has_inbounds |= input->has_inbounds;
+    node->has_skips |= input->has_skips;
     if (node->device.type == IXV_CPU)
-        node->device = part->device;
-    node->parts[node->part_count++] = part;
+        node->device = input->device;
+    node->inputs[node->input_count++] = input;
 }
 
 /* It keeps a list, since a chain may be too deep for the stack. */
@@ -29,10 +29,10 @@ static void destroy(Handle *handle) {
     for (Array *array = (Array *)handle, *next = NULL; array;
          array = next, next = next ? next->next_to_destroy : NULL) {
         array->handle.kind = 0;
-        for (int k = 0; k < array->part_count; k++)
-            if (handle_drop(array->parts[k])) {
-                array->parts[k]->next_to_destroy = next;
-                next = array->parts[k];
+        for (int k = 0; k < array->input_count; k++)
+            if (handle_drop(array->inputs[k])) {
+                array->inputs[k]->next_to_destroy = next;
+                next = array->inputs[k];
             }
         if (array->kind == NODE_MEMORY)
             buffer_disown(array->memory.buffer);
@@ -54,8 +54,8 @@ Error *array_publish(const Array *node, Array **out) {
         return error_no_memory();
     memcpy(array, node, sizeof *array);
     handle_init(&array->handle, HANDLE_ARRAY, destroy);
-    for (int k = 0; k < array->part_count; k++)
-        handle_retain(array->parts[k]);
+    for (int k = 0; k < array->input_count; k++)
+        handle_retain(array->inputs[k]);
     if (array->kind == NODE_MEMORY)
         buffer_own(array->memory.buffer);
     if (array->kind == NODE_CALL)
@@ -79,7 +79,7 @@ static bool same_memory(const Array *a, const Array *b) {
 }
 
 static bool same_map(const Array *a, const Array *b) {
-    for (int axis = 0; axis < a->parts[0]->shape.ndim; axis++) {
+    for (int axis = 0; axis < a->inputs[0]->shape.ndim; axis++) {
         AxisMap left = a->map[axis], right = b->map[axis];
         if (left.axis != right.axis || left.start != right.start || left.step != right.step)
             return false;
@@ -87,7 +87,7 @@ static bool same_map(const Array *a, const Array *b) {
     return true;
 }
 
-/* Compares what two nodes of one kind have beside their parts. */
+/* Compares what two nodes of one kind have beside their inputs. */
 static bool same_details(const Array *a, const Array *b) {
     switch (a->kind) {
     case NODE_MEMORY:
@@ -97,9 +97,9 @@ static bool same_details(const Array *a, const Array *b) {
                !memcmp(a->scalar.value.words, b->scalar.value.words, sizeof(Value));
     case NODE_INDEXED:
         return a->indexed.flags == b->indexed.flags &&
-               !memcmp(a->indexed.axes, b->indexed.axes, (size_t)a->part_count - 1);
+               !memcmp(a->indexed.axes, b->indexed.axes, (size_t)a->input_count - 1);
     case NODE_REMAPPED:
-        return a->parts[0]->shape.ndim == b->parts[0]->shape.ndim && same_map(a, b);
+        return a->inputs[0]->shape.ndim == b->inputs[0]->shape.ndim && same_map(a, b);
     case NODE_OPERATOR:
         return a->operation.op == b->operation.op;
     case NODE_CALL:
@@ -116,7 +116,7 @@ static bool same_details(const Array *a, const Array *b) {
 }
 
 static bool same_node(const Array *a, const Array *b) {
-    return a->kind == b->kind && a->dtype == b->dtype && a->part_count == b->part_count &&
+    return a->kind == b->kind && a->dtype == b->dtype && a->input_count == b->input_count &&
            a->uses == b->uses && shape_same(&a->shape, &b->shape) && same_details(a, b);
 }
 
@@ -130,8 +130,8 @@ static bool same_graph(Pair *pairs, int *buckets, int room) {
     for (int at = 0, count = 1; at < count; at++) {
         if (!same_node(pairs[at].a, pairs[at].b))
             return false;
-        for (int k = 0; k < pairs[at].a->part_count; k++) {
-            const Array *a = pairs[at].a->parts[k], *b = pairs[at].b->parts[k];
+        for (int k = 0; k < pairs[at].a->input_count; k++) {
+            const Array *a = pairs[at].a->inputs[k], *b = pairs[at].b->inputs[k];
             int *bucket = &buckets[hash_word(hash_word(0, (uintptr_t)a), (uintptr_t)b) % (unsigned)room],
                 known = *bucket;
             while (known && (pairs[known - 1].a != a || pairs[known - 1].b != b))

@@ -1,6 +1,6 @@
 /* An array is a graph of immutable nodes, with memory and scalars at its leaves.
  *
- * Each `*_describe` function fills in a node that the caller provides and that borrows its parts, so a node
+ * Each `*_describe` function fills in a node that the caller provides and that borrows its inputs, so a node
  * needed for one call lives on the stack. array_publish turns such a node into a handle. */
 #ifndef ARRAY_ARRAY_H
 #define ARRAY_ARRAY_H
@@ -17,17 +17,17 @@ enum { MAX_OPERANDS = MAX_AXES };
 typedef enum NodeKind {
     NODE_MEMORY,
     NODE_SCALAR,
-    NODE_INDEXED,  /* parts: the parent, then its indices */
+    NODE_INDEXED,  /* inputs: the parent, then its indices */
     NODE_REMAPPED, /* a slice, permutation or broadcast of a parent that is not memory */
     NODE_RESHAPED, /* a reshape that strides cannot express */
-    NODE_MASKED,   /* parts: the parent and the mask */
-    NODE_OPERATOR, /* parts: the operands */
-    NODE_WHERE,    /* parts: the condition and both branches */
+    NODE_MASKED,   /* inputs: the parent and the mask */
+    NODE_OPERATOR, /* inputs: the operands */
+    NODE_WHERE,    /* inputs: the condition and both branches */
     NODE_CAST,
-    NODE_PREPARED, /* parts: see Prepared */
-    NODE_CALL,     /* parts: the operands */
+    NODE_PREPARED, /* inputs: see Prepared */
+    NODE_CALL,     /* inputs: the operands */
     NODE_COUNTER,  /* i64, with one element for each point of its shape */
-    NODE_BITS,     /* parts: the bytes */
+    NODE_BITS,     /* inputs: the bytes */
 } NodeKind;
 
 typedef struct Memory {
@@ -84,7 +84,7 @@ typedef struct Counter {
     int64_t first;
 } Counter;
 
-/* The parts of a prepared index are dense memory, and hold keys as device/keys.h describes them. A range has
+/* The inputs of a prepared index are dense memory, and hold keys as device/keys.h describes them. A range has
  * none. One that is sorted, or whose groups would take too much room, has only the first. */
 enum {
     PREPARED_KEYS,        /* in the index's shape */
@@ -106,12 +106,12 @@ struct ixv_array {
     int dtype;
     int depth;
     int uses; /* the nodes under it, counting a shared one each time it is used, up to IXV_MAX_NODES */
-    int part_count;
+    int input_count;
     bool has_inbounds; /* some index under it is promised to be in range */
     bool has_skips;    /* some element may be skipped with no fault */
     Device device;
     Shape shape;
-    Array *parts[1 + MAX_AXES];
+    Array *inputs[1 + MAX_AXES];
     union {
         Memory memory;
         Scalar scalar;
@@ -126,10 +126,10 @@ struct ixv_array {
     Array *next_to_destroy;
 };
 
-/* Starts a node, with no parts yet. */
+/* Starts a node, with no inputs yet. */
 void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape);
 
-void array_attach(Array *node, Array *part);
+void array_attach(Array *node, Array *input);
 
 /* Refuses a depth of more than IXV_MAX_NODES. */
 Error *array_publish(const Array *node, Array **out);

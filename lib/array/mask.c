@@ -30,8 +30,8 @@ static bool covers_axes(const Array *array) {
 
 /* A mask is padded up to the last axis, so equal ones are equally far from it. */
 static bool has_same_masks(const Array *a, const Array *b) {
-    for (; covers_axes(a) && covers_axes(b); a = a->parts[0], b = b->parts[0])
-        if (a->indexed.ndim != b->indexed.ndim || !array_same(a->parts[1], b->parts[1]))
+    for (; covers_axes(a) && covers_axes(b); a = a->inputs[0], b = b->inputs[0])
+        if (a->indexed.ndim != b->indexed.ndim || !array_same(a->inputs[1], b->inputs[1]))
             return false;
     return !covers_axes(a) && !covers_axes(b);
 }
@@ -41,7 +41,7 @@ bool mask_aligns(const Array *dst, const Array *src) {
     if (covers_axes(src) && !has_same_masks(dst, src))
         return false;
     int kept_ndim = room.ndim;
-    for (const Array *view = dst; !covers_axes(src) && covers_axes(view); view = view->parts[0]) {
+    for (const Array *view = dst; !covers_axes(src) && covers_axes(view); view = view->inputs[0]) {
         /* Where several axes become one, the earlier ones no longer meet the same axes of the source. */
         int first = view->indexed.first, ndim = view->indexed.ndim;
         for (int axis = ndim > 1 ? 0 : first; axis < first + ndim; axis++)

@@ -247,7 +247,7 @@ Error *broadcast_describe(Array *node, Array *parent, const Shape *shape) {
 
 static bool is_broadcast(const Array *remapped) {
     int64_t distinct = 1;
-    for (int axis = 0; axis < remapped->parts[0]->shape.ndim; axis++)
+    for (int axis = 0; axis < remapped->inputs[0]->shape.ndim; axis++)
         if (remapped->map[axis].axis >= 0)
             distinct *= remapped->shape.sizes[remapped->map[axis].axis];
     return distinct < shape_count(&remapped->shape);
@@ -258,8 +258,8 @@ static bool is_unique(const Array *view) {
     int64_t count = 1;
     for (int axis = 0; axis < view->indexed.ndim; axis++)
         count *= view->shape.sizes[view->indexed.first + axis];
-    for (int k = 1; k < view->part_count; k++) {
-        const Array *index = view->parts[k];
+    for (int k = 1; k < view->input_count; k++) {
+        const Array *index = view->inputs[k];
         if (index->kind == NODE_PREPARED && index->prepared.most_repeats <= 1 &&
             shape_count(&index->shape) == count)
             return true;
@@ -270,13 +270,13 @@ static bool is_unique(const Array *view) {
 Error *view_find_target(const Array *destination, const Array **memory, bool *repeats) {
     const Array *node = destination;
     *repeats = false;
-    for (; array_is_view(node); node = node->parts[0]) {
+    for (; array_is_view(node); node = node->inputs[0]) {
         if (node->kind == NODE_INDEXED && !is_unique(node))
             *repeats = true;
         if (node->kind == NODE_REMAPPED && is_broadcast(node))
             return error_new(IXV_ERROR_ARGUMENT,
                              "the destination is broadcast from shape %s to %s, so its elements coincide",
-                             SHAPE_TEXT(&node->parts[0]->shape), SHAPE_TEXT(&node->shape));
+                             SHAPE_TEXT(&node->inputs[0]->shape), SHAPE_TEXT(&node->shape));
     }
     if (node->kind != NODE_MEMORY)
         return error_new(IXV_ERROR_ARGUMENT, "the destination is %s, not memory or a view of memory",

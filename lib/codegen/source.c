@@ -1,6 +1,7 @@
 #include "codegen/source.h"
 
 #include "codegen/functor.h"
+#include "scalar/bounds.h"
 #include "scalar/op.h"
 
 static const DtypeInfo *type_of(const Signature *signature, int step) {
@@ -173,9 +174,12 @@ static void write_site(const Signature *signature, int k, Text *text) {
         text_add(text, " \\\n    CALL_SITE(%#xu)", code->bit);
         return;
     }
+    /* See position_of in kernels/steps.cuh. */
+    bool keeps_bad_index = signature->head.schedule.vectors == PARTITION_VECTORS &&
+                           code->kind == STEP_INDEX && site.rule == (INDEX_SIGNED | INDEX_FROM_END);
     text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
              site.rule, site.axis, site.ndim, site.dtype, site.operand,
-             site.kind == FAULT_CAST ? "f64_bits" : "(u64)", code->operands[0]);
+             site.kind == FAULT_CAST ? "f64_bits" : "(u64)", keeps_bad_index ? k : code->operands[0]);
     if (code->kind == STEP_INDEX) {
         text_add(text, "WORD(%u), ", signature->steps[k].word);
         write_number(signature, code->address, text);

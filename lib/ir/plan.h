@@ -106,7 +106,7 @@ typedef struct Reduction {
 #define STRATEGIES(X)                                                                            \
     X(FASTEST, "fastest")         /* only asked for: whichever is expected to be */              \
     X(PLAIN, "plain")             /* each update goes straight to its target */                  \
-    X(AGGREGATED, "pooled")       /* a warp first combines those with one target */              \
+    X(AGGREGATED, "aggregated")   /* a warp first combines those with one target */              \
     X(BINNED, "binned")           /* a block or thread updates its own copy of a small target */ \
     X(PARTITIONED, "partitioned") /* updates are sorted by region of the target, then applied */ \
     X(OWNED, "owned")             /* each thread makes the updates of its range of the target */ \

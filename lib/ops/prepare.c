@@ -10,13 +10,13 @@
 #include "passes/group.h"
 #include "passes/lower.h"
 
-enum { MOST_BYTES_EACH = 16, PARTS = PREPARED_PERMUTATION + 1 };
+enum { MOST_BYTES_EACH = 16, INPUTS = PREPARED_PERMUTATION + 1 };
 
 typedef struct Preparation {
     Queue *queue;
     const Array *index;
     Prepared found;
-    Array *parts[PARTS]; /* released at the end, when the result has retained those that it wants */
+    Array *inputs[INPUTS]; /* released at the end, when the result has retained those that it wants */
 
     /* The keys are those of an assignment through the index to bytes that are never touched, so the tests and
      * the fault are the ordinary ones. */
@@ -37,8 +37,8 @@ static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) 
     return NULL;
 }
 
-static Keys keys_of(const Array *part) {
-    return (Keys){part->memory.data, (u64)shape_count(&part->shape), dtype_size(part->dtype)};
+static Keys keys_of(const Array *input) {
+    return (Keys){input->memory.data, (u64)shape_count(&input->shape), dtype_size(input->dtype)};
 }
 
 static Error *write_keys(Preparation *self) {
@@ -48,31 +48,31 @@ static Error *write_keys(Preparation *self) {
                          "the index is too large an expression to prepare. Evaluate it first.");
     TRY(operands_gather(self->queue, self->plan));
     groups_find(self->plan, self->queue->stream->device, &groups);
-    TRY(queue_new_array(self->queue, groups.key_dtype, &self->index->shape, &self->parts[PREPARED_KEYS]));
-    groups_derive_keys(self->plan, &groups, self->plan->faulting, self->parts[PREPARED_KEYS]->memory.data,
+    TRY(queue_new_array(self->queue, groups.key_dtype, &self->index->shape, &self->inputs[PREPARED_KEYS]));
+    groups_derive_keys(self->plan, &groups, self->plan->faulting, self->inputs[PREPARED_KEYS]->memory.data,
                        self->derived);
     return queue_run(self->queue, self->derived, &(Pass){.verb = VERB_PREPARE});
 }
 
 /* Waits, and returns a fault if there is one. */
-static Error *describe_keys(Preparation *self, int part, KeyStats *stats) {
+static Error *describe_keys(Preparation *self, int input, KeyStats *stats) {
     Stream *stream = self->queue->stream;
     char *result;
     TRY(queue_scratch(self->queue, sizeof *stats, &result));
-    TRY(stream->backend->keys.describe(stream, keys_of(self->parts[part]), (KeyStats *)result));
+    TRY(stream->backend->keys.describe(stream, keys_of(self->inputs[input]), (KeyStats *)result));
     return queue_download(self->queue, stats, result, sizeof *stats);
 }
 
 static Error *sort_keys(Preparation *self) {
-    Sort sort = {.keys = keys_of(self->parts[PREPARED_KEYS]), .bits = sort_bits((u64)self->found.extent)};
+    Sort sort = {.keys = keys_of(self->inputs[PREPARED_KEYS]), .bits = sort_bits((u64)self->found.extent)};
     Shape flat = {1, {(int64_t)sort.keys.count}};
     int permutation_dtype = sort.keys.count <= UINT32_MAX ? IXV_U32 : IXV_U64;
-    TRY(queue_new_array(self->queue, self->parts[PREPARED_KEYS]->dtype, &flat,
-                        &self->parts[PREPARED_SORTED]));
-    sort.keys_out = self->parts[PREPARED_SORTED]->memory.data;
+    TRY(queue_new_array(self->queue, self->inputs[PREPARED_KEYS]->dtype, &flat,
+                        &self->inputs[PREPARED_SORTED]));
+    sort.keys_out = self->inputs[PREPARED_SORTED]->memory.data;
     if (2 * sort.keys.size + dtype_size(permutation_dtype) <= MOST_BYTES_EACH) {
-        TRY(queue_new_array(self->queue, permutation_dtype, &flat, &self->parts[PREPARED_PERMUTATION]));
-        sort.values_out = self->parts[PREPARED_PERMUTATION]->memory.data;
+        TRY(queue_new_array(self->queue, permutation_dtype, &flat, &self->inputs[PREPARED_PERMUTATION]));
+        sort.values_out = self->inputs[PREPARED_PERMUTATION]->memory.data;
         sort.value_size = dtype_size(permutation_dtype);
     }
     char *scratch;
@@ -117,9 +117,9 @@ static Error *publish(const Preparation *self, Array **out) {
     Array node;
     array_start(&node, NODE_PREPARED, IXV_I64, &self->index->shape);
     node.prepared = self->found;
-    int wanted = self->found.step ? 0 : self->parts[PREPARED_PERMUTATION] ? PARTS : 1;
+    int wanted = self->found.step ? 0 : self->inputs[PREPARED_PERMUTATION] ? INPUTS : 1;
     for (int k = 0; k < wanted; k++)
-        array_attach(&node, self->parts[k]);
+        array_attach(&node, self->inputs[k]);
     node.depth = node.uses = 1;
     node.has_skips = self->found.skips;
     node.device = self->queue->stream->device;
@@ -137,8 +137,8 @@ Error *ops_prepare(Queue *queue, Array *index, int64_t extent, uint32_t flags, A
     Error *error = self.derived ? queue_begin(queue) : error_no_memory();
     error = error ? error : queue_end(queue, examine(&self));
     error = error ? error : publish(&self, out);
-    for (int k = 0; k < PARTS; k++)
-        handle_release(self.parts[k]);
+    for (int k = 0; k < INPUTS; k++)
+        handle_release(self.inputs[k]);
     memory_free(self.derived);
     return error;
 }

@@ -33,8 +33,8 @@ static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derive
         if (!scratch)
             return run_unless(queue, plan, 1U << STRATEGY_GROUPED, pass);
     } else if (groups->permutation) {
-        TRY(queue_use(queue, plan->prepared->parts[PREPARED_SORTED]->memory.buffer));
-        TRY(queue_use(queue, plan->prepared->parts[PREPARED_PERMUTATION]->memory.buffer));
+        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_SORTED]->memory.buffer));
+        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_PERMUTATION]->memory.buffer));
     }
 
     /* A strict operation gets this far only if its indices are good. */

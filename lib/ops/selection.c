@@ -23,28 +23,28 @@ static bool lies_on(const Array *array, Device device) {
 
 /* The memory of a mask that can be packed as it is, or NULL. */
 static const Array *plain_memory(const Array *mask, Device device) {
-    const Array *memory = mask->kind == NODE_BITS ? mask->parts[0] : mask;
+    const Array *memory = mask->kind == NODE_BITS ? mask->inputs[0] : mask;
     return lies_on(memory, device) ? memory : NULL;
 }
 
 static Bits bits_of(const Array *bits) {
-    return (Bits){(const u8 *)bits->parts[0]->memory.data, (u64)bits->first_bit};
+    return (Bits){(const u8 *)bits->inputs[0]->memory.data, (u64)bits->first_bit};
 }
 
 /* Such a mask may also have bits of validity, as a table's column has. */
 static bool is_plain(const Array *mask, Device device) {
     if (mask->kind != NODE_MASKED)
         return plain_memory(mask, device);
-    const Array *validity = mask->parts[1];
-    return plain_memory(mask->parts[0], device) && validity->kind == NODE_BITS &&
+    const Array *validity = mask->inputs[1];
+    return plain_memory(mask->inputs[0], device) && validity->kind == NODE_BITS &&
            plain_memory(validity, device) && shape_same(&validity->shape, &mask->shape);
 }
 
 static Error *describe_plain(Queue *queue, const Array *mask, Packing *packing) {
     if (mask->kind == NODE_MASKED) {
-        packing->validity = bits_of(mask->parts[1]);
-        TRY(queue_use_memory(queue, mask->parts[1]->parts[0]));
-        mask = mask->parts[0];
+        packing->validity = bits_of(mask->inputs[1]);
+        TRY(queue_use_memory(queue, mask->inputs[1]->inputs[0]));
+        mask = mask->inputs[0];
     }
     if (mask->kind == NODE_BITS)
         packing->bits = bits_of(mask);

@@ -76,7 +76,7 @@ static bool moves_evenly(const Plan *plan, unsigned axes, const Address *address
 /* Whether the destination has no index but the prepared one, and takes all of that in its own order. */
 static bool follows_prepared(const Plan *plan, const Groups *groups) {
     const Address *store = store_of(plan);
-    const Array *keys = plan->prepared->parts[PREPARED_KEYS];
+    const Array *keys = plan->prepared->inputs[PREPARED_KEYS];
     if (store->term_count != 1 || groups->count != shape_count(&keys->shape))
         return false;
     const StepCode *index = &plan->steps[store->terms[0]].code, *load = &plan->steps[index->operands[0]].code;
@@ -91,16 +91,16 @@ static bool follows_prepared(const Plan *plan, const Groups *groups) {
 
 static void take_prepared(const Plan *plan, Groups *groups) {
     const Array *index = plan->prepared;
-    bool moved = index->part_count > PREPARED_PERMUTATION;
+    bool moved = index->input_count > PREPARED_PERMUTATION;
     if (!moved && !index->prepared.sorted)
         return;
-    const Array *keys = index->parts[moved ? PREPARED_SORTED : PREPARED_KEYS];
+    const Array *keys = index->inputs[moved ? PREPARED_SORTED : PREPARED_KEYS];
     groups->start = store_of(plan)->start;
     groups->stride = store_of(plan)->term_strides[0];
     groups->limit = index->prepared.extent;
     groups->key_dtype = keys->dtype;
     groups->keys = keys->memory.data;
-    groups->permutation = moved ? index->parts[PREPARED_PERMUTATION]->memory.data : NULL;
+    groups->permutation = moved ? index->inputs[PREPARED_PERMUTATION]->memory.data : NULL;
 }
 
 void groups_find_unsorted(const Plan *plan, Groups *groups) {

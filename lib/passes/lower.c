@@ -32,13 +32,13 @@ typedef struct Lowering {
 
 static Register lower_value(Lowering *lowering, const Place *place);
 
-/* The element of `part` that broadcasting gives to the coordinates that end just before `end`. */
-static void place_in_part(Place *place, const Array *part, const Coordinate *end, uint32_t tests) {
-    place->node = part;
+/* The element of `input` that broadcasting gives to the coordinates that end just before `end`. */
+static void place_in_input(Place *place, const Array *input, const Coordinate *end, uint32_t tests) {
+    place->node = input;
     place->tests = tests;
-    const Coordinate *from = end - part->shape.ndim;
-    for (int axis = 0; axis < part->shape.ndim; axis++)
-        place->at[axis] = part->shape.sizes[axis] == 1 ? (Coordinate){CONSTANT, 0, 0} : from[axis];
+    const Coordinate *from = end - input->shape.ndim;
+    for (int axis = 0; axis < input->shape.ndim; axis++)
+        place->at[axis] = input->shape.sizes[axis] == 1 ? (Coordinate){CONSTANT, 0, 0} : from[axis];
 }
 
 /* A term is kept even with a stride of 0: it makes a load wait for its index's test. */
@@ -122,12 +122,12 @@ static Register despite_skips(const Lowering *lowering, Register index) {
 static Register lower_index(Lowering *lowering, const Place *view, int which) {
     Emitter *emitter = &lowering->emitter;
     const Indexed *indexed = &view->node->indexed;
-    const Array *parent = view->node->parts[0], *index = view->node->parts[1 + which];
+    const Array *parent = view->node->inputs[0], *index = view->node->inputs[1 + which];
     uint32_t mode = indexed->flags & IXV_MODE_MASK;
     bool faults = mode == IXV_CHECKED || mode == IXV_STRICT ||
                   (mode == IXV_INBOUNDS && lowering->statement->check_always);
     Place place;
-    place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    place_in_input(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
     uint8_t position = faults ? lower_position(lowering, &place) : NO_ADDRESS;
     Register value = lower_value(lowering, &place);
     if (mode == IXV_SKIP)
@@ -189,12 +189,12 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
                                      DEVICE_TEXT(index->device), DEVICE_TEXT(device)));
     emitter->plan->strict |= index->prepared.mode == IXV_STRICT;
     Place place;
-    place_in_part(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    place_in_input(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
     if (index->prepared.step)
         return lower_range(lowering, &place);
     if (lowering->role == ROLE_DESTINATION)
         emitter->plan->prepared = index;
-    place.node = index->parts[PREPARED_KEYS];
+    place.node = index->inputs[PREPARED_KEYS];
     Register position = emit_own_index(emitter, despite_skips(lowering, lower_value(lowering, &place)),
                                        INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);
     if (index->prepared.skips && lowering->role == ROLE_DESTINATION)
@@ -220,8 +220,8 @@ static void through_indices(Lowering *lowering, const Place *view, Place *parent
         lowering->role = ROLE_OPERAND;
     }
     unsigned chosen = 0;
-    for (int which = 0; which < view->node->part_count - 1; which++) {
-        const Array *index = view->node->parts[1 + which];
+    for (int which = 0; which < view->node->input_count - 1; which++) {
+        const Array *index = view->node->inputs[1 + which];
         Coordinate *at = &parent->at[indexed->axes[which]];
         if (index->kind == NODE_PREPARED) {
             *at = lower_prepared(lowering, view, index, &parent->tests);
@@ -269,9 +269,9 @@ static void through_reshape(Lowering *lowering, const Place *view, Place *parent
 }
 
 static Register lower_operand(Lowering *lowering, const Place *place, int which) {
-    Place part;
-    place_in_part(&part, place->node->parts[which], place->at + place->node->shape.ndim, place->tests);
-    return lower_value(lowering, &part);
+    Place input;
+    place_in_input(&input, place->node->inputs[which], place->at + place->node->shape.ndim, place->tests);
+    return lower_value(lowering, &input);
 }
 
 /* A mask is tested as an index in skip mode would be: true selects the one element of an axis, counting
@@ -290,7 +290,7 @@ static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
 static void descend(Lowering *lowering, Place *place) {
     while (array_is_view(place->node) && !emit_has_stopped(&lowering->emitter)) {
         Place parent;
-        parent.node = place->node->parts[0];
+        parent.node = place->node->inputs[0];
         parent.tests = place->tests;
         if (place->node->kind == NODE_INDEXED)
             through_indices(lowering, place, &parent);
@@ -333,7 +333,7 @@ static Register lower_operator(Lowering *lowering, const Place *place) {
     const Array *node = place->node;
     int op = node->operation.op, dtype = node->operation.operand_dtype;
     Register a = lower_operand(lowering, place, 0);
-    Register b = node->part_count == 2 ? lower_operand(lowering, place, 1) : a;
+    Register b = node->input_count == 2 ? lower_operand(lowering, place, 1) : a;
     if (op_info(op)->typing == TYPING_COMPARE && !dtype_is_integer(dtype) &&
         dtype_is_integer(emit_dtype(emitter, a)) && dtype_is_integer(emit_dtype(emitter, b)))
         return compare_exactly(emitter, op, a, b);
@@ -372,21 +372,21 @@ static Register lower_call(Lowering *lowering, const Place *place) {
                           .site = {.kind = FAULT_FUNCTOR}}};
     StepCode *code = &step.code;
     uint8_t dtypes[MAX_OPERANDS] = {0};
-    for (int k = 0; k < node->part_count; k++)
-        dtypes[k] = (uint8_t)dtype_computed(node->parts[k]->dtype);
+    for (int k = 0; k < node->input_count; k++)
+        dtypes[k] = (uint8_t)dtype_computed(node->inputs[k]->dtype);
     if (node->calling.use == USE_CHANGE && store->repeats) {
         store->by_step = true;
         code->kind = STEP_CHANGE;
         code->address = store->address;
         code->needs = lowering->destination_tests;
     }
-    for (int k = 0; k < node->part_count && code->kind == STEP_CALL; k++) {
+    for (int k = 0; k < node->input_count && code->kind == STEP_CALL; k++) {
         Register operand = emit_convert(emitter, lower_operand(lowering, place, k), dtypes[k]);
         code->operands[code->operand_count++] = operand.step;
         code->needs |= operand.tests;
     }
     Call call =
-        call_describe(node->calling.functor, node->calling.use, code->dtype, node->part_count, dtypes);
+        call_describe(node->calling.functor, node->calling.use, code->dtype, node->input_count, dtypes);
     code->op = emit_call(emitter, &call);
     return emit_convert(emitter, emit_step(emitter, &step, call.code.can_fail, call.code.can_fail),
                         node->dtype);
@@ -405,7 +405,7 @@ static Register with_constant(Emitter *emitter, int op, Register a, u64 constant
 
 static Register lower_bit(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
-    Place byte = {place->node->parts[0], place->tests, {{0}}};
+    Place byte = {place->node->inputs[0], place->tests, {{0}}};
     Register bit = lower_counter(lowering, place, (Counter){0, place->node->first_bit});
     Register position = emit_own_index(emitter, with_constant(emitter, IXV_SHIFT_RIGHT, bit, 3), 0,
                                        byte.node->shape.sizes[0], false);
@@ -553,7 +553,7 @@ static Place *place_in_loop(Place *place, const Array *array, const Plan *plan) 
     Coordinate loop[MAX_AXES];
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         loop[axis] = (Coordinate){axis, 0, 1};
-    place_in_part(place, array, loop + plan->loop.ndim, 0);
+    place_in_input(place, array, loop + plan->loop.ndim, 0);
     return place;
 }
 

@@ -4,24 +4,39 @@
 
 #include "gpu.h"
 
-enum { LARGEST = 100000000, SCRATCH_BYTES = 1 << 30, ROUNDS = 501, TRIAL_ROUNDS = 5 };
+enum { LARGEST = 100000000, SCRATCH_BYTES = 1 << 30, ROUNDS = 501, TRIAL_ROUNDS = 5, SLACK = 32 };
 
 static Increment increment;
 static double *expected;
 static const Tuning *tuning;
 
-static void add_and_wait(uint32_t mode) {
+static void add_and_wait(uint32_t flags) {
     bench_check(ixv_add_scalar_at(job.queue, IXV_F64, increment.data, increment.length, IXV_I64,
-                                  increment.index, increment.count, &(double){1.0}, mode | IXV_ONE_BASED));
+                                  increment.index, increment.count, &(double){1.0}, flags));
     bench_check(ixv_sync(job.queue));
 }
 
 static void run_checked(void) {
-    add_and_wait(IXV_CHECKED);
+    add_and_wait(IXV_CHECKED | IXV_ONE_BASED);
 }
 
 static void run_inbounds(void) {
-    add_and_wait(IXV_INBOUNDS);
+    add_and_wait(IXV_INBOUNDS | IXV_ONE_BASED);
+}
+
+/* The indices count from 1, so these two take the data to start one element sooner. */
+static void add_as_python_does(uint32_t mode) {
+    increment.data--, increment.length++;
+    add_and_wait(mode | IXV_NEGATIVE);
+    increment.data++, increment.length--;
+}
+
+static void run_checked_from_the_end(void) {
+    add_as_python_does(IXV_CHECKED);
+}
+
+static void run_inbounds_from_the_end(void) {
+    add_as_python_does(IXV_INBOUNDS);
 }
 
 static void run_plain(void) {
@@ -88,10 +103,19 @@ static void measure(const char *size, int64_t count, Pattern pattern) {
     bench_report(name, bytes, &c[CHECKED], &c[PLAIN], is_range ? 1.05 : 0.95);
     bench_report(name, bytes, &c[CHECKED], &c[TUNED], 0);
     bench_report(name, bytes, &c[CHECKED], &c[INBOUNDS], 1 / 1.03);
+    if (!is_range)
+        return;
+    Contender pair[] = {{.name = "ixview", .run = run_checked_from_the_end},
+                        {.name = "our `inbounds`", .run = run_inbounds_from_the_end}};
+    verify(&pair[0]);
+    verify(&pair[1]);
+    bench_time(pair, 2, ROUNDS);
+    bench_report(bench_name("`+= 1` through %s indices, a range, negative ones allowed", size), bytes,
+                 &pair[0], &pair[1], 1 / 1.03);
 }
 
 void measure_increments(void) {
-    increment = (Increment){.data = peer_allocate(sizeof(double) * 2 * LARGEST),
+    increment = (Increment){.data = (double *)peer_allocate(sizeof(double) * (2 * LARGEST + SLACK)) + SLACK,
                             .index = peer_allocate(sizeof(int64_t) * LARGEST),
                             .sorted = peer_allocate(sizeof(int64_t) * LARGEST),
                             .scratch = peer_allocate(SCRATCH_BYTES),

@@ -91,7 +91,7 @@ static void expect_choice(int64_t extent, int64_t row, int64_t count, int32_t op
 }
 
 Test(schedule, the_sizes_of_target_and_index_choose_the_strategy) {
-    const char *aggregated = "pooled, because neighbouring indices may repeat";
+    const char *aggregated = "aggregated, because neighbouring indices may repeat";
     expect_choice(40, 0, 20, IXV_ADD, "plain, because there are few updates");
     expect_choice(10000000, 0, 5000000, IXV_ADD, aggregated);
     expect_choice(1000, 0, 5000000, IXV_MAXIMUM,

@@ -123,7 +123,7 @@ GPU_CASE(skeletons, every_kernel_is_launched_and_right) {
     real = driver;
     driver.cuModuleGetFunction = note_function;
     driver.cuLaunchKernel = note_launch;
-    const char *paths[] = {"plain", "pooled", "binned", "partitioned"};
+    const char *paths[] = {"plain", "aggregated", "binned", "partitioned"};
     for (int k = 0; k < COUNT_OF(paths); k++)
         run_updates(paths[k], 0, 1);
     run_updates("grouped", 0, 8);

@@ -17,7 +17,7 @@ PATH_PROGRAMS = {"cpu": 200, "portable": 12, "gpu": 64}
 
 # What IXVIEW_PATH asks for, and the queue's options. A back end that lacks a path takes another.
 PATHS = {
-    "pooled": ("pooled", {}),
+    "aggregated": ("aggregated", {}),
     "binned": ("binned", {}),
     "partitioned": ("partitioned", {}),
     "owned": ("owned", {}),

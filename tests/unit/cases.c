@@ -8,7 +8,7 @@
 enum { COUNT = 40000 }; /* enough updates for any path */
 
 static void on_every_path(void (*body)(void)) {
-    static const char *const paths[] = {"fastest",     "plain",   "pooled", "binned",
+    static const char *const paths[] = {"fastest",     "plain",   "aggregated", "binned",
                                         "partitioned", "grouped", "owned"};
     OK(ixv_set_threads(3));
     for (int k = 0; k < COUNT_OF(paths); k++) {

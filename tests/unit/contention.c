@@ -97,15 +97,28 @@ static void check_strategy(const char *asked, const char *logged, Job job) {
     unsetenv("IXVIEW_PATH");
 }
 
-GPU_CASE(contention, pooled) {
-    check_strategy("pooled", "strategy pooled", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
-    check_strategy("pooled", "strategy pooled", (Job){40000, 1, IXV_F32, IXV_MAXIMUM, PLAIN_INDEX});
+GPU_CASE(contention, aggregated) {
+    check_strategy("aggregated", "strategy aggregated", (Job){40000, 1, IXV_F64, IXV_ADD, PLAIN_INDEX});
+    check_strategy("aggregated", "strategy aggregated", (Job){40000, 1, IXV_F32, IXV_MAXIMUM, PLAIN_INDEX});
 }
 
 GPU_CASE(contention, partitioned) {
     check_strategy("partitioned", "strategy partitioned",
                    (Job){40000, 1, IXV_F64, IXV_SUBTRACT, PLAIN_INDEX});
     check_strategy("partitioned", "strategy partitioned", (Job){100, 1, IXV_I32, IXV_ADD, PLAIN_INDEX});
+}
+
+GPU_CASE(contention, a_partitioned_update_reports_an_index_from_the_end_as_it_was_given) {
+    CHECK(!setenv("IXVIEW_PATH", "partitioned", 1));
+    restart_case();
+    CHECK(!unsetenv("IXVIEW_PATH"));
+    const int64_t bad[] = {-4, 3, INT64_MIN, INT64_MAX};
+    for (int k = 0; k < 4; k++) {
+        ixv_array *x = F64(0, 0, 0);
+        UPDATE(view(x, 0, I64(-3, -1, bad[k], 2), IXV_NEGATIVE), IXV_ADD, scalar(IXV_F64, 1));
+        BAD_INDEX(ixv_sync(queue), .index = bad[k], .position = 2, .extent = 3, .count = 1);
+        CHECK_VALUES(x, 1, 0, 2);
+    }
 }
 
 GPU_CASE(contention, binned_floats) {

@@ -92,8 +92,8 @@ CASE(large_families, a_plain_scatter_add) {
     check_scatter_add("plain", "strategy plain");
 }
 
-CASE(large_families, a_pooled_scatter_add) {
-    check_scatter_add("pooled", "strategy pooled");
+CASE(large_families, an_aggregated_scatter_add) {
+    check_scatter_add("aggregated", "strategy aggregated");
 }
 
 /* When this strategy is asked for by name, it takes only a few tiles in each round. */

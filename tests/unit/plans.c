@@ -175,7 +175,9 @@ CASE(plans, the_log_has_the_same_text) {
     FILE *log = tmpfile();
     int saved = dup(STDERR_FILENO);
     CHECK(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
-    const char *text = explain(x, IXV_ADD, one);
+    char text[1024];
+    (void)snprintf(text, sizeof text, "%s", explain(x, IXV_ADD, one));
+    restart_case();
     dup2(saved, STDERR_FILENO);
     close(saved);
     char logged[4096] = "";

@@ -62,7 +62,7 @@ CASE(sums, of_halves_leave_the_bits_of_other_elements) {
 }
 
 CASE(sums, of_subnormals_survive_on_every_path) {
-    const char *paths[] = {"plain", "pooled", "binned", "partitioned", "grouped"};
+    const char *paths[] = {"plain", "aggregated", "binned", "partitioned", "grouped"};
     const Number least = 0x1p-149L;
     for (int k = 0; k < 2 * COUNT_OF(paths); k++) {
         note("the path %s, with rows %d", paths[k / 2], k % 2);

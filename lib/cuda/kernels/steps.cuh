@@ -19,7 +19,7 @@
 
 #define STEP(r, Type, ...) \
     Lanes<Type> r;         \
-    EACH_VECTOR (g)         \
+    EACH_VECTOR (g)        \
         EACH_COLUMN (w) {  \
             __VA_ARGS__;   \
         }
@@ -38,8 +38,19 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
     Lanes<Type> r;                                                   \
     load<reach, streamed>(r, Permit<indexed, needs>{thread}, global<const Type>(base), OFFSET(offset));
 
-#define INDEX(r, index, bit, needs, rule, extent)                               \
-    STEP(r, i64, u64 position = index_position((u64)LANE(index), rule, extent); \
+/* With a partitioned update's 16 lanes, keeping both an index and its position for a fault's report spills
+ * registers, which cost 15%. So a bad index that may count from the end stays as it is, and is reported from
+ * this register. */
+template <u32 RULE> DEVICE u64 position_of(u64 index, u64 extent) {
+    if (VECTORS != PARTITION_VECTORS || RULE != (INDEX_SIGNED | INDEX_FROM_END))
+        return index_position(index, RULE, extent);
+    u64 position = index + extent < extent ? index + extent : index;
+    asm("" : "+l"(position)); /* or the compiler keeps the index all the same */
+    return position;
+}
+
+#define INDEX(r, index, bit, needs, rule, extent)                            \
+    STEP(r, i64, u64 position = position_of<rule>((u64)LANE(index), extent); \
          (thread.test<bit, needs>(g, w, position < (extent))); LANE(r) = (i64)position)
 
 #define NUMBER(r, number) STEP(r, i64, LANE(r) = (i64)(number))
@@ -63,10 +74,10 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
  * with one failure for each lane, a small functor took 56 of them. */
 #if FAULTING && defined(IXV_MOST_THREADS)
 __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
-#define KEEP_FAILURE(bit)                                    \
+#define KEEP_FAILURE(bit)                                        \
     if ((bit)&FAULTING && ~(u64)(POSITION) > thread.failed_at) { \
         thread.failed_at = ~(u64)(POSITION);                     \
-        first_failures[threadIdx.x] = ixv_own;               \
+        first_failures[threadIdx.x] = ixv_own;                   \
     }
 #else
 #define KEEP_FAILURE(bit)
@@ -104,8 +115,8 @@ __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
 
 #define PACK(r, reach, streamed, base, offset) pack(r, thread, global<u32>(base), OFFSET(offset));
 
-/* How an update combines a stored element with a value, which may be of a wider type, and how it aggregates two
- * values. The generated text has the two expressions in COMBINED and AGGREGATED. */
+/* How an update combines a stored element with a value, which may be of a wider type, and how it aggregates
+ * two values. The generated text has the two expressions in COMBINED and AGGREGATED. */
 #define RULE(combining, subtracts, assigns, scales, Stored, StoredReal, stored_family, Type, Real, family, \
              Unsigned)                                                                                     \
     struct Rule {                                                                                          \
@@ -129,8 +140,8 @@ __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
             T a = widen(old);                                                                              \
             return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED));                                 \
         }                                                                                                  \
-        static DEVICE T aggregate(T a, T b) {                                                                   \
-            return (T)(AGGREGATED);                                                                            \
+        static DEVICE T aggregate(T a, T b) {                                                              \
+            return (T)(AGGREGATED);                                                                        \
         }                                                                                                  \
     };
 
