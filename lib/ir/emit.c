@@ -1,6 +1,7 @@
 #include "ir/emit.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "scalar/op.h"
 
 void emit_fail(Emitter *emitter, Error *error) {
@@ -19,21 +20,32 @@ static bool has_room(Emitter *emitter, int count, int limit, const char *what) {
     return !emit_has_stopped(emitter);
 }
 
-/* The array says what an address may overlap, so it must be the same. On a GPU it also names the buffer that
- * queued work keeps alive. No work uses the host's memory after the call, so there any owner will do. */
-static bool can_stand_for(const Array *known, const Array *memory) {
-    return (memory->device.type == IXV_CPU || known->memory.buffer == memory->memory.buffer) &&
-           array_same(known, memory);
+static void add_alias(Emitter *emitter, Buffer *buffer) {
+    Plan *plan = emitter->plan;
+    int count = plan->alias_count;
+    Buffer **aliases = plan->aliases;
+    if (!(count & (count - 1)) &&
+        !(aliases = (Buffer **)memory_resize((void *)aliases, (2 * (size_t)count + 1) * sizeof(Buffer *)))) {
+        emit_fail(emitter, error_no_memory());
+        return;
+    }
+    plan->aliases = aliases;
+    aliases[plan->alias_count++] = buffer;
 }
 
 uint8_t emit_address(Emitter *emitter, const Address *address) {
     Plan *plan = emitter->plan;
     for (int k = 0; k < plan->address_count; k++) {
         Address *known = &plan->addresses[k];
-        if (!plan_same_address(plan, known, address))
+        /* The array says what the address may overlap, so one cannot stand for a different one. */
+        if (!plan_same_address(plan, known, address) ||
+            (known->memory && !array_same(known->memory, address->memory)))
             continue;
-        if (!known->memory || can_stand_for(known->memory, address->memory))
-            return (uint8_t)k;
+        Buffer *buffer =
+            known->memory && known->memory->device.type != IXV_CPU ? address->memory->memory.buffer : NULL;
+        if (buffer && buffer != known->memory->memory.buffer)
+            add_alias(emitter, buffer);
+        return (uint8_t)k;
     }
     if (!has_room(emitter, plan->address_count, MAX_ADDRESSES, "distinct arrays and index positions"))
         return 0;

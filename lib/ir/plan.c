@@ -9,6 +9,8 @@ const char *const strategy_names[STRATEGY_LIMIT] = {STRATEGIES(STRATEGY_NAME)};
 void plan_free(Plan *plan) {
     if (plan->allocated_steps)
         memory_free(plan->allocated_steps);
+    if (plan->aliases)
+        memory_free((void *)plan->aliases);
 }
 
 Error *plan_reserve(Plan *plan, int count) {
@@ -18,7 +20,7 @@ Error *plan_reserve(Plan *plan, int count) {
     if (!steps)
         return error_no_memory();
     memcpy(steps, plan->steps, (size_t)plan->step_count * sizeof *steps);
-    plan_free(plan);
+    memory_free(plan->allocated_steps);
     plan->steps = plan->allocated_steps = steps;
     plan->step_capacity = 2 * count;
     return NULL;

@@ -146,6 +146,10 @@ typedef struct Plan {
     int step_count, address_count, call_count;
     Call calls[MAX_CALLS];
 
+    /* Other owners of the addresses' memory on a GPU, as when a caller wraps one array anew for each use. */
+    Buffer **aliases;
+    int alias_count;
+
     /* A derived plan copies all that comes before these. */
     Step *steps;
     int step_capacity;
@@ -157,7 +161,7 @@ typedef struct Plan {
 /* Declares a plan that is yet to be lowered, and is freed at the end of its scope. */
 #define PLAN(name)                                 \
     __attribute__((cleanup(plan_free))) Plan name; \
-    (name).allocated_steps = NULL
+    (name).allocated_steps = NULL, (name).aliases = NULL
 
 void plan_free(Plan *plan);
 

@@ -61,6 +61,8 @@ Error *operands_gather(Queue *queue, Plan *plan) {
     for (int k = 0; k < plan->call_count; k++)
         TRY(calls_gather(queue, &plan->calls[k],
                          !plan->store_count ? NULL : plan->addresses[plan->stores[0].address].memory));
+    for (int k = 0; k < plan->alias_count; k++)
+        TRY(queue_use(queue, plan->aliases[k]));
     for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
          address++) {
         const Array *memory = address->memory;

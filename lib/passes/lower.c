@@ -531,6 +531,8 @@ static Error *check_statement(const Statement *statement, bool *repeats, int *op
 static void start_plan(const Statement *statement, const Shape *loop, Plan *plan) {
     plan_free(plan);
     plan->allocated_steps = NULL;
+    plan->aliases = NULL;
+    plan->alias_count = 0;
     plan->steps = plan->few_steps;
     plan->step_capacity = FEW_STEPS;
     plan->loop = *loop;

@@ -100,3 +100,23 @@ TEST(the_per_thread_stream_of_an_owner_is_not_that_of_another_thread) {
     ixv_release(array);
     CHECK(releases == 0);
 }
+
+TEST(memory_that_is_wrapped_anew_for_each_use_is_one_operand_and_keeps_each_owner) {
+    enum { USES = 200 };
+    start_program(fill_an_array);
+    ixv_array *out = keep(bytes(queue, 64)), *sum = NULL, *use, *longer;
+    void *data = ixv_array_data(keep(bytes(queue, 64)));
+    for (int k = 0; k < USES; k++, sum = longer) {
+        OK(ixv_wrap_owned(IXV_CUDA, 0, data, IXV_U8, SHAPE(64), NULL, 0, count_release, NULL, &use));
+        OK(ixv_binary(IXV_XOR, sum ? sum : use, use, &longer));
+        ixv_release(use);
+        ixv_release(sum);
+    }
+    mock.behind = true;
+    OK(ixv_assign(queue, out, sum, 0));
+    ixv_release(sum);
+    CHECK(releases == 0);
+    mock.behind = false;
+    OK(ixv_sync(queue));
+    CHECK(releases == USES);
+}
