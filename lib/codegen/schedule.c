@@ -3,6 +3,7 @@
 enum {
     VECTOR_BYTES = 16,
     MAX_FOLDED_WIDTH = 4,
+    HUGE_PROGRAM = 256,    /* steps; with two lanes, 1,000 took 4.3 s to compile */
     MAX_CLIMBING_STEP = 4, /* elements, on average, from one target to the next */
 };
 
@@ -14,14 +15,14 @@ static bool gathers(const Plan *plan) {
     return false;
 }
 
-/* The most lanes that a thread should have, since each inlines the functors. */
+/* The most lanes that a thread should have, since each inlines the steps and functors. */
 static int most_lanes(const Plan *plan) {
     int most = 16;
     for (const Call *call = plan->calls; call < plan->calls + plan->call_count; call++) {
         int lanes = call->functor->routine->is_long ? 1 : call->code.can_fail ? 8 : most;
         most = lanes < most ? lanes : most;
     }
-    return plan->stores[0].by_step ? 1 : most;
+    return plan->stores[0].by_step || plan->step_count > HUGE_PROGRAM ? 1 : most;
 }
 
 static bool ascends(const Plan *plan) {
@@ -172,8 +173,9 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
     } else if (schedule.strategy != STRATEGY_PLAIN) {
         schedule.width = 1;
         schedule.vectors = schedule.strategy == STRATEGY_PARTITIONED ? PARTITION_VECTORS
-                           : schedule.strategy == STRATEGY_BINNED    ? (strategy_has_one_value(plan) ? 8 : 4)
-                                                                     : (uint8_t)choose_vectors(plan, 1);
+                           : schedule.strategy == STRATEGY_BINNED && plan->step_count <= HUGE_PROGRAM
+                               ? (strategy_has_one_value(plan) ? 8 : 4)
+                               : (uint8_t)choose_vectors(plan, 1);
         schedule.one_value = schedule.strategy != STRATEGY_AGGREGATED && strategy_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
                most_lanes(plan) >= TILE_RUN * TILE_RUN) {

@@ -142,7 +142,8 @@ static void move_fixed(const Part *part, const SelectedRows *selected) {
 
 static void move_numbers(const Part part, const SelectedRows *selected) {
     for (u64 k = 0; k < selected->count; k++)
-        put_offset(&part, selected->start + k, selected->rows[k] == NO_ROW ? 0 : part.first + selected->rows[k]);
+        put_offset(&part, selected->start + k,
+                   selected->rows[k] == NO_ROW ? 0 : part.first + selected->rows[k]);
 }
 
 /* First the offsets, then the bytes, so that each can be prefetched. A short string is copied with what

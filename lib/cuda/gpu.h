@@ -8,8 +8,8 @@
 #include "base/code_cache.h"
 #include "base/os.h"
 #include "cuda/driver.h"
-#include "passes/machine.h"
 #include "cuda/plain_cache.h"
+#include "passes/machine.h"
 
 typedef struct Gpu {
     struct Gpu *next;

@@ -6,8 +6,8 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "cuda/nvrtc.h"
 #include "codegen/source.h"
+#include "cuda/nvrtc.h"
 
 enum { LIBRARY_FRAME = 48 }; /* bytes of local memory; sin alone takes 40, and spills nothing */
 

@@ -5,6 +5,6 @@
 #include "cuda/stream.h"
 
 Error *cuda_look_up(Stream *stream, const Lookup *lookups, int count, u64 row, Found *found,
-                       Error *(*use)(void *context), void *context);
+                    Error *(*use)(void *context), void *context);
 
 #endif

@@ -25,8 +25,8 @@ Spread reduce_spread(const Plan *plan, const Schedule *schedule, const Machine *
     int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
     Spread spread = {.results = plan_count_results(plan)};
     spread.units = shape_count(&plan->loop) / columns * divide_up(columns, schedule->width) / spread.results;
-    int lane_shift =
-        shift_for(divide_up(spread.units, schedule->vectors), BLOCK_SHIFT - (schedule->by_columns ? WARP_SHIFT : 0));
+    int lane_shift = shift_for(divide_up(spread.units, schedule->vectors),
+                               BLOCK_SHIFT - (schedule->by_columns ? WARP_SHIFT : 0));
     if (schedule->by_columns)
         lane_shift = BLOCK_SHIFT - shift_for(spread.results, BLOCK_SHIFT - lane_shift);
     spread.shift = schedule->by_columns ? BLOCK_SHIFT - lane_shift : lane_shift;

@@ -3,8 +3,8 @@
 #ifndef CUDA_SLOT_H
 #define CUDA_SLOT_H
 
-#include "cuda/gpu.h"
 #include "codegen/launch.h"
+#include "cuda/gpu.h"
 
 typedef struct Slot {
     struct Slot *next;

@@ -6,8 +6,8 @@
 #ifndef DEVICE_ROWS_H
 #define DEVICE_ROWS_H
 
-#include "scalar/fault.h"
 #include "device/keys.h"
+#include "scalar/fault.h"
 
 enum { CHUNK_ROWS = 16, TILE_CHUNKS = SPAN_TILE / CHUNK_ROWS };
 

@@ -21,7 +21,7 @@ typedef struct FaultSite {
     u8 rule;     /* of the index */
     u8 axis;     /* of the indexed array, */
     u8 ndim;     /* which has this many */
-    u8 dtype;    /* the target of the cast */
+    u16 dtype;   /* the target of the cast; it is wide so that there is no padding */
     u16 operand; /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
 } FaultSite;
 

@@ -37,8 +37,8 @@ int op_operand_dtype(int op, int promoted);
 /* The type of the result for operands of `dtype`, or 0 if the operation has no meaning for it. */
 int op_result_dtype(int op, int dtype);
 
-/* The operation by which the values of several updates of one element can be aggregated, to be applied as one:
- * a sum for sums and differences, and a product for products and real quotients. 0 if there is none. */
+/* The operation by which the values of several updates of one element can be aggregated, to be applied as
+ * one: a sum for sums and differences, and a product for products and real quotients. 0 if there is none. */
 int op_aggregator(int op, int stored_dtype, int value_dtype);
 
 /* The value that such an operation changes nothing by. */

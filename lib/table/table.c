@@ -126,11 +126,11 @@ Part table_values_part(const Table *table) {
 Lookup table_lookup(const Table *table) {
     Part values = table_values_part(table);
     return (Lookup){.validity = table_bits(table, VALIDITY),
-                  .values = values.in,
-                  .bytes = values.bytes,
-                  .rows = (u64)table->rows,
-                  .width = (u32)values.width,
-                  .kind = (u16)values.kind};
+                    .values = values.in,
+                    .bytes = values.bytes,
+                    .rows = (u64)table->rows,
+                    .width = (u32)values.width,
+                    .kind = (u16)values.kind};
 }
 
 const void *table_expose(const Table *table, int buffer) {

@@ -1,5 +1,5 @@
-/* Aggregates a warp's updates that have one target. The cache applies atomics on one line one after another, a few
- * nanoseconds each, so a hot element or a long run would otherwise set the pace of the whole kernel. */
+/* Aggregates a warp's updates that have one target. The cache applies atomics on one line one after another,
+ * a few nanoseconds each, so a hot element or a long run would otherwise set the pace of the whole kernel. */
 #ifndef CUDA_KERNELS_AGGREGATE_CUH
 #define CUDA_KERNELS_AGGREGATE_CUH
 
@@ -53,7 +53,8 @@ template <int N> struct Updates {
 
     /* Takes the updates of one vector that share their element with another lane's. Each lane links to its
      * next peer, and doubles the reach of the link until the first has them all. */
-    template <class Write> static DEVICE void aggregate_peers(i64 offset, Rule::T sum, bool &alive, Write write) {
+    template <class Write>
+    static DEVICE void aggregate_peers(i64 offset, Rule::T sum, bool &alive, Write write) {
         u32 peers = __match_any_sync(WHOLE_WARP, offset) & __ballot_sync(WHOLE_WARP, alive);
         bool shares = alive && __popc(peers) > 1;
         int next = shares ? __ffs(peers & ~lanes_below() << 1) - 1 : -1;
@@ -70,14 +71,15 @@ template <int N> struct Updates {
         alive &= !shares;
     }
 
-    /* Writes what it aggregates, and leaves the rest as it was. It acts if `evidence` lanes or more see a twin. */
+    /* Writes what it aggregates, and leaves the rest as it was. It acts if `evidence` lanes or more see a
+     * twin. */
     template <class Write> DEVICE void aggregate(const Arguments &arguments, int evidence, Write write) {
         i64 twin = 0;
         u32 finders = __ballot_sync(WHOLE_WARP, find_twin(twin));
         if (__popc(finders) < evidence)
             return;
         aggregate_one(warp_read(WHOLE_WARP, twin, __ffs(finders) - 1),
-                 scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY), write);
+                      scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY), write);
         if (__popc(__ballot_sync(WHOLE_WARP, find_twin(twin))) < evidence)
             return;
             /* Each vector takes its turn in the first place. Few are quick to rotate, and compile sooner so.

@@ -17,8 +17,8 @@ DEVICE void lock_drop(u32 *lock) {
     atomicExch(lock, 0U);
 }
 
-/* ---- Any operation. Lanes with one target aggregate their values, and one of them writes: without that, a hot
- *      element would cost time in the square of the threads that want it. ---- */
+/* ---- Any operation. Lanes with one target aggregate their values, and one of them writes: without that, a
+ * hot element would cost time in the square of the threads that want it. ---- */
 
 template <class Rule, class T, class V> DEVICE T combine_peers(u32 peers, T old, V value) {
     for (u32 rest = peers; rest; rest &= rest - 1)

@@ -1,5 +1,5 @@
-/* The binned update, for a small target: each block of a resident grid aggregates its updates in bins of its own
- * in shared memory, and applies those that it touched at the end. SUMS says that aggregating adds. */
+/* The binned update, for a small target: each block of a resident grid aggregates its updates in bins of its
+ * own in shared memory, and applies those that it touched at the end. SUMS says that aggregating adds. */
 #include "cuda/kernels/aggregate.cuh"
 
 #if ONE_VALUE
@@ -69,7 +69,8 @@ template <class Word, class T> DEVICE void aggregate_in_bin(Word *bin, T value) 
         while ((re = atomicExch((u64 *)&bin->re, LOCKED)) == LOCKED)
             continue;
         __threadfence_block();
-        T product = Rule::aggregate(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
+        T product =
+            Rule::aggregate(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
         atomicExch((u64 *)&bin->im, f64_bits(product.im));
         __threadfence_block();
         atomicExch((u64 *)&bin->re, f64_bits(product.re));

@@ -39,7 +39,7 @@ __device__ constexpr int count_bits(u32 bits) {
 struct Thread {
     Count start[VECTORS][RANK]; /* the coordinates of each vector's first lane */
     int inside[VECTORS];        /* how many of its lanes are in the loop */
-    bool open;                 /* the gate */
+    bool open;                  /* the gate */
     u64 failed_at;              /* the complement of the first element that a call failed for, or 0 */
 
     /* A flag for each test, and not the plan's word of bits: given (a ? 2 : 0) | (b ? 1 : 0), the assembler

@@ -138,7 +138,8 @@ DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Of
     }
 }
 
-/* Swaps are dear, so a thread first aggregates its own factors of one element, as it has where one row is hot. */
+/* Swaps are dear, so a thread first aggregates its own factors of one element, as it has where one row is
+ * hot. */
 template <class Rule, class T, class V, class May, class Offset>
 DEVICE void multiply(Lanes<V> factors, May may, T *base, Offset offset) {
     bool live[VECTORS];

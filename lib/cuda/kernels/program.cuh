@@ -1,8 +1,8 @@
 /* Runs the generated program for a thread's lanes, for every skeleton that has one.
  *
  * The generated text defines RANK, WIDTH, VECTORS, EVEN, TILED, MIRRORED, CLIMBS, WIDE, WORDS, TESTS,
- * SPLITTING, FAULTING and PROGRAM; if anything can fault, POSITION and SITES; and for an update, UPDATE_RULE. An
- * update is handed to writer.take<REACH>(values, may, base, offset). */
+ * SPLITTING, FAULTING and PROGRAM; if anything can fault, POSITION and SITES; and for an update, UPDATE_RULE.
+ * An update is handed to writer.take<REACH>(values, may, base, offset). */
 #ifndef CUDA_KERNELS_PROGRAM_CUH
 #define CUDA_KERNELS_PROGRAM_CUH
 

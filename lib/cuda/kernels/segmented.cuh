@@ -1,9 +1,10 @@
 /* The segmented update, for a grouped plan: a thread takes VECTORS neighbours along KEY_AXIS, and combines
  * those with one key in its registers.
  *
- * Unless ORDERED, it aggregates them and makes one atomic update for each key. If ORDERED, a run of keys belongs
- * whole to the thread that has its first: that thread loads the element, applies the run in order however far
- * it goes, and stores the result. A grouped plan cannot fault, so threads need not keep together. */
+ * Unless ORDERED, it aggregates them and makes one atomic update for each key. If ORDERED, a run of keys
+ * belongs whole to the thread that has its first: that thread loads the element, applies the run in order
+ * however far it goes, and stores the result. A grouped plan cannot fault, so threads need not keep together.
+ */
 #include "cuda/kernels/program.cuh"
 
 struct Segmented {

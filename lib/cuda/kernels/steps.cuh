@@ -17,12 +17,22 @@
 #define LANE(r) r.at[g][w]
 #define OFFSET(offset) [&](int g, int w) { return (i64)(offset); }
 
+/* The compiler takes time in the square of the number of loops, so a single lane has none. */
+#if VECTORS == 1 && WIDTH == 1
+#define STEP(r, Type, ...)          \
+    Lanes<Type> r;                  \
+    {                               \
+        constexpr int g = 0, w = 0; \
+        __VA_ARGS__;                \
+    }
+#else
 #define STEP(r, Type, ...) \
     Lanes<Type> r;         \
     EACH_VECTOR (g)        \
         EACH_COLUMN (w) {  \
             __VA_ARGS__;   \
         }
+#endif
 
 template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
     if constexpr (sizeof(T) == 16)
