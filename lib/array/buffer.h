@@ -9,7 +9,7 @@
 typedef struct Buffer {
     Handle handle;
     atomic_int_least64_t owners;
-    atomic_uint_least64_t last_batch; /* the list that took it last, so that one list seldom takes it twice */
+    atomic_uint_least64_t last_batch; /* that took it, so that one seldom takes it twice */
     atomic_bool exposed;              /* the caller has its address, and so may have work of its own on it */
     char *data;
     ixv_release_callback release; /* may be NULL */

@@ -17,7 +17,7 @@ typedef struct CodeKey {
 /* The head of a back end's own structure, which the key follows. */
 typedef struct Code {
     Handle handle;
-    atomic_uint_least64_t last_batch; /* the list that took it last, so that one list seldom takes it twice */
+    atomic_uint_least64_t last_batch; /* that took it, so that one seldom takes it twice */
     atomic_bool evicted;
     struct Code *next, *older, *newer;
     uint64_t hash;

@@ -175,48 +175,39 @@ static void update_widened(const Block *block, const Store *store, char *base, c
     }
 }
 
-/* Moves the owned ones of some offsets to the front of them, and their values to spare[2]. Returns how many.
- * It has no branch, which would be a guess for each element. */
-static int64_t keep_owned(const Block *block, int64_t *offsets, const char *values, int size, int64_t count) {
-    Span owned = *block->owned;
-    int64_t *places = (int64_t *)block->spare[1], kept = 0;
+/* Moves the offsets that have not failed, and are this thread's, to the front, and their values to spare[2].
+ * Returns how many. It has no branch, which would be a guess for each element. */
+static int64_t keep_stored(const Block *block, const char *values, int size, int64_t count) {
+    u64 lowest = block->owned ? (u64)block->owned->lowest : 0,
+        length = block->owned ? (u64)block->owned->length : 0;
+    int64_t *offsets = block->offsets, *places = (int64_t *)block->spare[1], kept = 0;
+    const uint32_t *failed = block->careful ? block->failed : NULL;
+    bool all_owned = !block->owned;
     for (int64_t k = 0; k < count; k++) {
         int64_t offset = offsets[kept] = offsets[k];
         places[kept] = k;
-        kept += (u64)(offset - owned.lowest) < (u64)owned.length;
+        kept += (all_owned | ((u64)offset - lowest < length)) & !(failed && failed[k]);
     }
     block->loops->move[size].gather(block->spare[2], values, places, kept);
     return kept;
 }
 
-static void store_scattered(const Block *block, const Store *store, const char *values, int64_t begin,
-                            int64_t end) {
+static void store_scattered(const Block *block, const Store *store, const char *values, int64_t count) {
     char *base = store == block->plan->stores ? block->target : block->plan->addresses[store->address].data;
-    int dtype = block->plan->steps[store->value].code.dtype;
-    values += begin * dtype_size(dtype);
-    if (block->owned) {
-        end = begin + keep_owned(block, block->offsets + begin, values, dtype_size(dtype), end - begin);
+    int dtype = block->plan->steps[store->value].code.dtype, size = dtype_size(dtype);
+    for (int64_t k = 0; block->careful && store->zeroes && k < count; k++)
+        if (block->failed[k]) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
+            memset(base + block->offsets[k] * size, 0, (size_t)size);
+    if (block->owned || block->careful) {
+        count = keep_stored(block, values, size, count);
         values = block->spare[2];
     }
     if (!store->op)
-        block->loops->move[dtype_size(dtype)].scatter(base, block->offsets + begin, values, end - begin);
+        block->loops->move[size].scatter(base, block->offsets, values, count);
     else if (dtype == store->dtype)
-        update_loops[dtype][store->op](base, block->offsets + begin, values, end - begin);
+        update_loops[dtype][store->op](base, block->offsets, values, count);
     else
-        update_widened(block, store, base, block->offsets + begin, values, end - begin);
-}
-
-static void store_with_care(const Block *block, const Store *store, const Address *address,
-                            const char *values) {
-    int64_t size = dtype_size(address->dtype), count = block_count(block, SPREAD_ALL);
-    for (int64_t begin = 0, end = 0; begin < count; begin = end + 1) {
-        for (end = begin; end < count && !block->failed[end];)
-            end++;
-        if (end > begin)
-            store_scattered(block, store, values, begin, end);
-        if (end < count && store->zeroes) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
-            memset(address->data + block->offsets[end] * size, 0, (size_t)size);
-    }
+        update_widened(block, store, base, block->offsets, values, count);
 }
 
 static void store_rows(Block *block, const Store *store, const Address *address, const char *values) {
@@ -266,8 +257,5 @@ void access_store(Block *block, const Store *store) {
         return;
     }
     access_offsets(block, address, SPREAD_ALL);
-    if (block->careful)
-        store_with_care(block, store, address, values);
-    else
-        store_scattered(block, store, values, 0, count);
+    store_scattered(block, store, values, count);
 }

@@ -1,4 +1,4 @@
-/* Scan, radix pass and study. These are the back end's functions of the same names. */
+/* Scans, radix passes and the statistics of keys, for the back end's tables. */
 #ifndef CPU_PRIMITIVES_H
 #define CPU_PRIMITIVES_H
 

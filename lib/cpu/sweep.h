@@ -1,4 +1,4 @@
-/* Cuts a plan's loop into blocks, and runs them on threads as sharing.h chooses. */
+/* Cuts a plan's loop into blocks, and runs them on threads as its strategy says. */
 #ifndef CPU_SWEEP_H
 #define CPU_SWEEP_H
 

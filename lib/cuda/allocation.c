@@ -37,7 +37,6 @@ static void free_on(Allocation *allocation, CUstream stream) {
 static bool abandon(Allocation *allocation) {
     Slot *slot = allocation->slot;
     Gpu *gpu = allocation->gpu;
-    bool large = buffer_is_large(allocation->buffer);
     lock_take(&gpu->lock);
     bool open = slot->owner == allocation->home;
     if (open) {
@@ -45,16 +44,18 @@ static bool abandon(Allocation *allocation) {
         slot->abandoned = allocation;
     }
     lock_drop(&gpu->lock);
-    if (open && large)
-        buffer_large_orphans++;
     return open;
 }
 
 /* By now every stream has passed our own work on it. */
 static void release(void *context) {
     Allocation *allocation = context;
-    if (allocation->block.address && allocation->buffer->exposed && driver_is_usable() && abandon(allocation))
+    bool large = buffer_is_large(allocation->buffer);
+    if (allocation->block.address && allocation->buffer->exposed && driver_is_usable() &&
+        abandon(allocation)) {
+        buffer_large_orphans += large;
         return;
+    }
     free_on(allocation, allocation->gpu->side);
     memory_free(allocation);
 }
@@ -71,19 +72,28 @@ static bool find_freeing_stream(const CudaStream *self, CUstream *stream) {
     return follows;
 }
 
+static void free_after_queue(const CudaStream *self, Allocation *allocation, CUstream stream) {
+    if (self->stream.frees_aside)
+        self->gpu->bytes_behind += allocation->counted;
+    free_on(allocation, stream);
+}
+
+/* The list is taken first, so that the frees come after all the work that was queued before its releases. */
 void allocation_collect(const CudaStream *self, bool closing) {
-    CUstream stream = self->gpu->side;
-    if ((!closing && !self->slot->abandoned) || !driver_is_usable() ||
-        (!closing && !find_freeing_stream(self, &stream)))
+    if ((!closing && !self->slot->abandoned) || !driver_is_usable())
         return;
     lock_take(&self->gpu->lock);
     Allocation *allocation = atomic_exchange(&self->slot->abandoned, NULL);
     if (closing)
         self->slot->owner = 0;
     lock_drop(&self->gpu->lock);
+    CUstream stream = self->gpu->side;
+    bool can_free = closing || find_freeing_stream(self, &stream);
     for (Allocation *next; allocation; allocation = next) {
         next = allocation->next;
-        free_on(allocation, stream);
+        if (!can_free && abandon(allocation))
+            continue;
+        free_after_queue(self, allocation, stream);
         memory_free(allocation);
     }
 }
@@ -94,9 +104,7 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     CUstream freeing;
     if ((buffer->exposed && allocation->home != self->id) || !find_freeing_stream(self, &freeing))
         return false;
-    if (stream->frees_aside)
-        self->gpu->bytes_behind += allocation->counted;
-    free_on(allocation, freeing);
+    free_after_queue(self, allocation, freeing);
     buffer->size = 0;
     return true;
 }

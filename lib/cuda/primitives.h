@@ -1,4 +1,4 @@
-/* Scan, radix pass, study, leaders and clearing. These are the back end's functions of the same names. */
+/* Scans, radix passes, the statistics of keys, leaders and clearing, for the back end's tables. */
 #ifndef CUDA_PRIMITIVES_H
 #define CUDA_PRIMITIVES_H
 

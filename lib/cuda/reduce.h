@@ -1,5 +1,5 @@
 /* How a reduction is spread over a GPU: see kernels/reduce.cuh. It is a pure function of the sizes, so that
- * every run vectors the elements alike. */
+ * every run groups the elements alike. */
 #ifndef CUDA_REDUCE_H
 #define CUDA_REDUCE_H
 

@@ -1,11 +1,10 @@
 /* An operation as data: for each element of a loop, a graph of steps and then a list of stores.
  *
- * Step k computes one value, called register k, from earlier registers, each of which any number of steps may
- * read. A test is a step that can fail; each
- * has a bit. A step whose `needs` has the bit of a test that failed touches no memory and cannot fail itself.
- * An element is stored only if no test failed, and is a fault if one in `faulting` did. Bits rise in the
- * order in which ties between faults are settled: the destination's first, then the operands' from left to
- * right. */
+ * Step k computes one value, called register k, from earlier registers, which any number of steps may read.
+ * A test is a step that can fail; each has a bit. A step whose `needs` has the bit of a test that failed
+ * touches no memory and cannot fail itself. An element is stored only if no test failed, and is a fault if
+ * one in `faulting` did. Bits rise in the order in which ties between faults are settled: the destination's
+ * first, then the operands' from left to right. */
 #ifndef IR_PLAN_H
 #define IR_PLAN_H
 
@@ -60,7 +59,8 @@ typedef struct StepCode {
     uint8_t kind, dtype, op, operand_count, address, unused[3];
     FaultSite site;
 } StepCode;
-_Static_assert(sizeof(StepCode) == 40, "StepCode has padding");
+_Static_assert(sizeof(StepCode) == 40 && offsetof(FaultSite, dtype) + 4 == sizeof(FaultSite),
+               "StepCode has padding");
 
 typedef struct Step {
     StepCode code;

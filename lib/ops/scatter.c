@@ -73,6 +73,8 @@ static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pas
                          "the operation is too large to be ordered on a GPU. Evaluate a part of "
                          "its source first.");
     Plan *derived = plan_new_derived(plan);
+    if (!derived && !strategy_must_group(plan, stream->machine))
+        return run_unless(queue, plan, 1U << STRATEGY_GROUPED, pass);
     Error *error = derived ? run_grouped(queue, plan, &groups, derived, pass) : error_no_memory();
     memory_free(derived);
     return error;
@@ -81,6 +83,6 @@ static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pas
 Error *ops_scatter(Queue *queue, Plan *plan, Pass *pass) {
     if (!plan->stores[0].repeats && !plan->addresses[plan->stores[0].address].term_count && !plan->prepared)
         return queue_run(queue, plan, pass);
-    plan_arrange(plan);
+    plan_order_axes(plan);
     return run_unless(queue, plan, 0, pass);
 }

@@ -108,7 +108,6 @@ static void merge_axes(Plan *plan) {
 /* If a load is contiguous along another axis than the last, brings that axis next to the last. */
 static void find_transposed_load(Plan *plan) {
     int last = plan->loop.ndim - 1;
-    plan->transposed = false;
     if (plan->stores[0].repeats || plan->reduction.out || plan_has_effects(plan) ||
         plan->loop.sizes[last] < MIN_TILED_SIZE)
         return;
@@ -121,12 +120,13 @@ static void find_transposed_load(Plan *plan) {
                 for (; axis < last - 1; axis++)
                     swap_with_next(plan, axis);
                 plan->transposed = true;
+                plan_trace(plan);
                 return;
             }
     }
 }
 
-void plan_arrange(Plan *plan) {
+void plan_order_axes(Plan *plan) {
     if (plan->loop.ndim == 1 && plan->loop.sizes[0] > 1)
         return;
     drop_single_axes(plan);
@@ -135,6 +135,11 @@ void plan_arrange(Plan *plan) {
     else if (plan->reduction.out)
         separate_reduced_axes(plan);
     merge_axes(plan);
-    find_transposed_load(plan);
     plan_trace(plan);
+}
+
+void plan_arrange(Plan *plan) {
+    plan_order_axes(plan);
+    if (plan->loop.ndim > 1)
+        find_transposed_load(plan);
 }

@@ -5,6 +5,9 @@
 #include "ir/plan.h"
 
 /* The loop has elements, and keeps at least one axis. Stores to one element stay in row-major order. */
+void plan_order_axes(Plan *plan);
+
+/* The same, and then readies a transposed load for tiles. That may put the axes of an index out of order. */
 void plan_arrange(Plan *plan);
 
 #endif

@@ -1,5 +1,6 @@
 /* Lowering walks down each graph with the coordinates of the element wanted. A view changes the coordinates,
- * an operator asks its operands for the same ones, and memory turns them into an address. */
+ * an operator asks its operands for the same ones, and memory turns them into an address. Each node is
+ * lowered once for each way in which it is indexed: see visits.h. */
 #include "passes/lower.h"
 
 #include "array/expression.h"
@@ -344,10 +345,12 @@ static Register lower_operator(Lowering *lowering, const Place *place) {
 
 static Register lower_where(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
-    Register condition = emit_convert(emitter, lower_operand(lowering, place, 0), IXV_BOOL);
-    Register a = emit_convert(emitter, lower_operand(lowering, place, 1), place->node->dtype);
-    Register b = emit_convert(emitter, lower_operand(lowering, place, 2), place->node->dtype);
-    return emit_select(emitter, condition, a, b);
+    Register operands[3];
+    for (int k = 0; k < 3; k++)
+        operands[k] = lower_operand(lowering, place, k);
+    for (int k = 0; k < 3; k++)
+        operands[k] = emit_convert(emitter, operands[k], k ? place->node->dtype : IXV_BOOL);
+    return emit_select(emitter, operands[0], operands[1], operands[2]);
 }
 
 static Register lower_cast(Lowering *lowering, const Place *place) {
@@ -380,8 +383,12 @@ static Register lower_call(Lowering *lowering, const Place *place) {
         code->address = store->address;
         code->needs = lowering->destination_tests;
     }
-    for (int k = 0; k < node->input_count && code->kind == STEP_CALL; k++) {
-        Register operand = emit_convert(emitter, lower_operand(lowering, place, k), dtypes[k]);
+    Register operands[MAX_OPERANDS];
+    int count = code->kind == STEP_CALL ? node->input_count : 0;
+    for (int k = 0; k < count; k++)
+        operands[k] = lower_operand(lowering, place, k);
+    for (int k = 0; k < count; k++) {
+        Register operand = emit_convert(emitter, operands[k], dtypes[k]);
         code->operands[code->operand_count++] = operand.step;
         code->needs |= operand.tests;
     }
@@ -454,7 +461,8 @@ static void lower_visit(Lowering *lowering, Visit *visit) {
 }
 
 /* A node that lies too deep pauses the emitter and becomes the top of a piece. The piece above it is then
- * walked again, which finds all that it had done, so the steps come in the order of a plain recursion. */
+ * walked again, which finds all that it had done, so the steps come in the order of a plain recursion. A node
+ * lowers all its inputs before it emits a constant, which would otherwise come again with each walk. */
 static Register lower_value(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
     Visit *visit = NULL;

@@ -20,8 +20,9 @@ typedef struct Request {
     unsigned ruled_out; /* a bit for each strategy whose scratch memory could not be had */
 } Request;
 
-/* The plan is arranged, and has a store. If the choice is to group a plan that has no keys yet, `groups` says
- * how, and the grouped plan needs a choice of its own. `groups->count` is 1 if nothing can repeat after all.
+/* The plan's axes are ordered, and it has a store. If the choice is to group a plan that has no keys yet,
+ * `groups` says how, and the grouped plan needs a choice of its own. `groups->count` is 1 if nothing can
+ * repeat after all.
  */
 Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups);
 

@@ -54,7 +54,7 @@ static Error *start_graph(InFlight *in_flight) {
     return NULL;
 }
 
-/* The list that takes what the call under way uses. */
+/* The batch that takes what the call under way uses. */
 static Error *current_batch(InFlight *in_flight, Batch **batch) {
     if (in_flight->capture && in_flight->capture != in_flight->newest_capture)
         TRY(start_graph(in_flight));
@@ -117,7 +117,7 @@ Error *in_flight_add_pass(InFlight *in_flight, Label *label) {
     return NULL;
 }
 
-/* Makes garbage of a list whose work has passed. While a fault is unread its labels stay, if need be with
+/* Makes garbage of a batch whose work has passed. While a fault is unread its labels stay, if need be with
  * everything else in it. */
 static void let_go(InFlight *in_flight, Batch *batch) {
     if (batch->fence)
@@ -129,7 +129,7 @@ static void let_go(InFlight *in_flight, Batch *batch) {
     push(has_label && stream_faulted(in_flight->stream) ? &in_flight->kept : &in_flight->garbage, batch);
 }
 
-/* The list's item, if that is a buffer with no owners left. */
+/* The batch's item, if that is a buffer with no owners left. */
 static Buffer *orphan_at(const Batch *batch, size_t k) {
     Buffer *buffer = (Buffer *)batch->handles.items[k];
     return handle_is(buffer, HANDLE_BUFFER) && buffer_is_orphan(buffer) ? buffer : NULL;
@@ -168,7 +168,7 @@ static bool recycle_orphans(InFlight *in_flight, Batch *batch) {
     return left;
 }
 
-static void close_open_list(InFlight *in_flight) {
+static void close_open_batch(InFlight *in_flight) {
     Batch *batch = in_flight->open;
     batch->fence = in_flight->stream->backend->ordering->set_fence(in_flight->stream);
     if (!batch->fence)
@@ -199,7 +199,7 @@ void in_flight_tidy(InFlight *in_flight) {
     in_flight->orphans_seen = orphans;
     in_flight_let_passed_go(in_flight);
     if (due || (in_flight->open && in_flight->open->handles.count >= OPEN_LIMIT))
-        close_open_list(in_flight);
+        close_open_batch(in_flight);
     if (large_orphans == in_flight->large_orphans_seen)
         return;
     in_flight->large_orphans_seen = large_orphans;
@@ -224,7 +224,7 @@ static bool is_new(Addresses *met, const char *address) {
 }
 
 /* A caller may wrap one lasting array anew for each call, which costs no memory. So an address counts once,
- * and not at all if the open list has it too. */
+ * and not at all if the open batch has it too. */
 static size_t count_orphan_bytes(const InFlight *in_flight) {
     Addresses met;
     met.count = 0;
@@ -253,7 +253,7 @@ void in_flight_limit_orphans(InFlight *in_flight) {
     }
 }
 
-/* The lists' work has passed. Releasing our own memory calls no user, so it can be done under the lock. */
+/* The batches' work has passed. Releasing our own memory calls no user, so it can be done under the lock. */
 static void release_own_orphans(Batch *batch) {
     for (; batch; batch = batch->next)
         for (size_t k = batch->handles.count; k--;) {

@@ -1,8 +1,8 @@
 /* What a stream's work may still touch: buffers, code, and the labels that a fault would name.
  *
- * An operation only adds to an open list, which costs no driver call. When that list grows long or has an
+ * An operation only adds to an open batch, which costs no driver call. When that batch grows long or has an
  * orphan in it, a later call closes it behind a fence, and it is let go once the fence has passed. A captured
- * operation adds to its graph's list instead. Releasing a buffer can call the user, so what is let go is
+ * operation adds to its graph's batch instead. Releasing a buffer can call the user, so what is let go is
  * first gathered as garbage, for the queue to release once it has dropped its lock. */
 #ifndef QUEUE_IN_FLIGHT_H
 #define QUEUE_IN_FLIGHT_H
@@ -24,8 +24,8 @@ typedef struct Batch {
     struct Batch *next;
     uint64_t id; /* unique in the process */
     HandleList handles;
-    Fence *fence;      /* of a closed list */
-    atomic_bool ended; /* of a graph's list: the graph is gone */
+    Fence *fence;      /* of a closed batch */
+    atomic_bool ended; /* of a graph's batch: the graph is gone */
 } Batch;
 
 struct InFlight {
@@ -40,7 +40,7 @@ struct InFlight {
     Batch *kept;                 /* passed, but with labels that the unread fault may name */
     Batch *garbage;
     uint64_t orphans_seen, large_orphans_seen;
-    bool has_large; /* a closed list may have a large orphan */
+    bool has_large; /* a closed batch may have a large orphan */
 };
 
 /* Grows whenever a graph that holds something ends. */
@@ -53,7 +53,7 @@ Error *in_flight_add_code(InFlight *in_flight, Code *code);
 /* Also tells the back end of a new capture, so every pass calls it. `label` may be NULL. */
 Error *in_flight_add_pass(InFlight *in_flight, Label *label);
 
-/* Closes the open list if that is due, and lets go of what has passed. Never waits. */
+/* Closes the open batch if that is due, and lets go of what has passed. Never waits. */
 void in_flight_tidy(InFlight *in_flight);
 
 /* The second half of that, which does not touch the stream. */
@@ -74,17 +74,17 @@ void in_flight_free_orphans(InFlight *in_flight);
  * stream has been entered. */
 void in_flight_reclaim(InFlight *in_flight);
 
-/* Lets go of the lists of graphs that are gone. Does not touch the stream. */
+/* Lets go of the batches of graphs that are gone. Does not touch the stream. */
 void in_flight_prune_graphs(InFlight *in_flight);
 
-/* The stream is idle and has no unread fault. Lets go of all but the lists of live graphs, and an open list
- * of a few labels and cached code, which the next call would only make again. */
+/* The stream is idle and has no unread fault. Lets go of all but the batches of live graphs, and an open
+ * batch of a few labels and cached code, which the next call would only make again. */
 void in_flight_clear(InFlight *in_flight);
 
-/* Moves the garbage to the front of a list. */
+/* Moves the garbage to the front of a batch. */
 void in_flight_take_garbage(InFlight *in_flight, Batch **garbage);
 
-/* Releases lists taken from `garbage`. */
+/* Releases batches taken from `garbage`. */
 void in_flight_release(Batch *garbage);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct Label {
     Handle handle;
-    uint64_t last_batch; /* the list that took it last */
+    uint64_t last_batch; /* that took it */
     char text[];
 } Label;
 

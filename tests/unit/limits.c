@@ -101,6 +101,19 @@ CASE(limits, a_sum_of_many_scalars) {
     CHECK_VALUES(sum, 150 * 301, 150 * 301 + 1);
 }
 
+CPU_CASE(limits, a_wide_graph_under_a_deep_one_adds_no_steps) {
+    ixv_array *x = F64(1, 2), *mask = cast(I32(0, 1), IXV_BOOL), *terms[1024];
+    for (int k = 0; k < 1024; k++)
+        terms[k] = unary(IXV_NEGATE, x);
+    for (int count = 512; count; count /= 2)
+        for (int k = 0; k < count; k++)
+            terms[k] = binary(IXV_ADD, terms[k], terms[k + count]);
+    for (int k = 1; k <= 25; k++) {
+        OK(ixv_where(mask, literal(IXV_I64, k), *terms, terms));
+        CHECK_VALUES(keep(*terms), -1024, k);
+    }
+}
+
 /* The piece with the bad index lies deeper than lowering recurses, and comes second. */
 CASE(limits, a_deep_graph_names_the_first_bad_operand) {
     ixv_array *x = I64(1, 2), *deep = view(x, 0, I64(7), 0), *out = I64(0);

@@ -1,4 +1,4 @@
-/* Studies keys of KEY_SIZE bytes, a tile to a block. The result starts as zeros. */
+/* Finds the KeyStats of keys of KEY_SIZE bytes, a tile to a block. The result starts as zeros. */
 #include "cuda/kernels/warp.cuh"
 #include "device/keys.h"
 

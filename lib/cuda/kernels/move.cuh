@@ -15,7 +15,8 @@ typedef uint4 Unit;
 
 constexpr int IN_FLIGHT = VALUE_SIZE == 16 ? 4 : 8;
 
-/* `fetch(row)` gives a row that is one unit. The picks are shifted so that each warp's stores are aligned. */
+/* `fetch(row)` gives a row that is one unit. The selected rows are shifted so that each warp's stores are
+ * aligned. */
 template <class Fetch> DEVICE void move_units(const SelectedRows &selected, Unit *out, Fetch fetch) {
     out += selected.start;
     for (int number = (int)threadIdx.x - (int)(selected.start % 32); number < (int)selected.count;

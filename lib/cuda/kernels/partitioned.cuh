@@ -65,7 +65,7 @@ DEVICE void set_aside(const Arguments &arguments, const Updates<VECTORS> &update
                    [&](int g) { return updates.values[g]; });
 }
 
-/* Partitioning is chosen only for aggregated operations, but a promise of no repeats needs no aggregating. */
+/* Partitioning is chosen only for operations that can be aggregated, but without repeats none need be. */
 DEVICE void apply(Rule::Element *target, Rule::T value) {
     if constexpr ((int)Rule::COMBINING == COMBINE_ALONE)
         *target = Rule::combine(*target, value);
