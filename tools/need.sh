@@ -84,7 +84,7 @@ nvrtc-12.* | nvrtc-13.*)
     case $version in 12.*) wheel=nvidia-cuda-nvrtc-cu12 ;; *) wheel=nvidia-cuda-nvrtc ;; esac
     echo "Installing into $tools/$2 with pip: $wheel $version"
     "$PYTHON" -m pip install -q --upgrade --target "$tools/$2" "$wheel==$version.*"
-    ln -s "$tools/$2"/nvidia/*/lib/libnvrtc.so."${version%.*}" "$tools/$2/libnvrtc.so"
+    ln -sfr "$tools/$2"/nvidia/*/lib/libnvrtc.so."${version%.*}" "$tools/$2/libnvrtc.so"
     ;;
 *) echo "need.sh: nothing is known as $2" >&2; exit 2 ;;
 esac

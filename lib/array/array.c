@@ -116,6 +116,7 @@ static bool same_details(const Array *a, const Array *b) {
 }
 
 static bool same_node(const Array *a, const Array *b) {
+    /* NOLINTNEXTLINE(*NullDereference): the analyser loses track of which pairs are filled in */
     return a->kind == b->kind && a->dtype == b->dtype && a->input_count == b->input_count &&
            a->uses == b->uses && shape_same(&a->shape, &b->shape) && same_details(a, b);
 }

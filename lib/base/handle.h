@@ -46,11 +46,11 @@ static inline void handle_retain(void *object) {
 /* Gives up a reference. If that was the last, the caller must destroy the object. */
 static inline bool handle_drop(void *object) {
     Handle *handle = object;
-    return handle && handle->destroy && atomic_fetch_sub(&handle->references, 1) == 1;
+    return handle->destroy && atomic_fetch_sub(&handle->references, 1) == 1;
 }
 
 static inline void handle_release(void *object) {
-    if (handle_drop(object))
+    if (object && handle_drop(object))
         ((Handle *)object)->destroy(object);
 }
 

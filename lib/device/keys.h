@@ -72,7 +72,7 @@ enum { SLOTS_FOR_EACH_KEY = 2 };
 SHARED u64 first_slot(u64 key, u64 slots) {
     key *= 0x9e3779b97f4a7c15ULL;
     key = (key ^ key >> 32) * 0xd6e8feb86659fd93ULL;
-    return slots >> 32 ? key % slots : (key >> 32) * slots >> 32;
+    return slots > 0xffffffffULL ? key % slots : (key >> 32) * slots >> 32;
 }
 
 SHARED u64 spans_of(u64 count, u64 span) {

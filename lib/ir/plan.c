@@ -69,7 +69,7 @@ bool plan_same_address(const Plan *plan, const Address *a, const Address *b) {
     if (a->data != b->data || a->dtype != b->dtype || a->start != b->start || a->term_count != b->term_count)
         return false;
     /* Without data, only the same array is sure to be the same memory. */
-    if (!a->data && a->memory != b->memory)
+    if (!a->data && a->memory != b->memory && !(a->memory && b->memory && array_same(a->memory, b->memory)))
         return false;
     for (int axis = 0; axis < plan->loop.ndim; axis++)
         if (a->strides[axis] != b->strides[axis])

@@ -43,7 +43,7 @@ static uint64_t hash_row(const Table *table, int64_t row) {
 static bool same_rows(const Table *table, int64_t a, int64_t b) {
     Found left = value_at(table, a), right = value_at(table, b);
     if (left.finding != right.finding || left.size != right.size ||
-        (left.size && memcmp(left.data, right.data, left.size) != 0))
+        (left.data && right.data && memcmp(left.data, right.data, left.size) != 0))
         return false;
     for (int k = 0; left.finding == FOUND_VALUE && k < table->column_count; k++)
         if (!same_rows(table->columns[k], a, b))

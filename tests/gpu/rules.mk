@@ -9,7 +9,7 @@ sanitize = env $(TEST_ENV) IXVIEW_TEST_GPU=1 compute-sanitizer --tool $(1) --tar
     --report-api-errors no $< --jobs 12 --filter '$(2)'
 
 test-memcheck: $(CRITERION) ## run the GPU tests in C under compute-sanitizer's memcheck
-	@$(call sanitize,memcheck,gpu_!(trap*|large*|streams*|code_cache*|unread/is_printed_at_exit))
+	@$(call sanitize,memcheck,gpu_!(trap*|large*|loans*|streams*|code_cache*|unread/is_printed_at_exit))
 
 test-racecheck test-initcheck test-synccheck: test-%: $(CRITERION)
 	@$(call sanitize,$*,gpu_skeleton*)

@@ -4,7 +4,9 @@
 
 #include "mock_driver/programs.h"
 
-enum { LARGE = 10 << 20, PER_THREAD = 2 };
+enum { LARGE = 10 << 20 };
+
+#define PER_THREAD ((void *)2) /* NOLINT(*int-to-ptr): CUDA's own handle */
 
 static ixv_queue *new_queue(void *handle) {
     ixv_queue *out;
@@ -85,7 +87,7 @@ static void count_release(void *unused) {
 }
 
 static void *clear_on_own_stream(void *array) {
-    OK(ixv_update(keep(new_queue((void *)PER_THREAD)), array, IXV_XOR, array, 0));
+    OK(ixv_update(keep(new_queue(PER_THREAD)), array, IXV_XOR, array, 0));
     return NULL;
 }
 
@@ -95,7 +97,7 @@ TEST(the_per_thread_stream_of_an_owner_is_not_that_of_another_thread) {
     mock.behind = true;
     OK(ixv_wrap_owned(IXV_CUDA, 0, ixv_array_data(keep(bytes(queue, 64))), IXV_U8, SHAPE(64), NULL, 0,
                       count_release, NULL, &array));
-    OK(ixv_set_owner_stream(array, (void *)PER_THREAD));
+    OK(ixv_set_owner_stream(array, PER_THREAD));
     in_another_thread(clear_on_own_stream, array);
     ixv_release(array);
     CHECK(releases == 0);

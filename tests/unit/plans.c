@@ -168,18 +168,21 @@ CASE(plans, are_recorded_only_from_the_last_beginning_to_the_end) {
 }
 
 CASE(plans, the_log_has_the_same_text) {
-    CHECK(!setenv("IXVIEW_LOG", "1", 1));
-    restart_case();
-    CHECK(!unsetenv("IXVIEW_LOG"));
     ixv_array *x = view(F64(0, 0, 0), 0, I64(2, 0), 0), *one = scalar(IXV_F64, 1);
+    const char *text;
+    CHECK(!setenv("IXVIEW_LOG", "1", 1));
+    ixv_queue *logging = new_queue(device, NULL);
+    CHECK(!unsetenv("IXVIEW_LOG"));
+    OK(ixv_explain_begin(logging));
     FILE *log = tmpfile();
     int saved = dup(STDERR_FILENO);
     CHECK(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
-    char text[1024];
-    (void)snprintf(text, sizeof text, "%s", explain(x, IXV_ADD, one));
-    restart_case();
+    ixv_error *error = ixv_update(logging, x, IXV_ADD, one, 0);
     dup2(saved, STDERR_FILENO);
     close(saved);
+    OK(error);
+    OK(ixv_sync(logging));
+    OK(ixv_explain_end(logging, &text));
     char logged[4096] = "";
     rewind(log);
     CHECK(fread(logged, 1, sizeof logged - 1, log) > 0 && !fclose(log));

@@ -1,4 +1,4 @@
-const SCALE = parse(Int, get(ENV, "IXVIEW_TEST_SCALE", "1"))
+const SCALE = ceil(Int, parse(Float64, get(ENV, "IXVIEW_TEST_SCALE", "1")))
 
 "The fault of `statement`. A CPU throws it at once, and a GPU at the latest when it is waited for."
 function fault_of(statement)
