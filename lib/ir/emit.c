@@ -86,7 +86,10 @@ static uint16_t *bucket_of(Emitter *emitter, const Step *step) {
     uint64_t hash = hash_word(code->kind | code->op << 8 | code->address << 16, (uint64_t)step->extent);
     for (int k = 0; k < code->operand_count; k++)
         hash = hash_word(hash, twin_of(emitter->plan, step, k));
-    return &emitter->buckets[hash_word(hash, (uint64_t)step->divisor) >> 54];
+    hash = hash_word(hash, (uint64_t)step->divisor) >> 32;
+    return emitter->many_buckets
+               ? &emitter->many_buckets[hash % MANY_BUCKETS]
+               : &emitter->few_buckets[hash % (sizeof emitter->few_buckets / sizeof(uint16_t))];
 }
 
 static bool is_constant(const Plan *plan, const StepCode *code) {
@@ -110,7 +113,8 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
         emitter->has_unused |= memcmp(code->operands, step->code.operands, sizeof code->operands) != 0;
         return (Register){known - 1, code->needs | code->bit};
     }
-    emit_fail(emitter, plan_reserve(plan, plan->step_count + 1));
+    if (plan->step_count == plan->step_capacity)
+        emit_fail(emitter, plan_reserve(plan, plan->step_count + 1));
     if (!has_room(emitter, plan->step_count, MAX_STEPS - 2 * SPARE_STEPS, "steps") ||
         (test && !has_room(emitter, emitter->test_count, MAX_TESTS,
                            "tests of indices, divisors, casts and functors")))

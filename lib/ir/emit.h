@@ -8,6 +8,8 @@
 
 #include "ir/plan.h"
 
+enum { MANY_BUCKETS = 2048 };
+
 /* After a failure, or while it is paused, the functions below append nothing and return register or address
  * 0, so `error` need be tested only at the end. */
 typedef struct Emitter {
@@ -15,8 +17,11 @@ typedef struct Emitter {
     int test_count;
     Error *error;
     bool paused;
-    bool has_unused;        /* some constant may have lost its user to an equal step */
-    uint16_t buckets[1024]; /* of steps by their hashes, plus one */
+    bool has_unused; /* some constant may have lost its user to an equal step */
+
+    /* Of steps by their hashes, plus one. A short plan does not pay for clearing many. */
+    uint16_t few_buckets[16];
+    uint16_t *many_buckets; /* MANY_BUCKETS zeros, or NULL */
 } Emitter;
 
 static inline bool emit_has_stopped(const Emitter *emitter) {

@@ -31,7 +31,7 @@ typedef struct Lowering {
     int operand;      /* the number of the last one, or 0 in the destination */
 } Lowering;
 
-static Register lower_value(Lowering *lowering, const Place *place);
+static Register lower_value(Lowering *lowering, Place *place);
 
 /* The element of `input` that broadcasting gives to the coordinates that end just before `end`. */
 static void place_in_input(Place *place, const Array *input, const Coordinate *end, uint32_t tests) {
@@ -444,17 +444,25 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
     }
 }
 
+/* Changes the place. */
+static Register lower_node(Lowering *lowering, Place *place) {
+    Role role = lowering->role;
+    Register value = {0, 0};
+    descend(lowering, place);
+    if (!emit_has_stopped(&lowering->emitter))
+        value = lower_leaf_or_expression(lowering, place);
+    lowering->role = role;
+    value.tests |= place->tests;
+    return value;
+}
+
 static void lower_visit(Lowering *lowering, Visit *visit) {
     Role role = lowering->role;
     Place place = visit->place;
     lowering->role = visit->role;
     lowering->operand = visit->operand;
     lowering->depth++;
-    descend(lowering, &place);
-    if (!emit_has_stopped(&lowering->emitter)) {
-        visit->value = lower_leaf_or_expression(lowering, &place);
-        visit->value.tests |= place.tests;
-    }
+    visit->value = lower_node(lowering, &place);
     visit->done = !emit_has_stopped(&lowering->emitter);
     lowering->depth--;
     lowering->role = role;
@@ -463,9 +471,11 @@ static void lower_visit(Lowering *lowering, Visit *visit) {
 /* A node that lies too deep pauses the emitter and becomes the top of a piece. The piece above it is then
  * walked again, which finds all that it had done, so the steps come in the order of a plain recursion. A node
  * lowers all its inputs before it emits a constant, which would otherwise come again with each walk. */
-static Register lower_value(Lowering *lowering, const Place *place) {
+static Register lower_value(Lowering *lowering, Place *place) {
     Emitter *emitter = &lowering->emitter;
     Visit *visit = NULL;
+    if (visits_are_few(lowering->visits))
+        return lower_node(lowering, place);
     if (!emit_has_stopped(emitter))
         emit_fail(emitter, visits_find(lowering->visits, place, lowering->role, lowering->operand, &visit));
     if (!visit || visit->done)
@@ -588,7 +598,8 @@ Error *plan_lower(const Statement *statement, Plan *plan) {
     Store *store = &plan->stores[plan->store_count++];
     *store = (Store){.dtype = (uint8_t)dst->dtype, .repeats = repeats};
 
-    Lowering lowering = {{.plan = plan}, statement, &visits, .role = ROLE_DESTINATION};
+    Lowering lowering = {
+        {.plan = plan, .many_buckets = visits.step_buckets}, statement, &visits, .role = ROLE_DESTINATION};
     Place place;
     descend(&lowering, place_in_loop(&place, dst, plan));
     store->address = lowering.emitter.error ? 0 : lower_memory(&lowering, &place);
@@ -610,7 +621,8 @@ Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan) {
     TRY(plan_check_size(&src->shape));
     TRY(visits_start(&visits, src->uses));
     start_plan(statement, &src->shape, plan);
-    Lowering lowering = {{.plan = plan}, statement, &visits, .role = ROLE_SOURCE};
+    Lowering lowering = {
+        {.plan = plan, .many_buckets = visits.step_buckets}, statement, &visits, .role = ROLE_SOURCE};
     Place place;
     Register value = lower_value(&lowering, place_in_loop(&place, src, plan));
     plan->reduction.value = emit_convert(&lowering.emitter, value, dtype).step;

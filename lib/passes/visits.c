@@ -10,16 +10,18 @@ Error *visits_start(Visits *visits, int uses) {
     visits->capacity = capacity;
     visits->count = visits->lowered = 0;
     bool few = capacity == FEW_VISITS;
-    visits->items = few ? visits->few : memory_allocate((size_t)capacity * (sizeof(Visit) + sizeof(Visit *)));
+    size_t tables = (size_t)capacity * sizeof(Visit *) + (few ? 0 : MANY_BUCKETS * sizeof(uint16_t));
+    visits->items = few ? visits->few : memory_allocate((size_t)capacity * sizeof(Visit) + tables);
     if (!visits->items)
         return error_no_memory();
     visits->buckets = few ? visits->few_buckets : (Visit **)(visits->items + capacity);
-    memset((void *)visits->buckets, 0, (size_t)capacity * sizeof(Visit *));
+    visits->step_buckets = few ? NULL : (uint16_t *)(visits->buckets + capacity);
+    memset((void *)visits->buckets, 0, tables);
     return NULL;
 }
 
 void visits_end(Visits *visits) {
-    if (visits->items != visits->few)
+    if (!visits_are_few(visits))
         memory_free(visits->items);
 }
 

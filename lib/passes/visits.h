@@ -41,13 +41,19 @@ enum { FEW_VISITS = 16 };
 typedef struct Visits {
     Visit *items, **buckets;
     int count, capacity;
-    int lowered; /* those that do more than number */
+    uint16_t *step_buckets; /* for the emitter, unless the statement is small */
+    int lowered;            /* those that do more than number */
     Visit few[FEW_VISITS], *few_buckets[FEW_VISITS];
 } Visits;
 
 /* `uses` is the sum of the statement's arrays'. If this succeeds, visits_end must follow. */
 Error *visits_start(Visits *visits, int uses);
 void visits_end(Visits *visits);
+
+/* Such a statement is neither deep nor large enough to gain by visits, but for numbering. */
+static inline bool visits_are_few(const Visits *visits) {
+    return visits->items == visits->few;
+}
 
 /* Adds the visit if it is new. */
 Error *visits_find(Visits *visits, const Place *place, Role role, int operand, Visit **out);
