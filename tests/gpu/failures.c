@@ -90,8 +90,8 @@ static int compiles_for(ixv_array *data, Number value, bool forget) {
 }
 
 /* Cuts each entry short, or with a size of 0 removes it. */
-static void damage_cache(const char *schedule, off_t size) {
-    DIR *folder = opendir(schedule);
+static void damage_cache(const char *path, off_t size) {
+    DIR *folder = opendir(path);
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         int file = openat(dirfd(folder), entry->d_name, O_WRONLY);
         if (file < 0)

@@ -54,9 +54,9 @@ static ixv_array *sum(ixv_array *src, int32_t count, const int32_t *axes) {
 }
 
 /* The index has each of 0 to 99, of which the last is bad. */
-static void run_updates(const char *schedule, uint32_t flags, int64_t row) {
-    note("the schedule %s", schedule);
-    CHECK(!setenv("IXVIEW_PATH", schedule, 1));
+static void run_updates(const char *strategy, uint32_t flags, int64_t row) {
+    note("the strategy %s", strategy);
+    CHECK(!setenv("IXVIEW_PATH", strategy, 1));
     restart_case();
     unsetenv("IXVIEW_PATH");
     ixv_array *data = zeros(IXV_F64, SHAPE(99, row)), *target = view(data, 0, remainders(9000, 100), 0);

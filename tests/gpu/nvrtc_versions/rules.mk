@@ -15,5 +15,5 @@ test-nvrtc-versions: $(COMPILER_TESTS) ## compile each skeleton with NVRTC 12 an
 
 $(COMPILER_TESTS): test-nvrtc-%: $(BUILD)/tests/gpu/nvrtc_versions/skeletons $(NEED_PYTHON)
 	@$(NEED) nvrtc-$*
-	@env IXVIEW_NVRTC="$$(readlink $(TOOLS)/nvrtc-$*/libnvrtc.so)" IXVIEW_TEST_NVRTC=$* IXVIEW_TEST_FULL=$(FULL) \
+	@env IXVIEW_NVRTC="$$(readlink -f $(TOOLS)/nvrtc-$*/libnvrtc.so)" IXVIEW_TEST_NVRTC=$* IXVIEW_TEST_FULL=$(FULL) \
 	    $< --jobs 1 $(if $(FULL),,--filter 'compilers/*')

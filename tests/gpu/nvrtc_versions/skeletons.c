@@ -150,8 +150,8 @@ static void compile(const Sample *sample, int architecture) {
 }
 
 static AnyFunction find_in_nvrtc(const char *name) {
-    const char *schedule = os_setting("IXVIEW_NVRTC"), *why = "IXVIEW_NVRTC is not set";
-    void *library = schedule ? os_open_library(schedule, &why) : NULL;
+    const char *path = os_setting("IXVIEW_NVRTC"), *why = "IXVIEW_NVRTC is not set";
+    void *library = path ? os_open_library(path, &why) : NULL;
     cr_assert(library, "%s", why);
     return os_find_function(library, name);
 }
