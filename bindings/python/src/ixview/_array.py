@@ -1,4 +1,7 @@
-"""The array class: Python's syntax for the library's views, expressions and operations."""
+"""The array class: Python's syntax for views, expressions and reductions, and the kinds of array that they give.
+
+The kinds are in one module because each makes the others.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +10,21 @@ from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _callers, _dtypes, _exports, _indexing, _masks, _raw, _repeats, _results
-from ._errors import ArgumentError, DTypeError, Error, ShapeError, check
+from . import _callers, _dtypes, _indexing, _masks, _raw, _results
+from ._errors import ArgumentError, DTypeError, Error, check
 from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
-from ._node import HasNode, Node, alias, child_of, express, is_same, rearrange, watch
-from ._statements import ASSIGN, statement
+from ._node import Node, alias, child_of, express, is_same, rearrange, watch
+from ._reading import Readable
 from ._watches import Watch, require_fresh, was_just_written
+from ._writing import Writable, assign, evaluate_into, maximum, minimum, to_destination, update, with_updates
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
     _raw.IXV_KIND_VIEW: "view",
     _raw.IXV_KIND_SCALAR: "scalar",
     _raw.IXV_KIND_EXPRESSION: "expression",
-}
-
-# The updates, by the names of their methods.
-_UPDATES = {
-    _raw.IXV_ADD: "__iadd__",
-    _raw.IXV_SUBTRACT: "__isub__",
-    _raw.IXV_MULTIPLY: "__imul__",
-    _raw.IXV_DIVIDE: "__itruediv__",
-    _raw.IXV_FLOOR_DIVIDE: "__ifloordiv__",
-    _raw.IXV_FLOOR_REMAINDER: "__imod__",
-    _raw.IXV_POWER: "__ipow__",
-    _raw.IXV_SHIFT_LEFT: "__ilshift__",
-    _raw.IXV_SHIFT_RIGHT: "__irshift__",
-    _raw.IXV_XOR: "__ixor__",
-    _raw.IXV_AND: "__iand__",
-    _raw.IXV_OR: "__ior__",
 }
 
 # A loop such as sum(a) adds to an expression of scalars without end. One with more nodes than this is evaluated.
@@ -89,17 +77,11 @@ def combine(op: int, a: Node, b: Node) -> Node:
     return node
 
 
-def to_destination(out: object) -> Node:
-    if isinstance(out, Array):
-        out._make_writable()
-    return to_node(out)
-
-
 def deliver(node: Node, out: object) -> Any:
     """A result in new memory, or else `out` with the result written to it."""
     if out is None:
         return from_result(node)
-    assign(from_node(to_destination(out)), from_node(node))
+    assign(from_node(to_destination(out)), node)
     return out
 
 
@@ -110,36 +92,7 @@ def deliver_expression(node: Node, out: object) -> Any:
     for part in node.parts:
         if part.watches:
             require_fresh(part.watches)
-    return _evaluate_into(node, out)
-
-
-def _evaluate_into(node: Node, out: object) -> Any:
-    dst = to_destination(out)
-    if dst.parts and not is_same(node, dst) and _repeats.reads_repeats_of(node, dst):
-        raise ArgumentError(
-            "out is also an operand, and its index has repeats, so the function could apply once for each repeat or "
-            "once in all. For the first use an update or for_each(), and for the second assign: out[...] = f(out)."
-        )
-    assign(from_node(dst), from_node(node))
-    return out
-
-
-def assign(target: Array, value: object) -> None:
-    """As in NumPy, a list of 0 and 1 can be stored as bools, and a source may have extra leading axes of size 1."""
-    try:
-        _assign(target, value)
-        return
-    except (DTypeError, ShapeError):
-        source, shape = from_node(to_source(value, target)), target.shape
-        extra = max(source.ndim - len(shape), 0)
-        is_literal = source.dtype == "int64" and isinstance(value, list | tuple)
-        if target.dtype == "bool" and is_literal and ((source == 0) | (source == 1)).all():
-            source = source != 0
-        elif extra and source.shape[:extra] == (1,) * extra:
-            source = source.reshape(source.shape[extra:])
-        else:
-            raise
-    assign(target, source)
+    return evaluate_into(node, out)
 
 
 def _unary(op: int) -> Callable[[Array], Array]:
@@ -175,10 +128,6 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
     return method
 
 
-class _ManyElementsError(ShapeError, DTypeError):
-    """Python's conversions to numbers raise TypeError, and NumPy's truth value raises ValueError."""
-
-
 class _Reduction(Protocol):
     """A reduction, as a method that is bound to its array."""
 
@@ -206,7 +155,7 @@ def _spread(first: Integers, rest: tuple[SupportsIndex, ...]) -> list[int]:
     return as_list(first) + as_list(rest)
 
 
-class Array(HasNode):
+class Array(Readable, Writable):
     """Memory, a view of it, a scalar or a lazy expression. Make one with `array`, `view` or `empty`.
 
     Indexing and operators only describe. Memory is read each time the description is used: by an assignment,
@@ -223,21 +172,9 @@ class Array(HasNode):
     def __reduce__(self) -> NoReturn:
         raise TypeError("an ixview.Array refers to memory, and cannot be pickled. Use its copy() or to_numpy().")
 
-    # What it is. None of these reads memory.
-
-    @property
-    def dtype(self) -> str:
-        """NumPy's name for the element type, such as "float64". It compares equal to NumPy's dtype."""
-        return self._node.dtype.name
-
     def __repr__(self) -> str:
         kind = _KINDS[lib.ixv_array_kind(self._node)]
         return f"<ixview.Array {kind}, shape={self.shape}, dtype={self.dtype}, device={self.device}>"
-
-    def __len__(self) -> int:
-        if not self.shape:
-            raise TypeError("an array with no axes has no length")
-        return self.shape[0]
 
     # Views.
 
@@ -381,10 +318,7 @@ class Array(HasNode):
             )
         return NotImplemented
 
-    # Writing. Repeated indices accumulate in an update.
-
-    def _make_writable(self) -> None:
-        """Called before a write other than by an in-place operator."""
+    # Assignment.
 
     def _watches(self) -> tuple[Watch, ...] | None:
         return self._node.watches
@@ -410,29 +344,6 @@ class Array(HasNode):
     def _store(self, value: object) -> None:
         assign(self, value)
 
-    __iadd__ = statement(_raw.IXV_ADD)
-    __isub__ = statement(_raw.IXV_SUBTRACT)
-    __imul__ = statement(_raw.IXV_MULTIPLY)
-    __itruediv__ = statement(_raw.IXV_DIVIDE)
-    __ifloordiv__ = statement(_raw.IXV_FLOOR_DIVIDE)
-    __imod__ = statement(_raw.IXV_FLOOR_REMAINDER)
-    __ipow__ = statement(_raw.IXV_POWER)
-    __ilshift__ = statement(_raw.IXV_SHIFT_LEFT)
-    __irshift__ = statement(_raw.IXV_SHIFT_RIGHT)
-    __ixor__ = statement(_raw.IXV_XOR)
-    __iand__ = statement(_raw.IXV_AND)
-    __ior__ = statement(_raw.IXV_OR)
-
-    def maximum_(self, values: object) -> Array:
-        """Raise each element to at least its value, in place. NaN wins."""
-        self._make_writable()
-        return _maximum(self, values)
-
-    def minimum_(self, values: object) -> Array:
-        """Lower each element to at most its value, in place. NaN wins."""
-        self._make_writable()
-        return _minimum(self, values)
-
     # Reductions. Each is queued at once, and leaves skipped elements out.
 
     def _elements(self) -> Node:
@@ -446,7 +357,7 @@ class Array(HasNode):
     any = _reduction("any", _raw.IXV_LOGICAL_OR, "Whether any element is not zero")
     all = _reduction("all", _raw.IXV_LOGICAL_AND, "Whether no element is zero")
 
-    # Reading.
+    # Copying.
 
     @overload
     def copy(self, device: object = None, *, out: None = None) -> Array: ...
@@ -463,94 +374,7 @@ class Array(HasNode):
             return from_node(_results.copy(self._node, device))
         if device is not None:
             raise ArgumentError(f"copy() takes a device or out, but was given out and the device {device!r}")
-        return _evaluate_into(self._node, out)
-
-    def item(self) -> Any:
-        """Wait, and return the only element as a Python number."""
-        if self.size != 1:
-            raise ShapeError(f"item() needs exactly one element, but the array has shape {self.shape}")
-        return _results.to_numbers(self._node)[0]
-
-    def _only(self, use: str) -> Any:
-        if self.size != 1:
-            raise _ManyElementsError(f"{use} needs exactly one element, but the array has shape {self.shape}")
-        return self.item()
-
-    def __bool__(self) -> bool:
-        return bool(self._only("without any() or all(), a truth value"))
-
-    def __int__(self) -> int:
-        return int(self._only("int()"))
-
-    def __float__(self) -> float:
-        return float(self._only("float()"))
-
-    def __complex__(self) -> complex:
-        return complex(self._only("complex()"))
-
-    def __round__(self, digits: SupportsIndex | None = None) -> Any:
-        return round(self._only("round()"), digits)
-
-    def __index__(self) -> int:
-        if "int" not in self.dtype or self.shape:
-            raise DTypeError(f"only an integer array with no axes can stand for an integer, and not {self!r}")
-        return int(self.item())
-
-    def __format__(self, spec: str) -> str:
-        return format(self._only(f"the format {spec!r}"), spec) if spec else str(self)
-
-    def tolist(self) -> Any:
-        """Wait, and return the elements as nested lists of Python numbers."""
-        return _results.to_lists(self._node)
-
-    def to_numpy(self) -> Any:
-        """Wait, and return the elements as a new NumPy array. bfloat16 needs the ml_dtypes package."""
-        return _results.to_numpy(self._node)
-
-    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any:
-        if copy is False:
-            raise ArgumentError(f"NumPy cannot have {self!r} without a copy")
-        result = self.to_numpy()
-        return result if dtype is None else result.astype(dtype, copy=False)
-
-    @property
-    def __array_interface__(self) -> dict[str, Any]:
-        if self.dtype == "bfloat16":
-            raise AttributeError("__array_interface__ has no name for bfloat16. Call to_numpy().")
-        return _exports.to_interface(self._node, cuda=False)
-
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        return _exports.to_interface(self._node, cuda=True)
-
-    def __buffer__(self, flags: int, /) -> memoryview:
-        """Share row-major host memory. Python calls this from version 3.12."""
-        return _exports.to_buffer(self._node, flags)
-
-    def __dlpack__(
-        self,
-        *,
-        stream: object = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        """Share the memory. On a GPU, the consumer's `stream` is made to wait for this array's."""
-        return _exports.to_capsule(self._node, stream, max_version, dl_device, copy)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return _exports.dlpack_device(self._node)
-
-
-def _with_updates(make: Callable[[int], Callable[..., Array]]) -> Callable[[type[Out]], type[Out]]:
-    """A decorator that gives a class its own in-place operators."""
-
-    def decorate(kind: type[Out]) -> type[Out]:
-        for op, name in _UPDATES.items():
-            setattr(kind, name, make(op))
-        return kind
-
-    return decorate
+        return evaluate_into(self._node, out)
 
 
 def _update_scalar(op: int) -> Callable[[Array, object], Array]:
@@ -572,7 +396,7 @@ class _Value(Array):
         return hash(self._only("a hash"))
 
 
-@_with_updates(_update_scalar)
+@with_updates(_update_scalar)
 class Scalar(_Value):
     """One selected element, or a total: a copy on its device. As for NumPy's scalars, `s += 1` makes a new one."""
 
@@ -596,7 +420,7 @@ def _update_expression(op: int) -> Callable[[Expression, object], Array]:
     return method
 
 
-@_with_updates(_update_expression)
+@with_updates(_update_expression)
 class Expression(_Value):
     """The lazy result of an operator. NumPy's is new memory, so a write first turns this into that."""
 
@@ -632,7 +456,7 @@ def _update_masked(op: int) -> Callable[[MaskedView, object], Array]:
     return method
 
 
-@_with_updates(_update_masked)
+@with_updates(_update_masked)
 class MaskedView(Array):
     """a[key], for a key with a mask. What is not spelled out here waits for the positions, by asking for `_node`."""
 
@@ -686,23 +510,10 @@ class MaskedView(Array):
         target, source = self._operands(value)
         assign(target, value if isinstance(value, list | tuple) else source)
 
-    def maximum_(self, values: object) -> Array:
-        _maximum(*self._operands(values))
+    def maximum_(self, values: object) -> MaskedView:
+        maximum(*self._operands(values))
         return self
 
-    def minimum_(self, values: object) -> Array:
-        _minimum(*self._operands(values))
+    def minimum_(self, values: object) -> MaskedView:
+        minimum(*self._operands(values))
         return self
-
-
-_updates = {op: statement(op, depth=2) for op in range(_raw.IXV_ADD, _raw.IXV_SHIFT_RIGHT + 1)}
-_maximum, _minimum = _updates[_raw.IXV_MAXIMUM], _updates[_raw.IXV_MINIMUM]
-_assign = statement(ASSIGN, depth=4)
-
-
-def is_update(op: int) -> bool:
-    return op in _updates
-
-
-def update(op: int, target: Array, value: object) -> Array:
-    return _updates[op](target, value)

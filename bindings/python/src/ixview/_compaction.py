@@ -3,7 +3,7 @@
 from typing import Any, overload
 
 from . import _arrow, _indexing, _masks, _results, _torch
-from ._array import Array, from_node, to_destination
+from ._array import Array, from_node
 from ._arrow_inputs import to_table
 from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node, to_source
@@ -13,6 +13,7 @@ from ._node import Node, blank, derive, joining
 from ._prepared import require_agreement
 from ._statements import run
 from ._table import Table, from_handle
+from ._writing import to_destination
 
 
 @overload

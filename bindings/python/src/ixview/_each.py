@@ -3,7 +3,7 @@
 from typing import Any, SupportsIndex, overload
 
 from . import _dtypes, _results, _torch
-from ._array import Array, Out, deliver_expression, to_destination
+from ._array import Array, Out, deliver_expression
 from ._errors import ArgumentError, ShapeError, check
 from ._functors import FunctorLike, handle_for, read_by, written_by
 from ._inputs import to_node
@@ -12,6 +12,7 @@ from ._library import lib
 from ._node import c_handles, joining
 from ._statements import run
 from ._streams import merge
+from ._writing import to_destination
 
 
 def _threads(block_size: SupportsIndex | None) -> int:

@@ -6,12 +6,13 @@ Each gives a lazy expression. With `out`, it writes the result to that array in 
 from typing import Any, Protocol, overload
 
 from . import _raw
-from ._array import Array, Out, combine, deliver_expression, from_node, is_update, to_destination, update
+from ._array import Array, Out, combine, deliver_expression, from_node
 from ._inputs import to_node, widened
 from ._library import lib
 from ._node import Node, express, is_same
 from ._statements import require_sign
 from ._watches import require_fresh
+from ._writing import is_update, to_destination, update
 
 _SIGNED = (_raw.IXV_I8, _raw.IXV_I16, _raw.IXV_I32, _raw.IXV_I64)
 

@@ -1,0 +1,120 @@
+"""Writing to an array: assignments, in-place operators, and the `out` of a function."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from . import _indexing, _raw, _repeats, _results
+from ._errors import ArgumentError, DTypeError, ShapeError
+from ._inputs import to_node, to_source
+from ._node import HasNode, Node, derive, is_same
+from ._statements import ASSIGN, statement
+
+# The updates, by the names of their methods.
+_UPDATES = {
+    _raw.IXV_ADD: "__iadd__",
+    _raw.IXV_SUBTRACT: "__isub__",
+    _raw.IXV_MULTIPLY: "__imul__",
+    _raw.IXV_DIVIDE: "__itruediv__",
+    _raw.IXV_FLOOR_DIVIDE: "__ifloordiv__",
+    _raw.IXV_FLOOR_REMAINDER: "__imod__",
+    _raw.IXV_POWER: "__ipow__",
+    _raw.IXV_SHIFT_LEFT: "__ilshift__",
+    _raw.IXV_SHIFT_RIGHT: "__irshift__",
+    _raw.IXV_XOR: "__ixor__",
+    _raw.IXV_AND: "__iand__",
+    _raw.IXV_OR: "__ior__",
+}
+
+_Target = TypeVar("_Target", bound="Writable")
+
+_assign = statement(ASSIGN, depth=4)
+_updates = {op: statement(op, depth=2) for op in range(_raw.IXV_ADD, _raw.IXV_SHIFT_RIGHT + 1)}
+maximum, minimum = _updates[_raw.IXV_MAXIMUM], _updates[_raw.IXV_MINIMUM]
+
+
+class Writable(HasNode):
+    """The methods of `Array` that update it in place. Repeated indices accumulate."""
+
+    __slots__ = ()
+
+    def _make_writable(self) -> None:
+        """Called before a write other than by an in-place operator."""
+
+    __iadd__ = statement(_raw.IXV_ADD)
+    __isub__ = statement(_raw.IXV_SUBTRACT)
+    __imul__ = statement(_raw.IXV_MULTIPLY)
+    __itruediv__ = statement(_raw.IXV_DIVIDE)
+    __ifloordiv__ = statement(_raw.IXV_FLOOR_DIVIDE)
+    __imod__ = statement(_raw.IXV_FLOOR_REMAINDER)
+    __ipow__ = statement(_raw.IXV_POWER)
+    __ilshift__ = statement(_raw.IXV_SHIFT_LEFT)
+    __irshift__ = statement(_raw.IXV_SHIFT_RIGHT)
+    __ixor__ = statement(_raw.IXV_XOR)
+    __iand__ = statement(_raw.IXV_AND)
+    __ior__ = statement(_raw.IXV_OR)
+
+    def maximum_(self: _Target, values: object) -> _Target:
+        """Raise each element to at least its value, in place. NaN wins."""
+        self._make_writable()
+        return maximum(self, values)
+
+    def minimum_(self: _Target, values: object) -> _Target:
+        """Lower each element to at most its value, in place. NaN wins."""
+        self._make_writable()
+        return minimum(self, values)
+
+
+def with_updates(make: Callable[[int], Callable[..., Writable]]) -> Callable[[type[_Target]], type[_Target]]:
+    """A decorator that gives a class its own in-place operators."""
+
+    def decorate(kind: type[_Target]) -> type[_Target]:
+        for op, name in _UPDATES.items():
+            setattr(kind, name, make(op))
+        return kind
+
+    return decorate
+
+
+def is_update(op: int) -> bool:
+    return op in _updates
+
+
+def update(op: int, target: _Target, value: object) -> _Target:
+    return _updates[op](target, value)
+
+
+def assign(target: HasNode, value: object) -> None:
+    """As in NumPy, a list of 0 and 1 can be stored as bools, and a source may have extra leading axes of size 1."""
+    try:
+        _assign(target, value)
+        return
+    except (DTypeError, ShapeError):
+        source = to_source(value, target)
+        extra = max(len(source.shape) - target.ndim, 0)
+        is_literal = source.dtype.code == _raw.IXV_I64 and isinstance(value, list | tuple)
+        if target._node.dtype.code == _raw.IXV_BOOL and is_literal and set(_results.to_numbers(source)) <= {0, 1}:
+            source = derive("ixv_binary", _raw.IXV_NOT_EQUAL, source, to_node(0))
+        elif extra and source.shape[:extra] == (1,) * extra:
+            source = _indexing.reshape(source, source.shape[extra:])
+        else:
+            raise
+    assign(target, source)
+
+
+def to_destination(out: object) -> Node:
+    if isinstance(out, Writable):
+        out._make_writable()
+    return to_node(out)
+
+
+def evaluate_into(node: Node, out: object) -> object:
+    """Write a function's result to `out`, and return that."""
+    target = Writable()
+    target._node = dst = to_destination(out)
+    if dst.parts and not is_same(node, dst) and _repeats.reads_repeats_of(node, dst):
+        raise ArgumentError(
+            "out is also an operand, and its index has repeats, so the function could apply once for each repeat or "
+            "once in all. For the first use an update or for_each(), and for the second assign: out[...] = f(out)."
+        )
+    assign(target, node)
+    return out
