@@ -47,14 +47,35 @@ void os_warn(const char *format, ...) {
     va_end(values);
 }
 
+/* How many threads are opening or closing a library. A child that was forked meanwhile would inherit the
+ * loader's lists half changed, and locks of the C library that nobody will drop. */
+static atomic_int loading;
+
+static void start_loading(void) {
+    lock_take(os_lock(LOCK_LOADER));
+    loading++;
+    lock_drop(os_lock(LOCK_LOADER));
+}
+
+/* A library's constructors and destructors may themselves wait for the fork, so this gives up in the end. */
+static void wait_for_loading(void) {
+    const double most_seconds = 10;
+    for (double until = os_now() + most_seconds; loading > 0 && os_now() < until;)
+        os_nap();
+}
+
 void *os_open_library(const char *name, const char **why) {
+    start_loading();
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    loading--;
     *why = library ? NULL : dlerror();
     return library;
 }
 
 void os_close_library(void *library) {
+    start_loading();
     (void)dlclose(library);
+    loading--;
 }
 
 /* ISO C has no cast between the two kinds of pointer; POSIX makes them alike. */
@@ -95,7 +116,9 @@ static unsigned generation = 1;
 static Lock locks[GLOBAL_LOCKS];
 
 static void take_locks(void) {
-    for (int k = 0; k < GLOBAL_LOCKS; k++)
+    lock_take(&locks[LOCK_LOADER]);
+    wait_for_loading();
+    for (int k = LOCK_LOADER + 1; k < GLOBAL_LOCKS; k++)
         lock_take(&locks[k]);
 }
 
@@ -106,6 +129,7 @@ static void drop_locks(void) {
 
 static void start_child(void) {
     generation++;
+    loading = 0;
     drop_locks();
 }
 

@@ -37,7 +37,14 @@ static inline void lock_drop(Lock *lock) {
 
 /* The locks of the process as a whole. A fork takes them all, in this order, so a child finds none held. None
  * is held while a library starts, which may register handlers of its own and so wait for the fork. */
-typedef enum GlobalLock { LOCK_REGISTRY, LOCK_UNREAD, LOCK_COMPILED, LOCK_STATES, GLOBAL_LOCKS } GlobalLock;
+typedef enum GlobalLock {
+    LOCK_LOADER,
+    LOCK_REGISTRY,
+    LOCK_UNREAD,
+    LOCK_COMPILED,
+    LOCK_STATES,
+    GLOBAL_LOCKS
+} GlobalLock;
 
 Lock *os_lock(GlobalLock which);
 
@@ -54,7 +61,8 @@ long os_number(const char *name, long most);
 void os_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 #define os_log(...) (os_switch("IXVIEW_LOG") ? os_warn(__VA_ARGS__) : (void)0)
 
-/* Opens a shared library. On failure `*why` is the loader's reason, valid until the next call. */
+/* Opens a shared library. On failure `*why` is the loader's reason, valid until the next call. A fork waits
+ * for this and for closing, so neither is called under a global lock. */
 void *os_open_library(const char *name, const char **why);
 
 void os_close_library(void *library);

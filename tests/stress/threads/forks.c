@@ -4,6 +4,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
+#include "base/memory.h"
+#include "base/os.h"
 #include "stress/threads/jobs.h"
 
 enum {
@@ -83,6 +86,51 @@ static void be_refused_the_gpu_and_use_the_cpu(void) {
     _exit(0); /* the driver's own exit handlers are not meant for a child */
 }
 
+/* ---- Forking while another thread is in the dynamic loader ---- */
+
+/* As it is loaded and as it is unloaded, it writes to a pipe and then pauses under the lock that glibc takes
+ * to change its list of libraries. It does so only in the parent. */
+#define SLOW_LIBRARY                                                                          \
+    "#define _GNU_SOURCE\n#include <link.h>\n#include <unistd.h>\n"                           \
+    "static int nap(struct dl_phdr_info *i, size_t s, void *p) { write(%d, \"\", 1); return " \
+    "!usleep(50000); }"                                                                       \
+    "__attribute__((constructor, destructor)) static void f(void) { if (getpid() == %d) "     \
+    "dl_iterate_phdr(nap, 0); }"
+
+static void *image;
+static size_t image_size;
+
+static void *load(void *unused) {
+    void *library = unused;
+    OK(compiler_load(image, image_size, &library));
+    return library;
+}
+
+static void *unload(void *library) {
+    os_close_library(library);
+    return NULL;
+}
+
+static void load_and_unload(void) {
+    unload(load(NULL));
+}
+
+static void a_child_can_load_code_though_its_parent_was_loading_or_unloading(void) {
+    int ends[2];
+    char source[400], byte;
+    CHECK(!pipe(ends));
+    (void)snprintf(source, sizeof source, SLOW_LIBRARY, ends[1], getpid());
+    OK(compiler_build(source, (const char *[]){NULL}, &image, &image_size));
+    void *library = NULL;
+    for (int k = 0; k < 2; k++) {
+        pthread_t thread = start_thread(k ? unload : load, library);
+        CHECK(read(ends[0], &byte, 1) == 1);
+        wait_for_child(start_child(load_and_unload));
+        pthread_join(thread, &library);
+    }
+    memory_free(image);
+}
+
 /* ---- Parents ---- */
 
 static void a_child_can_use_the_gpu_if_its_parent_has_not(void) {
@@ -130,6 +178,8 @@ int main(int argc, char **argv) {
     device = device_named(argc, argv);
     if (device == IXV_CUDA)
         a_child_can_use_the_gpu_if_its_parent_has_not();
+    else
+        a_child_can_load_code_though_its_parent_was_loading_or_unloading();
     skip_without(device);
     children_of_a_busy_parent_work_and_so_does_the_parent();
     printf("Children forked beside work on the %s behaved.\n", argv[1]);
