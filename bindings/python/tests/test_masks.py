@@ -120,6 +120,25 @@ def test_what_is_the_same_for_every_row_needs_no_positions(no_waiting, key):
     assert repr(v) == "<ixview.Array masked view, dtype=int64, device=cpu>"
 
 
+def test_a_source_may_differ_along_other_axes_and_have_another_parent(no_waiting):
+    actual, expected, other = DATA.copy(), DATA.copy(), DATA[::-1] * 7
+    for x, y in ((ix.array(actual), ix.array(other)), (expected, other)):
+        x[:, B] += np.arange(8).reshape(2, 1, 4)
+        x[:, B] += y[1, B, :1]
+        x[0, :, C] += y[1, 2:, C]
+    np.testing.assert_array_equal(actual, expected)
+
+
+def test_sources_meet_a_moved_axis_as_in_numpy():
+    square, m = np.arange(27).reshape(3, 3, 3), np.ones(3, bool)
+    actual, expected = square.copy(), square.copy()
+    for x, y in ((ix.array(actual), ix.array(square)), (expected, square)):
+        x[0, :, m] += np.arange(3).reshape(3, 1)
+        x[1, :, m] += y[2][:, m]
+        x[2][:, m] += y[1, :, m]
+    np.testing.assert_array_equal(actual, expected)
+
+
 def test_every_update_goes_through_a_mask(no_waiting):
     for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "xor", "and", "or"):
         update, expected = getattr(operator, f"i{name}"), np.array([5, 6, 7], float if name == "truediv" else int)

@@ -493,10 +493,10 @@ class MaskedView(Array):
     def _operands(self, value: object) -> tuple[Array, Node]:
         """The destination and source of a store."""
         mine = self._selection
-        if mine.masked and type(value) is MaskedView and mine.is_aligned_with(other := value._selection):
+        if mine.masked and type(value) is MaskedView and mine.aligns(other := value._selection):
             return from_node(mine.masked), alias(other.base, other.watches)
         source = to_source(value, mine.parent)
-        return from_node(mine.masked if mine.masked and mine.is_uniform(source) else self._node), source
+        return from_node(mine.masked if mine.masked and mine.aligns(source) else self._node), source
 
     def _is_same(self, other: object) -> bool:
         mine = self._selection

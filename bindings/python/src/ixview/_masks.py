@@ -76,7 +76,7 @@ class Selection:
     where the mask is false. Those have the mask's axes in place of the kept rows, so they must not reach the caller.
     """
 
-    __slots__ = ("base", "key", "masked", "parent", "row_axes", "watches")
+    __slots__ = ("base", "key", "masked", "moved", "parent", "watches")
 
     def __init__(self, parent: Node, key: Key, *, live: bool = False) -> None:
         self.parent, self.key = parent, key
@@ -96,7 +96,7 @@ class Selection:
         self.watches = watch([self.parent, *(items[place] for place in arrays)])
 
         self.masked: Node | None = None
-        self.row_axes = 0  # the result's last axes, as far as they follow the kept rows' and are the base's too
+        self.moved = 0  # past how many axes NumPy puts the kept rows first, as it does in a[0, :, mask]
         if len(arrays) == 1:
             self._mask_base(arrays[0])
 
@@ -134,17 +134,16 @@ class Selection:
         first = sum(1 if item is None else span for item, span in before if not _indexing.is_advanced(item))
         self.masked = _masked(self.base, first, mask)
         self.masked.parts, self.masked.watches = (self.base, mask), self.watches
-        if _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
-            self.row_axes = len(self.base.shape) - first - len(mask.shape)
+        if not _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
+            self.moved = first
 
-    def is_uniform(self, source: Node) -> bool:
-        """Whether a source is one row for all that are kept, and may be stored through the masked view."""
-        rows = math.prod(source.shape[: -self.row_axes or None])
-        return rows == 1 and bool(lib.ixv_masked_aligns(self.masked, source))
-
-    def is_aligned_with(self, other: "Selection") -> bool:
-        """Whether each kept element has the same place in both bases."""
-        return self.parent.shape == other.parent.shape and self.key.matches(other.key)
+    def aligns(self, source: "Node | Selection") -> bool:
+        """Whether a source may be stored through `masked`. The library decides, but knows of no axis that has moved."""
+        if isinstance(source, Selection):
+            node, meets = source.masked, source.moved == self.moved
+        else:
+            node, meets = source, not self.moved or math.prod(source.shape) == 1
+        return meets and bool(lib.ixv_masked_aligns(self.masked, node))
 
     def resolve(self) -> Node:
         """Wait for the positions that are kept now, and give the view through them."""
