@@ -61,19 +61,32 @@ end
         axis += index_rank(index)::Int
     end
     whole = view_node(A, Tuple(indices), mode, unique, ordered)
-    for (k, (start, mask)) in enumerate(masks)
-        sizes, covered = sizes_of(whole), start:(start + rank(mask) - 1)
-        sizes[covered] == sizes_of(mask) || throw(Core.BoundsError(A, I))
-        splice!(sizes, covered, prod(sizes[covered]))
-        whole, masks[k] = reshaped(whole, sizes), start => flattened(mask)
+    whole, masked = try
+        flatten_and_mask!(whole, masks)
+    catch error
+        error isa LibraryError && error.code === :range && throw(Core.BoundsError(A, I))
+        rethrow()
     end
-    masked = foldl(masked_along, masks; init = whole)
     masked.origin = (A, I, mode)
     return whole, masks, masked
 end
 
-masked_along(parent::Node, (axis, mask)::Pair{Int,Node})::Node =
-    inherit!(derive(Raw.ixv_view_masked_axes, parent, library_axis(parent, axis), mask), mask)
+"Make each mask a vector. Give `whole` with the same axes merged, and that under the masks."
+function flatten_and_mask!(whole::Node, masks::Vector{Pair{Int,Node}})::Tuple{Node,Node}
+    for (k, (start, mask)) in enumerate(masks)
+        rank(mask) == 1 && continue
+        masked_along(whole, start => mask) # refuses a wrong shape, which flattening would hide
+        sizes, covered = sizes_of(whole), start:(start + rank(mask) - 1)
+        splice!(sizes, covered, prod(sizes[covered]))
+        whole, masks[k] = reshaped(whole, sizes), start => flattened(mask)
+    end
+    return whole, foldl(masked_along, masks; init = whole)
+end
+
+function masked_along(parent::Node, (start, mask)::Pair{Int,Node})::Node
+    axis = library_axis(parent, start + rank(mask) - 1)
+    return inherit!(derive(Raw.ixv_view_masked_axes, parent, axis, mask), mask)
+end
 
 "The view through the positions that the masks keep now. It waits for them."
 @noinline function resolved_node(@nospecialize(v::MaskedView))::Node
