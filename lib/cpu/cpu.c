@@ -3,11 +3,8 @@
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/os.h"
-#include "cpu/leaders.h"
-#include "cpu/merge.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
-#include "cpu/rows.h"
 #include "cpu/sweep.h"
 
 typedef struct CpuStream {

@@ -1,11 +1,10 @@
-/* Rounds double the length of the sorted runs, and go back and forth between two places. A task makes the
- * first rounds of one chunk while the cache holds it; after that, a task is one pair of runs, or a piece of
- * one once there are too few pairs for the threads. */
-#include "cpu/merge.h"
-
+/* A stable merge sort by a functor. Rounds double the length of the sorted runs, and go back and forth
+ * between two places. A task makes the first rounds of one chunk while the cache holds it; after that, a task
+ * is one pair of runs, or a piece of one once there are too few pairs for the threads. */
 #include "base/interrupt.h"
 #include "base/pool.h"
 #include "cpu/caller.h"
+#include "cpu/primitives.h"
 
 enum { CHUNK_ROUNDS = 14, TASKS_FOR_A_THREAD = 4, MAX_PIECES = 256 };
 

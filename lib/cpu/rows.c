@@ -1,6 +1,6 @@
-#include "cpu/rows.h"
-
+/* Selects rows on the CPU. */
 #include "cpu/prefetch.h"
+#include "cpu/primitives.h"
 #include "cpu/spans.h"
 
 enum {

@@ -3,11 +3,8 @@
 #include "base/memory.h"
 #include "cuda/allocation.h"
 #include "cuda/device_pool.h"
-#include "cuda/lookup.h"
-#include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
-#include "cuda/rows.h"
 #include "cuda/run.h"
 #include "cuda/transfer.h"
 

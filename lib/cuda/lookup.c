@@ -1,7 +1,6 @@
-/* The kernel reads the lookups from page-locked host memory and writes the values there, so nothing is
- * copied. With unified addressing, such memory has the same address on the device. */
-#include "cuda/lookup.h"
-
+/* Brings one row of a table to the host. The kernel reads the lookups from page-locked host memory and writes
+ * the values there, so nothing is copied. With unified addressing, such memory has the same address on the
+ * device. */
 #include "cuda/kernels/row_jobs.h"
 #include "cuda/primitives.h"
 #include "cuda/staging.h"
@@ -22,9 +21,7 @@ static Error *run(const CudaStream *self, const Reading *request, char *room) {
     LookupJob job = request->job;
     job.slots = room;
     job.lookups = memcpy(room + job.count * job.slot_size, job.lookups, job.count * sizeof(Lookup));
-    Functions functions;
-    TRY(primitive_find(self, &skeleton, (Variant){0}, &functions));
-    TRY(stream_launch(self, functions.at[0], divide_up(job.count, BLOCK_WARPS), 0, &job));
+    TRY(primitive_launch(&self->stream, &skeleton, (Variant){0}, 0, spans_of(job.count, BLOCK_WARPS), &job));
     Error *error = CU_ERROR(cuStreamSynchronize, stream_handle(self));
     if (error) { /* the room must not be given back under the kernel */
         (void)CU(cuStreamSynchronize, stream_handle(self));

@@ -1,8 +1,7 @@
-#include "cuda/merge.h"
-
+/* A stable merge sort by a functor: tiles are sorted, and then rounds merge their runs in pairs. */
 #include "base/memory.h"
 #include "codegen/functor.h"
-#include "cuda/kernel_cache.h"
+#include "cuda/primitives.h"
 
 enum { SORT_TILES, FIND_SPLITS, CHECK_SPLITS, MERGE_TILES };
 

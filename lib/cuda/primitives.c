@@ -1,3 +1,4 @@
+/* How a primitive is found and launched, and those that work on keys. */
 #include "cuda/primitives.h"
 
 #include <stdio.h>
@@ -27,6 +28,14 @@ Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant 
                                   functions);
 }
 
+Error *primitive_launch(const Stream *stream, const Skeleton *skeleton, Variant variant, int kernel,
+                        u64 blocks, const void *job) {
+    const CudaStream *self = (const CudaStream *)stream;
+    Functions functions;
+    TRY(primitive_find(self, skeleton, variant, &functions));
+    return stream_launch(self, functions.at[kernel], (int64_t)blocks, 0, job);
+}
+
 int cuda_count_spans(Stream *stream) {
     int spans = SPANS_EACH * ((CudaStream *)stream)->gpu->machine.processors;
     return spans < MAX_SPANS ? spans : MAX_SPANS;
@@ -42,45 +51,33 @@ Error *cuda_scan(Stream *stream, const Scan *scan) {
     return stream_launch(self, functions.at[1], spans, 0, scan);
 }
 
-/* A block has `each` keys. */
-static Error *launch_radix(Stream *stream, const RadixPass *pass, int which, u64 each) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    Variant variant = {pass->keys.size, pass->value_size, pass->order.infinity != 0,
-                       pass->keys.count > UINT32_MAX - SPAN_TILE};
-    TRY(primitive_find(self, &radix_skeleton, variant, &functions));
-    return stream_launch(self, functions.at[which], (int64_t)spans_of(pass->keys.count, each), 0, pass);
+static Variant radix_variant(const RadixPass *pass) {
+    return (Variant){pass->keys.size, pass->value_size, pass->order.infinity != 0,
+                     pass->keys.count > UINT32_MAX - SPAN_TILE};
 }
 
 Error *cuda_count_digits(Stream *stream, const RadixPass *pass) {
-    return launch_radix(stream, pass, 0, pass->span);
+    return primitive_launch(stream, &radix_skeleton, radix_variant(pass), 0,
+                            spans_of(pass->keys.count, pass->span), pass);
 }
 
 Error *cuda_move_digits(Stream *stream, const RadixPass *pass) {
-    return launch_radix(stream, pass, 1, SPAN_TILE);
+    return primitive_launch(stream, &radix_skeleton, radix_variant(pass), 1,
+                            spans_of(pass->keys.count, SPAN_TILE), pass);
 }
 
 Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    TRY(primitive_find(self, &key_stats_skeleton, (Variant){.key_size = keys.size}, &functions));
     TRY(cuda_zero(stream, stats, sizeof *stats));
-    return stream_launch(self, functions.at[0], (int64_t)spans_of(keys.count, SPAN_TILE), 0,
-                         &(KeyStatsJob){keys, stats});
+    return primitive_launch(stream, &key_stats_skeleton, (Variant){.key_size = keys.size}, 0,
+                            spans_of(keys.count, SPAN_TILE), &(KeyStatsJob){keys, stats});
 }
 
 Error *cuda_find_leaders(Stream *stream, const Leaders *job) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    TRY(primitive_find(self, &leaders_skeleton, (Variant){.key_size = job->keys.size}, &functions));
-    return stream_launch(self, functions.at[0],
-                         lesser((int64_t)spans_of(job->keys.count, BLOCK_THREADS), INT32_MAX), 0, job);
+    u64 blocks = (u64)lesser((int64_t)spans_of(job->keys.count, BLOCK_THREADS), INT32_MAX);
+    return primitive_launch(stream, &leaders_skeleton, (Variant){.key_size = job->keys.size}, 0, blocks, job);
 }
 
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    TRY(primitive_find(self, &clear_skeleton, (Variant){0}, &functions));
-    ClearJob job = {stream_launch_head(self, pass, 1), data, size};
-    return stream_launch(self, functions.at[0], self->gpu->machine.processors, 0, &job);
+    ClearJob job = {stream_launch_head((CudaStream *)stream, pass, 1), data, size};
+    return primitive_launch(stream, &clear_skeleton, (Variant){0}, 0, (u64)stream->machine->processors, &job);
 }

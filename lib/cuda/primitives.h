@@ -1,4 +1,4 @@
-/* Scans, radix passes, the statistics of keys, leaders and clearing, for the back end's tables. */
+/* Primitives are the kernels that no plan is compiled into. The cuda_* functions are the back end's. */
 #ifndef CUDA_PRIMITIVES_H
 #define CUDA_PRIMITIVES_H
 
@@ -12,6 +12,15 @@ Error *cuda_move_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 Error *cuda_find_leaders(Stream *stream, const Leaders *job);
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass);
+Error *cuda_merge_sort(Stream *stream, const MergeSort *sort, const Pass *pass);
+
+Error *cuda_pack_mask(Stream *stream, const Packing *packing);
+Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);
+Error *cuda_move_rows(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
+                      const Pass *pass);
+Error *cuda_count_rows(Stream *stream, const RowCount *job, const Pass *pass);
+Error *cuda_look_up(Stream *stream, const Lookup *lookups, int count, u64 row, Found *found,
+                    Error *(*use)(void *context), void *context);
 
 typedef struct PrimitiveText {
     char text[160];
@@ -26,7 +35,14 @@ typedef struct Variant {
 /* The source of a file in kernels/. */
 PrimitiveText primitive_text(const char *file, Variant variant);
 
+/* That of a merge sort's kernels, for memory_free, or NULL. */
+char *merge_source(const MergeSort *sort);
+
 Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
                       Functions *functions);
+
+/* Finds the skeleton's kernel of that number, and launches it with `job` as its parameter. */
+Error *primitive_launch(const Stream *stream, const Skeleton *skeleton, Variant variant, int kernel,
+                        u64 blocks, const void *job);
 
 #endif

@@ -1,5 +1,4 @@
-#include "cuda/rows.h"
-
+/* Selects rows on a GPU. */
 #include "cuda/kernels/row_jobs.h"
 #include "cuda/primitives.h"
 
@@ -11,15 +10,13 @@ static const Skeleton mask_skeleton = {"mask", {"ixview_pack_mask", "ixview_coun
                       parts_skeleton = {"parts", {"ixview_tally", "ixview_move_bits", "ixview_move_text"}},
                       move_skeleton = {"move", {"ixview_move"}};
 
-static int64_t blocks_for(u64 rows, u64 tiles_each) {
-    return (int64_t)spans_of(rows, SPAN_TILE * tiles_each);
+static u64 blocks_for(u64 rows, u64 tiles_each) {
+    return spans_of(rows, SPAN_TILE * tiles_each);
 }
 
 Error *cuda_pack_mask(Stream *stream, const Packing *packing) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    TRY(primitive_find(self, &mask_skeleton, (Variant){0}, &functions));
-    return stream_launch(self, functions.at[PACK_MASK], blocks_for(packing->count, BLOCK_WARPS), 0, packing);
+    return primitive_launch(stream, &mask_skeleton, (Variant){0}, PACK_MASK,
+                            blocks_for(packing->count, BLOCK_WARPS), packing);
 }
 
 Error *cuda_count_rows(Stream *stream, const RowCount *job, const Pass *pass) {
@@ -34,37 +31,31 @@ static Variant variant_of(const Selection *selection) {
     return (Variant){.key_size = selection->chunks ? 0 : selection->keys.size};
 }
 
-static Error *launch_part(const CudaStream *self, int kernel, const PartJob *job) {
-    Functions functions;
-    TRY(primitive_find(self, &parts_skeleton, variant_of(&job->selection), &functions));
-    int64_t blocks = blocks_for(job->selection.count, kernel == MOVE_TEXT ? 1 : BLOCK_WARPS);
-    return stream_launch(self, functions.at[kernel], blocks, 0, job);
+static Error *launch_part(const Stream *stream, int kernel, const PartJob *job) {
+    u64 blocks = blocks_for(job->selection.count, kernel == MOVE_TEXT ? 1 : BLOCK_WARPS);
+    return primitive_launch(stream, &parts_skeleton, variant_of(&job->selection), kernel, blocks, job);
 }
 
 Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total) {
-    return launch_part((CudaStream *)stream, TALLY,
-                       &(PartJob){.selection = *selection, .part = *part, .total = total});
+    return launch_part(stream, TALLY, &(PartJob){.selection = *selection, .part = *part, .total = total});
 }
 
 /* Its unit is the widest that the width and both addresses allow. */
-static Error *launch_move(const CudaStream *self, const PartJob *job) {
+static Error *launch_move(const Stream *stream, const PartJob *job) {
     Variant variant = variant_of(&job->selection);
     u64 alignments = job->part.width | device_address(job->part.in) | device_address(job->part.out);
     variant.value_size = 1 << __builtin_ctzll(alignments | WIDEST_UNIT);
-    Functions functions;
-    TRY(primitive_find(self, &move_skeleton, variant, &functions));
-    return stream_launch(self, functions.at[0], blocks_for(job->selection.count, 1), 0, job);
+    return primitive_launch(stream, &move_skeleton, variant, 0, blocks_for(job->selection.count, 1), job);
 }
 
 Error *cuda_move_rows(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
                       const Pass *pass) {
-    const CudaStream *self = (CudaStream *)stream;
-    PartJob job = {.launch = stream_launch_head(self, pass, 1), .selection = *selection};
+    PartJob job = {.launch = stream_launch_head((CudaStream *)stream, pass, 1), .selection = *selection};
     for (int64_t k = 0; k < count; k++) {
         job.part = parts[k];
         TRY(job.part.kind == PART_FIXED
-                ? launch_move(self, &job)
-                : launch_part(self, job.part.kind == PART_BITS ? MOVE_BITS : MOVE_TEXT, &job));
+                ? launch_move(stream, &job)
+                : launch_part(stream, job.part.kind == PART_BITS ? MOVE_BITS : MOVE_TEXT, &job));
     }
     return NULL;
 }

@@ -3,8 +3,8 @@
 
 #include "array/expression.h"
 #include "base/memory.h"
-#include "cuda/merge.h"
 #include "cuda/nvrtc.h"
+#include "cuda/primitives.h"
 #include "gpu/plans.h"
 #include "passes/arrange.h"
 #include "passes/reduction.h"

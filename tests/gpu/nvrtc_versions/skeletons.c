@@ -8,7 +8,6 @@
 #include "array/expression.h"
 #include "base/embedded.h"
 #include "base/memory.h"
-#include "cuda/merge.h"
 #include "cuda/nvrtc.h"
 #include "cuda/primitives.h"
 #include "gpu/plans.h"
