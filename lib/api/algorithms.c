@@ -1,5 +1,6 @@
 /* Reducing, sorting and compacting. */
 #include "api/require.h"
+#include "array/view.h"
 #include "ops/compact.h"
 #include "ops/reduce.h"
 #include "ops/sorting.h"
@@ -10,17 +11,11 @@ static Error *require_reduction(const Queue *queue, const Array *src, int32_t co
     TRY(require_queue(queue));
     TRY(require_array(src, "src"));
     TRY(require_flags(flags, 0));
-    *bits = count == -1 ? (1U << src->shape.ndim) - 1 : 0;
-    TRY(count == -1 ? NULL : require_axes(count, "count", axes, "axes"));
-    for (int k = 0; k < count; k++) {
-        if (axes[k] < 0 || axes[k] >= src->shape.ndim)
-            return error_new(IXV_ERROR_SHAPE, "there is no axis %d in shape %s", axes[k],
-                             SHAPE_TEXT(&src->shape));
-        if (*bits >> axes[k] & 1)
-            return error_new(IXV_ERROR_SHAPE, "`axes` has axis %d twice", axes[k]);
-        *bits |= 1U << axes[k];
-    }
-    return NULL;
+    *bits = (1U << src->shape.ndim) - 1;
+    if (count == -1)
+        return NULL;
+    TRY(require_axes(count, "count", axes, "axes"));
+    return view_collect_axes(src, count, axes, bits);
 }
 
 ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,

@@ -1,11 +1,6 @@
 /* Making tables, asking about them, and selecting their rows. */
 #include "api/require.h"
-#include "table/arrow.h"
-#include "table/columns.h"
-#include "table/join.h"
-#include "table/row.h"
-#include "table/select.h"
-#include "table/transfer.h"
+#include "table/operations.h"
 
 static Error *require_operation(const Queue *queue, const Table *table) {
     TRY(require_queue(queue));
@@ -146,7 +141,7 @@ ixv_error *ixv_table_column(ixv_table *table, int32_t column, ixv_table **out) {
     if (column < 0 || column >= table->column_count)
         return error_new(IXV_ERROR_RANGE, "`column` is %d, but the table has %d columns", column,
                          table->column_count);
-    *out = table_retained(table->columns[column]);
+    *out = table_retained(table->children[column]);
     return NULL;
 }
 

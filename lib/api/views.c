@@ -1,8 +1,7 @@
 /* Making views. */
 #include "api/require.h"
-#include "array/mask.h"
 #include "array/view.h"
-#include "ops/nonzero.h"
+#include "ops/compact.h"
 
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);

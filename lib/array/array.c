@@ -64,6 +64,22 @@ Error *array_publish(const Array *node, Array **out) {
     return NULL;
 }
 
+Error *array_publish_tree(Array *node, Array **out) {
+    if (node->handle.destroy) {
+        handle_retain(*out = node);
+        return NULL;
+    }
+    Array copy = *node;
+    Error *error = NULL;
+    int made = 0;
+    while (made < node->input_count && !(error = array_publish_tree(node->inputs[made], &copy.inputs[made])))
+        made++;
+    error = error ? error : array_publish(&copy, out);
+    while (made > 0)
+        handle_release(copy.inputs[--made]);
+    return error;
+}
+
 void scalar_describe(Array *node, int dtype, const void *value, bool literal) {
     static const Shape no_axes = {0};
     array_start(node, NODE_SCALAR, dtype, &no_axes);

@@ -134,6 +134,9 @@ void array_attach(Array *node, Array *input);
 /* Refuses a depth of more than IXV_MAX_NODES. */
 Error *array_publish(const Array *node, Array **out);
 
+/* The same for a node whose inputs may be on the stack too. Those are published once for each use. */
+Error *array_publish_tree(Array *node, Array **out);
+
 void scalar_describe(Array *node, int dtype, const void *value, bool literal);
 
 /* Whether two arrays are alike, node for node. False if they are too large for any operation. */

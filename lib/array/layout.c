@@ -1,7 +1,5 @@
 #include "array/layout.h"
 
-#include <inttypes.h>
-
 static Error *check_span(const Array *memory) {
     int64_t span = 0, size = dtype_size(memory->dtype);
     for (int axis = 0; axis < memory->shape.ndim; axis++) {

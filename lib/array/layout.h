@@ -19,6 +19,11 @@ size_t layout_span_size(const Array *memory);
 
 bool layout_is_dense(const Array *memory);
 
+/* Whether an array of any kind is such memory, on that device. */
+static inline bool layout_is_dense_on(const Array *array, Device device) {
+    return array->kind == NODE_MEMORY && device_same(array->device, device) && layout_is_dense(array);
+}
+
 /* Whether each stride, by size, exceeds the span of the smaller ones, so that no two elements coincide. */
 bool layout_is_distinct(const Array *memory);
 

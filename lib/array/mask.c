@@ -1,5 +1,4 @@
-#include "array/mask.h"
-
+/* A mask as an index, as ixv_view_masked_axes and ixv_masked_aligns describe it. */
 #include "array/view.h"
 
 Error *mask_cover_axes(Array *parent, int axis, Array *mask, Array **out) {
@@ -12,16 +11,11 @@ Error *mask_cover_axes(Array *parent, int axis, Array *mask, Array **out) {
     Shape padded = mask->shape;
     while (padded.ndim < parent->shape.ndim - axis)
         padded.sizes[padded.ndim++] = 1;
-    Array node, *aligned = NULL;
-    if (padded.ndim > ndim) {
-        TRY(reshape_describe(&node, mask, &padded));
-        TRY(array_publish(&node, &aligned));
-    }
-    Error *error = masked_describe(&node, parent, aligned ? aligned : mask);
+    Array node, aligned;
+    TRY(reshape_describe(&aligned, mask, &padded));
+    TRY(masked_describe(&node, parent, padded.ndim > ndim ? &aligned : mask));
     node.indexed = (Indexed){.first = axis, .ndim = ndim};
-    error = error ? error : array_publish(&node, out);
-    handle_release(aligned);
-    return error;
+    return array_publish_tree(&node, out);
 }
 
 static bool covers_axes(const Array *array) {

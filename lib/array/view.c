@@ -11,8 +11,7 @@ static Error *check_axis(const Array *parent, int axis) {
                      axis);
 }
 
-/* Checks that axes exist and differ, and returns them as bits. */
-static Error *collect_axes(const Array *parent, int count, const int32_t *axes, unsigned *chosen) {
+Error *view_collect_axes(const Array *parent, int count, const int32_t *axes, unsigned *chosen) {
     *chosen = 0;
     for (int k = 0; k < count; k++) {
         TRY(check_axis(parent, axes[k]));
@@ -59,7 +58,7 @@ static Error *check_mode(int count, Array *const *indices, uint32_t mode) {
 Error *view_describe(Array *node, Array *parent, int count, const int32_t *axes, Array *const *indices,
                      uint32_t flags) {
     unsigned chosen;
-    TRY(collect_axes(parent, count, axes, &chosen));
+    TRY(view_collect_axes(parent, count, axes, &chosen));
     TRY(check_mode(count, indices, flags & IXV_MODE_MASK));
     Shape spanned = indices[0]->shape;
     for (int k = 0; k < count; k++) {
@@ -181,7 +180,7 @@ Error *select_describe(Array *node, Array *parent, int axis, int count, const in
 
 Error *permute_describe(Array *node, Array *parent, const int32_t *axes) {
     unsigned chosen;
-    TRY(collect_axes(parent, parent->shape.ndim, axes, &chosen));
+    TRY(view_collect_axes(parent, parent->shape.ndim, axes, &chosen));
     Shape shape = parent->shape;
     AxisMap map[MAX_AXES];
     identity_map(map);

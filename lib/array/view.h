@@ -17,6 +17,13 @@ Error *permute_describe(Array *node, Array *parent, const int32_t *axes);
 Error *reshape_describe(Array *node, Array *parent, const Shape *shape);
 Error *broadcast_describe(Array *node, Array *parent, const Shape *shape);
 
+/* Gives a NODE_MASKED whose `indexed` has the axes that the mask covers. That of any other covers none. */
+Error *mask_cover_axes(Array *parent, int axis, Array *mask, Array **out);
+bool mask_aligns(const Array *dst, const Array *src);
+
+/* Checks that axes exist and differ, and returns them as bits. */
+Error *view_collect_axes(const Array *parent, int count, const int32_t *axes, unsigned *chosen);
+
 /* Refuses a mask that is not of bools. */
 Error *view_check_mask(const Array *mask);
 

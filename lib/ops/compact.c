@@ -5,6 +5,7 @@
 #include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
+#include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/selection.h"
 #include "ops/statement.h"
@@ -60,11 +61,10 @@ static bool find_part(const Compaction *self, const Array *dst, Part *part) {
         part->first = (u64)src->counter.first;
         return dtype_is_integer(dst->dtype) && part->width >= 4;
     }
-    if (src->kind != NODE_MEMORY)
+    if (!layout_is_dense_on(src, dst->device))
         return false;
     part->in = src->memory.data;
-    return src->dtype == dst->dtype && device_same(src->device, dst->device) && layout_is_dense(src) &&
-           !layout_may_overlap(src, dst);
+    return src->dtype == dst->dtype && !layout_may_overlap(src, dst);
 }
 
 static Error *move_part(Compaction *self, const Array *dst, const Part *part) {
@@ -75,7 +75,7 @@ static Error *move_part(Compaction *self, const Array *dst, const Part *part) {
 
 /* Makes `kept`, over keys at `data`. */
 static Error *describe_kept(Compaction *self, int64_t rows, char *data) {
-    int dtype = self->src->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64;
+    int dtype = place_dtype(self->src->shape.sizes[0]);
     TRY(layout_describe(&self->keys, self->queue->stream->device, data, dtype, &(Shape){1, {rows}}, NULL));
     return view_describe(&self->kept, self->src, 1, (int32_t[]){0}, (Array *[]){&self->keys},
                          IXV_SKIP | IXV_ONE_BASED | VIEW_IS_OURS);

@@ -1,19 +1,16 @@
-#include "ops/nonzero.h"
-
+/* Turns a mask into integer indices. */
 #include "array/expression.h"
 #include "array/view.h"
 #include "ops/compact.h"
 
 /* Replaces the handle `*array` by one of op(*array, number). */
 static Error *apply(Array **array, int op, int64_t number) {
-    Array node, *operand, *old = *array;
-    scalar_describe(&node, IXV_I64, &number, true);
-    TRY(array_publish(&node, &operand));
-    Error *error = operator_describe(&node, op, old, operand);
-    error = error ? error : array_publish(&node, array);
-    handle_release(operand);
-    handle_release(error ? NULL : old);
-    return error;
+    Array node, operand, *old = *array;
+    scalar_describe(&operand, IXV_I64, &number, true);
+    TRY(operator_describe(&node, op, old, &operand));
+    TRY(array_publish_tree(&node, array));
+    handle_release(old);
+    return NULL;
 }
 
 /* Splits the row-major positions in out[0], which count from 0, into a coordinate for each axis. */

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "ops/operands.h"
 #include "ops/radix.h"
-#include "ops/result.h"
 #include "passes/derive.h"
 #include "passes/group.h"
 #include "passes/lower.h"
@@ -35,10 +34,6 @@ static Error *lower_assignment(Preparation *self, Array *index, uint32_t flags) 
         self->plan));
     self->target.memory.data = NULL; /* so that the device is not asked about it */
     return NULL;
-}
-
-static Keys keys_of(const Array *input) {
-    return (Keys){input->memory.data, (u64)shape_count(&input->shape), dtype_size(input->dtype)};
 }
 
 static Error *write_keys(Preparation *self) {
@@ -75,9 +70,7 @@ static Error *sort_keys(Preparation *self) {
         sort.values_out = self->inputs[PREPARED_PERMUTATION]->memory.data;
         sort.value_size = dtype_size(permutation_dtype);
     }
-    char *scratch;
-    TRY(queue_scratch(self->queue, sort_scratch_size(&sort), &scratch));
-    return sort_run(self->queue, &sort, scratch);
+    return sort_run(self->queue, &sort, NULL);
 }
 
 /* There are no keys, but an index that the index is made from is tested all the same. */

@@ -28,6 +28,7 @@ static Error *run_pass(Queue *queue, const RadixPass *pass) {
 
 Error *sort_run(Queue *queue, const Sort *sort, char *scratch) {
     u64 count = sort->keys.count;
+    TRY(scratch ? NULL : queue_scratch(queue, sort_scratch_size(sort), &scratch));
     char *spare_values = scratch + sort_scratch_size(sort) - sort_room(count, sort->value_size);
     char *spare_keys = spare_values - sort_room(count, sort->keys.size);
     RadixPass pass = {.keys = sort->keys,

@@ -13,6 +13,16 @@ typedef struct Sort {
     char *keys_out, *values_out;
 } Sort;
 
+/* The elements of dense memory. */
+static inline Keys keys_of(const Array *memory) {
+    return (Keys){memory->memory.data, (u64)shape_count(&memory->shape), dtype_size(memory->dtype)};
+}
+
+/* The type of an index that numbers so many rows, from 0 or from 1. */
+static inline int place_dtype(int64_t rows) {
+    return rows <= UINT32_MAX ? IXV_U32 : IXV_I64;
+}
+
 /* The bits of the keys up to `limit`. */
 static inline int sort_bits(u64 limit) {
     return 64 - __builtin_clzll(limit | 1);
@@ -26,7 +36,7 @@ static inline size_t sort_room(u64 count, int size) {
 /* The bytes of scratch that it needs. */
 size_t sort_scratch_size(const Sort *sort);
 
-/* The queue has been begun. */
+/* The queue has been begun. If `scratch` is NULL, it takes its own. */
 Error *sort_run(Queue *queue, const Sort *sort, char *scratch);
 
 #endif

@@ -6,6 +6,12 @@
 #include "ops/statement.h"
 #include "passes/lower.h"
 
+Error *scratch_describe(Array *node, Queue *queue, int dtype, const Shape *shape) {
+    char *data;
+    TRY(queue_scratch(queue, (size_t)(shape_count(shape) * dtype_size(dtype)), &data));
+    return layout_describe(node, queue->stream->device, data, dtype, shape, NULL);
+}
+
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
     TRY(queue_begin(queue));
     return queue_end(queue, queue_new_array(queue, dtype, shape, out));
@@ -22,16 +28,14 @@ Error *ops_copy(Queue *queue, const Array *src, Array **out) {
 
 static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {
     TRY(queue_require_waiting(queue, "a read"));
-    if (src->kind == NODE_MEMORY && device_same(src->device, queue->stream->device) && layout_is_dense(src)) {
+    if (layout_is_dense_on(src, queue->stream->device)) {
         TRY(queue_use_memory(queue, src));
         return queue_download(queue, host, src->memory.data, size);
     }
-    char *data;
     Array dense;
-    TRY(queue_scratch(queue, size, &data));
-    TRY(layout_describe(&dense, queue->stream->device, data, src->dtype, &src->shape, NULL));
+    TRY(scratch_describe(&dense, queue, src->dtype, &src->shape));
     TRY(ops_evaluate(queue, &dense, src, &(Pass){.verb = VERB_READ}));
-    return queue_download(queue, host, data, size);
+    return queue_download(queue, host, dense.memory.data, size);
 }
 
 Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size) {

@@ -19,6 +19,9 @@ static inline Error *ops_hand_over(Error *error, Array *result, Array **out) {
     return error;
 }
 
+/* Dense memory for the passes of this call, on the queue's device. The queue has been begun. */
+Error *scratch_describe(Array *node, Queue *queue, int dtype, const Shape *shape);
+
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out);
 Error *ops_copy(Queue *queue, const Array *src, Array **out);
 Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size);

@@ -3,6 +3,8 @@
 #include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
+#include "ops/radix.h"
+#include "ops/result.h"
 #include "ops/statement.h"
 #include "passes/lower.h"
 
@@ -17,14 +19,10 @@ static Error *scan_tallies(const Queue *queue, u64 *tallies, u64 tiles) {
     return stream->backend->keys.scan(stream, &(Scan){tallies, tiles, span, tallies + tiles + 1});
 }
 
-static bool lies_on(const Array *array, Device device) {
-    return array->kind == NODE_MEMORY && device_same(array->device, device) && layout_is_dense(array);
-}
-
 /* The memory of a mask that can be packed as it is, or NULL. */
 static const Array *plain_memory(const Array *mask, Device device) {
     const Array *memory = mask->kind == NODE_BITS ? mask->inputs[0] : mask;
-    return lies_on(memory, device) ? memory : NULL;
+    return layout_is_dense_on(memory, device) ? memory : NULL;
 }
 
 static Bits bits_of(const Array *bits) {
@@ -85,16 +83,13 @@ Error *selection_by_mask(Queue *queue, const Array *mask, Pass *pass, Selection 
 /* The keys are the numbers from 1 on, as a view gives them, and so 0 wherever it skips. */
 Error *selection_by_index(Queue *queue, Array *index, int64_t rows, uint32_t flags, Pass *pass,
                           Selection *selection) {
-    int dtype = rows <= UINT32_MAX ? IXV_U32 : IXV_I64;
     Array numbers, view, keys;
-    char *data;
     TRY(plan_check_size(&index->shape));
     TRY(counter_describe(&numbers, &(Shape){1, {rows}}, 0, 1));
     TRY(view_describe(&view, &numbers, 1, (int32_t[]){0}, &index, flags & ~IXV_INBOUNDS));
     u64 count = (u64)index->shape.sizes[0];
-    TRY(queue_scratch(queue, count * (size_t)dtype_size(dtype), &data));
-    TRY(layout_describe(&keys, queue->stream->device, data, dtype, &index->shape, NULL));
-    *selection = (Selection){.keys = {data, count, dtype_size(dtype)}, .count = count, .room = count};
+    TRY(scratch_describe(&keys, queue, place_dtype(rows), &index->shape));
+    *selection = (Selection){.keys = keys_of(&keys), .count = count, .room = count};
     return ops_evaluate(queue, &keys, &view, pass);
 }
 

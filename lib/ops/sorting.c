@@ -21,10 +21,7 @@ typedef struct Sorting {
 } Sorting;
 
 static Error *make_scratch(const Sorting *self, int dtype, Array *node) {
-    const Shape *shape = &self->request->keys->shape;
-    char *data;
-    TRY(queue_scratch(self->queue, (size_t)(shape->sizes[0] * dtype_size(dtype)), &data));
-    return layout_describe(node, self->queue->stream->device, data, dtype, shape, NULL);
+    return scratch_describe(node, self->queue, dtype, &self->request->keys->shape);
 }
 
 static Error *make_dense(Sorting *self) {
@@ -36,7 +33,7 @@ static Error *make_dense(Sorting *self) {
     else
         TRY(make_scratch(self, dtype, &self->sorted));
     if (request->values || request->results[SORTED_PLACES] || keys->has_skips) {
-        TRY(make_scratch(self, keys->shape.sizes[0] <= UINT32_MAX ? IXV_U32 : IXV_I64, &self->places));
+        TRY(make_scratch(self, place_dtype(keys->shape.sizes[0]), &self->places));
         self->place_size = dtype_size(self->places.dtype);
     }
     Array truths; /* any byte but 0 is the same bool */
@@ -44,17 +41,12 @@ static Error *make_dense(Sorting *self) {
         TRY(operator_describe(&truths, IXV_LOGICAL_OR, request->keys, request->keys));
         keys = &truths;
     }
-    if (keys->kind == NODE_MEMORY && keys->dtype == dtype && device_same(keys->device, self->sorted.device) &&
-        layout_is_dense(keys)) {
+    if (keys->dtype == dtype && layout_is_dense_on(keys, self->sorted.device)) {
         TRY(queue_use_memory(self->queue, keys));
         return layout_describe(&self->keys, keys->device, keys->memory.data, dtype, &keys->shape, NULL);
     }
     TRY(make_scratch(self, dtype, &self->keys));
     return ops_evaluate(self->queue, &self->keys, keys, &self->pass);
-}
-
-static Keys keys_of(const Sorting *self) {
-    return (Keys){self->keys.memory.data, (u64)self->keys.shape.sizes[0], dtype_size(self->keys.dtype)};
 }
 
 static KeyOrder order_of(int dtype, bool descending) {
@@ -64,20 +56,14 @@ static KeyOrder order_of(int dtype, bool descending) {
     return (KeyOrder){descending ? ~sign : sign, infinities[dtype]};
 }
 
-static Error *run_radix(const Sorting *self, const Sort *sort) {
-    char *scratch;
-    TRY(queue_scratch(self->queue, sort_scratch_size(sort), &scratch));
-    return sort_run(self->queue, sort, scratch);
-}
-
 static Error *sort_by_radix(Sorting *self) {
-    Sort sort = {.keys = keys_of(self),
+    Sort sort = {.keys = keys_of(&self->keys),
                  .order = order_of(self->keys.dtype, self->request->flags & IXV_DESCENDING),
                  .bits = 8 * dtype_size(self->keys.dtype),
                  .value_size = self->place_size,
                  .keys_out = self->sorted.memory.data,
                  .values_out = self->place_size ? self->places.memory.data : NULL};
-    return run_radix(self, &sort);
+    return sort_run(self->queue, &sort, NULL);
 }
 
 static Error *sort_by_merging(Sorting *self) {
@@ -87,7 +73,7 @@ static Error *sort_by_merging(Sorting *self) {
     TRY(calls_gather(queue, &less, NULL));
     MergeSort sort = {.less = &less,
                       .descending = self->request->flags & IXV_DESCENDING,
-                      .keys = keys_of(self),
+                      .keys = keys_of(&self->keys),
                       .value_size = self->place_size,
                       .keys_out = {self->sorted.memory.data},
                       .values_out = {self->place_size ? self->places.memory.data : NULL}};
@@ -120,13 +106,14 @@ static Error *put_skipped_last(Sorting *self) {
 
     TRY(make_scratch(self, IXV_BOOL, &flags_out));
     TRY(make_scratch(self, self->places.dtype, &places));
-    TRY(run_radix(self, &(Sort){.keys = {flags.memory.data, keys_of(self).count, 1},
-                                .order = order_of(IXV_U8, true),
-                                .bits = 1,
-                                .values = self->places.memory.data,
-                                .value_size = self->place_size,
-                                .keys_out = flags_out.memory.data,
-                                .values_out = places.memory.data}));
+    Sort sort = {.keys = keys_of(&flags),
+                 .order = order_of(IXV_U8, true),
+                 .bits = 1,
+                 .values = self->places.memory.data,
+                 .value_size = self->place_size,
+                 .keys_out = flags_out.memory.data,
+                 .values_out = places.memory.data};
+    TRY(sort_run(self->queue, &sort, NULL));
     self->places.memory.data = places.memory.data;
     return describe_in_order(self, &self->keys, &self->sorted);
 }

@@ -1,10 +1,10 @@
-#include "table/columns.h"
-
+/* Tables from arrays and from other tables, and arrays from tables, with no copy. */
 #include <inttypes.h>
 
 #include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
+#include "table/operations.h"
 
 static const char *const buffer_names[BUFFERS] = {"validity", "values", "bytes"};
 
@@ -108,9 +108,9 @@ static Error *share_parts(Table *table, const Table *like) {
     table->null_count = like->null_count;
     for (int k = 0; k < BUFFERS; k++)
         table_share(table, k, like->buffers[k]);
-    for (int k = 0; k < like->column_count; k++)
-        TRY(table_add_column(table, table_retained(like->columns[k])));
-    return like->dictionary ? table_add_dictionary(table, table_retained(like->dictionary)) : NULL;
+    for (int k = 0; k < like->child_count; k++)
+        TRY(table_add_child(table, table_retained(like->children[k])));
+    return NULL;
 }
 
 static Error *add_renamed(Table *table, const Table *column, const char *name) {
@@ -126,7 +126,7 @@ static Error *add_renamed(Table *table, const Table *column, const char *name) {
     Error *error = table_new(field, table->device, table->rows, column->column_count, &renamed);
     handle_release(field);
     TRY(table_finish(error ? error : share_parts(renamed, column), renamed, &renamed));
-    return table_add_column(table, renamed);
+    return table_add_child(table, renamed);
 }
 
 Error *table_from_columns(int64_t rows, int count, const char *const *names, Table *const *columns,
@@ -142,25 +142,20 @@ Error *table_from_columns(int64_t rows, int count, const char *const *names, Tab
     return table_finish(error, table, out);
 }
 
-static Error *publish_memory(const Table *table, int buffer, int64_t skipped, int dtype, int64_t count,
-                             Array **out) {
-    Array node;
+static Error *describe_buffer(Array *node, const Table *table, int buffer, int64_t skipped, int dtype,
+                              int64_t count) {
     Stored stored = table->buffers[buffer];
     char *data = stored.data ? stored.data + skipped * dtype_size(dtype) : NULL;
-    TRY(layout_describe(&node, table->device, data, dtype, &(Shape){1, {count}}, NULL));
-    node.memory.buffer = stored.owner;
-    node.memory.read_only = true;
-    return array_publish(&node, out);
+    TRY(layout_describe(node, table->device, data, dtype, &(Shape){1, {count}}, NULL));
+    node->memory.buffer = stored.owner;
+    node->memory.read_only = true;
+    return NULL;
 }
 
-static Error *publish_bits(const Table *table, int buffer, Array **out) {
-    Array node, *bytes;
+static Error *describe_bits(Array *node, Array *bytes, const Table *table, int buffer) {
     int64_t first = table->offset % 8;
-    TRY(publish_memory(table, buffer, table->offset / 8, IXV_U8, divide_up(first + table->rows, 8), &bytes));
-    Error *error = bits_describe(&node, bytes, first, table->rows);
-    error = error ? error : array_publish(&node, out);
-    handle_release(bytes);
-    return error;
+    TRY(describe_buffer(bytes, table, buffer, table->offset / 8, IXV_U8, divide_up(first + table->rows, 8)));
+    return bits_describe(node, bytes, first, table->rows);
 }
 
 Error *table_values(const Table *table, Array **out) {
@@ -170,17 +165,12 @@ Error *table_values(const Table *table, Array **out) {
                          COLUMN_TEXT(table),
                          table->dictionary ? "a dictionary, with indices of the format" : "the format",
                          table->field->format);
-    Array node, *values, *validity = NULL;
-    TRY(dtype == IXV_BOOL ? publish_bits(table, VALUES, &values)
-                          : publish_memory(table, VALUES, table->offset, dtype, table->rows, &values));
-    if (!table->buffers[VALIDITY].data) {
-        *out = values;
-        return NULL;
-    }
-    Error *error = publish_bits(table, VALIDITY, &validity);
-    error = error ? error : masked_describe(&node, values, validity);
-    error = error ? error : array_publish(&node, out);
-    handle_release(validity);
-    handle_release(values);
-    return error;
+    Array values, value_bytes, validity, validity_bytes, masked;
+    TRY(dtype == IXV_BOOL ? describe_bits(&values, &value_bytes, table, VALUES)
+                          : describe_buffer(&values, table, VALUES, table->offset, dtype, table->rows));
+    if (!table->buffers[VALIDITY].data)
+        return array_publish_tree(&values, out);
+    TRY(describe_bits(&validity, &validity_bytes, table, VALIDITY));
+    TRY(masked_describe(&masked, &values, &validity));
+    return array_publish_tree(&masked, out);
 }

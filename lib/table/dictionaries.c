@@ -6,16 +6,16 @@
 #include "base/memory.h"
 
 static bool same_memory(const Table *a, const Table *b) {
-    if (a->rows != b->rows || a->offset != b->offset || a->column_count != b->column_count ||
-        !a->dictionary != !b->dictionary || strcmp(a->field->format, b->field->format) != 0)
+    if (a->rows != b->rows || a->offset != b->offset || a->child_count != b->child_count ||
+        strcmp(a->field->format, b->field->format) != 0)
         return false;
     for (int k = 0; k < BUFFERS; k++)
         if (a->buffers[k].data != b->buffers[k].data)
             return false;
-    for (int k = 0; k < a->column_count; k++)
-        if (!same_memory(a->columns[k], b->columns[k]))
+    for (int k = 0; k < a->child_count; k++)
+        if (!same_memory(a->children[k], b->children[k]))
             return false;
-    return !a->dictionary || same_memory(a->dictionary, b->dictionary);
+    return true;
 }
 
 static bool starts_anew(const Run *runs, int64_t k) {
@@ -36,7 +36,7 @@ static uint64_t hash_row(const Table *table, int64_t row) {
     Found value = value_at(table, row);
     uint64_t hash = hash_bytes(value.finding, value.data, value.size);
     for (int k = 0; value.finding == FOUND_VALUE && k < table->column_count; k++)
-        hash = hash_word(hash, hash_row(table->columns[k], row));
+        hash = hash_word(hash, hash_row(table->children[k], row));
     return hash;
 }
 
@@ -46,7 +46,7 @@ static bool same_rows(const Table *table, int64_t a, int64_t b) {
         (left.data && right.data && memcmp(left.data, right.data, left.size) != 0))
         return false;
     for (int k = 0; left.finding == FOUND_VALUE && k < table->column_count; k++)
-        if (!same_rows(table->columns[k], a, b))
+        if (!same_rows(table->children[k], a, b))
             return false;
     return true;
 }

@@ -1,9 +1,10 @@
-/* A consumer may move a child out and release it on its own, so each node holds its own reference. */
+/* Tables to Arrow's C interfaces. A consumer may move a child out and release it on its own, so each node
+ * holds its own reference. */
 #include "base/memory.h"
 #include "queue/collect.h"
-#include "table/arrow.h"
+#include "table/operations.h"
 
-/* The dictionary, if there is one, is the only part. Pointers to the parts follow them. */
+/* The parts are the table's children, and pointers to them follow. */
 typedef struct SchemaExport {
     Field *field;
     int count;
@@ -17,14 +18,6 @@ typedef struct ArrayExport {
     int count;
     ForeignArray parts[];
 } ArrayExport;
-
-static int count_parts(const Table *table) {
-    return table->dictionary ? 1 : table->column_count;
-}
-
-static Table *part_of(const Table *table, int k) {
-    return table->dictionary ? table->dictionary : table->columns[k];
-}
 
 static void release_schema(ForeignSchema *schema) {
     SchemaExport *export = schema->private_data;
@@ -50,7 +43,7 @@ static void release_array(ForeignArray *array) {
 
 /* These two may fail with `out` filled in and still to be released. */
 static Error *export_schema(const Table *table, ForeignSchema *out) {
-    int count = count_parts(table);
+    int count = table->child_count;
     SchemaExport *export =
         memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignSchema) + sizeof(void *)));
     if (!export)
@@ -68,7 +61,7 @@ static Error *export_schema(const Table *table, ForeignSchema *out) {
                            .release = release_schema,
                            .private_data = export};
     for (int k = 0; k < count; k++)
-        TRY(export_schema(part_of(table, k), out->children[k] = &export->parts[k]));
+        TRY(export_schema(table->children[k], out->children[k] = &export->parts[k]));
     return NULL;
 }
 
@@ -76,7 +69,7 @@ static Error *export_schema(const Table *table, ForeignSchema *out) {
  * batch must not. */
 static Error *export_array(Table *table, int64_t shift, ForeignArray *out) {
     static const int64_t no_offsets = 0;
-    int count = count_parts(table);
+    int count = table->child_count;
     ArrayExport *export =
         memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignArray) + sizeof(void *)));
     if (!export)
@@ -101,7 +94,7 @@ static Error *export_array(Table *table, int64_t shift, ForeignArray *out) {
                           .release = release_array,
                           .private_data = export};
     for (int k = 0; k < count; k++)
-        TRY(export_array(part_of(table, k), type->is_struct ? offset : 0,
+        TRY(export_array(table->children[k], type->is_struct ? offset : 0,
                          out->children[k] = &export->parts[k]));
     return NULL;
 }

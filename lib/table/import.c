@@ -1,8 +1,9 @@
+/* Tables from Arrow's C interfaces. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "table/arrow.h"
+#include "table/operations.h"
 
 typedef struct Import {
     Queue *queue;
@@ -128,7 +129,7 @@ static Error *import_part(Import *self, const Node *parent, int64_t column, Tabl
     (void)snprintf(node.path, sizeof node.path, "%.70s%s%.80s", parents, *parents && *name ? "." : "", name);
     Table *part;
     TRY(import_node(self, &node, &part));
-    return column < 0 ? table_add_dictionary(table, part) : table_add_column(table, part);
+    return table_add_child(table, part);
 }
 
 static Error *fill(Import *self, const Node *node, Table *table) {

@@ -1,9 +1,12 @@
-#include "table/join.h"
-
+/* Copies runs of rows on the host into one table, whose offsets all start at 0. */
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "table/dictionaries.h"
+#include "table/operations.h"
+
+/* There is at least one run. The result has the first one's fields. */
+static Error *table_join(const Run *runs, int64_t count, Table **out);
 
 /* The bits of `out` from `at` on are zero. Returns how many ones it wrote. */
 static int64_t append_bits(u8 *out, int64_t at, Bits bits, int64_t first, int64_t count) {
@@ -52,19 +55,6 @@ static int64_t bytes_of_run(const Run *run, int64_t *length) {
     return begin;
 }
 
-Error *table_check_bytes(const Table *table, u64 bytes) {
-    if (bytes > (u64)MAX_ELEMENTS)
-        return error_new(IXV_ERROR_LIMIT, "%s would have %" PRIu64 " bytes, and the limit is 2^56",
-                         COLUMN_TEXT(table), bytes);
-    if (table_type(table)->width == 8 || bytes <= INT32_MAX)
-        return NULL;
-    return error_new(IXV_ERROR_OVERFLOW,
-                     "%s would have %" PRIu64
-                     " bytes, which its 32-bit offsets do not reach. Give it a large "
-                     "string or large binary type.",
-                     COLUMN_TEXT(table), bytes);
-}
-
 static Error *join_text(Table *table, const Run *runs, int64_t count) {
     u64 total = 0;
     int64_t length;
@@ -110,7 +100,7 @@ static Error *join_values(Table *table, const Run *runs, int64_t count) {
 static Error *join_columns(Table *table, const Run *runs, int64_t count, Run *parts) {
     for (int column = 0; column < runs->table->column_count; column++) {
         for (int64_t k = 0; k < count; k++) {
-            parts[k] = (Run){runs[k].table->columns[column], runs[k].first, runs[k].rows};
+            parts[k] = (Run){runs[k].table->children[column], runs[k].first, runs[k].rows};
             const char *name = parts[k].table->field->name;
             if (strcmp(name, parts->table->field->name) != 0)
                 return error_new(IXV_ERROR_TYPE,
@@ -119,7 +109,7 @@ static Error *join_columns(Table *table, const Run *runs, int64_t count, Run *pa
         }
         Table *joined;
         TRY(table_join(parts, count, &joined));
-        TRY(table_add_column(table, joined));
+        TRY(table_add_child(table, joined));
     }
     return NULL;
 }
@@ -131,10 +121,10 @@ static Error *join_dictionaries(Merge *merge) {
     TRY(dictionaries_list(merge, &count));
     TRY(table_join(merge->sources, count, &merge->all));
     if (count == 1)
-        return table_add_dictionary(merge->table, table_retained(merge->all));
+        return table_add_child(merge->table, table_retained(merge->all));
     TRY(dictionaries_find_distinct(merge, &count));
     TRY(table_join(merge->kept, count, &distinct));
-    TRY(table_add_dictionary(merge->table, distinct));
+    TRY(table_add_child(merge->table, distinct));
     return dictionaries_renumber(merge);
 }
 
@@ -173,7 +163,7 @@ static Error *check_alike(const Table *first, const Table *other, int64_t number
         other->column_count, number);
 }
 
-Error *table_join(const Run *runs, int64_t count, Table **out) {
+static Error *table_join(const Run *runs, int64_t count, Table **out) {
     int64_t rows = 0;
     for (int64_t k = 0; k < count; k++) {
         TRY(check_alike(runs->table, runs[k].table, k));
@@ -199,10 +189,10 @@ static bool starts_at_zero(const Table *table) {
     Part values = table_values_part(table);
     if (table->offset || (values.kind == PART_TEXT && (!values.in || offset_at(&values, 0))))
         return false;
-    for (int k = 0; k < table->column_count; k++)
-        if (!starts_at_zero(table->columns[k]))
+    for (int k = 0; k < table->child_count; k++)
+        if (!starts_at_zero(table->children[k]))
             return false;
-    return !table->dictionary || starts_at_zero(table->dictionary);
+    return true;
 }
 
 Error *table_from_zero(Table *table, Table **out) {

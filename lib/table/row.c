@@ -1,9 +1,8 @@
-#include "table/row.h"
-
+/* Tables of one row on the host. */
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "table/join.h"
+#include "table/operations.h"
 
 /* A row's buffers lie in one block: a word of validity, then a bit or two offsets, then the value. */
 enum { VALIDITY_ROOM = 16, HEAD_ROOM = 32, VALUE_ALIGNMENT = 16 };
@@ -84,7 +83,7 @@ static void list_lookups(Reading *self, const Table *table, int owner, int64_t r
     lookup->owner = (u32)owner;
     lookup->owners = (u16)(owner < 0 ? 0 : self->lookups[owner].owners + 1);
     for (int k = 0; k < table->column_count; k++)
-        list_lookups(self, table->columns[k], owner, reach);
+        list_lookups(self, table->children[k], owner, reach);
     if (table->dictionary)
         list_lookups(self, table->dictionary, own, table_index_limit(table));
 }
@@ -105,17 +104,14 @@ static Error *fill(Reading *self, const Table *table, const Found *found, Table 
         TRY(stream->backend->memory.download(stream, value, found->data, found->size));
     if (found->size && table_type(table)->kind == PART_BITS)
         *value = (char)(*value >> ((u64)table->offset + found->row) % 8 & 1);
-    Table *part;
-    for (int k = 0; k < table->column_count; k++) {
-        TRY(build(self, table->columns[k], &part));
-        TRY(table_add_column(row, part));
-    }
-    if (!table->dictionary)
-        return NULL;
-    if (found->finding == FOUND_VALUE && self->found[self->next].finding == FOUND_NO_ROW)
+    if (table->dictionary && found->finding == FOUND_VALUE && self->found[self->next].finding == FOUND_NO_ROW)
         return table_stray_index(table, (int64_t)found->row, table->dictionary->rows);
-    TRY(build(self, table->dictionary, &part));
-    return table_add_dictionary(row, part);
+    for (int k = 0; k < table->child_count; k++) {
+        Table *child;
+        TRY(build(self, table->children[k], &child));
+        TRY(table_add_child(row, child));
+    }
+    return NULL;
 }
 
 static Error *build(Reading *self, const Table *table, Table **out) {

@@ -1,15 +1,14 @@
-/* The device first tallies the rows, valid rows and bytes that each column will have. After one wait for all
+/* Makes a table of some rows of another.
+ *
+ * The device first tallies the rows, valid rows and bytes that each column will have. After one wait for all
  * of those, the result is allocated at its exact size and filled. Dictionaries keep all their values. */
-#include "table/select.h"
-
 #include <inttypes.h>
 
 #include "array/expression.h"
 #include "array/view.h"
 #include "base/memory.h"
 #include "ops/selection.h"
-#include "table/join.h"
-#include "table/transfer.h"
+#include "table/operations.h"
 
 typedef struct Totals {
     u64 valid, bytes;
@@ -43,7 +42,7 @@ static Error *tally_tree(Selecting *self, const Table *table) {
         TRY(selection_tally(self->queue, &self->selection, &values, &totals->bytes));
     self->tallies[own] = values.tallies;
     for (int k = 0; k < table->column_count; k++)
-        TRY(tally_tree(self, table->columns[k]));
+        TRY(tally_tree(self, table->children[k]));
     return NULL;
 }
 
@@ -101,13 +100,13 @@ static Error *fill(Selecting *self, const Table *table, Table *result) {
     TRY(add_values(self, result, table, own));
     for (int k = 0; k < table->column_count; k++) {
         Table *column;
-        TRY(build(self, table->columns[k], &column));
-        TRY(table_add_column(result, column));
+        TRY(build(self, table->children[k], &column));
+        TRY(table_add_child(result, column));
     }
     Table *dictionary = table->dictionary;
-    return dictionary ? table_add_dictionary(
-                            result, table_retained(dictionary->imported ? dictionary->copy : dictionary))
-                      : NULL;
+    return dictionary
+               ? table_add_child(result, table_retained(dictionary->imported ? dictionary->copy : dictionary))
+               : NULL;
 }
 
 static Error *build(Selecting *self, const Table *table, Table **out) {
@@ -164,7 +163,7 @@ static Error *select_begun(Selecting *self, const Table *table, Table **result) 
  * one. The wait lets any queue use the copy. If two threads make one, the first's stays. */
 static Error *copy_dictionaries(Queue *queue, const Table *table) {
     for (int k = 0; k < table->column_count; k++)
-        TRY(copy_dictionaries(queue, table->columns[k]));
+        TRY(copy_dictionaries(queue, table->children[k]));
     Table *dictionary = table->dictionary, *copy = NULL, *none = NULL;
     if (!dictionary || !dictionary->imported || dictionary->copy)
         return NULL;
@@ -216,7 +215,6 @@ Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Tabl
 }
 
 Error *table_repeat(Queue *queue, Table *table, int64_t rows, Table **out) {
-    TRY(table_check_rows(rows));
     Selection selection = {.keys.size = sizeof(u32), .count = (u64)rows, .room = (u64)rows};
     return select_rows(
         &(Selecting){.queue = queue, .pass.verb = VERB_TAKE, .repeated = table, .selection = selection},

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "base/memory.h"
-#include "table/arrow.h"
+#include "table/operations.h"
 
 typedef struct Chunks {
     Table *table;

@@ -8,9 +8,8 @@
 static void destroy(Handle *handle) {
     Table *table = (Table *)handle;
     handle->kind = 0;
-    for (int k = 0; k < table->column_count; k++)
-        handle_release(table->columns[k]);
-    handle_release(table->dictionary);
+    for (int k = 0; k < table->child_count; k++)
+        handle_release(table->children[k]);
     handle_release(table->copy);
     for (int k = 0; k < BUFFERS; k++)
         buffer_disown(table->buffers[k].owner);
@@ -18,17 +17,13 @@ static void destroy(Handle *handle) {
     memory_free(table);
 }
 
-Error *table_check_rows(int64_t rows) {
-    return rows <= MAX_LOOP ? NULL
-                            : error_new(IXV_ERROR_LIMIT, "a table has at most 2^40 rows, not %" PRId64, rows);
-}
-
 Error *table_new(Field *field, Device device, int64_t rows, int64_t columns, Table **out) {
-    TRY(table_check_rows(rows));
+    if (rows > MAX_LOOP)
+        return error_new(IXV_ERROR_LIMIT, "a table has at most 2^40 rows, not %" PRId64, rows);
     if (columns >= MAX_FIELDS)
         return error_new(IXV_ERROR_LIMIT, "a table has at most 2^20 fields, not %" PRId64 " columns",
                          columns);
-    Table *table = memory_allocate(sizeof *table + (size_t)columns * sizeof(Table *));
+    Table *table = memory_allocate(sizeof *table + (size_t)(columns ? columns : 1) * sizeof(Table *));
     if (!table)
         return error_no_memory();
     *table = (Table){.field = field, .device = device, .rows = rows, .fields = 1, .levels = 1};
@@ -48,21 +43,18 @@ Error *table_new_typed(const char *format, Device device, int64_t rows, int64_t 
     return error;
 }
 
-static Error *count_part(Table *table, const Table *part) {
-    table->fields += part->fields;
-    table->levels = part->levels < table->levels ? table->levels : part->levels + 1;
+Error *table_add_child(Table *table, Table *child) {
+    table->children[table->child_count++] = child;
+    if (table_type(table)->is_struct)
+        table->column_count++;
+    else
+        table->dictionary = child;
+    table->fields += child->fields;
+    table->levels = child->levels < table->levels ? table->levels : child->levels + 1;
     if (table->fields > MAX_FIELDS || table->levels > MAX_LEVELS)
         return error_new(IXV_ERROR_LIMIT, "a table has at most 2^20 fields in %d levels, not %d in %d",
                          MAX_LEVELS, table->fields, table->levels);
     return NULL;
-}
-
-Error *table_add_column(Table *table, Table *column) {
-    return count_part(table, table->columns[table->column_count++] = column);
-}
-
-Error *table_add_dictionary(Table *table, Table *dictionary) {
-    return count_part(table, table->dictionary = dictionary);
 }
 
 void table_share(Table *table, int buffer, Stored stored) {
@@ -81,9 +73,9 @@ Error *table_allocate(Queue *queue, Table *table, int buffer, size_t size) {
 Error *table_use(Queue *queue, const Table *table) {
     for (int k = 0; k < BUFFERS; k++)
         TRY(queue_use_data(queue, table->buffers[k].data, table->buffers[k].owner));
-    for (int k = 0; k < table->column_count; k++)
-        TRY(table_use(queue, table->columns[k]));
-    return table->dictionary ? table_use(queue, table->dictionary) : NULL;
+    for (int k = 0; k < table->child_count; k++)
+        TRY(table_use(queue, table->children[k]));
+    return NULL;
 }
 
 Error *table_check_device(const Queue *queue, const Table *table) {
@@ -144,6 +136,19 @@ int64_t table_index_limit(const Table *table) {
     const Type *type = table_type(table);
     return type->width == 8 ? INT64_MAX
                             : (int64_t)1 << (8 * type->width - (dtype_family(type->dtype) == FAMILY_SIGNED));
+}
+
+Error *table_check_bytes(const Table *table, u64 bytes) {
+    if (bytes > (u64)MAX_ELEMENTS)
+        return error_new(IXV_ERROR_LIMIT, "%s would have %" PRIu64 " bytes, and the limit is 2^56",
+                         COLUMN_TEXT(table), bytes);
+    if (table_type(table)->width == 8 || bytes <= INT32_MAX)
+        return NULL;
+    return error_new(IXV_ERROR_OVERFLOW,
+                     "%s would have %" PRIu64
+                     " bytes, which its 32-bit offsets do not reach. Give it a large "
+                     "string or large binary type.",
+                     COLUMN_TEXT(table), bytes);
 }
 
 Error *table_require_bytes(const Table *table, u64 bytes) {

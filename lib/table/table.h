@@ -28,23 +28,20 @@ struct ixv_table {
     Table *dictionary;
     bool imported;         /* its buffers keep a whole foreign array alive, with all its other columns */
     _Atomic(Table *) copy; /* of an imported dictionary, made once for the results that outlive it */
-    int column_count;
-    Table *columns[];
+    int column_count, child_count;
+    Table *children[]; /* a struct's columns, or else the dictionary if there is one */
 };
 
 static const Device HOST = {IXV_CPU, 0};
 
-Error *table_check_rows(int64_t rows);
-
-/* Has no buffers yet, and room for `columns`. */
+/* Has no buffers yet, and room for `columns` or a dictionary. */
 Error *table_new(Field *field, Device device, int64_t rows, int64_t columns, Table **out);
 
 /* Likewise, with a field of its own. */
 Error *table_new_typed(const char *format, Device device, int64_t rows, int64_t columns, Table **out);
 
-/* These take over the reference, also on failure. */
-Error *table_add_column(Table *table, Table *column);
-Error *table_add_dictionary(Table *table, Table *dictionary);
+/* Gives a struct its next column, or any other its dictionary. Takes over the reference, also on failure. */
+Error *table_add_child(Table *table, Table *child);
 
 /* Adds an owner. */
 void table_share(Table *table, int buffer, Stored stored);
@@ -88,6 +85,9 @@ const void *table_expose(const Table *table, int buffer);
 
 /* How many values of a dictionary its indices can number. */
 int64_t table_index_limit(const Table *table);
+
+/* Refuses more bytes than a column's offsets reach. */
+Error *table_check_bytes(const Table *table, u64 bytes);
 
 /* Refuses text whose offsets show some bytes, if it has no buffer for them. */
 Error *table_require_bytes(const Table *table, u64 bytes);

@@ -1,8 +1,7 @@
-/* Only the rows that a table shows cross the bus. The host moves a slice's to the start of its buffers. */
-#include "table/transfer.h"
-
+/* Moves tables between the host and a device. Only the rows that a table shows cross the bus. The host moves
+ * a slice's to the start of its buffers. */
 #include "array/layout.h"
-#include "table/join.h"
+#include "table/operations.h"
 
 static Error *upload_buffer(Queue *queue, Table *copy, int buffer, const Table *table, size_t size) {
     Array bytes;
@@ -64,26 +63,16 @@ static Error *download_buffers(Queue *queue, Table *copy, const Table *table) {
     return type->kind == PART_TEXT && table->rows ? download_bytes(queue, copy, table) : NULL;
 }
 
-static Error *copy_tree(Queue *queue, const Table *table, Device device, Table **out);
-
-static Error *fill(Queue *queue, Table *copy, const Table *table) {
-    Table *part;
-    copy->null_count = table->null_count;
-    TRY((copy->device.type == IXV_CPU ? download_buffers : upload_buffers)(queue, copy, table));
-    for (int k = 0; k < table->column_count; k++) {
-        TRY(copy_tree(queue, table->columns[k], copy->device, &part));
-        TRY(table_add_column(copy, part));
-    }
-    if (!table->dictionary)
-        return NULL;
-    TRY(copy_tree(queue, table->dictionary, copy->device, &part));
-    return table_add_dictionary(copy, part);
-}
-
 static Error *copy_tree(Queue *queue, const Table *table, Device device, Table **out) {
-    Table *copy;
+    Table *copy, *child;
     TRY(table_new(table->field, device, table->rows, table->column_count, &copy));
-    return table_finish(fill(queue, copy, table), copy, out);
+    copy->null_count = table->null_count;
+    Error *error = (device.type == IXV_CPU ? download_buffers : upload_buffers)(queue, copy, table);
+    for (int k = 0; !error && k < table->child_count; k++) {
+        error = copy_tree(queue, table->children[k], device, &child);
+        error = error ? error : table_add_child(copy, child);
+    }
+    return table_finish(error, copy, out);
 }
 
 Error *table_to_device(Queue *queue, Table *table, Table **out) {

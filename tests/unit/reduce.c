@@ -131,7 +131,7 @@ CASE(reduce_types, no_elements_give_the_identity_or_an_error) {
     FAILS(ixv_reduce(queue, none, IXV_MAXIMUM, ALL, 0, &out), IXV_ERROR_SHAPE, "no maximum of no elements");
     FAILS(ixv_reduce(queue, none, IXV_DIVIDE, ALL, 0, &out), IXV_ERROR_ARGUMENT, "`op` is divide");
     FAILS(ixv_reduce(queue, none, IXV_ADD, AXES(2), 0, &out), IXV_ERROR_SHAPE, "no axis 2");
-    FAILS(ixv_reduce(queue, none, IXV_ADD, AXES(1, 1), 0, &out), IXV_ERROR_SHAPE, "axis 1 twice");
+    FAILS(ixv_reduce(queue, none, IXV_ADD, AXES(1, 1), 0, &out), IXV_ERROR_SHAPE, "axis 1 is given twice");
     FAILS(ixv_reduce(queue, VECTOR(IXV_COMPLEX64, 1), IXV_MINIMUM, ALL, 0, &out), IXV_ERROR_TYPE,
           "complex64");
 }
