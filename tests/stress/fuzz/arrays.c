@@ -110,6 +110,38 @@ static void make_masked(void) {
     MAKE(ARRAYS, ixv_view_masked, parent, draw_fitting(IXV_BOOL, length_of(parent)));
 }
 
+ixv_array *draw_mask(const ixv_array *parent, int32_t axis) {
+    int32_t most = ixv_array_ndim(parent) - axis, ndim = most > 0 && axis >= 0 ? 1 + draw_below(most) : 0;
+    const int64_t *sizes = ndim ? ixv_array_shape(parent) + axis : NULL;
+    int64_t count = 1;
+    for (int k = 0; k < ndim; k++)
+        count *= sizes[k];
+    ixv_array *flat = draw_fitting(IXV_BOOL, count), *mask;
+    if (!succeeds(ixv_reshape(flat, ndim, sizes, &mask)))
+        return flat;
+    pool_add(ARRAYS, NULL, mask);
+    return mask;
+}
+
+/* A source that aligns is broadcast to the parent, but for leading axes of size 1. */
+static void make_masked_axes(void) {
+    ixv_array *parent = draw_handle(ARRAYS), *src = draw_handle(ARRAYS), *masked;
+    int32_t axis = draw_one_in(2) ? 0 : draw_int32(3), ndim = ixv_array_ndim(parent);
+    if (!succeeds(ixv_view_masked_axes(parent, axis, draw_mask(parent, axis), &masked)))
+        return;
+    REQUIRE(ixv_masked_aligns(masked, masked));
+    for (int k = 1, own = ixv_masked_aligns(masked, src) ? ixv_array_ndim(src) : 0; k <= own; k++) {
+        int64_t size = ixv_array_shape(src)[own - k];
+        REQUIRE(size == 1 || (k <= ndim && size == ixv_array_shape(parent)[ndim - k]));
+    }
+    pool_add(ARRAYS, NULL, masked);
+}
+
+static void ask_alignment(void) {
+    int32_t aligns = ixv_masked_aligns(draw_handle(ARRAYS), draw_handle(ARRAYS));
+    REQUIRE(aligns == 0 || aligns == 1);
+}
+
 /* Half are of the first axis, and end at its last element or one beside it. */
 static void make_slice(void) {
     ixv_array *parent = draw_handle(ARRAYS);
@@ -197,8 +229,9 @@ static void pass_through_dlpack(void) {
     pool_add(ARRAYS, NULL, back);
 }
 
-const Move array_moves[] = {make_vector,  make_vector,         make_strided,  make_distant,  make_scalar,
-                            make_range,   make_view,           make_view,     make_paired,   make_masked,
-                            make_slice,   make_selected,       make_permuted, make_reshaped, make_broadcast,
-                            make_unary,   make_binary,         make_where,    make_cast,     make_bits,
-                            make_applied, pass_through_dlpack, NULL};
+const Move array_moves[] = {
+    make_vector,      make_vector,    make_strided, make_distant,        make_scalar,
+    make_range,       make_view,      make_view,    make_paired,         make_masked,
+    make_masked_axes, ask_alignment,  make_slice,   make_selected,       make_permuted,
+    make_reshaped,    make_broadcast, make_unary,   make_binary,         make_where,
+    make_cast,        make_bits,      make_applied, pass_through_dlpack, NULL};

@@ -90,6 +90,17 @@ static void set_label(void) {
     REQUIRE(succeeds(ixv_queue_set_label(queue, *label ? label : NULL)));
 }
 
+/* The calls need not pair up, and any moves may come between them. The text is whole lines. */
+static void explain(void) {
+    const char *text;
+    if (draw_one_in(2)) {
+        REQUIRE(succeeds(ixv_explain_begin(queue)));
+        return;
+    }
+    REQUIRE(succeeds(ixv_explain_end(queue, &text)));
+    REQUIRE(!*text || text[strlen(text) - 1] == '\n');
+}
+
 static void prepare(void) {
     MAKE(ARRAYS, ixv_prepare, queue, draw_index(), draw_number(9), DRAW_VIEW_FLAGS(0));
 }
@@ -151,6 +162,21 @@ static void filter(void) {
     MAKE(ARRAYS, ixv_filter, queue, src, draw_fitting(IXV_BOOL, length_of(src)), draw_flags(0));
 }
 
+/* It gives all its results or none, and they are vectors of one length. */
+static void nonzero(void) {
+    ixv_array *mask = draw_mask(draw_light(ARRAYS), 0), *out[LIST_SIZE] = {0};
+    int32_t count = draw_one_in(2) ? ixv_array_ndim(mask) : draw_int32(3);
+    bool made = succeeds(ixv_nonzero(queue, mask, count, draw_flags(IXV_ONE_BASED), out));
+    for (int k = 0; k < LIST_SIZE; k++) {
+        REQUIRE(!out[k] == !(made && k < count));
+        if (!out[k])
+            continue;
+        REQUIRE(ixv_array_ndim(out[k]) == 1 && length_of(out[k]) == length_of(out[0]));
+        REQUIRE(length_of(out[k]) <= element_count(mask));
+        pool_add(ARRAYS, NULL, out[k]);
+    }
+}
+
 static void for_each(void) {
     ixv_array *array = draw_light(ARRAYS);
     ixv_functor *functor = draw_handle(FUNCTORS);
@@ -171,24 +197,8 @@ static void bulk(void) {
                       draw_handle(FUNCTORS), draw_int32(1), draw_flags(0)));
 }
 
-const Move operation_moves[] = {make_functor,
-                                assign,
-                                assign,
-                                update,
-                                update,
-                                add_scalar_at,
-                                copy,
-                                read_part,
-                                take_fault,
-                                take_fault,
-                                set_label,
-                                prepare,
-                                view_through_prepared,
-                                reduce,
-                                sort,
-                                sort_by_key,
-                                compact,
-                                filter,
-                                for_each,
-                                bulk,
-                                NULL};
+const Move operation_moves[] = {
+    make_functor, assign,     assign,      update,    update,  add_scalar_at, copy,
+    read_part,    take_fault, take_fault,  set_label, explain, prepare,       view_through_prepared,
+    reduce,       sort,       sort_by_key, compact,   filter,  nonzero,       for_each,
+    bulk,         NULL};

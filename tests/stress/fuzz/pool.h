@@ -45,6 +45,9 @@ void *draw_light(Kind kind);
 ixv_array *draw_fitting(int32_t dtype, int64_t length);
 ixv_array *draw_index(void);
 
+/* Likewise a mask with the shape of some of the parent's axes, from `axis` on. */
+ixv_array *draw_mask(const ixv_array *parent, int32_t axis);
+
 /* The size of the first axis, or 0 if there is none. */
 int64_t length_of(const ixv_array *array);
 
