@@ -230,8 +230,8 @@ ixv_error *ixv_cuda_device_of(const void *data, int32_t *out);
 ixv_error *ixv_set_nvrtc(const char *path);
 
 /* Gives back the memory that queued work has finished with, and calls its release callbacks. Other calls do
- * that as they go, so this is for a program that has stopped making them. It never waits, so on a GPU with no
- * memory pools, where every free waits, the driver gets the memory at the next ixv_sync. */
+ * that as they go, so this is for a program that has stopped making them. It waits only on a GPU with no
+ * memory pools, where giving the driver memory waits for the device. */
 void ixv_collect(void);
 
 /* Sets how many threads large host work may use, the caller's included. 0 restores the default:

@@ -56,7 +56,7 @@ static void release(void *context) {
         buffer_large_orphans += large;
         return;
     }
-    free_on(allocation, allocation->gpu->side);
+    free_on(allocation, allocation->gpu->idle);
     memory_free(allocation);
 }
 
@@ -87,7 +87,7 @@ void allocation_collect(const CudaStream *self, bool closing) {
     if (closing)
         self->slot->owner = 0;
     lock_drop(&self->gpu->lock);
-    CUstream stream = self->gpu->side;
+    CUstream stream = self->gpu->idle;
     bool can_free = closing || find_freeing_stream(self, &stream);
     for (Allocation *next; allocation; allocation = next) {
         next = allocation->next;
@@ -107,15 +107,6 @@ bool cuda_recycle(Stream *stream, Buffer *buffer) {
     free_after_queue(self, allocation, freeing);
     buffer->size = 0;
     return true;
-}
-
-void cuda_trim(Stream *stream) {
-    Gpu *gpu = ((CudaStream *)stream)->gpu;
-    Scope scope;
-    if (!gpu->trim_after || !gpu_try_enter(gpu, &scope))
-        return;
-    device_pool_trim(gpu);
-    gpu_leave(&scope, NULL);
 }
 
 bool cuda_has_abandoned(const Stream *stream) {

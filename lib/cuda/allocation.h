@@ -9,13 +9,12 @@ Error *cuda_allocate(Stream *stream, size_t size, Purpose purpose, Buffer **out)
 Error *cuda_await_allocation(Stream *stream, const Buffer *buffer);
 Error *cuda_check_data(Stream *stream, const void *data);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
-void cuda_trim(Stream *stream);
 bool cuda_has_abandoned(const Stream *stream);
 void cuda_add_reader(Buffer *buffer, void *reader);
 
 /* Memory whose address the caller has taken is freed in the order of the stream that allocated it, behind the
  * caller's own kernels there. A release may come during a capture, so that waits for this call. The stream
- * is not being captured, or is `closing`, when it may be gone and the side stream serves. */
+ * is not being captured, or is `closing`, when it may be gone and one of our own serves. */
 void allocation_collect(const CudaStream *self, bool closing);
 
 #endif

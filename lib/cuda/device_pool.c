@@ -122,6 +122,7 @@ static void clear_predecessors(const Gpu *gpu) {
 static Error *make_room(Gpu *gpu, CUstream stream) {
     CU_TRY(cuStreamSynchronize, stream);
     CU_TRY(cuStreamSynchronize, gpu->side);
+    CU_TRY(cuStreamSynchronize, gpu->idle);
     CU_TRY(cuStreamSynchronize, gpu->freeing);
     clear_predecessors(gpu);
     plain_cache_trim(&gpu->plain, 0);
@@ -170,9 +171,9 @@ void device_pool_free(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream strea
         return;
     }
     gpu->peak_bytes = gpu->array_bytes;
-    if (stream == gpu->side || CU(cuStreamQuery, stream) == CUDA_SUCCESS) {
-        free_block(gpu, block, gpu->side);
-        (void)CU(cuStreamSynchronize, gpu->side);
+    if (stream == gpu->idle || CU(cuStreamQuery, stream) == CUDA_SUCCESS) {
+        free_block(gpu, block, gpu->idle);
+        (void)CU(cuStreamSynchronize, gpu->idle);
         return;
     }
     free_block(gpu, block, stream);
@@ -183,7 +184,7 @@ void device_pool_free(Gpu *gpu, DeviceBlock *block, int64_t size, CUstream strea
     put_off_trimming(gpu, event);
 }
 
-void device_pool_trim(Gpu *gpu) {
+static void trim_pool(Gpu *gpu) {
     CUevent event = atomic_exchange(&gpu->trim_after, NULL);
     if (event && CU(cuEventQuery, event) == CUDA_ERROR_NOT_READY) {
         put_off_trimming(gpu, event);
@@ -193,8 +194,25 @@ void device_pool_trim(Gpu *gpu) {
     }
 }
 
+static size_t plain_share(const Gpu *gpu) {
+    return gpu->pool_works ? 0 : (size_t)gpu->machine.pool_bytes;
+}
+
+void device_pool_trim(bool may_wait) {
+    for (Gpu *gpu = gpu_newest(); gpu; gpu = gpu->next) {
+        bool frees_plain = may_wait && gpu->plain.freed_bytes > plain_share(gpu);
+        Scope scope;
+        if ((!gpu->trim_after && !frees_plain) || !gpu_try_enter(gpu, &scope))
+            continue;
+        trim_pool(gpu);
+        if (frees_plain)
+            plain_cache_trim(&gpu->plain, plain_share(gpu));
+        gpu_leave(&scope, NULL);
+    }
+}
+
 void device_pool_settle(Gpu *gpu) {
-    device_pool_trim(gpu);
+    trim_pool(gpu);
     clear_predecessors(gpu);
-    plain_cache_trim(&gpu->plain, gpu->pool_works ? 0 : (size_t)gpu->machine.pool_bytes);
+    plain_cache_trim(&gpu->plain, plain_share(gpu));
 }

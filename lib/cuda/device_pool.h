@@ -1,6 +1,6 @@
 /* Device memory in stream order. It comes from a memory pool of our own, or plainly where the driver has none
- * to give: on a vGPU, or with too little address space. All but device_pool_forsake need a relaxed scope, and
- * a stream that is not being captured. */
+ * to give: on a vGPU, or with too little address space. All but device_pool_forsake and device_pool_trim need
+ * a relaxed scope, and a stream that is not being captured. */
 #ifndef CUDA_DEVICE_POOL_H
 #define CUDA_DEVICE_POOL_H
 
@@ -30,7 +30,8 @@ void device_pool_settle(Gpu *gpu);
 /* Counts the bytes that an array takes from the pool. */
 void device_pool_count_array(Gpu *gpu, int64_t size);
 
-/* Does such a trimming if its free has passed. Never waits. */
-void device_pool_trim(Gpu *gpu);
+/* On each GPU, does such a trimming if its free has passed. Plain memory is given back only if it `may_wait`,
+ * since cuMemFree waits for the device. */
+void device_pool_trim(bool may_wait);
 
 #endif

@@ -9,7 +9,11 @@ enum { OLDEST_ARCHITECTURE = 75 };
 enum { POOL_SHARE = 16 };
 
 static Lock lock = LOCK_INITIALIZER;
-static Gpu *gpus;
+static Gpu *_Atomic gpus;
+
+Gpu *gpu_newest(void) {
+    return gpus;
+}
 
 Error *gpu_count(int32_t *count) {
     TRY(driver_open());
@@ -93,7 +97,7 @@ static Error *find_locked(int id, Gpu **out) {
     lock_init(&gpu->lock);
     lock_init(&gpu->plain.lock);
     gpu->next = gpus;
-    *out = gpus = gpu;
+    gpus = *out = gpu;
     return NULL;
 }
 
@@ -122,8 +126,11 @@ static Error *start_locked(Gpu *gpu) {
     gpu->has_context_id = true;
     Scope scope;
     TRY(gpu_enter(gpu, true, &scope));
-    Error *error = gpu->freeing ? NULL : CU_ERROR(cuStreamCreate, &gpu->freeing, CU_STREAM_NON_BLOCKING);
-    return gpu_leave(&scope, error ? error : CU_ERROR(cuStreamCreate, &gpu->side, CU_STREAM_NON_BLOCKING));
+    CUstream *streams[] = {&gpu->idle, &gpu->freeing, &gpu->side};
+    Error *error = NULL;
+    for (size_t k = 0; !error && k < sizeof streams / sizeof *streams; k++)
+        error = *streams[k] ? NULL : CU_ERROR(cuStreamCreate, streams[k], CU_STREAM_NON_BLOCKING);
+    return gpu_leave(&scope, error);
 }
 
 Error *gpu_start(Gpu *gpu) {

@@ -12,7 +12,7 @@
 #include "passes/machine.h"
 
 typedef struct Gpu {
-    struct Gpu *next;
+    struct Gpu *next; /* an older one */
     int id, device_count;
     char name[256];
     Machine machine;
@@ -24,6 +24,7 @@ typedef struct Gpu {
     unsigned long long context_id; /* a reset changes this, but not the handle */
     bool has_context_id;
     CUstream side;    /* our own stream, for what cannot go on the caller's: it may be captured or gone */
+    CUstream idle;    /* one for freeing what nothing uses, so that a wait for it is a wait for no work */
     CUstream freeing; /* and one for frees that wait for other libraries: see readers.h */
     atomic_int_least64_t bytes_behind; /* that were freed there since a queue last caught up */
 
@@ -58,6 +59,9 @@ Error *gpu_of_pointer(const void *data, int32_t *id);
 Error *gpu_find(int id, Gpu **out);
 
 Error *gpu_start(Gpu *gpu);
+
+/* The head of the list of all that have been found, or NULL. Following it needs no lock. */
+Gpu *gpu_newest(void);
 
 /* If so, its streams, events, modules and plain memory are gone, and no scope can be entered. */
 bool gpu_was_reset(const Gpu *gpu);

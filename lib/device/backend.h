@@ -145,11 +145,11 @@ typedef struct LifetimeOps {
      * when the caller may be using it on the stream that allocated it, and that is another. */
     bool (*recycle)(Stream *stream, Buffer *buffer);
 
-    /* Gives the driver what has been freed since, if that is much. Like the next, it does not touch the
-     * stream. */
-    void (*trim)(Stream *stream);
+    /* Gives the driver what has been freed on any device, if that is much. Some memory can go back only by a
+     * wait. */
+    void (*trim)(bool may_wait);
 
-    /* Whether memory that was released is waiting for `enter` to free it. */
+    /* Whether memory that was released is waiting for `enter` to free it. It does not touch the stream. */
     bool (*has_abandoned)(const Stream *stream);
 
     /* Makes another stream wait for the fence, or if that is NULL for this stream's work so far. It does

@@ -21,7 +21,6 @@ static void tidy_stream(Queue *queue, bool aside) {
 static void tidy(Queue *queue, bool for_orphans) {
     Stream *stream = queue->stream;
     InFlight *in_flight = &queue->in_flight;
-    stream->backend->lifetimes->trim(stream);
     if (for_orphans &&
         (in_flight_have_large_orphan(in_flight) || stream->backend->lifetimes->has_abandoned(stream)))
         tidy_stream(queue, queue->thread != os_thread());
@@ -54,16 +53,24 @@ static bool tidy_all(void) {
     return complete;
 }
 
+/* No lock is held, so a release on another thread is not held up. */
+static void trim(bool may_wait) {
+    const Backend *backend;
+    if (!queue_find_backend(IXV_CUDA, &backend))
+        backend->lifetimes->trim(may_wait);
+}
+
 /* Releasing the garbage can leave more. */
 void collect_if_due(void) {
     while (orphans_seen != buffer_large_orphans && tidy_all())
-        continue;
+        trim(false);
 }
 
 void collect_all(void) {
     registry_tidy(NULL);
     tidy_all();
     collect_if_due();
+    trim(true);
 }
 
 /* Marks the end of the work of the device's newest queue below `*id`, which becomes that queue's. */

@@ -70,6 +70,22 @@ TEST(a_host_that_runs_ahead_reuses_plain_memory_and_never_waits) {
     CHECK(mock.live[DEVICE_MEMORY] == before);
 }
 
+TEST(collecting_gives_back_plain_memory_once_its_stream_has_passed_though_no_queue_is_left) {
+    start_plainly();
+    OK(ixv_sync(queue));
+    int before = mock.live[DEVICE_MEMORY];
+    mock.behind = true;
+    waits = 0;
+    ixv_release(bytes(queue, 4 * SHARE));
+    ixv_collect();
+    CHECK(waits == 0 && mock.live[DEVICE_MEMORY] == before + 1);
+    mock.behind = false;
+    end_program();
+    CHECK(waits == 0);
+    ixv_collect();
+    CHECK(mock.live[DEVICE_MEMORY] < before + 1 && waits == 1);
+}
+
 static void *free_some_bytes(int64_t count) {
     ixv_array *array = bytes(queue, count);
     void *data = ixv_array_data(array);
