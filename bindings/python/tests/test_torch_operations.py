@@ -212,6 +212,24 @@ def test_a_write_that_leaves_a_prepared_indexs_version_is_noticed(torch, ixt, wr
     assert ixt.gather(x, index).tolist() == index.tolist() != SRC
 
 
+GROWTHS = {
+    "resize_": lambda torch, index: index.resize_(100),
+    "resize_as_": lambda torch, index: index.resize_as_(torch.zeros(100, dtype=torch.int64)),
+    "an alias": lambda torch, index: index.detach().resize_(100),
+    "storage": lambda torch, index: index.untyped_storage().resize_(800),
+    "out": lambda torch, index: torch.add(torch.arange(100), 1, out=index.resize_(0)),
+}
+
+
+@pytest.mark.parametrize("values", [SRC, []], ids=["full", "empty"])
+@pytest.mark.parametrize("grow", GROWTHS)
+def test_a_prepared_index_can_grow(torch, ixt, grow, values):
+    x, index = torch.arange(5.0), ixt.prepare(torch.tensor(values, dtype=torch.int64), 5)
+    GROWTHS[grow](torch, index)
+    assert index.untyped_storage().nbytes() == 800
+    assert ixt.gather(x, index.fill_(2)).tolist() == [2] * len(index)
+
+
 def test_a_prepared_index_is_freed_with_its_last_alias(torch, ixt, used):
     prepared = importlib.import_module("ixview.torch._operands")._prepared_by_storage
     with torch.inference_mode():

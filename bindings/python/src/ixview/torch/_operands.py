@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial, wraps
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, UntypedStorage
 
 from .. import _dtypes, _indexing, _queues, _raw, _statements
 from .._array import Array, from_node
@@ -63,20 +63,35 @@ def _state(index: Tensor) -> object:
 
 
 @cache
-def _mend_record_stream() -> None:
-    """PyTorch ignores record_stream() on a copy-on-write storage, and would reuse its memory under the other stream."""
-    record_stream = Tensor.record_stream
+def _mend(owner: type, name: str, *, stays_prepared: bool) -> None:
+    """Wrap a method that goes wrong on a copy-on-write storage, so that it meets an ordinary one."""
+    method = getattr(owner, name)
 
-    @wraps(record_stream)
-    def mended(self: Tensor, *arguments: object, **keywords: object) -> None:
-        is_prepared = type(self) is Tensor and torch._C._has_storage(self) and _find_prepared(self) is not None
-        if is_prepared:
-            self.data_ptr()  # which makes the storage an ordinary one
-        record_stream(self, *arguments, **keywords)
-        if is_prepared:
+    @wraps(method)
+    def mended(self: Tensor | UntypedStorage, *arguments: object, **keywords: object) -> object:
+        storage = self.untyped_storage() if type(self) is Tensor and torch._C._has_storage(self) else self
+        if type(storage) is not UntypedStorage or storage._cdata not in _prepared_by_storage:
+            return method(self, *arguments, **keywords)
+        restore = stays_prepared and torch._C._is_cow_tensor(self)
+        storage.data_ptr()  # which makes it an ordinary one
+        result = method(self, *arguments, **keywords)
+        if restore:
             torch._lazy_clone(self)
+        return result
 
-    Tensor.record_stream = mended
+    setattr(owner, name, mended)
+
+
+@cache
+def _growing_breaks_storage() -> bool:
+    """PyTorch 2.13 still takes a copy-on-write storage for one after it has grown, and then fails an assertion."""
+    probe = torch.empty(1, device="cpu")
+    torch._lazy_clone(probe)
+    try:
+        probe.resize_(2).data_ptr()
+    except RuntimeError:
+        return True
+    return False
 
 
 def _find_prepared(index: Tensor) -> _Prepared | None:
@@ -92,14 +107,19 @@ def prepare(index: Tensor, extent: int, skip: bool) -> None:
     _statements.run(
         plain.origins, lib.ixv_prepare, plain, extent, _raw.IXV_SKIP if skip else _raw.IXV_CHECKED, prepared
     )
+    if not index.numel():  # there is nothing to gain, and `out=` may grow it
+        return
     # A tensor's version misses writes through .data, NumPy or a raw address. But a storage stops being copy-on-write
     # as soon as anyone asks for its address in order to write. With the clone gone, that moves and copies nothing.
     torch._lazy_clone(index)
     storage = index.untyped_storage()
     reference = weakref.ref(storage, partial(_prepared_by_storage.pop, storage._cdata))
     _prepared_by_storage[storage._cdata] = _Prepared(prepared, plain, _state(index), extent, skip, reference)
-    if index.is_cuda:
-        _mend_record_stream()
+    if index.is_cuda:  # PyTorch would ignore it, and reuse the memory under the other stream
+        _mend(Tensor, "record_stream", stays_prepared=True)
+    if _growing_breaks_storage():
+        for owner, name in (Tensor, "resize_"), (Tensor, "resize_as_"), (UntypedStorage, "resize_"):
+            _mend(owner, name, stays_prepared=False)
 
 
 def _positions(index: Tensor, extent: int, skip: bool) -> tuple[Node, int]:
