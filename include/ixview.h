@@ -417,8 +417,9 @@ ixv_error *ixv_set_owner_stream(ixv_array *array, void *stream);
 /* Gives an array of IXV_KIND_MEMORY for another library to use on `stream`, which is NULL for the CPU. That
  * stream waits for the last queue that used the memory, unless either is being captured. Memory that we
  * allocated is not reused until the stream has passed what was queued on it when the result was released, so
- * the stream must outlive the result. CUDA cannot mark the earlier work of a stream that is being captured,
- * so let that pass before you capture a stream that has borrowed. The host does not wait. */
+ * the stream must outlive the result. If the stream is being captured at that release, the memory is kept
+ * until a later call brings that stream, or until memory runs out, when the whole device is waited for.
+ * Otherwise the host does not wait. */
 ixv_error *ixv_lend(ixv_array *array, void *stream, ixv_array **out);
 
 /* Allocates uninitialised row-major memory on the queue's device, in stream order. It is reclaimed once it

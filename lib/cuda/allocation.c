@@ -80,6 +80,8 @@ static void free_after_queue(const CudaStream *self, Allocation *allocation, CUs
 
 /* The list is taken first, so that the frees come after all the work that was queued before its releases. */
 void allocation_collect(const CudaStream *self, bool closing) {
+    if (!closing && !self->stream.frees_aside)
+        readers_mark(self->gpu, stream_handle(self));
     if ((!closing && !self->slot->abandoned) || !driver_is_usable())
         return;
     lock_take(&self->gpu->lock);
@@ -113,28 +115,52 @@ bool cuda_has_abandoned(const Stream *stream) {
     return ((const CudaStream *)stream)->slot->abandoned != NULL;
 }
 
-/* Work that is being captured has not run, and its graph's owner must keep what it uses. */
-void cuda_add_reader(Buffer *buffer, void *reader) {
-    Allocation *allocation = buffer->context;
+Error *cuda_find_capture(const Buffer *buffer, void *reader, uint64_t *capture) {
     Scope scope;
-    if (!gpu_try_enter(allocation->gpu, &scope))
+    *capture = 0;
+    TRY(gpu_enter(((const Allocation *)buffer->context)->gpu, false, &scope));
+    CUstreamCaptureStatus status;
+    CUgraph graph;
+    uint64_t id = 0;
+    CUresult result = CU(cuStreamGetCaptureInfo_v2, reader, &status, &id, &graph, NULL, NULL);
+    if (result == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_ACTIVE)
+        *capture = id + 1;
+    return gpu_leave(&scope, result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+                                 ? NULL
+                                 : driver_error(result, "cuStreamGetCaptureInfo_v2"));
+}
+
+/* If the whole loan lies in one capture, none of its work has run, and the graph's owner must keep what that
+ * uses. */
+void cuda_add_reader(Buffer *buffer, void *reader, uint64_t capture) {
+    Allocation *allocation = buffer->context;
+    uint64_t now = 0;
+    if (capture)
+        handle_release(cuda_find_capture(buffer, reader, &now));
+    Scope scope;
+    if ((capture && now == capture) || !gpu_try_enter(allocation->gpu, &scope))
         return;
     if (device_address(reader) == PER_THREAD_STREAM)
         reader = device_pointer(LEGACY_STREAM); /* the borrower may be another thread */
-    bool captured;
-    if (stream_ask_captured(reader, &captured) != CUDA_SUCCESS)
-        (void)stream_ask_captured(reader, &captured); /* a passing failure must not lose the reader */
-    if (!captured)
-        readers_add(allocation->gpu, &allocation->readers, reader);
+    readers_add(allocation->gpu, buffer, &allocation->readers, reader);
     gpu_leave(&scope, NULL);
+}
+
+static Error *take_block(const CudaStream *self, size_t size, bool may_wait, DeviceBlock *out) {
+    Error *error = device_pool_allocate(self->gpu, size, may_wait, stream_for_setup(self), out);
+    if (!error || error->code != IXV_ERROR_MEMORY || !may_wait || self->graph || !self->gpu->unmarked)
+        return error;
+    handle_release(error);
+    readers_outwait(self->gpu);
+    allocation_collect(self, false);
+    return device_pool_allocate(self->gpu, size, may_wait, stream_handle(self), out);
 }
 
 static Error *fill(const CudaStream *self, size_t size, Purpose purpose, Allocation *allocation,
                    Buffer **out) {
     if (!self->graph)
         TRY(readers_catch_up(self->gpu, stream_handle(self)));
-    TRY(device_pool_allocate(self->gpu, size, purpose != PURPOSE_SPEED, stream_for_setup(self),
-                             &allocation->block));
+    TRY(take_block(self, size, purpose != PURPOSE_SPEED, &allocation->block));
     allocation->counted = purpose == PURPOSE_ARRAY ? (int64_t)size : 0;
     device_pool_count_array(self->gpu, allocation->counted);
     TRY(stream_finish_setup(self));

@@ -10,7 +10,8 @@ Error *cuda_await_allocation(Stream *stream, const Buffer *buffer);
 Error *cuda_check_data(Stream *stream, const void *data);
 bool cuda_recycle(Stream *stream, Buffer *buffer);
 bool cuda_has_abandoned(const Stream *stream);
-void cuda_add_reader(Buffer *buffer, void *reader);
+Error *cuda_find_capture(const Buffer *buffer, void *reader, uint64_t *capture);
+void cuda_add_reader(Buffer *buffer, void *reader, uint64_t capture);
 
 /* Memory whose address the caller has taken is freed in the order of the stream that allocated it, behind the
  * caller's own kernels there. A release may come during a capture, so that waits for this call. The stream

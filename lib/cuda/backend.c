@@ -293,6 +293,7 @@ static const LifetimeOps lifetimes = {
     .trim = device_pool_trim,
     .has_abandoned = cuda_has_abandoned,
     .delay_reader = delay_reader,
+    .find_capture = cuda_find_capture,
     .add_reader = cuda_add_reader,
 };
 

@@ -27,6 +27,7 @@ typedef struct Gpu {
     CUstream idle;    /* one for freeing what nothing uses, so that a wait for it is a wait for no work */
     CUstream freeing; /* and one for frees that wait for other libraries: see readers.h */
     atomic_int_least64_t bytes_behind; /* that were freed there since a queue last caught up */
+    struct Unmarked *_Atomic unmarked; /* loans that ended during a capture */
 
     /* These are device_pool.c's. */
     _Atomic(CUmemoryPool) pool;          /* NULL until the first allocation */

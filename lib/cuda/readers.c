@@ -28,7 +28,7 @@ static void drop_first(Reader **link) {
     memory_free(reader);
 }
 
-void readers_add(Gpu *gpu, Reader **readers, CUstream stream) {
+static void mark(Gpu *gpu, Reader **readers, CUstream stream) {
     Reader *added = memory_zeroed(sizeof *added);
     if (!added || CU(cuEventCreate, &added->passed, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS ||
         CU(cuEventRecord, added->passed, stream) != CUDA_SUCCESS) {
@@ -47,6 +47,68 @@ void readers_add(Gpu *gpu, Reader **readers, CUstream stream) {
     added->next = *readers;
     *readers = added;
     lock_drop(&gpu->lock);
+}
+
+typedef struct Unmarked {
+    struct Unmarked *next;
+    Buffer *buffer;
+    Reader **readers;
+    CUstream stream;
+} Unmarked;
+
+static void put_off(Gpu *gpu, Unmarked *entry) {
+    entry->next = gpu->unmarked;
+    while (!atomic_compare_exchange_weak(&gpu->unmarked, &entry->next, entry))
+        continue;
+}
+
+static bool try_marking(Gpu *gpu, Reader **readers, CUstream stream) {
+    bool captured;
+    if (stream_ask_captured(stream, &captured) != CUDA_SUCCESS)
+        (void)stream_ask_captured(stream, &captured); /* the failure may pass */
+    if (!captured)
+        mark(gpu, readers, stream);
+    return !captured;
+}
+
+void readers_add(Gpu *gpu, Buffer *buffer, Reader **readers, CUstream stream) {
+    if (try_marking(gpu, readers, stream)) {
+        readers_mark(gpu, stream);
+        return;
+    }
+    buffer->shared = true; /* so that no queue frees it in its own stream's order */
+    handle_retain(buffer);
+    Unmarked *entry = memory_allocate(sizeof *entry);
+    if (!entry)
+        return; /* to lose the memory is safe, and to reuse it is not */
+    *entry = (Unmarked){NULL, buffer, readers, stream};
+    put_off(gpu, entry);
+}
+
+static void settle(Gpu *gpu, Unmarked *entry, CUstream known, bool all_passed) {
+    for (Unmarked *next; entry; entry = next) {
+        next = entry->next;
+        bool exists = entry->stream == known || device_address(entry->stream) <= LEGACY_STREAM;
+        if (all_passed || (exists && try_marking(gpu, entry->readers, entry->stream))) {
+            handle_release(entry->buffer);
+            memory_free(entry);
+        } else {
+            put_off(gpu, entry);
+        }
+    }
+}
+
+void readers_mark(Gpu *gpu, CUstream known) {
+    Scope scope;
+    if (!gpu->unmarked || !gpu_try_enter(gpu, &scope))
+        return;
+    settle(gpu, atomic_exchange(&gpu->unmarked, NULL), known, false);
+    gpu_leave(&scope, NULL);
+}
+
+void readers_outwait(Gpu *gpu) {
+    Unmarked *list = atomic_exchange(&gpu->unmarked, NULL);
+    settle(gpu, list, NULL, list && CU(cuCtxSynchronize, ) == CUDA_SUCCESS);
 }
 
 /* Gives `stream` itself if there can be no other. */

@@ -156,8 +156,12 @@ typedef struct LifetimeOps {
      * nothing across a capture. */
     Error *(*delay_reader)(Stream *stream, Fence *fence, void *reader);
 
-    /* Keeps the memory from being reused until a stream has passed its work so far. */
-    void (*add_reader)(Buffer *buffer, void *reader);
+    /* The capture that a stream on the memory's device is in, or 0. */
+    Error *(*find_capture)(const Buffer *buffer, void *reader, uint64_t *capture);
+
+    /* Keeps the memory from being reused until a stream has passed its work so far. `capture` is what
+     * find_capture gave before that stream first had the memory. */
+    void (*add_reader)(Buffer *buffer, void *reader, uint64_t capture);
 } LifetimeOps;
 
 struct Backend {

@@ -7,11 +7,12 @@ typedef struct Loan {
     const Backend *backend;
     Array *memory;
     void *stream;
+    uint64_t capture; /* that the stream was in at the start, or 0 */
 } Loan;
 
 static void end_loan(void *context) {
     Loan *loan = context;
-    loan->backend->lifetimes->add_reader(loan->memory->memory.buffer, loan->stream);
+    loan->backend->lifetimes->add_reader(loan->memory->memory.buffer, loan->stream, loan->capture);
     handle_release(loan->memory);
     memory_free(loan);
 }
@@ -56,10 +57,12 @@ Error *loan_create(Array *memory, void *stream, Array **out) {
     }
     const Backend *backend;
     TRY(queue_find_backend(memory->device.type, &backend));
+    uint64_t capture;
+    TRY(backend->lifetimes->find_capture(buffer, stream, &capture));
     Loan *loan = memory_allocate(sizeof *loan);
     if (!loan)
         return error_no_memory();
-    *loan = (Loan){backend, memory, stream};
+    *loan = (Loan){backend, memory, stream, capture};
     Error *error = publish_alias(loan, out);
     if (error)
         memory_free(loan);

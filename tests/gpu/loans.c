@@ -41,6 +41,31 @@ GPU_CASE(loans, lent_memory_is_not_reused_under_its_reader_who_holds_nobody_up) 
     }
 }
 
+GPU_CASE(loans, memory_is_kept_for_a_reader_that_is_being_captured_when_the_loan_ends) {
+    use_new_stream();
+    CUstream reader = new_stream();
+    ixv_queue *reading = new_queue(IXV_CUDA, reader);
+    ixv_array *seen = zeros(IXV_F64, SHAPE(LARGE));
+    OK(ixv_assign(reading, seen, by_address(keep(filled(reading, 0))), 0)); /* loads the kernels */
+    OK(ixv_sync(reading));
+    ixv_array *result = filled(queue, 1), *lent;
+    OK(ixv_lend(result, reader, &lent));
+    ixv_release(result);
+    stall(reader);
+    OK(ixv_assign(reading, seen, by_address(lent), 0));
+    begin_capture(reader);
+    ixv_release(lent);
+    for (int k = 0; k < 3; k++)
+        keep(filled(queue, 100));
+    OK(ixv_sync(queue));
+    resume();
+    destroy_graph(end_capture(reader));
+    uint64_t held = pool_in_use();
+    OK(ixv_sync(reading));
+    CHECK(pool_in_use() + LARGE * sizeof(double) <= held);
+    CHECK_VALUES(slice(seen, 0, 0, 2, LARGE - 1), 1, 1);
+}
+
 GPU_CASE(loans, the_reader_waits_for_the_writer_even_if_its_queue_has_ended) {
     CUstream reader = use_new_stream(), writer = new_stream();
     ixv_array *seen = zeros(IXV_F64, SHAPE(LARGE));

@@ -79,6 +79,47 @@ TEST(an_allocation_takes_back_what_other_queues_kept_whether_they_live_or_not) {
     }
 }
 
+/* Ends a loan of new memory during a capture of the borrower. Returns how many blocks are left over. */
+static int end_a_loan_in_a_capture(CUstream borrower, bool starts_there) {
+    int before = mock.live[DEVICE_MEMORY];
+    ixv_array *array = bytes(queue, LARGE), *lent;
+    OK(ixv_update(queue, array, IXV_XOR, array, 0));
+    if (starts_there)
+        mock_begin_capture(borrower);
+    OK(ixv_lend(array, borrower, &lent));
+    if (!starts_there)
+        mock_begin_capture(borrower);
+    ixv_release(array);
+    ixv_release(lent);
+    OK(ixv_sync(queue));
+    mock_destroy_graph(mock_end_capture(borrower));
+    OK(ixv_sync(queue));
+    return mock.live[DEVICE_MEMORY] - before;
+}
+
+TEST(a_loan_that_ends_in_a_capture_keeps_its_memory_for_the_streams_earlier_work) {
+    start_program(fill_an_array);
+    OK(ixv_sync(queue));
+    CUstream borrower = mock_new_stream();
+    CHECK(end_a_loan_in_a_capture(borrower, true) == 0);
+    for (int way = 0; way < 3; way++) {
+        ixv_array *small = keep(bytes(queue, 1)), *lent;
+        int before = mock.live[DEVICE_MEMORY];
+        CHECK(end_a_loan_in_a_capture(borrower, false) == 1);
+        if (way == 0) {
+            OK(ixv_sync(keep(new_queue(borrower))));
+        } else if (way == 1) {
+            OK(ixv_lend(small, borrower, &lent));
+            ixv_release(lent);
+        } else {
+            mock.interfere = refuse_until_a_free;
+            is_full = true;
+            ixv_release(bytes(queue, LARGE));
+        }
+        CHECK(mock.live[DEVICE_MEMORY] == before);
+    }
+}
+
 static int releases;
 
 static void count_release(void *unused) {
