@@ -3,6 +3,7 @@
 enum {
     VECTOR_BYTES = 16,
     MAX_FOLDED_WIDTH = 4,
+    FOLDED_FACTORS = 8, /* more than of terms, since each that is left takes several swaps */
     HUGE_PROGRAM = 256,    /* steps; with two lanes, 1,000 took 4.3 s to compile */
     MAX_CLIMBING_STEP = 4, /* elements, on average, from one target to the next */
 };
@@ -151,7 +152,9 @@ static void follow_keys(const Plan *plan, int architecture, Schedule *schedule) 
     int width = rows ? choose_width(plan, schedule->combining, architecture) : 1;
     schedule->width = (uint8_t)(width < MAX_FOLDED_WIDTH ? width : MAX_FOLDED_WIDTH);
     /* For rows of 128 f32, four fold 6% faster than two, but two are ordered 33% faster than four. */
-    schedule->vectors = plan->step_count > LONG_PROGRAM || schedule->ordered ? 2 : 4;
+    schedule->vectors = plan->step_count > LONG_PROGRAM || schedule->ordered ? 2
+                        : schedule->combining == COMBINE_MULTIPLY            ? FOLDED_FACTORS
+                                                                             : 4;
 }
 
 Schedule schedule_choose(const Plan *plan, const Machine *machine) {

@@ -20,6 +20,7 @@ enum {
     MIN_SORTED_REPEATS = 2,        /* on average, */
     MIN_BYTES_FOR_EACH_KEY = 1024, /* and this much between them */
     MIN_SORTED_BYTES = 1 << 28,    /* a little less took as long sorted as not */
+    MIN_SORTED_FACTORS = 1 << 18,  /* fewer are swapped into one row in about the time of a sort */
 
     /* On the CPU. */
     THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
@@ -59,9 +60,11 @@ static bool is_sorted(const Plan *plan) {
     return plan->prepared && plan->prepared->prepared.sorted;
 }
 
-/* A sort costs more than the atomics that it saves, unless long rows would go to memory and back many times.
- */
+/* A sort costs more than the atomics that it saves, unless long rows would go to memory and back many times,
+ * or they are factors, which take several swaps each on a hot row. */
 static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *machine) {
+    if (plan_aggregator(plan) == IXV_MULTIPLY && groups->row >= MIN_FOLDED_ROW)
+        return groups->count * groups->row >= MIN_SORTED_FACTORS;
     int64_t row_bytes = groups->row * dtype_size(plan->stores[0].dtype), bytes = groups->count * row_bytes;
     return row_bytes >= MIN_SORTED_ROW_BYTES && bytes >= MIN_SORTED_BYTES &&
            groups->count / MIN_SORTED_REPEATS >= groups->limit &&
