@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Generated from ixview.h by bindings/generate.py. Do not edit."
-HANDLES = ("ixv_queue", "ixv_array", "ixv_functor", "ixv_table", "ixv_error")
+HANDLES = ("ixv_queue", "ixv_array", "ixv_functor", "ixv_fused", "ixv_table", "ixv_error")
 
 # Each C type's name in ctypes, Julia and Rust.
 SCALARS = {

@@ -4,8 +4,9 @@
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
  *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
- * Handles.  Queues, arrays, functors, tables and errors are reference counted. One written to `*out` is yours
- *           to release. A function never takes over a handle that it is given: it retains what it needs.
+ * Handles.  Queues, arrays, functors, fused blocks, tables and errors are reference counted. One written to
+ *           `*out` is yours to release. A function never takes over a handle that it is given: it retains
+ *           what it needs.
  * Threads.  Every function may be called from any thread.
  * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
  *           trailing axes.
@@ -27,6 +28,7 @@ extern "C" {
 typedef struct ixv_queue ixv_queue;     /* a device, a stream and one fault record */
 typedef struct ixv_array ixv_array;     /* memory, a view, a scalar, a lazy expression or a prepared index */
 typedef struct ixv_functor ixv_functor; /* a function of the caller's, with its state and arrays */
+typedef struct ixv_fused ixv_fused;     /* a block of statements that run as few kernels */
 typedef struct ixv_table ixv_table;     /* an Arrow array: one column, or a struct of them */
 typedef struct ixv_error ixv_error;     /* what went wrong; NULL means success */
 
@@ -46,6 +48,8 @@ typedef int32_t (*ixv_interrupt_check)(void);
 
 #define IXV_MAX_AXES 8     /* of any array */
 #define IXV_MAX_NODES 4096 /* distinct ones in an operation: memory, scalars, views and operators */
+#define IXV_MAX_ROW 32 /* elements that one thread takes together: of a stack, a lazy sum or a fused row */
+#define IXV_MAX_STATEMENTS 1024 /* in a fused block */
 
 /* ---- Constants. Their values never change. ---- */
 
@@ -260,7 +264,7 @@ const char *ixv_op_name(int32_t op);
 
 /* ---- Handles ---- */
 
-/* Adds a reference to a queue, array, functor, table or error. Takes NULL. */
+/* Adds a reference to a queue, array, functor, fused block, table or error. Takes NULL. */
 void ixv_retain(void *handle);
 
 /* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
@@ -323,11 +327,14 @@ int32_t ixv_error_ndim(const ixv_error *error);
  * -1 if it was no operand's, as in ixv_prepare or a functor, and for any other error. */
 int32_t ixv_error_operand(const ixv_error *error);
 
+/* Which statement of a fused block faulted, counting from 1. */
+int32_t ixv_error_statement(const ixv_error *error);
+
 /* The size of that axis. For IXV_FAULT_CAPACITY, the destination's rows. */
 int64_t ixv_error_extent(const ixv_error *error);
 
 /* How many of the destination's elements were bad, and so skipped. A strict operation skips the good ones
- * too, which this leaves out. */
+ * too, which this leaves out. A fused block counts the iterations that it skipped whole. */
 int64_t ixv_error_count(const ixv_error *error);
 
 /* How many later operations were dropped. Reads, and operations with nothing to do, are not counted. */
@@ -525,6 +532,15 @@ ixv_error *ixv_where(ixv_array *condition, ixv_array *a, ixv_array *b, ixv_array
  * fit. A complex number converts only to a complex type or bool: take IXV_REAL first. */
 ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out);
 
+/* Joins 1 to IXV_MAX_ROW parts along a new axis, which is the result's number `axis`. The parts are broadcast
+ * together and promoted to one type. A fault in one part may skip the others' elements at that place too. */
+ixv_error *ixv_stack(int32_t count, ixv_array *const *parts, int32_t axis, ixv_array **out);
+
+/* What ixv_reduce would give, as an expression: for short sums such as a vector's length. The reduced axes
+ * have at most IXV_MAX_ROW elements in all, which are combined in row-major order. A fault in one of them
+ * skips that element of the result. */
+ixv_error *ixv_reduce_lazy(ixv_array *src, int32_t op, int32_t count, const int32_t *axes, ixv_array **out);
+
 /* The `count` numbers from `first` on, as i64 along one axis. They take no memory. */
 ixv_error *ixv_range(int64_t first, int64_t count, ixv_array **out);
 
@@ -568,8 +584,8 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * converted to its type. A conversion to a lower kind (complex, float, integer, bool) needs ixv_cast.
  * Where arrays overlap, the result is that of reading every source and index before any write.
  * One operation has at most 2^40 elements, 32 distinct tests (of an index, an integer divisor or exponent, or
- * a cast to an integer), 96 distinct arrays (a checked index counts twice) and 512 steps (a node is one, and
- * so is each conversion, such as the two around an operator on f16). Past that it gives IXV_ERROR_LIMIT. A
+ * a cast to an integer), 250 distinct arrays (a checked index counts twice, and so does each element of a
+ * lazy sum) and IXV_MAX_NODES nodes. Past that it gives IXV_ERROR_LIMIT. A
  * GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue; they read device
  * memory anew, but host operands as they were at the capture. */
 
@@ -603,6 +619,54 @@ ixv_error *ixv_read(ixv_queue *queue, ixv_array *src, void *host, int64_t size);
 /* As ixv_read, for the element or row of `src` at `count` positions along its leading axes. */
 ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const int64_t *positions, void *host,
                        int64_t size);
+
+/* ---- Fused blocks ----
+ *
+ * A block records statements, and each run gives the result of running them in order. Neighbours that loop
+ * over a leading axis of one size become one kernel, unless an iteration would depend on another. What they
+ * share is then computed once for each iteration. The split depends only on shapes and aliasing. A kernel
+ * differs from its statements in two ways:
+ *
+ * Faults.   An iteration with a fault is skipped in every statement of the kernel, and later kernels are
+ *           dropped. Rows of more than IXV_MAX_ROW elements are skipped element by element, which is the same
+ *           for a bad index of rows. A mask or IXV_SKIP affects only its own statement.
+ * Repeats.  Updates of one array by one operator interleave; IXV_ADD and IXV_SUBTRACT count as one. If one of
+ *           them has IXV_ORDERED, they are bit for bit those of the loop "for each
+ *           iteration, for each statement". If none has, a GPU takes any order, and the CPU a grouping that
+ *           depends on neither timing nor the number of threads.
+ *
+ * Each statement is checked as it is added, and one that is refused leaves the block as it was. The first
+ * call that counts, describes or runs a block plans it, and it takes no more statements from then on. */
+
+/* Makes a block with no statements. It belongs to the device of its first destination. */
+ixv_error *ixv_fused_create(ixv_fused **out);
+
+/* Sets the text by which faults and ixv_fused_describe name the statements added from now on. The text is
+ * copied. NULL removes it. */
+ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label);
+
+/* Adds what ixv_assign does. Flags: IXV_ORDERED. */
+ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags);
+
+/* Adds what ixv_update does. Flags: IXV_ORDERED. */
+ixv_error *ixv_fused_update(ixv_fused *fused, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
+
+/* Adds the assignment to `dst` of what ixv_reduce gives, which has the same shape. Its loop is the source's
+ * leading axis. The grouping is the same on every run on one kind of device. Flags: none. */
+ixv_error *ixv_fused_reduce(ixv_fused *fused, ixv_array *dst, ixv_array *src, int32_t op, int32_t count,
+                            const int32_t *axes, uint32_t flags);
+
+/* Runs the block, from the memory as it then stands, host operands included. It may run on any queue of its
+ * device, any number of times, and be captured in a CUDA graph. If a kernel cannot be compiled or given
+ * memory, those before it have run. */
+ixv_error *ixv_fused_run(ixv_queue *queue, ixv_fused *fused);
+
+/* How many kernels the statements become. */
+ixv_error *ixv_fused_kernels(ixv_fused *fused, int32_t *out);
+
+/* Text for people to read: each kernel's statements, loads, stores and strategy on that queue's device, and
+ * why it is not a part of the one before. The wording may change. The text lives as long as the block. */
+ixv_error *ixv_fused_describe(ixv_queue *queue, ixv_fused *fused, const char **out);
 
 /* ---- Functors ----
  *

@@ -1,6 +1,5 @@
 /* Reducing, sorting and compacting. */
 #include "api/require.h"
-#include "array/view.h"
 #include "ops/compact.h"
 #include "ops/reduce.h"
 #include "ops/sorting.h"
@@ -11,11 +10,7 @@ static Error *require_reduction(const Queue *queue, const Array *src, int32_t co
     TRY(require_queue(queue));
     TRY(require_array(src, "src"));
     TRY(require_flags(flags, 0));
-    *bits = (1U << src->shape.ndim) - 1;
-    if (count == -1)
-        return NULL;
-    TRY(require_axes(count, "count", axes, "axes"));
-    return view_collect_axes(src, count, axes, bits);
+    return require_reduced_axes(src, count, axes, bits);
 }
 
 ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,

@@ -62,6 +62,10 @@ int32_t ixv_error_operand(const ixv_error *error) {
     return or_blank(error)->fields.operand - 1;
 }
 
+int32_t ixv_error_statement(const ixv_error *error) {
+    return or_blank(error)->fields.statement;
+}
+
 int64_t ixv_error_extent(const ixv_error *error) {
     return or_blank(error)->fields.extent;
 }

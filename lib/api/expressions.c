@@ -1,6 +1,7 @@
 /* Making expressions. */
 #include "api/require.h"
 #include "array/expression.h"
+#include "array/fold.h"
 
 ixv_error *ixv_unary(int32_t op, ixv_array *a, ixv_array **out) {
     REQUIRE_OUT(out);
@@ -37,6 +38,28 @@ ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out) {
     TRY(require_dtype(dtype, "dtype"));
     Array node;
     TRY(cast_describe(&node, a, dtype));
+    return array_publish(&node, out);
+}
+
+ixv_error *ixv_stack(int32_t count, ixv_array *const *parts, int32_t axis, ixv_array **out) {
+    REQUIRE_OUT(out);
+    if (count < 1 || count > IXV_MAX_ROW)
+        return error_new(count < 1 ? IXV_ERROR_ARGUMENT : IXV_ERROR_LIMIT,
+                         "`count` is %d, but a stack has 1 to %d parts", count, IXV_MAX_ROW);
+    TRY(require_pointer((const void *)parts, "parts"));
+    for (int k = 0; k < count; k++)
+        TRY(require_array(parts[k], "parts"));
+    return stack_new(count, parts, axis, out);
+}
+
+ixv_error *ixv_reduce_lazy(ixv_array *src, int32_t op, int32_t count, const int32_t *axes, ixv_array **out) {
+    REQUIRE_OUT(out);
+    unsigned bits;
+    TRY(require_array(src, "src"));
+    TRY(require_reduced_axes(src, count, axes, &bits));
+    TRY(require_op(op, 2));
+    Array node;
+    TRY(fold_describe(&node, src, op, bits));
     return array_publish(&node, out);
 }
 

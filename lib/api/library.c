@@ -79,7 +79,7 @@ const char *ixv_op_name(int32_t op) {
 static bool is_public(const void *handle) {
     return handle_is(handle, HANDLE_ARRAY) || handle_is(handle, HANDLE_QUEUE) ||
            handle_is(handle, HANDLE_FUNCTOR) || handle_is(handle, HANDLE_TABLE) ||
-           handle_is(handle, HANDLE_ERROR);
+           handle_is(handle, HANDLE_ERROR) || handle_is(handle, HANDLE_FUSED);
 }
 
 void ixv_retain(void *handle) {

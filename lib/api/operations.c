@@ -20,9 +20,7 @@ ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t
 
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
     TRY(require_statement(queue, dst, src, flags));
-    TRY(require_op(op, 2));
-    if (!op_is_update(op))
-        return error_new(IXV_ERROR_ARGUMENT, "`op` is %s, which is not an update", op_info(op)->name);
+    TRY(require_update(op));
     return ops_store(queue, dst, op, src, flags);
 }
 

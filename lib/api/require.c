@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "array/view.h"
 #include "scalar/op.h"
 
 Error *require_pointer(const void *pointer, const char *name) {
@@ -17,6 +18,8 @@ static const char *kind_of(const void *handle) {
         return "a functor";
     if (handle_is(handle, HANDLE_TABLE))
         return "a table";
+    if (handle_is(handle, HANDLE_FUSED))
+        return "a fused block";
     if (handle_is(handle, HANDLE_ERROR))
         return "an error";
     return handle ? "no live handle" : "NULL";
@@ -118,4 +121,25 @@ Error *require_shape(int32_t ndim, const int64_t *sizes, Shape *shape) {
     for (int axis = 0; axis < ndim; axis++)
         shape->sizes[axis] = sizes[axis];
     return shape_check_named(shape, "`shape`");
+}
+
+Error *require_reduced_axes(const Array *src, int32_t count, const int32_t *axes, unsigned *bits) {
+    *bits = (1U << src->shape.ndim) - 1;
+    if (count == -1)
+        return NULL;
+    TRY(require_axes(count, "count", axes, "axes"));
+    return view_collect_axes(src, count, axes, bits);
+}
+
+Error *require_update(int32_t op) {
+    TRY(require_op(op, 2));
+    return op_is_update(op)
+               ? NULL
+               : error_new(IXV_ERROR_ARGUMENT, "`op` is %s, which is not an update", op_info(op)->name);
+}
+
+Error *require_fused(const ixv_fused *fused) {
+    if (handle_is(fused, HANDLE_FUSED))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`fused` must be a fused block, but is %s", kind_of(fused));
 }

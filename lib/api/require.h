@@ -21,6 +21,8 @@ Error *require_array(const Array *array, const char *name); /* of any kind but a
 Error *require_index(const Array *index, const char *name); /* of any kind */
 Error *require_functor(const Functor *functor, const char *name);
 Error *require_table(const ixv_table *table, const char *name);
+Error *require_fused(const ixv_fused *fused);
+Error *require_update(int32_t op);
 Error *require_dtype(int32_t dtype, const char *name);
 Error *require_op(int32_t op, int arity);
 Error *require_flags(uint32_t flags, uint32_t allowed);
@@ -34,6 +36,9 @@ Error *require_count(int64_t count, const char *name);
 
 /* Checks a number of elements or bytes, and their address, which may be NULL if there are none. */
 Error *require_elements(int64_t count, const char *count_name, const void *data, const char *data_name);
+
+/* Gives the axes of a reduction as bits. */
+Error *require_reduced_axes(const Array *src, int32_t count, const int32_t *axes, unsigned *bits);
 
 Error *require_shape(int32_t ndim, const int64_t *sizes, Shape *shape);
 

@@ -12,6 +12,7 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     node->shape = *shape;
     node->input_count = 0;
     node->has_inbounds = node->has_skips = false;
+    node->has_parts = kind == NODE_STACK || kind == NODE_FOLD;
 }
 
 void array_attach(Array *node, Array *input) {
@@ -19,6 +20,7 @@ void array_attach(Array *node, Array *input) {
     node->uses = (int)lesser(node->uses + input->uses, IXV_MAX_NODES);
     node->has_inbounds |= input->has_inbounds;
     node->has_skips |= input->has_skips;
+    node->has_parts |= input->has_parts;
     if (node->device.type == IXV_CPU)
         node->device = input->device;
     node->inputs[node->input_count++] = input;
@@ -122,6 +124,10 @@ static bool same_details(const Array *a, const Array *b) {
         return a->calling.functor == b->calling.functor;
     case NODE_COUNTER:
         return a->counter.axis == b->counter.axis && a->counter.first == b->counter.first;
+    case NODE_STACK:
+        return a->stack.axis == b->stack.axis && a->stack.first == b->stack.first;
+    case NODE_FOLD:
+        return a->fold.op == b->fold.op && a->fold.axes == b->fold.axes;
     case NODE_BITS:
         return a->first_bit == b->first_bit;
     case NODE_PREPARED:

@@ -28,6 +28,8 @@ typedef enum NodeKind {
     NODE_CALL,     /* inputs: the operands */
     NODE_COUNTER,  /* i64, with one element for each point of its shape */
     NODE_BITS,     /* inputs: the bytes */
+    NODE_STACK,    /* inputs: see Stack */
+    NODE_FOLD,     /* a short reduction of its input */
 } NodeKind;
 
 typedef struct Memory {
@@ -84,6 +86,19 @@ typedef struct Counter {
     int64_t first;
 } Counter;
 
+/* Its inputs are the parts from number `first` on. If more than STACKED_PARTS are left, the input after those
+ * is a stack of the same shape, which has the rest. */
+enum { STACKED_PARTS = MAX_AXES };
+
+typedef struct Stack {
+    int axis, first;
+} Stack;
+
+typedef struct Fold {
+    int op;
+    unsigned axes; /* of the input, as bits */
+} Fold;
+
 /* The inputs of a prepared index are dense memory, and hold keys as device/keys.h describes them. A range has
  * none. One that is sorted, or whose groups would take too much room, has only the first. */
 enum {
@@ -108,6 +123,7 @@ struct ixv_array {
     int uses; /* the nodes under it, counting a shared one each time it is used, up to IXV_MAX_NODES */
     int input_count;
     bool has_inbounds; /* some index under it is promised to be in range */
+    bool has_parts;    /* there is a stack or fold under it */
     bool has_skips;    /* some element may be skipped with no fault */
     Device device;
     Shape shape;
@@ -121,6 +137,8 @@ struct ixv_array {
         Prepared prepared;
         Calling calling;
         Counter counter;
+        Stack stack;
+        Fold fold;
         int64_t first_bit;
     };
     Array *next_to_destroy;

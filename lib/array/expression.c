@@ -97,6 +97,56 @@ Error *cast_describe(Array *node, Array *a, int dtype) {
     return combine(node, NODE_CAST, dtype, (Array *[]){a, NULL});
 }
 
+/* As in `promote`, the literals count only by their category, unless all are. */
+static int promote_all(int count, Array *const *parts) {
+    Array typed = {.kind = NODE_MEMORY}, literal = {.kind = NODE_SCALAR, .scalar.literal = true};
+    for (int k = 0; k < count; k++) {
+        Array *kin = is_literal(parts[k]) ? &literal : &typed;
+        kin->dtype = kin->dtype ? dtype_promote(kin->dtype, parts[k]->dtype) : parts[k]->dtype;
+    }
+    return typed.dtype && literal.dtype ? promote(&typed, &literal) : typed.dtype | literal.dtype;
+}
+
+static Error *find_stack_shape(int count, Array *const *parts, int axis, Shape *shape) {
+    Shape each = {0};
+    for (int k = 0; k < count; k++)
+        TRY(shape_join(&each, &parts[k]->shape, "parts"));
+    if (axis < 0 || axis > each.ndim)
+        return error_new(IXV_ERROR_SHAPE,
+                         "`axis` is %d, but a stack of parts of shape %s has the axes 0 to %d", axis,
+                         SHAPE_TEXT(&each), each.ndim);
+    if (each.ndim == MAX_AXES)
+        return error_new(IXV_ERROR_LIMIT, "a stack of parts of shape %s would have more than %d axes",
+                         SHAPE_TEXT(&each), MAX_AXES);
+    shape->ndim = each.ndim + 1;
+    for (int at = 0; at < shape->ndim; at++)
+        shape->sizes[at] = at == axis ? count : each.sizes[at - (at > axis)];
+    return shape_check(shape);
+}
+
+Error *stack_new(int count, Array *const *parts, int axis, Array **out) {
+    Shape shape;
+    TRY(find_stack_shape(count, parts, axis, &shape));
+    int dtype = promote_all(count, parts);
+    for (int k = 0; k < count; k++)
+        TRY(check_fit(parts[k], dtype));
+    Array *rest = NULL, node;
+    for (int first = (count - 1) / STACKED_PARTS * STACKED_PARTS; first >= 0; first -= STACKED_PARTS) {
+        array_start(&node, NODE_STACK, dtype, &shape);
+        node.stack = (Stack){axis, first};
+        for (int k = first; k < count && k < first + STACKED_PARTS; k++)
+            array_attach(&node, parts[k]);
+        Array *later = rest;
+        if (later)
+            array_attach(&node, later);
+        Error *error = array_publish(&node, &rest);
+        handle_release(later);
+        TRY(error);
+    }
+    *out = rest;
+    return NULL;
+}
+
 Error *counter_describe(Array *node, const Shape *shape, int axis, int64_t first) {
     TRY(shape_check(shape));
     int64_t size = shape->sizes[axis];

@@ -9,6 +9,9 @@ Error *operator_describe(Array *node, int op, Array *a, Array *b);
 Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
 Error *cast_describe(Array *node, Array *a, int dtype);
 
+/* Of 1 to IXV_MAX_ROW parts. It takes several nodes, so it gives a handle. */
+Error *stack_new(int count, Array *const *parts, int axis, Array **out);
+
 /* `first` plus the coordinate on one axis of a shape. */
 Error *counter_describe(Array *node, const Shape *shape, int axis, int64_t first);
 

@@ -52,6 +52,10 @@ static inline int64_t divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;
 }
 
+static inline int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : magnitude(a);
+}
+
 bool shape_same(const Shape *a, const Shape *b);
 
 /* Refuses a negative size, and sizes whose product, zeros aside, is past MAX_ELEMENTS. */

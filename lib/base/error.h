@@ -13,7 +13,7 @@ typedef struct ixv_error Error;
 typedef struct ErrorFields {
     int64_t index, position, extent, count, dropped, later_count;
     double value;
-    int32_t index_dtype, axis, ndim, functor_code;
+    int32_t index_dtype, axis, ndim, functor_code, statement;
     int32_t functor_array, operand; /* each is one more than its accessor gives */
 } ErrorFields;
 

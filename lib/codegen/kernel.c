@@ -37,72 +37,65 @@ static int64_t put_grid(const Shape *loop, const Schedule *schedule, u64 *words)
     return schedule->tiled ? units : ((units - 1) >> __builtin_ctz(BLOCK_THREADS * schedule->vectors)) + 1;
 }
 
-static u64 *put_stride(int64_t stride, int bit, AddressCode *code, u64 *word) {
-    code->present |= (uint16_t)((stride != 0) << bit);
-    code->unit |= (uint16_t)((stride == 1) << bit);
-    if (stride != 0 && stride != 1)
-        *word++ = (u64)stride;
-    return word;
-}
-
-static u64 *put_address(const Plan *plan, const Address *address, AddressCode *code, u64 *word) {
-    *word++ = address->dtype ? (uintptr_t)address->data + (u64)(address->start * dtype_size(address->dtype))
-                             : (u64)address->start;
-    for (int axis = 0; axis < plan->loop.ndim; axis++)
-        word = put_stride(address->strides[axis], axis, code, word);
-    for (int k = 0; k < address->term_count; k++) {
-        code->terms[k] = address->terms[k];
-        word = put_stride(address->term_strides[k], MAX_AXES + k, code, word);
-    }
-    return word;
-}
-
-static u64 *put_step(const Step *step, u64 *word) {
-    StepKind kind = step->code.kind;
-    if (kind == STEP_SCALAR || kind == STEP_INDEX || kind == STEP_COORDINATE)
-        *word++ = step->value.words[0];
-    if (kind == STEP_COORDINATE || (kind == STEP_SCALAR && step->code.dtype == IXV_COMPLEX128))
-        *word++ = step->value.words[1];
-    return word;
-}
-
 /* Where something is indexed, the cache is better spent on that than on what is read in order and once. */
 static bool is_streamed(const Plan *plan, const Address *address, bool indexed) {
     return indexed && !address->term_count &&
            plan_address_varies(plan, address) == (1U << plan->loop.ndim) - 1;
 }
 
+static void describe_access(const Plan *plan, Signature *signature) {
+    const Schedule *schedule = &signature->head.schedule;
+    bool indexed = plan_is_indexed(plan);
+    for (int k = 0; k < plan->address_count; k++) {
+        const Address *address = &plan->addresses[k];
+        AddressCode *code = &signature->addresses[k];
+        if (!address->dtype)
+            continue;
+        code->reach = (uint8_t)schedule_reach(plan, schedule, k);
+        code->alignment = (uint8_t)(code->row ? schedule_alignment(plan, address, -1) : 0);
+        code->streamed = !schedule_follows_keys(schedule) && is_streamed(plan, address, indexed);
+    }
+    for (int k = 0; k < plan->store_count; k++) {
+        Store *store = &signature->head.stores[k];
+        store->combining = (uint8_t)schedule_combining(plan, &plan->stores[k]);
+        store->repeats &= plan->fused; /* else the schedule has what follows from it */
+    }
+}
+
+static u64 *put_bins(const Plan *plan, Kernel *kernel, u64 *word) {
+    kernel->bin_bytes = 0;
+    for (const Store *lead = plan->stores; lead < plan->stores + plan->store_count; lead++) {
+        if (!plan_leads_team(plan, lead) || lead->strategy != STRATEGY_BINNED)
+            continue;
+        Span span = plan_team_span(plan, lead);
+        word[BIN_TARGET] =
+            (uintptr_t)plan->addresses[lead->address].data + (u64)(span.lowest * dtype_size(lead->dtype));
+        word[BIN_COUNT] = (u64)span.length;
+        word[BIN_START] = (u64)kernel->bin_bytes;
+        word += BIN_WORDS;
+        kernel->bin_bytes += strategy_bin_bytes(plan, lead);
+    }
+    return word;
+}
+
 Error *kernel_prepare(const Plan *plan, const Machine *machine, Kernel *kernel) {
-    Signature *signature = &kernel->signature;
-    SignatureHead *head = memset(&signature->head, 0, sizeof *head);
-    head->schedule = schedule_choose(plan, machine);
-    u64 *words = kernel->arguments.words, *word = words + GRID_WORDS(plan->loop.ndim);
-    word += schedule_is_plain_map(&head->schedule) ? 0 : JOB_WORDS;
-    int64_t blocks = put_grid(&plan->loop, &head->schedule, words);
+    Schedule schedule = schedule_choose(plan, machine);
+    u64 *words = kernel->arguments.words;
+    int64_t blocks = put_grid(&plan->loop, &schedule, words);
     if (blocks > INT32_MAX)
         return error_new(IXV_ERROR_LIMIT, "a loop of shape %s is too large for one kernel",
                          SHAPE_TEXT(&plan->loop));
     kernel->blocks = (unsigned)blocks;
 
-    for (int k = 0; k < plan->step_count; k++) {
-        const Step *step = &plan->steps[k];
-        signature->steps[k] = (StepSignature){step->code, (uint32_t)(word - words)};
-        word = put_step(step, word);
-        head->tests |= step->code.bit;
-        if (step->varies >> (plan->loop.ndim - 1) & 1 || step->code.needs & head->splitting)
-            head->splitting |= step->code.bit;
-    }
-    bool indexed = plan_is_indexed(plan);
-    for (int k = 0; k < plan->address_count; k++) {
-        const Address *address = &plan->addresses[k];
-        AddressCode *code = &signature->addresses[k];
-        *code = (AddressCode){.word = (uint16_t)(word - words), .indexed = address->term_count > 0};
-        word = put_address(plan, address, code, word);
-        if (address->dtype) {
-            code->reach = (uint8_t)schedule_reach(plan, &head->schedule, k);
-            code->streamed = !schedule_follows_keys(&head->schedule) && is_streamed(plan, address, indexed);
-        }
-    }
+    Signature *signature = &kernel->signature;
+    SignatureHead *head = &signature->head;
+    signature->steps = kernel->steps;
+    signature->addresses = kernel->addresses;
+    signature_describe(plan, GRID_WORDS(plan->loop.ndim) + (schedule_is_plain_map(&schedule) ? 0 : JOB_WORDS),
+                       signature, words);
+    head->schedule = schedule;
+    describe_access(plan, signature);
+    u64 *word = words + head->word_count;
     for (int k = 0; k < plan->call_count; k++) {
         signature->calls[k] = plan->calls[k].code;
         signature->routines[k] = plan->calls[k].functor->routine;
@@ -110,22 +103,7 @@ Error *kernel_prepare(const Plan *plan, const Machine *machine, Kernel *kernel) 
         word = functor_put_words(&plan->calls[k], word);
     }
     head->call_count = (uint8_t)plan->call_count;
-    if (plan->reduction.out) {
-        head->reduction_value = plan->reduction.value;
-        head->reduction_dtype = plan->reduction.dtype;
-        head->reduction_op = plan->reduction.op;
-        head->reduction_call = plan->reduction.call;
-    }
-    head->rank = (uint8_t)plan->loop.ndim;
-    head->position = plan->position;
-    head->address_count = (uint8_t)plan->address_count;
-    head->store_count = (uint8_t)plan->store_count;
-    for (int k = 0; k < plan->store_count; k++) {
-        head->stores[k] = plan->stores[k];
-        head->stores[k].repeats = false; /* the schedule has what follows from it */
-    }
-    head->step_count = (uint16_t)plan->step_count;
-    head->word_count = (uint16_t)(word - words);
-    head->faulting = plan->faulting;
+    head->bin_words = (uint16_t)(word - words);
+    head->word_count = (uint16_t)((plan->fused ? put_bins(plan, kernel, word) : word) - words);
     return NULL;
 }

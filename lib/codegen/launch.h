@@ -23,7 +23,7 @@ typedef struct Record {
 
     u64 earliest; /* the complement of the first bad element so far */
     u64 dropped;
-    u32 lock, after_lock;
+    u32 lock, ticket;
     Pass pass;
     Culprit culprit;
     u64 after_culprit[4];
@@ -53,16 +53,30 @@ typedef enum Reach {
 
 /* The words that follow the grid's, in all but a plain map. */
 enum {
-    JOB_IDENTITY,   /* two words: the value that aggregating starts from */
-    JOB_BLOCKS = 2, /* a resident grid runs these blocks of the loop, */
-    JOB_FIRST,      /* from this one on */
-    JOB_TARGET,     /* the address of the target's lowest element, */
-    JOB_LENGTH,     /* and how many follow from there; or the address and number of the keys */
+    JOB_BLOCKS, /* a resident grid runs these blocks of the loop, */
+    JOB_FIRST,  /* from this one on */
+    JOB_TARGET, /* the address of the target's lowest element, */
+    JOB_LENGTH, /* and how many follow from there; or the address and number of the keys */
     JOB_SCRATCH,
     JOB_SHIFT,   /* a region has 2 to this power of elements */
     JOB_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
     JOB_DENSE,   /* from how many tiles on each region is worth prefetching whole */
+    JOB_TICKET,  /* the address of a u32 that is 0, in which a fused kernel's blocks count themselves off */
     JOB_WORDS
+};
+
+/* For each team of a fused kernel that is binned. */
+enum {
+    BIN_TARGET, /* the address of its lowest element, */
+    BIN_COUNT,  /* how many follow from there, */
+    BIN_START,  /* and where their bins start in shared memory */
+    BIN_WORDS
+};
+
+enum {
+    TOTAL_BYTES = 16,  /* of scratch, for each block of a fused kernel and each of its reductions */
+    STAGED_BYTES = 80, /* of shared memory for each thread, through which a warp transposes rows */
+    DIRECT_BYTES = 32, /* a row that is no longer than a sector is loaded and assigned without that */
 };
 
 /* A reduction's, in their place. */

@@ -3,7 +3,7 @@
 enum {
     VECTOR_BYTES = 16,
     MAX_FOLDED_WIDTH = 4,
-    FOLDED_FACTORS = 8, /* more than of terms, since each that is left takes several swaps */
+    FOLDED_FACTORS = 8,    /* more than of terms, since each that is left takes several swaps */
     HUGE_PROGRAM = 256,    /* steps; with two lanes, 1,000 took 4.3 s to compile */
     MAX_CLIMBING_STEP = 4, /* elements, on average, from one target to the next */
 };
@@ -40,20 +40,20 @@ static bool updates_alone(const Plan *plan) {
            dtype_size(store->dtype) < 4 || store->dtype != plan->steps[store->value].code.dtype;
 }
 
-static Combining choose_combining(const Plan *plan) {
-    const Store *store = plan->stores;
-    if (!plan->store_count)
+Combining schedule_combining(const Plan *plan, const Store *store) {
+    if (!plan->store_count || store->reduces)
         return COMBINE_NOT;
-    if ((plan->ordered && store->repeats && plan->keys != NO_ADDRESS) || (store->op && updates_alone(plan)))
+    if ((plan->ordered && store->repeats && plan->keys != NO_ADDRESS) ||
+        (store->op && !plan->fused && updates_alone(plan)))
         return COMBINE_ALONE;
     int dtype = store->dtype, value_dtype = plan->steps[store->value].code.dtype;
     bool sums = store->op == IXV_ADD || store->op == IXV_SUBTRACT;
     /* Unless it is one aligned store, racing assignments could leave the parts of two values. */
     if (!store->op)
-        return plan_stores_whole(plan) || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
+        return plan_stores_whole(plan, store) || !store->repeats ? COMBINE_NOT : COMBINE_LOCKED;
     if (dtype_size(dtype) < 4)
         return COMBINE_EXCHANGE;
-    if (plan_aggregator(plan) == IXV_MULTIPLY)
+    if (plan_store_aggregator(plan, store) == IXV_MULTIPLY)
         return COMBINE_MULTIPLY;
     if (dtype_family(dtype) == FAMILY_COMPLEX)
         return sums ? COMBINE_ADD : COMBINE_LOCKED;
@@ -77,17 +77,27 @@ static Combining choose_combining(const Plan *plan) {
     }
 }
 
-/* Whether every `count` neighbours along an axis, from a multiple of `count` on, are one aligned vector. */
-static bool is_vector(const Plan *plan, const Address *address, int along, int count) {
-    int64_t size = dtype_size(address->dtype),
-            bytes = count * size < VECTOR_BYTES ? count * size : VECTOR_BYTES;
-    int64_t offsets = (int64_t)(uintptr_t)address->data + address->start * size;
+int schedule_alignment(const Plan *plan, const Address *address, int along) {
+    int64_t size = dtype_size(address->dtype);
+    int64_t offsets = VECTOR_BYTES | ((int64_t)(uintptr_t)address->data + address->start * size);
     for (int axis = 0; axis < plan->loop.ndim; axis++)
-        offsets |= axis == along && count > 1 ? 0 : address->strides[axis] * size;
+        offsets |= axis == along ? 0 : address->strides[axis] * size;
     for (int k = 0; k < address->term_count; k++)
         offsets |= address->term_strides[k] * size;
-    return (offsets & (bytes - 1)) == 0 &&
+    return (int)(offsets & -offsets);
+}
+
+/* Whether every `count` neighbours along an axis, from a multiple of `count` on, are one aligned vector. */
+static bool is_vector(const Plan *plan, const Address *address, int along, int count) {
+    return schedule_alignment(plan, address, count > 1 ? along : -1) >=
+               lesser((int64_t)count * dtype_size(address->dtype), VECTOR_BYTES) &&
            (count == 1 || (address->strides[along] == 1 && !plan_terms_vary(plan, address, along)));
+}
+
+static bool takes_vectors(const Plan *plan, const Store *store, Combining combining, int architecture) {
+    return combining == COMBINE_NOT || combining == COMBINE_ALONE ||
+           (combining == COMBINE_ADD && store->dtype == IXV_F32 && plan_value_dtype(plan, store) == IXV_F32 &&
+            architecture >= 90);
 }
 
 /* Vectors pay if the access that matters most can use them: the store, or else the widest load. */
@@ -106,13 +116,12 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     /* Neighbouring threads should take neighbouring indices, whose targets are often neighbours too. */
     if (!widest || plan->stores[0].packs || (scattered && dtype_size(widest->dtype) >= 4))
         return 1;
-    bool adds_vectors = combining == COMBINE_ADD && plan->stores[0].dtype == IXV_F32 &&
-                        plan->steps[plan->stores[0].value].code.dtype == IXV_F32 && architecture >= 90;
-    if (combining != COMBINE_NOT && combining != COMBINE_ALONE && !adds_vectors)
+    if (!takes_vectors(plan, plan->stores, combining, architecture))
         return 1;
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
     width = (int)lesser(width, lesser(most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2 : width));
-    const Address *leader = !plan->store_count ? widest : &plan->addresses[plan->stores[0].address];
+    const Address *leader =
+        !plan->store_count || plan->stores[0].reduces ? widest : &plan->addresses[plan->stores[0].address];
     while (width > 1 && !is_vector(plan, leader, last, width))
         width /= 2;
     return width;
@@ -157,14 +166,34 @@ static void follow_keys(const Plan *plan, int architecture, Schedule *schedule) 
                                                                              : 4;
 }
 
+/* Short rows, and updates that are combined or transposed through the warp, take one element at a time. */
+static void schedule_fused(const Plan *plan, int architecture, Schedule *schedule) {
+    *schedule = (Schedule){.strategy = STRATEGY_PLAIN, .wide = schedule->wide, .fused = true};
+    int width = choose_width(plan, COMBINE_NOT, architecture);
+    int64_t shared = STAGED_BYTES * BLOCK_THREADS + (plan->call_count ? FAILURE_BYTES : 0);
+    for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++) {
+        bool is_binned = plan_leads_team(plan, store) && store->strategy == STRATEGY_BINNED;
+        shared += is_binned ? strategy_bin_bytes(plan, store) : 0;
+        schedule->resident |= is_binned || store->reduces;
+        if (store->repeats && (store->strategy != STRATEGY_PLAIN || plan->loop.ndim == 1 ||
+                               !takes_vectors(plan, store, schedule_combining(plan, store), architecture)))
+            width = 1;
+    }
+    schedule->transposes = shared <= MAX_SHARED_BYTES;
+    schedule->width = (uint8_t)width;
+    schedule->vectors = (uint8_t)lesser(choose_vectors(plan, width), 2);
+}
+
 Schedule schedule_choose(const Plan *plan, const Machine *machine) {
     int architecture = machine->architecture;
-    Combining combining = choose_combining(plan);
+    Combining combining = schedule_combining(plan, plan->stores);
     Schedule schedule = {.combining = (uint8_t)combining,
                          .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
     schedule.strategy = (uint8_t)plan->choice.strategy;
     schedule.ordered = plan->ordered && schedule_follows_keys(&schedule);
-    if (plan->reduction.out || plan_has_effects(plan)) {
+    if (plan->fused) {
+        schedule_fused(plan, architecture, &schedule);
+    } else if (plan->reduction.out || plan_has_effects(plan)) {
         schedule.reduces = plan->reduction.out;
         schedule.visits = !schedule.reduces;
         schedule.by_columns = plan->reduction.out && plan_reduces_by_columns(plan);
@@ -216,6 +245,9 @@ const Skeleton *schedule_skeleton(const Schedule *schedule) {
                           segmented = {"segmented", {"ixview_segmented"}},
                           visit = {"visit", {"ixview_visit"}},
                           reduce = {"reduce", {"ixview_reduce", "ixview_join_splits"}};
+    static const Skeleton fused = {"fused", {"ixview_fused"}};
+    if (schedule->fused)
+        return &fused;
     if (schedule->visits || schedule->reduces)
         return schedule->visits ? &visit : &reduce;
     if (schedule_follows_keys(schedule))

@@ -19,7 +19,10 @@ typedef struct Schedule {
     bool one_value;             /* a binned or partitioned update has the same value everywhere */
     uint8_t key_axis, key_size; /* where it follows keys, its vectors are neighbours along their axis */
     bool by_columns;            /* of a reduction */
-    bool large_blocks;          /* a visit's may have more than BLOCK_THREADS */
+    bool fused;
+    bool resident;     /* a fused kernel has bins or totals, so each block takes many of the loop's */
+    bool transposes;   /* and it has the shared memory to pass rows through */
+    bool large_blocks; /* a visit's may have more than BLOCK_THREADS */
 } Schedule;
 
 static inline bool schedule_follows_keys(const Schedule *schedule) {
@@ -27,7 +30,8 @@ static inline bool schedule_follows_keys(const Schedule *schedule) {
 }
 
 static inline bool schedule_is_plain_map(const Schedule *schedule) {
-    return schedule->strategy == STRATEGY_PLAIN && !schedule->reduces && !schedule->visits;
+    return schedule->strategy == STRATEGY_PLAIN && !schedule->reduces && !schedule->visits &&
+           !schedule->fused;
 }
 
 Schedule schedule_choose(const Plan *plan, const Machine *machine);
@@ -41,6 +45,12 @@ typedef struct Skeleton {
 } Skeleton;
 
 const Skeleton *schedule_skeleton(const Schedule *schedule);
+
+Combining schedule_combining(const Plan *plan, const Store *store);
+
+/* The bytes, up to a vector's, that an address is aligned to at every element of the loop. That is but for
+ * its stride along one axis, unless `along` is -1. */
+int schedule_alignment(const Plan *plan, const Address *address, int along);
 
 /* How the schedule reaches an address of memory. */
 Reach schedule_reach(const Plan *plan, const Schedule *schedule, int address);

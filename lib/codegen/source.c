@@ -1,54 +1,28 @@
 #include "codegen/source.h"
 
+#include <inttypes.h>
+
+#include "array/fold.h"
 #include "codegen/functor.h"
+#include "codegen/source_rows.h"
 #include "scalar/bounds.h"
 #include "scalar/op.h"
 
-static const DtypeInfo *type_of(const Signature *signature, int step) {
-    return &dtype_table[signature->steps[step].code.dtype];
-}
-
-/* The sum of an address's strides times the coordinates and registers, without its first word. */
-static void write_offset(const Signature *signature, int address, Text *text) {
-    const AddressCode *code = &signature->addresses[address];
-    int word = code->word;
-    text_add(text, "0");
-    for (int bit = 0; bit < MAX_AXES + MAX_TERMS; bit++) {
-        if (!(code->present >> bit & 1))
-            continue;
-        if (bit < MAX_AXES)
-            text_add(text, " + AT(%d)", bit);
-        else
-            text_add(text, " + (u64)LANE(r%d)", code->terms[bit - MAX_AXES]);
-        if (!(code->unit >> bit & 1))
-            text_add(text, " * WORD(%d)", ++word);
-    }
-}
-
 static void write_number(const Signature *signature, int address, Text *text) {
     text_add(text, "WORD(%d) + ", signature->addresses[address].word);
-    write_offset(signature, address, text);
+    signature_write_offset(signature, address, text);
 }
 
 static void write_place(const Signature *signature, int address, Text *text) {
     const AddressCode *code = &signature->addresses[address];
     text_add(text, "%d, %d, WORD(%d), ", code->reach, code->streamed, code->word);
-    write_offset(signature, address, text);
-}
-
-static void write_guard(const StepCode *code, Text *text) {
-    if (code->site.kind != FAULT_CAST) {
-        text_add(text, code->site.kind == FAULT_DIVISION ? "a != 0" : "a >= 0");
-        return;
-    }
-    f64 lowest, above;
-    dtype_range(code->site.dtype, &lowest, &above);
-    text_add(text, "cast_is_possible(a, %.0f.0, %.0f.0)", lowest, above);
+    signature_write_offset(signature, address, text);
 }
 
 static void write_call(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
-    const DtypeInfo *type = type_of(signature, k), *stored = &dtype_table[signature->head.stores[0].dtype];
+    const DtypeInfo *type = signature_type(signature, k),
+                    *stored = &dtype_table[signature->head.stores[0].dtype];
     text_add(text, "%s(r%d, %s, %#xu, %#xu, CALL_%d", code->kind == STEP_CALL ? "CALL" : "CHANGE", k,
              type->type_text, code->bit, code->needs, code->op);
     for (int operand = 0; operand < code->operand_count; operand++)
@@ -62,7 +36,8 @@ static void write_call(const Signature *signature, int k, Text *text) {
 
 static void write_step(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
-    const DtypeInfo *type = type_of(signature, k), *operand = type_of(signature, code->operands[0]);
+    const DtypeInfo *type = signature_type(signature, k),
+                    *operand = signature_type(signature, code->operands[0]);
     const uint16_t *in = code->operands;
     unsigned word = signature->steps[k].word;
     switch (code->kind) {
@@ -88,7 +63,7 @@ static void write_step(const Signature *signature, int k, Text *text) {
         break;
     case STEP_GUARD:
         text_add(text, "GUARD(r%d, %s, r%d, %#xu, %#xu, ", k, type->type_text, in[0], code->bit, code->needs);
-        write_guard(code, text);
+        signature_write_guard(code, "a", text);
         break;
     case STEP_CALL:
     case STEP_CHANGE:
@@ -110,31 +85,57 @@ static void write_step(const Signature *signature, int k, Text *text) {
 }
 
 static void write_store(const Signature *signature, const Store *store, Text *text) {
+    uint32_t tests = signature_obeyed(signature, store);
+    int number = (int)(store - signature->head.stores);
+    if (store->reduces) {
+        text_add(text, "TOTAL(r%d, %#xu, Rule%d)", store->value, tests, number);
+        return;
+    }
     if (store->packs)
         text_add(text, "PACK(r%d, ", store->value);
-    else if (store != signature->head.stores || signature->head.schedule.combining == COMBINE_NOT)
-        text_add(text, "ASSIGN(r%d, %s, %d, ", store->value, dtype_table[store->dtype].type_text,
-                 store->zeroes);
+    else if (store->combining == COMBINE_NOT)
+        text_add(text, "ASSIGN(r%d, %s, %d, %#xu, ", store->value, dtype_table[store->dtype].type_text,
+                 store->zeroes, tests);
+    else if (signature->head.schedule.fused)
+        text_add(text, "UPDATE_BY(r%d, Rule%d, %#xu, ", store->value, store->lead, tests);
     else
         text_add(text, "UPDATE(r%d, ", store->value);
     write_place(signature, store->address, text);
     text_add(text, ")");
 }
 
-static void write_rule(const Signature *signature, Text *text) {
-    const Store *store = signature->head.stores;
-    int dtype = signature->steps[store->value].code.dtype;
-    int aggregator = store->op ? op_aggregator(store->op, store->dtype, dtype) : 0;
-    int combining = signature->head.schedule.combining;
+/* The rule of a fused kernel's store has its number. */
+static void write_rule(const Signature *signature, const Store *store, Text *text) {
+    int dtype = signature->steps[store->value].code.dtype, combining = store->combining;
+    int aggregator = store->reduces ? store->op
+                     : store->op    ? op_aggregator(store->op, store->dtype, dtype)
+                                    : 0;
     bool scales = aggregator == IXV_MULTIPLY && !dtype_is_integer(dtype) &&
                   (combining == COMBINE_MULTIPLY || combining == COMBINE_EXCHANGE);
+    Value identity = store->reduces ? fold_initial(store->op, dtype)
+                     : aggregator   ? op_identity(aggregator, dtype)
+                                    : (Value){.words = {0, 0}};
     const DtypeInfo *type = &dtype_table[store->dtype], *value = &dtype_table[dtype];
-    text_add(text, "#define COMBINED %s\n#define AGGREGATED %s\n",
+    text_add(text, " \\\n    RULE(Rule");
+    if (signature->head.schedule.fused)
+        text_add(text, "%d", (int)(store - signature->head.stores));
+    text_add(text, ", (%s), (%s), %#" PRIx64 "u, %#" PRIx64 "u, ",
              store->op ? op_expression(store->op, dtype) : "b",
-             aggregator ? op_expression(aggregator, dtype) : "b");
-    text_add(text, "#define UPDATE_RULE RULE(%d, %d, %d, %d, %s, %s, %s, %s, %s, %s, %s)\n", combining,
+             aggregator ? op_expression(aggregator, dtype) : "b", identity.words[0], identity.words[1]);
+    text_add(text, "%d, %d, %d, %d, %d, %s, %s, %s, %s, %s, %s, %s)", combining, aggregator == IXV_ADD,
              store->op == IXV_SUBTRACT, !store->op, scales, type->type_text, type->real_text,
              type->family_text, value->type_text, value->real_text, value->family_text, value->unsigned_text);
+}
+
+static void write_rules(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    if (!head->schedule.fused && head->schedule.combining == COMBINE_NOT)
+        return;
+    text_add(text, "#define RULES");
+    for (int k = 0; k < head->store_count; k++)
+        if (head->stores[k].combining != COMBINE_NOT ? head->stores[k].lead == k : head->stores[k].reduces)
+            write_rule(signature, &head->stores[k], text);
+    text_add(text, "\n");
 }
 
 static void write_reduction(const Signature *signature, Text *text) {
@@ -144,6 +145,7 @@ static void write_reduction(const Signature *signature, Text *text) {
     text_add(text, "#define BY_COLUMNS %d\n#define REDUCTION_TYPES TYPES(%s, %s, %s, %s, %s, %s)\n",
              head->schedule.by_columns, type->type_text, type->unsigned_text, type->family_text,
              stored->type_text, stored->real_text, stored->family_text);
+    text_add(text, "#define INTO_EXISTING %d\n", head->into_existing);
     if (head->reduction_op)
         text_add(text, "#define COMBINED %s\n", op_expression(head->reduction_op, dtype));
     else
@@ -157,9 +159,8 @@ static void write_strategy(const Signature *signature, Text *text) {
         write_reduction(signature, text);
     if (schedule->strategy == STRATEGY_AGGREGATED)
         text_add(text, "#define AGGREGATES\n");
-    if (schedule->strategy == STRATEGY_BINNED)
-        text_add(text, "#define SUMS %d\n",
-                 head->stores[0].op == IXV_ADD || head->stores[0].op == IXV_SUBTRACT);
+    if (schedule->fused)
+        source_write_teams(signature, text);
     if (schedule->strategy == STRATEGY_BINNED || schedule->strategy == STRATEGY_PARTITIONED)
         text_add(text, "#define ONE_VALUE %d\n", schedule->one_value);
     if (schedule_follows_keys(schedule))
@@ -171,14 +172,14 @@ static void write_site(const Signature *signature, int k, Text *text) {
     const StepCode *code = &signature->steps[k].code;
     FaultSite site = code->site;
     if (site.kind == FAULT_FUNCTOR) {
-        text_add(text, " \\\n    CALL_SITE(%#xu)", code->bit);
+        text_add(text, " \\\n    CALL_SITE(%#xu, %d)", code->bit, site.statement);
         return;
     }
     /* See position_of in kernels/steps.cuh. */
     bool keeps_bad_index = signature->head.schedule.vectors == PARTITION_VECTORS &&
                            code->kind == STEP_INDEX && site.rule == (INDEX_SIGNED | INDEX_FROM_END);
-    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
-             site.rule, site.axis, site.ndim, site.dtype, site.operand,
+    text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
+             site.rule, site.axis, site.ndim, site.dtype, site.statement, site.operand,
              site.kind == FAULT_CAST ? "f64_bits" : "(u64)", keeps_bad_index ? k : code->operands[0]);
     if (code->kind == STEP_INDEX) {
         text_add(text, "WORD(%u), ", signature->steps[k].word);
@@ -191,7 +192,7 @@ static void write_site(const Signature *signature, int k, Text *text) {
 
 static bool has_complex(const Signature *signature) {
     for (int k = 0; k < signature->head.step_count; k++)
-        if (type_of(signature, k)->family == FAMILY_COMPLEX)
+        if (signature_type(signature, k)->family == FAMILY_COMPLEX)
             return true;
     return false;
 }
@@ -207,25 +208,31 @@ void source_write(const Signature *signature, Text *text) {
         head->rank, head->schedule.width, head->schedule.vectors, head->schedule.tiled, head->schedule.wide);
     text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->schedule.even,
              head->word_count, head->faulting);
-    text_add(text, "#define TESTS %#xu\n#define SPLITTING %#xu\n", head->tests, head->splitting);
+    text_add(text, "#define TESTS %#xu\n#define OBEYED %#xu\n#define SPLITTING %#xu\n", head->tests,
+             head->tests & ~head->optional, head->splitting);
     text_add(text, "#define MIRRORED %d\n#define CLIMBS %d\n", head->schedule.mirrored,
              head->schedule.climbs);
     if (!has_complex(signature))
         text_add(text, "#define WITHOUT_COMPLEX\n");
-    if (head->schedule.combining != COMBINE_NOT)
-        write_rule(signature, text);
+    write_rules(signature, text);
     write_strategy(signature, text);
 
     text_add(text, "#define PROGRAM");
+    LoadedRows rows;
+    source_start_rows(signature, &rows);
     for (int k = 0; k < head->step_count; k++) {
         text_add(text, " \\\n    ");
-        write_step(signature, k, text);
+        if (!source_write_row_load(signature, k, &rows, text))
+            write_step(signature, k, text);
     }
     if (head->schedule.reduces)
         text_add(text, " \\\n    FOLD(r%d)", head->reduction_value);
-    for (int k = head->stores[0].by_step; k < head->store_count; k++) {
+    for (int k = head->stores[0].by_step; k < head->store_count;) {
         text_add(text, " \\\n    ");
-        write_store(signature, &head->stores[k], text);
+        int written = source_write_row_stores(signature, k, text);
+        if (!written)
+            write_store(signature, &head->stores[k], text);
+        k += written ? written : 1;
     }
     if (head->faulting) {
         text_add(text, "\n#define POSITION ");

@@ -1,10 +1,11 @@
 #include "cpu/access.h"
 
+#include "array/fold.h"
 #include "cpu/update_loops.h"
 #include "device/rows.h"
 
 /* Shorter rows are not worth a call each, and go through offsets. */
-enum { MIN_ROW = 8, ROWS_AHEAD = 4, CACHE_LINE = 64, MAX_PREFETCH_BYTES = 512 };
+enum { MIN_ROW = 8 };
 
 static int64_t column_stride(const Block *block, const Address *address) {
     return address->strides[block->plan->loop.ndim - 1];
@@ -107,8 +108,8 @@ static char *contiguous(const Block *block, const Address *address, unsigned spr
 static char *row_start(const Block *block, const Address *address, int64_t row, int64_t rows) {
     int64_t size = dtype_size(address->dtype);
     if (address->term_count && row + ROWS_AHEAD < rows && column_stride(block, address) == 1)
-        for (int64_t byte = 0; byte < block->columns * size && byte < MAX_PREFETCH_BYTES; byte += CACHE_LINE)
-            __builtin_prefetch(address->data + block->offsets[row + ROWS_AHEAD] * size + byte);
+        prefetch_bytes((uintptr_t)address->data + (u64)(block->offsets[row + ROWS_AHEAD] * size),
+                       (u64)(block->columns * size));
     return address->data + block->offsets[row] * size;
 }
 
@@ -177,7 +178,7 @@ static void update_widened(const Block *block, const Store *store, char *base, c
 
 /* Moves the offsets that have not failed, and are this thread's, to the front, and their values to spare[2].
  * Returns how many. It has no branch, which would be a guess for each element. */
-static int64_t keep_stored(const Block *block, const char *values, int size, int64_t count) {
+static int64_t keep_stored(const Block *block, uint32_t obeyed, const char *values, int size, int64_t count) {
     u64 lowest = block->owned ? (u64)block->owned->lowest : 0,
         length = block->owned ? (u64)block->owned->length : 0;
     int64_t *offsets = block->offsets, *places = (int64_t *)block->spare[1], kept = 0;
@@ -186,28 +187,78 @@ static int64_t keep_stored(const Block *block, const char *values, int size, int
     for (int64_t k = 0; k < count; k++) {
         int64_t offset = offsets[kept] = offsets[k];
         places[kept] = k;
-        kept += (all_owned | ((u64)offset - lowest < length)) & !(failed && failed[k]);
+        kept += (all_owned | ((u64)offset - lowest < length)) & !(failed && failed[k] & obeyed);
     }
     block->loops->move[size].gather(block->spare[2], values, places, kept);
     return kept;
 }
 
+static void scatter(const Block *block, const Store *store, const int64_t *offsets, const char *values,
+                    int64_t count) {
+    char *base = block->plan->addresses[store->address].data;
+    int dtype = plan_value_dtype(block->plan, store);
+    if (!store->op)
+        block->loops->move[dtype_size(dtype)].scatter(base, offsets, values, count);
+    else if (dtype == store->dtype)
+        update_loops[dtype][store->op](base, offsets, values, count);
+    else
+        update_widened(block, store, base, offsets, values, count);
+}
+
 static void store_scattered(const Block *block, const Store *store, const char *values, int64_t count) {
-    char *base = store == block->plan->stores ? block->target : block->plan->addresses[store->address].data;
-    int dtype = block->plan->steps[store->value].code.dtype, size = dtype_size(dtype);
+    char *base = block->plan->addresses[store->address].data;
+    int size = dtype_size(plan_value_dtype(block->plan, store));
+    uint32_t obeyed = plan_obeyed(block->plan, store);
     for (int64_t k = 0; block->careful && store->zeroes && k < count; k++)
-        if (block->failed[k]) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
+        if (block->failed[k] & obeyed) /* NOLINTNEXTLINE(*NonNullParam*): it has elements */
             memset(base + block->offsets[k] * size, 0, (size_t)size);
     if (block->owned || block->careful) {
-        count = keep_stored(block, values, size, count);
+        count = keep_stored(block, obeyed, values, size, count);
         values = block->spare[2];
     }
-    if (!store->op)
-        block->loops->move[size].scatter(base, block->offsets, values, count);
-    else if (dtype == store->dtype)
-        update_loops[dtype][store->op](base, block->offsets, values, count);
-    else
-        update_widened(block, store, base, block->offsets, values, count);
+    scatter(block, store, block->offsets, values, count);
+}
+
+/* Makes a team's stores element by element, as compiled code does. */
+static void store_team(Block *block, const Store *lead, int64_t count) {
+    const Plan *plan = block->plan;
+    const int64_t skipped = INT64_MIN;
+    int64_t members = plan_team_size(plan, lead), size = dtype_size(plan_value_dtype(plan, lead)), member = 0;
+    int64_t *offsets = block->team_offsets, kept = members * count;
+    EACH_IN_TEAM (store, plan, lead) {
+        const Address *address = &plan->addresses[store->address];
+        int64_t shift = (address->data - plan->addresses[lead->address].data) / dtype_size(lead->dtype);
+        block->loops->move[size].copy(block->team_values + member * size, members,
+                                      access_spread(block, store->value, SPREAD_ALL, block->spare[0]), 1,
+                                      count);
+        access_offsets(block, address, SPREAD_ALL);
+        for (int64_t k = 0; k < count; k++)
+            offsets[k * members + member] = block->careful && block->failed[k] & plan_obeyed(plan, store)
+                                                ? skipped
+                                                : block->offsets[k] + shift;
+        member++;
+    }
+    if (block->careful) {
+        kept = 0;
+        for (int64_t k = 0; k < members * count; k++)
+            if (offsets[k] != skipped) {
+                memmove(block->team_values + kept * size, block->team_values + k * size, (size_t)size);
+                offsets[kept++] = offsets[k];
+            }
+    }
+    scatter(block, lead, offsets, block->team_values, kept);
+}
+
+/* Leaves a reduction's values for cpu/totals.c, with the result of no elements in place of those skipped. */
+static void store_terms(const Block *block, const Store *store, int64_t count) {
+    int dtype = plan_value_dtype(block->plan, store);
+    size_t size = (size_t)dtype_size(dtype);
+    char *terms = block->totals[store - block->plan->stores] + (size_t)block->first * size;
+    memcpy(terms, access_spread(block, store->value, SPREAD_ALL, block->spare[0]), (size_t)count * size);
+    Value initial = fold_initial(store->op, dtype);
+    for (int64_t k = 0; block->careful && k < count; k++)
+        if (block->failed[k] & plan_obeyed(block->plan, store))
+            memcpy(terms + (size_t)k * size, &initial, size);
 }
 
 static void store_rows(Block *block, const Store *store, const Address *address, const char *values) {
@@ -228,7 +279,7 @@ static void store_bits(const Block *block, const Address *address, const b8 *tru
     u64 count = (u64)block->columns;
     if (block->careful) {
         for (u64 k = 0; k < count; k++)
-            block->marks[k] = truths[k] && !block->failed[k];
+            block->marks[k] = truths[k] && !(block->failed[k] & ~block->plan->optional);
         truths = block->marks;
     }
     pack_all((u16 *)address->data + block->at[0] / CHUNK_ROWS, truths, count);
@@ -238,6 +289,16 @@ void access_store(Block *block, const Store *store) {
     const Address *address = &block->plan->addresses[store->address];
     const Values *source = &block->registers[store->value];
     int64_t count = block_count(block, SPREAD_ALL);
+    if (store->reduces) {
+        store_terms(block, store, count);
+        return;
+    }
+    if (block->team_offsets && store->repeats &&
+        plan_team_size(block->plan, &block->plan->stores[store->lead]) > 1) {
+        if (plan_leads_team(block->plan, store))
+            store_team(block, store, count);
+        return;
+    }
     char *window = access_window(block, store);
     if (window) {
         const char *values = access_spread(block, store->value, SPREAD_ALL, window);

@@ -3,7 +3,6 @@
 enum {
     REGISTER_BYTES = 16 << 10, /* half of a first-level cache; the rest is for the data passing through */
     MIN_CAPACITY = 512, /* a long program then spills to the second level, but 64 took 1.7 times as long */
-    MAX_CAPACITY = 2048,
     ALIGNMENT = 64,
 };
 
@@ -11,7 +10,7 @@ int64_t block_capacity(const Plan *plan) {
     int64_t bytes = 0;
     for (int k = 0; k < plan->step_count; k++)
         bytes += dtype_size(plan->steps[k].code.dtype);
-    int64_t capacity = MAX_CAPACITY;
+    int64_t capacity = MAX_BLOCK;
     while (capacity > MIN_CAPACITY && capacity * bytes > REGISTER_BYTES)
         capacity /= 2;
     return capacity;
@@ -19,6 +18,29 @@ int64_t block_capacity(const Plan *plan) {
 
 static size_t padded(int64_t count, size_t size) {
     return ((size_t)count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+/* The elements that the largest team stores for a block, unless it has one store. */
+static int64_t count_team_elements(const Plan *plan, int64_t capacity) {
+    int64_t most = 0;
+    for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++)
+        if (plan_leads_team(plan, store) && plan_team_size(plan, store) > most)
+            most = plan_team_size(plan, store);
+    return most > 1 ? most * capacity : 0;
+}
+
+static size_t total_bytes(const Plan *plan, int store, int64_t capacity) {
+    return padded(plan->stores[store].reduces ? capacity : 0,
+                  (size_t)dtype_size(plan_value_dtype(plan, &plan->stores[store])));
+}
+
+static size_t fused_bytes(const Plan *plan, int64_t capacity) {
+    int64_t team = count_team_elements(plan, capacity);
+    size_t size = padded(plan->store_count, sizeof(char *)) + padded(team, sizeof(int64_t)) +
+                  padded(team, sizeof(Value));
+    for (int k = 0; k < plan->store_count; k++)
+        size += total_bytes(plan, k, capacity);
+    return size;
 }
 
 size_t block_workspace_size(const Plan *plan, int64_t capacity) {
@@ -30,7 +52,7 @@ size_t block_workspace_size(const Plan *plan, int64_t capacity) {
     if (plan->call_count)
         size += padded(plan->call_count, sizeof(Caller)) + padded(MAX_OPERANDS * capacity, sizeof(Value)) +
                 padded(capacity, sizeof(ixv_failure));
-    return size;
+    return size + (plan->fused ? fused_bytes(plan, capacity) : 0);
 }
 
 static void *carve(char **workspace, int64_t count, size_t size) {
@@ -41,8 +63,14 @@ static void *carve(char **workspace, int64_t count, size_t size) {
 
 void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capacity, char *workspace) {
     *block = (Block){.plan = plan, .loops = loops};
-    if (plan->store_count)
-        block->target = plan->addresses[plan->stores[0].address].data;
+    if (plan->fused) {
+        int64_t team = count_team_elements(plan, capacity);
+        block->totals = (char **)carve(&workspace, plan->store_count, sizeof(char *));
+        block->team_offsets = carve(&workspace, team, sizeof(int64_t));
+        block->team_values = carve(&workspace, team, sizeof(Value));
+        for (int k = 0; k < plan->store_count; k++)
+            block->totals[k] = carve(&workspace, 1, total_bytes(plan, k, capacity));
+    }
     block->registers = carve(&workspace, plan->step_count, sizeof(Values));
     for (int k = 0; k < plan->step_count; k++)
         block->registers[k].room = carve(&workspace, capacity, (size_t)dtype_size(plan->steps[k].code.dtype));

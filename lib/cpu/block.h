@@ -4,6 +4,7 @@
 #define CPU_BLOCK_H
 
 #include "base/interrupt.h"
+#include "codegen/block_job.h"
 #include "cpu/caller.h"
 #include "cpu/faults.h"
 #include "cpu/loops.h"
@@ -26,15 +27,21 @@ typedef struct Block {
     int64_t rows, columns;
     bool careful;
 
-    /* Two ways in which a thread can share a plan that scatters: binned and owned. */
-    char *target;      /* what the store's offsets count from */
-    const Span *owned; /* the offsets that it stores to, or NULL for all */
+    const Span *owned; /* the offsets that this thread stores to, or NULL for all */
+    BlockRun native;   /* or NULL */
+    BlockJob job;      /* for that */
 
     Values *registers;
     char *spare[3]; /* room for operands, of any type */
     int64_t *offsets;
     uint32_t *failed;
     b8 *marks;
+
+    /* Only if the plan is fused. */
+    char **totals;         /* for each store that reduces, room for the block's values, */
+    int64_t first;         /* of which this many come before the part that is being interpreted */
+    int64_t *team_offsets; /* room for the largest team's, interleaved */
+    char *team_values;
 
     /* Only if the plan has calls. */
     Caller *callers;

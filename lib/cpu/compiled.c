@@ -18,33 +18,29 @@ static CodeCache cache; /* under LOCK_COMPILED */
 static const char *const portable_options[] = {OPTIONS, NULL}, *const avx2_options[] = {OPTIONS, "-mavx2",
                                                                                         NULL};
 
-/* It starts with a comment on all else that the code depends on, so that it is also the key on disk. */
-static char *write_source(const Call *call, const char *const *options) {
+void compiled_write_key(const char *const *options, Text *text) {
     const char *compiler = compiler_name();
     uint64_t hash = hash_bytes(0, compiler, strlen(compiler));
     for (; *options; options++)
         hash = hash_bytes(hash, *options, strlen(*options));
-    Text text = {0};
-    text_add(&text, "/* compiler and options %016llx */\n", (unsigned long long)hash);
-    functor_write_for_cpu(&call->code, call->functor->routine, &text);
-    return text_finish(&text);
+    text_add(text, "/* compiler and options %016llx */\n", (unsigned long long)hash);
 }
 
-static Error *load_library(const char *source, const char *name, const char *const *options, void **library,
-                           size_t *size) {
+Error *compiled_load(const char *source, const char *name, const char *const *options, bool compiles,
+                     void **library, size_t *size) {
     void *image = disk_cache_load(source, size);
     /* A machine of another kind may have left it. */
     Error *error = image ? compiler_load(image, *size, library) : NULL;
     bool loaded = image && !error;
     handle_release(error);
     memory_free(image);
-    if (loaded) {
-        os_log("loaded the functor %s from the disk cache", name);
+    if (loaded)
+        os_log("loaded %s from the disk cache", name);
+    if (loaded || !compiles)
         return NULL;
-    }
     double start = os_now();
     TRY(compiler_build(source, options, &image, size));
-    os_log("compiled the functor %s with %s in %.0f ms", name, compiler_name(), 1e3 * (os_now() - start));
+    os_log("compiled %s with %s in %.0f ms", name, compiler_name(), 1e3 * (os_now() - start));
     error = compiler_load(image, *size, library);
     if (!error)
         disk_cache_store(source, image, *size);
@@ -59,13 +55,16 @@ static void unload(Handle *handle) {
 
 static Error *build(const Call *call, bool avx2, const CodeKey *key, Compiled **out) {
     const char *const *options = avx2 ? avx2_options : portable_options;
-    char *source = write_source(call, options);
-    if (!source)
-        return error_no_memory();
+    Text text = {0};
+    compiled_write_key(options, &text);
+    functor_write_for_cpu(&call->code, call->functor->routine, &text);
+    char *source = text_finish(&text), *name = text_format("the functor %s", call->functor->routine->name);
     void *library = NULL;
-    size_t size;
-    Error *error = load_library(source, call->functor->routine->name, options, &library, &size);
+    size_t size = 0;
+    Error *error =
+        source && name ? compiled_load(source, name, options, true, &library, &size) : error_no_memory();
     memory_free(source);
+    memory_free(name);
     TRY(error);
     AnyFunction run = os_find_function(library, "ixv_run");
     Compiled *compiled = run ? (Compiled *)code_new(key, sizeof *compiled, size, unload) : NULL;

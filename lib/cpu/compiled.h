@@ -21,6 +21,14 @@ typedef struct Compiled {
     void (*merge)(ixv_merging *job);
 } Compiled;
 
+/* Starts a source with a comment on all else that its code depends on, so that it is also the key on disk. */
+void compiled_write_key(const char *const *options, Text *text);
+
+/* Loads such a source's library from disk. If it is not there it is compiled, or else `*library` stays NULL.
+ */
+Error *compiled_load(const char *source, const char *name, const char *const *options, bool compiles,
+                     void **library, size_t *size);
+
 /* Gives a new reference. */
 Error *compiled_find(const Call *call, bool avx2, Compiled **out);
 

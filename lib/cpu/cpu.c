@@ -29,6 +29,17 @@ static Error *name_device(int32_t id, const char **name) {
     return NULL;
 }
 
+static Compiling read_compiling(void) {
+    const char *setting = os_setting("IXVIEW_COMPILE");
+    if (setting && !strcmp(setting, "always"))
+        return COMPILE_ALWAYS;
+    if (setting && !strcmp(setting, "never"))
+        return COMPILE_NEVER;
+    if (setting)
+        os_log("IXVIEW_COMPILE is \"%s\", which is neither always nor never: ignored", setting);
+    return COMPILE_WHEN_IT_PAYS;
+}
+
 static Error *open_stream(int32_t id, void *handle, Stream **out) {
     const char *name;
     TRY(name_device(id, &name));
@@ -43,6 +54,7 @@ static Error *open_stream(int32_t id, void *handle, Stream **out) {
                             .machine = &machine,
                             .faulted = &self->faulted,
                             .fault_flag = &self->faulted};
+    self->stream.compiling = read_compiling();
     self->loops = loops_select();
     *out = &self->stream;
     return NULL;
@@ -108,6 +120,8 @@ static void record(CpuStream *self, const Pass *pass, const Faults *faults, int6
 }
 
 static void zero_result(const Plan *plan) {
+    if (plan->fused || (plan->reduction.out && plan->reduction.into_existing))
+        return;
     int64_t size = dtype_size(plan->reduction.out ? plan->reduction.dtype : plan->stores[0].dtype);
     if (plan->reduction.out)
         memset(plan->reduction.out, 0, (size_t)(plan_count_results(plan) * size));

@@ -186,10 +186,56 @@ int block_sample(Block *block, int most, int64_t *offsets) {
     return count;
 }
 
-void block_run(Block *block) {
+static void interpret(Block *block) {
     evaluate(block);
     if (block->careful && block->plan->faulting)
         note_faults(block);
     for (int k = block->plan->stores[0].by_step; k < block->plan->store_count; k++)
         access_store(block, &block->plan->stores[k]);
+}
+
+/* The elements from number `done` on are the rest of one row, and then whole rows. */
+static void interpret_rest(Block *block, int64_t done) {
+    int last = block->plan->loop.ndim - 1;
+    int64_t rows = block->rows, columns = block->columns, column = block->at[last];
+    int64_t *row = &block->at[last ? last - 1 : MAX_AXES - 1], first_row = *row;
+    for (block->first = done; block->first < rows * columns; block->first += block_count(block, SPREAD_ALL)) {
+        int64_t before = block->first % columns;
+        *row = first_row + block->first / columns;
+        block->at[last] = column + before;
+        block->columns = columns - before;
+        block->rows = before ? 1 : rows - block->first / columns;
+        interpret(block);
+    }
+    *row = first_row;
+    block->at[last] = column;
+    block->rows = rows;
+    block->columns = columns;
+    block->first = 0;
+}
+
+void block_run(Block *block) {
+    const Plan *plan = block->plan;
+    if (!block->native) {
+        interpret(block);
+        return;
+    }
+    Values *result = plan->reduction.out ? &block->registers[plan->reduction.value] : NULL;
+    block->job.rows = block->rows;
+    block->job.columns = block->columns;
+    block->job.totals = result ? &result->room : block->totals;
+    int64_t done = block->native(&block->job);
+    if (done < block_count(block, SPREAD_ALL)) {
+        if (block->job.await_turn)
+            block->job.await_turn(block->job.context);
+        interpret_rest(block, result ? 0 : done);
+    } else if (result) {
+        *result = (Values){result->room, SPREAD_ALL, result->room};
+        block->careful = false;
+    }
+}
+
+void block_use_native(Block *block, const Native *native, const u64 *words, void *room) {
+    block->native = native->run;
+    block->job = (BlockJob){.words = words, .sizes = block->plan->loop.sizes, .at = block->at, .room = room};
 }

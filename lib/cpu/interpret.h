@@ -6,6 +6,10 @@
 #define CPU_INTERPRET_H
 
 #include "cpu/block.h"
+#include "cpu/native.h"
+
+/* From now on the block runs the plan's machine code, if it has any, and interprets what that hands over. */
+void block_use_native(Block *block, const Native *native, const u64 *words, void *room);
 
 /* Runs the block given by `at`, `rows` and `columns`. */
 void block_run(Block *block);

@@ -31,7 +31,8 @@ typedef struct Reducing {
 
     Partials shared; /* for each tile and split, if there are several splits */
     char *workspace;
-    size_t block_bytes, thread_bytes;
+    Native native;
+    size_t block_bytes, thread_bytes; /* a thread's room for the machine code follows its block */
     atomic_int_least64_t claimed;
     Lock lock; /* guards the rest */
     Faults faults;
@@ -124,7 +125,7 @@ static void fold_values(Folder *self, Partials partials, int64_t first, const ch
         return;
     }
     for (int64_t k = 0; k < count; k++) {
-        if (block->failed[begin + k])
+        if (block->failed[begin + k] & ~block->plan->optional)
             continue;
         if (width > 1)
             accumulate(self, partials, k % width, values + k * size, 1);
@@ -227,9 +228,10 @@ static void join_splits(Folder *self, int64_t tile) {
 
 static void start_folder(Folder *self, const Reducing *job, int worker) {
     char *workspace = job->workspace + (size_t)worker * job->thread_bytes,
-         *values = workspace + job->block_bytes;
+         *values = workspace + job->block_bytes + job->native.room_bytes;
     *self = (Folder){.job = job, .own = {values, (bool *)values + job->width * job->size}};
     block_init(&self->block, job->plan, job->loops, job->rows * job->columns, workspace);
+    block_use_native(&self->block, &job->native, job->native.words, workspace + job->block_bytes);
 }
 
 static void work(void *argument, int worker) {
@@ -263,17 +265,23 @@ Error *reduce_plan(Stream *stream, const Plan *plan, const Loops *loops, Faults 
         .plan = plan, .loops = loops, .dtype = dtype, .size = dtype_size(dtype), .lock = LOCK_INITIALIZER};
     cut_into_tasks(&job);
     job.block_bytes = block_workspace_size(plan, job.rows * job.columns);
-    job.thread_bytes = job.block_bytes + (size_t)(job.width * (job.size + 1) + 63) / 64 * 64;
+    native_begin(&job.native, stream, plan, (Pacing){0}, loops != &loops_portable);
+    job.thread_bytes =
+        job.block_bytes + job.native.room_bytes + (size_t)(job.width * (job.size + 1) + 63) / 64 * 64;
     size_t own = (size_t)threads * job.thread_bytes;
     int64_t shared = job.splits > 1 ? job.tiles * job.splits * job.width : 0;
-    if (!(job.workspace = memory_allocate_data(own + (size_t)(shared * (job.size + 1)))))
+    if (!(job.workspace = memory_allocate_data(own + (size_t)(shared * (job.size + 1))))) {
+        native_end(&job.native);
         return error_no_memory();
+    }
     job.shared = (Partials){job.workspace + own, (bool *)job.workspace + own + shared * job.size};
-    STREAM_EXPLAIN(stream, plan, plan->choice, "%d thread%s", threads, threads > 1 ? "s" : "");
+    STREAM_EXPLAIN(stream, plan, plan->choice, "%d thread%s%s", threads, threads > 1 ? "s" : "",
+                   job.native.run ? ", compiled" : "");
     pool_run(threads, work, &job);
     Error *error = interrupt_error();
     if (job.splits > 1 && !error)
         join_all(&job);
+    native_end(&job.native);
     memory_free(job.workspace);
     *faults = job.faults;
     return error;

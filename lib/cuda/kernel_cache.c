@@ -195,10 +195,7 @@ static Error *find(const CudaStream *self, const Recipe *recipe, CodeKey *key, F
 
 Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Functions *functions) {
     const SignatureHead *head = &signature->head;
-    CodeKey key = {{head, signature->steps, signature->addresses, signature->calls},
-                   {sizeof *head, head->step_count * sizeof(StepSignature),
-                    head->address_count * sizeof(AddressCode), head->call_count * sizeof(CallCode)},
-                   0};
+    CodeKey key = signature_key(signature);
     Recipe recipe = {signature, schedule_skeleton(&head->schedule),
                      head->call_count ? signature->routines[head->call_count - 1] : NULL};
     return find(self, &recipe, &key, functions);

@@ -2,12 +2,12 @@
 
 #include "cuda/kernel_cache.h"
 #include "cuda/reduce.h"
-#include "scalar/op.h"
 
 enum {
     /* Resident blocks for each multiprocessor. */
     COUNTING_BLOCKS = 3, /* more take longer to add up their bins than they save: 6 cost 16% at 5e6 */
     BINNING_BLOCKS = 4,
+    TOTALLING_BLOCKS = 8,
     APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
 
     SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
@@ -40,7 +40,17 @@ static int64_t tiles_to_prefetch(const Plan *plan, const Machine *machine, int s
     return plan_target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
 }
 
+/* Its first slot is for a ticket. */
+static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
+    size_t totals = 0;
+    for (int k = 0; k < plan->store_count; k++)
+        totals += plan->stores[k].reduces;
+    return totals ? TOTAL_BYTES * (1 + totals * TOTALLING_BLOCKS * (size_t)machine->processors) : 0;
+}
+
 size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
+    if (plan->fused)
+        return fused_scratch_size(plan, stream->machine);
     if (!plan->reduction.out)
         return sizeof(Partitions) + (size_t)(count_tiles(stream, plan) * tile_bytes(plan));
     Schedule schedule = schedule_choose(plan, stream->machine);
@@ -51,10 +61,6 @@ size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
 static void put_job_words(const Plan *plan, Kernel *kernel) {
     const Schedule *schedule = &kernel->signature.head.schedule;
     u64 *words = memset(kernel_job_words(kernel), 0, JOB_WORDS * sizeof(u64));
-    int aggregator = plan_aggregator(plan);
-    Value identity =
-        aggregator ? op_identity(aggregator, plan->steps[plan->stores[0].value].code.dtype) : (Value){0};
-    memcpy(words + JOB_IDENTITY, &identity, sizeof identity);
     words[JOB_BLOCKS] = kernel->blocks;
     if (schedule_follows_keys(schedule)) {
         words[JOB_TARGET] = device_address(plan->addresses[plan->keys].data);
@@ -76,8 +82,8 @@ static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kerne
                (int64_t)(kernel->signature.head.schedule.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *
                    self->gpu->machine.processors);
     int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
-    return stream_launch(self, function, blocks < fewest ? fewest : blocks, strategy_bin_bytes(plan),
-                         &kernel->arguments);
+    return stream_launch(self, function, blocks < fewest ? fewest : blocks,
+                         strategy_bin_bytes(plan, plan->stores), &kernel->arguments);
 }
 
 static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel,
@@ -100,6 +106,23 @@ static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *
                           &kernel->arguments));
     }
     return NULL;
+}
+
+/* A graph may be replayed on any stream, so it cannot share the queue's ticket. */
+static Error *run_fused(const CudaStream *self, const Plan *plan, Kernel *kernel, CUfunction function) {
+    u64 *words = memset(kernel_job_words(kernel), 0, JOB_WORDS * sizeof(u64));
+    int64_t blocks = kernel->blocks, processors = self->gpu->machine.processors;
+    words[JOB_BLOCKS] = (u64)blocks;
+    if (plan->scratch) {
+        words[JOB_SCRATCH] = device_address(plan->scratch + TOTAL_BYTES);
+        words[JOB_TICKET] =
+            self->graph ? device_address(plan->scratch) : device_address(&self->slot->record->ticket);
+        if (self->graph)
+            CU_TRY(cuMemsetD8Async, words[JOB_TICKET], 0, sizeof(u32), stream_handle(self));
+    }
+    if (kernel->signature.head.schedule.resident)
+        blocks = lesser(blocks, (kernel->bin_bytes ? BINNING_BLOCKS : TOTALLING_BLOCKS) * processors);
+    return stream_launch(self, function, blocks, kernel->bin_bytes, &kernel->arguments);
 }
 
 static Error *run_visit(const CudaStream *self, const Plan *plan, Kernel *kernel,
@@ -143,6 +166,8 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
                                        : "",
                    schedule->vectors, schedule->width);
     kernel->arguments.launch = stream_launch_head(self, pass, plan->weight);
+    if (schedule->fused)
+        return run_fused(self, plan, kernel, functions.at[0]);
     if (schedule->visits)
         return run_visit(self, plan, kernel, &functions);
     if (schedule->reduces)

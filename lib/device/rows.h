@@ -219,7 +219,7 @@ SHARED void move_bits(const Selection *selection, const Part *part, u64 chunk, u
 /* Writes how many of the kept rows fit. Returns how many do not, and describes that fault. */
 SHARED u64 row_count_write(const RowCount *job, Culprit *culprit) {
     u64 kept = *job->kept, written = kept < job->room ? kept : job->room;
-    Culprit overflow = {written, kept, written, job->room, {FAULT_CAPACITY, 0, 0, 0, 0, 0}};
+    Culprit overflow = {written, kept, written, job->room, {FAULT_CAPACITY, 0, 0, 0, 0, 0, 0}};
     *job->out = (i64)written;
     *culprit = overflow;
     return kept - written;

@@ -9,6 +9,9 @@
 
 typedef struct Backend Backend;
 
+/* When the CPU compiles a plan, by IXVIEW_COMPILE. */
+typedef enum Compiling { COMPILE_WHEN_IT_PAYS, COMPILE_ALWAYS, COMPILE_NEVER } Compiling;
+
 typedef struct Stream {
     const Backend *backend;
     Device device;
@@ -20,8 +23,9 @@ typedef struct Stream {
     bool per_thread;            /* the handle names another stream on each thread */
     bool frees_aside;           /* memory is freed on a stream of our own, behind a fence on this one */
     Strategy asked;             /* by IXVIEW_PATH */
-    bool logs;                  /* each plan's text goes to standard error, */
-    bool explains;              /* or is added to this */
+    Compiling compiling;
+    bool logs;     /* each plan's text goes to standard error, */
+    bool explains; /* or is added to this */
     Text explanation;
 
     /* The queue's: takes over a reference, and holds it until the work of the call under way has passed. */

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "scalar/bounds.h"
 #include "scalar/op.h"
 
 void emit_fail(Emitter *emitter, Error *error) {
@@ -47,6 +48,8 @@ uint8_t emit_address(Emitter *emitter, const Address *address) {
             add_alias(emitter, buffer);
         return (uint8_t)k;
     }
+    if (plan->address_count == FEW_ADDRESSES)
+        emit_fail(emitter, plan_reserve_address(plan));
     if (!has_room(emitter, plan->address_count, MAX_ADDRESSES, "distinct arrays and index positions"))
         return 0;
     plan->addresses[plan->address_count] = *address;
@@ -72,7 +75,10 @@ static uint16_t twin_of(const Plan *plan, const Step *step, int operand) {
 static bool same_step(const Plan *plan, const Step *known, const Step *step, bool test, bool faults) {
     StepCode code = step->code;
     code.bit = known->code.bit;
-    code.site.operand = known->code.site.operand; /* a test that two operands share is the first one's */
+    code.site = known->code.site; /* a test that two operands share is the first one's */
+    code.site.kind = step->code.site.kind;
+    code.site.rule = step->code.site.rule;
+    code.site.dtype = step->code.site.dtype;
     for (int k = 0; k < code.operand_count; k++)
         if (twin_of(plan, known, k) == twin_of(plan, step, k))
             code.operands[k] = known->code.operands[k];
@@ -122,7 +128,11 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     uint16_t number = (uint16_t)plan->step_count++;
     Step *added = &plan->steps[number];
     *added = *step;
-    added->code.bit = test ? 1U << emitter->test_count++ : 0;
+    added->code.bit = test ? 1U << emitter->test_count : 0;
+    if (test) {
+        added->code.site.statement = emitter->statement;
+        emitter->tests[emitter->test_count++] = number;
+    }
     added->constant = constant;
     added->twin = known ? known - 1 : number;
     added->next = *bucket;
@@ -250,4 +260,27 @@ Register emit_guard(Emitter *emitter, Register value, FaultSite site, uint32_t n
                           .needs = needs | value.tests,
                           .site = site}};
     return emit_step(emitter, &step, true, true);
+}
+
+Register emit_passed(Emitter *emitter, uint32_t tests) {
+    Register passed = emit_scalar(emitter, IXV_BOOL, (Value){.words = {1}});
+    for (; tests && !emit_has_stopped(emitter); tests &= tests - 1) {
+        uint16_t index = emitter->tests[__builtin_ctz(tests)];
+        Register extent =
+            emit_scalar(emitter, IXV_U64, (Value){.as_i64 = emitter->plan->steps[index].extent});
+        Register position = emit_convert(emitter, (Register){index, 0}, IXV_U64);
+        passed = emit_compute(emitter, IXV_AND, passed, emit_compute(emitter, IXV_LESS, position, extent));
+    }
+    return passed;
+}
+
+Register emit_unless_skipped(Emitter *emitter, Register value, uint32_t tests, Register other) {
+    if (!tests)
+        return value;
+    value.tests &= ~tests;
+    return emit_select(emitter, emit_passed(emitter, tests), value, other);
+}
+
+uint32_t emit_skip_unless(Emitter *emitter, Register truth) {
+    return emit_own_index(emitter, emit_convert(emitter, truth, IXV_U64), INDEX_ONE_BASED, 1, true).tests;
 }

@@ -15,6 +15,8 @@ enum { MANY_BUCKETS = 2048 };
 typedef struct Emitter {
     Plan *plan;
     int test_count;
+    uint16_t tests[MAX_TESTS]; /* the step of each bit */
+    uint8_t statement;         /* that new tests belong to */
     Error *error;
     bool paused;
     bool has_unused; /* some constant may have lost its user to an equal step */
@@ -61,6 +63,16 @@ Error *emit_finish(Emitter *emitter);
 /* The position that a number of ours selects. It never faults, but with `skips` one out of range is skipped.
  */
 Register emit_own_index(Emitter *emitter, Register number, uint8_t rule, int64_t extent, bool skips);
+
+/* A test that skips where a bool is false, made as of an index that counts from 1 on an axis of one element.
+ * Returns it, and those that the bool depends on. */
+uint32_t emit_skip_unless(Emitter *emitter, Register truth);
+
+/* A bool that is true where none of these tests skipped. They are not faulting. */
+Register emit_passed(Emitter *emitter, uint32_t tests);
+
+/* The value, or `other` where one of those tests skipped it. */
+Register emit_unless_skipped(Emitter *emitter, Register value, uint32_t tests, Register other);
 
 /* The tests that the registers in an address depend on. */
 uint32_t emit_address_needs(const Emitter *emitter, uint8_t address);

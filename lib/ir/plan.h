@@ -2,9 +2,9 @@
  *
  * Step k computes one value, called register k, from earlier registers, which any number of steps may read.
  * A test is a step that can fail; each has a bit. A step whose `needs` has the bit of a test that failed
- * touches no memory and cannot fail itself. An element is stored only if no test failed, and is a fault if
- * one in `faulting` did. Bits rise in the order in which ties between faults are settled: the destination's
- * first, then the operands' from left to right. */
+ * touches no memory and cannot fail itself. A store is made only if none of the tests that it obeys failed,
+ * and the element is a fault if one in `faulting` did. Bits rise in the order in which ties between faults
+ * are settled: the destination's first, then the operands' from left to right. */
 #ifndef IR_PLAN_H
 #define IR_PLAN_H
 
@@ -15,8 +15,11 @@ enum {
     MAX_STEPS = 4 * IXV_MAX_NODES,
     FEW_STEPS = 64,   /* need no allocation */
     SPARE_STEPS = 16, /* that a lowered plan has room for, and a pass may add */
-    MAX_STORES = 8,
-    MAX_ADDRESSES = 96,
+    MAX_FUSED_STORES = 64,
+    MAX_STORES = 2 * MAX_FUSED_STORES, /* once they are spilled */
+    MAX_ADDRESSES = 250,
+    FEW_ADDRESSES = 32, /* need no allocation */
+    MAX_FUSED = 32,     /* statements in one plan */
     MAX_TESTS = 32,
     MAX_TERMS = MAX_AXES,
     NO_ADDRESS = MAX_ADDRESSES,
@@ -59,7 +62,7 @@ typedef struct StepCode {
     uint8_t kind, dtype, op, operand_count, address, unused[3];
     FaultSite site;
 } StepCode;
-_Static_assert(sizeof(StepCode) == 40 && offsetof(FaultSite, dtype) + 4 == sizeof(FaultSite),
+_Static_assert(sizeof(StepCode) == 40 && offsetof(FaultSite, operand) + 2 == sizeof(FaultSite),
                "StepCode has padding");
 
 typedef struct Step {
@@ -78,7 +81,10 @@ typedef struct Step {
     };
 } Step;
 
+/* It has no padding, so it can be compared and hashed as bytes. */
 typedef struct Store {
+    uint32_t needs; /* those of the plan's optional tests that it obeys */
+    uint16_t value;
     uint8_t address, dtype;
     uint8_t
         op; /* 0 to assign. Else the element is converted to the value's type, combined, and converted back */
@@ -86,14 +92,23 @@ typedef struct Store {
     bool zeroes;  /* what is skipped or dropped becomes zero; the destination is then dense */
     bool by_step; /* a STEP_CHANGE makes it */
     bool packs;   /* bools become bits, in whole words of 32; the loop has one axis, and `zeroes` is set */
-    bool unused;
-    uint16_t value;
+
+    /* The rest is for fused plans. */
+    bool reduces; /* `op` combines the whole loop's values, and that total is assigned after all else */
+    uint8_t statement;
+    uint8_t lead;      /* the first store of its team: those that repeat in one array, by one `op` and type */
+    uint8_t strategy;  /* of its team */
+    bool ordered;      /* likewise */
+    uint8_t combining; /* set only in a GPU kernel's signature */
+    uint8_t unused;
 } Store;
+_Static_assert(sizeof(Store) == 20, "Store has padding");
 
 /* What a plan does with its value in place of a store. Once the plan is arranged, its loop has the kept axes
  * first, in order, and then the reduced ones; or the reduced ones first, which is called "by columns". */
 typedef struct Reduction {
-    char *out; /* dense, of `dtype`; NULL if the plan reduces nothing */
+    char *out;          /* dense, of `dtype`; NULL if the plan reduces nothing */
+    bool into_existing; /* so a pass that is dropped leaves it as it is, and not zero */
     uint16_t value;
     uint8_t dtype;
     uint8_t place;    /* the address of an element's place in it: its strides are 0 along the reduced axes */
@@ -125,14 +140,16 @@ typedef struct Choice {
 typedef struct Plan {
     Shape loop;
 
-    /* An element's stores are made in order, after all its steps. The first leads: the loop follows it and
-     * the strategy is for it, and it is all zeros if there is none. Any others are plain assignments, which
-     * no strategy but the plain one takes. */
+    /* It has several statements, or takes a whole row of one for each element of its loop: see fuse.h. */
+    bool fused;
+    bool unrolled;    /* it reaches the elements of short rows one by one, so their places are compiled in */
+    bool independent; /* it is known that no load could see a store of another element */
+
     int store_count;
-    Store stores[MAX_STORES];
     Choice choice;
     uint32_t faulting;
-    uint32_t indices; /* the faulting tests that are of an index */
+    uint32_t indices;  /* the faulting tests that are of an index */
+    uint32_t optional; /* the tests that skip only the stores that need them */
     bool strict;
     bool transposed;  /* some load runs along the last axis but one, so tiles beat rows */
     uint8_t position; /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
@@ -152,24 +169,60 @@ typedef struct Plan {
 
     /* A derived plan copies all that comes before these. */
     Step *steps;
+    Address *addresses;
     int step_capacity;
-    Step *allocated_steps; /* or NULL */
+    Step *allocated_steps;        /* or NULL */
+    Address *allocated_addresses; /* likewise; there is then room for MAX_ADDRESSES */
+
+    /* An element's stores are made in order, after all its steps. The first is all zeros if there is none.
+     * Unless the plan is fused, the loop and the strategy follow the first, and any others are plain
+     * assignments. */
+    Store stores[MAX_STORES];
     Step few_steps[FEW_STEPS];
-    Address addresses[MAX_ADDRESSES];
+    Address few_addresses[FEW_ADDRESSES];
 } Plan;
 
 /* Declares a plan that is yet to be lowered, and is freed at the end of its scope. */
 #define PLAN(name)                                 \
     __attribute__((cleanup(plan_free))) Plan name; \
-    (name).allocated_steps = NULL, (name).aliases = NULL
+    plan_init(&(name))
+
+static inline void plan_init(Plan *plan) {
+    plan->allocated_steps = NULL;
+    plan->allocated_addresses = NULL;
+    plan->aliases = NULL;
+}
 
 void plan_free(Plan *plan);
+
+/* Empties a plan, and gives it a loop. */
+void plan_start(Plan *plan, const Shape *loop);
 
 /* Makes room for `count` steps in all. */
 Error *plan_reserve(Plan *plan, int count);
 
+/* Makes room for one more address, unless there are MAX_ADDRESSES. */
+Error *plan_reserve_address(Plan *plan);
+
+/* Replaces `copy`, which can then be run or changed with no effect on the plan. */
+Error *plan_copy(const Plan *plan, Plan *copy);
+
 /* A plan, for memory_free, with room for any that is derived from this one. NULL if memory is short. */
 Plan *plan_new_derived(const Plan *plan);
+
+/* The tests that a store obeys. */
+static inline uint32_t plan_obeyed(const Plan *plan, const Store *store) {
+    return ~plan->optional | store->needs;
+}
+
+static inline int plan_value_dtype(const Plan *plan, const Store *store) {
+    return plan->steps[store->value].code.dtype;
+}
+
+/* Where its `start` lies. */
+static inline char *address_origin(const Address *address) {
+    return address->data + address->start * dtype_size(address->dtype);
+}
 
 /* The axes of the loop that an address depends on, as bits. */
 static inline unsigned plan_address_varies(const Plan *plan, const Address *address) {
@@ -238,29 +291,49 @@ static inline void span_extend(Span *span, int64_t count, int64_t stride) {
     span->length += magnitude(reach);
 }
 
-/* Those that the store's address can have. */
-Span plan_target_span(const Plan *plan);
+/* Those that the stores of a team can have, counted from the `data` of its lead. */
+Span plan_team_span(const Plan *plan, const Store *lead);
+
+static inline Span plan_target_span(const Plan *plan) {
+    return plan_team_span(plan, plan->stores);
+}
 
 static inline int64_t plan_target_bytes(const Plan *plan) {
     return plan_target_span(plan).length * dtype_size(plan->stores[0].dtype);
 }
 
-/* Whether the target is aligned to its elements' size, which a complex one need not be. */
-static inline bool plan_stores_whole(const Plan *plan) {
-    return (uintptr_t)plan->addresses[plan->stores[0].address].data %
-               (uintptr_t)dtype_size(plan->stores[0].dtype) ==
-           0;
+/* Runs over the stores of a team, its lead among them. */
+#define EACH_IN_TEAM(store, plan, first)                                                      \
+    for (const Store *store = (first); store < (plan)->stores + (plan)->store_count; store++) \
+        if (store == (first) || (store->repeats && store->lead == (first) - (plan)->stores))
+
+static inline bool plan_leads_team(const Plan *plan, const Store *store) {
+    return store->repeats && store->lead == store - plan->stores;
 }
 
-/* What op_aggregator gives for the store. Factors are aggregated only if an element can be read whole
+int plan_team_size(const Plan *plan, const Store *lead);
+
+/* Whether the target is aligned to its elements' size, which a complex one need not be. */
+static inline bool plan_stores_whole(const Plan *plan, const Store *store) {
+    return (uintptr_t)plan->addresses[store->address].data % (uintptr_t)dtype_size(store->dtype) == 0;
+}
+
+/* What op_aggregator gives for a store. Factors are aggregated only if an element can be read whole
  * meanwhile. */
-int plan_aggregator(const Plan *plan);
+int plan_store_aggregator(const Plan *plan, const Store *store);
+
+static inline int plan_aggregator(const Plan *plan) {
+    return plan_store_aggregator(plan, plan->stores);
+}
 
 /* Whether neighbours along the loop's last axis are stored through different indices. */
 static inline bool plan_scatters(const Plan *plan) {
     return plan->store_count &&
            plan_terms_vary(plan, &plan->addresses[plan->stores[0].address], plan->loop.ndim - 1);
 }
+
+/* Whether two addresses move alike from element to element, wherever they start. */
+bool plan_parallel_addresses(const Plan *plan, const Address *a, const Address *b);
 
 /* Whether two addresses are the same bytes, or the same number, at every element. */
 bool plan_same_address(const Plan *plan, const Address *a, const Address *b);

@@ -126,8 +126,21 @@ static void print_value(const Plan *plan, const Step *step, Names *names, Text *
 static void print_store(const Plan *plan, const Store *store, Names *names, Text *text) {
     text_add(text, "  ");
     print_element(plan, store->address, names, text);
-    text_add(text, " %s= r%d%s%s\n", store->op ? op_info(store->op)->name : "", store->value,
-             store->repeats ? ", may repeat" : "", store->packs ? ", as bits" : "");
+    const char *op = store->op ? op_info(store->op)->name : "";
+    if (store->reduces)
+        text_add(text, " = r%d reduced by %s", store->value, op);
+    else
+        text_add(text, " %s= r%d%s%s", op, store->value, store->repeats ? ", may repeat" : "",
+                 store->packs ? ", as bits" : "");
+    if (plan->fused && store->repeats)
+        text_add(text, ", %s", strategy_names[store->strategy]);
+    const char *word = ", unless skipped by";
+    for (int k = 0; store->needs && k < plan->step_count; k++)
+        if (plan->steps[k].code.bit & store->needs) {
+            text_add(text, "%s r%d", word, k);
+            word = " or";
+        }
+    text_add(text, "\n");
 }
 
 void plan_print(const Plan *plan, Choice choice, Text *text) {

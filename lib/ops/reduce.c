@@ -1,18 +1,49 @@
 #include "ops/reduce.h"
 
+#include "array/layout.h"
 #include "ops/result.h"
 #include "ops/statement.h"
 
-static Error *fill_result(Queue *queue, Plan *plan, const Array *src, const Array *result) {
-    Pass pass = ops_result_pass(VERB_REDUCE, src);
-    pass.op = plan->reduction.op;
+static Error *fill(Queue *queue, Plan *plan, const Array *result, Pass *pass) {
     plan->reduction.out = result->memory.data;
-    TRY(ops_run_plan(queue, plan, &pass));
+    TRY(ops_run_plan(queue, plan, pass));
     if (shape_count(&plan->loop) > 0)
         return NULL;
     Array initial;
     scalar_describe(&initial, plan->steps[plan->reduction.value].code.dtype, &plan->reduction.initial, false);
-    return ops_evaluate(queue, result, &initial, &pass);
+    pass->joined = plan->reduction.into_existing;
+    return (plan->reduction.into_existing ? ops_assign : ops_evaluate)(queue, result, &initial, pass);
+}
+
+static Error *fill_result(Queue *queue, Plan *plan, const Array *src, const Array *result) {
+    Pass pass = ops_result_pass(VERB_REDUCE, src);
+    pass.op = plan->reduction.op;
+    return fill(queue, plan, result, &pass);
+}
+
+static bool can_fill(const Plan *plan, const Array *dst) {
+    bool can = dst->kind == NODE_MEMORY && dst->dtype == plan->reduction.dtype && layout_is_dense(dst) &&
+               shape_count(&dst->shape) && !plan->call_count;
+    for (int k = 0; can && k < plan->address_count; k++)
+        can = !plan->addresses[k].memory || !layout_may_overlap(plan->addresses[k].memory, dst);
+    return can;
+}
+
+Error *ops_reduce_into(Queue *queue, Plan *plan, const Array *dst, Pass *pass) {
+    if (can_fill(plan, dst)) {
+        plan->reduction.into_existing = true;
+        TRY(queue_use_memory(queue, dst));
+        return fill(queue, plan, dst, pass);
+    }
+    size_t size;
+    char *data;
+    Array result;
+    TRY(layout_dense_size(plan->reduction.dtype, &dst->shape, &size));
+    TRY(queue_scratch(queue, size + 1, &data));
+    TRY(layout_describe(&result, queue->stream->device, data, plan->reduction.dtype, &dst->shape, NULL));
+    TRY(fill(queue, plan, &result, pass));
+    pass->joined = true;
+    return ops_assign(queue, dst, &result, pass);
 }
 
 Error *ops_reduce(Queue *queue, const Array *src, const Combiner *combiner, unsigned axes, Array **out) {

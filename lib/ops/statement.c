@@ -4,8 +4,10 @@
 #include "base/memory.h"
 #include "ops/accumulate.h"
 #include "ops/operands.h"
+#include "ops/teams.h"
 #include "passes/derive.h"
 #include "passes/lower.h"
+#include "passes/overlap.h"
 
 static Error *run_snapshot(Queue *queue, Plan *plan, int step, Plan *snapshot, Pass *pass) {
     TRY(plan_derive_snapshot(plan, step, snapshot));
@@ -47,7 +49,7 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     bool empty = shape_count(&plan->loop) == 0;
     if (!empty)
         TRY(operands_gather(queue, plan));
-    int overlap = empty || !plan->store_count ? plan->step_count : find_overlap(plan, 0);
+    int overlap = empty || !plan->store_count || plan->independent ? plan->step_count : find_overlap(plan, 0);
     if (empty || plan->strict || overlap < plan->step_count) {
         Plan *derived = plan_new_derived(plan);
         if (!derived)
@@ -59,13 +61,16 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     }
     if (empty)
         return NULL;
+    if (plan->fused)
+        return ops_run_teams(queue, plan, pass);
     bool only_stores = plan->store_count && !plan_has_effects(plan);
     return only_stores ? ops_accumulate(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
 static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered,
                     Plan *plan) {
-    return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always, ordered}, plan);
+    return plan_lower(
+        &(Statement){dst, src, op, queue->stream->device, queue->check_always, .ordered = ordered}, plan);
 }
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
@@ -77,6 +82,12 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
     pass.survives = flags & IXV_NEVER_DROP && !dst->has_inbounds && !src->has_inbounds;
     TRY(queue_begin(queue));
     return queue_end(queue, ops_run_plan(queue, &plan, &pass));
+}
+
+Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
+    PLAN(plan);
+    TRY(lower(queue, dst, 0, src, false, &plan));
+    return ops_run_plan(queue, &plan, pass);
 }
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {

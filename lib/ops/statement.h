@@ -7,6 +7,9 @@
 /* `op` is 0 to assign. Of the flags, only IXV_ORDERED and IXV_NEVER_DROP count. */
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags);
 
+/* The queue has been begun. */
+Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass);
+
 /* Assigns to fresh dense memory, which is zero wherever nothing is stored. The queue has been begun. */
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass);
 

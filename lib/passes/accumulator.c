@@ -83,8 +83,7 @@ static void emit_rounding(Emitter *emitter, const Address *target, const Address
     uint32_t needs = emit_address_needs(emitter, emit_address(emitter, target));
     for (int k = value.step; k <= before.step; k++)
         emitter->plan->steps[k].code.needs |= needs;
-    Register changed = emit_convert(emitter, emit_compute(emitter, IXV_NOT_EQUAL, now, before), IXV_U64);
-    emit_own_index(emitter, changed, INDEX_ONE_BASED, 1, true);
+    emit_skip_unless(emitter, emit_compute(emitter, IXV_NOT_EQUAL, now, before));
     add_store(emitter, target, value);
 }
 

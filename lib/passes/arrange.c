@@ -108,7 +108,7 @@ static void merge_axes(Plan *plan) {
 /* If a load is contiguous along another axis than the last, brings that axis next to the last. */
 static void find_transposed_load(Plan *plan) {
     int last = plan->loop.ndim - 1;
-    if (plan->stores[0].repeats || plan->reduction.out || plan_has_effects(plan) ||
+    if (plan->stores[0].repeats || plan->fused || plan->reduction.out || plan_has_effects(plan) ||
         plan->loop.sizes[last] < MIN_TILED_SIZE)
         return;
     for (const Address *address = plan->addresses; address < plan->addresses + plan->address_count;
@@ -126,11 +126,18 @@ static void find_transposed_load(Plan *plan) {
     }
 }
 
+static bool others_repeat(const Plan *plan) {
+    for (int k = 1; k < plan->store_count; k++)
+        if (plan->stores[k].repeats)
+            return true;
+    return false;
+}
+
 void plan_order_axes(Plan *plan) {
     if (plan->loop.ndim == 1 && plan->loop.sizes[0] > 1)
         return;
     drop_single_axes(plan);
-    if (plan->store_count)
+    if (plan->store_count && !others_repeat(plan))
         follow_destination(plan);
     else if (plan->reduction.out)
         separate_reduced_axes(plan);

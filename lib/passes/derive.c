@@ -1,6 +1,5 @@
 #include "passes/derive.h"
 
-#include "array/layout.h"
 #include "passes/subset.h"
 
 /* Cuts the loop's axes that no step depends on down to one element, and returns the product of their sizes.
@@ -55,25 +54,11 @@ bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
     return true;
 }
 
-bool plan_load_overlaps(const Plan *plan, int step) {
-    const StepCode *code = &plan->steps[step].code;
-    if (code->kind != STEP_LOAD || plan->stores[0].packs)
-        return false;
-    const Address *load = &plan->addresses[code->address];
-    for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++) {
-        const Address *target = &plan->addresses[store->address];
-        /* It does no harm if each element reads only what it alone then writes. */
-        if ((store->repeats || !plan_same_address(plan, load, target)) &&
-            layout_may_overlap(load->memory, target->memory))
-            return true;
-    }
-    return false;
-}
-
 Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
     if (plan->address_count == MAX_ADDRESSES)
         return error_new(IXV_ERROR_LIMIT,
                          "too many operands overlap the destination. Evaluate a part of the source first.");
+    TRY(plan_reserve_address(plan));
     bool kept[MAX_STEPS];
     subset_clear(plan, kept)[step] = true;
     subset_keep_inputs(plan, kept);

@@ -8,9 +8,6 @@
  * a strict operation, or for all of one with no elements. False if there are none to make. */
 bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests);
 
-/* Whether the step is a load that could see one of the plan's own stores. */
-bool plan_load_overlaps(const Plan *plan, int step);
-
 /* Makes a plan that copies what a load reads to scratch memory, and turns the load into one of that copy.
  * The scratch has the shape of the snapshot's loop; the caller then gives it to plan_place_snapshot. */
 Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot);

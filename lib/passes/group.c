@@ -33,10 +33,6 @@ static unsigned kept_varies(const Plan *plan, const bool *kept) {
     return varies;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b ? common_divisor(b, a % b) : magnitude(a);
-}
-
 /* Numbers the offsets that the store can have along the groups' axes. */
 static void number_targets(const Plan *plan, Groups *groups) {
     const Address *store = store_of(plan);

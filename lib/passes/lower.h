@@ -10,7 +10,15 @@ typedef struct Statement {
     Device device;     /* the queue's */
     bool check_always; /* treat inbounds views as checked */
     bool ordered;
+
+    /* Only in a fused block. */
+    unsigned axes;       /* if `reduces`: of the source, as bits */
+    bool reduces;        /* dst = the reduction of the source by `op` */
+    const Array *by_row; /* the same with its leading axis kept, if that is short enough to be lazy */
 } Statement;
+
+/* Checks an assignment or update. Finds whether it may store twice to one element, and an update's type. */
+Error *statement_check(const Statement *statement, bool *repeats, int *operand_dtype);
 
 /* Checks the statement, and makes a plan whose loop is the destination's shape. The plan borrows the arrays.
  */

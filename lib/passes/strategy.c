@@ -8,9 +8,6 @@ enum {
     /* On a GPU. */
     MIN_AGGREGATED = 1 << 12, /* fewer updates of one element take no longer than a launch */
     FEW_REPEATS = 32,
-    MAX_SHARED_BYTES =
-        47 << 10, /* any kernel may have 48 KiB, and the binned one has a little more than bins */
-    FAILURE_BYTES = sizeof(ixv_failure) * 512, /* of shared memory, which functors take */
     MIN_FOR_EACH_SHARED_BIN = 64, /* updates; with fewer, adding up the blocks' bins costs what they save */
     MIN_PARTITIONED = 1 << 24,
     MIN_CACHES = 4,     /* the target's size, in L2 caches, from which partitioning pays */
@@ -25,15 +22,31 @@ enum {
     /* On the CPU. */
     THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
     MAX_BIN_BYTES = 256 << 10,
+    MAX_TEAM_BIN_BYTES =
+        4 << 20,           /* for a fused plan, whose threads would otherwise take turns at the target */
     MIN_FOR_EACH_BIN = 16, /* updates for each thread; with fewer, adding up the bins costs what they save */
-    MIN_SORTED_ROW = 32,   /* elements; sorting a row's key then costs less than a second thread saves */
+    STEPS_FOR_EACH_STORE = 6, /* that take as long as one deferred update */
+    MIN_SORTED_ROW = 32,      /* elements; sorting a row's key then costs less than a second thread saves */
 };
 
 int strategy_threads(const Plan *plan, Strategy asked) {
     if (plan_calls_host(plan) || plan->stores[0].by_step)
         return 1;
-    int64_t wanted = asked > STRATEGY_PLAIN ? MAX_OWNERS : shape_count(&plan->loop) / THREAD_ELEMENTS;
+    int64_t wanted = asked > STRATEGY_PLAIN
+                         ? MAX_OWNERS
+                         : shape_count(&plan->loop) * strategy_weight(plan) / THREAD_ELEMENTS;
     return wanted < 2 ? 1 : (int)lesser(wanted, pool_size());
+}
+
+int strategy_threads_in_order(const Plan *plan, Strategy asked) {
+    int computing = 0, storing = 0;
+    for (int k = 0; k < plan->step_count; k++)
+        computing += plan->steps[k].varies != 0;
+    for (int k = 0; k < plan->store_count; k++)
+        storing += plan->stores[k].repeats ? STEPS_FOR_EACH_STORE : 0;
+    return plan->loop.ndim > 1 || !storing ? 1
+           : asked > STRATEGY_PLAIN        ? MAX_OWNERS
+                                           : 1 + computing / storing;
 }
 
 static int value_dtype(const Plan *plan) {
@@ -45,9 +58,10 @@ bool strategy_has_one_value(const Plan *plan) {
            (dtype_is_integer(value_dtype(plan)) || plan_aggregator(plan) != IXV_MULTIPLY);
 }
 
-int64_t strategy_bin_bytes(const Plan *plan) {
-    int size = dtype_size(value_dtype(plan));
-    return plan_target_span(plan).length * (strategy_has_one_value(plan) || size < 4 ? 4 : size);
+int64_t strategy_bin_bytes(const Plan *plan, const Store *lead) {
+    int size = dtype_size(plan_value_dtype(plan, lead));
+    bool counts = !plan->fused && strategy_has_one_value(plan);
+    return divide_up(plan_team_span(plan, lead).length * (counts || size < 4 ? 4 : size), 16) * 16;
 }
 
 /* ---- For each strategy, whether it is valid and whether it pays ---- */
@@ -118,7 +132,8 @@ static bool partitioning_pays(const Plan *plan, const Machine *machine) {
 static bool can_bin(const Plan *plan, bool on_gpu) {
     if (!plan_aggregator(plan))
         return false;
-    return on_gpu ? strategy_bin_bytes(plan) <= MAX_SHARED_BYTES - (plan->call_count ? FAILURE_BYTES : 0)
+    return on_gpu ? strategy_bin_bytes(plan, plan->stores) <=
+                        MAX_SHARED_BYTES - (plan->call_count ? FAILURE_BYTES : 0)
                   : dtype_is_integer(plan->stores[0].dtype) && plan_target_bytes(plan) <= MAX_BIN_BYTES;
 }
 
@@ -127,6 +142,8 @@ static bool can_bin(const Plan *plan, bool on_gpu) {
 static bool aggregating_pays(const Plan *plan) {
     return !plan->prepared || is_sorted(plan) || plan->prepared->prepared.most_repeats > FEW_REPEATS;
 }
+
+static const char SMALL_TARGET[] = "the target is small, and each element has many updates";
 
 /* Whether the request leaves a valid strategy to be taken. */
 static bool takes(const Request *request, Strategy strategy, bool pays) {
@@ -179,7 +196,7 @@ Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups)
     int64_t for_each_bin = on_gpu ? MIN_FOR_EACH_SHARED_BIN : (int64_t)MIN_FOR_EACH_BIN * threads;
     if (can_bin(plan, on_gpu) &&
         takes(request, STRATEGY_BINNED, count >= for_each_bin * plan_target_span(plan).length))
-        return because(request, STRATEGY_BINNED, "the target is small, and each element has many updates");
+        return because(request, STRATEGY_BINNED, SMALL_TARGET);
     if (!on_gpu)
         return takes(request, STRATEGY_OWNED, !is_cached(plan, machine))
                    ? because(request, STRATEGY_OWNED, "the target is larger than one core's cache")
@@ -189,4 +206,64 @@ Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups)
     return request->asked || aggregating_pays(plan)
                ? because(request, STRATEGY_AGGREGATED, "neighbouring indices may repeat")
                : (Choice){STRATEGY_PLAIN, "the prepared index has few repeats"};
+}
+
+static int64_t count_updates(const Plan *plan, const Store *lead) {
+    return shape_count(&plan->loop) * plan_team_size(plan, lead);
+}
+
+/* `*shared` is the shared memory that is left. */
+static Choice choose_for_gpu_team(const Plan *plan, const Request *request, const Store *lead,
+                                  int64_t *shared) {
+    int64_t count = count_updates(plan, lead);
+    const Address *address = &plan->addresses[lead->address];
+    if (takes(request, STRATEGY_PLAIN, count < MIN_AGGREGATED))
+        return because(request, STRATEGY_PLAIN, "there are few updates");
+    if (plan->loop.ndim > 1 && !plan_terms_vary(plan, address, plan->loop.ndim - 1))
+        return (Choice){STRATEGY_PLAIN, "whole rows are stored"};
+    if (!plan_store_aggregator(plan, lead))
+        return (Choice){STRATEGY_PLAIN, "two stores to one element cannot be combined"};
+    if (strategy_bin_bytes(plan, lead) > *shared ||
+        !takes(request, STRATEGY_BINNED,
+               count >= MIN_FOR_EACH_SHARED_BIN * plan_team_span(plan, lead).length))
+        return because(request, STRATEGY_AGGREGATED, "neighbouring indices may repeat");
+    *shared -= strategy_bin_bytes(plan, lead);
+    return because(request, STRATEGY_BINNED, SMALL_TARGET);
+}
+
+/* Regrouped, a product could overflow where the loop's does not. */
+static Choice choose_for_cpu_teams(const Plan *plan, const Request *request) {
+    int64_t bins = 0, bytes = 0, count = 0;
+    bool can = !plan->ordered && !plan_calls_host(plan);
+    for (const Store *lead = plan->stores; lead < plan->stores + plan->store_count; lead++) {
+        if (!plan_leads_team(plan, lead))
+            continue;
+        int aggregator = plan_store_aggregator(plan, lead);
+        can &= aggregator && aggregator != IXV_MULTIPLY && lead->dtype == plan_value_dtype(plan, lead);
+        bins += plan_team_span(plan, lead).length;
+        bytes += plan_team_span(plan, lead).length * dtype_size(lead->dtype);
+        count += count_updates(plan, lead);
+    }
+    bool pays = shape_count(&plan->loop) >= 2 * (int64_t)THREAD_ELEMENTS &&
+                count / (4 * (int64_t)MIN_FOR_EACH_BIN) >= bins;
+    return can && bytes <= MAX_TEAM_BIN_BYTES && takes(request, STRATEGY_BINNED, pays)
+               ? because(request, STRATEGY_BINNED, SMALL_TARGET)
+               : (Choice){STRATEGY_PLAIN, "the updates are made in the loop's order"};
+}
+
+void strategy_choose_for_teams(Plan *plan, const Request *request) {
+    int64_t shared = MAX_SHARED_BYTES - (plan->call_count ? FAILURE_BYTES : 0);
+    Choice choice = {STRATEGY_PLAIN, NULL};
+    for (Store *store = plan->stores; store < plan->stores + plan->store_count; store++) {
+        if (!plan_leads_team(plan, store)) {
+            store->strategy = store->repeats ? plan->stores[store->lead].strategy : STRATEGY_PLAIN;
+            continue;
+        }
+        Choice own = machine_is_gpu(request->machine) ? choose_for_gpu_team(plan, request, store, &shared)
+                     : choice.reason                  ? choice
+                                                      : choose_for_cpu_teams(plan, request);
+        store->strategy = (uint8_t)own.strategy;
+        choice = choice.reason ? choice : own;
+    }
+    plan->choice = choice.reason ? choice : (Choice){STRATEGY_PLAIN, "no element is stored to twice"};
 }

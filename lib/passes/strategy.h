@@ -11,6 +11,10 @@ enum {
     LONG_PROGRAM =
         48, /* steps; past this, more elements for each thread only cost registers and compile time */
     MAX_OWNERS = 64,
+
+    /* A GPU's kernel may have 48 KiB of shared memory, and needs a little beside its bins. */
+    MAX_SHARED_BYTES = 47 << 10,
+    FAILURE_BYTES = sizeof(ixv_failure) * 512, /* which functors take */
 };
 
 typedef struct Request {
@@ -26,6 +30,12 @@ typedef struct Request {
  */
 Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups);
 
+/* For a fused plan whose axes are ordered: sets each team's strategy, and the plan's choice to the first's.
+ * On the CPU either all are binned or none, whatever the number of threads, since that decides how floats are
+ * rounded.
+ */
+void strategy_choose_for_teams(Plan *plan, const Request *request);
+
 /* Whether only groups can give the order that was asked for. */
 static inline bool strategy_must_group(const Plan *plan, const Machine *machine) {
     return plan->ordered && plan->stores[0].repeats && machine_is_gpu(machine);
@@ -34,10 +44,18 @@ static inline bool strategy_must_group(const Plan *plan, const Machine *machine)
 /* How many of the CPU's threads the plan has work for. */
 int strategy_threads(const Plan *plan, Strategy asked);
 
+/* How many are kept busy if they take turns to make the stores that repeat. */
+int strategy_threads_in_order(const Plan *plan, Strategy asked);
+
+/* What an element of the plan costs, against one of the lightest. */
+static inline int strategy_weight(const Plan *plan) {
+    return plan->fused ? (int)lesser(1 + plan->step_count / 8, 16) : 1;
+}
+
 /* Whether every update has the same value, of at most one word. A float factor may depend on its element. */
 bool strategy_has_one_value(const Plan *plan);
 
-/* The shared memory that a binned update needs on a GPU. */
-int64_t strategy_bin_bytes(const Plan *plan);
+/* The shared memory that a binned update, or team, needs on a GPU. */
+int64_t strategy_bin_bytes(const Plan *plan, const Store *lead);
 
 #endif

@@ -31,7 +31,8 @@ void subset_start(const Plan *plan, Plan *derived, Renumbering *renumbering) {
     derived->stores[0] = (Store){0};
     derived->choice = (Choice){STRATEGY_PLAIN, NULL};
     derived->position = NO_ADDRESS;
-    derived->faulting = derived->indices = 0;
+    derived->faulting = derived->indices = derived->optional = 0;
+    derived->fused = false;
     derived->prepared = NULL;
     derived->reduction.out = NULL;
     derived->call_count -= plan_has_effects(plan); /* no derived plan makes that call */
@@ -56,6 +57,7 @@ void subset_append(const Plan *plan, const bool *kept, uint32_t faulting, Plan *
     uint32_t bits = subset_tests(plan, kept);
     derived->faulting = faulting & bits;
     derived->indices = plan->indices & derived->faulting;
+    derived->optional = plan->optional & bits;
     for (int k = 0; k < plan->step_count; k++) {
         if (!kept[k])
             continue;

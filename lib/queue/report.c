@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "queue/label.h"
 #include "scalar/bounds.h"
-#include "scalar/op.h"
+#include "scalar/dtype.h"
 
 static ErrorFields fields_of(const Fault *fault) {
     const Culprit *culprit = &fault->culprit;
@@ -101,14 +101,14 @@ static const char *undone(const Pass *pass) {
     return pass->verb == VERB_TAKE ? "taken" : pass->verb == VERB_FILTER ? "kept" : NULL;
 }
 
-static void describe_effect(Text *text, const Fault *fault) {
+static void describe_effect(Text *text, const Fault *fault, const char *noun) {
     if (fault->culprit.position == NO_POSITION)
         text_add(text, " (the result means nothing");
     else if (undone(&fault->pass))
-        text_add(text, " (%" PRIu64 " bad element%s, so nothing was %s", fault->count, plural(fault->count),
+        text_add(text, " (%" PRIu64 " bad %s%s, so nothing was %s", fault->count, noun, plural(fault->count),
                  undone(&fault->pass));
     else
-        text_add(text, " (%" PRIu64 " element%s skipped", fault->count, plural(fault->count));
+        text_add(text, " (%" PRIu64 " %s%s skipped", fault->count, noun, plural(fault->count));
     if (fault->dropped)
         text_add(text, "; %" PRIu64 " later operation%s dropped", fault->dropped, plural(fault->dropped));
     if (fault->later_count)
@@ -124,28 +124,39 @@ static void describe_operand(Text *text, int32_t operand) {
         text_add(text, "indexed source %d of ", operand);
 }
 
-static char *name_operation(const Pass *pass) {
-    static const char *const verbs[] = {
-        [VERB_ASSIGN] = "assign",   [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
-        [VERB_READ] = "read",       [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
-        [VERB_BULK] = "bulk",       [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort",
-        [VERB_COMPACT] = "compact", [VERB_FILTER] = "filter",   [VERB_FILTER_ROWS] = "filter",
-        [VERB_TAKE] = "take"};
-    return pass->op ? text_format("%s(%s)", verbs[pass->verb], op_info(pass->op)->name)
-                    : memory_copy_text(verbs[pass->verb]);
+/* Makes the fault of a fused kernel that of its statement. Returns what it then counts. */
+static const char *blame_statement(Fault *fault) {
+    const Label *kernel = fault->pass.label;
+    if (!kernel || !kernel->part_count)
+        return "element";
+    const Label *label = fault->pass.label = kernel->parts[fault->culprit.site.statement];
+    fault->pass.verb = label->statement.verb;
+    fault->pass.op = label->statement.op;
+    if (!kernel->row)
+        return "element";
+    fault->count = (fault->count + (u64)kernel->row - 1) / (u64)kernel->row;
+    if (fault->culprit.site.kind != FAULT_BOUNDS)
+        fault->culprit.position /= (u64)kernel->row;
+    return "iteration";
 }
 
-static Error *describe(const Fault *fault) {
-    const Label *label = fault->pass.label;
-    ErrorFields fields = fields_of(fault);
-    char *operation = name_operation(&fault->pass), *label_text = memory_copy_text(label ? label->text : "");
-    Text text = {.failed = !operation || !label_text};
-    int32_t code = describe_cause(&text, fault->culprit.site, &fields);
-    describe_effect(&text, fault);
+static Error *describe(Fault fault) {
+    const char *noun = blame_statement(&fault);
+    const Label *label = fault.pass.label;
+    ErrorFields fields = fields_of(&fault);
+    fields.statement = label ? label->statement.number : 0;
+    Text text = {0};
+    label_write_operation(fault.pass.verb, fault.pass.op, &text);
+    char *operation = text_finish(&text), *label_text = memory_copy_text(label ? label->text : "");
+    text = (Text){.failed = !operation || !label_text};
+    int32_t code = describe_cause(&text, fault.culprit.site, &fields);
+    describe_effect(&text, &fault, noun);
     text_add(&text, "\n  in ");
     describe_operand(&text, fields.operand - 1);
-    if (operation)
-        text_add(&text, "%s%s%s", operation, label ? ", queued at " : "", label ? label->text : "");
+    if (fields.statement)
+        text_add(&text, "statement %d, ", fields.statement);
+    if (operation && label_text)
+        text_add(&text, "%s%s%s", operation, *label_text ? ", queued at " : "", label_text);
     Error *error = error_from_text(code, &text);
     if (error == error_no_memory()) {
         memory_free(operation);
@@ -169,7 +180,7 @@ Error *report_fault(Stream *stream, bool may_be_replaying) {
         TRY(stream->backend->read_fault(stream, &fault));
     }
     /* If the report cannot be made or the record not cleared, the fault stays for the next call. */
-    Error *report = describe(&fault);
+    Error *report = describe(fault);
     Error *error = report == error_no_memory() ? NULL : stream->backend->clear_fault(stream);
     if (!error)
         return report;

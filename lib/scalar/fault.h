@@ -18,11 +18,12 @@ typedef enum FaultKind {
 /* The part of a fault that depends only on which test failed. */
 typedef struct FaultSite {
     u8 kind;
-    u8 rule;     /* of the index */
-    u8 axis;     /* of the indexed array, */
-    u8 ndim;     /* which has this many */
-    u16 dtype;   /* the target of the cast; it is wide so that there is no padding */
-    u16 operand; /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
+    u8 rule;      /* of the index */
+    u8 axis;      /* of the indexed array, */
+    u8 ndim;      /* which has this many */
+    u8 dtype;     /* the target of the cast */
+    u8 statement; /* among those of a fused kernel */
+    u16 operand;  /* that the index belongs to: 0 for the destination, n for the n-th indexed source */
 } FaultSite;
 
 /* The first bad element of an operation. */
@@ -37,9 +38,15 @@ typedef struct Culprit {
 #define NO_POSITION (~0ULL)
 #define AFTER_ELEMENTS (1ULL << 62)
 
-/* All but the element and position. */
+/* All but the element, the position and the statement. */
 SHARED void culprit_take_failure(Culprit *culprit, ixv_failure failure) {
-    FaultSite site = {FAULT_FUNCTOR, (u8)failure.kind, failure.axis, failure.ndim, failure.array, 0};
+    FaultSite site = {FAULT_FUNCTOR,
+                      (u8)failure.kind,
+                      failure.axis,
+                      failure.ndim,
+                      (u8)failure.array,
+                      culprit->site.statement,
+                      0};
     culprit->value = (u64)failure.value;
     culprit->extent = (u64)failure.extent;
     culprit->site = site;
@@ -86,7 +93,7 @@ typedef struct Fault {
 
 /* Whether a float becomes an integer of the range [lowest, above). NaN does not. */
 SHARED bool cast_is_possible(f64 value, f64 lowest, f64 above) {
-    return (value > lowest - 1 || value == lowest) && value < above;
+    return ((value > lowest - 1) | (value == lowest)) & (value < above);
 }
 
 #endif

@@ -129,8 +129,8 @@ CASE(limits, a_deep_graph_names_the_first_bad_operand) {
 
 /* Within the limit on nodes, but past what one operation can address. */
 CASE(limits, too_many_arrays_in_one_operation) {
-    ixv_array *x = counting(IXV_I32, 0, SHAPE(200)), *out = I32(0, 0), *sum = out;
-    for (int k = 1; k <= 127; k++) {
+    ixv_array *x = counting(IXV_I32, 0, SHAPE(300)), *out = I32(0, 0), *sum = out;
+    for (int k = 1; k <= 250; k++) {
         sum = binary(IXV_ADD, sum, slice(x, 0, k, 2, 1));
         if (k == 64)
             CHECK_VALUES(sum, 32 * 65, 32 * 65 + 64);

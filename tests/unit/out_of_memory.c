@@ -171,6 +171,7 @@ static void report_errors(ixv_queue *on) {
 }
 
 static void fail_each_allocation(void (*program)(ixv_queue *), int owned_arrays) {
+    setenv("IXVIEW_COMPILE", "never", 1); /* or the cache of compiled plans would keep some blocks */
     int64_t live = memory_live_blocks();
     for (int lasting = 0; lasting < 2; lasting++) {
         stays_short = lasting;

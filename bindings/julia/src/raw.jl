@@ -7,6 +7,8 @@ using Libdl: dlsym
 const IXV_VERSION = Int32(100)
 const IXV_MAX_AXES = Int32(8)
 const IXV_MAX_NODES = Int32(4096)
+const IXV_MAX_ROW = Int32(32)
+const IXV_MAX_STATEMENTS = Int32(1024)
 const IXV_CPU = Int32(1)
 const IXV_CUDA = Int32(2)
 const IXV_BOOL = Int32(1)
@@ -164,6 +166,7 @@ const NAMES = [
     :ixv_error_axis,
     :ixv_error_ndim,
     :ixv_error_operand,
+    :ixv_error_statement,
     :ixv_error_extent,
     :ixv_error_count,
     :ixv_error_dropped,
@@ -209,6 +212,8 @@ const NAMES = [
     :ixv_binary,
     :ixv_where,
     :ixv_cast,
+    :ixv_stack,
+    :ixv_reduce_lazy,
     :ixv_range,
     :ixv_bits,
     :ixv_array_kind,
@@ -226,6 +231,14 @@ const NAMES = [
     :ixv_copy,
     :ixv_read,
     :ixv_read_at,
+    :ixv_fused_create,
+    :ixv_fused_set_label,
+    :ixv_fused_assign,
+    :ixv_fused_update,
+    :ixv_fused_reduce,
+    :ixv_fused_run,
+    :ixv_fused_kernels,
+    :ixv_fused_describe,
     :ixv_functor_create,
     :ixv_functor_from_host,
     :ixv_functor_bind,
@@ -339,223 +352,245 @@ ixv_error_ndim(error) =
     @ccall $(POINTERS[29])(error::Ptr{Cvoid})::Int32
 ixv_error_operand(error) =
     @ccall $(POINTERS[30])(error::Ptr{Cvoid})::Int32
+ixv_error_statement(error) =
+    @ccall $(POINTERS[31])(error::Ptr{Cvoid})::Int32
 ixv_error_extent(error) =
-    @ccall $(POINTERS[31])(error::Ptr{Cvoid})::Int64
-ixv_error_count(error) =
     @ccall $(POINTERS[32])(error::Ptr{Cvoid})::Int64
-ixv_error_dropped(error) =
+ixv_error_count(error) =
     @ccall $(POINTERS[33])(error::Ptr{Cvoid})::Int64
-ixv_error_later_count(error) =
+ixv_error_dropped(error) =
     @ccall $(POINTERS[34])(error::Ptr{Cvoid})::Int64
+ixv_error_later_count(error) =
+    @ccall $(POINTERS[35])(error::Ptr{Cvoid})::Int64
 ixv_queue_create(device_type, device_id, stream, out) =
-    @ccall $(POINTERS[35])(device_type::Int32, device_id::Int32, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[36])(device_type::Int32, device_id::Int32, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_queue_set_label(queue, label) =
-    @ccall $(POINTERS[36])(queue::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+    @ccall $(POINTERS[37])(queue::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
 ixv_queue_set_trap(queue, trap) =
-    @ccall $(POINTERS[37])(queue::Ptr{Cvoid}, trap::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[38])(queue::Ptr{Cvoid}, trap::Int32)::Ptr{Cvoid}
 ixv_explain_begin(queue) =
-    @ccall $(POINTERS[38])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[39])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_explain_end(queue, out) =
-    @ccall $(POINTERS[39])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
+    @ccall $(POINTERS[40])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
 ixv_queue_follow(queue, stream) =
-    @ccall $(POINTERS[40])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
-ixv_queue_precede(queue, stream) =
     @ccall $(POINTERS[41])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_queue_precede(queue, stream) =
+    @ccall $(POINTERS[42])(queue::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_poll(queue) =
-    @ccall $(POINTERS[42])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[43])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_poll_flag(queue, out) =
-    @ccall $(POINTERS[43])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
+    @ccall $(POINTERS[44])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
 ixv_sync(queue) =
-    @ccall $(POINTERS[44])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[45])(queue::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_sync_ended() =
-    @ccall $(POINTERS[45])()::Ptr{Cvoid}
+    @ccall $(POINTERS[46])()::Ptr{Cvoid}
 ixv_set_exit_status(status) =
-    @ccall $(POINTERS[46])(status::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[47])(status::Int32)::Ptr{Cvoid}
 ixv_fault_flag(queue, out) =
-    @ccall $(POINTERS[47])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
+    @ccall $(POINTERS[48])(queue::Ptr{Cvoid}, out::Ptr{Ptr{UInt32}})::Ptr{Cvoid}
 ixv_wrap(device_type, device_id, data, dtype, ndim, shape, strides, flags, out) =
-    @ccall $(POINTERS[48])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[49])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_wrap_owned(device_type, device_id, data, dtype, ndim, shape, strides, flags, release, context, out) =
-    @ccall $(POINTERS[49])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[50])(device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_set_owner_stream(array, stream) =
-    @ccall $(POINTERS[50])(array::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[51])(array::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_lend(array, stream, out) =
-    @ccall $(POINTERS[51])(array::Ptr{Cvoid}, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[52])(array::Ptr{Cvoid}, stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_empty(queue, dtype, ndim, shape, out) =
-    @ccall $(POINTERS[52])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[53])(queue::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_scalar(dtype, value, out) =
-    @ccall $(POINTERS[53])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_literal(dtype, value, out) =
     @ccall $(POINTERS[54])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_literal(dtype, value, out) =
+    @ccall $(POINTERS[55])(dtype::Int32, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_from_dlpack(managed, flags, out) =
-    @ccall $(POINTERS[55])(managed::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[56])(managed::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_to_dlpack(array, flags, out) =
-    @ccall $(POINTERS[56])(array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[57])(array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view(parent, axis, index, flags, out) =
-    @ccall $(POINTERS[57])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[58])(parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_paired(parent, count, axes, indices, flags, out) =
-    @ccall $(POINTERS[58])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[59])(parent::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, indices::Ptr{Ptr{Cvoid}}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_masked(parent, mask, out) =
-    @ccall $(POINTERS[59])(parent::Ptr{Cvoid}, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[60])(parent::Ptr{Cvoid}, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_slice(parent, axis, start, count, step, out) =
-    @ccall $(POINTERS[60])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[61])(parent::Ptr{Cvoid}, axis::Int32, start::Int64, count::Int64, step::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_select(parent, axis, position, out) =
-    @ccall $(POINTERS[61])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[62])(parent::Ptr{Cvoid}, axis::Int32, position::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_permute(parent, ndim, axes, out) =
-    @ccall $(POINTERS[62])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[63])(parent::Ptr{Cvoid}, ndim::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reshape(parent, ndim, shape, out) =
-    @ccall $(POINTERS[63])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_broadcast(parent, ndim, shape, out) =
     @ccall $(POINTERS[64])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_broadcast(parent, ndim, shape, out) =
+    @ccall $(POINTERS[65])(parent::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepare(queue, index, extent, flags, out) =
-    @ccall $(POINTERS[65])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[66])(queue::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_prepared_extent(prepared) =
-    @ccall $(POINTERS[66])(prepared::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[67])(prepared::Ptr{Cvoid})::Int64
 ixv_prepared_is_range(prepared) =
-    @ccall $(POINTERS[67])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[68])(prepared::Ptr{Cvoid})::Int32
-ixv_prepared_is_unique(prepared) =
+ixv_prepared_is_sorted(prepared) =
     @ccall $(POINTERS[69])(prepared::Ptr{Cvoid})::Int32
+ixv_prepared_is_unique(prepared) =
+    @ccall $(POINTERS[70])(prepared::Ptr{Cvoid})::Int32
 ixv_prepared_most_repeats(prepared) =
-    @ccall $(POINTERS[70])(prepared::Ptr{Cvoid})::Int64
-ixv_prepared_bytes(prepared) =
     @ccall $(POINTERS[71])(prepared::Ptr{Cvoid})::Int64
+ixv_prepared_bytes(prepared) =
+    @ccall $(POINTERS[72])(prepared::Ptr{Cvoid})::Int64
 ixv_unary(op, a, out) =
-    @ccall $(POINTERS[72])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[73])(op::Int32, a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_binary(op, a, b, out) =
-    @ccall $(POINTERS[73])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[74])(op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_where(condition, a, b, out) =
-    @ccall $(POINTERS[74])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[75])(condition::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_cast(a, dtype, out) =
-    @ccall $(POINTERS[75])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[76])(a::Ptr{Cvoid}, dtype::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_stack(count, parts, axis, out) =
+    @ccall $(POINTERS[77])(count::Int32, parts::Ptr{Ptr{Cvoid}}, axis::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_reduce_lazy(src, op, count, axes, out) =
+    @ccall $(POINTERS[78])(src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_range(first, count, out) =
-    @ccall $(POINTERS[76])(first::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[79])(first::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_bits(bytes, offset, count, out) =
-    @ccall $(POINTERS[77])(bytes::Ptr{Cvoid}, offset::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[80])(bytes::Ptr{Cvoid}, offset::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[78])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[81])(array::Ptr{Cvoid})::Int32
 ixv_array_dtype(array) =
-    @ccall $(POINTERS[79])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[82])(array::Ptr{Cvoid})::Int32
 ixv_array_ndim(array) =
-    @ccall $(POINTERS[80])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[83])(array::Ptr{Cvoid})::Int32
 ixv_array_shape(array) =
-    @ccall $(POINTERS[81])(array::Ptr{Cvoid})::Ptr{Int64}
+    @ccall $(POINTERS[84])(array::Ptr{Cvoid})::Ptr{Int64}
 ixv_array_strides(array) =
-    @ccall $(POINTERS[82])(array::Ptr{Cvoid})::Ptr{Int64}
+    @ccall $(POINTERS[85])(array::Ptr{Cvoid})::Ptr{Int64}
 ixv_array_data(array) =
-    @ccall $(POINTERS[83])(array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[86])(array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_array_device_type(array) =
-    @ccall $(POINTERS[84])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[87])(array::Ptr{Cvoid})::Int32
 ixv_array_device_id(array) =
-    @ccall $(POINTERS[85])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[88])(array::Ptr{Cvoid})::Int32
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[86])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[89])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[87])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[90])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[88])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[89])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[92])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[90])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[93])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[91])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[94])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[92])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[95])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+ixv_fused_create(out) =
+    @ccall $(POINTERS[96])(out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_fused_set_label(fused, label) =
+    @ccall $(POINTERS[97])(fused::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+ixv_fused_assign(fused, dst, src, flags) =
+    @ccall $(POINTERS[98])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_fused_update(fused, dst, op, src, flags) =
+    @ccall $(POINTERS[99])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_fused_reduce(fused, dst, src, op, count, axes, flags) =
+    @ccall $(POINTERS[100])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32)::Ptr{Cvoid}
+ixv_fused_run(queue, fused) =
+    @ccall $(POINTERS[101])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_fused_kernels(fused, out) =
+    @ccall $(POINTERS[102])(fused::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
+ixv_fused_describe(queue, fused, out) =
+    @ccall $(POINTERS[103])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
-    @ccall $(POINTERS[93])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[104])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_from_host(callback, release, context, out) =
-    @ccall $(POINTERS[94])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[105])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
-    @ccall $(POINTERS[95])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[106])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =
-    @ccall $(POINTERS[96])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[107])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
 ixv_functor_state_passing(functor) =
-    @ccall $(POINTERS[97])(functor::Ptr{Cvoid})::UInt32
+    @ccall $(POINTERS[108])(functor::Ptr{Cvoid})::UInt32
 ixv_apply(functor, dtype, count, operands, out) =
-    @ccall $(POINTERS[98])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[109])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_for_each(queue, dst, functor, block_size, flags) =
-    @ccall $(POINTERS[99])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[110])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_n(queue, dst, count, functor, block_size, flags) =
-    @ccall $(POINTERS[100])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[111])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_copy(queue, src, functor, block_size, flags) =
-    @ccall $(POINTERS[101])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[112])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_bulk(queue, ndim, shape, first, functor, block_size, flags) =
-    @ccall $(POINTERS[102])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[113])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_reduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[103])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[114])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
-    @ccall $(POINTERS[104])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[115])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[105])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[116])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argsort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[106])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[117])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
-    @ccall $(POINTERS[107])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[118])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_masked_axes(parent, axis, mask, out) =
-    @ccall $(POINTERS[108])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[119])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_masked_aligns(dst, src) =
-    @ccall $(POINTERS[109])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[120])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
 ixv_nonzero(queue, mask, count, flags, out) =
-    @ccall $(POINTERS[110])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_compact(queue, dst, src, mask, flags, count_out) =
-    @ccall $(POINTERS[111])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[122])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_filter(queue, src, mask, flags, out) =
-    @ccall $(POINTERS[112])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[123])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_arrow(queue, schema, array, flags, out) =
-    @ccall $(POINTERS[113])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_arrow(queue, table, flags, schema, array) =
-    @ccall $(POINTERS[114])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[125])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_to_arrow_stream(table, stream) =
-    @ccall $(POINTERS[115])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[126])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_wrap(format, offset, rows, validity, values, bytes, out) =
-    @ccall $(POINTERS[116])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[127])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
-    @ccall $(POINTERS[117])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[128])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[118])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[129])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_row_count(table) =
-    @ccall $(POINTERS[119])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[130])(table::Ptr{Cvoid})::Int64
 ixv_table_column_count(table) =
-    @ccall $(POINTERS[120])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[131])(table::Ptr{Cvoid})::Int32
 ixv_table_name(table) =
-    @ccall $(POINTERS[121])(table::Ptr{Cvoid})::Cstring
+    @ccall $(POINTERS[132])(table::Ptr{Cvoid})::Cstring
 ixv_table_format(table) =
-    @ccall $(POINTERS[122])(table::Ptr{Cvoid})::Cstring
+    @ccall $(POINTERS[133])(table::Ptr{Cvoid})::Cstring
 ixv_table_dtype(table) =
-    @ccall $(POINTERS[123])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[134])(table::Ptr{Cvoid})::Int32
 ixv_table_width(table) =
-    @ccall $(POINTERS[124])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[135])(table::Ptr{Cvoid})::Int64
 ixv_table_null_count(table) =
-    @ccall $(POINTERS[125])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[136])(table::Ptr{Cvoid})::Int64
 ixv_table_device_type(table) =
-    @ccall $(POINTERS[126])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[137])(table::Ptr{Cvoid})::Int32
 ixv_table_device_id(table) =
-    @ccall $(POINTERS[127])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[138])(table::Ptr{Cvoid})::Int32
 ixv_table_buffer(table, buffer) =
-    @ccall $(POINTERS[128])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[139])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
 ixv_table_offset(table) =
-    @ccall $(POINTERS[129])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[140])(table::Ptr{Cvoid})::Int64
 ixv_table_has_dictionary(table) =
-    @ccall $(POINTERS[130])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[141])(table::Ptr{Cvoid})::Int32
 ixv_table_column(table, column, out) =
-    @ccall $(POINTERS[131])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[142])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_dictionary(table, out) =
-    @ccall $(POINTERS[132])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[143])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_values(table, out) =
-    @ccall $(POINTERS[133])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[144])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_device(queue, table, out) =
-    @ccall $(POINTERS[134])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[145])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_host(queue, table, out) =
-    @ccall $(POINTERS[135])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[146])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_read_row(queue, table, row, out) =
-    @ccall $(POINTERS[136])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[147])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_filter(queue, table, mask, flags, out) =
-    @ccall $(POINTERS[137])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[148])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_take(queue, table, index, flags, out) =
-    @ccall $(POINTERS[138])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[149])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_fill(queue, format, value, size, rows, out) =
-    @ccall $(POINTERS[139])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[150])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

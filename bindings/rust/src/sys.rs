@@ -21,6 +21,11 @@ pub struct ixv_functor {
 }
 
 #[repr(C)]
+pub struct ixv_fused {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
 pub struct ixv_table {
     _opaque: [u8; 0],
 }
@@ -40,6 +45,8 @@ pub type ixv_host_function = Option<unsafe extern "C" fn(*mut c_void, i64, i32, 
 pub const IXV_VERSION: i32 = 100;
 pub const IXV_MAX_AXES: i32 = 8;
 pub const IXV_MAX_NODES: i32 = 4096;
+pub const IXV_MAX_ROW: i32 = 32;
+pub const IXV_MAX_STATEMENTS: i32 = 1024;
 pub const IXV_CPU: i32 = 1;
 pub const IXV_CUDA: i32 = 2;
 pub const IXV_BOOL: i32 = 1;
@@ -198,6 +205,7 @@ extern "C" {
     pub fn ixv_error_axis(error: *const ixv_error) -> i32;
     pub fn ixv_error_ndim(error: *const ixv_error) -> i32;
     pub fn ixv_error_operand(error: *const ixv_error) -> i32;
+    pub fn ixv_error_statement(error: *const ixv_error) -> i32;
     pub fn ixv_error_extent(error: *const ixv_error) -> i64;
     pub fn ixv_error_count(error: *const ixv_error) -> i64;
     pub fn ixv_error_dropped(error: *const ixv_error) -> i64;
@@ -243,6 +251,8 @@ extern "C" {
     pub fn ixv_binary(op: i32, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_where(condition: *mut ixv_array, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_cast(a: *mut ixv_array, dtype: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_stack(count: i32, parts: *const *mut ixv_array, axis: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_reduce_lazy(src: *mut ixv_array, op: i32, count: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_range(first: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_bits(bytes: *mut ixv_array, offset: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_array_kind(array: *const ixv_array) -> i32;
@@ -260,6 +270,14 @@ extern "C" {
     pub fn ixv_copy(queue: *mut ixv_queue, src: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_read(queue: *mut ixv_queue, src: *mut ixv_array, host: *mut c_void, size: i64) -> *mut ixv_error;
     pub fn ixv_read_at(queue: *mut ixv_queue, src: *mut ixv_array, count: i32, positions: *const i64, host: *mut c_void, size: i64) -> *mut ixv_error;
+    pub fn ixv_fused_create(out: *mut *mut ixv_fused) -> *mut ixv_error;
+    pub fn ixv_fused_set_label(fused: *mut ixv_fused, label: *const c_char) -> *mut ixv_error;
+    pub fn ixv_fused_assign(fused: *mut ixv_fused, dst: *mut ixv_array, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
+    pub fn ixv_fused_update(fused: *mut ixv_fused, dst: *mut ixv_array, op: i32, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
+    pub fn ixv_fused_reduce(fused: *mut ixv_fused, dst: *mut ixv_array, src: *mut ixv_array, op: i32, count: i32, axes: *const i32, flags: u32) -> *mut ixv_error;
+    pub fn ixv_fused_run(queue: *mut ixv_queue, fused: *mut ixv_fused) -> *mut ixv_error;
+    pub fn ixv_fused_kernels(fused: *mut ixv_fused, out: *mut i32) -> *mut ixv_error;
+    pub fn ixv_fused_describe(queue: *mut ixv_queue, fused: *mut ixv_fused, out: *mut *const c_char) -> *mut ixv_error;
     pub fn ixv_functor_create(source: *const c_char, name: *const c_char, state: *const c_void, state_size: i64, flags: u32, out: *mut *mut ixv_functor) -> *mut ixv_error;
     pub fn ixv_functor_from_host(callback: ixv_host_function, release: ixv_release_callback, context: *mut c_void, out: *mut *mut ixv_functor) -> *mut ixv_error;
     pub fn ixv_functor_bind(functor: *mut ixv_functor, count: i32, arrays: *const *mut ixv_array, out: *mut *mut ixv_functor) -> *mut ixv_error;

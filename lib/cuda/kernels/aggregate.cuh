@@ -3,6 +3,7 @@
 #ifndef CUDA_KERNELS_AGGREGATE_CUH
 #define CUDA_KERNELS_AGGREGATE_CUH
 
+#include "cuda/kernels/combining.cuh"
 #include "cuda/kernels/program.cuh"
 
 template <class T, int N> DEVICE void rotate(T (&items)[N]) {
@@ -51,42 +52,21 @@ template <int N> struct Updates {
             write(hot, sum);
     }
 
-    /* Takes the updates of one vector that share their element with another lane's. Each lane links to its
-     * next peer, and doubles the reach of the link until the first has them all. */
-    template <class Write>
-    static DEVICE void aggregate_peers(i64 offset, Rule::T sum, bool &alive, Write write) {
-        u32 peers = __match_any_sync(WHOLE_WARP, offset) & __ballot_sync(WHOLE_WARP, alive);
-        bool shares = alive && __popc(peers) > 1;
-        int next = shares ? __ffs(peers & ~lanes_below() << 1) - 1 : -1;
-        while (__any_sync(WHOLE_WARP, next >= 0)) {
-            Rule::T more = warp_read(WHOLE_WARP, sum, next & 31);
-            int after = __shfl_sync(WHOLE_WARP, next, next & 31);
-            if (next >= 0) {
-                sum = Rule::aggregate(sum, more);
-                next = after;
-            }
-        }
-        if (shares && !(peers & lanes_below()))
-            write(offset, sum);
-        alive &= !shares;
-    }
-
     /* Writes what it aggregates, and leaves the rest as it was. It acts if `evidence` lanes or more see a
      * twin. */
-    template <class Write> DEVICE void aggregate(const Arguments &arguments, int evidence, Write write) {
+    template <class Write> DEVICE void aggregate(int evidence, Write write) {
         i64 twin = 0;
         u32 finders = __ballot_sync(WHOLE_WARP, find_twin(twin));
         if (__popc(finders) < evidence)
             return;
-        aggregate_one(warp_read(WHOLE_WARP, twin, __ffs(finders) - 1),
-                      scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY), write);
+        aggregate_one(warp_read(WHOLE_WARP, twin, __ffs(finders) - 1), Rule::identity(), write);
         if (__popc(__ballot_sync(WHOLE_WARP, find_twin(twin))) < evidence)
             return;
             /* Each vector takes its turn in the first place. Few are quick to rotate, and compile sooner so.
              */
 #pragma unroll(N <= 4 ? 1 : N)
         for (int g = 0; g < N; g++) {
-            aggregate_peers(offsets[0], values[0], live[0], write);
+            aggregate_peers<Rule>(offsets[0], values[0], live[0], write);
             rotate(offsets);
             rotate(values);
             rotate(live);

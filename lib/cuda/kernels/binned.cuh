@@ -1,5 +1,5 @@
 /* The binned update, for a small target: each block of a resident grid aggregates its updates in bins of its
- * own in shared memory, and applies those that it touched at the end. SUMS says that aggregating adds. */
+ * own in shared memory, and applies those that it touched at the end. */
 #include "cuda/kernels/aggregate.cuh"
 
 #if ONE_VALUE
@@ -46,57 +46,24 @@ struct Binned {
     }
 };
 #else
-template <int SIZE> struct BinOf { typedef u32 Word; };
-template <> struct BinOf<8> { typedef u64 Word; };
-template <> struct BinOf<16> { typedef c128 Word; };
 typedef BinOf<sizeof(Rule::T)>::Word Bin;
 extern __shared__ Bin bins[];
 
-/* Shared memory is fast enough for the few repeats that chance brings, so only more are worth aggregating. */
-constexpr int EVIDENCE = 8;
-
-template <class Word, class T> DEVICE void aggregate_in_bin(Word *bin, T value) {
-    constexpr bool IS_INTEGER = (int)Rule::FAMILY == FAMILY_SIGNED || (int)Rule::FAMILY == FAMILY_UNSIGNED;
-    if constexpr (SUMS && IS_INTEGER && sizeof(Bin) == 4) {
-        atomicAdd(bin, same_bits<Word>(value)); /* a narrow sum is right in its low bits */
-    } else if constexpr (sizeof(Word) == 16 && SUMS) {
-        atomicAdd(&bin->re, value.re);
-        atomicAdd(&bin->im, value.im);
-    } else if constexpr (sizeof(Word) == 16) {
-        /* The real part is its own lock: it holds a signalling NaN meanwhile, which no product is. */
-        constexpr u64 LOCKED = 0x7ff0000000000001;
-        u64 re;
-        while ((re = atomicExch((u64 *)&bin->re, LOCKED)) == LOCKED)
-            continue;
-        __threadfence_block();
-        T product =
-            Rule::aggregate(T{same_bits<f64>(re), same_bits<f64>(atomicOr((u64 *)&bin->im, 0))}, value);
-        atomicExch((u64 *)&bin->im, f64_bits(product.im));
-        __threadfence_block();
-        atomicExch((u64 *)&bin->re, f64_bits(product.re));
-    } else {
-        for (Word seen = *(volatile Word *)bin, was = ~seen; seen != was;) {
-            was = seen;
-            seen = atomicCAS(bin, was, same_bits<Word>(Rule::aggregate(same_bits<T>(was), value)));
-        }
-    }
-}
-
 DEVICE void add_to_bin(i64 at, Rule::T value) {
-    aggregate_in_bin(bins + (u32)at, value);
+    aggregate_in_bin<Rule>(bins + (u32)at, value);
 }
 
 struct Binned {
     const Arguments &arguments;
 
     DEVICE Bin empty() const {
-        return scalar_at<Bin>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY);
+        return same_bits<Bin>(Rule::identity());
     }
 
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
-        updates.aggregate(arguments, EVIDENCE, add_to_bin);
+        updates.aggregate(EVIDENCE_FOR_BINS, add_to_bin);
         updates.flush(add_to_bin);
     }
 

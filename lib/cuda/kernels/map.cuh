@@ -7,15 +7,13 @@
 #endif
 
 struct Direct {
-    const Arguments &arguments;
-
-#ifdef UPDATE_RULE
+#ifdef RULES
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
 #ifdef AGGREGATES
         Updates<VECTORS> updates = updates_of(values, may, 0, offset);
         auto write = [&](i64 at, Rule::T value) { update_element<Rule>(base + at, value); };
-        updates.aggregate(arguments, 1, write);
+        updates.aggregate(1, write);
         updates.flush(write);
 #else
         update<Rule, REACH>(values, may, base, offset);
@@ -25,5 +23,5 @@ struct Direct {
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_map(ARGUMENTS arguments) {
-    run_block(arguments, blockIdx.x, Direct{arguments});
+    run_block(arguments, blockIdx.x, Direct{});
 }

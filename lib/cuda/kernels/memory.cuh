@@ -105,36 +105,41 @@ DEVICE void store(const Lanes<T> &lanes, May may, T *base, Offset offset) {
 }
 
 /* With ZEROES every lane inside the loop is stored, as zero if it was skipped or dropped. */
-template <int REACH, bool ZEROES, class T, class Offset>
+template <int REACH, bool ZEROES, u32 NEEDS, class T, class Offset>
 DEVICE void assign(Lanes<T> lanes, const Thread &thread, T *base, Offset offset) {
-    Permit<true, TESTS> good = {thread};
+    Permit<true, NEEDS> good = {thread};
     EACH_VECTOR (g)
         EACH_COLUMN (w)
             lanes.at[g][w] = !ZEROES || good(g, w) ? lanes.at[g][w] : T{};
-    store<REACH>(lanes, Permit < !ZEROES, ZEROES ? 0 : TESTS > {thread}, base, offset);
+    store<REACH>(lanes, Permit < !ZEROES, ZEROES ? 0 : NEEDS > {thread}, base, offset);
 }
 
 /* A vector of a warp is 32 neighbours, and so one word of bits. */
 template <class Offset>
 DEVICE void pack(const Lanes<b8> &lanes, const Thread &thread, u32 *base, Offset offset) {
     EACH_VECTOR (g) {
-        u32 word = __ballot_sync(WHOLE_WARP, lanes.at[g][0] && Permit<true, TESTS>{thread}(g, 0));
+        u32 word = __ballot_sync(WHOLE_WARP, lanes.at[g][0] && Permit<true, OBEYED>{thread}(g, 0));
         if (warp_lane() == 0 && thread.has(g, 0))
             base[(u64)offset(g, 0) / 32] = word;
     }
 }
 
 /* Before factors are aggregated, those of a zero or an infinity keep only their signs: see `absorbs`. */
+template <class Rule, class V, class T>
+DEVICE void keep_signs_if_absorbed(V &factor, bool may, const T *target) {
+    if constexpr (Rule::SCALES) {
+        T element = may ? load_whole(target) : T{};
+        if (absorbs(Rule::widen(element), Rule::widen(Rule::combine(element, factor))))
+            factor = signs_of(factor);
+    }
+}
+
 template <class Rule, class V, class May, class T, class Offset>
 DEVICE void keep_signs_if_absorbed(Lanes<V> &factors, May may, const T *base, Offset offset) {
     if constexpr (Rule::SCALES) {
         EACH_VECTOR (g)
-            EACH_COLUMN (w) {
-                T element = may(g, w) ? load_whole(base + offset(g, w)) : T{};
-                V &factor = factors.at[g][w];
-                if (absorbs(Rule::widen(element), Rule::widen(Rule::combine(element, factor))))
-                    factor = signs_of(factor);
-            }
+            EACH_COLUMN (w)
+                keep_signs_if_absorbed<Rule>(factors.at[g][w], may(g, w), base + offset(g, w));
     }
 }
 

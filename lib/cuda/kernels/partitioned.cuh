@@ -92,7 +92,7 @@ struct Partitioned {
         starts[threadIdx.x] = 0;
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
-        updates.aggregate(arguments, 1, write);
+        updates.aggregate(1, write);
 
         u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> JOB_WORD(JOB_SHIFT)) : REGIONS;
         bool leads = !(__match_any_sync(WHOLE_WARP, region) & lanes_below());
@@ -133,7 +133,7 @@ DEVICE void apply_run(const Arguments &arguments, const Scratch &scratch, Rule::
             updates.values[g] =
                 ONE_VALUE || at >= length ? one : fetch<FETCH_STREAMED>(scratch.values + first + at);
         }
-        updates.aggregate(arguments, 1, write);
+        updates.aggregate(1, write);
         updates.flush(write);
     }
 }

@@ -1,15 +1,15 @@
 /* Runs the generated program for a thread's lanes, for every skeleton that has one.
  *
  * The generated text defines RANK, WIDTH, VECTORS, EVEN, TILED, MIRRORED, CLIMBS, WIDE, WORDS, TESTS,
- * SPLITTING, FAULTING and PROGRAM; if anything can fault, POSITION and SITES; and for an update, UPDATE_RULE.
- * An update is handed to writer.take<REACH>(values, may, base, offset). */
+ * OBEYED, SPLITTING, FAULTING and PROGRAM; if anything can fault, POSITION and SITES; and for an update,
+ * RULES. An update is handed to writer.take<REACH>(values, may, base, offset). */
 #ifndef CUDA_KERNELS_PROGRAM_CUH
 #define CUDA_KERNELS_PROGRAM_CUH
 
 #include "cuda/kernels/steps.cuh"
 
-#ifdef UPDATE_RULE
-UPDATE_RULE
+#ifdef RULES
+RULES
 #endif
 
 /* If anything can fault, whole warps must call this, because they record faults together. */

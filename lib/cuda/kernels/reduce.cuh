@@ -1,8 +1,9 @@
 /* A reduction. A block has a tile of results, and for each some threads that share one split of its elements.
  * If there are several splits, the second kernel combines them. The grouping follows from the sizes alone.
  *
- * The generated text defines BY_COLUMNS, REDUCTION_TYPES, and COMBINED or COMBINING_CALL. Neighbouring
- * threads have neighbouring results if BY_COLUMNS, and else neighbouring elements of one result. */
+ * The generated text defines BY_COLUMNS, INTO_EXISTING, REDUCTION_TYPES, and COMBINED or COMBINING_CALL.
+ * Neighbouring threads have neighbouring results if BY_COLUMNS, and else neighbouring elements of one result.
+ */
 #include "cuda/kernels/program.cuh"
 
 #define TYPES(Type, Unsigned, family, Stored, StoredPart, stored_family)  \
@@ -85,8 +86,9 @@ struct Reducer {
 #ifdef COMBINING_CALL
         add(initial, open);
 #endif
-        global<Result>(JOB_WORD(REDUCE_OUT))[result] =
-            open ? as_result(own.has ? own.value : initial) : Result{};
+        if (open || !INTO_EXISTING)
+            global<Result>(JOB_WORD(REDUCE_OUT))[result] =
+                open ? as_result(own.has ? own.value : initial) : Result{};
     }
 
     DEVICE void finish(bool is_last) {

@@ -36,7 +36,7 @@ struct Segmented {
             }
         store<REACH>(elements, lasts, base, offset);
 #else
-        Rule::T identity = scalar_at<Rule::T>(arguments, GRID_WORDS(RANK) + JOB_IDENTITY);
+        Rule::T identity = Rule::identity();
         Lanes<Rule::T> sums;
         Lanes<bool> live; /* even the identity could change an element, as by flushing it */
         EACH_VECTOR (g)

@@ -118,59 +118,64 @@ __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
             }))
 /* clang-format on */
 
-#define FOLD(r) writer.fold(r, Permit<true, TESTS>{thread});
+#define FOLD(r) writer.fold(r, Permit<true, OBEYED>{thread});
 
-#define ASSIGN(r, Type, zeroes, reach, streamed, base, offset) \
-    assign<reach, zeroes>(r, thread, global<Type>(base), OFFSET(offset));
+#define ASSIGN(r, Type, zeroes, tests, reach, streamed, base, offset) \
+    assign<reach, zeroes, tests>(r, thread, global<Type>(base), OFFSET(offset));
 
 #define PACK(r, reach, streamed, base, offset) pack(r, thread, global<u32>(base), OFFSET(offset));
 
-/* How an update combines a stored element with a value, which may be of a wider type, and how it aggregates
- * two values. The generated text has the two expressions in COMBINED and AGGREGATED. */
-#define RULE(combining, subtracts, assigns, scales, Stored, StoredReal, stored_family, Type, Real, family, \
-             Unsigned)                                                                                     \
-    struct Rule {                                                                                          \
-        enum {                                                                                             \
-            COMBINING = combining,                                                                         \
-            SUBTRACTS = subtracts,                                                                         \
-            ASSIGNS = assigns,                                                                             \
-            SCALES = scales, /* it is a product or quotient of floats, in any order */                     \
-            FAMILY = FAMILY_##family                                                                       \
-        };                                                                                                 \
-        typedef Stored Element;                                                                            \
-        typedef Type T;                                                                                    \
-        typedef Unsigned U;                                                                                \
-        static DEVICE T widen(Stored a) {                                                                  \
-            return CONVERT(stored_family, family, T, Real, a);                                             \
-        }                                                                                                  \
-        static DEVICE Stored narrow(T a) {                                                                 \
-            return CONVERT(family, stored_family, Stored, StoredReal, a);                                  \
-        }                                                                                                  \
-        static DEVICE Stored combine(Stored old, T b) {                                                    \
-            T a = widen(old);                                                                              \
-            return ASSIGNS ? same_bits<Stored>(b) : narrow((T)(COMBINED));                                 \
-        }                                                                                                  \
-        static DEVICE T aggregate(T a, T b) {                                                              \
-            return (T)(AGGREGATED);                                                                        \
-        }                                                                                                  \
+/* How an update combines a stored element `a` with a value `b`, which may be of a wider type; how it
+ * aggregates two values; and the two words of the value that this starts from. */
+#define RULE(Name, combined, aggregated, low, high, combining, sums, subtracts, assigns, scales, Stored, \
+             StoredReal, stored_family, Type, Real, family, Unsigned)                                    \
+    struct Name {                                                                                        \
+        enum {                                                                                           \
+            COMBINING = combining,                                                                       \
+            SUMS = sums, /* aggregating adds */                                                          \
+            SUBTRACTS = subtracts,                                                                       \
+            ASSIGNS = assigns,                                                                           \
+            SCALES = scales, /* it is a product or quotient of floats, in any order */                   \
+            FAMILY = FAMILY_##family                                                                     \
+        };                                                                                               \
+        typedef Stored Element;                                                                          \
+        typedef Type T;                                                                                  \
+        typedef Unsigned U;                                                                              \
+        static DEVICE T identity() {                                                                     \
+            return same_bits<T>(ulonglong2{low, high});                                                  \
+        }                                                                                                \
+        static DEVICE T widen(Stored a) {                                                                \
+            return CONVERT(stored_family, family, T, Real, a);                                           \
+        }                                                                                                \
+        static DEVICE Stored narrow(T a) {                                                               \
+            return CONVERT(family, stored_family, Stored, StoredReal, a);                                \
+        }                                                                                                \
+        static DEVICE Stored combine(Stored old, T b) {                                                  \
+            T a = widen(old);                                                                            \
+            return ASSIGNS ? same_bits<Stored>(b) : narrow((T)combined);                                 \
+        }                                                                                                \
+        static DEVICE T aggregate(T a, T b) {                                                            \
+            return (T)aggregated;                                                                        \
+        }                                                                                                \
     };
 
-#define UPDATE(r, reach, streamed, base, offset)                                              \
-    keep_signs_if_absorbed<Rule>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), \
-                                 OFFSET(offset));                                             \
-    writer.template take<reach>(r, Permit<true, TESTS>{thread}, global<Rule::Element>(base), OFFSET(offset));
+#define UPDATE(r, reach, streamed, base, offset)                                               \
+    keep_signs_if_absorbed<Rule>(r, Permit<true, OBEYED>{thread}, global<Rule::Element>(base), \
+                                 OFFSET(offset));                                              \
+    writer.template take<reach>(r, Permit<true, OBEYED>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */
-#define SITE(bit, kind, rule, axis, ndim, dtype, operand, bad, size, place) \
-    if (thread.failed<bit>(g, w)) {                                         \
-        culprit.value = bad;                                                \
-        culprit.position = place;                                           \
-        culprit.extent = size;                                              \
-        culprit.site = {kind, rule, axis, ndim, dtype, operand};            \
+#define SITE(bit, kind, rule, axis, ndim, dtype, statement, operand, bad, size, place) \
+    if (thread.failed<bit>(g, w)) {                                                    \
+        culprit.value = bad;                                                           \
+        culprit.position = place;                                                      \
+        culprit.extent = size;                                                         \
+        culprit.site = {kind, rule, axis, ndim, dtype, statement, operand};            \
     } else
 
-#define CALL_SITE(bit)                                               \
+#define CALL_SITE(bit, number)                                       \
     if (thread.failed<bit>(g, w)) {                                  \
+        culprit.site.statement = number;                             \
         culprit_take_failure(&culprit, first_failures[threadIdx.x]); \
         culprit.position = culprit.element;                          \
     } else

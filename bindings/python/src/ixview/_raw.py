@@ -16,6 +16,8 @@ from ctypes import (
 IXV_VERSION = 100
 IXV_MAX_AXES = 8
 IXV_MAX_NODES = 4096
+IXV_MAX_ROW = 32
+IXV_MAX_STATEMENTS = 1024
 IXV_CPU = 1
 IXV_CUDA = 2
 IXV_BOOL = 1
@@ -268,6 +270,10 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     ]
     library.ixv_error_operand.restype = c_int32
     library.ixv_error_operand.argtypes = [
+        c_void_p,  # error
+    ]
+    library.ixv_error_statement.restype = c_int32
+    library.ixv_error_statement.argtypes = [
         c_void_p,  # error
     ]
     library.ixv_error_extent.restype = c_int64
@@ -534,6 +540,21 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_int32,  # dtype
         POINTER(c_void_p),  # out
     ]
+    library.ixv_stack.restype = error
+    library.ixv_stack.argtypes = [
+        c_int32,  # count
+        POINTER(c_void_p),  # parts
+        c_int32,  # axis
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_reduce_lazy.restype = error
+    library.ixv_reduce_lazy.argtypes = [
+        c_void_p,  # src
+        c_int32,  # op
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_range.restype = error
     library.ixv_range.argtypes = [
         c_int64,  # first
@@ -632,6 +653,56 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         POINTER(c_int64),  # positions
         c_void_p,  # host
         c_int64,  # size
+    ]
+    library.ixv_fused_create.restype = error
+    library.ixv_fused_create.argtypes = [
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_fused_set_label.restype = error
+    library.ixv_fused_set_label.argtypes = [
+        c_void_p,  # fused
+        c_char_p,  # label
+    ]
+    library.ixv_fused_assign.restype = error
+    library.ixv_fused_assign.argtypes = [
+        c_void_p,  # fused
+        c_void_p,  # dst
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_fused_update.restype = error
+    library.ixv_fused_update.argtypes = [
+        c_void_p,  # fused
+        c_void_p,  # dst
+        c_int32,  # op
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_fused_reduce.restype = error
+    library.ixv_fused_reduce.argtypes = [
+        c_void_p,  # fused
+        c_void_p,  # dst
+        c_void_p,  # src
+        c_int32,  # op
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        c_uint32,  # flags
+    ]
+    library.ixv_fused_run.restype = error
+    library.ixv_fused_run.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # fused
+    ]
+    library.ixv_fused_kernels.restype = error
+    library.ixv_fused_kernels.argtypes = [
+        c_void_p,  # fused
+        POINTER(c_int32),  # out
+    ]
+    library.ixv_fused_describe.restype = error
+    library.ixv_fused_describe.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # fused
+        POINTER(c_char_p),  # out
     ]
     library.ixv_functor_create.restype = error
     library.ixv_functor_create.argtypes = [

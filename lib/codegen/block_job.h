@@ -1,0 +1,77 @@
+/* What the library and the code that it compiles for the CPU agree on, and the words that code is written in.
+ */
+#ifndef CODEGEN_BLOCK_JOB_H
+#define CODEGEN_BLOCK_JOB_H
+
+#include "scalar/bounds.h"
+#include "scalar/fault.h"
+#include "scalar/functions.h"
+
+enum {
+    MAX_BLOCK = 2048,    /* elements */
+    STAGE_TILE = 32,     /* elements that pass through the stages together */
+    ELEMENTS_AHEAD = 32, /* how far an indexed element is prefetched. From 16 to 64 all time alike */
+    ROWS_AHEAD = 4,
+    CACHE_LINE = 64,
+    MAX_PREFETCH_BYTES = 512, /* of a row; the processor then follows by itself */
+};
+
+/* Some rows and columns of the loop's last two axes. */
+typedef struct BlockJob {
+    const u64 *words;
+    const i64 *sizes, *at; /* of the loop, and the block's first element */
+    i64 rows, columns;
+    void *room;          /* of ixv_room() bytes */
+    char *const *totals; /* for each reduction, room for the block's values */
+    u64 lowest, length;  /* the bytes that an owner stores to */
+
+    /* Returns once the blocks before this one have made their stores. */
+    void (*await_turn)(void *context);
+    void *context;
+} BlockJob;
+
+/* Runs the block in row-major order, up to an element at or before the first whose test faults, and returns
+ * how many it has done. It has stored nothing of the others. */
+typedef i64 (*BlockRun)(const BlockJob *job);
+
+/* A prefetch of a bad address is harmless, but forming the pointer would not be, so it is an integer. */
+static inline void prefetch_bytes(u64 address, u64 bytes) {
+    for (u64 byte = 0; byte < bytes && byte < MAX_PREFETCH_BYTES; byte += CACHE_LINE)
+        __builtin_prefetch((const void *)(uintptr_t)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Whether `count` elements, of which the first and the last are `distance` bytes apart, seem to lie all over.
+ * If not, neighbours share cache lines, and a prefetch for each of them costs more than it saves. */
+static inline bool lie_apart(u64 distance, i64 count) {
+    u64 near = 4096 + (u64)count * CACHE_LINE;
+    return distance + near > 2 * near;
+}
+
+#ifdef GENERATED
+#define EXPORTED __attribute__((visibility("default")))
+#define STOP_AT(column)                  \
+    do {                                 \
+        done = row * columns + (column); \
+        goto stop;                       \
+    } while (0)
+#define WORD(k) w##k
+#define AT(axis) (u64) i##axis
+#define LANE(r) r
+#define BITS(Type, low, high) \
+    ((union {                 \
+        u64 words[2];         \
+        Type value;           \
+    }){{low, high}})          \
+        .value
+#define TYPES(Type, Real, Unsigned) \
+    typedef Type T;                 \
+    typedef Real P;                 \
+    typedef Unsigned U;
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#endif
+
+#endif

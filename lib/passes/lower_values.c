@@ -1,0 +1,300 @@
+/* Lowers expressions, and remembers what it has lowered. */
+#include "array/fold.h"
+#include "passes/lowering.h"
+#include "scalar/op.h"
+
+/* Nodes. A deeper graph is lowered in pieces, since a thread's stack may be small. */
+enum { MAX_RECURSION = 32 };
+
+Register lower_operand(Lowering *lowering, const Place *place, int which) {
+    Place input;
+    place_in_input(&input, place->node->inputs[which], place->at + place->node->shape.ndim, place->tests);
+    return lower_value(lowering, &input);
+}
+
+/* It rounds to the operands' type first, as a literal beside a half must be. */
+Register lower_as_operand(Emitter *emitter, int op, Register value, int dtype, uint32_t needs) {
+    value = emit_convert(emitter, emit_convert(emitter, value, dtype), dtype_computed(dtype));
+    FaultKind fault = op ? op_info(op)->integer_fault : FAULT_NONE;
+    bool possible = fault == FAULT_POWER ? dtype_family(dtype) == FAMILY_SIGNED : dtype_is_integer(dtype);
+    return fault && possible ? emit_guard(emitter, value, (FaultSite){.kind = (u8)fault}, needs) : value;
+}
+
+/* A signed integer and a u64 promote to f64, which rounds them. Compare them as u64 instead, after moving a
+ * negative one and its partner to 0 and 1. */
+static Register compare_exactly(Emitter *emitter, int op, Register a, Register b) {
+    bool left_signed = emit_dtype(emitter, b) == IXV_U64;
+    Register with_sign = emit_convert(emitter, left_signed ? a : b, IXV_I64), without = left_signed ? b : a;
+    Register zero = emit_scalar(emitter, IXV_I64, (Value){.words = {0}});
+    Register negative = emit_compute(emitter, IXV_LESS, with_sign, zero);
+    with_sign = emit_convert(emitter, emit_compute(emitter, IXV_MAXIMUM, with_sign, zero), IXV_U64);
+    without = emit_select(emitter, negative, emit_scalar(emitter, IXV_U64, (Value){.words = {1}}), without);
+    return emit_compute(emitter, op, left_signed ? with_sign : without, left_signed ? without : with_sign);
+}
+
+static Register lower_operator(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    int op = node->operation.op, dtype = node->operation.operand_dtype;
+    Register a = lower_operand(lowering, place, 0);
+    Register b = node->input_count == 2 ? lower_operand(lowering, place, 1) : a;
+    if (op_info(op)->typing == TYPING_COMPARE && !dtype_is_integer(dtype) &&
+        dtype_is_integer(emit_dtype(emitter, a)) && dtype_is_integer(emit_dtype(emitter, b)))
+        return compare_exactly(emitter, op, a, b);
+    a = lower_as_operand(emitter, 0, a, dtype, 0);
+    b = lower_as_operand(emitter, op, b, dtype, place->tests);
+    return emit_convert(emitter, emit_compute(emitter, op, a, b), node->dtype);
+}
+
+static Register lower_where(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Register operands[3];
+    for (int k = 0; k < 3; k++)
+        operands[k] = lower_operand(lowering, place, k);
+    for (int k = 0; k < 3; k++)
+        operands[k] = emit_convert(emitter, operands[k], k ? place->node->dtype : IXV_BOOL);
+    return emit_select(emitter, operands[0], operands[1], operands[2]);
+}
+
+static Register lower_cast(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Register value = lower_operand(lowering, place, 0);
+    int from = emit_dtype(emitter, value), to = place->node->dtype;
+    if (dtype_category(from) == CATEGORY_FLOAT && dtype_is_integer(to))
+        value = emit_guard(emitter, emit_convert(emitter, value, dtype_computed(from)),
+                           (FaultSite){.kind = FAULT_CAST, .dtype = (u8)to}, place->tests);
+    return emit_convert(emitter, value, to);
+}
+
+/* Where elements may repeat, loading them all before the calls would lose changes, so the step does both. */
+static Register lower_call(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    Store *store = emitter->plan->stores;
+    Step step = {.code = {.kind = STEP_CALL,
+                          .dtype = (uint8_t)dtype_computed(node->dtype),
+                          .address = NO_ADDRESS,
+                          .needs = place->tests,
+                          .site = {.kind = FAULT_FUNCTOR}}};
+    StepCode *code = &step.code;
+    uint8_t dtypes[MAX_OPERANDS] = {0};
+    for (int k = 0; k < node->input_count; k++)
+        dtypes[k] = (uint8_t)dtype_computed(node->inputs[k]->dtype);
+    if (node->calling.use == USE_CHANGE && store->repeats) {
+        store->by_step = true;
+        code->kind = STEP_CHANGE;
+        code->address = store->address;
+        code->needs = lowering->destination_tests;
+    }
+    Register operands[MAX_OPERANDS];
+    int count = code->kind == STEP_CALL ? node->input_count : 0;
+    for (int k = 0; k < count; k++)
+        operands[k] = lower_operand(lowering, place, k);
+    for (int k = 0; k < count; k++) {
+        Register operand = emit_convert(emitter, operands[k], dtypes[k]);
+        code->operands[code->operand_count++] = operand.step;
+        code->needs |= operand.tests;
+    }
+    Call call =
+        call_describe(node->calling.functor, node->calling.use, code->dtype, node->input_count, dtypes);
+    code->op = emit_call(emitter, &call);
+    return emit_convert(emitter, emit_step(emitter, &step, call.code.can_fail, call.code.can_fail),
+                        node->dtype);
+}
+
+static Register with_constant(Emitter *emitter, int op, Register a, u64 constant) {
+    return emit_compute(emitter, op, a,
+                        emit_scalar(emitter, emit_dtype(emitter, a), (Value){.words = {constant}}));
+}
+
+static Register lower_bit(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Place byte = {place->node->inputs[0], place->tests, {{0}}};
+    Register bit = lower_counter(lowering, place, (Counter){0, place->node->first_bit});
+    Register position = emit_own_index(emitter, with_constant(emitter, IXV_SHIFT_RIGHT, bit, 3), 0,
+                                       byte.node->shape.sizes[0], false);
+    byte.at[0] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+    Register shift = with_constant(emitter, IXV_AND, emit_convert(emitter, bit, IXV_U8), 7);
+    Register shifted = emit_compute(emitter, IXV_SHIFT_RIGHT, lower_value(lowering, &byte), shift);
+    return emit_convert(emitter, with_constant(emitter, IXV_AND, shifted, 1), IXV_BOOL);
+}
+
+/* The tests under a place that skip a value of it, and whose effect its node takes care of. */
+static uint32_t absorb_skips(Lowering *lowering, const Place *place, Register value) {
+    uint32_t own = value.tests & ~place->tests & ~lowering->emitter.plan->faulting;
+    lowering->masks &= ~own;
+    lowering->skips &= ~own;
+    return own;
+}
+
+/* Input `which` of a stack, in the stack's type. */
+static Register lower_part(Lowering *lowering, const Place *place, int which) {
+    const Array *node = place->node;
+    if (which == STACKED_PARTS)
+        return lower_operand(lowering, place, which);
+    Coordinate at[MAX_AXES];
+    for (int axis = 0; axis < node->shape.ndim - 1; axis++)
+        at[axis] = place->at[axis + (axis >= node->stack.axis)];
+    Place part;
+    place_in_input(&part, node->inputs[which], at + node->shape.ndim - 1, place->tests);
+    return emit_convert(&lowering->emitter, lower_value(lowering, &part), node->dtype);
+}
+
+/* Where the loop runs along the stack, every part is computed, and one is selected. */
+static Register lower_stack(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    Coordinate at = place->at[node->stack.axis];
+    if (at.source == CONSTANT)
+        return lower_part(lowering, place, (int)lesser(at.start - node->stack.first, node->input_count - 1));
+    Register parts[STACKED_PARTS + 1] = {{0}};
+    uint32_t skips = 0;
+    for (int k = 0; k < node->input_count; k++) {
+        parts[k] = lower_part(lowering, place, k);
+        skips |= absorb_skips(lowering, place, parts[k]);
+    }
+    Register number = lower_counter(lowering, place, (Counter){node->stack.axis, -node->stack.first});
+    Register value = parts[node->input_count - 1];
+    Register kept = skips ? emit_passed(emitter, value.tests & skips) : value;
+    for (int k = node->input_count - 2; k >= 0; k--) {
+        Register chosen = with_constant(emitter, IXV_EQUAL, number, (u64)k);
+        value = emit_select(emitter, chosen, parts[k], value);
+        if (skips)
+            kept = emit_select(emitter, chosen, emit_passed(emitter, parts[k].tests & skips), kept);
+    }
+    value.tests = (value.tests & ~skips) | (skips ? emit_skip_unless(emitter, kept) : 0);
+    return value;
+}
+
+static Register lower_term(Lowering *lowering, const Place *place, int64_t number) {
+    const Array *input = place->node->inputs[0];
+    Place term = {.node = input, .tests = place->tests};
+    for (int axis = input->shape.ndim, kept = place->node->shape.ndim; axis--;) {
+        bool folded = place->node->fold.axes >> axis & 1;
+        term.at[axis] =
+            folded ? (Coordinate){CONSTANT, number % input->shape.sizes[axis], 0} : place->at[--kept];
+        number /= folded ? input->shape.sizes[axis] : 1;
+    }
+    return lower_value(lowering, &term);
+}
+
+static Register lower_fold(Lowering *lowering, const Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    const Array *node = place->node;
+    int op = node->fold.op, dtype = dtype_computed(node->dtype);
+    int64_t length = fold_length(&node->inputs[0]->shape, node->fold.axes);
+    Register terms[IXV_MAX_ROW];
+    for (int k = 0; k < length; k++)
+        terms[k] = lower_term(lowering, place, k);
+    Register initial = emit_scalar(emitter, dtype, fold_initial(op, dtype)), total = initial;
+    emitter->has_unused = true;
+    for (int k = 0; k < length; k++) {
+        Register term = emit_unless_skipped(emitter, emit_convert(emitter, terms[k], dtype),
+                                            absorb_skips(lowering, place, terms[k]), initial);
+        total = k ? emit_compute(emitter, op, total, term) : term;
+    }
+    return emit_convert(emitter, total, node->dtype);
+}
+
+Register lower_load(Lowering *lowering, uint8_t address, int dtype) {
+    Emitter *emitter = &lowering->emitter;
+    const Plan *plan = emitter->plan;
+    Register value = {0, 0};
+    bool known = false;
+    for (int k = 0; k < lowering->earlier_stores && !emit_has_stopped(emitter); k++) {
+        const Store *store = &plan->stores[k];
+        if (store->repeats || store->reduces ||
+            !plan_same_address(plan, &plan->addresses[address], &plan->addresses[store->address]))
+            continue;
+        uint32_t skips = store->needs & ~plan->faulting & ~emit_address_needs(emitter, address);
+        if (skips && !known) {
+            value = emit_load(emitter, address, dtype);
+            lowering->readers[address] |= 1U << emitter->statement;
+        }
+        value = emit_unless_skipped(emitter, (Register){store->value, store->needs}, skips, value);
+        known = true;
+    }
+    if (known)
+        return value;
+    if (lowering->readers)
+        lowering->readers[address] |= 1U << emitter->statement;
+    return emit_load(emitter, address, dtype);
+}
+
+static Register lower_leaf_or_expression(Lowering *lowering, const Place *place) {
+    const Array *node = place->node;
+    switch (node->kind) {
+    case NODE_MEMORY:
+        return lower_load(lowering, lower_memory(lowering, place), node->dtype);
+    case NODE_SCALAR:
+        return emit_scalar(&lowering->emitter, node->dtype, node->scalar.value);
+    case NODE_OPERATOR:
+        return lower_operator(lowering, place);
+    case NODE_CALL:
+        return lower_call(lowering, place);
+    case NODE_COUNTER:
+        return lower_counter(lowering, place, node->counter);
+    case NODE_BITS:
+        return lower_bit(lowering, place);
+    case NODE_STACK:
+        return lower_stack(lowering, place);
+    case NODE_FOLD:
+        return lower_fold(lowering, place);
+    case NODE_WHERE:
+        return lower_where(lowering, place);
+    default:
+        return lower_cast(lowering, place);
+    }
+}
+
+/* Changes the place. */
+static Register lower_node(Lowering *lowering, Place *place) {
+    Role role = lowering->role;
+    Register value = {0, 0};
+    lower_views(lowering, place);
+    if (!emit_has_stopped(&lowering->emitter))
+        value = lower_leaf_or_expression(lowering, place);
+    lowering->role = role;
+    value.tests |= place->tests;
+    return value;
+}
+
+static void lower_visit(Lowering *lowering, Visit *visit) {
+    Role role = lowering->role;
+    Place place = visit->place;
+    lowering->role = visit->role;
+    lowering->operand = visit->operand;
+    lowering->depth++;
+    visit->value = lower_node(lowering, &place);
+    visit->done = !emit_has_stopped(&lowering->emitter);
+    lowering->depth--;
+    lowering->role = role;
+}
+
+/* A node that lies too deep pauses the emitter and becomes the top of a piece. The piece above it is then
+ * walked again, which finds all that it had done, so the steps come in the order of a plain recursion. A node
+ * lowers all its inputs before it emits a constant, which would otherwise come again with each walk. */
+Register lower_value(Lowering *lowering, Place *place) {
+    Emitter *emitter = &lowering->emitter;
+    Visit *visit = NULL;
+    if (visits_are_few(lowering->visits))
+        return lower_node(lowering, place);
+    if (!emit_has_stopped(emitter))
+        emit_fail(emitter, visits_find(lowering->visits, place, lowering->role, lowering->operand, &visit));
+    if (!visit || visit->done)
+        return visit ? visit->value : (Register){0, 0};
+    if (lowering->depth == MAX_RECURSION) {
+        visit->waiter = lowering->current;
+        lowering->current = visit;
+        emitter->paused = emitter->has_unused = true;
+    } else if (lowering->depth) {
+        lower_visit(lowering, visit);
+    } else {
+        for (lowering->current = visit; !visit->done && !emitter->error; emitter->paused = false) {
+            Visit *top = lowering->current;
+            lower_visit(lowering, top);
+            lowering->current = top->done ? top->waiter : lowering->current;
+        }
+    }
+    return visit->value;
+}

@@ -1,0 +1,259 @@
+/* Lowers views and their indices, down to the address of an element. */
+#include "array/pack.h"
+#include "passes/lowering.h"
+#include "scalar/bounds.h"
+
+/* A term is kept even with a stride of 0: it makes a load wait for its index's test. */
+static uint8_t lower_address(Lowering *lowering, const Place *place, const int64_t *strides, int64_t start,
+                             Address *address) {
+    address->start = start;
+    address->term_count = 0;
+    memset(address->strides, 0, sizeof address->strides);
+    for (int axis = 0; axis < place->node->shape.ndim; axis++) {
+        Coordinate at = place->at[axis];
+        address->start += at.start * strides[axis];
+        if (at.source >= FIRST_REGISTER) {
+            address->terms[address->term_count] = (uint16_t)(at.source - FIRST_REGISTER);
+            address->term_strides[address->term_count++] = at.step * strides[axis];
+        } else if (at.source != CONSTANT) {
+            address->strides[at.source] += at.step * strides[axis];
+        }
+    }
+    return emit_address(&lowering->emitter, address);
+}
+
+static uint8_t lower_sum(Lowering *lowering, const Place *place, const int64_t *strides, int64_t start) {
+    Address address;
+    address.dtype = 0;
+    address.memory = NULL;
+    address.data = NULL;
+    return lower_address(lowering, place, strides, start, &address);
+}
+
+/* The row-major position of the element in its node. */
+static uint8_t lower_position(Lowering *lowering, const Place *place) {
+    int64_t strides[MAX_AXES];
+    shape_dense_strides(&place->node->shape, strides);
+    return lower_sum(lowering, place, strides, 0);
+}
+
+static Register lower_number(Lowering *lowering, uint8_t address, int64_t extent) {
+    Step step = {.code = {.kind = STEP_NUMBER,
+                          .dtype = IXV_I64,
+                          .address = address,
+                          .needs = emit_address_needs(&lowering->emitter, address)},
+                 .extent = extent};
+    return emit_step(&lowering->emitter, &step, false, false);
+}
+
+uint8_t lower_memory(Lowering *lowering, const Place *place) {
+    const Array *memory = place->node;
+    Device device = lowering->statement->device;
+    Address address;
+    address.dtype = memory->dtype;
+    address.memory = memory;
+    address.data = memory->memory.data;
+    if (device_same(memory->device, device))
+        return lower_address(lowering, place, memory->memory.strides, 0, &address);
+    if (memory->device.type != IXV_CPU)
+        emit_fail(&lowering->emitter,
+                  error_new(IXV_ERROR_DEVICE, "an operand is on %s, but the queue is on %s",
+                            DEVICE_TEXT(memory->device), DEVICE_TEXT(device)));
+    int64_t strides[MAX_AXES];
+    pack_layout(memory, strides);
+    address.data = NULL;
+    return lower_address(lowering, place, strides, 0, &address);
+}
+
+static uint8_t index_rule(uint32_t flags, int dtype) {
+    bool has_sign = dtype_family(dtype) == FAMILY_SIGNED;
+    return (uint8_t)((flags & IXV_ONE_BASED ? INDEX_ONE_BASED : 0) | (has_sign ? INDEX_SIGNED : 0) |
+                     (has_sign && (flags & IXV_NEGATIVE) ? INDEX_FROM_END : 0) |
+                     (flags & IXV_CLIP ? INDEX_CLIP : 0) | (flags & IXV_WRAP ? INDEX_WRAP : 0));
+}
+
+/* For an index that is safe whatever the destination skips. If it waited for those tests, a grouped plan
+ * would have to make them again. */
+static Register despite_skips(const Lowering *lowering, Register index) {
+    const StepCode *code = &lowering->emitter.plan->steps[index.step].code;
+    if (code->kind == STEP_LOAD && lowering->role != ROLE_DESTINATION)
+        index.tests = (index.tests & ~lowering->skips) | code->needs;
+    return index;
+}
+
+static Register lower_index(Lowering *lowering, const Place *view, int which) {
+    Emitter *emitter = &lowering->emitter;
+    const Indexed *indexed = &view->node->indexed;
+    const Array *parent = view->node->inputs[0], *index = view->node->inputs[1 + which];
+    uint32_t mode = indexed->flags & IXV_MODE_MASK;
+    bool faults = mode == IXV_CHECKED || mode == IXV_STRICT ||
+                  (mode == IXV_INBOUNDS && lowering->statement->check_always);
+    Place place;
+    place_in_input(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    uint8_t position = faults ? lower_position(lowering, &place) : NO_ADDRESS;
+    Register value = lower_value(lowering, &place);
+    if (mode == IXV_SKIP)
+        value = despite_skips(lowering, value);
+    Step step = {
+        .code = {.kind = STEP_INDEX,
+                 .dtype = IXV_I64,
+                 .operands = {value.step},
+                 .operand_count = 1,
+                 .address = position,
+                 .needs = value.tests,
+                 .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype), (u8)indexed->axes[which],
+                          (u8)parent->shape.ndim, .operand = (u16)lowering->operand}},
+        .extent = parent->shape.sizes[indexed->axes[which]]};
+    /* Only an empty index may wrap into an empty axis, but lanes that are already bad still compute this. */
+    if (mode == IXV_WRAP && step.extent == 0)
+        step.extent = 1;
+    Register result = emit_step(emitter, &step, faults || mode == IXV_SKIP, faults);
+    if (faults)
+        emitter->plan->indices |= emitter->plan->steps[result.step].code.bit;
+    if (mode == IXV_SKIP && lowering->role == ROLE_DESTINATION)
+        lowering->skips |= result.tests;
+    emitter->plan->strict |= mode == IXV_STRICT;
+    return result;
+}
+
+/* A range is a slice, unless it has several axes that the loop moves along. */
+static Coordinate lower_range(Lowering *lowering, const Place *place) {
+    const Array *range = place->node;
+    int64_t strides[MAX_AXES];
+    shape_dense_strides(&range->shape, strides);
+    Coordinate number = {CONSTANT, 0, 0};
+    int sources = 0;
+    for (int axis = 0; axis < range->shape.ndim; axis++) {
+        Coordinate at = place->at[axis];
+        number.start += at.start * strides[axis];
+        if (at.source == CONSTANT)
+            continue;
+        number.source = at.source;
+        number.step = at.step * strides[axis];
+        sources++;
+    }
+    if (sources > 1) {
+        Register position =
+            lower_number(lowering, lower_position(lowering, place), shape_count(&range->shape));
+        number = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+    }
+    int64_t step = range->prepared.step;
+    return (Coordinate){number.source, range->prepared.start + step * number.start, step * number.step};
+}
+
+/* It was tested when it was made, so only its skipped entries need a test, which goes into `*tests`. */
+static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Array *index, uint32_t *tests) {
+    Emitter *emitter = &lowering->emitter;
+    const Indexed *indexed = &view->node->indexed;
+    Device device = lowering->statement->device;
+    if (index->device.type != IXV_CPU && !device_same(index->device, device))
+        emit_fail(emitter, error_new(IXV_ERROR_DEVICE, "a prepared index is on %s, but the queue is on %s",
+                                     DEVICE_TEXT(index->device), DEVICE_TEXT(device)));
+    emitter->plan->strict |= index->prepared.mode == IXV_STRICT;
+    Place place;
+    place_in_input(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
+    if (index->prepared.step)
+        return lower_range(lowering, &place);
+    if (lowering->role == ROLE_DESTINATION)
+        emitter->plan->prepared = index;
+    place.node = index->inputs[PREPARED_KEYS];
+    Register position = emit_own_index(emitter, despite_skips(lowering, lower_value(lowering, &place)),
+                                       INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);
+    if (index->prepared.skips && lowering->role == ROLE_DESTINATION)
+        lowering->skips |= position.tests;
+    *tests |= position.tests;
+    return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+}
+
+/* A view that is used again keeps its number, since a package may spell what its user wrote once, such as a
+ * cube or a checked conversion, with several uses. */
+static int number_source(Lowering *lowering, const Place *view) {
+    Visit *visit = NULL;
+    emit_fail(&lowering->emitter, visits_find(lowering->visits, view, ROLE_NUMBERING, 0, &visit));
+    if (visit && !visit->operand)
+        visit->operand = ++lowering->source_count;
+    return visit ? visit->operand : 0;
+}
+
+static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
+    const Indexed *indexed = &view->node->indexed;
+    if (lowering->role == ROLE_SOURCE && !(indexed->flags & VIEW_IS_OURS)) {
+        lowering->operand = number_source(lowering, view);
+        lowering->role = ROLE_OPERAND;
+    }
+    unsigned chosen = 0;
+    for (int which = 0; which < view->node->input_count - 1; which++) {
+        const Array *index = view->node->inputs[1 + which];
+        Coordinate *at = &parent->at[indexed->axes[which]];
+        if (index->kind == NODE_PREPARED) {
+            *at = lower_prepared(lowering, view, index, &parent->tests);
+        } else {
+            Register position = lower_index(lowering, view, which);
+            *at = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
+            parent->tests |= position.tests;
+        }
+        chosen |= 1U << indexed->axes[which];
+    }
+    for (int axis = 0, next = 0; axis < parent->node->shape.ndim; axis++) {
+        if (chosen >> axis & 1)
+            continue;
+        parent->at[axis] = view->at[next < indexed->first ? next : next + indexed->ndim];
+        next++;
+    }
+}
+
+static void through_map(const Place *view, Place *parent) {
+    for (int axis = 0; axis < parent->node->shape.ndim; axis++) {
+        AxisMap map = view->node->map[axis];
+        Coordinate at = map.axis < 0 ? (Coordinate){CONSTANT, 0, 0} : view->at[map.axis];
+        parent->at[axis] = (Coordinate){at.source, map.start + map.step * at.start, map.step * at.step};
+    }
+}
+
+void lower_unravel(Lowering *lowering, uint8_t position, const Shape *shape, Coordinate *at) {
+    int64_t divisors[MAX_AXES];
+    shape_dense_strides(shape, divisors);
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        at[axis] = (Coordinate){CONSTANT, 0, 0};
+        if (shape->sizes[axis] == 1)
+            continue;
+        Step step = {.code = {.kind = STEP_COORDINATE,
+                              .dtype = IXV_I64,
+                              .address = position,
+                              .needs = emit_address_needs(&lowering->emitter, position)},
+                     .extent = shape->sizes[axis] ? shape->sizes[axis] : 1,
+                     .divisor = divisors[axis]};
+        Register coordinate = emit_step(&lowering->emitter, &step, false, false);
+        at[axis] = (Coordinate){FIRST_REGISTER + coordinate.step, 0, 1};
+    }
+}
+
+static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
+    parent->tests |= emit_skip_unless(&lowering->emitter, lower_operand(lowering, view, 1));
+    memcpy(parent->at, view->at, (size_t)view->node->shape.ndim * sizeof *view->at);
+    if (lowering->role == ROLE_DESTINATION)
+        lowering->masks |= parent->tests;
+}
+
+void lower_views(Lowering *lowering, Place *place) {
+    while (array_is_view(place->node) && !emit_has_stopped(&lowering->emitter)) {
+        Place parent;
+        parent.node = place->node->inputs[0];
+        parent.tests = place->tests;
+        if (place->node->kind == NODE_INDEXED)
+            through_indices(lowering, place, &parent);
+        else if (place->node->kind == NODE_REMAPPED)
+            through_map(place, &parent);
+        else if (place->node->kind == NODE_MASKED)
+            through_mask(lowering, place, &parent);
+        else
+            lower_unravel(lowering, lower_position(lowering, place), &parent.node->shape, parent.at);
+        *place = parent;
+    }
+}
+
+Register lower_counter(Lowering *lowering, const Place *place, Counter counter) {
+    int64_t strides[MAX_AXES] = {0};
+    strides[counter.axis] = 1;
+    return lower_number(lowering, lower_sum(lowering, place, strides, counter.first), 0);
+}
