@@ -303,13 +303,13 @@ int64_t ixv_error_index(const ixv_error *error);
 /* IXV_U64 if the bits of ixv_error_index are to be read as unsigned, else IXV_I64. */
 int32_t ixv_error_index_dtype(const ixv_error *error);
 
-/* The float that IXV_FAULT_CAST could not convert. */
+/* The float that IXV_FAULT_CAST could not convert, or the int that a functor's array could not hold. */
 double ixv_error_value(const ixv_error *error);
 
 /* The code that a functor failed with. */
 int32_t ixv_error_functor_code(const ixv_error *error);
 
-/* Which of its arrays a functor gave a bad index to, or may not write to. -1 for any other error. */
+/* Which of its arrays a functor gave a bad index or value to, or may not write to. -1 for any other error. */
 int32_t ixv_error_functor_array(const ixv_error *error);
 
 /* The bad index's row-major position in its index array. For other faults, a functor's bad index among them,

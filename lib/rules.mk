@@ -18,7 +18,8 @@ LIB_FLAGS := -std=c11 -D_GNU_SOURCE -DVERSION_TEXT='"$(VERSION)"' -Iinclude -Ili
 
 LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
 EMBEDDED_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \
-    lib/cpu/functor_loops.h lib/cpu/merge_template.h lib/codegen/launch.h lib/codegen/block_job.h \
+    $(addprefix lib/cpu/,functor_loops.h functor_updates.h merge_template.h) \
+    lib/codegen/launch.h lib/codegen/block_job.h \
     $(addprefix lib/device/,keys.h rows.h lookup.h) \
     $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h failure.h prelude.h \
     functions.h float_functions.h)

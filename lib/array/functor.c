@@ -175,6 +175,8 @@ Error *functor_create(const char *source, const char *name, const void *state, i
     for (uint64_t k = 0; k < 2; k++)
         routine->hashes[k] = hash_bytes(hash_bytes(k, name, strlen(name)), source, strlen(source));
     routine->calls_fail = strstr(source, "fail");
+    routine->calls_updates =
+        strstr(source, "ixv_add") || strstr(source, "ixv_min") || strstr(source, "ixv_max");
     routine->is_long = strlen(source) > LONG_SOURCE;
     routine->state_size = size;
     routine->by_value = size && (flags ? flags & IXV_STATE_BY_VALUE : size <= SMALL_STATE);

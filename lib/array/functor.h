@@ -27,9 +27,9 @@ typedef struct State {
 /* What the functors that binding makes have in common. */
 typedef struct Routine {
     Handle handle;
-    char *source, *name; /* NULL for a host function */
-    uint64_t hashes[2];  /* of both */
-    bool calls_fail, is_long;
+    char *source, *name;                     /* NULL for a host function */
+    uint64_t hashes[2];                      /* of both */
+    bool calls_fail, calls_updates, is_long; /* the first two are guesses from the text */
     ixv_host_function host;
     void *context;
     ixv_release_callback release;

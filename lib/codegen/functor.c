@@ -74,7 +74,8 @@ static void write_invocation(const CallCode *code, const char *name, const char 
 static void write_wrapper(const CallCode *code, const char *name, Text *text) {
     for (int k = 0; k < code->operand_count; k++)
         text_add(text, "typedef %s ixv_operand_%d;\n", stored_type(code->operand_dtypes[k]), k);
-    text_add(text, "typedef %s ixv_result;\nIXV_INLINE ixv_result ixv_call(", stored_type(code->dtype));
+    text_add(text, "typedef %s ixv_result;\nIXV_INLINE IXV_FLATTEN ixv_result ixv_call(",
+             stored_type(code->dtype));
     for (int k = 0; k < code->operand_count; k++)
         text_add(text, "ixv_operand_%d ixv_stored_%d, ", k, k);
     text_add(text, "const void *ixv_state, const int64_t *ixv_words) {\n");
@@ -142,12 +143,14 @@ static void write_functor(const CallCode *code, const Routine *routine, Text *te
 }
 
 void functor_write_for_cpu(const CallCode *code, const Routine *routine, Text *text) {
-    text_add(text, "%s%s", embedded_text("scalar/failure.h"), embedded_text("scalar/prelude.h"));
+    text_add(text, "#define IXV_DEFERS %d\n%s%s%s", routine->calls_updates && use_has_effects(code->use),
+             embedded_text("scalar/failure.h"), embedded_text("scalar/prelude.h"),
+             embedded_text("cpu/functor_updates.h"));
     write_functor(code, routine, text);
     bool compares = code->use == USE_VALUE && code->dtype == IXV_BOOL && code->operand_count == 2 &&
                     code->operand_dtypes[0] == code->operand_dtypes[1];
-    text_add(text, "#define IXV_CAN_FAIL %d\n#define IXV_HAS_RESULT %d\n", code->can_fail,
-             code->use != USE_VISIT);
+    text_add(text, "#define IXV_CAN_FAIL %d\n#define IXV_HAS_RESULT %d\n#define IXV_CHANGES %d\n",
+             code->can_fail, code->use != USE_VISIT, code->use == USE_CHANGE);
     text_add(text, "#define IXV_KEEPS_TYPE %d\n#define IXV_COMPARES %d\n#define IXV_OTHERS(X)",
              code->use != USE_VISIT && code->dtype == code->operand_dtypes[0], compares);
     for (int k = 1; k < code->operand_count; k++)

@@ -42,3 +42,8 @@ int64_t caller_run(Caller *caller, const char *const *operands, char *results, i
     *resume = end;
     return caller->failure.kind ? begin : end;
 }
+
+int64_t caller_change(Caller *caller, char *data, const int64_t *offsets, int64_t begin, int64_t end) {
+    const Compiled *compiled = caller->call->loaded;
+    return compiled->change(data, offsets, begin, end, caller->call->state, caller->words, &caller->failure);
+}

@@ -23,4 +23,8 @@ static inline bool call_is_host(const Call *call) {
 int64_t caller_run(Caller *caller, const char *const *operands, char *results, int64_t begin, int64_t end,
                    int64_t *resume);
 
+/* For a compiled functor: changes the elements at `offsets` in place, in order, until one fails. Returns its
+ * number, or `end`. */
+int64_t caller_change(Caller *caller, char *data, const int64_t *offsets, int64_t begin, int64_t end);
+
 #endif

@@ -75,6 +75,7 @@ static Error *build(const Call *call, bool avx2, const CodeKey *key, Compiled **
     }
     compiled->library = library;
     compiled->run = (__typeof__(compiled->run))run;
+    compiled->change = (__typeof__(compiled->change))os_find_function(library, "ixv_change");
     compiled->merge = (__typeof__(compiled->merge))os_find_function(library, "ixv_merge");
     lock_take(os_lock(LOCK_COMPILED));
     Code *evicted = code_cache_add(&cache, key, &compiled->code);

@@ -17,6 +17,10 @@ typedef struct Compiled {
     int64_t (*run)(void *const *blocks, void *results, int64_t begin, int64_t end, const void *state,
                    const int64_t *words, ixv_failure *failure);
 
+    /* Likewise, but changes the elements at `offsets` in place, one after another. NULL unless USE_CHANGE. */
+    int64_t (*change)(void *data, const int64_t *offsets, int64_t begin, int64_t end, const void *state,
+                      const int64_t *words, ixv_failure *failure);
+
     /* NULL unless it gives a bool from two operands of one type. */
     void (*merge)(ixv_merging *job);
 } Compiled;

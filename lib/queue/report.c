@@ -23,7 +23,8 @@ static ErrorFields fields_of(const Fault *fault) {
         fields.operand = culprit->site.operand + 1;
     if (culprit->site.kind == FAULT_FUNCTOR) {
         bool is_index = culprit->site.rule == IXV_FAILURE_INDEX;
-        fields.functor_code = is_index ? 0 : (int32_t)culprit->value;
+        fields.functor_code = culprit->site.rule == IXV_FAILURE_CODE ? (int32_t)culprit->value : 0;
+        fields.value = culprit->site.rule == IXV_FAILURE_VALUE ? (int32_t)culprit->value : 0;
         fields.functor_array = culprit->site.rule == IXV_FAILURE_CODE ? 0 : culprit->site.dtype + 1;
         fields.index = is_index ? (int64_t)culprit->value : 0;
         fields.index_dtype = is_index ? IXV_I64 : 0;
@@ -45,6 +46,9 @@ static int32_t describe_failure(Text *text, FaultSite site, const ErrorFields *f
                  fields->index, fields->axis, fields->extent, site.dtype);
     else if (site.rule == IXV_FAILURE_WRITE)
         text_add(text, "the functor wrote to its array %d, which it may only read", site.dtype);
+    else if (site.rule == IXV_FAILURE_VALUE)
+        text_add(text, "the functor updated its array %d with %.0f, which that array's type cannot hold",
+                 site.dtype, fields->value);
     else
         text_add(text, "the functor failed with code %d", fields->functor_code);
     if (fields->position >= 0)

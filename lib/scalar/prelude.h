@@ -1,10 +1,11 @@
 /* What a functor's source may use, for the C compiler and for NVRTC, which reads it as C++. It follows
- * failure.h. Every name that is not C's own has the prefix. */
+ * failure.h, and on the CPU a definition of IXV_DEFERS. Every name that is not C's own has the prefix. */
 #ifndef IXV_SCALAR_PRELUDE_H
 #define IXV_SCALAR_PRELUDE_H
 
 #ifdef __CUDACC__
 #define IXV_INLINE static __forceinline__
+#define IXV_FLATTEN
 __shared__ ixv_failure ixv_failures[IXV_MOST_THREADS];
 #define ixv_own ixv_failures[threadIdx.x]
 template <class Element> Element ixv_pointee(Element *pointer);
@@ -41,6 +42,8 @@ struct ixv_any_state {
     ixv_any_state {      \
         state            \
     }
+
+IXV_INLINE void ixv_settle(const void *, int64_t, int64_t) {}
 #else
 #include <float.h>
 #include <limits.h>
@@ -50,10 +53,30 @@ struct ixv_any_state {
 #include <stdint.h>
 
 #define IXV_INLINE static inline __attribute__((always_inline))
+
+/* A shared library finds a thread's variable by a call, which GCC makes again at nearly every use. It makes
+ * that of a const function once. */
+#define IXV_PER_THREAD(Type, name)                                     \
+    static __attribute__((const, noinline, unused)) Type *name(void) { \
+        static _Thread_local Type variable;                            \
+        return &variable;                                              \
+    }
+#if IXV_DEFERS
+IXV_PER_THREAD(ixv_failure, ixv_own_failure)
+#define ixv_own (*ixv_own_failure())
+/* A function with updates is too long to be inlined unasked, and copying its arrays tripled the time. */
+#define IXV_FLATTEN __attribute__((flatten))
+#else
+#define IXV_FLATTEN
+/* With no pending updates to apply, the compiler can often keep this out of a loop altogether. */
 static _Thread_local ixv_failure ixv_own;
+#endif
 #define IXV_POINTEE(pointer) __typeof__(*(pointer))
 #define ixv_exact
 #define IXV_STATE(state) (state)
+
+/* Makes the updates of an element that this thread has put off: see cpu/functor_updates.h. */
+IXV_INLINE void ixv_settle(const void *element, int64_t size, int64_t part_size);
 #endif
 
 #ifndef M_PI
@@ -114,8 +137,12 @@ IXV_INLINE ixv_place ixv_origin(int ignored) {
     return place;
 }
 
-IXV_INLINE const void *ixv_source(ixv_place place, const void *data, int64_t size) {
+#define IXV_SIZES(a) sizeof *(a).data, __alignof__(IXV_POINTEE((a).data))
+
+IXV_INLINE const void *ixv_source(ixv_place place, const void *data, int64_t size, int64_t part_size) {
     static const ixv_complex128 zero = {0, 0};
+    if (place.good)
+        ixv_settle((const char *)data + place.offset * size, size, part_size);
     return place.good ? (const void *)((const char *)data + place.offset * size) : (const void *)&zero;
 }
 
@@ -141,19 +168,93 @@ IXV_INLINE bool ixv_may_write(int array, int writable) {
     ((IXV_POINTEE((a).ixv_type)) *                                                                        \
      (const IXV_POINTEE((a).data) *)ixv_source(                                                           \
          IXV_SIXTH(a, __VA_ARGS__, IXV_PLACE_4, IXV_PLACE_3, IXV_PLACE_2, IXV_PLACE_1, )(a, __VA_ARGS__), \
-         (a).data, sizeof *(a).data))
+         (a).data, IXV_SIZES(a)))
 
-#define IXV_SET(a, place, value)                       \
-    do {                                               \
-        IXV_POINTEE((a).ixv_type) ixv_value = (value); \
-        int64_t ixv_offset = (place).offset;           \
-        if (ixv_may_write((a).number, (a).writable))   \
-            (a).data[ixv_offset] = ixv_value;          \
+/* Gives write(a, place, value). */
+#define IXV_WRITE_1(write, a, i, value) write(a, IXV_PLACE_1(a, i), value)
+#define IXV_WRITE_2(write, a, i, j, value) write(a, IXV_PLACE_2(a, i, j), value)
+#define IXV_WRITE_3(write, a, i, j, k, value) write(a, IXV_PLACE_3(a, i, j, k), value)
+#define IXV_WRITE_4(write, a, i, j, k, l, value) write(a, IXV_PLACE_4(a, i, j, k, l), value)
+#define IXV_WRITE(write, a, ...) \
+    IXV_SIXTH(__VA_ARGS__, IXV_WRITE_4, IXV_WRITE_3, IXV_WRITE_2, IXV_WRITE_1, , )(write, a, __VA_ARGS__)
+
+#define IXV_SET(a, place, value)                             \
+    do {                                                     \
+        IXV_POINTEE((a).ixv_type) ixv_value = (value);       \
+        int64_t ixv_offset = (place).offset;                 \
+        if (ixv_may_write((a).number, (a).writable)) {       \
+            ixv_settle((a).data + ixv_offset, IXV_SIZES(a)); \
+            (a).data[ixv_offset] = ixv_value;                \
+        }                                                    \
     } while (0)
-#define IXV_SET_1(a, i, value) IXV_SET(a, IXV_PLACE_1(a, i), value)
-#define IXV_SET_2(a, i, j, value) IXV_SET(a, IXV_PLACE_2(a, i, j), value)
-#define IXV_SET_3(a, i, j, k, value) IXV_SET(a, IXV_PLACE_3(a, i, j, k), value)
-#define IXV_SET_4(a, i, j, k, l, value) IXV_SET(a, IXV_PLACE_4(a, i, j, k, l), value)
-#define ixv_set(a, ...) IXV_SIXTH(__VA_ARGS__, IXV_SET_4, IXV_SET_3, IXV_SET_2, IXV_SET_1, , )(a, __VA_ARGS__)
+#define ixv_set(a, ...) IXV_WRITE(IXV_SET, a, __VA_ARGS__)
+
+/* ---- Updates, which are right when calls share an element. Each back end has its own IXV_COMBINE. ---- */
+
+enum { ixv_add_op, ixv_min_op, ixv_max_op };
+
+/* IXV_INT is an int or anything narrower. That is the type of 1, and in C of a comparison, so any real array
+ * takes it, and it is the value that is tested. */
+enum { IXV_INT, IXV_TRUTH, IXV_UNSIGNED, IXV_LONG, IXV_FLOAT, IXV_PAIR };
+/* clang-format off */
+#define IXV_KINDS(X) \
+    X(bool, IXV_TRUTH) X(unsigned, IXV_UNSIGNED) X(unsigned long, IXV_UNSIGNED) X(unsigned long long, IXV_UNSIGNED) \
+    X(long, IXV_LONG) X(long long, IXV_LONG) X(float, IXV_FLOAT) X(double, IXV_FLOAT) X(long double, IXV_FLOAT) \
+    X(ixv_complex64, IXV_PAIR) X(ixv_complex128, IXV_PAIR)
+
+#ifdef __CUDACC__
+template <class T> constexpr int ixv_kind = IXV_INT;
+#define IXV_KIND_OF_TYPE(Type, kind) template <> constexpr int ixv_kind<Type> = kind;
+IXV_KINDS(IXV_KIND_OF_TYPE)
+#define IXV_KIND(variable) ixv_kind<decltype(variable)>
+#define IXV_AUTO auto
+#define IXV_ASSERT static_assert
+template <class T> IXV_INLINE int64_t ixv_whole(T number) {
+    if constexpr (ixv_kind<T> == IXV_PAIR) return 0; else return (int64_t)number;
+}
+template <int OP, class Stored, class T> __forceinline__ void ixv_combine(Stored *target, T value);
+#define IXV_COMBINE(op, target, value) ixv_combine<op##_op>(target, value)
+#else
+#define IXV_KIND_OF_TYPE(Type, kind) Type: kind,
+#define IXV_KIND(variable) _Generic(variable, IXV_KINDS(IXV_KIND_OF_TYPE) default: IXV_INT)
+#define IXV_AUTO __auto_type
+#define IXV_ASSERT _Static_assert
+#define ixv_whole(number) ((int64_t)_Generic(number, ixv_complex64: 0, ixv_complex128: 0, default: number))
+#endif
+/* clang-format on */
+
+/* Whether the type of the variable `to` may be given that of `from`. */
+#define IXV_TAKES(to, from)                                                                         \
+    (IXV_KIND(to) == IXV_KIND(from) ? IXV_KIND(to) == IXV_INT || sizeof(to) >= sizeof(from)         \
+     : IXV_KIND(to) == IXV_PAIR || IXV_KIND(from) == IXV_PAIR                                       \
+         ? 0                                                                                        \
+         : IXV_KIND(from) == IXV_INT || IXV_KIND(from) == IXV_TRUTH || IXV_KIND(to) == IXV_TRUTH || \
+               (IXV_KIND(from) == IXV_UNSIGNED && sizeof(to) > sizeof(from)))
+
+IXV_INLINE void ixv_test_int(int64_t given, int64_t kept, int kind, int array) {
+    if (kind != IXV_TRUTH && (kept != given || (kind == IXV_UNSIGNED && given < 0)))
+        ixv_note(IXV_FAILURE_VALUE, given, 0, array, 0, 0);
+}
+
+#define IXV_UPDATE(op, a, place, value)                                                                \
+    do {                                                                                               \
+        IXV_AUTO ixv_given = (value);                                                                  \
+        IXV_POINTEE((a).ixv_type) ixv_value = ixv_given;                                               \
+        IXV_ASSERT(IXV_TAKES(ixv_value, ixv_given),                                                    \
+                   #op ": the conversion to the type of the array may change the value. Cast it.");    \
+        IXV_ASSERT(op##_op == ixv_add_op || IXV_KIND(ixv_value) != IXV_PAIR,                           \
+                   #op ": complex numbers have no order");                                             \
+        int64_t ixv_offset = (place).offset;                                                           \
+        if (IXV_KIND(ixv_given) == IXV_INT)                                                            \
+            ixv_test_int(ixv_whole(ixv_given), ixv_whole(ixv_value), IXV_KIND(ixv_value), (a).number); \
+        if (ixv_may_write((a).number, (a).writable))                                                   \
+            IXV_COMBINE(op, (a).data + ixv_offset, ixv_value);                                         \
+    } while (0)
+#define IXV_UPDATE_ADD(a, place, value) IXV_UPDATE(ixv_add, a, place, value)
+#define IXV_UPDATE_MIN(a, place, value) IXV_UPDATE(ixv_min, a, place, value)
+#define IXV_UPDATE_MAX(a, place, value) IXV_UPDATE(ixv_max, a, place, value)
+#define ixv_add(a, ...) IXV_WRITE(IXV_UPDATE_ADD, a, __VA_ARGS__)
+#define ixv_min(a, ...) IXV_WRITE(IXV_UPDATE_MIN, a, __VA_ARGS__)
+#define ixv_max(a, ...) IXV_WRITE(IXV_UPDATE_MAX, a, __VA_ARGS__)
 
 #endif

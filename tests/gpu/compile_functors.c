@@ -1,5 +1,6 @@
 /* NVRTC compiles each skeleton that has a functor or reduces, and refuses what the C compiler does. */
 #include <criterion/criterion.h>
+#include <stdio.h>
 
 #include "array/expression.h"
 #include "base/memory.h"
@@ -93,6 +94,41 @@ Test(nvrtc_functors, errors_have_the_users_lines_and_refuse_lossy_types) {
     refused(compile_call(functor_of("void f(double x, ixv_f64_2d a) { ixv_set(a, 0, x); }", 0, table),
                          USE_VISIT, data, HOPPER),
             "takes_1_indices");
+}
+
+static ixv_error *compile_update(int32_t dtype, const char *statements, int architecture) {
+    char source[512];
+    (void)snprintf(source, sizeof source,
+                   "#define max 7\nvoid f(int64_t i, ixv_%s_2d a) { const double half = 0.5; %s; }",
+                   dtype_name(dtype), statements);
+    return compile_call(functor_of(source, 0, phantom_matrix(dtype, 3, 4)), USE_VISIT,
+                        phantom_vector(IXV_I64, LENGTH), architecture);
+}
+
+Test(nvrtc_functors, compiles_updates_of_each_type) {
+    for (int32_t dtype = IXV_BOOL; dtype <= IXV_COMPLEX128; dtype++)
+        if (dtype_computed(dtype) == dtype)
+            must(compile_update(
+                dtype,
+                dtype >= IXV_COMPLEX64
+                    ? "ixv_add(a, i, 0, ixv_get(a, 0, 1))"
+                    : "ixv_add(a, i, 0, ixv_get(a, 0, 1)); ixv_min(a, i, 2, max); ixv_max(a, i, 3, i > 0)",
+                dtype % 2 ? HOPPER : OLDEST));
+}
+
+Test(nvrtc_functors, updates_refuse_lossy_values_and_complex_minima) {
+    refused(compile_update(IXV_F32, "ixv_add(a, i, 0, half)", HOPPER), "ixv_add: the conversion");
+    refused(compile_update(IXV_I32, "ixv_max(a, i, 0, i)", HOPPER), "ixv_max: the conversion");
+    refused(compile_update(IXV_COMPLEX64, "ixv_min(a, i, 0, ixv_get(a, 0, 1))", HOPPER),
+            "ixv_min: complex numbers have no order");
+}
+
+Test(nvrtc_functors, compiles_repeated_changes_that_cannot_fail) {
+    ixv_array *index = phantom_vector(IXV_I32, LENGTH);
+    must(compile_call(functor_of("void f(ixv_complex128 *x) { x->re += x->im; }", 0, NULL), USE_CHANGE,
+                      node_view(phantom_vector(IXV_COMPLEX128, LENGTH), index, 0), HOPPER));
+    must(compile_call(functor_of("void f(bool *x) { *x = !*x; }", 0, NULL), USE_CHANGE,
+                      node_view(phantom_vector(IXV_BOOL, LENGTH), index, IXV_CLIP), OLDEST));
 }
 
 Test(nvrtc_functors, compiles_reductions_of_each_type) {

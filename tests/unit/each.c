@@ -71,6 +71,54 @@ CASE(each, an_element_selected_twice_gets_both_calls) {
     }
 }
 
+/* The elements lie 2^15 apart, and each is selected by a run of indices and by every fifth or so. */
+CASE(each, hot_elements_get_every_call_in_turn) {
+    enum { COUNT = 300000, EXTENT = 40, STRIDE = 1 << 15 };
+    int32_t *index = host_memory(COUNT * sizeof *index), calls[EXTENT] = {0};
+    uint16_t expected[EXTENT] = {0};
+    for (int k = 0; k < COUNT; k++) {
+        int at = index[k] = k < COUNT / 2 ? k / 4000 : (int32_t)random_below(k % 2 ? 3 : EXTENT);
+        expected[at] = (uint16_t)(expected[at] + EXTENT + (calls[at]++ ? 0 : at));
+    }
+    ixv_array *selected = upload(IXV_I32, SHAPE(COUNT), index), *seen = zeros(IXV_I32, SHAPE(EXTENT));
+    ixv_array *data = slice(zeros(IXV_U16, SHAPE((int64_t)EXTENT * STRIDE)), 0, 0, EXTENT, STRIDE);
+    ASSIGN(data, counting(IXV_U16, 0, SHAPE(EXTENT)));
+    OK(ixv_for_each(queue, view(data, 0, selected, 0), functor("void f(uint16_t *x) { *x += 40; }"), 96, 0));
+    CHECK_BYTES(data, expected);
+
+    /* A call sees what the one before it wrote to an array, too. */
+    ixv_functor *count =
+        functor("void f(int64_t *x, ixv_i32_1d seen) { ixv_set(seen, *x, ixv_get(seen, *x) + 1); }");
+    OK(ixv_for_each(queue, view(counting(IXV_I64, 0, SHAPE(EXTENT)), 0, selected, 0),
+                    bind_arrays(count, ARRAYS(seen)), 0, 0));
+    CHECK_BYTES(seen, calls);
+}
+
+CASE(each, a_repeated_half_is_rounded_after_each_call) {
+    ixv_array *data = VECTOR(IXV_BF16, 0, 5);
+    OK(ixv_for_each(queue, view(data, 0, zeros(IXV_I32, SHAPE(1000)), 0),
+                    functor("void f(float *x) { *x += 1; }"), 0, 0));
+    CHECK_VALUES(data, 256, 5);
+}
+
+CASE(each, every_failed_call_of_a_hot_element_is_counted) {
+    enum { COUNT = 100000, FIRST_BAD = 777 };
+    int32_t *index = host_memory(COUNT * sizeof *index);
+    int64_t failures = 0;
+    for (int k = FIRST_BAD; k < COUNT; k++)
+        failures += index[k] = k == FIRST_BAD || random_below(2);
+    ixv_array *data = I32(0, -1), *selected = view(data, 0, upload(IXV_I32, SHAPE(COUNT), index), 0);
+    ixv_functor *step = functor("void f(int32_t *x) { if (*x < 0 || *x == 100050) fail(4); *x += 1; }");
+    OK(ixv_for_each(queue, selected, step, 0, 0));
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 4, at position 777")),
+              failures);
+    CHECK_VALUES(data, COUNT - failures, -1);
+    ASSIGN(data, I32(100000, 100000));
+    OK(ixv_for_each(queue, selected, step, 0, 0));
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 4")), COUNT - 100);
+    CHECK_VALUES(data, 100050, 100050);
+}
+
 CASE(each, a_failed_or_bad_element_stays_as_it_was) {
     ixv_functor *halve = functor("void f(float *x) { *x /= 2; if (*x < 1) fail(3); }");
     for (uint32_t unique = 0; unique <= IXV_UNIQUE; unique += IXV_UNIQUE) {

@@ -97,6 +97,13 @@ def test_for_each_copy_visits_an_expression(put):
     assert seen.tolist() == [1, 0, 1, 0, 0, 0, 1, 0]
 
 
+def test_calls_may_update_one_element(put):
+    bins, counts = np.random.default_rng(0).integers(0, 8, 5000), put(np.zeros(8, "u4"))
+    f = ix.functor("void f(int64_t bin, ixv_u32_1d counts) { ixv_add(counts, bin, 1); }", "f", arrays=[counts])
+    ix.for_each_copy(put(bins), f)
+    assert counts.tolist() == np.bincount(bins).tolist()
+
+
 def test_bulk_counts_from_first_on_each_axis(put):
     out, expected = put(np.zeros((4, 5), "i8")), np.zeros((4, 5), "i8")
     f = ix.functor("void f(int64_t i, int64_t j, ixv_i64_2d a) { ixv_set(a, i, j, 10 * i + j); }", "f", arrays=[out])

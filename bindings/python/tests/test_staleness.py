@@ -115,6 +115,7 @@ WRITES = {
     "callable": lambda x: ix.for_each_n(x, 1, operator.neg),
     "source callable": lambda x: ix.apply(operator.neg, x, out=x),
     "bulk": lambda x: ix.bulk(3, ix.functor(FILL, "f", arrays=[x])),
+    "ixv_add": lambda x: ix.bulk(3, ix.functor(FILL.replace("ixv_set", "ixv_add"), "f", arrays=[x])),
     "faulting": lambda x: fault_of(ix.BoundsError, lambda: ix.view(x, [0, 9]).__iadd__(1)),
 }
 

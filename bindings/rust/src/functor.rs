@@ -109,8 +109,9 @@ impl Functor {
     /// # Safety
     /// The source will run in this process. It must have no undefined behaviour with any operands, state and
     /// arrays that it is then given, although calls run on many threads: two that use one element of an array
-    /// race if either writes it. It reaches arrays only by `ixv_get` and `ixv_set`, keeps no pointer, and
-    /// leaves only valid values, so a `bool` is 0 or 1.
+    /// race if either writes it, unless both only update it, by the same one of `ixv_add`, `ixv_min` and
+    /// `ixv_max`. It reaches arrays only by those, `ixv_get` and `ixv_set`, keeps no pointer, and leaves only
+    /// valid values, so a `bool` is 0 or 1.
     pub unsafe fn new(source: &str, name: &str) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::with_state(source, name, &()) }

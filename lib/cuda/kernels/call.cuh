@@ -2,7 +2,8 @@
 #ifndef CUDA_KERNELS_CALL_CUH
 #define CUDA_KERNELS_CALL_CUH
 
-#include "cuda/kernels/fault.cuh"
+#include "cuda/kernels/change.cuh"
+#include "cuda/kernels/functor_updates.cuh"
 
 /* The generated text gives a call as CALLER(...), of its namespace, whether it can fail, and two addresses.
  * If it fails, it calls `on_failure()`, which finds the cause in ixv_own. */
@@ -44,25 +45,5 @@ struct FirstFailure {
         record_faults(launch, culprit, kept.kind != 0);
     }
 };
-
-/* Runs `change` while no other thread has the element. Lanes that want the same one share the lock and take
- * turns, or a hot element would cost time in the square of its threads. */
-template <class T, class Change> DEVICE void change_alone(T *element, Change change) {
-    u32 *lock = lock_of(element), peers = __match_any_sync(__activemask(), (u64)element);
-    bool leads = !(peers & lanes_below());
-    if (leads)
-        lock_take(lock);
-    for (u32 rest = peers; rest; rest &= rest - 1) {
-        __syncwarp(peers);
-        if (warp_lane() == __ffs(rest) - 1) {
-            __threadfence();
-            change();
-            __threadfence();
-        }
-    }
-    __syncwarp(peers);
-    if (leads)
-        lock_drop(lock);
-}
 
 #endif

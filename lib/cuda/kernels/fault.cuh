@@ -19,14 +19,11 @@ DEVICE void count_as_dropped(const Launch &launch) {
         atomicAdd(&global<Record>((u64)launch.record)->dropped, 1ULL);
 }
 
-/* Called by a whole warp in which some thread has `count` bad elements, the first being its `culprit`. One
- * thread speaks for the warp, and takes the lock only if it has the earliest element so far. */
-DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 count) {
-    u64 first = warp_min(count ? culprit.element : ~0ULL);
-    u32 total = warp_sum(count);
-    if (!count || culprit.element != first)
-        return;
-    first += (u64)launch.pass.phase << 48; /* past every element, and short of AFTER_ELEMENTS */
+/* Records `total` bad elements, of which `culprit` is the first. It takes the lock only if that is the
+ * earliest so far. */
+DEVICE void record_culprit(const Launch &launch, const Culprit &culprit, u64 total) {
+    /* A phase is past every element, and short of AFTER_ELEMENTS. */
+    u64 first = culprit.element + ((u64)launch.pass.phase << 48);
     Record *record = global<Record>((u64)launch.record);
     u64 mark = launch.pass.serial | 1ULL << 56, marked = *(volatile u64 *)&record->first;
     if (marked && marked != mark) {
@@ -50,6 +47,15 @@ DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 coun
     lock_drop(&record->lock);
     if (launch.pass.trap)
         __trap();
+}
+
+/* Called by a whole warp in which some thread has `count` bad elements, the first being its `culprit`. One
+ * thread speaks for the warp. */
+DEVICE void record_faults(const Launch &launch, const Culprit &culprit, u32 count) {
+    u64 first = warp_min(count ? culprit.element : ~0ULL);
+    u32 total = warp_sum(count);
+    if (count && culprit.element == first)
+        record_culprit(launch, culprit, total);
 }
 
 #endif

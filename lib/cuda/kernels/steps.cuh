@@ -106,16 +106,21 @@ __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
 #define CALL(r, Type, bit, needs, call, ...) \
     CALLING(r, Type, bit, needs, LANE(r) = same_bits<Type>(call(on_failure, __VA_ARGS__)))
 
+/* One thread may make the calls of many, so change_element records their faults, and the lane passes. */
 #define CHANGE(r, Type, bit, needs, call, Real, family, Stored, StoredReal, stored_family, reach, streamed, base, offset) \
     CALLING(r, Type, bit, needs, \
-            Stored *element = global<Stored>(base) + (i64)(offset); \
-            change_alone(element, [&] { \
-                Stored old = *element; \
-                Type value = CONVERT(stored_family, family, Type, Real, old); \
-                value = same_bits<Type>(call(on_failure, value)); \
-                if (passed) \
-                    *element = CONVERT(family, stored_family, Stored, StoredReal, value); \
-            }))
+            change_element<(bit) != 0>( \
+                arguments.launch, global<Stored>(base) + (i64)(offset), CHANGE_POSITION, \
+                [&](Stored old, auto &&on_failure) { \
+                    Type value = CONVERT(stored_family, family, Type, Real, old); \
+                    value = same_bits<Type>(call(on_failure, value)); \
+                    return CONVERT(family, stored_family, Stored, StoredReal, value); \
+                }))
+#ifdef POSITION
+#define CHANGE_POSITION (u64)(POSITION)
+#else
+#define CHANGE_POSITION 0
+#endif
 /* clang-format on */
 
 #define FOLD(r) writer.fold(r, Permit<true, OBEYED>{thread});

@@ -34,7 +34,9 @@ expect "2 1, bad index 12" "$2" "$work/program.python"
 expect "2 1, bad index 12" "$3" --startup-file=no "$work/program.julia"
 
 sample functors c 1 >"$work/functor.1"
-sample functors c 2 | sed 's/.*/"&\\n"/' >"$work/functor.2"
+for number in 2 3; do
+    sample functors c $number | sed 's/.*/"&\\n"/' >"$work/functor.$number"
+done
 compile tests/packaging/c_callers/functor_samples.c.in functors
-expect "5 2" "$work/functors"
+expect "5 2 1.25 0.75 0.5" "$work/functors"
 echo "The samples in docs/c.md and docs/functors.md do what they say."

@@ -15,6 +15,7 @@ from ._node import Node, blank, c_handles, joining
 
 Passing = Literal["value", "reference"]
 
+_WRITERS = ("ixv_set", "ixv_add", "ixv_min", "ixv_max")
 _PASSING_FLAGS: dict[Passing | None, int] = {
     None: 0,
     "value": _raw.IXV_STATE_BY_VALUE,
@@ -155,7 +156,7 @@ def functor(
         raise ArgumentError(f"passing is {passing!r}, but there is no state to pass")
     data, node = b"" if state is None else _bytes_of(state), blank()
     check(lib.ixv_functor_create(text, _c_text(name, "name"), data, len(data), _PASSING_FLAGS[passing], node))
-    made = _new(node, name, writes="ixv_set" in source)
+    made = _new(node, name, writes=any(writer in source for writer in _WRITERS))
     return made.bind(*arrays) if arrays else made
 
 
