@@ -20,6 +20,7 @@ void peer_sort_rows(int32_t *rows, int count, const void *table, int threads);
 
 void measure_increments(void);
 void measure_functors(void);
+void measure_repeats(void);
 void measure_planning(void);
 
 #ifdef __cplusplus

@@ -20,6 +20,7 @@ int main(int argc, char **argv) {
     bench_check(ixv_queue_create(IXV_CPU, 0, NULL, &queue));
     const Group groups[] = {{"cpu-increment", measure_increments},
                             {"cpu-functors", measure_functors},
+                            {"cpu-repeats", measure_repeats},
                             {"cpu-planning", measure_planning}};
     bench_run(groups, sizeof groups / sizeof *groups, argc, argv);
     ixv_release(queue);

@@ -32,6 +32,7 @@ void measure_increments(void);
 void measure_modes(void);
 void measure_small_calls(void);
 void measure_functors(void);
+void measure_repeats(void);
 void measure_state_passing(void);
 void measure_sorts(void);
 void measure_filters(void);

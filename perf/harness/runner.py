@@ -58,9 +58,9 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         python("gpu", "gpu-statements", "gpu-contention", "gpu-sweep"),
         python("cpu.against_numpy", "cpu-numpy"),
         python("cpu.against_pyarrow", "cpu-arrow"),
-        *compiled("gpu", "gpu-sorts"),
+        *compiled("gpu", "gpu-sorts", "gpu-repeats"),
         *compiled("rust", "gpu-rust", "gpu-particles", "cpu-rust", "cpu-particles"),
-        *compiled("cpu", "cpu-increment", "cpu-functors", "cpu-planning"),
+        *compiled("cpu", "cpu-increment", "cpu-functors", "cpu-repeats", "cpu-planning"),
     ]
 
 
