@@ -97,6 +97,7 @@ from ._functions import (
     sin,
     sinh,
     sqrt,
+    stack,
     subtract,
     tan,
     tanh,
@@ -105,6 +106,7 @@ from ._functions import (
     where,
 )
 from ._functors import Functor, functor
+from ._fused import Fused, fused
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._plans import explain
@@ -131,6 +133,7 @@ __all__ = [
     "Fault",
     "Functor",
     "FunctorError",
+    "Fused",
     "IntegerOverflowError",
     "LimitError",
     "Mode",
@@ -192,6 +195,7 @@ __all__ = [
     "for_each_n",
     "full_column",
     "functor",
+    "fused",
     "greater",
     "greater_equal",
     "hypot",
@@ -236,6 +240,7 @@ __all__ = [
     "sort",
     "sort_by_key",
     "sqrt",
+    "stack",
     "subtract",
     "sum",
     "sync",

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _callers, _dtypes, _indexing, _masks, _raw, _results
+from . import _callers, _deferred, _dtypes, _indexing, _masks, _raw, _results
 from ._errors import ArgumentError, DTypeError, Error, check
 from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
 from ._node import Node, alias, child_of, express, is_same, rearrange, watch
 from ._reading import Readable
+from ._recording import current, open_blocks, refusal
 from ._watches import Watch, require_fresh, was_just_written
 from ._writing import Writable, assign, evaluate_into, maximum, minimum, to_destination, update, with_updates
 
@@ -66,6 +67,8 @@ def from_result(node: Node) -> Array:
 
 
 def _evaluated(node: Node) -> Array:
+    if open_blocks and (block := current()):
+        return from_result(_deferred.copy(block, node))
     return from_result(_results.copy(node, None))
 
 
@@ -132,21 +135,43 @@ class _Reduction(Protocol):
     """A reduction, as a method that is bound to its array."""
 
     @overload
-    def __call__(self, axis: Integers | None = None, *, keepdims: bool = False, out: None = None) -> Array: ...
+    def __call__(
+        self, axis: Integers | None = None, *, keepdims: bool = False, lazy: bool = False, out: None = None
+    ) -> Array: ...
 
     @overload
-    def __call__(self, axis: Integers | None = None, *, keepdims: bool = False, out: Out) -> Out: ...
+    def __call__(
+        self, axis: Integers | None = None, *, keepdims: bool = False, lazy: bool = False, out: Out
+    ) -> Out: ...
 
 
 def _reduction(name: str, op: int, summary: str) -> _Reduction:
-    def method(self: Array, axis: Integers | None = None, *, keepdims: bool = False, out: object = None) -> Any:
+    def method(
+        self: Array, axis: Integers | None = None, *, keepdims: bool = False, lazy: bool = False, out: object = None
+    ) -> Any:
         # The least of nothing is an error, so that takes the number of elements.
         is_total = axis is None and not keepdims and op not in (_raw.IXV_MINIMUM, _raw.IXV_MAXIMUM)
         source = self._elements() if is_total else self._node
-        return deliver(_results.reduce(lib.ixv_reduce, source, (op,), axis, keepdims), out)
+        block = current() if open_blocks else None
+        if not lazy and not block:
+            return deliver(_results.reduce(lib.ixv_reduce, source, (op,), axis, keepdims), out)
+        axes = _results.reduced_axes(source, axis)
+        if block and not lazy and not _deferred.is_within_rows(source, axes):
+            filled = _deferred.reduce(block, source, op, axes, keepdims, out)
+            return out if filled is None else deliver(filled, out)
+        node = _deferred.fold(source, op, axes, keepdims)
+        if out is not None:
+            return deliver_expression(node, out)
+        result = from_expression(node)
+        if not lazy:
+            node.watches = _deferred.watch_all(source)
+        return result
 
     method.__name__, method.__qualname__ = name, f"Array.{name}"
-    method.__doc__ = f"{summary}, along `axis` or over all axes: in new memory on the same device, or written to `out`."
+    method.__doc__ = (
+        f"{summary}, along `axis` or over all axes: in new memory on the same device, or written to `out`.\n\n"
+        f"With `lazy` it is an expression, and takes at most {_raw.IXV_MAX_ROW} elements for each result."
+    )
     return cast(_Reduction, method)
 
 
@@ -445,6 +470,8 @@ class Expression(_Value):
             return
         if self._node.is_viewed:
             raise ArgumentError("cannot write to a lazy expression that has been sliced or viewed. Use its copy().")
+        if current():
+            raise refusal("writing to a lazy expression", "Make a new one, as in e = e + v or e = ix.where(m, v, e).")
         self._node = _results.copy(self._node, None)
 
 

@@ -71,7 +71,9 @@ class Fault(Error):
     operation: str
     """The operation that faulted, such as "update(add)"."""
     label: str
-    """The "file:line" that queued it."""
+    """The "file:line" that queued it, or of its statement in a fused block."""
+    statement: int | None
+    """Which statement of a fused block it was, counting from 1. None outside a block."""
 
 
 class BoundsError(Fault, IndexError):
@@ -154,6 +156,7 @@ def _describe(error: Returned) -> Error:
         exception.later_count = lib.ixv_error_later_count(error)
         exception.operation = _text(lib.ixv_error_operation(error))
         exception.label = _text(lib.ixv_error_label(error))
+        exception.statement = lib.ixv_error_statement(error) or None
     if isinstance(exception, BoundsError | FunctorError):
         array = lib.ixv_error_functor_array(error)
         exception.array = None if array < 0 else array

@@ -3,13 +3,17 @@
 Each gives a lazy expression. With `out`, it writes the result to that array in one kernel, and returns the array.
 """
 
-from typing import Any, Protocol, overload
+import operator
+from collections.abc import Iterable
+from typing import Any, Protocol, SupportsIndex, overload
 
 from . import _raw
 from ._array import Array, Out, combine, deliver_expression, from_node
+from ._errors import check
 from ._inputs import to_node, widened
+from ._integers import c_axes
 from ._library import lib
-from ._node import Node, express, is_same
+from ._node import Node, c_handles, express, is_same, joining
 from ._statements import require_sign
 from ._watches import require_fresh
 from ._writing import is_update, to_destination, update
@@ -46,6 +50,24 @@ def where(condition: object, a: object, b: object, *, out: object = None) -> Any
     return deliver_expression(
         express("ixv_where", to_node(condition), to_node(widened(a, b)), to_node(widened(b, a))), out
     )
+
+
+@overload
+def stack(parts: Iterable[object], axis: SupportsIndex = -1, *, out: None = None) -> Array: ...
+
+
+@overload
+def stack(parts: Iterable[object], axis: SupportsIndex = -1, *, out: Out) -> Out: ...
+
+
+def stack(parts: Iterable[object], axis: SupportsIndex = -1, *, out: object = None) -> Any:
+    """Join 1 to 32 parts along a new axis, by default the last. They are broadcast together, so a number can be one."""
+    nodes = tuple(map(to_node, parts))
+    ndim = 1 + max((len(part.shape) for part in nodes), default=0)
+    node = joining(nodes)
+    check(lib.ixv_stack(len(nodes), c_handles(nodes), c_axes([operator.index(axis)], ndim)[0], node))
+    node.parts = nodes
+    return deliver_expression(node, out)
 
 
 def _deliver(node: Node, out: object) -> Any:

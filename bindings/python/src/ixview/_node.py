@@ -145,7 +145,7 @@ def _distinct(items: tuple[_Item, ...], key: Callable[[_Item], Hashable]) -> tup
     return tuple(firsts.values())
 
 
-def _drop_repeats(node: Node) -> None:
+def drop_repeats(node: Node) -> None:
     node.tensors = _distinct(node.tensors, lambda entry: (id(entry[0]), entry[1]))
     node.callbacks = _distinct(node.callbacks, id)
 
@@ -161,7 +161,7 @@ def child_of(first: Node, second: Node) -> Node:
     node.watches = None
     node.write_flags = first.write_flags
     if len(tensors) > _MANY or (callbacks and len(callbacks) > _MANY):
-        _drop_repeats(node)
+        drop_repeats(node)
     return node
 
 
@@ -170,7 +170,7 @@ def inherit(node: Node, part: Node) -> None:
     node.tensors += part.tensors
     node.callbacks += part.callbacks
     if len(node.tensors) > _MANY or len(node.callbacks) > _MANY:
-        _drop_repeats(node)
+        drop_repeats(node)
 
 
 def joining(parts: Sequence[Node]) -> Node:

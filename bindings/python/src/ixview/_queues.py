@@ -35,6 +35,13 @@ def pass_over(folder: str) -> None:
     _passed_over += (folder + os.sep,)
 
 
+def users_frame(frame: FrameType) -> FrameType:
+    """The nearest frame, from this one up, that is not ours."""
+    while frame.f_code.co_filename.startswith(_passed_over) and frame.f_back:
+        frame = frame.f_back
+    return frame
+
+
 class Queue:
     """Only its thread refers to it, so it is released when that ends, and the library keeps any fault."""
 
@@ -68,11 +75,8 @@ class Queue:
 
     def label(self, frame: FrameType) -> None:
         """Name what is queued next after the nearest frame that is not ours."""
-        code = frame.f_code
-        while code.co_filename.startswith(_passed_over) and frame.f_back:
-            frame = frame.f_back
-            code = frame.f_code
-        instruction = frame.f_lasti
+        frame = users_frame(frame)
+        code, instruction = frame.f_code, frame.f_lasti
         known = self.labels.get(instruction)
         if not known or known[0] is not code:
             known = self.labels[instruction] = code, os.fsencode(f"{code.co_filename}:{frame.f_lineno}")

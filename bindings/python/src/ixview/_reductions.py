@@ -14,18 +14,29 @@ from ._library import lib
 class _Reduction(Protocol):
     @overload
     def __call__(
-        self, a: object, /, axis: Integers | None = None, *, keepdims: bool = False, out: None = None
+        self,
+        a: object,
+        /,
+        axis: Integers | None = None,
+        *,
+        keepdims: bool = False,
+        lazy: bool = False,
+        out: None = None,
     ) -> Array: ...
 
     @overload
-    def __call__(self, a: object, /, axis: Integers | None = None, *, keepdims: bool = False, out: Out) -> Out: ...
+    def __call__(
+        self, a: object, /, axis: Integers | None = None, *, keepdims: bool = False, lazy: bool = False, out: Out
+    ) -> Out: ...
 
 
 def _reduction(name: str) -> _Reduction:
     method = getattr(Array, name)
 
-    def function(a: object, /, axis: Integers | None = None, *, keepdims: bool = False, out: object = None) -> Any:
-        return method(array(a), axis, keepdims=keepdims, out=out)
+    def function(
+        a: object, /, axis: Integers | None = None, *, keepdims: bool = False, lazy: bool = False, out: object = None
+    ) -> Any:
+        return method(array(a), axis, keepdims=keepdims, lazy=lazy, out=out)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = method.__doc__

@@ -11,7 +11,7 @@ from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
 from ._node import Node, blank, derive, joining
-from ._statements import run
+from ._statements import allocate, run
 from ._streams import Origin, merge, shared
 
 
@@ -25,7 +25,7 @@ def place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
 
 def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
     node = blank(place(device))
-    run(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
+    allocate(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
     return node
 
 
@@ -64,14 +64,21 @@ def compute(function: Any, *arguments: object, count: int = 1) -> list[Node]:
     return results
 
 
+def reduced_axes(source: Node, axis: Integers | None) -> Sequence[int]:
+    ndim = len(source.shape)
+    return range(ndim) if axis is None else [from_end(each, ndim) for each in as_list(axis)]
+
+
+def kept_shape(source: Node, axes: Sequence[int]) -> list[int]:
+    """That of a reduction with keepdims."""
+    return [1 if k in axes else size for k, size in enumerate(source.shape)]
+
+
 def reduce(function: Any, source: Node, combiner: tuple[object, ...], axis: Integers | None, keepdims: bool) -> Node:
     """`combiner` has the arguments that `function` takes between the source and the axes."""
-    shape = source.shape
-    axes = range(len(shape)) if axis is None else [from_end(each, len(shape)) for each in as_list(axis)]
-    (node,) = compute(function, source, *combiner, len(axes), c_axes(axes, len(shape)), 0)
-    if not keepdims:
-        return node
-    return derive("ixv_reshape", node, len(shape), c_sizes([1 if k in axes else size for k, size in enumerate(shape)]))
+    axes, ndim = reduced_axes(source, axis), len(source.shape)
+    (node,) = compute(function, source, *combiner, len(axes), c_axes(axes, ndim), 0)
+    return derive("ixv_reshape", node, ndim, c_sizes(kept_shape(source, axes))) if keepdims else node
 
 
 def to_numpy(source: Node) -> Any:

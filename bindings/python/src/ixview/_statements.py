@@ -12,6 +12,7 @@ from ._inputs import readers, to_source
 from ._library import Returned, lib, undeclared
 from ._node import HasNode, Node, derive
 from ._queues import Queue, choose, local, open_queue
+from ._recording import Block, current, open_blocks, refusal_of
 from ._streams import Origin, ProducerOrigin, is_instance, merge
 from ._watches import log_write, require_fresh, watching
 
@@ -26,10 +27,13 @@ _UNSIGNED = frozenset((_raw.IXV_U8, _raw.IXV_U16, _raw.IXV_U32, _raw.IXV_U64))
 _Array = TypeVar("_Array", bound=HasNode)
 
 
-def _start(
-    origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object
+def start(
+    origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object, retry: bool = True
 ) -> tuple[Queue, Returned | None]:
-    """Call `function(queue, *arguments)`, after the operands' streams and before their later work."""
+    """Call `function(queue, *arguments)`, after the operands' streams and before their later work.
+
+    With `retry`, it is called again if room can be made after a shortage of GPU memory.
+    """
     queue, others = choose(origins)
     queue.label(_get_frame())
     producers = [origin for origin in origins if type(origin) is ProducerOrigin]
@@ -39,7 +43,8 @@ def _start(
         producer.catch_up()
     for stream in others:
         check(lib.ixv_queue_follow(queue.handle, stream))
-    if error := _collector.with_room(partial(function, queue.handle, *arguments), queue.key[0] if queue.key else None):
+    device = queue.key[0] if queue.key and retry else None
+    if error := _collector.with_room(partial(function, queue.handle, *arguments), device):
         return queue, error
     for stream in others:
         check(lib.ixv_queue_precede(queue.handle, stream))
@@ -58,6 +63,8 @@ def run(
 
     `written` has the caller's arrays that it may change, with any destination first.
     """
+    if open_blocks and current():
+        raise refusal_of(function.__name__)
     calls_python = False
     for place, argument in enumerate(arguments):
         if type(argument) is Node:
@@ -66,9 +73,9 @@ def run(
             if argument.callbacks:
                 calls_python = True
     if calls_python:
-        _run_callables(origins, function, arguments, written)
+        run_callables(origins, function, arguments, written)
     else:
-        _finish(*_start(origins, function, *arguments), written)
+        _finish(*start(origins, function, *arguments), written)
 
 
 def _finish(queue: Queue, error: Returned | None, written: Sequence[Node]) -> None:
@@ -82,7 +89,7 @@ def _finish(queue: Queue, error: Returned | None, written: Sequence[Node]) -> No
     check(_poll(queue.handle))
 
 
-def _run_callables(
+def run_callables(
     origins: tuple[Origin, ...],
     function: Callable[..., Returned | None],
     arguments: Sequence[object],
@@ -115,6 +122,17 @@ def _refuse(error: Returned, owner: object) -> None:
         if "read-only" in str(refusal) and isinstance(owner, list | tuple | range):
             raise ArgumentError(f"{refusal}: a {type(owner).__name__} is copied. Write to an array.") from None
         raise
+
+
+def record(block: Block, function: str, dst: Node, arguments: Sequence[object], flags: int | None) -> None:
+    """Add a statement to a block, once its operands are known to be usable."""
+    if error := block.add(function, dst, arguments, flags):
+        _refuse(error, dst.owner)
+
+
+def allocate(origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object) -> None:
+    """As run(), for a call that makes memory and reads none. It need not wait for the end of a block."""
+    _finish(*start(origins, function, *arguments), ())
 
 
 def require_sign(dst: Node, result: Node) -> None:
@@ -157,14 +175,17 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
                     _torch.require_usable(((tensor, address),))
 
         origins, flags = dst.origins, dst.write_flags
+        if open_blocks and (block := current()):
+            record(block, "ixv_fused_update" if op else "ixv_fused_assign", dst, (op, src) if op else (src,), flags)
+            return self
         if dst.callbacks or src.callbacks:
-            _run_callables(
+            run_callables(
                 origins, _update if op else _assign, (dst, op, src, flags) if op else (dst, src, flags), [dst]
             )
             return self
         if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
             operands = (_update, dst, op, src, flags) if op else (_assign, dst, src, flags)
-            queue, error = _start(merge(origins, src.origins), *operands)
+            queue, error = start(merge(origins, src.origins), *operands)
         else:
             origin = origins[0] if origins else None
             key = (origin.device, origin.stream()) if origin else None
@@ -177,7 +198,7 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
                 queue.label(_get_frame())
             error = _update(queue.pointer, dst, op, src, flags) if op else _assign(queue.pointer, dst, src, flags)
             if error and origin and _collector.is_shortage(error):
-                queue, error = _start(origins, *((_update, dst, op) if op else (_assign, dst)), src, flags)
+                queue, error = start(origins, *((_update, dst, op) if op else (_assign, dst)), src, flags)
         if error:
             _refuse(error, dst.owner)
 

@@ -31,11 +31,11 @@ class _ExchangeApi(Structure):
 
 _export: Callable[[object, object], int] | None = None
 # Tells autograd that a tuple of tensors has been written.
-increment_versions: Callable[[tuple[object]], object]
+increment_versions: Callable[[tuple[object, ...]], object]
 forward_ad: Any  # PyTorch's module. No tensor has a tangent while its current level is negative.
 
 
-def _increment_versions(tensors: tuple[Any]) -> None:
+def _increment_versions(tensors: tuple[Any, ...]) -> None:
     for tensor in tensors:
         if not tensor.is_inference():  # which has no version. PyTorch 2.4 raises an error for that.
             sys.modules["torch"].autograd.graph.increment_version(tensor)

@@ -35,6 +35,18 @@ _latest: dict[Region, _Write] = {}
 _by_length: dict[int, list[tuple[int, Region]]] = {}
 
 
+class Writes:
+    """What a fused block writes. A run logs it as a whole, so that it takes no time for each statement."""
+
+    __slots__ = ("places",)
+
+    def __init__(self) -> None:
+        self.places: dict[Region, tuple[CodeType, int]] = {}  # the code and instruction of each one's last writer
+
+
+_replayed: dict[Writes, int] = {}  # the time of each one's last run
+
+
 class _Thread(threading.local):
     time = 0  # of its last logged write
 
@@ -83,16 +95,26 @@ def _find_write(region: Region, since: int) -> _Write | None:
         for _, other in entries[bisect_left(entries, (start - longest,)) : bisect_left(entries, (end,))]:
             if (write := _latest.get(other)) and write[0] > since and may_overlap(region, other):
                 return write
+    for writes, time in list(_replayed.items()):
+        if time > since:
+            for other, place in writes.places.items():
+                if may_overlap(region, other):
+                    return time, *place
     return None
+
+
+def _empty_log() -> None:
+    for reference in watching.copy():
+        if watch := reference():
+            watch.is_stale()
+    _latest.clear()
+    _by_length.clear()
+    _replayed.clear()
 
 
 def _add_region(region: Region) -> None:
     if len(_latest) >= len(watching) + _SPARE_REGIONS:
-        for reference in watching.copy():
-            if watch := reference():
-                watch.is_stale()
-        _latest.clear()
-        _by_length.clear()
+        _empty_log()
     start, end = span(region)
     insort(_by_length.setdefault(1 << (end - start).bit_length(), []), (start, region))
 
@@ -112,6 +134,15 @@ def log_write(dst: Node, code: CodeType | None, instruction: int) -> None:
             _latest[region] = time, code, instruction
     if parent:
         parent.written_through = time
+
+
+def log_replay(writes: Writes) -> None:
+    """A fused block has run. There is no need to say so unless `watching`."""
+    global _clock
+    with _lock:
+        if writes not in _replayed and len(_replayed) >= _SPARE_REGIONS:
+            _empty_log()
+        _replayed[writes] = _thread.time = _clock = _clock + 1
 
 
 def was_just_written(watches: tuple[Watch, ...]) -> bool:

@@ -1,0 +1,83 @@
+"""Results that are computed later: lazy reductions, and new memory that a fused block fills at each run."""
+
+import math
+from collections.abc import Sequence
+
+from . import _indexing, _raw, _results, _torch
+from ._inputs import to_node
+from ._integers import c_axes, c_sizes
+from ._library import lib
+from ._node import Node, blank, derive, express, walk, watch
+from ._recording import Block
+from ._statements import allocate, record
+from ._watches import Watch, require_fresh
+from ._writing import to_destination
+
+
+def fold(source: Node, op: int, axes: Sequence[int], keepdims: bool) -> Node:
+    """A short reduction, as an expression with no watches yet."""
+    node = express("ixv_reduce_lazy", source, op, len(axes), c_axes(axes, len(source.shape)))
+    if keepdims:
+        node = _indexing.reshape(node, _results.kept_shape(source, axes))
+        node.parts = (source,)
+    return node
+
+
+def is_within_rows(source: Node, axes: Sequence[int]) -> bool:
+    """Whether one iteration of a loop over the leading axis can do its part of this reduction alone."""
+    shape = source.shape
+    return (
+        bool(axes)
+        and all(0 < axis < len(shape) for axis in axes)
+        and math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW
+    )
+
+
+def watch_all(source: Node) -> tuple[Watch, ...]:
+    """On live inputs too, for a lazy result that stands in for one that would be computed at once outside a block."""
+    return watch([source], tuple(Watch(node) for node in walk(source) if node.is_memory))
+
+
+def _zeros(block: Block, source: Node, like: Node) -> Node:
+    """Not uninitialised, since the block may raise or be dropped."""
+    zero = derive("ixv_scalar", like.dtype.code, bytes(like.dtype.size))
+    node = blank((block.operands.origins or source.origins)[:1])
+    allocate(node.origins, lib.ixv_copy, derive("ixv_broadcast", zero, len(like.shape), c_sizes(like.shape)), node)
+    return node
+
+
+def _require_readable(source: Node) -> None:
+    require_fresh(source.watches)
+    _torch.require_usable(source.tensors)
+
+
+def copy(block: Block, source: Node) -> Node:
+    """New memory that takes the values of the source at this point of each run."""
+    _require_readable(source)
+    node = _zeros(block, source, source)
+    if any(part.indexing for part in walk(source)):  # a copy has zero where an element is skipped
+        record(block, "ixv_fused_assign", node, (to_node(False),), 0)
+    record(block, "ixv_fused_assign", node, (source,), 0)
+    return node
+
+
+def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: bool, out: object) -> Node | None:
+    """Record a reduction: into `out` if that is memory of its shape, or else into new memory, which is returned."""
+    _require_readable(source)
+    shape = source.shape
+    arguments = source, op, len(axes), c_axes(axes, len(shape))
+    sizes = [size for axis, size in enumerate(shape) if axis not in axes]
+    wanted = _results.kept_shape(source, axes) if keepdims else sizes
+    if out is not None and (dst := to_destination(out)).is_memory and list(dst.shape) == wanted:
+        _torch.require_usable(dst.tensors)
+        record(block, "ixv_fused_reduce", _indexing.reshape(dst, sizes), arguments, None)
+        return None
+    node = _zeros(block, source, derive("ixv_broadcast", _of_result_type(source, op), len(sizes), c_sizes(sizes)))
+    record(block, "ixv_fused_reduce", node, arguments, None)
+    return _indexing.reshape(node, wanted)
+
+
+def _of_result_type(source: Node, op: int) -> Node:
+    """One element of the type that the library gives this reduction."""
+    element = derive("ixv_scalar", source.dtype.code, bytes(source.dtype.size))
+    return fold(_indexing.reshape(element, [1]), op, [0], False)

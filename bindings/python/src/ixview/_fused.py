@@ -1,0 +1,134 @@
+"""Blocks of statements that run as few kernels, any number of times."""
+
+from contextvars import Token
+from ctypes import c_char_p, c_int32, c_void_p
+from types import TracebackType
+
+from . import _collector, _raw, _torch
+from ._errors import ArgumentError, check
+from ._library import lib, undeclared
+from ._node import drop_repeats
+from ._queues import choose, local, open_queue
+from ._recording import Block, current, innermost, open_blocks
+from ._statements import run_callables, start
+from ._watches import log_replay, watching
+
+_run, _poll = undeclared("ixv_fused_run"), undeclared("ixv_poll")
+
+
+class Fused:
+    """The statements of a `with fused()` block. Call it to run them again, and print it to see their kernels."""
+
+    __slots__ = ("__weakref__", "_block", "_pointer", "_state", "_token", "_written_tensors")
+
+    _token: Token[Block | None]
+    _written_tensors: tuple[object, ...]
+
+    def __init__(self, *, ordered: bool = False) -> None:
+        self._block = Block(_raw.IXV_ORDERED if ordered else 0)
+        self._pointer: object = None  # the handle as ctypes would convert it, once the block can run
+        self._state = "has not begun"
+
+    def __enter__(self) -> "Fused":
+        if self._state != "has not begun":
+            raise ArgumentError(f"this fused block {self._state}. Call fused() again to record another.")
+        self._state = "has not ended"
+        self._block.begin()
+        self._token = innermost.set(self._block)
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, exception: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        block = self._block
+        open_blocks.discard(block)
+        innermost.reset(self._token)
+        del self._token
+        if kind:
+            self._state = f"raised {kind.__name__}, so it is incomplete"
+            return
+        drop_repeats(block.operands)
+        self._written_tensors = tuple(block.written_tensors.values())
+        self._state, self._pointer = "is complete", c_void_p.from_param(block.handle.value)
+        self()
+
+    def _complete(self, use: str) -> Block:
+        if not self._pointer:
+            raise ArgumentError(f"cannot {use} a fused block that {self._state}")
+        return self._block
+
+    def __call__(self) -> None:
+        """Run the statements again, from the memory as it now stands. Inside another block, add them to that."""
+        # The case of one stream is spelled out, as it is for a single statement.
+        pointer, block = self._pointer, self._block
+        if not pointer:
+            self._complete("run")
+        operands = block.operands
+        if used := operands.tensors:
+            if _torch.forward_ad._current_level >= 0:
+                _torch.require_usable(used)
+            for tensor, address in used:
+                if tensor.requires_grad or tensor.data_ptr() != address:
+                    _torch.require_usable(((tensor, address),))
+        if open_blocks and (outer := current()):
+            log_replay(block.writes)
+            outer.extend(block)
+            return
+        origins = operands.origins
+        try:
+            if operands.callbacks:
+                run_callables(origins, _run, (pointer,), ())
+                return
+            if len(origins) > 1:
+                queue, error = start(origins, _run, pointer, retry=False)
+            else:
+                origin = origins[0] if origins else None
+                key = (origin.device, origin.stream()) if origin else None
+                queue = local.queues.get(key) or open_queue(key, origin)
+                error = _run(queue.pointer, pointer)
+            if error and _collector.is_shortage(error) and self.kernels == 1:  # else earlier kernels would run twice
+                queue, error = start(origins, _run, pointer)
+        finally:  # a run that fails may have done its first kernels
+            if watching:
+                log_replay(block.writes)
+            if self._written_tensors:
+                _torch.increment_versions(self._written_tensors)
+        if error:
+            check(error)
+        if queue.faulted:
+            check(_poll(queue.pointer))
+
+    @property
+    def kernels(self) -> int:
+        """How many kernels the statements have become. It is the same on every device."""
+        count = c_int32()
+        check(lib.ixv_fused_kernels(self._complete("count the kernels of").handle, count))
+        return count.value
+
+    def __str__(self) -> str:
+        if not self._pointer:
+            return repr(self)
+        text, block = c_char_p(), self._block
+        check(lib.ixv_fused_describe(choose(block.operands.origins)[0].handle, block.handle, text))
+        return (text.value or b"").decode(errors="replace").rstrip("\n")
+
+    def __repr__(self) -> str:
+        if not self._pointer:
+            return f"<ixview.Fused that {self._state}>"
+        return f"<ixview.Fused, statements={len(self._block.statements)}, kernels={self.kernels}>"
+
+
+def fused(*, ordered: bool = False) -> Fused:
+    """Record the statements of a `with` block, and run them as few kernels when it ends.
+
+        with ix.fused() as step:
+            flux = ix.view(u, right) - ix.view(u, left)
+            ix.view(r, left)[...] += flux
+            ix.view(r, right)[...] -= flux
+        step()  # again, with no planning
+
+    The result is that of the statements run in order, except that an iteration with a fault is skipped in every
+    statement of its kernel, and that updates of one array interleave. With `ordered` they do so bit for bit as in the
+    loop "for each iteration, for each statement". If the block raises, nothing has run.
+    """
+    return Fused(ordered=ordered)
