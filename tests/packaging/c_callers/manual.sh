@@ -33,6 +33,10 @@ expect "2 1, bad index 12" "$work/program"
 expect "2 1, bad index 12" "$2" "$work/program.python"
 expect "2 1, bad index 12" "$3" --startup-file=no "$work/program.julia"
 
+sample c c 2 >"$work/fused.c"
+compile "$work/fused.c" fused
+expect "-5 3 2, bad index in statement 2" "$work/fused"
+
 sample functors c 1 >"$work/functor.1"
 for number in 2 3; do
     sample functors c $number | sed 's/.*/"&\\n"/' >"$work/functor.$number"
