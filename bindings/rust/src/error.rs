@@ -104,8 +104,10 @@ impl Operand {
 pub struct Fault {
     /// The operation, such as `assign` or `update(add)`.
     pub operation: String,
-    /// The `file:line` that queued it.
+    /// The `file:line` that queued it, or that added it to a block.
     pub label: String,
+    /// Which statement of a [`Fused`](crate::Fused) block it is. The first is 1, as in the message.
+    pub statement: Option<usize>,
     /// The bad index as it was written, or the negative exponent.
     pub index: Option<i128>,
     /// Whose index was bad. `None` if it was no operand's, as in a functor or [`prepare`](crate::Queue::prepare).
@@ -125,7 +127,8 @@ pub struct Fault {
     pub extent: Option<u64>,
     /// How many rows a compaction's mask kept, if they did not fit.
     pub kept: Option<u64>,
-    /// How many of the destination's elements were bad, and so skipped.
+    /// How many of the destination's elements were bad, and so skipped. A block counts the iterations that
+    /// it skipped whole.
     pub count: u64,
     /// How many later operations were dropped.
     pub dropped: u64,
@@ -145,6 +148,7 @@ impl Fault {
             Self {
                 operation: copy_text(sys::ixv_error_operation(error)),
                 label: copy_text(sys::ixv_error_label(error)),
+                statement: sys::ixv_error_statement(error).try_into().ok().filter(|&number| number != 0),
                 index: matches!(code, Code::Bounds | Code::Power).then_some(index),
                 operand: Operand::from_raw(sys::ixv_error_operand(error)),
                 value: (code == Code::Cast).then_some(sys::ixv_error_value(error)),

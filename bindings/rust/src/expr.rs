@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::error::fit_range;
+use crate::error::{fit, fit_range};
 use crate::handle::Handle;
 use crate::views::view_methods;
 use crate::{sys, Device, Element, IntoIndex, Result, Source};
@@ -54,6 +54,26 @@ pub fn bits<'a>(bytes: impl Source<'a, Element = u8>, positions: Range<usize>) -
         unsafe { Handle::new(|out| sys::ixv_bits(bytes.as_raw(), offset, count, out)) }
     });
     // SAFETY: the bytes are borrowed for `'a`.
+    unsafe { Expr::new(handle) }
+}
+
+/// Joins 1 to 32 parts along a new axis, which is the result's number `axis`. The parts are broadcast together.
+/// A fault in one may skip the others' elements at that place too.
+///
+/// ```
+/// let points = ixview::stack(1, [&[1, 2, 3], &[4, 5, 6]]);
+/// assert_eq!(ixview::Queue::cpu()?.to_vec(points)?, [1, 4, 2, 5, 3, 6]);
+/// # Ok::<(), ixview::Error>(())
+/// ```
+pub fn stack<'a, S: Source<'a>>(axis: usize, parts: impl IntoIterator<Item = S>) -> Expr<'a, S::Element> {
+    let parts: Result<Vec<_>> = parts.into_iter().map(|part| part.into_expr().handle).collect();
+    let handle = parts.and_then(|parts| {
+        let raw: Vec<_> = parts.iter().map(Handle::as_raw).collect();
+        let (count, axis) = (fit(raw.len(), "number of parts")?, fit(axis, "axis")?);
+        // SAFETY: the `count` parts are live.
+        unsafe { Handle::new(|out| sys::ixv_stack(count, raw.as_ptr(), axis, out)) }
+    });
+    // SAFETY: each part is borrowed for `'a`.
     unsafe { Expr::new(handle) }
 }
 

@@ -18,7 +18,8 @@
 //! read: memory, a view of it, or a lazy expression that is computed in the same kernel. An [`Array`] owns
 //! memory on a queue's device, and a [`Prepared`] an index that is used many times. A [`Functor`] is your
 //! own function in C, for any queue; on the CPU a closure can stand in for it. A [`Table`] holds Arrow
-//! columns, whose rows a queue filters and takes. [`sys`] is the raw C interface.
+//! columns, whose rows a queue filters and takes. A [`Fused`] block runs several statements as one kernel.
+//! [`sys`] is the raw C interface.
 
 mod apply;
 mod array;
@@ -35,6 +36,7 @@ mod error;
 mod expr;
 mod functions;
 mod functor;
+mod fused;
 mod handle;
 mod index;
 mod layout;
@@ -54,6 +56,7 @@ mod soundness;
 mod source;
 pub mod sys;
 mod table;
+mod updates;
 mod value;
 mod view_mut;
 mod views;
@@ -65,8 +68,9 @@ pub use callable::{BulkFn, ChangeFn, MapFn, PairFn, VisitFn};
 pub use device::{cuda_device_count, cuda_device_of, set_nvrtc, set_threads, threads, version, Device};
 pub use element::{Bf16, Bits, Complex, Element, Float, Inexact, Integer, Number, F16};
 pub use error::{Code, Error, Fault, Operand, Result};
-pub use expr::{array, bits, range, view, Expr};
+pub use expr::{array, bits, range, stack, view, Expr};
 pub use functor::{BoundFunctor, Functor, Memory, Passing, State};
+pub use fused::{Fused, FusedBuilder};
 pub use index::{Index, IntoIndex};
 pub use mode::Mode;
 pub use prepared::Prepared;

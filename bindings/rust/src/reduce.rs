@@ -1,8 +1,8 @@
-//! Reductions. Each gives a new array on the queue's device, and does not wait.
+//! Reductions: into a new array on a queue's device, as a statement of a block, or as a lazy expression.
 
 use crate::error::fit_all;
 use crate::handle::Handle;
-use crate::{sys, Array, Element, PairFn, Queue, Result, Source};
+use crate::{sys, Array, Code, Element, Error, Expr, FusedBuilder, PairFn, Queue, Result, Source, ViewMut};
 
 /// The axes as the library takes them. `None` is all.
 fn fit_axes(axes: Option<&[usize]>) -> Result<(i32, Vec<i32>)> {
@@ -35,6 +35,39 @@ macro_rules! reductions {
                 self.reduce_by_op(source.into_expr().into_handle()?, Some(axes), sys::$op)
             }
         )*}
+
+        impl<'a> FusedBuilder<'a> {$(
+            #[doc = concat!("Adds the assignment of [`Queue::", stringify!($all), "`] to a destination")]
+            /// with no axes.
+            #[track_caller]
+            pub fn $all<T: Element>(
+                &mut self,
+                destination: &ViewMut<'a, $result>,
+                source: impl Source<'a, Element = T>,
+            ) -> Result<()> {
+                self.reduce_by_op(destination, source, None, sys::$op)
+            }
+
+            #[doc = concat!("Adds the assignment of [`Queue::", stringify!($along), "`] to a destination")]
+            /// of the same shape.
+            #[track_caller]
+            pub fn $along<T: Element>(
+                &mut self,
+                destination: &ViewMut<'a, $result>,
+                source: impl Source<'a, Element = T>,
+                axes: &[usize],
+            ) -> Result<()> {
+                self.reduce_by_op(destination, source, Some(axes), sys::$op)
+            }
+        )*}
+
+        impl<'a, T: Element> Expr<'a, T> {$(
+            #[doc = concat!("[`Queue::", stringify!($along), "`] as a lazy expression.")]
+            /// The axes have at most 32 elements in all, which are combined in row-major order.
+            pub fn $along(&self, axes: &[usize]) -> Expr<'a, $result> {
+                self.reduce_by_op(axes, sys::$op)
+            }
+        )*}
     };
 }
 
@@ -51,6 +84,39 @@ reductions! {
     any, any_axes -> bool = IXV_LOGICAL_OR;
     /// Whether no element is zero.
     all, all_axes -> bool = IXV_LOGICAL_AND;
+}
+
+impl<'a> FusedBuilder<'a> {
+    #[track_caller]
+    fn reduce_by_op<R: Element>(
+        &mut self,
+        destination: &ViewMut<'a, R>,
+        source: impl Source<'a>,
+        axes: Option<&[usize]>,
+        op: i32,
+    ) -> Result<()> {
+        if destination.flags & sys::IXV_ORDERED != 0 {
+            let message = "a reduction chooses its own grouping, so its destination cannot be ordered";
+            return Err(Error::new(Code::Argument, message.into()));
+        }
+        let (count, axes) = fit_axes(axes)?;
+        // SAFETY: the block and both arrays are live, and the list has `count` entries unless that is -1.
+        self.add(destination, source, |block, to, from| unsafe {
+            Error::check(sys::ixv_fused_reduce(block, to, from, op, count, axes.as_ptr(), 0))
+        })
+    }
+}
+
+impl<'a, T: Element> Expr<'a, T> {
+    fn reduce_by_op<R: Element>(&self, axes: &[usize], op: i32) -> Expr<'a, R> {
+        let handle = self.handle().and_then(|source| {
+            let (count, axes) = fit_all(axes, "axis")?;
+            // SAFETY: the source is live, and the list has `count` entries.
+            unsafe { Handle::new(|out| sys::ixv_reduce_lazy(source.as_raw(), op, count, axes.as_ptr(), out)) }
+        });
+        // SAFETY: the result reads only what the source does.
+        unsafe { Expr::new(handle) }
+    }
 }
 
 impl Queue {

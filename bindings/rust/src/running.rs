@@ -25,7 +25,7 @@ thread_local! {
 }
 
 /// How many operations this thread has begun.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Moment(u64);
 
 impl Moment {

@@ -455,3 +455,137 @@
 //! ```compile_fail,E0277
 //! let _ = ixview::Table::from_values(&[true], None);
 //! ```
+//!
+//! Fused blocks have a valid twin too. Their borrows end at their last use:
+//! ```
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, &other).unwrap();
+//! block.add_assign(&x.view(0, &other).unwrap(), 1).unwrap();
+//! block.max(&x.select(0, 0).unwrap(), &other).unwrap();
+//! block.assign(&x, ixview::stack(1, [&other]).max_axes(&[1])).unwrap();
+//! block.assign(&x, x.as_expr().map(|k: usize| other[k])).unwrap();
+//! let step = block.build().unwrap();
+//! step.run().unwrap();
+//! queue.to_vec(&x).unwrap();
+//! step.run().unwrap();
+//! other[0] = data[0];
+//! data[0] = 1;
+//! ```
+//!
+//! A block keeps the exclusive borrow of a destination, and that of its queue:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, 1).unwrap();
+//! let step = block.build().unwrap();
+//! other[0] = data[0];
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, 1).unwrap();
+//! let step = block.build().unwrap();
+//! drop(data);
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let step = queue.fused().unwrap().build().unwrap();
+//! drop(queue);
+//! step.run().unwrap();
+//! ```
+//!
+//! It borrows each source, index and closure, also through a stack and a lazy reduction:
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, &other).unwrap();
+//! let step = block.build().unwrap();
+//! other[0] = 1;
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0502
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.add_assign(&x.view(0, &other).unwrap(), 1).unwrap();
+//! let step = block.build().unwrap();
+//! other[0] = 1;
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.max(&x.select(0, 0).unwrap(), &other).unwrap();
+//! let step = block.build().unwrap();
+//! drop(other);
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, ixview::stack(1, [&other]).max_axes(&[1])).unwrap();
+//! let step = block.build().unwrap();
+//! drop(other);
+//! step.run().unwrap();
+//! ```
+//! ```compile_fail,E0505
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.assign(&x, x.as_expr().map(|k: usize| other[k])).unwrap();
+//! let step = block.build().unwrap();
+//! drop(other);
+//! step.run().unwrap();
+//! ```
+//!
+//! A builder that is lent out cannot be given a shorter borrow:
+//! ```compile_fail,E0597
+//! fn record<'a>(block: &mut ixview::FusedBuilder<'a>, x: &ixview::ViewMut<'a, usize>) {
+//!     let other = vec![0usize; 2];
+//!     block.assign(x, &other).unwrap();
+//! }
+//! ```
+//!
+//! A reduction's destination has the type of its result:
+//! ```compile_fail,E0271
+//! let queue = ixview::Queue::cpu().unwrap();
+//! let (mut data, mut other) = (vec![0usize; 2], vec![0usize; 2]);
+//! let mut block = queue.fused().unwrap();
+//! let x = queue.array_mut(&mut data).unwrap();
+//! block.sum(&x.select(0, 0).unwrap(), &[1.0f64]).unwrap();
+//! ```
+//!
+//! A block shares memory with its views, so it stays on their thread:
+//! ```compile_fail,E0277
+//! fn is_send<T: Send>() {}
+//! is_send::<ixview::Fused>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::Fused>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_send<T: Send>() {}
+//! is_send::<ixview::FusedBuilder>();
+//! ```
+//! ```compile_fail,E0277
+//! fn is_sync<T: Sync>() {}
+//! is_sync::<ixview::FusedBuilder>();
+//! ```

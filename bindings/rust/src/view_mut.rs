@@ -1,4 +1,4 @@
-//! What an operation writes, and the operations themselves.
+//! What an operation writes, and assigning to it.
 
 use std::cell::Cell;
 use std::fmt;
@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use crate::handle::Handle;
 use crate::running::{self, Moment};
 use crate::views::view_methods;
-use crate::{sys, Bits, Element, Error, Expr, Integer, Number, Queue, Result, Source};
+use crate::{sys, Element, Error, Expr, Queue, Result, Source};
 
 /// Memory, or a view of it, that operations on one queue write. It borrows the memory exclusively for `'a`.
 ///
@@ -29,12 +29,12 @@ use crate::{sys, Bits, Element, Error, Expr, Integer, Number, Queue, Result, Sou
 #[derive(Clone)]
 #[must_use = "a view does nothing until it is assigned to, updated or read"]
 pub struct ViewMut<'a, T> {
-    queue: &'a Queue,
-    handle: Handle,
+    pub(crate) queue: &'a Queue,
+    pub(crate) handle: Handle,
     /// Those of each operation.
     pub(crate) flags: u32,
     /// When the exclusive borrow began.
-    borrowed: Moment,
+    pub(crate) borrowed: Moment,
     memory: PhantomData<&'a [Cell<T>]>,
 }
 
@@ -115,71 +115,6 @@ impl<'a, T: Element> ViewMut<'a, T> {
     pub fn fill(&self, value: T) -> Result<()> {
         self.assign(value)
     }
-
-    #[track_caller]
-    fn update(&self, op: i32, source: Expr<'_, T>) -> Result<()> {
-        let source = source.into_handle()?;
-        // SAFETY: the destination's and the source's borrows outlast the call.
-        self.write(|queue, destination| unsafe {
-            Error::check(sys::ixv_update(queue, destination, op, source.as_raw(), self.flags))
-        })
-    }
-}
-
-macro_rules! updates {
-    ($bound:ident: $($(#[$doc:meta])* $name:ident = $op:expr;)*) => {
-        impl<T: $bound> ViewMut<'_, T> {$(
-            $(#[$doc])*
-            #[track_caller]
-            pub fn $name<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
-                self.update($op, source.into_expr())
-            }
-        )*}
-    };
-}
-
-updates! { Element:
-    /// Keeps the smaller of each element and the source, or NaN if either is.
-    minimum_assign = sys::IXV_MINIMUM;
-    /// Keeps the larger of each element and the source, or NaN if either is.
-    maximum_assign = sys::IXV_MAXIMUM;
-}
-
-updates! { Number:
-    /// `self += source`. Integers wrap, here and in the other updates.
-    add_assign = sys::IXV_ADD;
-    /// `self -= source`
-    sub_assign = sys::IXV_SUBTRACT;
-    /// `self *= source`
-    mul_assign = sys::IXV_MULTIPLY;
-    /// `self /= source`. Integers truncate, and a zero divisor is a fault.
-    div_assign = T::DIVIDE;
-    /// `self %= source`, which keeps the sign of `self`.
-    rem_assign = sys::IXV_TRUNC_REMAINDER;
-    /// The update form of [`Expr::div_floor`].
-    div_floor_assign = sys::IXV_FLOOR_DIVIDE;
-    /// The update form of [`Expr::rem_floor`].
-    rem_floor_assign = sys::IXV_FLOOR_REMAINDER;
-    /// The update form of [`Expr::div_trunc`].
-    div_trunc_assign = sys::IXV_TRUNC_DIVIDE;
-    /// The update form of [`Expr::pow`].
-    pow_assign = sys::IXV_POWER;
-}
-
-updates! { Bits:
-    /// `self &= source`
-    bitand_assign = sys::IXV_AND;
-    /// `self |= source`
-    bitor_assign = sys::IXV_OR;
-    /// `self ^= source`
-    bitxor_assign = sys::IXV_XOR;
-}
-
-updates! { Integer:
-    /// `self <<= source`. A count that is negative or too large shifts every bit out.
-    shl_assign = sys::IXV_SHIFT_LEFT;
-    /// `self >>= source`, likewise. It keeps the sign.
-    shr_assign = sys::IXV_SHIFT_RIGHT;
 }
 
 impl<'a, 'b: 'a, T: Element> Source<'a> for ViewMut<'b, T> {
