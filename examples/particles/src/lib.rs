@@ -4,85 +4,95 @@
 
 pub mod plain;
 
-use ixview::{array, Array, Queue, Result};
+use ixview::{stack, Array, Fused, Queue, Result, ViewMut};
+
+/// What happens to a particle that leaves the grid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Runaways {
+    /// It starts again at rest in the middle.
+    Restart,
+    /// Nothing is done about it, so its cell is a bad index.
+    Fault,
+}
 
 /// Particles and their grid, on a queue's device.
 pub struct Plasma<'a> {
     queue: &'a Queue,
     side: usize,
-    position: [Array<f64>; 2],
-    velocity: [Array<f64>; 2],
-    /// For each axis, where in a cell the corner opposite each corner is.
-    opposite: [Array<f64>; 2],
-    /// The charge at each cell's four corners.
-    corners: Array<f64>,
+    /// A row for each axis, and a column for each particle.
+    pub position: Array<f64>,
+    velocity: Array<f64>,
     /// The charge at each node.
     pub charge: Array<f64>,
+    /// These two have no axes. A block reads and writes them anew in each run.
+    time: Array<f64>,
+    restarted: Array<i64>,
+}
+
+/// The recorded step. It borrows the plasma, whose results are read through its views.
+pub struct Step<'a> {
+    queue: &'a Queue,
+    time: ViewMut<'a, f64>,
+    restarted: ViewMut<'a, i64>,
+    pub charge: ViewMut<'a, f64>,
+    pub block: Fused<'a>,
 }
 
 impl<'a> Plasma<'a> {
     /// Copies particles to the queue's device.
     pub fn new(queue: &'a Queue, from: &plain::Plasma) -> Result<Self> {
-        let side = from.side;
         Ok(Self {
             queue,
-            side,
-            position: [queue.copy(&from.position[0])?, queue.copy(&from.position[1])?],
-            velocity: [queue.copy(&from.velocity[0])?, queue.copy(&from.velocity[1])?],
-            opposite: [queue.copy(&[1.0, 1.0, 0.0, 0.0])?, queue.copy(&[1.0, 0.0, 1.0, 0.0])?],
-            corners: queue.zeros(&[side, side, 4])?,
-            charge: queue.zeros(&[side + 1, side + 1])?,
+            side: from.side,
+            position: queue.copy(stack(0, &from.position))?,
+            velocity: queue.copy(stack(0, &from.velocity))?,
+            charge: queue.zeros(&[from.side + 1; 2])?,
+            time: queue.copy(0.0)?,
+            restarted: queue.copy(0)?,
         })
     }
 
-    /// Moves the particles and deposits their charge. One that has left the grid starts again at rest in the
-    /// middle, and its number is returned.
-    pub fn step(&mut self, time: f64) -> Result<Vec<usize>> {
-        for (position, velocity) in self.position.iter_mut().zip(&self.velocity) {
-            self.queue.array_mut(position)?.add_assign(velocity * time)?;
-        }
-        let mut lost = Vec::new();
-        while let Err(error) = self.deposit() {
-            // The indices have an element for each particle, so a bad one's position is its number.
-            let particle = match error.fault().and_then(|fault| fault.position) {
-                Some(position) if error.code() == ixview::Code::Bounds => position as usize,
-                _ => return Err(error),
-            };
-            self.restart(particle)?;
-            lost.push(particle);
-        }
-        Ok(lost)
-    }
-
-    fn deposit(&mut self) -> Result<()> {
+    /// Records the step as one block. One kernel clears the grid, and one more does all the rest.
+    pub fn record(&mut self, runaways: Runaways) -> Result<Step<'_>> {
         let (queue, side) = (self.queue, self.side);
-        let cell = |axis: usize| array(&self.position[axis]).floor();
-        let distance = |axis: usize| -> Result<_> {
-            let within = &self.position[axis] - cell(axis);
-            Ok(within.reshape(&[within.shape()?[0], 1])? - &self.opposite[axis])
-        };
+        // Statements share a kernel along their leading axis, so that must be the particles'.
+        let x = queue.array_mut(&mut self.position)?.permute(&[1, 0])?;
+        let v = queue.array_mut(&mut self.velocity)?.permute(&[1, 0])?;
+        let charge = queue.array_mut(&mut self.charge)?;
+        let (time, restarted) = (queue.array_mut(&mut self.time)?, queue.array_mut(&mut self.restarted)?);
 
-        // One kernel, with no array of indices or weights. A particle's four updates are neighbours in
-        // memory, so a GPU makes them together, and a particle outside the grid makes none.
-        let corners = queue.array_mut(&mut self.corners)?;
-        corners.fill(0.0)?;
-        corners
-            .view_paired([(0, cell(0).cast::<i32>()), (1, cell(1).cast::<i32>())])?
-            .add_assign((distance(0)? * distance(1)?).abs())?;
+        let mut block = queue.fused()?;
+        block.assign(&charge, 0.0)?;
+        block.add_assign(&x, v.as_expr() * &time)?;
 
-        let nodes = queue.array_mut(&mut self.charge)?;
-        nodes.fill(0.0)?;
-        for (corner, (i, j)) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().enumerate() {
-            nodes.slice(0, i..i + side)?.slice(1, j..j + side)?.add_assign(corners.select(2, corner)?)?;
+        // Expressions are lazy, so each statement sees `x` as the ones before it have left it.
+        if runaways == Runaways::Restart {
+            let inside = x.as_expr().greater_equal(0.0) & x.as_expr().less(side as f64);
+            let lost = !inside.all_axes(&[1]).reshape(&[x.shape()[0], 1])?;
+            block.sum(&restarted, &lost)?;
+            block.assign(&v.masked(&lost)?, 0.0)?;
+            block.assign(&x, lost.if_else(side as f64 / 2.0, &x))?;
         }
-        queue.sync()
+
+        let cell = x.as_expr().floor();
+        let (i, j) = (cell.select(1, 0)?.cast::<i32>(), cell.select(1, 1)?.cast::<i32>());
+        let within = x.as_expr() - &cell;
+        let shares = [1.0 - &within, within];
+        for (di, dj) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            // This corner of every cell. All four have the same shape, so `i` and `j` are tested only once.
+            let corners = charge.slice(0, di..di + side)?.slice(1, dj..dj + side)?;
+            let share = shares[di].select(1, 0)? * shares[dj].select(1, 1)?;
+            block.add_assign(&corners.view_paired([(0, &i), (1, &j)])?, share)?;
+        }
+        Ok(Step { queue, time, restarted, charge, block: block.build()? })
     }
+}
 
-    fn restart(&mut self, particle: usize) -> Result<()> {
-        for (position, velocity) in self.position.iter_mut().zip(&mut self.velocity) {
-            self.queue.array_mut(position)?.select(0, particle)?.fill(self.side as f64 / 2.0)?;
-            self.queue.array_mut(velocity)?.select(0, particle)?.fill(0.0)?;
-        }
-        Ok(())
+impl Step<'_> {
+    /// Moves the particles and deposits their charge. It waits, and returns how many were restarted.
+    pub fn run(&self, time: f64) -> Result<usize> {
+        self.time.fill(time)?;
+        self.block.run()?;
+        Ok(self.queue.item(&self.restarted)? as usize)
     }
 }

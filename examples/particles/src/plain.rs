@@ -26,17 +26,17 @@ impl Plasma {
         Self { side, position, velocity, charge: vec![0.0; (side + 1) * (side + 1)] }
     }
 
-    /// As [`crate::Plasma::step`].
-    pub fn step(&mut self, time: f64) -> Vec<usize> {
+    /// As [`crate::Step::run`], with runaways restarted.
+    pub fn step(&mut self, time: f64) -> usize {
         let ([xs, ys], [us, vs]) = (&mut self.position, &mut self.velocity);
         let (charge, width, inside) = (&mut self.charge[..], self.side + 1, 0.0..self.side as f64);
-        let mut lost = Vec::new();
+        let mut restarted = 0;
         charge.fill(0.0);
-        for (particle, ((x, y), (u, v))) in xs.iter_mut().zip(ys).zip(us.iter_mut().zip(vs)).enumerate() {
+        for ((x, y), (u, v)) in xs.iter_mut().zip(ys).zip(us.iter_mut().zip(vs)) {
             (*x, *y) = (*x + *u * time, *y + *v * time);
             if !(inside.contains(x) && inside.contains(y)) {
                 (*x, *y, *u, *v) = (inside.end / 2.0, inside.end / 2.0, 0.0, 0.0);
-                lost.push(particle);
+                restarted += 1;
             }
             let (i, j) = (*x as u32, *y as u32);
             let (a, b) = (*x - f64::from(i), *y - f64::from(j));
@@ -46,7 +46,7 @@ impl Plasma {
             charge[node + width] += a * (1.0 - b);
             charge[node + width + 1] += a * b;
         }
-        lost
+        restarted
     }
 
     /// Requires that `charge` is this grid's, but for rounding, and adds up to the particles' charge.

@@ -15,11 +15,8 @@ fn main() -> Result<()> {
     match table.as_str() {
         "gpu-rust" => calls::measure(&table, &Queue::cuda(0)?),
         "cpu-rust" => calls::measure(&table, &Queue::cpu()?),
-        "gpu-particles" => step::measure(&table, &Queue::cuda(0)?),
-        "cpu-particles" => {
-            ixview::set_threads(1)?; // as the plain loop has
-            step::measure(&table, &Queue::cpu()?)
-        }
+        "gpu-particles" => step::measure_gpu(&table),
+        "cpu-particles" => step::measure_cpu(&table),
         _ => Err("the argument must be gpu-rust, cpu-rust, gpu-particles or cpu-particles".into()),
     }
 }
