@@ -36,6 +36,15 @@ $(PERF_BUILD)/bin/libfrom_c.so: $(call perf_objects,perf/bindings/from_c.c) $(SH
 	@mkdir -p $(@D)
 	@$(CC) -shared $(filter %.o,$^) -o $@ $(PERF_LIBRARIES)
 
+$(PERF_BUILD)/bin/libloops.so: $(PERF_BUILD)/objects/kernels/loops.o
+	@mkdir -p $(@D)
+	@$(CC) -shared -fopenmp $< -o $@ -lm
+
+$(PERF_BUILD)/bin/libkernels.so: $(wildcard perf/kernels/*.cu perf/kernels/*h)
+	@mkdir -p $(@D)
+	@$(NVCC) $(PERF_FLAGS) -arch=$(NVCC_ARCH) -shared -Xcompiler -fPIC $(filter %.cu,$^) -o $@
+
+PERF_PROGRAMS := cpu libfrom_c.so libloops.so $(if $(NVCC),gpu libkernels.so)
 PERF_ROWS ?= $(PERF_BUILD)/rows.jsonl
 
 .PHONY: perf perf-build perf-rust perf-docs perf-compare
@@ -43,7 +52,7 @@ perf-rust: all $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) build --release --offline --quiet --manifest-path $(abspath perf/bindings/rust/Cargo.toml)
 	@install -D $(BUILD)/rust/release/ixview-perf $(PERF_BUILD)/bin/rust
 
-perf-build: $(addprefix $(PERF_BUILD)/bin/,cpu libfrom_c.so $(if $(NVCC),gpu)) perf-rust ## build the benchmarks (NVCC_ARCH)
+perf-build: $(addprefix $(PERF_BUILD)/bin/,$(PERF_PROGRAMS)) perf-rust ## build the benchmarks (NVCC_ARCH)
 
 perf: perf-build $(NEED_PYTHON) $(NEED_JULIA) ## run the benchmarks (PERF_PARTS), and rewrite the tables that they measured
 	@env $(NVRTC_ENV) JULIA=$(JULIA) NVCC=$(NVCC) $(PYTHON) -m perf measure --build $(BUILD) --rows $(PERF_ROWS) \

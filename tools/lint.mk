@@ -2,7 +2,7 @@
 
 C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*/*.c examples/*.c)
 C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h tests/*/*/*.h \
-    perf/*/*.h perf/*/*.cpp perf/gpu/peers/* perf/bindings/*/*.cu perf/bindings/*/*/*.cu)
+    perf/*/*.h perf/*/*.cpp perf/gpu/peers/* perf/kernels/*.cu* perf/bindings/*/*.cu perf/bindings/*/*/*.cu)
 PYTHON_SOURCES := bindings/generate.py bindings/python/src \
     perf $(wildcard tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))

@@ -55,9 +55,13 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         python("bindings.training", "cpu-training", options=("--features=64",)),
         julia("calls", "gpu-julia", "cpu-julia"),
         julia("poisson", "gpu-poisson", "cpu-poisson"),
+        python("kernels", "gpu-kernels"),
+        python("kernels.overheads", "gpu-fused-overheads", "cpu-fused-overheads"),
         python("gpu", "gpu-statements", "gpu-contention", "gpu-sweep"),
         python("cpu.against_numpy", "cpu-numpy"),
         python("cpu.against_pyarrow", "cpu-arrow"),
+        python("cpu.cliffs", "cpu-cliffs"),
+        python("kernels", "cpu-kernels"),
         *compiled("gpu", "gpu-sorts", "gpu-repeats"),
         *compiled("rust", "gpu-rust", "gpu-particles", "cpu-rust", "cpu-particles"),
         *compiled("cpu", "cpu-increment", "cpu-functors", "cpu-repeats", "cpu-planning"),
@@ -73,7 +77,8 @@ def environment(build: Path, library: Path, checkout: Path) -> dict[str, str]:
         "IXVIEW_CACHE_DIR": str(build / "kernels"),
         "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # or JAX takes most of the GPU for itself
     }
-    paths = {"IXVIEW_LIBRARY": str(library), "PERF_FROM_C": str(build / "perf" / "bin" / "libfrom_c.so")}
+    paths = {"IXVIEW_LIBRARY": str(library), "PERF_BIN": str(build / "perf" / "bin")}
+    paths |= {"PERF_FROM_C": str(build / "perf" / "bin" / "libfrom_c.so")}
     paths |= ahead("LD_LIBRARY_PATH", library.parent) | ahead("PYTHONPATH", checkout / "bindings" / "python" / "src")
     return defaults | dict(os.environ) | paths | {"PERF_TAKE_TURNS": "1"}
 
@@ -87,14 +92,19 @@ def hardware(env: dict[str, str]) -> dict[str, str]:
     return {"cpu": cpu} | ({"gpu": f"{gpu}, hosted by {cpu}"} if gpu else {})
 
 
+def matches(table: str, part: str) -> bool:
+    """A name without its device stands for the tables of both."""
+    return fnmatch(table, part) or table[4:] == part
+
+
 def choose(candidates: list[Program], parts: list[str], devices: dict[str, str]) -> list[Program]:
     known = dict.fromkeys(table for program in candidates for table in program.tables)
     for part in parts:
-        if not any(fnmatch(table, part) for table in known):
+        if not any(matches(table, part) for table in known):
             raise SystemExit(f"{part} matches no table. They are: {' '.join(known)}")
     if "gpu" not in devices:
         print("Skipping the GPU's tables: there is no GPU.", file=sys.stderr)
-    wanted = {table for table in known if table[:3] in devices and any(fnmatch(table, part) for part in parts or ["*"])}
+    wanted = {table for table in known if table[:3] in devices and any(matches(table, part) for part in parts or ["*"])}
     chosen = []
     for program in candidates:
         tables = [table for table in program.tables if table in wanted]

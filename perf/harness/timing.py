@@ -119,6 +119,11 @@ def report(case: str, times: dict[str, Timing], goal: float, ours: str = OURS, p
     print(json.dumps(asdict(Row(_table, case, times[ours].microseconds, times[ours].spread, **fields))), flush=True)
 
 
+def report_alone(case: str, microseconds: float, most: float) -> None:
+    """Print a row that has no peer."""
+    print(json.dumps(asdict(Row(_table, case, microseconds, goal=most))), flush=True)
+
+
 def small_numbers(rng: np.random.Generator, count: int) -> Any:
     """Whole numbers, whose sums are exact in any order, so that results can be compared for equality."""
     return rng.integers(1, 16, count, dtype=np.uint8).astype(np.float64)

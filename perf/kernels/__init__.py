@@ -1,0 +1,1 @@
+"""Whole kernels of several statements, as fused blocks and by hand."""
