@@ -21,6 +21,10 @@ static const char *why_alone(const Statement *statement) {
         return NULL;
     if (statement->dst->kind != NODE_MEMORY)
         return "reduces into a view";
+    int dtype = statement->src->dtype;
+    bool rounds = statement->op == IXV_ADD || statement->op == IXV_MULTIPLY;
+    if (rounds && dtype_computed(dtype) != dtype && statement->dst->dtype != dtype)
+        return "rounds its result to a half before converting it";
     bool has_one_result = statement->axes & 1 && shape_count(&statement->dst->shape) == 1;
     return statement->by_row || has_one_result ? NULL : "reduces long rows to several results";
 }

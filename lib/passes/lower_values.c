@@ -265,7 +265,14 @@ static void lower_visit(Lowering *lowering, Visit *visit) {
     lowering->role = visit->role;
     lowering->operand = visit->operand;
     lowering->depth++;
+    uint32_t masks = lowering->masks, skips = lowering->skips;
+    if (visit->role == ROLE_DESTINATION)
+        lowering->masks = lowering->skips = 0;
     visit->value = lower_node(lowering, &place);
+    visit->masks = visit->role == ROLE_DESTINATION ? lowering->masks : 0;
+    visit->skips = visit->role == ROLE_DESTINATION ? lowering->skips : 0;
+    lowering->masks |= masks;
+    lowering->skips |= skips;
     visit->done = !emit_has_stopped(&lowering->emitter);
     lowering->depth--;
     lowering->role = role;
@@ -281,8 +288,14 @@ Register lower_value(Lowering *lowering, Place *place) {
         return lower_node(lowering, place);
     if (!emit_has_stopped(emitter))
         emit_fail(emitter, visits_find(lowering->visits, place, lowering->role, lowering->operand, &visit));
-    if (!visit || visit->done)
-        return visit ? visit->value : (Register){0, 0};
+    if (!visit)
+        return (Register){0, 0};
+    if (visit->done) {
+        /* The next element of a row has the same index, and must skip its source as the first did. */
+        lowering->masks |= visit->masks;
+        lowering->skips |= visit->skips;
+        return visit->value;
+    }
     if (lowering->depth == MAX_RECURSION) {
         visit->waiter = lowering->current;
         lowering->current = visit;

@@ -33,6 +33,7 @@ typedef struct Visit {
     int operand; /* the number of the indexed array that it belongs to */
     bool done;
     Register value;
+    uint32_t masks, skips; /* those of the destination's that lie under it: see Lowering */
     Place place;
 } Visit;
 
