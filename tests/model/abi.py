@@ -13,7 +13,7 @@ _spec.loader.exec_module(raw)
 lib = raw.declare(ctypes.CDLL(os.environ.get("IXVIEW_LIBRARY") or str(ROOT / "build/libixview.so")))
 
 FIELDS = ("code", "operation", "label", "index", "index_dtype", "value", "position")
-FIELDS += ("axis", "ndim", "extent", "count", "dropped")
+FIELDS += ("axis", "ndim", "extent", "count", "dropped", "statement")
 
 
 def constant(name):

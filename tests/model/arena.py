@@ -55,3 +55,11 @@ class Placed:
             self.image = np.empty_like(self.image)
             check(lib.ixv_read(self.queue, self.array, self.image.ctypes.data, self.image.size))
         return self.image
+
+    def write(self, image):
+        self.image[:] = image
+        if self.array:
+            staged = Handle(
+                "wrap", raw.IXV_CPU, 0, self.image.ctypes.data, raw.IXV_U8, 1, int64s([image.size]), None, 0
+            )
+            check(lib.ixv_assign(self.queue, self.array, staged, 0))

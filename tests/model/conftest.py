@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-pytest.register_assert_rewrite(f"{__package__}.runner")
+pytest.register_assert_rewrite(f"{__package__}.runner", f"{__package__}.block_runner")
 
 from .abi import LibraryError, Queue, check, lib, raw  # noqa: E402
 
@@ -22,17 +22,26 @@ def _quiet_arithmetic():
         yield
 
 
-@pytest.fixture(params=["cpu", "portable", "gpu"])
-def queue(request, monkeypatch):
-    for name in ("IXVIEW_PORTABLE", "IXVIEW_CHECK_BOUNDS", "IXVIEW_TRAP", "IXVIEW_PATH"):
+@pytest.fixture
+def make_queue(monkeypatch):
+    for name in ("IXVIEW_PORTABLE", "IXVIEW_CHECK_BOUNDS", "IXVIEW_TRAP", "IXVIEW_PATH", "IXVIEW_COMPILE"):
         monkeypatch.delenv(name, raising=False)
-    if request.param == "portable":
-        monkeypatch.setenv("IXVIEW_PORTABLE", "1")
-    if request.param != "gpu":
-        return Queue(raw.IXV_CPU)
-    try:
-        return Queue(raw.IXV_CUDA)
-    except LibraryError as error:
-        if error.code != raw.IXV_ERROR_DEVICE or os.environ.get("IXVIEW_TEST_GPU") == "1":
-            raise
-        pytest.skip(f"no GPU: {error}")
+
+    def make(back_end):
+        if back_end == "portable":
+            monkeypatch.setenv("IXVIEW_PORTABLE", "1")
+        if back_end != "gpu":
+            return Queue(raw.IXV_CPU)
+        try:
+            return Queue(raw.IXV_CUDA)
+        except LibraryError as error:
+            if error.code != raw.IXV_ERROR_DEVICE or os.environ.get("IXVIEW_TEST_GPU") == "1":
+                raise
+            pytest.skip(f"no GPU: {error}")
+
+    return make
+
+
+@pytest.fixture(params=["cpu", "portable", "gpu"])
+def queue(request, make_queue):
+    return make_queue(request.param)

@@ -4,6 +4,7 @@ Beside its values a node lists the tests that its elements pass through, in the 
 meaningless where one of them fails.
 """
 
+import functools
 import math
 from dataclasses import dataclass, replace
 
@@ -71,6 +72,21 @@ def chain(ndim, *lists):
             needs = frozenset(start + k for k in check.needs)
             joined.append(replace(check, failures=pad(check.failures, ndim), needs=needs))
     return tuple(joined)
+
+
+def failing(checks, shape):
+    """Where each test is run and fails. One that runs along an empty axis has nothing to test."""
+    failed = []
+    for check in checks:
+        mask = np.broadcast_to(check.failures != 0 if check.failures.size else False, shape)
+        for earlier in check.needs:
+            mask = mask & ~failed[earlier]
+        failed.append(mask)
+    return failed
+
+
+def may_fault(node):
+    return any(check.code and check.failures.any() for check in node.checks)
 
 
 def tested(node, code, subject, bad, **details):
@@ -212,6 +228,13 @@ def view(parent, axes, indices, flags=0):
     return Node(("view", parent, axes, indices, flags), gather(parent.values), checks, parent.buffer, slots)
 
 
+def masked(parent, mask):
+    own = tested(mask, 0, mask.values, ~mask.values)
+    checks, guards = chain(len(parent.shape), own, parent.checks), frozenset(range(len(own)))
+    checks = checks[: len(own)] + tuple(replace(c, needs=c.needs | guards) for c in checks[len(own) :])
+    return replace(parent, call=("view_masked", parent, mask), checks=checks)
+
+
 def is_indexed(node):
     """Whether a view has an index somewhere above its memory."""
     return node.call[0] == "view" or (node.call[0] != "wrap" and is_indexed(node.call[1]))
@@ -287,3 +310,72 @@ def cast(a, dtype):
         checks = tested(a, raw.IXV_FAULT_CAST, values, bad)
         values = np.where(bad, 0, dt.convert(values, dt.F64))
     return Node(("cast", a, dtype), dt.convert(values, dtype), checks)
+
+
+def stack(parts, axis):
+    """The library may also skip an element for a fault in another part, which this leaves out."""
+    dtype, shape = ops.promote(*types_of(*parts)), np.broadcast_shapes(*(part.shape for part in parts))
+    values = np.stack([np.broadcast_to(as_type(part, dtype), shape) for part in parts], axis)
+    numbers = np.arange(len(parts)).reshape((-1,) + (1,) * (len(shape) - axis))
+
+    def alone(check, number):
+        return replace(check, failures=np.expand_dims(pad(check.failures, len(shape)), axis) * (numbers == number))
+
+    checks = chain(values.ndim, *([alone(check, k) for check in part.checks] for k, part in enumerate(parts)))
+    return Node(("stack", parts, axis), values, checks)
+
+
+def by_terms(array, axes):
+    """Makes the reduced axes one, which comes first."""
+    array = np.moveaxis(array, axes, range(len(axes)))
+    return array.reshape((math.prod(array.shape[: len(axes)]), *array.shape[len(axes) :]))
+
+
+def terms_of(src, op, axes, kept):
+    """A reduction's type, and its terms in the type that combines them. There is at least one."""
+    if op in ("minimum", "maximum") and (dt.kind(src.dtype) == dt.COMPLEX or 0 in [src.shape[k] for k in axes]):
+        raise RefusedError(raw.IXV_ERROR_TYPE if dt.kind(src.dtype) == dt.COMPLEX else raw.IXV_ERROR_SHAPE)
+    dtype = ops.reduction_type(op, src.dtype)
+    values = dt.widen(dt.convert(src.values, dtype))
+    identity = ops.identity(op, values.dtype)
+    terms = by_terms(np.where(kept, values, identity), axes)
+    return dtype, terms if len(terms) else np.full((1, *terms.shape[1:]), identity)
+
+
+def fold(src, op, axes):
+    """ixv_reduce_lazy. Its tests are those of each term that fail, and one more if any is strict."""
+    failed, kept, faulting = failing(src.checks, src.shape), np.ones(src.shape, bool), []
+    for check, mask in zip(src.checks, failed, strict=True):
+        kept &= ~mask
+        if check.code and mask.any():
+            faulting.append((check, by_terms(check.failures * mask, axes)))
+    dtype, terms = terms_of(src, op, axes, kept)
+    total = functools.reduce(lambda a, b: ops.compute(op, terms.dtype, np.asarray(a), np.asarray(b)), terms)
+    checks = [
+        replace(check, failures=np.asarray(failures[k]), needs=frozenset())
+        for k in range(len(terms))
+        for check, failures in faulting
+        if failures[k].any()
+    ]
+    if any(check.strict for check in src.checks):
+        checks.append(Check(0, terms, np.zeros((1,) * (terms.ndim - 1), int), frozenset(), strict=True))
+    return Node(("reduce_lazy", src, op, axes), dt.convert(np.asarray(total), dtype), tuple(checks))
+
+
+MAKERS = {"slice": sliced, "view_masked": masked, "reduce_lazy": fold}
+MAKERS |= {f.__name__: f for f in (select, permute, reshape, broadcast, view, unary, binary, where, cast, stack)}
+
+
+def anew(item, made):
+    """A node, or a list of them, as memory now stands. `made` maps each old node that is done to its new one."""
+    if not isinstance(item, Node):
+        return [anew(x, made) for x in item] if isinstance(item, list) else item
+    if item not in made:
+        match item.call:
+            case "wrap", buffer, *_:
+                made[item] = replace(item, values=dt.canonical(np.asarray(buffer.elements[item.slots])))
+            case "scalar" | "literal", _:
+                made[item] = item
+            case function, *arguments:
+                made[item] = MAKERS[function](*anew(arguments, made))
+    return made[item]

@@ -36,6 +36,7 @@ UNARY = {
     "real": np.real, "imag": np.imag, "conjugate": np.conjugate,
 }  # fmt: skip
 OPERATIONS = BINARY | UNARY
+REDUCTIONS = ("add", "multiply", "minimum", "maximum", "logical_or", "logical_and")
 DIVISIONS = ("floor_divide", "floor_remainder", "trunc_divide", "trunc_remainder")
 
 # NumPy has these for complex numbers, and the library refuses them.
@@ -77,6 +78,22 @@ def signature(op, *operands):
         return _with_bf16(lambda types: OPERATIONS[op].resolve_dtypes((*types, None)), operands)
     except TypeError:
         return None
+
+
+def reduction_type(op, dtype):
+    if op.startswith("logical_"):
+        return dt.BOOL
+    if op in ("add", "multiply") and dt.kind(dtype) <= dt.INTEGER:
+        return dt.U64 if dtype.kind == "u" else dt.I64
+    return dtype
+
+
+def identity(op, dtype):
+    """What a reduction has in place of a skipped element."""
+    if op not in ("minimum", "maximum") or dtype == dt.BOOL:
+        return dtype.type(op in ("multiply", "logical_and", "minimum"))
+    least, most = (-np.inf, np.inf) if dt.kind(dtype) == dt.FLOAT else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return dtype.type(most if op == "minimum" else least)
 
 
 def is_exact(op, dtype):

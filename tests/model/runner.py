@@ -62,6 +62,10 @@ class Session:
                 return Handle(function, self.build(parent), len(shape), int64s(shape))
             case "unary" | "binary", op, *operands:
                 return Handle(function, constant(op), *map(self.build, operands))
+            case "stack", parts, axis:
+                return Handle(function, len(parts), handles([self.build(part) for part in parts]), axis)
+            case "reduce_lazy", src, op, axes:
+                return Handle(function, self.build(src), constant(op), len(axes), int32s(axes))
             case "cast", operand, dtype:
                 return Handle(function, self.build(operand), dt.code(dtype))
         return Handle(function, *(self.build(x) if isinstance(x, nodes.Node) else x for x in arguments))
@@ -97,7 +101,7 @@ def _require_fault(actual, statement, dropped):
     assert actual == expected, f"the fault is {actual}"
 
 
-def _require_right(right, actual, expected, inputs=()):
+def require_right(right, actual, expected, inputs=()):
     wrong = np.flatnonzero(~np.asarray(right))
     lines = [f"{wrong.size} of {np.size(right)} elements are wrong"]
     for k in wrong[:8]:
@@ -128,7 +132,7 @@ def _run_evaluation(session, statement, agree):
         actual = dt.canonical(actual)
         operands = [x.values for x in statement.src.call if isinstance(x, nodes.Node)]
         is_elementwise = statement.src.call[0] in ("unary", "binary", "where", "cast")
-        _require_right(agree(actual, expected), actual, expected, operands if is_elementwise else ())
+        require_right(agree(actual, expected), actual, expected, operands if is_elementwise else ())
 
 
 def _accept_stores(statement, image, queue):
@@ -139,7 +143,7 @@ def _accept_stores(statement, image, queue):
         _require_plain_bools(elements[stored])
     actual = dt.canonical(elements)
     expected, right = statement.accepts(actual, queue.any_order, queue.flags & raw.IXV_ORDERED)
-    _require_right(right | ~stored, actual, expected, [statement.before])
+    require_right(right | ~stored, actual, expected, [statement.before])
     as_bytes = f"V{elements.itemsize}"
     buffer.elements.view(as_bytes)[stored] = elements.view(as_bytes)[stored]
 
@@ -161,7 +165,7 @@ def run(queue, program, statement, agree=dt.same):
         assert stray.size == 0, f"bytes {stray[:8]} of the {'host' if arena.on_host else 'device'} arena are wrong"
 
 
-def describe(statement):
+def describe(*statements):
     """The program as text, one call to a line."""
     names, lines = {}, []
 
@@ -179,9 +183,10 @@ def describe(statement):
             return f"{'host' if x.arena.on_host else 'device'} + {x.offset}"
         return f"[{', '.join(map(show, x))}]" if isinstance(x, tuple | list) else str(x)
 
-    operands = [statement.src] if isinstance(statement, Evaluation) else [statement.dst, statement.src]
-    last = f"{statement.verb}: {show(operands)}"
-    return "\n".join([*lines, last])
+    for statement in statements:
+        operands = show([statement.src] if isinstance(statement, Evaluation) else [statement.dst, statement.src])
+        lines.append(f"{statement.verb}{getattr(statement, 'axes', None) or ''}: {operands}")
+    return "\n".join(lines)
 
 
 def _flag_names(flags):

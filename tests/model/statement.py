@@ -12,18 +12,7 @@ from . import operations as ops
 from .abi import FIELDS, raw
 
 
-def _failures(checks, shape):
-    """Where each test is run and fails. One that runs along an empty axis has nothing to test."""
-    failed = []
-    for check in checks:
-        mask = np.broadcast_to(check.failures != 0 if check.failures.size else False, shape)
-        for earlier in check.needs:
-            mask = mask & ~failed[earlier]
-        failed.append(mask)
-    return failed
-
-
-def _index_tests(checks):
+def index_tests(checks):
     """The tests of checked indices, and those that feed them."""
     chosen = set()
     for k, check in reversed(list(enumerate(checks))):
@@ -55,10 +44,10 @@ def _first_fault(checks, failed, chosen):
 
 def judge(checks, shape):
     """The fault of an operation over `shape`, or None, and a mask of the elements that are done."""
-    failed = _failures(checks, tuple(max(n, 1) for n in shape))
+    failed = nodes.failing(checks, tuple(max(n, 1) for n in shape))
     is_empty = math.prod(shape) == 0
     if is_empty or any(check.strict for check in checks):
-        fault = _first_fault(checks, failed, _index_tests(checks))
+        fault = _first_fault(checks, failed, index_tests(checks))
         if fault and is_empty:
             fault["count"] = 0
             if fault["code"] != raw.IXV_FAULT_BOUNDS:
@@ -98,10 +87,11 @@ class Store:
         if dt.kind(dtype) > dt.kind(dst.dtype) and not is_integer_literal:
             raise nodes.RefusedError(raw.IXV_ERROR_TYPE)
         values, checks = nodes.right_operand(op, src, dtype if op else dst.dtype)
-        self.fault, done = judge(_under_skips(dst, checks), dst.shape)
+        self.checks, self.operand = _under_skips(dst, checks), np.broadcast_to(values, dst.shape)
+        self.fault, done = judge(self.checks, dst.shape)
         if src is dst and not op:
             self.fault, done = None, np.zeros_like(done)
-        self.slots, self.values = dst.slots[done], np.broadcast_to(values, dst.shape)[done]
+        self.slots, self.values = dst.slots[done], self.operand[done]
         self.before = dt.canonical(dst.buffer.elements).copy()
         self.repeats = np.bincount(self.slots, minlength=self.before.size)
 

@@ -93,6 +93,10 @@ def reducing(w):
     return dict(src=Used(w.matrix), count=Size(1, (IXV.MAX_AXES + 1,), also_right=(-1,)), axes=List(Within(1)))
 
 
+def adding(w, dst):
+    return dict(fused=Handle(w.fused), dst=Destination(dst))
+
+
 def each(w, source):
     return dict(functor=Used(w.functor(source)), block_size=BLOCK_SIZE)
 
@@ -172,6 +176,7 @@ ERRORS = asking(
     error_dropped=1,
     error_later_count=0,
     error_operand=0,
+    error_statement=0,
 ) | asking("error", Handle, lambda w: w.keep(lib.ixv_sync(None)), error_message=b"`queue` must be a queue, but is NULL")
 
 QUEUES = dict(
@@ -256,6 +261,10 @@ EXPRESSIONS = dict(
     binary=lambda w: dict(op=Choice(IXV.ADD, BINARY), a=Handle(w.vector), b=Handle(w.scalar)),
     where=lambda w: dict(condition=Handle(w.mask), a=Handle(w.vector), b=Handle(w.scalar)),
     cast=lambda w: dict(a=Handle(w.vector), dtype=I64),
+    stack=lambda w: dict(
+        count=Size(2, also_wrong=(0, IXV.MAX_ROW + 1)), parts=List(Handle(w.vector), Handle(w.scalar)), axis=Within(1)
+    ),
+    reduce_lazy=lambda w: dict(reducing(w), src=Handle(w.matrix), op=Choice(IXV.ADD, REDUCTIONS)),
     range=lambda w: dict(first=Within(0, (INT64_MAX - 2, INT64_MAX)), count=Size(4)),
     bits=lambda w: dict(bytes=Handle(w.u8(5, 6)), offset=Size(1), count=Size(9)),
 )
@@ -288,6 +297,19 @@ OPERATIONS = dict(
     compact=lambda w: dict(dst=Destination(w.index), src=Used(w.vector), mask=Used(w.mask)),
     filter=lambda w: dict(src=Used(w.vector), mask=Used(w.mask)),
     nonzero=lambda w: dict(mask=Used(w.mask), count=axes(1, 0), flags=Flags(0, IXV.ONE_BASED)),
+)
+
+BLOCKS = dict(
+    fused_create=lambda w: {},
+    fused_set_label=lambda w: dict(fused=Handle(w.fused), label=Free(b"label")),
+    fused_assign=lambda w: dict(adding(w, w.vector), src=Used(w.index), flags=Flags(0, IXV.ORDERED)),
+    fused_update=lambda w: dict(
+        adding(w, w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, IXV.ORDERED)
+    ),
+    fused_reduce=lambda w: dict(adding(w, w.i64(0, 0)), **reducing(w), op=Choice(IXV.ADD, REDUCTIONS)),
+    fused_run=lambda w: dict(fused=Handle(w.fused)),
+    fused_kernels=lambda w: dict(fused=Handle(w.fused)),
+    fused_describe=lambda w: dict(fused=Handle(w.fused)),
 )
 
 FUNCTORS = dict(
@@ -376,5 +398,5 @@ TABLES = dict(
     ),
 )
 
-_GROUPS = LIBRARY, ERRORS, QUEUES, ARRAYS, VIEWS, EXPRESSIONS, OPERATIONS, FUNCTORS, TABLES
+_GROUPS = LIBRARY, ERRORS, QUEUES, ARRAYS, VIEWS, EXPRESSIONS, OPERATIONS, BLOCKS, FUNCTORS, TABLES
 CALLS = {f"ixv_{name}": call for group in _GROUPS for name, call in group.items()}

@@ -120,6 +120,13 @@ class World:
         return self.make("functor_create", b"void f(int64_t *x, const int64_t *s) { *x += *s; }", b"f", int64s(1), 8, 0)
 
     @cached_property
+    def fused(self):
+        """It has a statement, which gives it a device, and is not yet planned."""
+        fused = self.make("fused_create")
+        check(lib.ixv_fused_update(fused, self.vector, IXV.ADD, self.index, 0))
+        return fused
+
+    @cached_property
     def column(self):
         return self.column_of(self.vector)
 
@@ -156,6 +163,7 @@ class World:
             "ixv_queue": self.queue,
             "ixv_array": self.scalar,
             "ixv_functor": self.stateful,
+            "ixv_fused": self.make("fused_create"),
             "ixv_table": self.make("table_wrap", b"n", 0, 4, None, None, None),
             "ixv_error": self.keep(lib.ixv_sync(None)),
         }
