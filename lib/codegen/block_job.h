@@ -12,6 +12,8 @@ enum {
     STAGE_TILE = 32,     /* elements that pass through the stages together */
     ELEMENTS_AHEAD = 32, /* how far an indexed element is prefetched. From 16 to 64 all time alike */
     ROWS_AHEAD = 4,
+    STRIP = 8, /* elements between two prefetches of what is read in order, where there are no tiles */
+    BYTES_AHEAD = 4096, /* for those. On an EPYC, 1,024 is slower than not prefetching */
     CACHE_LINE = 64,
     MAX_PREFETCH_BYTES = 512, /* of a row; the processor then follows by itself */
 };
@@ -36,8 +38,12 @@ typedef i64 (*BlockRun)(const BlockJob *job);
 
 /* A prefetch of a bad address is harmless, but forming the pointer would not be, so it is an integer. */
 static inline void prefetch_bytes(u64 address, u64 bytes) {
-    for (u64 byte = 0; byte < bytes && byte < MAX_PREFETCH_BYTES; byte += CACHE_LINE)
+    for (u64 byte = 0; byte < bytes; byte += CACHE_LINE)
         __builtin_prefetch((const void *)(uintptr_t)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline void prefetch_row(u64 address, u64 bytes) {
+    prefetch_bytes(address, bytes < MAX_PREFETCH_BYTES ? bytes : MAX_PREFETCH_BYTES);
 }
 
 /* Whether `count` elements, of which the first and the last are `distance` bytes apart, seem to lie all over.

@@ -130,7 +130,7 @@ static void write_stage(const Stages *stages, int stage, Text *text) {
     bool vectorised = stage_is_vectorised(stages, stage);
     if (head->pacing.columns)
         text_add(text, "#pragma GCC unroll %d\n", head->pacing.columns);
-    else if (vectorised || (!stages_are_tiled(stages) && columns_are_independent(stages)))
+    else if (vectorised || (stages->is_plain && columns_are_independent(stages)))
         text_add(text, "INDEPENDENT\n");
     text_add(text, "for (i64 k = 0; k < count; k++) {\nconst i64 i%d = first + column + k;\n", last);
     if (stage == STAGE_FIRST && !head->pacing.owns)
@@ -171,11 +171,16 @@ static void write_rows(const Stages *stages, Text *text) {
     write_steps(stages, STAGE_ROW, "STOP_AT(0)", text);
     text_add(text, "if (!");
     c_write_passed(stages, find_row_skips(stages), text);
-    text_add(text, ") continue;\n%s",
-             stages_are_tiled(stages) ? "for (i64 column = 0; column < columns; column += STAGE_TILE) {\n"
-                                        "const i64 count = columns - column < STAGE_TILE ? columns - column "
-                                        ": STAGE_TILE;\nint bad = 0;\n"
-                                      : "{\nconst i64 column = 0, count = columns;\n");
+    text_add(text, ") continue;\n");
+    if (stages->is_plain || stages->signature->head.pacing.columns) {
+        text_add(text, "{\nconst i64 column = 0, count = columns;\n");
+    } else {
+        const char *strip = stages_are_tiled(stages) ? "STAGE_TILE" : "STRIP";
+        text_add(text, "for (i64 column = 0; column < columns; column += %s) {\n", strip);
+        text_add(text, "const i64 count = columns - column < %s ? columns - column : %s;\nint bad = 0;\n",
+                 strip, strip);
+        c_write_streams(stages, strip, text);
+    }
     for (int stage = STAGE_FIRST; stage <= stages->stores; stage++)
         write_stage(stages, stage, text);
     text_add(text, "}\n}\n");
@@ -223,7 +228,8 @@ static void write_constants(const Signature *signature, Text *text) {
 
 void c_source_write(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
-    Stages stages = {signature, memory_zeroed((head->step_count + 1U) * sizeof(StagedStep)), 0, 0, {0}};
+    Stages stages = {.signature = signature,
+                     .steps = memory_zeroed((head->step_count + 1U) * sizeof(StagedStep))};
     if (!stages.steps) {
         text->failed = true;
         return;

@@ -240,10 +240,32 @@ void c_write_prefetches(const Stages *stages, int axis, Text *text) {
             text_add(text, "if (far%d) { const i64 ahead = i%d + %s;\n", axis == last, axis,
                      axis == last ? "ELEMENTS_AHEAD" : "ROWS_AHEAD");
         any = true;
-        text_add(text, "prefetch_bytes(");
+        text_add(text, "prefetch_row(");
         write_ahead(stages, k, axis, "ahead", text);
         text_add(text, ", %s * %d);\n", axis < last && code->unit >> last & 1 ? "columns" : "1",
                  dtype_size(code->dtype));
     }
     text_add(text, "%s", any ? "}\n" : "");
+}
+
+/* The elements that an address moves by along the last axis, if that is compiled in; else 0. An index is
+ * taken to ascend by 1. */
+static int fixed_stride(const Signature *signature, int address) {
+    const AddressCode *code = &signature->addresses[address];
+    unsigned along = code->indexed ? ~0U << MAX_AXES : 1U << (signature->head.rank - 1);
+    return code->fixed & along ? code->row : (code->unit & along) != 0;
+}
+
+void c_write_streams(const Stages *stages, const char *count, Text *text) {
+    const Signature *signature = stages->signature;
+    int last = signature->head.rank - 1;
+    for (int k = 0; k < signature->head.address_count; k++) {
+        const AddressCode *code = &signature->addresses[k];
+        if (!code->dtype || code->leader != k || !fixed_stride(signature, k) ||
+            (code->indexed && !is_prefetched(signature, k, last)))
+            continue;
+        text_add(text, "%sprefetch_bytes(BYTES_AHEAD + ", code->indexed ? "if (!far1) " : "");
+        write_ahead(stages, k, last, "first + column", text);
+        text_add(text, ", %s * %d);\n", count, fixed_stride(signature, k) * dtype_size(code->dtype));
+    }
 }

@@ -1,5 +1,7 @@
 #include "codegen/stages.h"
 
+#include "scalar/op.h"
+
 /* Roughly in cycles, for one element at a time. */
 enum { CHEAP = 1, EXTREME = 3, SLOW = 8, FOR_EACH_CROSSING = 2 };
 
@@ -59,8 +61,7 @@ static int vector_gain(const Signature *signature, int step) {
         return code->kind == STEP_CONVERT && dtype_size(code->dtype) != 2 ? 0 : EXTREME;
     if (op == IXV_DIVIDE || op == IXV_SQRT)
         return SLOW;
-    if ((op >= IXV_FLOOR_DIVIDE && op <= IXV_POWER) || op == IXV_ATAN2 || op == IXV_HYPOT ||
-        (op > IXV_SQRT && op <= IXV_ERFC))
+    if (op_is_call(op))
         return -1;
     return !is_float ? 0 : op == IXV_MINIMUM || op == IXV_MAXIMUM ? SLOW : CHEAP;
 }
@@ -123,7 +124,6 @@ static int assign(Stages *stages, bool tiled) {
     return saved;
 }
 
-/* Whether the compiler can vectorise the one loop as it is. */
 static bool is_plain(const Stages *stages) {
     const Signature *signature = stages->signature;
     const SignatureHead *head = &signature->head;
@@ -149,6 +149,7 @@ void stages_assign(Stages *stages) {
     /* The interpreter knows how a reduction leaves out what is skipped. */
     stages->faulting = head->reduction_dtype ? head->tests : head->faulting;
     assign(stages, false);
-    if (!is_plain(stages) && !head->pacing.columns && assign(stages, true) <= 0)
+    stages->is_plain = is_plain(stages);
+    if (!stages->is_plain && !head->pacing.columns && assign(stages, true) <= 0)
         assign(stages, false);
 }

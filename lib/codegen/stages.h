@@ -20,6 +20,7 @@ typedef struct Stages {
     const Signature *signature;
     StagedStep *steps; /* the caller's, one for each */
     int stores;        /* the stage in which the stores are made, or deferred: the last */
+    bool is_plain;     /* the compiler can vectorise the one loop as it is */
     uint32_t faulting; /* the tests at which the code hands over; any other only skips */
     uint16_t tests[MAX_TESTS];
 } Stages;

@@ -108,8 +108,8 @@ static char *contiguous(const Block *block, const Address *address, unsigned spr
 static char *row_start(const Block *block, const Address *address, int64_t row, int64_t rows) {
     int64_t size = dtype_size(address->dtype);
     if (address->term_count && row + ROWS_AHEAD < rows && column_stride(block, address) == 1)
-        prefetch_bytes((uintptr_t)address->data + (u64)(block->offsets[row + ROWS_AHEAD] * size),
-                       (u64)(block->columns * size));
+        prefetch_row((uintptr_t)address->data + (u64)(block->offsets[row + ROWS_AHEAD] * size),
+                     (u64)(block->columns * size));
     return address->data + block->offsets[row] * size;
 }
 

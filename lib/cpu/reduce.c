@@ -1,6 +1,6 @@
-/* A tile is the results that one block adds to: one; by columns, a block's width of them; or one for each of
- * its rows, if it has them whole. A task folds some of a tile's blocks. If a tile has several tasks, their
- * partial results are combined in order at the end. */
+/* A tile is the results that one block adds to: one for each of its elements along the axes that are kept. A
+ * task folds some of a tile's blocks. If a tile has several tasks, their partial results are combined in
+ * order at the end. */
 #include "cpu/reduce.h"
 
 #include "base/memory.h"
@@ -24,7 +24,7 @@ typedef struct Reducing {
     const Plan *plan;
     const Loops *loops;
     int dtype, size; /* of the values */
-    bool by_columns, whole_rows;
+    bool by_columns, keeps_rows;
     int64_t rows, columns, width; /* of a whole block, and of a whole tile */
     Shape grid;
     int64_t tiles, blocks_each, splits;
@@ -46,18 +46,22 @@ typedef struct Folder {
     int64_t task;
 } Folder;
 
+/* The results that a block of that size adds to. */
+static int64_t width_of(const Reducing *job, int64_t rows, int64_t columns) {
+    return (job->keeps_rows ? rows : 1) * (job->by_columns ? columns : 1);
+}
+
 static void cut_into_tasks(Reducing *job) {
     const Plan *plan = job->plan;
     int last = plan->loop.ndim - 1;
     int64_t capacity = block_capacity(plan);
     job->by_columns = plan_reduces_by_columns(plan);
     job->columns = lesser(plan->loop.sizes[last], capacity);
-    bool keeps_rows = last && plan_keeps_axis(plan, last - 1);
-    job->whole_rows = keeps_rows && !job->by_columns && job->columns == plan->loop.sizes[last];
-    job->rows = last && (!keeps_rows || job->whole_rows)
+    bool keeps_rows = job->keeps_rows = last && plan_keeps_axis(plan, last - 1);
+    job->rows = last && (!keeps_rows || job->columns == plan->loop.sizes[last])
                     ? lesser(plan->loop.sizes[last - 1], capacity / job->columns)
                     : 1;
-    job->width = job->by_columns ? job->columns : job->whole_rows ? job->rows : 1;
+    job->width = width_of(job, job->rows, job->columns);
     job->grid = block_grid(&plan->loop, job->rows, job->columns);
     job->tiles = 1;
     for (int axis = 0; axis <= last; axis++)
@@ -144,16 +148,18 @@ static void fold_block(Folder *self, Partials partials) {
     }
     block_run(block);
     const char *values = access_spread(block, block->plan->reduction.value, SPREAD_ALL, block->spare[0]);
-    int64_t results = self->job->whole_rows ? block->rows : 1,
-            each = block_count(block, SPREAD_ALL) / results;
-    for (int64_t k = 0; k < results; k++)
-        fold_values(self, partials, k, values, k * each, each, self->job->by_columns ? block->columns : 1);
+    int64_t width = width_of(self->job, block->rows, block->columns), count = block_count(block, SPREAD_ALL);
+    if (self->job->by_columns)
+        fold_values(self, partials, 0, values, 0, count, width);
+    for (int64_t k = 0; !self->job->by_columns && k < width; k++)
+        fold_values(self, partials, k, values, k * (count / width), count / width, 1);
 }
 
 static void place_block(Folder *self, int64_t tile, int64_t number) {
     const Reducing *job = self->job;
     block_place(&self->block, &job->plan->loop, &job->grid, job->rows, job->columns,
-                job->by_columns ? number * job->tiles + tile : tile * job->blocks_each + number);
+                plan_keeps_axis(job->plan, 0) ? tile * job->blocks_each + number
+                                              : number * job->tiles + tile);
 }
 
 /* The block has been placed in the tile. */
@@ -161,7 +167,7 @@ static void finish_tile(Folder *self, Partials partials) {
     const Reducing *job = self->job;
     const Plan *plan = job->plan;
     Block *block = &self->block;
-    int64_t width = job->by_columns ? block->columns : job->whole_rows ? block->rows : 1;
+    int64_t width = width_of(job, block->rows, block->columns);
     int64_t size = job->size, first = 0;
     char *initial = block->spare[0];
     job->loops->move[size].copy(initial, 1, &plan->reduction.initial, 0, width);

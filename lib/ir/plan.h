@@ -105,7 +105,8 @@ typedef struct Store {
 _Static_assert(sizeof(Store) == 20, "Store has padding");
 
 /* What a plan does with its value in place of a store. Once the plan is arranged, its loop has the kept axes
- * first, in order, and then the reduced ones; or the reduced ones first, which is called "by columns". */
+ * first, in order, and then the reduced ones; or the reduced ones first, which is called "by columns". See
+ * also plan_arrange_for_blocks. */
 typedef struct Reduction {
     char *out;          /* dense, of `dtype`; NULL if the plan reduces nothing */
     bool into_existing; /* so a pass that is dropped leaves it as it is, and not zero */

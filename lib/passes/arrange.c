@@ -6,6 +6,9 @@ enum { MIN_TILED_SIZE = 16 };
 /* Fewer elements for each result are not worth sharing among threads, or a vector's lanes. */
 enum { MIN_REDUCED_ROW = 16 };
 
+/* A block of the CPU has at least two rows this long. */
+enum { MAX_FOLDED_ROW = 256 };
+
 static void copy_axis(Plan *plan, int to, int from) {
     plan->loop.sizes[to] = plan->loop.sizes[from];
     for (int k = 0; k < plan->address_count; k++)
@@ -149,4 +152,20 @@ void plan_arrange(Plan *plan) {
     plan_order_axes(plan);
     if (plan->loop.ndim > 1)
         find_transposed_load(plan);
+}
+
+void plan_arrange_for_blocks(Plan *plan) {
+    int last = plan->loop.ndim - 1, first_kept = 0;
+    if (!plan->reduction.out || last < 2 || !plan_reduces_by_columns(plan) ||
+        plan->loop.sizes[last] > MAX_FOLDED_ROW)
+        return;
+    while (!plan_keeps_axis(plan, first_kept))
+        first_kept++;
+    if (first_kept == 0 || first_kept == last || plan->loop.sizes[first_kept - 1] < MIN_REDUCED_ROW ||
+        load_stride(plan, first_kept - 1) > load_stride(plan, last - 1))
+        return;
+    for (int axis = first_kept; axis < last; axis++)
+        for (int at = axis; at > axis - first_kept; at--)
+            swap_with_next(plan, at - 1);
+    plan_trace(plan);
 }

@@ -10,4 +10,8 @@ void plan_order_axes(Plan *plan);
 /* The same, and then readies a transposed load for tiles. That may put the axes of an index out of order. */
 void plan_arrange(Plan *plan);
 
+/* For the CPU, after that. If a reduction's short rows follow each other along a reduced axis, it puts the
+ * other kept axes first, so that a block has many of those rows. */
+void plan_arrange_for_blocks(Plan *plan);
+
 #endif

@@ -1,6 +1,8 @@
 #include "passes/derive.h"
 
+#include "array/fold.h"
 #include "passes/subset.h"
+#include "scalar/op.h"
 
 /* Cuts the loop's axes that no step depends on down to one element, and returns the product of their sizes.
  */
@@ -54,6 +56,17 @@ bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
     return true;
 }
 
+bool plan_step_recurs(const Plan *plan, int step) {
+    enum { MIN_ELEMENTS = 1 << 12, MIN_ROWS = 4, MAX_FUSED_VALUES = 1 << 16 };
+    const Step *own = &plan->steps[step];
+    if (own->code.kind != STEP_COMPUTE || !op_is_call(own->code.op) ||
+        !(own->varies >> (plan->loop.ndim - 1)) || plan->address_count + 1 >= MAX_ADDRESSES / 2)
+        return false;
+    int64_t count = shape_count(&plan->loop), values = fold_length(&plan->loop, own->varies);
+    return count >= MIN_ELEMENTS && count / values >= MIN_ROWS &&
+           (!plan->fused || values <= MAX_FUSED_VALUES);
+}
+
 Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
     if (plan->address_count == MAX_ADDRESSES)
         return error_new(IXV_ERROR_LIMIT,
@@ -76,7 +89,10 @@ Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
                                                         .zeroes = true,
                                                         .value = (uint16_t)(snapshot->step_count - 1)};
     snapshot->addresses[snapshot->address_count++] = address;
-    load->address = (uint8_t)plan->address_count;
+    *load = (StepCode){.kind = STEP_LOAD,
+                       .dtype = load->dtype,
+                       .needs = load->needs,
+                       .address = (uint8_t)plan->address_count};
     plan->addresses[plan->address_count++] = address;
     plan_trace(plan);
     return NULL;

@@ -8,8 +8,13 @@
  * a strict operation, or for all of one with no elements. False if there are none to make. */
 bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests);
 
-/* Makes a plan that copies what a load reads to scratch memory, and turns the load into one of that copy.
- * The scratch has the shape of the snapshot's loop; the caller then gives it to plan_place_snapshot. */
+/* Whether a step calls the maths library with values that recur in many rows, so that the CPU should take a
+ * snapshot of it. */
+bool plan_step_recurs(const Plan *plan, int step);
+
+/* Makes a plan that stores the values of a step, which is no test, in scratch memory, and turns the step into
+ * a load of them. The scratch has the shape of the snapshot's loop; the caller then gives it to
+ * plan_place_snapshot. */
 Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot);
 void plan_place_snapshot(Plan *plan, int step, Plan *snapshot, char *data);
 

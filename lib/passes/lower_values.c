@@ -32,11 +32,37 @@ static Register compare_exactly(Emitter *emitter, int op, Register a, Register b
     return emit_compute(emitter, op, left_signed ? with_sign : without, left_signed ? without : with_sign);
 }
 
+/* A square or a square root takes an instruction, where a power takes a call. Returns the exponent if it is
+ * one of those two, and else 0. */
+static f64 simple_exponent(const Array *node) {
+    const Array *exponent = node->operation.op == IXV_POWER ? node->inputs[1] : NULL;
+    if (!exponent || dtype_category(node->dtype) != CATEGORY_FLOAT || exponent->kind != NODE_SCALAR ||
+        dtype_computed(exponent->dtype) != exponent->dtype)
+        return 0;
+    f64 value = value_convert(exponent->scalar.value, exponent->dtype, IXV_COMPLEX128).as_c128.re;
+    return value == 2 || value == 0.5 ? value : 0;
+}
+
+/* As a power, the root of -0 is +0, and that of minus infinity is infinity. */
+static Register root_as_power(Emitter *emitter, Register a) {
+    int dtype = emit_dtype(emitter, a);
+    Register lowest = emit_scalar(emitter, dtype, op_identity(IXV_MAXIMUM, dtype));
+    Register root = emit_select(emitter, emit_compute(emitter, IXV_EQUAL, a, lowest), a,
+                                emit_compute(emitter, IXV_SQRT, a, a));
+    return emit_compute(emitter, IXV_ABS, root, root);
+}
+
 static Register lower_operator(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
     const Array *node = place->node;
     int op = node->operation.op, dtype = node->operation.operand_dtype;
     Register a = lower_operand(lowering, place, 0);
+    f64 exponent = simple_exponent(node);
+    if (exponent != 0) {
+        a = lower_as_operand(emitter, 0, a, dtype, 0);
+        a = exponent == 2 ? emit_compute(emitter, IXV_MULTIPLY, a, a) : root_as_power(emitter, a);
+        return emit_convert(emitter, a, node->dtype);
+    }
     Register b = node->input_count == 2 ? lower_operand(lowering, place, 1) : a;
     if (op_info(op)->typing == TYPING_COMPARE && !dtype_is_integer(dtype) &&
         dtype_is_integer(emit_dtype(emitter, a)) && dtype_is_integer(emit_dtype(emitter, b)))

@@ -359,6 +359,8 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     const Backend *backend = queue->stream->backend;
     TRY(queue_start_pass(queue, plan->faulting || plan->call_count, pass));
     plan_arrange(plan);
+    if (!machine_is_gpu(queue->stream->machine))
+        plan_arrange_for_blocks(plan);
     size_t size = (plan->reduction.out || plan->fused) && backend->plans.scratch_size
                       ? backend->plans.scratch_size(queue->stream, plan)
                       : 0;

@@ -28,6 +28,12 @@ typedef struct OpInfo {
 /* NULL for an unknown operation. */
 const OpInfo *op_info(int op);
 
+/* Whether it takes a call of the maths library, or a division of integers, and not a vector instruction. */
+static inline bool op_is_call(int op) {
+    return (op >= IXV_FLOOR_DIVIDE && op <= IXV_POWER) || op == IXV_ATAN2 || op == IXV_HYPOT ||
+           (op > IXV_SQRT && op <= IXV_ERFC);
+}
+
 /* Whether ixv_update takes it. */
 bool op_is_update(int op);
 
