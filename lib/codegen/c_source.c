@@ -2,7 +2,11 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
+#include "codegen/block_job.h"
 #include "codegen/c_steps.h"
+
+/* A loop this short takes 40% longer unless it is unrolled. */
+enum { MAX_UNROLLED_STEPS = 8 };
 
 /* Writes one of our files with those that it includes in their places, since the compiler cannot find them.
  */
@@ -128,8 +132,9 @@ static void write_stage(const Stages *stages, int stage, Text *text) {
     const SignatureHead *head = &stages->signature->head;
     int last = head->rank - 1;
     bool vectorised = stage_is_vectorised(stages, stage);
-    if (head->pacing.columns)
-        text_add(text, "#pragma GCC unroll %d\n", head->pacing.columns);
+    if (head->pacing.columns ||
+        (!stages->is_plain && !stages_are_tiled(stages) && head->step_count <= MAX_UNROLLED_STEPS))
+        text_add(text, "#pragma GCC unroll %d\n", head->pacing.columns ? head->pacing.columns : STRIP);
     else if (vectorised || (stages->is_plain && columns_are_independent(stages)))
         text_add(text, "INDEPENDENT\n");
     text_add(text, "for (i64 k = 0; k < count; k++) {\nconst i64 i%d = first + column + k;\n", last);
