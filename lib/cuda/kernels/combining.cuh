@@ -2,24 +2,15 @@
 #ifndef CUDA_KERNELS_COMBINING_CUH
 #define CUDA_KERNELS_COMBINING_CUH
 
-#include "cuda/kernels/warp.cuh"
+#include "cuda/kernels/peers.cuh"
 
-/* Takes the updates of a whole warp that share their element with another lane's. Each lane links to its
- * next peer, and doubles the reach of the link until the first has them all. */
+/* Takes the updates of a whole warp that share their element with another lane's. */
 template <class Rule, class Offset, class T, class Write>
 DEVICE void aggregate_peers(Offset offset, T sum, bool &alive, Write write) {
     u32 peers = __match_any_sync(WHOLE_WARP, offset) & __ballot_sync(WHOLE_WARP, alive);
     bool shares = alive && __popc(peers) > 1;
-    int next = shares ? __ffs(peers & ~lanes_below() << 1) - 1 : -1;
-    while (__any_sync(WHOLE_WARP, next >= 0)) {
-        T more = warp_read(WHOLE_WARP, sum, next & 31);
-        int after = __shfl_sync(WHOLE_WARP, next, next & 31);
-        if (next >= 0) {
-            sum = Rule::aggregate(sum, more);
-            next = after;
-        }
-    }
-    if (shares && !(peers & lanes_below()))
+    sum = fold_peers(WHOLE_WARP, shares ? peers : 0, sum, [](T a, T b) { return Rule::aggregate(a, b); });
+    if (shares && leads_peers(peers))
         write(offset, sum);
     alive &= !shares;
 }
