@@ -47,6 +47,8 @@ def from_expression(node: Node) -> Array:
     """A new expression, which watches its operands from now on."""
     parts = node.parts
     node.watches = watch(parts)
+    if open_blocks:
+        node.block = current()
     if parts[0].scalar_nodes or parts[-1].scalar_nodes:
         counts = [part.scalar_nodes or lib.ixv_array_kind(part) == _raw.IXV_KIND_SCALAR for part in parts]
         node.scalar_nodes = 1 + sum(counts) if all(counts) else 0
@@ -439,6 +441,12 @@ def _update_expression(op: int) -> Callable[[Expression, object], Array]:
     def method(self: Expression, other: object) -> Array:
         if not self.shape:
             return _update_scalar(op)(self, other)
+        old = self._node
+        if old.block and old.block is current() and not old.is_viewed:  # each run starts it afresh, so it can stay lazy
+            new = from_expression(combine(op, old, to_source(other, self)))._node
+            if (new.shape, new.dtype) == (old.shape, old.dtype):
+                new.watches, self._node = _deferred.watch_all(new), new
+                return self
         self._make_writable()
         return update(op, self, other)
 

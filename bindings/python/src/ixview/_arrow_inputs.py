@@ -10,7 +10,7 @@ from ._capsules import immortal
 from ._errors import ArgumentError, DTypeError, check
 from ._library import lib
 from ._node import HasTable, Node, blank, c_handles, derive
-from ._statements import run
+from ._statements import run_now
 from ._streams import Origin, is_instance, shared
 
 _PINNED_HOST, _MANAGED = 3, 13  # Arrow's device types
@@ -38,7 +38,7 @@ def _take_over(schema: _arrow.Schema, array: _arrow.Array) -> Node:
         if array.device_type in (_raw.IXV_CUDA, _MANAGED) or (array.device_type == _PINNED_HOST and array.sync_event):
             origins = shared(Origin, max(array.device_id, 0))
     table = blank()
-    run(origins, lib.ixv_table_from_arrow, addressof(schema), addressof(array), flags, table)
+    run_now(origins, lib.ixv_table_from_arrow, addressof(schema), addressof(array), flags, table)
     if lib.ixv_table_device_type(table) == _raw.IXV_CUDA:
         table.origins = origins
     return table

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from . import _indexing, _raw, _results, _torch
-from ._inputs import to_node
+from ._dtypes import DType
 from ._integers import c_axes, c_sizes
 from ._library import lib
 from ._node import Node, blank, derive, express, walk, watch
 from ._recording import Block
-from ._statements import allocate, record
+from ._statements import record, run_now
 from ._watches import Watch, require_fresh
 from ._writing import to_destination
 
@@ -38,11 +38,14 @@ def watch_all(source: Node) -> tuple[Watch, ...]:
     return watch([source], tuple(Watch(node) for node in walk(source) if node.is_memory))
 
 
-def _zeros(block: Block, source: Node, like: Node) -> Node:
-    """Not uninitialised, since the block may raise or be dropped."""
-    zero = derive("ixv_scalar", like.dtype.code, bytes(like.dtype.size))
+def _zero(dtype: DType, shape: Sequence[int]) -> Node:
+    return derive("ixv_broadcast", derive("ixv_scalar", dtype.code, bytes(dtype.size)), len(shape), c_sizes(shape))
+
+
+def _new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int]) -> Node:
+    """On the block's device. It is zero until it is filled, since the block may raise or be dropped."""
     node = blank((block.operands.origins or source.origins)[:1])
-    allocate(node.origins, lib.ixv_copy, derive("ixv_broadcast", zero, len(like.shape), c_sizes(like.shape)), node)
+    run_now(node.origins, lib.ixv_copy, _zero(dtype, shape), node)
     return node
 
 
@@ -54,9 +57,9 @@ def _require_readable(source: Node) -> None:
 def copy(block: Block, source: Node) -> Node:
     """New memory that takes the values of the source at this point of each run."""
     _require_readable(source)
-    node = _zeros(block, source, source)
+    node = _new_result(block, source, source.dtype, source.shape)
     if any(part.indexing for part in walk(source)):  # a copy has zero where an element is skipped
-        record(block, "ixv_fused_assign", node, (to_node(False),), 0)
+        record(block, "ixv_fused_assign", node, (_zero(source.dtype, ()),), 0)
     record(block, "ixv_fused_assign", node, (source,), 0)
     return node
 
@@ -72,12 +75,7 @@ def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: b
         _torch.require_usable(dst.tensors)
         record(block, "ixv_fused_reduce", _indexing.reshape(dst, sizes), arguments, None)
         return None
-    node = _zeros(block, source, derive("ixv_broadcast", _of_result_type(source, op), len(sizes), c_sizes(sizes)))
+    dtype = fold(_zero(source.dtype, [1]), op, [0], False).dtype  # so that the rule stays in the library
+    node = _new_result(block, source, dtype, sizes)
     record(block, "ixv_fused_reduce", node, arguments, None)
     return _indexing.reshape(node, wanted)
-
-
-def _of_result_type(source: Node, op: int) -> Node:
-    """One element of the type that the library gives this reduction."""
-    element = derive("ixv_scalar", source.dtype.code, bytes(source.dtype.size))
-    return fold(_indexing.reshape(element, [1]), op, [0], False)

@@ -11,6 +11,7 @@ from ._errors import ArgumentError, check
 from ._integers import c_sizes
 from ._library import lib
 from ._node import Node, blank
+from ._recording import require_unwritten
 from ._streams import DEFAULT_STREAM, LEGACY_STREAM, current_origins
 
 _NO_ORDERING = -1  # as __dlpack__'s stream
@@ -76,6 +77,7 @@ def to_capsule(
 ) -> object:
     """What __dlpack__ returns. It copies if asked to, or if allowed to and the consumer wants another device."""
     _torch.require_usable(node.tensors)
+    require_unwritten(node)
     kind, number = dlpack_device(node) if device is None else map(int, device)
     if kind not in (_raw.IXV_CPU, _raw.IXV_CUDA):
         raise BufferError(f"cannot export to DLPack device type {kind}, which is neither the CPU nor CUDA")
@@ -126,6 +128,7 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
     if bool(node.origins) != cuda:
         raise AttributeError(f"the array is on {node.device}, so it has no such interface")
     _torch.require_usable(node.tensors)
+    require_unwritten(node)
     shape, strides, dtype = node.shape, node.strides, node.dtype
     empty = 0 in shape
     # PyTorch reads this from C, so we cannot tell that it is the reader. But it refuses what is read-only, which CuPy

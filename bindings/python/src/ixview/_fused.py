@@ -1,5 +1,6 @@
 """Blocks of statements that run as few kernels, any number of times."""
 
+import threading
 from contextvars import Token
 from ctypes import c_char_p, c_int32, c_void_p
 from types import TracebackType
@@ -11,16 +12,23 @@ from ._node import drop_repeats
 from ._queues import choose, local, open_queue
 from ._recording import Block, current, innermost, open_blocks
 from ._statements import run_callables, start
-from ._watches import log_replay, watching
+from ._streams import Origin, ProducerOrigin
+from ._watches import checkpoint, log_replay, roll_back, watching
 
 _run, _poll = undeclared("ixv_fused_run"), undeclared("ixv_poll")
+
+
+def _share(origins: tuple[Origin, ...], stream: int) -> bool:
+    """Whether work on that stream is in order with them all."""
+    return all(type(origin) is not ProducerOrigin and origin.stream() == stream for origin in origins)
 
 
 class Fused:
     """The statements of a `with fused()` block. Call it to run them again, and print it to see their kernels."""
 
-    __slots__ = ("__weakref__", "_block", "_pointer", "_state", "_token", "_written_tensors")
+    __slots__ = ("__weakref__", "_began", "_block", "_pointer", "_state", "_token", "_written_tensors")
 
+    _began: int  # the time in the log of writes
     _token: Token[Block | None]
     _written_tensors: tuple[object, ...]
 
@@ -33,8 +41,10 @@ class Fused:
         if self._state != "has not begun":
             raise ArgumentError(f"this fused block {self._state}. Call fused() again to record another.")
         self._state = "has not ended"
-        self._block.begin()
-        self._token = innermost.set(self._block)
+        block = self._block
+        block.thread, block.outer, self._began = threading.get_ident(), current(), checkpoint()
+        open_blocks.add(block)
+        self._token = innermost.set(block)
         return self
 
     def __exit__(
@@ -44,7 +54,9 @@ class Fused:
         open_blocks.discard(block)
         innermost.reset(self._token)
         del self._token
+        block.outer = None
         if kind:
+            roll_back(block.writes, self._began)
             self._state = f"raised {kind.__name__}, so it is incomplete"
             return
         drop_repeats(block.operands)
@@ -79,11 +91,11 @@ class Fused:
             if operands.callbacks:
                 run_callables(origins, _run, (pointer,), ())
                 return
-            if len(origins) > 1:
+            origin = origins[0] if origins else None
+            key = (origin.device, origin.stream()) if origin else None
+            if key and len(origins) > 1 and not _share(origins, key[1]):
                 queue, error = start(origins, _run, pointer, retry=False)
             else:
-                origin = origins[0] if origins else None
-                key = (origin.device, origin.stream()) if origin else None
                 queue = local.queues.get(key) or open_queue(key, origin)
                 error = _run(queue.pointer, pointer)
             if error and _collector.is_shortage(error) and self.kernels == 1:  # else earlier kernels would run twice

@@ -71,6 +71,11 @@ def _flatten(values: Sequence[Any]) -> tuple[list[int], list[Any]]:
     return shape, items
 
 
+def holds_bits(values: Sequence[Any]) -> bool:
+    """Whether nested sequences hold nothing but 0 and 1."""
+    return all(item in (0, 1) for item in _flatten(values)[1])
+
+
 def _pack_integers(items: list[int], dtype: _dtypes.DType) -> bytes:
     try:
         return array.array(dtype.format, items).tobytes()

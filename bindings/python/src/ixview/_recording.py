@@ -12,7 +12,6 @@ from ._handles import Handle
 from ._library import Returned, lib
 from ._node import Node, blank, inherit
 from ._queues import users_frame
-from ._regions import Region, may_overlap
 from ._watches import Writes, log_write
 
 
@@ -38,14 +37,11 @@ class Block:
         check(lib.ixv_fused_create(self.handle))
         self.flags = flags  # of every assignment and update
         self.thread = 0  # that records it
+        self.outer: Block | None = None  # that it lies in, while it is open
         self.statements: list[Statement] = []
         self.operands = blank()  # has the origins, tensors and callbacks of them all
         self.writes = Writes()
         self.written_tensors: dict[int, object] = {}  # by id
-
-    def begin(self) -> None:
-        self.thread = threading.get_ident()
-        open_blocks.add(self)
 
     def _append(self, statement: Statement) -> Returned | None:
         check(lib.ixv_fused_set_label(self.handle, statement.label))
@@ -80,9 +76,6 @@ class Block:
         for statement in other.statements:
             check(self._append(statement))
 
-    def writes_to(self, region: Region | None) -> bool:
-        return region is not None and any(may_overlap(region, other) for other in self.writes.places)
-
 
 open_blocks: set[Block] = set()  # of all threads. It is far quicker to ask than current().
 innermost: ContextVar[Block | None] = ContextVar("ixview.fused", default=None)
@@ -109,6 +102,15 @@ _UNRECORDED = {
 
 def refusal(action: str, advice: str) -> ArgumentError:
     return ArgumentError(f"{action} is not possible inside a fused block, where nothing has run yet. {advice}")
+
+
+def require_unwritten(node: Node) -> None:
+    """Refuse to share memory whose values the open blocks have yet to write."""
+    block = current()
+    while block:
+        if block.writes.find(node.region()):
+            raise refusal("sharing memory that the block writes", "Share it before the block or after it.")
+        block = block.outer
 
 
 def refusal_of(function: str) -> ArgumentError:

@@ -5,6 +5,7 @@ import math
 from . import _indexing, _raw, _results
 from ._library import lib
 from ._node import Node, derive, is_same, walk
+from ._recording import current, refusal
 
 
 def _repeats_itself(view: Node) -> bool:
@@ -14,6 +15,8 @@ def _repeats_itself(view: Node) -> bool:
     (parent, *indices), (axes, flags) = view.parts, view.indexing
     if flags & _raw.IXV_UNIQUE or any(lib.ixv_prepared_is_unique(index) for index in indices):
         return False
+    if current():
+        raise refusal("testing the index of an out that is also an operand for repeats", "Assign: out[...] = f(out).")
     if not flags & (_raw.IXV_CLIP | _raw.IXV_WRAP) and not any(index.is_prepared for index in indices):
         flags = flags & ~_raw.IXV_MODE_MASK | _raw.IXV_SKIP  # a bad index is the statement's to report
     sizes = [parent.shape[axis] for axis in axes]

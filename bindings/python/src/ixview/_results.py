@@ -11,7 +11,7 @@ from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
 from ._node import Node, blank, derive, joining
-from ._statements import allocate, run
+from ._statements import run, run_now
 from ._streams import Origin, merge, shared
 
 
@@ -25,7 +25,7 @@ def place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
 
 def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
     node = blank(place(device))
-    allocate(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
+    run_now(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
     return node
 
 

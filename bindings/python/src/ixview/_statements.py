@@ -130,8 +130,8 @@ def record(block: Block, function: str, dst: Node, arguments: Sequence[object], 
         _refuse(error, dst.owner)
 
 
-def allocate(origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object) -> None:
-    """As run(), for a call that makes memory and reads none. It need not wait for the end of a block."""
+def run_now(origins: tuple[Origin, ...], function: Callable[..., Returned | None], *arguments: object) -> None:
+    """As run(), also inside a fused block: for a call that reads nothing that a statement could have written."""
     _finish(*start(origins, function, *arguments), ())
 
 

@@ -43,6 +43,10 @@ class Writes:
     def __init__(self) -> None:
         self.places: dict[Region, tuple[CodeType, int]] = {}  # the code and instruction of each one's last writer
 
+    def find(self, region: Region | None) -> tuple[CodeType, int] | None:
+        """The place of a statement that writes to that memory, if there is one."""
+        return next((place for other, place in self.places.items() if region and may_overlap(region, other)), None)
+
 
 _replayed: dict[Writes, int] = {}  # the time of each one's last run
 
@@ -96,14 +100,13 @@ def _find_write(region: Region, since: int) -> _Write | None:
             if (write := _latest.get(other)) and write[0] > since and may_overlap(region, other):
                 return write
     for writes, time in list(_replayed.items()):
-        if time > since:
-            for other, place in writes.places.items():
-                if may_overlap(region, other):
-                    return time, *place
+        if time > since and (place := writes.find(region)):
+            return time, *place
     return None
 
 
 def _empty_log() -> None:
+    """Each watch first takes what it needs."""
     for reference in watching.copy():
         if watch := reference():
             watch.is_stale()
@@ -143,6 +146,24 @@ def log_replay(writes: Writes) -> None:
         if writes not in _replayed and len(_replayed) >= _SPARE_REGIONS:
             _empty_log()
         _replayed[writes] = _thread.time = _clock = _clock + 1
+
+
+def checkpoint() -> int:
+    """The time, for roll_back()."""
+    with _lock:
+        _empty_log()
+        return _clock
+
+
+def roll_back(writes: Writes, since: int) -> None:
+    """Forget what a block has logged since its checkpoint, because it will not run."""
+    with _lock:
+        _empty_log()
+        for reference in watching.copy():
+            if (watch := reference()) is None or watch.array is None or watch.spoiled_by is None:
+                continue
+            if watch.spoiled_by[0] > since and writes.find(watch.array.region()):
+                watch.spoiled_by, watch.time = None, _clock
 
 
 def was_just_written(watches: tuple[Watch, ...]) -> bool:

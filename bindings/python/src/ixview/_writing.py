@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from . import _indexing, _raw, _repeats, _results
+from . import _indexing, _raw, _repeats
 from ._errors import ArgumentError, DTypeError, ShapeError
-from ._inputs import to_node, to_source
+from ._inputs import holds_bits, to_node, to_source
 from ._node import HasNode, Node, derive, is_same
 from ._statements import ASSIGN, statement
 
@@ -91,8 +91,8 @@ def assign(target: HasNode, value: object) -> None:
     except (DTypeError, ShapeError):
         source = to_source(value, target)
         extra = max(len(source.shape) - target.ndim, 0)
-        is_literal = source.dtype.code == _raw.IXV_I64 and isinstance(value, list | tuple)
-        if target._node.dtype.code == _raw.IXV_BOOL and is_literal and set(_results.to_numbers(source)) <= {0, 1}:
+        is_bits = source.dtype.code == _raw.IXV_I64 and isinstance(value, list | tuple) and holds_bits(value)
+        if target._node.dtype.code == _raw.IXV_BOOL and is_bits:
             source = derive("ixv_binary", _raw.IXV_NOT_EQUAL, source, to_node(0))
         elif extra and source.shape[:extra] == (1,) * extra:
             source = _indexing.reshape(source, source.shape[extra:])
