@@ -4,7 +4,7 @@ from functools import partial
 
 import ixview as ix
 
-from ..harness.timing import OURS, report
+from ..harness.timing import OURS, Contender, report
 from .placed import ATOMIC, PRIVATE, SERIAL, on_cpu, peers
 from .problems import Case
 
@@ -15,7 +15,7 @@ OPENMP = {"OpenMP, atomic": ATOMIC, "OpenMP, private copies": PRIVATE}
 def compare(case: Case) -> None:
     placed = on_cpu(case)
     step, loop = placed.record(), partial(peers("loops")[case.kernel], placed.struct)
-    serial = placed.checked(LOOP, partial(loop, SERIAL), placed.wait)
+    serial = Contender(LOOP, partial(loop, SERIAL), lambda: True)  # the others are checked against it
 
     ix.set_threads(1)
     times = placed.time([placed.checked(OURS, step, ix.sync), serial])
@@ -23,6 +23,7 @@ def compare(case: Case) -> None:
 
     ix.set_threads(2)
     parallel = [placed.checked(name, partial(loop, sharing), placed.wait) for name, sharing in OPENMP.items()]
-    times = placed.time([placed.checked(OURS, step, ix.sync), serial, *parallel])
+    openmp = placed.fastest(parallel, rounds=1)
+    times = placed.time([placed.checked(OURS, step, ix.sync), serial, openmp])
     report(f"{case.title}, 2 threads", times, 1.5, peer=LOOP)
-    report(f"{case.title}, 2 threads", times, 0, peer=min(OPENMP, key=times.__getitem__))
+    report(f"{case.title}, 2 threads", times, 0, peer=openmp.name)

@@ -53,8 +53,7 @@ def compare(torch: Any, case: Case) -> None:
                     raise RuntimeError(f"{case.kernel}_{ending} in blocks of {threads} gave the CUDA error {status}")
                 trials[f"{title}, blocks of {threads}"] = title, step
         contenders = [placed.checked(name, step, placed.wait) for name, (_, step) in trials.items()]
-        times = placed.time(contenders, TRIAL_ROUNDS)
-        best = min(times, key=times.__getitem__)
+        best = placed.fastest(contenders, TRIAL_ROUNDS).name
         print(f"{case.title}: chose the {best}", file=sys.stderr)
         return placed.checked(*trials[best], placed.wait)
 

@@ -79,5 +79,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="ixview-perf-") as cache:
         # NVRTC keeps what it compiles in CUDA's own cache too.
         os.environ.update(IXVIEW_CACHE_DIR=cache, CUDA_CACHE_DISABLE="1", IXVIEW_COMPILE="always")
-        tables = {"gpu-fused-overheads": on_a_gpu, "cpu-fused-overheads": lambda: first_runs("cpu", on_cpu)}
-        run_tables(tables, sys.argv[1:])
+        on_the_cpu = partial(first_runs, "cpu", on_cpu)
+        run_tables({"gpu-fused-overheads": on_a_gpu, "cpu-fused-overheads": on_the_cpu}, sys.argv[1:])

@@ -91,6 +91,10 @@ class Placed:
         times = time_checked(contenders, most_rounds)
         return {name: Timing(timing.microseconds / self.batch, timing.spread) for name, timing in times.items()}
 
+    def fastest(self, contenders: list[Contender], rounds: int) -> Contender:
+        times = self.time(contenders, rounds)
+        return min(contenders, key=lambda contender: times[contender.name])
+
 
 def on_cpu(case: Case) -> Placed:
     return Placed(case, np.copy, lambda: None, batch=1)

@@ -76,7 +76,8 @@ INLINE void cloud_in_cell(double a, double b, double shares[4]) {
 INLINE void lennard_jones(const double a[3], const double b[3], double cutoff_squared, double force[3]) {
     double dx = a[0] - b[0], dy = a[1] - b[1], dz = a[2] - b[2];
     double squared = dx * dx + dy * dy + dz * dz, inverse = 1 / squared, sixth = inverse * inverse * inverse;
-    double scale = squared < cutoff_squared ? 48 * sixth * (sixth - 0.5) * inverse : 0;
+    /* A product, since a processor would often mispredict a branch on the cutoff. */
+    double scale = 48 * (squared < cutoff_squared) * sixth * (sixth - 0.5) * inverse;
     force[0] = scale * dx;
     force[1] = scale * dy;
     force[2] = scale * dz;
