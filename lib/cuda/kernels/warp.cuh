@@ -23,11 +23,12 @@ template <class T> DEVICE bool has_same_bits(const T &a, const T &b) {
     return left.x == right.x && left.y == right.y;
 }
 
-/* Tells the compiler that an address is not in shared or local memory, which gives plainer instructions. */
+/* Tells the compiler that an address is not in shared or local memory, which gives plainer instructions.
+ * Told of a pointer to a struct of bytes, NVRTC 13.0 stops with a broken function. */
 template <class T> DEVICE T *global(u64 address) {
-    T *pointer = (T *)address;
+    void *pointer = (void *)address;
     __builtin_assume(__isGlobal(pointer));
-    return pointer;
+    return (T *)pointer;
 }
 
 /* Asks L2 for the whole lines from `begin` up to `end`, on the GPUs that have an instruction for that. One
