@@ -82,6 +82,15 @@ Test(nvrtc, compiles_each_schedule) {
     compile_for_both(plan);
 }
 
+Test(nvrtc, compiles_each_kind_of_fused_kernel) {
+    for (FusedKind kind = 0; kind < FUSED_KINDS; kind++) {
+        int architecture = kind % 2 ? OLDEST : HOPPER;
+        char *source = fused_source_of(kind, architecture);
+        compile_text(source, architecture);
+        memory_free(source);
+    }
+}
+
 /* Folds a value into a running bool, so that one kernel can hold many operations. */
 static ixv_array *fold(ixv_array *so_far, ixv_array *value) {
     return node_binary(IXV_LOGICAL_XOR, so_far, value);

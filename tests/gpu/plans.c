@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "codegen/source.h"
 #include "cuda/driver.h"
+#include "ops/fused.h"
 #include "passes/arrange.h"
 #include "passes/lower.h"
 
@@ -116,11 +117,77 @@ Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered) 
     return grouped;
 }
 
-char *source_of(Plan *plan, int architecture) {
+static char *write_source(Plan *plan, int architecture) {
     static Kernel kernel;
-    choose(plan, architecture, 1U << STRATEGY_GROUPED);
     must(kernel_prepare(plan, machine_of(architecture), &kernel));
     Text text = {0};
     source_write(&kernel.signature, &text);
     return text_finish(&text);
+}
+
+char *source_of(Plan *plan, int architecture) {
+    choose(plan, architecture, 1U << STRATEGY_GROUPED);
+    return write_source(plan, architecture);
+}
+
+enum { ITERATIONS = 100000, CELLS = 50 };
+
+static ixv_array *some_rows(int32_t dtype, int64_t row) {
+    return node_view(phantom_matrix(dtype, CELLS, row), phantom_vector(IXV_I32, ITERATIONS), 0);
+}
+
+static void add_flux(Fused *block) {
+    ixv_array *flux =
+        node_binary(IXV_MULTIPLY, some_rows(IXV_F32, 4), phantom_matrix(IXV_F32, ITERATIONS, 4));
+    ixv_array *residual = phantom_matrix(IXV_F32, ITERATIONS, 4);
+    for (int side = 0; side < 2; side++)
+        must(ixv_fused_update(block, node_view(residual, phantom_vector(IXV_I32, ITERATIONS), 0),
+                              side ? IXV_ADD : IXV_SUBTRACT, flux, 0));
+}
+
+static void add_particles(Fused *block) {
+    ixv_array *x = phantom_vector(IXV_F64, ITERATIONS), *cell = node_cast(x, IXV_I32), *some;
+    must(ixv_view_masked(x, phantom_vector(IXV_BOOL, ITERATIONS), &some));
+    must(ixv_fused_update(block, keep_node(some), IXV_ADD, phantom_vector(IXV_F64, ITERATIONS), 0));
+    must(ixv_fused_update(block, node_view(phantom_vector(IXV_F64, CELLS), cell, 0), IXV_ADD, x, 0));
+    must(ixv_fused_update(block, node_view(phantom_vector(IXV_I16, CELLS), cell, IXV_SKIP), IXV_MAXIMUM,
+                          phantom_vector(IXV_I16, ITERATIONS), 0));
+}
+
+static void add_totals(Fused *block) {
+    const int32_t dtypes[] = {IXV_F16, IXV_COMPLEX64, IXV_U8, IXV_BOOL},
+                  ops[] = {IXV_ADD, IXV_MULTIPLY, IXV_MINIMUM, IXV_LOGICAL_AND};
+    for (int k = 0; k < 4; k++) {
+        ixv_array *x = phantom_vector(dtypes[k], ITERATIONS);
+        must(ixv_fused_update(block, x, IXV_MULTIPLY, x, 0));
+        must(ixv_fused_reduce(block, phantom(dtypes[k], 0, NULL, NULL, 0), x, ops[k], -1, NULL, 0));
+    }
+}
+
+static void add_long_rows(Fused *block) {
+    must(ixv_fused_update(block, some_rows(IXV_BF16, 40), IXV_DIVIDE, some_rows(IXV_BF16, 40), 0));
+    must(ixv_fused_update(block, some_rows(IXV_COMPLEX128, 3), IXV_MULTIPLY, node_zero(IXV_F64), 0));
+}
+
+char *fused_source_of(FusedKind kind, int architecture) {
+    static void (*const fill[FUSED_KINDS])(Fused *) = {add_flux, add_particles, add_particles, add_totals,
+                                                       add_long_rows};
+    Fused *block;
+    int32_t kernels;
+    must(ixv_fused_create(&block));
+    fill[kind](block);
+    must(ixv_fused_kernels(block, &kernels));
+    cr_assert_eq(kernels, 1);
+    Plan *plan = &block->stages->fusion.plan;
+    Strategy wanted = kind == FUSED_AGGREGATED ? STRATEGY_AGGREGATED
+                      : kind == FUSED_BINNED   ? STRATEGY_BINNED
+                                               : STRATEGY_FASTEST;
+    plan_order_axes(plan);
+    strategy_choose_for_teams(plan, &(Request){{IXV_CUDA, 0}, machine_of(architecture), wanted, 0});
+    Schedule schedule = schedule_choose(plan, machine_of(architecture));
+    cr_assert(schedule.fused && (!wanted || plan->choice.strategy == wanted));
+    cr_assert(kind != FUSED_ROWS || schedule.transposes);
+    char *source = write_source(plan, architecture);
+    ixv_release(block);
+    return source;
 }

@@ -30,6 +30,19 @@ Plan *derived_from(const Plan *plan);
 /* The same as plan_of, as a grouped plan, whose keys are phantoms. */
 Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered);
 
+/* The kinds of fused kernel that differ in their device code. */
+typedef enum FusedKind {
+    FUSED_ROWS,       /* a flux, whose rows are transposed */
+    FUSED_AGGREGATED, /* particles with a mask */
+    FUSED_BINNED,     /* the same */
+    FUSED_TOTALS,     /* of dense arrays, in several types */
+    FUSED_LONG_ROWS,  /* beside short ones, with updates that need a swap */
+    FUSED_KINDS,
+} FusedKind;
+
+/* Its source, for memory_free. */
+char *fused_source_of(FusedKind kind, int architecture);
+
 /* A GPU of the size of an H100. */
 const Machine *machine_of(int architecture);
 

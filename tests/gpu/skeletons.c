@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "cuda/driver.h"
+#include "unit/support_blocks.h"
 #include "unit/support_tables.h"
 
 enum { COUNT = 9001, MAX_FUNCTIONS = 1024 };
@@ -68,6 +69,24 @@ static void run_updates(const char *strategy, uint32_t flags, int64_t row) {
     CHECK_VALUES(sum(sum(data, LIST(int32_t, 0)), -1, NULL), 2 * 99 * 90 * row);
 }
 
+/* The index is that of run_updates. The block has transposed rows, a team and a total. */
+static void run_block(const char *strategy) {
+    note("a block with the strategy %s", strategy);
+    CHECK(!setenv("IXVIEW_PATH", strategy, 1));
+    restart_case();
+    unsetenv("IXVIEW_PATH");
+    ixv_array *data = zeros(IXV_F64, SHAPE(99, 3)), *target = view(data, 0, remainders(9000, 100), 0);
+    ixv_array *ones = copy(broadcast(scalar(IXV_F64, 1), SHAPE(9000, 3))), *total = zeros(IXV_F64, 0, NULL);
+    ixv_fused *block = new_block();
+    THEN_UPDATE(ones, IXV_ADD, ones);
+    THEN_UPDATE(target, IXV_ADD, ones);
+    THEN_SUM(total, ones);
+    OK(ixv_fused_run(queue, block));
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "index 99")), 90);
+    CHECK_VALUES(sum(data, -1, NULL), 2 * 99 * 90 * 3);
+    CHECK_VALUES(total, 2 * 99 * 90 * 3);
+}
+
 static void run_halves_and_products(void) {
     ixv_array *index = remainders(9000, 100), *products = counting(IXV_F32, 1, SHAPE(100));
     for (int64_t extent = 100; extent <= 1000000; extent *= 100) {
@@ -128,6 +147,8 @@ GPU_CASE(skeletons, every_kernel_is_launched_and_right) {
         run_updates(paths[k], 0, 1);
     run_updates("grouped", 0, 8);
     run_updates("fastest", IXV_ORDERED, 1);
+    for (int k = 0; k < 3; k++)
+        run_block(paths[k]);
     run_halves_and_products();
     run_maps_and_functors();
     run_sorts();

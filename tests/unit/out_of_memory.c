@@ -102,6 +102,38 @@ static void run_every_operation(ixv_queue *on) {
         CHECK_INT(host[k], k + positions[k] * positions[k] + 1);
 }
 
+/* It has a team of halves, which is spilled, and enough steps to allocate. */
+static void run_a_block(ixv_queue *on) {
+    int32_t positions[] = {1, 0, 1, 1}, rows[4][8] = {{1}, {2}, {3}, {4}};
+    uint16_t halves[2] = {0};
+    int64_t total = 0;
+    ixv_error *error;
+    ixv_array *index, *matrix, *target, *sum, *selected, *square, *lengths, *pair, *both;
+    MAKE(index, ixv_wrap, IXV_CPU, 0, positions, IXV_I32, SHAPE(4), NULL, 0);
+    MAKE(matrix, ixv_wrap, IXV_CPU, 0, rows, IXV_I32, SHAPE(4, 8), NULL, 0);
+    MAKE(target, ixv_wrap, IXV_CPU, 0, halves, IXV_F16, SHAPE(2), NULL, 0);
+    MAKE(sum, ixv_wrap, IXV_CPU, 0, &total, IXV_I64, 0, NULL, NULL, 0);
+    MAKE(selected, ixv_view, target, 0, index, 0);
+    MAKE(square, ixv_binary, IXV_MULTIPLY, matrix, matrix);
+    MAKE(lengths, ixv_reduce_lazy, square, IXV_ADD, LIST(int32_t, 1));
+    MAKE(pair, ixv_stack, ARRAYS(lengths, index, index, index, index, index, index, index, index), 1);
+    MAKE(both, ixv_reduce_lazy, pair, IXV_MAXIMUM, LIST(int32_t, 1));
+    ixv_fused *block;
+    if (ran_out(error = ixv_fused_create(&block)))
+        error = ixv_fused_create(&block);
+    OK(error);
+    keep(block);
+    OK(PERSIST(ixv_fused_set_label(block, "short.c:2")));
+    OK(PERSIST(ixv_fused_assign(block, matrix, matrix, 0)));
+    OK(PERSIST(ixv_fused_update(block, selected, IXV_ADD, both, 0)));
+    OK(PERSIST(ixv_fused_reduce(block, sum, square, IXV_ADD, -1, NULL, 0)));
+    const char *text;
+    OK(PERSIST(ixv_fused_describe(on, block, &text)));
+    CHECK_CONTAINS(text, "3 statements in 1 kernel");
+    OK(PERSIST(ixv_fused_run(on, block)));
+    CHECK(total == 30 && halves[0] == 0x4400 /* 4 */ && halves[1] == 0x4e80 /* 26 */);
+}
+
 static void run_functors(ixv_queue *on) {
     static int32_t values[] = {3, 1, 2}, table[100] = {0, 30, 20, 10};
     ixv_error *error;
@@ -201,6 +233,10 @@ CPU_CASE(out_of_memory, while_making_arrays) {
 
 CPU_CASE(out_of_memory, while_running_operations) {
     fail_each_allocation(run_every_operation, 0);
+}
+
+CPU_CASE(out_of_memory, while_running_a_block) {
+    fail_each_allocation(run_a_block, 0);
 }
 
 /* Compiled code is kept for good, so the functors are compiled first. */

@@ -92,6 +92,18 @@ static char *sum(int architecture) {
     return source_of(&plan, architecture);
 }
 
+static char *fused_rows(int architecture) {
+    return fused_source_of(FUSED_ROWS, architecture);
+}
+
+static char *fused_bins(int architecture) {
+    return fused_source_of(FUSED_BINNED, architecture);
+}
+
+static char *fused_totals(int architecture) {
+    return fused_source_of(FUSED_TOTALS, architecture);
+}
+
 static char *merge_sort(int architecture) {
     (void)architecture;
     Call less = call_describe(functor_of("bool f(double a, double b) { return a < b; }"), USE_VALUE, IXV_BOOL,
@@ -115,6 +127,9 @@ static const Sample samples[] = {
     {"segmented", .source = folded_update},
     {"visit", .source = functor_call},
     {"reduce", .source = sum},
+    {"fused", .source = fused_rows},
+    {"fused", .source = fused_bins},
+    {"fused", .source = fused_totals},
     {"merge", .source = merge_sort},
     {"radix", .variant = {.key_size = 4, .value_size = 4, .floats = true}},
     {"key_stats", .variant = {.key_size = 8}},
