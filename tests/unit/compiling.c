@@ -44,7 +44,8 @@ static void use_compiler(const char *command, const char *when) {
     CHECK(!fclose(script) && !chmod(path_of("compiler"), S_IRWXU));
     CHECK(!setenv("IXVIEW_CC", path_of("compiler"), 1) && !setenv("IXVIEW_CACHE_DIR", path_of("cache"), 1));
     CHECK(!when || !setenv("IXVIEW_COMPILE", when, 1));
-    restart_case();
+    queue = new_queue(IXV_CPU, NULL);
+    CHECK(!unsetenv("IXVIEW_COMPILE")); /* so that the queue which uploads compiles nothing */
 }
 
 static int64_t compiler_runs(void) {
@@ -124,10 +125,8 @@ CPU_CASE(compiling, a_missing_compiler_leaves_plans_interpreted) {
 /* A process keeps what it has loaded, so only a new one looks at the disk. */
 static void run_compiled_in_child(void) {
     pid_t child = fork();
-    if (!child) {
-        restart_case();
+    if (!child)
         _exit(!run_a_small_flux());
-    }
     int status = 0;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
