@@ -1,0 +1,5 @@
+SUITES += test-shock-tube
+GPU_SUITES += test-shock-tube
+
+test-shock-tube: $(SHARED_LIBRARY) $(NEED_PYTHON)
+	@env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON) examples/shock_tube/sod.py $(BUILD)/shock_tube.svg
