@@ -102,6 +102,7 @@ WRITES = [
             "v = a[i]; ix.add(v, 3, out=v)",
             "ix.stack([a[:2] + 1, b[:2]], out=a.reshape(2, 2))",
             "a -= a.max()",
+            "t = a.sum(); t += b[0]; t *= 2; e = t + 1; e -= a[1]; a += e",
             "a += a[a > 15].sum()",
             "ix.sum(a, out=b[0, ...]); a += b",
             "ix.sum(a[:3], out=b)",
@@ -299,6 +300,20 @@ def test_a_result_is_stale_from_the_statement_that_overwrites_its_input(put):
     assert out.tolist() == [904, 506]
 
 
+def test_a_result_from_after_the_last_write_outlives_its_block(put):
+    a, b = put([1, 2]), put([0, 0])
+    with ix.fused() as step:
+        with ix.fused():
+            a += 1
+            doubled = a * 2
+        b += doubled
+        mean = a.sum() / 2
+    assert (doubled.tolist(), b.tolist(), mean.item()) == ([4, 6], [4, 6], 2.5)
+    step()
+    with pytest.raises(ix.StaleError):
+        doubled.tolist()
+
+
 @pytest.mark.parametrize("other_steps", [0, 70])
 def test_each_run_overwrites_its_destinations_and_nothing_else(put, other_steps):
     a, elsewhere, others = put([[1, 2], [3, 4]]), put([0]), []
@@ -335,6 +350,7 @@ UNRECORDED = {
     "ix.for_each(a, ix.functor('void f(double *x) {}', 'f'))": r"for_each\(\)",
     "ix.reduce(a, ix.functor('double f(double x, double y) { return x; }', 'f'), init=0.0)": "with a functor",
     "v = ix.view(a, [0]); ix.negative(v, out=v)": "for repeats",
+    "total += 1": "updating an earlier scalar",
     "earlier += 1": "writing to a lazy expression",
     "e = a * 2; e[0] = 1": "writing to a lazy expression",
     "e = a * 2; e += [[1], [2]]": "writing to a lazy expression",
@@ -346,8 +362,8 @@ UNRECORDED = {
 @pytest.mark.parametrize(("text", "message"), UNRECORDED.items())
 def test_what_cannot_be_recorded_is_refused_and_nothing_runs(put, text, message):
     a, step = put([1.0, 2.0]), ix.fused()
-    doubled, names = a * 2, {"ix": ix, "a": a, "earlier": put([1.0]) * 2}
-    with pytest.raises(ix.ArgumentError, match=f"(?=.*inside a fused block).*{message}"), step:  # noqa: PT012
+    doubled, names = a * 2, {"ix": ix, "a": a, "earlier": put([1.0]) * 2, "total": a.sum()}
+    with pytest.raises(ix.ArgumentError, match=f"^(?=.*inside a fused block).*{message}"), step:  # noqa: PT012
         a += 1
         exec(text, names)
     assert (a.tolist(), doubled.tolist()) == ([1, 2], [2, 4])
@@ -512,6 +528,13 @@ def test_each_run_follows_pytorchs_rules(torch_here):
         with pytest.raises(ix.ArgumentError, match="has moved"):
             step()
     assert (x.tolist(), total.item()) == ([3, 3], 6)
+
+
+def test_a_differentiable_operation_is_refused(torch_here):
+    from ixview.torch import gather
+
+    with pytest.raises(ix.ArgumentError, match=r"ixview\.torch is not possible inside"), ix.fused():
+        gather(torch_here.ones(2), torch_here.tensor([1]))
 
 
 @pytest.mark.parametrize("with_our_memory", [False, True])

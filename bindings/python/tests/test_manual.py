@@ -57,8 +57,19 @@ def test_the_tutorial_prints_what_it_shows(device):
     check_session(ROOT / "docs/tutorial.md", device, {})
 
 
-def test_the_plan_in_the_manual_is_a_real_one():
-    check_session(ROOT / "docs/scatter.md", "cpu", {"np": np, "ix": ix})
+@pytest.mark.parametrize("page", ["scatter.md", "fused.md"])
+def test_the_plans_in_the_manual_are_real_ones(page):
+    check_session(ROOT / "docs" / page, "cpu", {"np": np, "ix": ix})
+
+
+def test_the_manual_counts_kernels_rightly():
+    rows = re.findall(r"^\| `(.*)` \| (\d) \|", (ROOT / "docs/fused.md").read_text(), re.MULTILINE)
+    assert rows
+    for statements, kernels in rows:
+        names = {name: ix.array(np.ones(3)) for name in "xyvrf"} | {"i": np.array([1, 1, 0]), "j": np.array([2, 0, 0])}
+        with ix.fused() as step:
+            exec(statements, names)
+        assert step.kernels == int(kernels), statements
 
 
 def test_the_reference_has_every_public_name():

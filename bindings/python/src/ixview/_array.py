@@ -65,6 +65,8 @@ def from_result(node: Node) -> Array:
         return from_node(node)
     scalar = _new(Scalar)
     scalar._node, node.scalar_nodes = node, 1
+    if open_blocks:
+        node.block = current()
     return scalar
 
 
@@ -406,6 +408,9 @@ class Array(Readable, Writable):
 
 def _update_scalar(op: int) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
+        if open_blocks and (block := current()) and self._node.block is not block:
+            # It would make a new scalar, so each run would start again from the old one.
+            raise refusal("updating an earlier scalar", "Take its copy() before the block, and update that array.")
         return _evaluated(combine(op, to_fresh_node(self), to_fresh_node(widened(other, self))))
 
     return method

@@ -13,7 +13,7 @@ from ._queues import choose, local, open_queue
 from ._recording import Block, current, innermost, open_blocks
 from ._statements import run_callables, start
 from ._streams import Origin, ProducerOrigin
-from ._watches import checkpoint, log_replay, roll_back, watching
+from ._watches import Writes, checkpoint, log_replay, roll_back, watching
 
 _run, _poll = undeclared("ixv_fused_run"), undeclared("ixv_poll")
 
@@ -26,10 +26,11 @@ def _share(origins: tuple[Origin, ...], stream: int) -> bool:
 class Fused:
     """The statements of a `with fused()` block. Call it to run them again, and print it to see their kernels."""
 
-    __slots__ = ("__weakref__", "_began", "_block", "_pointer", "_state", "_token", "_written_tensors")
+    __slots__ = ("__weakref__", "_began", "_block", "_pointer", "_state", "_token", "_writes", "_written_tensors")
 
     _began: int  # the time in the log of writes
     _token: Token[Block | None]
+    _writes: Writes
     _written_tensors: tuple[object, ...]
 
     def __init__(self, *, ordered: bool = False) -> None:
@@ -62,7 +63,11 @@ class Fused:
         drop_repeats(block.operands)
         self._written_tensors = tuple(block.written_tensors.values())
         self._state, self._pointer = "is complete", c_void_p.from_param(block.handle.value)
-        self()
+        self._writes = Writes()  # those of the first run were logged as they were recorded, each at its place
+        try:
+            self()
+        finally:
+            self._writes = block.writes
 
     def _complete(self, use: str) -> Block:
         if not self._pointer:
@@ -83,7 +88,7 @@ class Fused:
                 if tensor.requires_grad or tensor.data_ptr() != address:
                     _torch.require_usable(((tensor, address),))
         if open_blocks and (outer := current()):
-            log_replay(block.writes)
+            log_replay(self._writes)
             outer.extend(block)
             return
         origins = operands.origins
@@ -102,7 +107,7 @@ class Fused:
                 queue, error = start(origins, _run, pointer)
         finally:  # a run that fails may have done its first kernels
             if watching:
-                log_replay(block.writes)
+                log_replay(self._writes)
             if self._written_tensors:
                 _torch.increment_versions(self._written_tensors)
         if error:

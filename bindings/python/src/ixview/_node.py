@@ -43,7 +43,7 @@ class Node(Handle):
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
     is_lazy = False  # whether lazy() gave it, and so has checked and marked all below it
     is_element = False  # whether it is the copy that brackets make of one element
-    block: object = None  # the fused block that an expression was made in
+    block: object = None  # the fused block that an expression or scalar was made in
     scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
     loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
     _region: Region | None = None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from . import _raw
 from ._errors import ArgumentError, check
 from ._handles import Handle
 from ._library import Returned, lib
@@ -53,6 +54,8 @@ class Block:
 
     def add(self, function: str, dst: Node, arguments: Sequence[object], flags: int | None) -> Returned | None:
         """Record `function(block, dst, *arguments, flags)`, or give the library's refusal."""
+        if flags and flags & _raw.IXV_NEVER_DROP:  # only that module asks for it, and it hands its results to PyTorch
+            raise refusal("an operation of ixview.torch", _BEFORE)
         frame = users_frame(sys._getframe())
         code = frame.f_code
         held = tuple(_bare(each) if type(each) is Node else each for each in (dst, *arguments))
@@ -93,7 +96,7 @@ _BEFORE = "Do it before the block or after it."
 _UNRECORDED = {
     "ixv_read": _READING,
     "ixv_table_read_row": _READING,
-    "ixv_copy": ("copy()", "Make the memory before the block, and write to it: e.copy(out=memory)."),
+    "ixv_copy": ("copy() or take()", "Make the memory before the block, and write to it: e.copy(out=memory)."),
     "ixv_nonzero": ("finding a mask's positions", "Use ix.where(), or the same mask on both sides of a statement."),
     "ixv_prepare": ("prepare()", "Prepare the index before the block."),
     "ixv_reduce_with": ("reduce() with a functor", _BEFORE),
