@@ -272,7 +272,8 @@ static Error *run_threads(Sweep *sweep, Stream *stream) {
     sweep->workspace = large ? large : small;
     STREAM_EXPLAIN(stream, sweep->plan, sweep->choice, "%d thread%s%s", sweep->threads,
                    sweep->threads > 1 ? "s" : "", native->run ? ", compiled" : "");
-    sweep->turns.next = sweep->turns.crowded = false;
+    sweep->turns.next = 0;
+    sweep->turns.crowded = false;
     sweep->turns.started = sweep->threads > 1 ? os_now() : 0;
     totals_start(sweep->plan, &sweep->totals);
     pool_run(sweep->threads, work, sweep);
