@@ -163,6 +163,22 @@ static void reduce(void) {
     MAKE(out, ixv_reduce_with, queue, x, add, initial, -1, NULL, 0);
 }
 
+/* A kernel with a total, host operands and a spilled team, and then a second. */
+static void run_a_block(void) {
+    ixv_array *x = empty(IXV_F64, LONG), *values = on_host(IXV_F64, LONG, host_values), *total,
+              *value = one();
+    ixv_array *selected = view(empty(IXV_F64, ROWS), empty(IXV_I32, LONG), 0);
+    MAKE(total, ixv_empty, queue, IXV_F64, 0, NULL);
+    ixv_fused *block;
+    DO(ixv_fused_create(&block));
+    keep(block);
+    DO(ixv_fused_update(block, x, IXV_ADD, values, 0));
+    DO(ixv_fused_update(block, selected, IXV_ADD, x, IXV_ORDERED));
+    DO(ixv_fused_reduce(block, total, x, IXV_ADD, -1, NULL, 0));
+    DO(ixv_fused_update(block, total, IXV_ADD, value, 0));
+    DO(ixv_fused_run(queue, block));
+}
+
 static void sort_by_radix(void) {
     ixv_array *keys = empty(IXV_I16, LONG), *values = empty(IXV_F64, LONG), *sorted = NULL, *out;
     MAKE(out, ixv_sort_by_key, queue, keys, values, NULL, 0, &sorted);
@@ -311,6 +327,7 @@ const Program programs[] = {
     PROGRAM(prepare_an_index),
     PROGRAM(call_functors),
     PROGRAM(reduce),
+    PROGRAM(run_a_block),
     PROGRAM(sort_by_radix),
     PROGRAM(sort_by_merging),
     PROGRAM(compact_and_filter),

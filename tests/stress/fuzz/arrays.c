@@ -205,6 +205,19 @@ static void make_cast(void) {
     MAKE(ARRAYS, ixv_cast, draw_handle(ARRAYS), draw_dtype());
 }
 
+static void make_stack(void) {
+    ixv_array *parts[IXV_MAX_ROW];
+    int32_t count = draw_int32(6);
+    for (int k = 0; k < IXV_MAX_ROW; k++)
+        parts[k] = k < count ? draw_handle(ARRAYS) : NULL;
+    MAKE(ARRAYS, ixv_stack, count, parts, draw_int32(3));
+}
+
+static void make_lazy_reduction(void) {
+    int32_t axes[LIST_SIZE], count = draw_one_in(2) ? -1 : draw_axes(axes, 3);
+    MAKE(ARRAYS, ixv_reduce_lazy, draw_handle(ARRAYS), draw_reduction(), count, axes);
+}
+
 static void make_bits(void) {
     MAKE(ARRAYS, ixv_bits, draw_handle(ARRAYS), draw_number(20), draw_number(40));
 }
@@ -230,8 +243,8 @@ static void pass_through_dlpack(void) {
 }
 
 const Move array_moves[] = {
-    make_vector,      make_vector,    make_strided, make_distant,        make_scalar,
-    make_range,       make_view,      make_view,    make_paired,         make_masked,
-    make_masked_axes, ask_alignment,  make_slice,   make_selected,       make_permuted,
-    make_reshaped,    make_broadcast, make_unary,   make_binary,         make_where,
-    make_cast,        make_bits,      make_applied, pass_through_dlpack, NULL};
+    make_vector,         make_vector,         make_strided,  make_distant,  make_scalar,      make_range,
+    make_view,           make_view,           make_paired,   make_masked,   make_masked_axes, ask_alignment,
+    make_slice,          make_selected,       make_permuted, make_reshaped, make_broadcast,   make_unary,
+    make_binary,         make_where,          make_cast,     make_bits,     make_applied,     make_stack,
+    make_lazy_reduction, pass_through_dlpack, NULL};

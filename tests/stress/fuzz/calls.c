@@ -14,6 +14,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
     REQUIRE(!setenv("IXVIEW_CHECK_BOUNDS", "1", 1) && !unsetenv("IXVIEW_TRAP"));
+    REQUIRE(!setenv("IXVIEW_COMPILE", "never", 1)); /* or what is known of plans would outlive an input */
     for (int k = 0; k < COUNT_OF(lists); k++)
         for (const Move *move = lists[k]; *move; move++)
             moves[move_count++] = *move;

@@ -32,4 +32,7 @@ uint32_t draw_flags(uint32_t usual);
 
 int32_t draw_dtype(void);
 
+/* Mostly an operator that a reduction takes. */
+int32_t draw_reduction(void);
+
 #endif

@@ -120,15 +120,41 @@ static void view_through_prepared(void) {
 }
 
 static void reduce(void) {
-    static const int32_t ops[] = {IXV_ADD,     IXV_MULTIPLY,   IXV_MINIMUM,
-                                  IXV_MAXIMUM, IXV_LOGICAL_OR, IXV_LOGICAL_AND};
     int32_t axes[LIST_SIZE], count = draw_one_in(2) ? -1 : draw_axes(axes, 3);
-    int32_t op = draw_one_in(16) ? draw_int32(IXV_COPYSIGN) : ops[draw_below(COUNT_OF(ops))];
+    int32_t op = draw_reduction();
     if (draw_one_in(3))
         MAKE(ARRAYS, ixv_reduce_with, queue, draw_light(ARRAYS), draw_handle(FUNCTORS), draw_light(ARRAYS),
              count, axes, draw_flags(0));
     else
         MAKE(ARRAYS, ixv_reduce, queue, draw_light(ARRAYS), op, count, axes, draw_flags(0));
+}
+
+static void add_statement(ixv_fused *block) {
+    ixv_array *dst = draw_light(ARRAYS), *src = draw_fitting(ixv_array_dtype(dst), length_of(dst));
+    int32_t axes[LIST_SIZE], kind = draw_below(4);
+    if (kind == 0)
+        succeeds(ixv_fused_assign(block, dst, src, draw_flags(IXV_ORDERED)));
+    else if (kind < 3)
+        succeeds(ixv_fused_update(block, dst, draw_int32(IXV_SHIFT_RIGHT + 2), src, draw_flags(IXV_ORDERED)));
+    else
+        succeeds(ixv_fused_reduce(block, dst, draw_light(ARRAYS), draw_reduction(),
+                                  draw_one_in(2) ? -1 : draw_axes(axes, 3), axes, draw_flags(0)));
+}
+
+/* Whatever statements a block has taken, it can be planned. */
+static void run_block(void) {
+    ixv_fused *block;
+    const char *text;
+    int32_t kernels;
+    REQUIRE(succeeds(ixv_fused_create(&block)));
+    for (int count = draw_below(6); count--;)
+        add_statement(block);
+    REQUIRE(succeeds(ixv_fused_kernels(block, &kernels)));
+    bool is_here = succeeds(ixv_fused_describe(queue, block, &text));
+    REQUIRE(is_here == (text != NULL));
+    for (int count = 1 + draw_below(2); count--;)
+        REQUIRE(!succeeds(ixv_fused_run(queue, block)) || is_here);
+    ixv_release(block);
 }
 
 static ixv_functor *draw_order(void) {
@@ -201,4 +227,4 @@ const Move operation_moves[] = {
     make_functor, assign,     assign,      update,    update,  add_scalar_at, copy,
     read_part,    take_fault, take_fault,  set_label, explain, prepare,       view_through_prepared,
     reduce,       sort,       sort_by_key, compact,   filter,  nonzero,       for_each,
-    bulk,         NULL};
+    bulk,         run_block,  run_block,   NULL};

@@ -191,6 +191,26 @@ static void reduce(Job *self) {
     CHECK(item(self, MAKE(ixv_reduce_with, QUEUE, in->values, combine, zero, -1, NULL, 0)) == parity);
 }
 
+static void run_a_block(Job *self) {
+    const Inputs *in = &self->in;
+    ixv_array *sums = zeros(self), *total = MAKE(ixv_empty, QUEUE, IXV_I64, 0, NULL);
+    ixv_array *flux = binary(self, IXV_SUBTRACT, view(self, in->values, in->index), in->values);
+    ixv_fused **block = (ixv_fused **)next_held(self->worker);
+    OK(ixv_fused_create(block));
+    OK(ixv_fused_update(*block, view(self, sums, in->index), IXV_SUBTRACT, flux, 0));
+    OK(ixv_fused_update(*block, view(self, sums, in->values), IXV_ADD, flux, 0));
+    OK(ixv_fused_reduce(*block, total, flux, IXV_ADD, -1, NULL, 0));
+    OK(ixv_fused_run(QUEUE, *block));
+    int64_t sum = 0;
+    for (int64_t k = 0; k < in->length; k++) {
+        int64_t moved = in->numbers[in->positions[k]] - in->numbers[k];
+        self->expected[in->positions[k]] -= moved;
+        self->expected[in->numbers[k]] += moved;
+        sum += moved;
+    }
+    CHECK(is_expected(self, sums, in->length) && item(self, total) == sum);
+}
+
 /* Pairs of a key and its position that rise strictly are the one stable order. */
 static void sort(Job *self) {
     const Inputs *in = &self->in;
@@ -282,6 +302,7 @@ void run_job(Worker *worker, int job) {
                                               update_through_prepared_indices,
                                               visit_each_element,
                                               reduce,
+                                              run_a_block,
                                               sort,
                                               compact,
                                               select_rows_of_a_table,

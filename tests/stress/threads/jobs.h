@@ -32,7 +32,7 @@ typedef struct Worker {
 } Worker;
 
 /* The first CLEAN_JOBS leave no fault in the queue at any time, so workers that share one can run them. */
-enum { CLEAN_JOBS = 10, JOBS = 11 };
+enum { CLEAN_JOBS = 11, JOBS = 12 };
 
 void run_job(Worker *worker, int job);
 

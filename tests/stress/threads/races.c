@@ -138,6 +138,61 @@ static void each_operation_on_a_shared_queue_is_reported_once_as_a_fault_or_as_d
         ixv_release(handles[k]);
 }
 
+/* ---- One block ---- */
+
+typedef struct Shared {
+    ixv_queue *queue;
+    ixv_fused *block;
+    ixv_array *target, *one;
+    atomic_int added;
+} Shared;
+
+/* Whichever thread is first to run the block seals it, while others are still adding to it. */
+static void *add_and_run(void *argument) {
+    Shared *shared = argument;
+    const char *text;
+    pthread_barrier_wait(&start);
+    for (int k = 0; k < ROUNDS; k++) {
+        OK(ixv_fused_set_label(shared->block, k % 2 ? "odd" : "even"));
+        ixv_error *error = ixv_fused_update(shared->block, shared->target, IXV_ADD, shared->one, 0);
+        shared->added += !error;
+        if (error)
+            FAILS(error, IXV_ERROR_ARGUMENT, "takes no more statements");
+        OK(ixv_fused_run(shared->queue, shared->block));
+        OK(ixv_fused_describe(shared->queue, shared->block, &text));
+        CHECK(strstr(text, "in 1 kernel"));
+    }
+    return NULL;
+}
+
+/* On the CPU, it is compiled, and the pool's threads take turns at the target. */
+static void threads_build_and_run_one_block(void) {
+    CHECK(!setenv("IXVIEW_COMPILE", "always", 1) && !setenv("IXVIEW_PATH", "owned", 1));
+    Shared shared = {.queue = new_queue(device)};
+    CHECK(!unsetenv("IXVIEW_COMPILE") && !unsetenv("IXVIEW_PATH"));
+    enum { UPDATES = 20000 };
+    ixv_array *zero, *zeros, *counter, *index;
+    OK(ixv_range(0, 1, &zero));
+    OK(ixv_broadcast(zero, 1, &(int64_t){UPDATES}, &zeros));
+    OK(ixv_copy(shared.queue, zeros, &index));
+    OK(ixv_copy(shared.queue, zero, &counter));
+    OK(ixv_view(counter, 0, index, 0, &shared.target));
+    OK(ixv_scalar(IXV_I64, &(int64_t){1}, &shared.one));
+    OK(ixv_fused_create(&shared.block));
+    OK(ixv_fused_update(shared.block, shared.target, IXV_ADD, shared.one, 0));
+    pthread_t threads[THREADS];
+    for (int k = 0; k < THREADS; k++)
+        threads[k] = start_thread(add_and_run, &shared);
+    for (int k = 0; k < THREADS; k++)
+        pthread_join(threads[k], NULL);
+    int64_t done;
+    OK(ixv_read(shared.queue, counter, &done, sizeof done));
+    CHECK(done == (int64_t)(1 + shared.added) * THREADS * ROUNDS * UPDATES);
+    void *handles[] = {shared.queue, shared.block, shared.target, shared.one, zero, zeros, counter, index};
+    for (size_t k = 0; k < sizeof handles / sizeof *handles; k++)
+        ixv_release(handles[k]);
+}
+
 int main(int argc, char **argv) {
     device = device_named(argc, argv);
     skip_without(device);
@@ -145,6 +200,7 @@ int main(int argc, char **argv) {
     threads_with_their_own_queues_get_their_own_results_and_faults();
     threads_that_share_a_queue_get_their_own_results();
     each_operation_on_a_shared_queue_is_reported_once_as_a_fault_or_as_dropped();
+    threads_build_and_run_one_block();
     printf("%d threads got the right results on the %s.\n", THREADS, argv[1]);
     return 0;
 }
