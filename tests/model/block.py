@@ -17,6 +17,7 @@ from .abi import raw
 from .statement import Store, index_tests
 
 MOST_ROUNDS = 400  # of a loop in Python
+OTHER_PARTS = "a fault in a stack may skip the other parts, unless one thread has them all"
 MODULAR = ("add", "multiply", "and", "or", "xor")
 
 
@@ -94,8 +95,12 @@ class Effect:
         self.dst, self.src = nodes.anew([statement.dst, statement.src], made)
         _require_promises(made, rules)
         self.op, self.axes = statement.op, statement.axes
-        self.has_stack = any(node.call[0] == "stack" for node in made)
-        if rules.fused and self.axes and 0 not in self.axes and self.length(self.axes) <= raw.IXV_MAX_ROW:
+        stacks = [node for node in made.values() if node.call[0] == "stack" and nodes.may_fault(node)]
+        self.has_bad_stack = bool(stacks)
+        has_view = any(node.call[0] in ("view", "slice", "permute", "reshape") and not node.buffer for node in made)
+        require(not stacks or not (has_view or any(node.call[2] == 0 for node in stacks)), OTHER_PARTS)
+        keeps_rows = self.axes is not None and 0 not in self.axes
+        if rules.fused and keeps_rows and self.length(self.axes) <= raw.IXV_MAX_ROW:
             self.src, self.op, self.axes = nodes.fold(self.src, self.op, self.axes), None, None
         if self.axes is None:
             store = Store(self.dst, self.op, self.src)
@@ -233,33 +238,32 @@ def _interleave(made, before, rules):
         _apply(op, elements, slots, values, rules.ordered)
 
 
-def _widened(bad, width):
+def _widened(effect, bad, width):
     """A statement with a shorter row has a place in its kernel's only if a fault takes the whole row."""
     if bad.shape[1] == width:
         return bad
-    require((bad == bad[:, :1]).all(), "rows of several lengths are skipped by elements")
+    failing = [check.failures for check, mask in zip(effect.checks, effect.failed, strict=True) if mask.any()]
+    require(not bad.any() or all(x.size == len(x) for x in failing), "rows of several lengths are skipped by elements")
     return np.broadcast_to(bad[:, :1], (len(bad), width))
 
 
 def _judge(effects, kernel, rules):
     """The elements to skip, as a mask that suits each statement, and the fault."""
     faults = [effect.faults() for effect in effects]
+    width = max(effect.grid[1] for effect in effects)
+    is_short = rules.fused and width <= raw.IXV_MAX_ROW and not (len(effects) == 1 and kernel.loops_over_elements)
+    require(is_short or not any(effect.has_bad_stack for effect in effects), OTHER_PARTS)
     if not any(bad.any() for bad in faults):
         return np.False_, None
     require(rules.fused, "only a block's faults are modelled")
-    width = max(effect.grid[1] for effect in effects)
-    is_short = width <= raw.IXV_MAX_ROW and not (len(effects) == 1 and kernel.loops_over_elements)
-    is_strict = False
-    if any(check.strict for effect in effects for check in effect.checks):
-        of_indices = [effect.faults(index_tests(effect.checks)) for effect in effects]
-        is_strict = any(bad.any() for bad in of_indices)
-        require(is_strict, "whether another fault stops a strict kernel depends on what it feeds")
-        faults = of_indices
+    is_strict = any(check.strict for effect in effects for check in effect.checks)
+    if is_strict:
+        are_indices = all((effect.faults(index_tests(effect.checks)) == effect.faults()).all() for effect in effects)
+        require(are_indices, "whether another fault stops a strict kernel depends on what it feeds")
     if is_short:
         faults = [bad.any(1, keepdims=True) for bad in faults]
     else:
-        require(not any(effect.has_stack for effect in effects), "a fault in a stack may skip the other parts")
-        faults = [_widened(bad, width) for bad in faults]
+        faults = [_widened(effect, bad, width) for effect, bad in zip(effects, faults, strict=True)]
     skipped = np.logical_or.reduce(faults)
     first = int(skipped.argmax())
     number = next(k for k, bad in enumerate(faults) if bad.flat[first])

@@ -125,7 +125,9 @@ class BlockGenerator(Generator):
         node = self.pick(self.made, shape, 0.25)
         if node:
             return node
-        style = self.rng.choices(["place", "expression", "stack", "fold"], [2, 6, len(shape) > 1, 0.8])[0]
+        weights = {"place": 2, "expression": 6, "stack": len(shape) > 1 or 0.1, "fold": 0.8, "counter": 0.2}
+        weights["rearranged"] = 0.7 * (self.size == "small" and len(shape) < 5)
+        style = self.rng.choices(list(weights), list(weights.values()))[0]
         if depth <= 0 or style == "place":
             written = self.chance(self.sharing)
             node = self.pick(self.places[True], shape, 0.8 * written) or self.place(shape, written)
@@ -155,9 +157,15 @@ class BlockGenerator(Generator):
         except nodes.RefusedError:
             return a
 
+    def counter(self, shape, depth):
+        return nodes.reshape(nodes.counting(self.rng.randint(-2, 2), math.prod(shape)), shape)
+
+    def rearranged(self, shape, depth):
+        return self.some_view(shape, lambda parent: self.source(parent, depth), 0, writable=False)
+
     def stack(self, shape, depth):
-        axis = self.rng.randrange(1, len(shape))
-        if not 0 < shape[axis] <= raw.IXV_MAX_ROW:
+        axis = self.rng.randrange(1, len(shape)) if len(shape) > 1 and self.chance(0.9) else 0
+        if not shape or not 0 < shape[axis] <= raw.IXV_MAX_ROW:
             return self.source(shape, depth)
         rest = (*shape[:axis], *shape[axis + 1 :])
         parts = [self.source(rest, depth), *(self.operand(rest, min(depth, 1)) for _ in range(min(shape[axis] - 1, 3)))]

@@ -124,6 +124,10 @@ def literal(number):
     return Node(("literal", value), value)
 
 
+def counting(first, count):
+    return Node(("range", first, count), np.arange(first, first + count))
+
+
 # ---- Views ----
 
 
@@ -374,7 +378,7 @@ def anew(item, made):
         match item.call:
             case "wrap", buffer, *_:
                 made[item] = replace(item, values=dt.canonical(np.asarray(buffer.elements[item.slots])))
-            case "scalar" | "literal", _:
+            case "scalar" | "literal" | "range", *_:
                 made[item] = item
             case function, *arguments:
                 made[item] = MAKERS[function](*anew(arguments, made))

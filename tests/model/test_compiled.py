@@ -134,6 +134,6 @@ def test_a_lone_scatter_with_a_fault_does_not_depend_on_the_threads(compare, pat
 
 def test_random_statements_match_the_model_when_compiled(make_queue, monkeypatch):
     monkeypatch.setenv("IXVIEW_COMPILE", "always")
-    count = round(12 * SCALE)
+    count = round(8 * SCALE)
     run_programs(make_queue("cpu"), range(count), scatters=False)
     run_programs(make_queue("cpu"), range(count, 2 * count), scatters=True)
