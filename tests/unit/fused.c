@@ -85,6 +85,33 @@ CASE(fused, updates_by_two_operators_are_split) {
     CHECK_VALUES(x, 24, 20);
 }
 
+CASE(fused, memory_that_is_written_as_one_type_is_read_as_another) {
+    ixv_array *words = VECTOR(IXV_U32, 0, 0), *pairs, *floats, *y = zeros(IXV_I64, SHAPE(2, 2)),
+              *z = F64(0, 0);
+    OK(ixv_wrap(device, 0, ixv_array_data(words), IXV_U16, SHAPE(2, 2), NULL, 0, &pairs));
+    OK(ixv_wrap(device, 0, ixv_array_data(words), IXV_F32, SHAPE(2), NULL, 0, &floats));
+    ixv_fused *block = new_block();
+    THEN_ASSIGN(words, VECTOR(IXV_U32, 0x3f800000, 0x40400000));
+    THEN_ASSIGN(z, keep(floats));
+    THEN_ASSIGN(y, keep(pairs));
+    OK(ixv_fused_run(queue, block));
+    CHECK_VALUES(z, 1, 3);
+    CHECK_VALUES(y, 0, 0x3f80, 0, 0x4040);
+}
+
+CASE(fused, a_functor_sees_what_earlier_statements_wrote_to_its_arrays) {
+    ixv_array *x = I64(1, 2, 3), *y = I64(0, 0, 0), *z = I64(0, 0, 0);
+    ixv_functor *mirror = functor("int64_t f(int64_t k, ixv_i64_1d a) { return ixv_get(a, 2 - k); }");
+    ixv_array *mirrored = apply(bind_arrays(mirror, ARRAYS(x)), IXV_I64, ARRAYS(range(0, 3)));
+    ixv_fused *block = new_block();
+    THEN_ASSIGN(y, mirrored);
+    THEN_UPDATE(x, IXV_MULTIPLY, literal(IXV_I64, 10));
+    THEN_ASSIGN(z, mirrored);
+    check_split(block, 3, "may read what statement 2 writes");
+    CHECK_VALUES(y, 3, 2, 1);
+    CHECK_VALUES(z, 30, 20, 10);
+}
+
 CASE(fused, other_loops_and_empty_ones_are_split_off) {
     ixv_array *x = I64(1, 2, 3), *one = literal(IXV_I64, 1);
     ixv_fused *block = new_block();
@@ -153,6 +180,25 @@ CASE(fused, a_fault_skips_its_iteration_names_its_statement_and_drops_later_kern
     fault = BAD_INDEX(ixv_sync(queue), .index = 7, .extent = 3, .count = 1);
     CHECK_INT(ixv_error_statement(fault), 0);
     CHECK_TEXT(ixv_error_label(fault), "caller.c:9");
+}
+
+CASE(fused, a_functor_that_fails_skips_its_iteration_and_each_run_has_its_state_anew) {
+    int64_t most = 2;
+    ixv_functor *checked =
+        functor_with("int64_t f(int64_t x, const int64_t *most) { if (x > *most) fail(7); return x; }", &most,
+                     sizeof most, 0);
+    ixv_array *x = I64(0, 5, 1), *y = I64(0, 0, 0);
+    ixv_fused *block = new_block();
+    THEN_UPDATE(x, IXV_ADD, literal(IXV_I64, 1));
+    THEN_ASSIGN(y, apply(checked, IXV_I64, ARRAYS(x)));
+    check_split(block, 1, "2 statements");
+    ixv_error *fault = FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 7, at position 1");
+    CHECK_INT(ixv_error_statement(fault), 2);
+    CHECK_VALUES(x, 1, 5, 2);
+    CHECK_VALUES(y, 1, 0, 2);
+    OK(ixv_functor_set_state(checked, &(int64_t){9}, sizeof most));
+    OK(ixv_fused_run(queue, block));
+    CHECK_VALUES(y, 2, 6, 3);
 }
 
 CASE(fused, a_lone_statement_also_skips_a_short_row_whole) {
@@ -292,8 +338,7 @@ static size_t bytes_in_use(void) {
     return heap.uordblks + heap.hblkhd;
 }
 
-/* What a run allocates is still there at its next allocation, or as its queue's scratch afterwards, or else
- * when its host function is called. */
+/* It is called at each allocation, and by a host function in the middle of the loop. */
 static bool watch_heap(const char *call) {
     (void)call;
     size_t now = bytes_in_use();
