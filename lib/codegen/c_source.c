@@ -229,6 +229,7 @@ static void write_constants(const Signature *signature, Text *text) {
     text_add(text,
              "Room *restrict room = job->room;\nconst u64 lowest = job->lowest, length = job->length;\n"
              "i64 done = rows * columns, kept = 0;\nu64 latest = 0;\nbool far0 = false, far1 = false;\n");
+    text_add(text, "int hidden_zero = 0;\n__asm__(\"\" : \"+r\"(hidden_zero));\n");
 }
 
 void c_source_write(const Signature *signature, Text *text) {

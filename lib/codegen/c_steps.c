@@ -55,6 +55,24 @@ static void write_types(const DtypeInfo *type, Text *text) {
     text_add(text, "TYPES(%s, %s, %s)", type->type_text, type->real_text, type->unsigned_text);
 }
 
+static bool converts(const Signature *signature, int step, bool to_integer) {
+    const StepCode *code = &signature->steps[step].code;
+    if (code->kind != STEP_CONVERT)
+        return false;
+    int from = signature->steps[code->operands[0]].code.dtype;
+    return dtype_is_integer(to_integer ? code->dtype : from) &&
+           dtype_category(to_integer ? from : code->dtype) >= CATEGORY_FLOAT;
+}
+
+/* GCC 12 turns (float)(int)x into a rounding, which gives -0 for -0.5, unless it cannot see through the
+ * integer. */
+static bool may_return_to_float(const Signature *signature, int step) {
+    for (int k = step + 1; converts(signature, step, true) && k < signature->head.step_count; k++)
+        if (converts(signature, k, false))
+            return true;
+    return false;
+}
+
 static void write_value(const Stages *stages, int k, Text *text) {
     const Signature *signature = stages->signature;
     const StepCode *code = &signature->steps[k].code;
@@ -89,6 +107,7 @@ static void write_value(const Stages *stages, int k, Text *text) {
         break;
     case STEP_CONVERT:
         write_conversion(operand, type, "r", in[0], text);
+        text_add(text, "%s", may_return_to_float(signature, k) ? " ^ hidden_zero" : "");
         break;
     case STEP_COMPUTE:
         text_add(text, "({ ");

@@ -8,7 +8,7 @@ import pytest
 from . import dtypes as dt
 from . import nodes
 from . import operations as ops
-from .abi import check, lib
+from .abi import check, lib, raw
 from .block import Statement
 from .block_runner import Block, require_memory
 from .runner import Program, Session
@@ -97,6 +97,15 @@ def test_each_operation_and_cast_is_compiled_to_the_same_bits(compare, name):
     results = list(every_result(program, dt.TYPES[name]))
     _, fault = compare(program, [Statement(program.array(np.zeros(x.shape, x.dtype)), None, x) for x in results])
     assert fault is None
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_a_float_that_has_been_an_integer_has_no_negative_zero(compare, name):
+    """A gather and a skip keep the loop scalar, where a compiler may make one rounding of the two conversions."""
+    program, dtype = Program(), dt.TYPES[name]
+    x = nodes.view(program.array(np.array([-0.5, -0.0, -1.5], dtype)), [0], [program.array(np.arange(4))], raw.IXV_SKIP)
+    results = [nodes.cast(nodes.cast(x, whole), dtype) for whole in (dt.I32, dt.I64)]
+    compare(program, [Statement(program.array(np.ones(4, dtype)), None, result) for result in results])
 
 
 def deposit(program, cells, bad, count=150_000):
