@@ -625,15 +625,16 @@ ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const in
  * A block records statements, and each run gives the result of running them in order. Neighbours that loop
  * over a leading axis of one size become one kernel, unless an iteration would depend on another. What they
  * share is then computed once for each iteration. The split depends only on shapes and aliasing. A kernel
- * differs from its statements in two ways:
+ * differs from its statements in two ways.
  *
- * Faults.   An iteration with a fault is skipped in every statement of the kernel, and later kernels are
- *           dropped. A row that is too much for one thread, with more than IXV_MAX_ROW elements or past an
- *           operation's limits when they are written out, is skipped element by element. That is the same for
- * a bad index of rows. A mask or IXV_SKIP affects only its own statement. Repeats.  Updates of one array by
- * one operator interleave; IXV_ADD and IXV_SUBTRACT count as one. If one of them has IXV_ORDERED, they are
- * bit for bit those of the loop "for each iteration, for each statement". If none has, a GPU takes any order,
- * and the CPU a grouping that depends on neither timing nor the number of threads.
+ * An iteration with a fault is skipped in every statement of the kernel, and later kernels are dropped. A row
+ * that is too much for one thread, with more than IXV_MAX_ROW elements or past an operation's limits when
+ * they are written out, is skipped element by element, which is the same for a bad index of rows. A mask or
+ * IXV_SKIP affects only its own statement.
+ *
+ * Updates of one array by one operator interleave; IXV_ADD and IXV_SUBTRACT count as one. If one of them has
+ * IXV_ORDERED, they are bit for bit those of the loop "for each iteration, for each statement". If none has,
+ * a GPU takes any order, and the CPU a grouping that depends on neither timing nor the number of threads.
  *
  * Each statement is checked as it is added, and one that is refused leaves the block as it was. The first
  * call that counts, describes or runs a block plans it, and it takes no more statements from then on. */
@@ -658,7 +659,7 @@ ixv_error *ixv_fused_reduce(ixv_fused *fused, ixv_array *dst, ixv_array *src, in
 
 /* Runs the block, from the memory as it then stands, host operands included. It may run on any queue of its
  * device, any number of times, and be captured in a CUDA graph. If a kernel cannot be compiled or given
- * memory, those before it have run. */
+ * memory, those before it may have run. */
 ixv_error *ixv_fused_run(ixv_queue *queue, ixv_fused *fused);
 
 /* How many kernels the statements become. */

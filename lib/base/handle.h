@@ -20,6 +20,7 @@ typedef enum HandleKind {
     HANDLE_STATE = 0x69787673,
     HANDLE_BUFFER = 0x69787662,
     HANDLE_CODE = 0x69787663,
+    HANDLE_MEMO = 0x6978766d,
     HANDLE_LABEL = 0x6978766c,
 } HandleKind;
 

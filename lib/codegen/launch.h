@@ -74,9 +74,11 @@ enum {
 };
 
 enum {
-    TOTAL_BYTES = 16,  /* of scratch, for each block of a fused kernel and each of its reductions */
-    STAGED_BYTES = 80, /* of shared memory for each thread, through which a warp transposes rows */
-    DIRECT_BYTES = 32, /* a row that is no longer than a sector is loaded and assigned without that */
+    FUSED_BLOCKS = 4, /* resident on each multiprocessor, unless the kernel is long; 8 took 4% longer */
+    TOTAL_BYTES = 16, /* of scratch, for each block of a fused kernel and each of its reductions */
+    STAGED_BYTES =
+        80, /* of shared memory for each thread, through which a warp transposes the rows that it stores */
+    DIRECT_BYTES = 32, /* a row that is no longer than a sector is assigned without that */
 };
 
 /* A reduction's, in their place. */

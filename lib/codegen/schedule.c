@@ -3,9 +3,10 @@
 enum {
     VECTOR_BYTES = 16,
     MAX_FOLDED_WIDTH = 4,
-    FOLDED_FACTORS = 8,    /* more than of terms, since each that is left takes several swaps */
-    HUGE_PROGRAM = 256,    /* steps; with two lanes, 1,000 took 4.3 s to compile */
-    MAX_CLIMBING_STEP = 4, /* elements, on average, from one target to the next */
+    FOLDED_FACTORS = 8,       /* more than of terms, since each that is left takes several swaps */
+    HUGE_PROGRAM = 256,       /* steps; with two lanes, 1,000 took 4.3 s to compile */
+    LONG_FUSED_PROGRAM = 160, /* steps; one of 86 is 12% faster in 64 registers, and one of 208 spills them */
+    MAX_CLIMBING_STEP = 4,    /* elements, on average, from one target to the next */
 };
 
 static bool gathers(const Plan *plan) {
@@ -181,7 +182,8 @@ static void schedule_fused(const Plan *plan, int architecture, Schedule *schedul
     }
     schedule->transposes = shared <= MAX_SHARED_BYTES;
     schedule->width = (uint8_t)width;
-    schedule->vectors = (uint8_t)lesser(choose_vectors(plan, width), 2);
+    schedule->vectors = (uint8_t)(plan_is_indexed(plan) ? 1 : lesser(choose_vectors(plan, width), 2));
+    schedule->is_long = plan->step_count > LONG_FUSED_PROGRAM;
 }
 
 Schedule schedule_choose(const Plan *plan, const Machine *machine) {

@@ -20,7 +20,9 @@ typedef struct Schedule {
     uint8_t key_axis, key_size; /* where it follows keys, its vectors are neighbours along their axis */
     bool by_columns;            /* of a reduction */
     bool fused;
-    bool resident;     /* a fused kernel has bins or totals, so each block takes many of the loop's */
+    bool is_long;  /* a fused kernel needs many registers, and frees some by reporting faults before it stores
+                    */
+    bool resident; /* a fused kernel has bins or totals, so each block takes many of the loop's */
     bool transposes;   /* and it has the shared memory to pass rows through */
     bool large_blocks; /* a visit's may have more than BLOCK_THREADS */
 } Schedule;

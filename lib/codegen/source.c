@@ -225,6 +225,8 @@ void source_write(const Signature *signature, Text *text) {
         if (!source_write_row_load(signature, k, &rows, text))
             write_step(signature, k, text);
     }
+    const char *report = head->faulting ? " \\\n    REPORT_FAULTS" : "";
+    text_add(text, "%s", head->schedule.is_long ? report : "");
     if (head->schedule.reduces)
         text_add(text, " \\\n    FOLD(r%d)", head->reduction_value);
     for (int k = head->stores[0].by_step; k < head->store_count;) {
@@ -234,6 +236,7 @@ void source_write(const Signature *signature, Text *text) {
             write_store(signature, &head->stores[k], text);
         k += written ? written : 1;
     }
+    text_add(text, "%s", head->schedule.is_long ? "" : report);
     if (head->faulting) {
         text_add(text, "\n#define POSITION ");
         write_number(signature, head->position, text);

@@ -1,6 +1,6 @@
 #include "codegen/source_rows.h"
 
-enum { LOADED_BYTES = 64, MAX_PIECE = 8 };
+enum { MAX_PIECE = 8 };
 
 static bool has_rows(const Signature *signature) {
     return signature->head.schedule.fused && signature->head.schedule.width == 1;
@@ -21,14 +21,6 @@ static int vector_length(const AddressCode *first, int count) {
     return length ? length : 1;
 }
 
-void source_start_rows(const Signature *signature, LoadedRows *rows) {
-    for (int k = 0; k < signature->head.address_count; k++)
-        rows->step[k] = rows->row[k] = -1;
-    for (int k = signature->head.step_count; k--;)
-        if (signature->steps[k].code.kind == STEP_LOAD)
-            rows->step[signature->steps[k].code.address] = k;
-}
-
 /* The address so far along the row, if that is yet to be loaded, under the same tests; else -1. */
 static int find_neighbour(const Signature *signature, const LoadedRows *rows, const StepCode *load,
                           int distance) {
@@ -36,45 +28,55 @@ static int find_neighbour(const Signature *signature, const LoadedRows *rows, co
     for (int k = 0; distance && k < signature->head.address_count; k++) {
         const AddressCode *other = &signature->addresses[k];
         if (other->leader == own->leader && other->displacement == own->displacement + distance &&
-            rows->step[k] >= 0 && rows->row[k] < 0 &&
-            signature->steps[rows->step[k]].code.needs == load->needs)
+            rows->at[k].step >= 0 && rows->at[k].part < 0 &&
+            signature->steps[rows->at[k].step].code.needs == load->needs)
             return k;
     }
     return distance ? -1 : load->address;
 }
 
+/* Loads the piece of a row that has the step's element. A long row is cut into whole sectors, so that a
+ * thread need not hold it all. */
 static void write_row(const Signature *signature, int step, LoadedRows *rows, Text *text) {
     const StepCode *load = &signature->steps[step].code;
-    int size = dtype_size(load->dtype), most = LOADED_BYTES / size, before = 0, count = 0, first = 0;
+    int most = 2 * DIRECT_BYTES / dtype_size(load->dtype), before = 0, count = 0, first = 0;
     while (find_neighbour(signature, rows, load, -before - 1) >= 0)
         before++;
     before %= most;
     for (int address;
          count < most && (address = find_neighbour(signature, rows, load, count - before)) >= 0;) {
         first = count ? first : address;
-        rows->row[address] = step;
-        rows->part[address] = count++;
+        rows->at[address].first = (uint8_t)first;
+        rows->at[address].part = count++;
     }
     const AddressCode *code = &signature->addresses[first];
-    int length = vector_length(code, count);
-    bool transposes = signature->head.schedule.transposes && count * size > DIRECT_BYTES &&
-                      length * size >= 4 && (count / length | 1) * length * size <= STAGED_BYTES;
-    text_add(text, "LOAD_ROW(row%d, %s, %d, %d, %d, %d, %d, %#xu, ", step,
-             signature_type(signature, step)->type_text, count, length, transposes, code->streamed,
-             code->indexed, load->needs);
+    int length = rows->at[first].length = vector_length(code, count);
+    text_add(text, "LOAD_ROW(row%d, %s, %d, %d, %d, %d, %#xu, ", first,
+             signature_type(signature, step)->type_text, count, length, code->streamed, code->indexed,
+             load->needs);
     write_bytes(signature, first, text);
     text_add(text, ") ");
+}
+
+void source_start_rows(const Signature *signature, LoadedRows *rows) {
+    for (int k = 0; k < signature->head.address_count; k++)
+        rows->at[k] = (LoadedElement){.step = -1, .part = -1};
+    for (int k = signature->head.step_count; k--;)
+        if (signature->steps[k].code.kind == STEP_LOAD)
+            rows->at[signature->steps[k].code.address].step = k;
 }
 
 bool source_write_row_load(const Signature *signature, int step, LoadedRows *rows, Text *text) {
     const StepCode *code = &signature->steps[step].code;
     if (!has_rows(signature) || code->kind != STEP_LOAD || !signature->addresses[code->address].row ||
-        rows->step[code->address] != step)
+        rows->at[code->address].step != step)
         return false;
-    if (rows->row[code->address] < 0)
+    const LoadedElement *own = &rows->at[code->address];
+    if (own->part < 0)
         write_row(signature, step, rows, text);
-    text_add(text, "PART(r%d, %s, row%d, %d)", step, signature_type(signature, step)->type_text,
-             rows->row[code->address], rows->part[code->address]);
+    int length = rows->at[own->first].length;
+    text_add(text, "PART(r%d, %s, row%d, %d, %d)", step, signature_type(signature, step)->type_text,
+             own->first, own->part / length, own->part % length);
     return true;
 }
 
@@ -149,7 +151,8 @@ int source_write_row_stores(const Signature *signature, int first, Text *text) {
 
 void source_write_teams(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
-    text_add(text, "#define RESIDENT %d\n#define BINS(X)", head->schedule.resident);
+    text_add(text, "#define RESIDENT %d\n#define IS_LONG %d\n#define BINS(X)", head->schedule.resident,
+             head->schedule.is_long);
     for (int k = 0; k < head->store_count; k++)
         if (bin_word(signature, k + 1) > bin_word(signature, k))
             text_add(text, " X(Rule%d, %d)", k, bin_word(signature, k));

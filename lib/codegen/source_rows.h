@@ -5,11 +5,15 @@
 
 #include "codegen/signature.h"
 
-/* For each address. */
+typedef struct LoadedElement {
+    int step;      /* that loads it, or -1 */
+    int part;      /* its place in a piece of its row, or -1 until that is fetched */
+    uint8_t first; /* the address of the piece's first element, which has the rest: */
+    int length;    /* of a packet */
+} LoadedElement;
+
 typedef struct LoadedRows {
-    int step[MAX_ADDRESSES]; /* that loads from it, or -1 */
-    int row[MAX_ADDRESSES],
-        part[MAX_ADDRESSES]; /* the step that loaded its row, or -1; and its place there */
+    LoadedElement at[MAX_ADDRESSES];
 } LoadedRows;
 
 void source_start_rows(const Signature *signature, LoadedRows *rows);

@@ -27,6 +27,15 @@ typedef struct Tally {
     _Atomic BlockRun run;
 } Tally;
 
+/* One plan's signature and words, which serve as its memo. */
+typedef struct Described {
+    Handle handle;
+    Tally *tally;
+    bool avx2;
+    Signature signature;
+    u64 words[];
+} Described;
+
 static CodeCache tallies; /* under LOCK_COMPILED */
 
 /* Contraction would round differently from the interpreter. */
@@ -99,58 +108,76 @@ static bool advance(Tally *tally, Progress to) {
     return seen < (int)to && atomic_compare_exchange_strong(&tally->progress, &seen, to);
 }
 
-static bool describe(Native *native, const Plan *plan, Pacing pacing) {
-    size_t words = MOST_WORDS((size_t)plan->step_count, (size_t)plan->address_count) * sizeof(u64);
-    Signature *signature = native->signature =
-        memory_allocate(sizeof *signature + words + (size_t)plan->step_count * sizeof(StepSignature) +
-                        (size_t)plan->address_count * sizeof(AddressCode));
-    if (!signature)
-        return false;
-    native->words = (u64 *)(signature + 1);
-    signature->steps = (StepSignature *)((char *)native->words + words);
-    signature->addresses = (AddressCode *)(signature->steps + plan->step_count);
-    signature_describe(plan, 0, signature, native->words);
+static void forget(Handle *handle) {
+    handle_release(((Described *)handle)->tally);
+    memory_free(handle);
+}
+
+/* Gives a new reference, or NULL. */
+static Described *describe(const Plan *plan, Pacing pacing, bool avx2) {
     int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
     bool has_whole_rows = plan->loop.ndim > 1 && plan_key_axis(plan) != plan->loop.ndim - 1;
     pacing.columns = has_whole_rows && columns <= MAX_FIXED_COLUMNS ? (uint8_t)columns : 0;
+    Described *self = plan->memo ? (Described *)*plan->memo : NULL;
+    if (self && self->avx2 == avx2 && self->signature.head.pacing.defers == pacing.defers) {
+        handle_retain(self);
+        return self;
+    }
+    size_t words = MOST_WORDS((size_t)plan->step_count, (size_t)plan->address_count);
+    self = memory_allocate(sizeof *self + words * sizeof(u64) +
+                           (size_t)plan->step_count * sizeof(StepSignature) +
+                           (size_t)plan->address_count * sizeof(AddressCode));
+    if (!self)
+        return NULL;
+    handle_init(&self->handle, HANDLE_MEMO, forget);
+    Signature *signature = &self->signature;
+    signature->steps = (StepSignature *)(self->words + words);
+    signature->addresses = (AddressCode *)(signature->steps + plan->step_count);
+    signature_describe(plan, 0, signature, self->words);
     signature->head.pacing = pacing;
-    return true;
+    self->avx2 = avx2;
+    if (!(self->tally = find_tally(signature, avx2))) {
+        memory_free(self);
+        return NULL;
+    }
+    plan_remember(plan, &self->handle);
+    return self;
 }
 
 void native_begin(Native *native, const Stream *stream, const Plan *plan, Pacing pacing, bool avx2) {
     int64_t work = (shape_count(&plan->loop) + OVERHEAD) * plan->step_count;
     bool always = stream->compiling == COMPILE_ALWAYS;
-    if ((work < MIN_WORK && !always) || stream->compiling == COMPILE_NEVER || plan->call_count ||
-        plan->stores[0].packs || plan->step_count > MAX_COMPILED_STEPS || !(always || gains(plan)) ||
-        !describe(native, plan, pacing))
+    if ((work < MIN_WORK && !always && !plan->memo) || stream->compiling == COMPILE_NEVER ||
+        plan->call_count || plan->stores[0].packs || plan->step_count > MAX_COMPILED_STEPS ||
+        !(always || gains(plan)) || !(native->described = describe(plan, pacing, avx2)))
         return;
-    Tally *tally = native->tally = find_tally(native->signature, avx2);
-    if (!tally)
-        return;
+    const Signature *signature = &native->described->signature;
+    Tally *tally = native->described->tally;
     double time = 1e-9 * (double)tally->nanoseconds + LEAST_TIME_FOR_EACH_STEP * (double)work;
     if ((always || time >= COMPILE_TIME + COMPILE_TIME_FOR_EACH_STEP * plan->step_count) &&
         advance(tally, SETTLED))
-        load(tally, native->signature, avx2, true);
+        load(tally, signature, avx2, true);
     else if (time >= LOAD_TIME && advance(tally, NOT_ON_DISK))
-        load(tally, native->signature, avx2, false);
-    if ((native->run = tally->run))
-        native->room_bytes = (tally->room_bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    else
+        load(tally, signature, avx2, false);
+    if (!(native->run = tally->run)) {
         native->started = os_now();
+        return;
+    }
+    native->room_bytes = (tally->room_bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    native->words = native->described->words;
+    native->word_count = signature->head.word_count;
 }
 
 void native_end(Native *native) {
-    if (!native->signature)
-        return;
-    if (native->tally && !native->run)
-        native->tally->nanoseconds += (uint64_t)(1e9 * (os_now() - native->started));
-    handle_release(native->tally);
-    memory_free(native->signature);
+    if (native->described && !native->run)
+        native->described->tally->nanoseconds += (uint64_t)(1e9 * (os_now() - native->started));
+    handle_release(native->described);
 }
 
 void native_rebase(const Native *native, const Plan *copy, u64 *words) {
-    memcpy(words, native->words, native->signature->head.word_count * sizeof *words);
+    const AddressCode *addresses = native->described->signature.addresses;
+    memcpy(words, native->words, (size_t)native->word_count * sizeof *words);
     for (int k = 0; k < copy->address_count; k++)
-        if (native->signature->addresses[k].leader == k)
-            words[native->signature->addresses[k].word] = signature_origin(&copy->addresses[k]);
+        if (addresses[k].leader == k)
+            words[addresses[k].word] = signature_origin(&copy->addresses[k]);
 }

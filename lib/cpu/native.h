@@ -11,9 +11,9 @@
 typedef struct Native {
     BlockRun run; /* NULL if the plan is to be interpreted */
     size_t room_bytes;
-    Signature *signature;
-    u64 *words;
-    struct Tally *tally;
+    const u64 *words;
+    int word_count;
+    struct Described *described;
     double started;
 } Native;
 

@@ -261,9 +261,8 @@ static void set_pace(Sweep *sweep, const Stream *stream) {
 static Error *run_threads(Sweep *sweep, Stream *stream) {
     const Native *native = &sweep->native;
     sweep->bin_bytes = is_binned(sweep) ? bins_size(sweep->plan) : 0;
-    sweep->thread_bytes =
-        sweep->block_bytes + sweep->bin_bytes + native->room_bytes +
-        (native->run ? (native->signature->head.word_count / 8U + 1) * (size_t)CACHE_LINE : 0);
+    sweep->thread_bytes = sweep->block_bytes + sweep->bin_bytes + native->room_bytes +
+                          (size_t)divide_up(native->word_count, CACHE_LINE / sizeof(u64)) * CACHE_LINE;
     _Alignas(CACHE_LINE) char small[SMALL_WORKSPACE];
     size_t size = (size_t)sweep->threads * sweep->thread_bytes;
     char *large = size > sizeof small ? memory_allocate_data(size) : NULL;

@@ -307,7 +307,7 @@ const Backend cuda_backend = {
     .enter = enter,
     .leave = leave,
     .memory = {.allocate = cuda_allocate, .zero = cuda_zero, .download = cuda_download},
-    .plans = {.scratch_size = cuda_scratch_size, .run = cuda_run},
+    .plans = {.scratch_size = cuda_scratch_size, .compile = cuda_compile, .run = cuda_run},
     .keys = {.count_spans = cuda_count_spans,
              .scan = cuda_scan,
              .count_digits = cuda_count_digits,

@@ -177,28 +177,48 @@ static Error *build(const CudaStream *self, const Recipe *recipe, const CodeKey 
     return NULL;
 }
 
-static Error *find(const CudaStream *self, const Recipe *recipe, CodeKey *key, Functions *functions) {
+/* Gives a new reference. */
+static Error *obtain(const CudaStream *self, const Recipe *recipe, CodeKey *key, Code **code) {
     code_key_hash(key);
     lock_take(&self->gpu->lock);
-    Code *code = code_cache_find(&self->gpu->kernels, key);
+    *code = code_cache_find(&self->gpu->kernels, key);
     lock_drop(&self->gpu->lock);
-    if (!code) {
-        Scope scope;
-        TRY(gpu_enter(self->gpu, true, &scope));
-        Error *error = build(self, recipe, key, &code);
-        gpu_leave(&scope, NULL);
-        TRY(error);
-    }
+    if (*code)
+        return NULL;
+    Scope scope;
+    TRY(gpu_enter(self->gpu, true, &scope));
+    Error *error = build(self, recipe, key, code);
+    gpu_leave(&scope, NULL);
+    return error;
+}
+
+static Error *find(const CudaStream *self, const Recipe *recipe, CodeKey *key, Functions *functions) {
+    Code *code;
+    TRY(obtain(self, recipe, key, &code));
     *functions = ((Module *)code)->functions;
+    functions->code = code;
     return self->stream.keep_code(self->stream.keeper, code);
 }
 
-Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Functions *functions) {
+static Recipe recipe_of(const Signature *signature) {
     const SignatureHead *head = &signature->head;
+    return (Recipe){signature, schedule_skeleton(&head->schedule),
+                    head->call_count ? signature->routines[head->call_count - 1] : NULL};
+}
+
+Error *kernel_cache_find(const CudaStream *self, const Signature *signature, Functions *functions) {
     CodeKey key = signature_key(signature);
-    Recipe recipe = {signature, schedule_skeleton(&head->schedule),
-                     head->call_count ? signature->routines[head->call_count - 1] : NULL};
+    Recipe recipe = recipe_of(signature);
     return find(self, &recipe, &key, functions);
+}
+
+Error *kernel_cache_fill(const CudaStream *self, const Signature *signature) {
+    CodeKey key = signature_key(signature);
+    Recipe recipe = recipe_of(signature);
+    Code *code;
+    TRY(obtain(self, &recipe, &key, &code));
+    handle_release(code);
+    return NULL;
 }
 
 Error *kernel_cache_find_text(const CudaStream *self, const char *text, const Skeleton *skeleton,

@@ -1,13 +1,13 @@
 #include "cuda/run.h"
 
-#include "cuda/kernel_cache.h"
+#include "base/memory.h"
+#include "cuda/memo.h"
 #include "cuda/reduce.h"
 
 enum {
     /* Resident blocks for each multiprocessor. */
     COUNTING_BLOCKS = 3, /* more take longer to add up their bins than they save: 6 cost 16% at 5e6 */
     BINNING_BLOCKS = 4,
-    TOTALLING_BLOCKS = 8,
     APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
 
     SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
@@ -45,7 +45,7 @@ static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
     size_t totals = 0;
     for (int k = 0; k < plan->store_count; k++)
         totals += plan->stores[k].reduces;
-    return totals ? TOTAL_BYTES * (1 + totals * TOTALLING_BLOCKS * (size_t)machine->processors) : 0;
+    return totals ? TOTAL_BYTES * (1 + totals * FUSED_BLOCKS * (size_t)machine->processors) : 0;
 }
 
 size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
@@ -121,7 +121,7 @@ static Error *run_fused(const CudaStream *self, const Plan *plan, Kernel *kernel
             CU_TRY(cuMemsetD8Async, words[JOB_TICKET], 0, sizeof(u32), stream_handle(self));
     }
     if (kernel->signature.head.schedule.resident)
-        blocks = lesser(blocks, (kernel->bin_bytes ? BINNING_BLOCKS : TOTALLING_BLOCKS) * processors);
+        blocks = lesser(blocks, FUSED_BLOCKS * processors);
     return stream_launch(self, function, blocks, kernel->bin_bytes, &kernel->arguments);
 }
 
@@ -152,12 +152,19 @@ static Error *run_reduction(const CudaStream *self, const Plan *plan, Kernel *ke
                              : NULL;
 }
 
+Error *cuda_compile(const Stream *stream, const Plan *plan) {
+    Kernel *kernel = memory_allocate(sizeof *kernel);
+    Error *error = kernel ? kernel_prepare(plan, stream->machine, kernel) : error_no_memory();
+    error = error ? error : kernel_cache_fill((const CudaStream *)stream, &kernel->signature);
+    memory_free(kernel);
+    return error;
+}
+
 Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     CudaStream *self = (CudaStream *)stream;
     Kernel *kernel = &self->kernel;
     Functions functions;
-    TRY(kernel_prepare(plan, stream->machine, kernel));
-    TRY(kernel_cache_find(self, &kernel->signature, &functions));
+    TRY(memo_find_kernel(self, plan, &functions));
     const Schedule *schedule = &kernel->signature.head.schedule;
     STREAM_EXPLAIN(stream, plan, plan->choice, "kernel %s%s, %d x %d elements a thread",
                    schedule_skeleton(schedule)->file,

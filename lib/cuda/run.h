@@ -5,6 +5,7 @@
 #include "cuda/stream.h"
 
 size_t cuda_scratch_size(const Stream *stream, const Plan *plan);
+Error *cuda_compile(const Stream *stream, const Plan *plan);
 Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass);
 
 #endif

@@ -38,6 +38,10 @@ typedef struct PlanOps {
      */
     size_t (*scratch_size)(const Stream *stream, const Plan *plan);
 
+    /* Compiles now what `run` would, for a plan with no calls. Several threads may call it at once. NULL for
+     * a device that never has to. */
+    Error *(*compile)(const Stream *stream, const Plan *plan);
+
     Error *(*run)(Stream *stream, const Plan *plan, const Pass *pass);
 } PlanOps;
 

@@ -32,6 +32,7 @@ void plan_start(Plan *plan, const Shape *loop) {
     plan->weight = 1;
     plan->keys = NO_ADDRESS;
     plan->prepared = NULL;
+    plan->memo = NULL;
     plan->scratch = plan->reduction.out = NULL;
     plan->step_count = plan->address_count = plan->call_count = plan->block_size = 0;
     plan->steps[0] = (Step){.code.dtype = IXV_I64}; /* what a failed emitter's register 0 reads */

@@ -161,6 +161,11 @@ typedef struct Plan {
     char *scratch;         /* what the back end asked for, or NULL */
     int block_size;        /* the threads in a GPU's block that the caller asked for, or 0 */
     Reduction reduction;
+
+    /* If the plan will run again just as it is, a place where the back end may leave what it has worked out
+     * for it, once. A pass that gives the plan other memory sets this to NULL. */
+    Handle *_Atomic *memo;
+
     int step_count, address_count, call_count;
     Call calls[MAX_CALLS];
 
@@ -210,6 +215,14 @@ Error *plan_copy(const Plan *plan, Plan *copy);
 
 /* A plan, for memory_free, with room for any that is derived from this one. NULL if memory is short. */
 Plan *plan_new_derived(const Plan *plan);
+
+/* Gives the memo a reference, unless it has one. */
+static inline void plan_remember(const Plan *plan, Handle *memo) {
+    Handle *none = NULL;
+    handle_retain(memo);
+    if (!plan->memo || !atomic_compare_exchange_strong(plan->memo, &none, memo))
+        handle_release(memo);
+}
 
 /* The tests that a store obeys. */
 static inline uint32_t plan_obeyed(const Plan *plan, const Store *store) {

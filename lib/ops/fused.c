@@ -10,6 +10,7 @@ static void drop_stages(Fused *fused) {
         fused->stages = stage->next;
         plan_free(&stage->fusion.plan);
         handle_release(stage->label);
+        handle_release(stage->memo);
     }
     fused->stage_count = 0;
 }
@@ -158,6 +159,8 @@ static Error *add_stages(Fused *fused) {
             return error_no_memory();
         fused->stage_count++;
         TRY(fuse_statements(fused->statements, first, fused->count, &stage->fusion));
+        Plan *plan = &stage->fusion.plan;
+        plan->memo = plan->fused && !plan->call_count ? &stage->memo : NULL;
         if (!(stage->label = label_of_kernel(fused->labels + first, stage->fusion.count, stage->fusion.row)))
             return error_no_memory();
     }

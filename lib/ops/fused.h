@@ -11,13 +11,15 @@ typedef struct ixv_fused Fused;
 typedef struct Stage {
     Fusion fusion;
     Label *label;
+    Handle *_Atomic memo; /* of its plan */
     struct Stage *next;
 } Stage;
 
 struct ixv_fused {
     Handle handle;
     bool check_always;
-    atomic_bool planned; /* from then on only `description` changes */
+    atomic_bool planned; /* from then on only this next one, the memos and `description` change */
+    atomic_bool has_run;
 
     Lock lock; /* guards the rest until then */
     char *label;

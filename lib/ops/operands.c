@@ -40,6 +40,7 @@ static Error *upload(Queue *queue, Plan *plan, const Array *memory) {
     int dtype = memory->dtype == IXV_I64 ? IXV_I32 : IXV_U32;
     char *data = NULL;
     bool fits = false;
+    plan->memo = NULL;
     if (may_narrow(plan, memory))
         TRY(upload_as(queue, memory, dtype, &data, &fits));
     if (!fits) {

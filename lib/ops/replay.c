@@ -1,5 +1,6 @@
 #include "ops/replay.h"
 
+#include "base/pool.h"
 #include "ir/print.h"
 #include "ops/reduce.h"
 #include "ops/statement.h"
@@ -16,35 +17,85 @@ static Error *run_stage(Queue *queue, const Fused *fused, const Stage *stage) {
                                          : ops_run_plan(queue, &plan, &pass);
 }
 
+static const Store *find_spilled(const Stream *stream, const Plan *plan) {
+    for (int k = 0; plan->fused && k < plan->store_count; k++)
+        if (spill_is_needed(plan, &plan->stores[k], machine_is_gpu(stream->machine)))
+            return &plan->stores[k];
+    return NULL;
+}
+
+/* Copies a kernel's plan, and makes the choices that a run would, as far as they need no memory. */
+static Error *foresee(const Stream *stream, const Stage *stage, Plan *plan) {
+    TRY(plan_copy(&stage->fusion.plan, plan));
+    if (shape_count(&plan->loop) == 0)
+        return NULL;
+    Request request = {stream->device, stream->machine, stream->asked, 0};
+    Groups groups;
+    plan->reduction.out = plan->store_count ? NULL : (char *)plan; /* any address marks it as a reduction */
+    plan->reduction.into_existing = true;
+    plan_arrange(plan);
+    if (plan->fused)
+        strategy_choose_for_teams(plan, &request);
+    else if (plan->stores[0].repeats)
+        plan->choice = strategy_choose(plan, &request, &groups);
+    return NULL;
+}
+
+/* Whether a run would hand the plan to the back end much as it is. */
+static bool is_foreseen(const Stream *stream, const Plan *plan) {
+    for (int k = 0; k < plan->address_count; k++)
+        if (plan->addresses[k].dtype && !plan->addresses[k].data)
+            return false;
+    return shape_count(&plan->loop) && !plan->call_count && !plan->prepared && !find_spilled(stream, plan) &&
+           plan->choice.strategy != STRATEGY_GROUPED &&
+           (plan->fused || !plan->stores[0].repeats || dtype_size(plan->stores[0].dtype) >= 4);
+}
+
+typedef struct Compiles {
+    const Stream *stream;
+    const Stage *_Atomic next;
+    Error *_Atomic error; /* the first */
+} Compiles;
+
+static void claim_compiles(void *argument, int worker) {
+    (void)worker;
+    Compiles *job = argument;
+    for (const Stage *stage = job->next; stage && !job->error;) {
+        if (!atomic_compare_exchange_weak(&job->next, &stage, stage->next))
+            continue;
+        PLAN(plan);
+        Error *error = foresee(job->stream, stage, &plan), *none = NULL;
+        if (!error && is_foreseen(job->stream, &plan))
+            error = job->stream->backend->plans.compile(job->stream, &plan);
+        if (error && !atomic_compare_exchange_strong(&job->error, &none, error))
+            handle_release(error);
+        stage = job->next;
+    }
+}
+
+/* A block's kernels are compiled side by side, so its first run waits for the slowest and not for their sum.
+ */
+static Error *compile_all(const Queue *queue, Fused *fused) {
+    if (fused->has_run || fused->stage_count < 2 || !queue->stream->backend->plans.compile ||
+        queue->in_flight.capture)
+        return NULL;
+    Compiles job = {queue->stream, fused->stages, NULL};
+    pool_run((int)lesser(fused->stage_count, pool_size()), claim_compiles, &job);
+    fused->has_run = !job.error;
+    return job.error;
+}
+
 Error *replay_run(Queue *queue, Fused *fused) {
     TRY(fused_plan_for(fused, queue));
     TRY(queue_begin(queue));
     Label *own = queue->label;
-    Error *error = NULL;
+    Error *error = compile_all(queue, fused);
     for (const Stage *stage = fused->stages; stage && !error; stage = stage->next) {
         queue->label = stage->label;
         error = run_stage(queue, fused, stage);
     }
     queue->label = own;
     return queue_end(queue, error);
-}
-
-/* Makes the choices that a run would, as far as they need no memory. */
-static void choose_strategy(const Stream *stream, Plan *plan, Text *text) {
-    Request request = {stream->device, stream->machine, stream->asked, 0};
-    Groups groups;
-    for (int k = 0; plan->fused && k < plan->store_count; k++)
-        if (spill_is_needed(plan, &plan->stores[k], machine_is_gpu(stream->machine))) {
-            text_add(text, "  updates are first listed in scratch memory, because %s\n",
-                     plan->stores[k].ordered ? "they must be made in order"
-                                             : "halves are summed in a wider type");
-            break;
-        }
-    plan_order_axes(plan);
-    if (plan->fused)
-        strategy_choose_for_teams(plan, &request);
-    else if (plan->store_count)
-        plan->choice = strategy_choose(plan, &request, &groups);
 }
 
 static Error *describe_stage(const Stream *stream, const Stage *stage, Text *text) {
@@ -55,12 +106,13 @@ static Error *describe_stage(const Stream *stream, const Stage *stage, Text *tex
         text_add(text, "%s%s\n", *label->text ? " at " : "", label->text);
     }
     PLAN(plan);
-    TRY(plan_copy(&stage->fusion.plan, &plan));
-    if (shape_count(&plan.loop) == 0)
-        return NULL;
-    plan.reduction.out = plan.store_count ? NULL : (char *)&plan; /* any address marks it as one */
-    choose_strategy(stream, &plan, text);
-    plan_print(&plan, plan.choice, text);
+    const Store *spilled = find_spilled(stream, &stage->fusion.plan);
+    if (spilled)
+        text_add(text, "  updates are first listed in scratch memory, because %s\n",
+                 spilled->ordered ? "they must be made in order" : "halves are summed in a wider type");
+    TRY(foresee(stream, stage, &plan));
+    if (shape_count(&plan.loop))
+        plan_print(&plan, plan.choice, text);
     return NULL;
 }
 

@@ -99,6 +99,7 @@ Error *plan_derive_snapshot(Plan *plan, int step, Plan *snapshot) {
 }
 
 void plan_place_snapshot(Plan *plan, int step, Plan *snapshot, char *data) {
+    plan->memo = NULL;
     plan->addresses[plan->steps[step].code.address].data = data;
     snapshot->addresses[snapshot->stores[0].address].data = data;
 }

@@ -59,6 +59,7 @@ static Store list_in(Emitter *emitter, const Array *list, Register entry, const 
 
 Error *spill_team(Plan *plan, int lead, const Spill *spill) {
     Emitter emitter = {.plan = plan};
+    plan->memo = NULL;
     int size = plan_team_size(plan, &plan->stores[lead]);
     for (int k = lead, number = 0; number < size; k++) {
         Store store = plan->stores[k];

@@ -74,10 +74,14 @@ static bool is_sorted(const Plan *plan) {
     return plan->prepared && plan->prepared->prepared.sorted;
 }
 
+static bool folds_factors(const Plan *plan, const Groups *groups) {
+    return plan_aggregator(plan) == IXV_MULTIPLY && groups->row >= MIN_FOLDED_ROW / 2;
+}
+
 /* A sort costs more than the atomics that it saves, unless long rows would go to memory and back many times,
  * or they are factors, which take several swaps each on a hot row. */
 static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *machine) {
-    if (plan_aggregator(plan) == IXV_MULTIPLY && groups->row >= MIN_FOLDED_ROW)
+    if (folds_factors(plan, groups))
         return groups->count * groups->row >= MIN_SORTED_FACTORS;
     int64_t row_bytes = groups->row * dtype_size(plan->stores[0].dtype), bytes = groups->count * row_bytes;
     return row_bytes >= MIN_SORTED_ROW_BYTES && bytes >= MIN_SORTED_BYTES &&
@@ -90,7 +94,7 @@ static const char IN_ORDER[] = "the prepared index lets the target be written in
 static const char *why_group_on_gpu(const Plan *plan, const Groups *groups, const Machine *machine) {
     if (!groups->keys && !sorting_pays(plan, groups, machine))
         return NULL;
-    if (groups->row >= MIN_FOLDED_ROW)
+    if (groups->row >= MIN_FOLDED_ROW || folds_factors(plan, groups))
         return plan->stores[0].repeats && plan_aggregator(plan)
                    ? "the rows of one target are combined before they are written"
                    : NULL;

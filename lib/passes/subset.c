@@ -34,6 +34,7 @@ void subset_start(const Plan *plan, Plan *derived, Renumbering *renumbering) {
     derived->faulting = derived->indices = derived->optional = 0;
     derived->fused = false;
     derived->prepared = NULL;
+    derived->memo = NULL;
     derived->reduction.out = NULL;
     derived->call_count -= plan_has_effects(plan); /* no derived plan makes that call */
     derived->step_count = derived->address_count = 0;

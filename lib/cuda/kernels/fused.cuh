@@ -1,7 +1,7 @@
 /* The skeleton of a fused plan: several stores, each team with a rule and a strategy of its own, and totals.
  *
- * The generated text defines RESIDENT and TOTAL_COUNT; BINS(X), with X(rule, first word) for each team that
- * is binned; and TOTALS(X), with X(rule, number, address of the result) for each reduction. */
+ * The generated text defines RESIDENT, IS_LONG and TOTAL_COUNT; BINS(X), with X(rule, first word) for each
+ * team that is binned; and TOTALS(X), with X(rule, number, address of the result) for each reduction. */
 #include "cuda/kernels/combining.cuh"
 #include "cuda/kernels/rows.cuh"
 
@@ -38,15 +38,25 @@ template <class Rule> struct Bins {
     }
 };
 
-/* How many lanes share a place with one that is four or more away. That finds hot elements and long runs, and
- * not a mesh's few repeats among neighbours, which take longer to combine than to apply. */
-DEVICE int count_twins(u64 place) {
-    bool same = false;
-#pragma unroll
-    for (int distance = 4; distance < 32; distance *= 2)
-        same |= __shfl_xor_sync(WHOLE_WARP, (u32)place, distance) == (u32)place;
-    return __popc(__ballot_sync(WHOLE_WARP, same && place));
-}
+/* What a warp's places look like, going by lanes that are four or more apart. Twins among those are a sign of
+ * hot elements and long runs, and not of a mesh's few repeats, which take longer to combine than to apply. */
+struct Sample {
+    int twins;
+    bool is_coalesced; /* neighbouring lanes have neighbouring elements as it is */
+
+    template <bool IS_ROW, class T, int N> static DEVICE Sample of(const Item<T> (&items)[N]) {
+        constexpr u32 LINE = 128;
+        bool same = false, near = false;
+        EACH_PART (k, IS_ROW || N == 1 ? 2 : N) {
+            u64 place = items[IS_ROW ? 0 : k % N].place;
+            u32 other = __shfl_xor_sync(WHOLE_WARP, (u32)place, k % 2 ? 16 : 4);
+            same |= place && other == (u32)place;
+            near |= k == 0 && other - (u32)place + LINE <= 2 * LINE;
+        }
+        return {__popc(__ballot_sync(WHOLE_WARP, same)),
+                !IS_ROW && __popc(__ballot_sync(WHOLE_WARP, near)) >= 16};
+    }
+};
 
 template <class Rule, int HOW, bool IS_ROW, bool TRANSPOSES, class T, int N>
 DEVICE void scatter(Item<T> (&items)[N], Bins<Rule> bins) {
@@ -59,24 +69,21 @@ DEVICE void scatter(Item<T> (&items)[N], Bins<Rule> bins) {
     };
     EACH_PART (k, N)
         keep_signs_if_absorbed<Rule>(items[k].value, items[k].place != 0, (const Element *)items[k].place);
-    if constexpr (HOW != AS_THEY_ARE) {
-        bool repeats = false;
+    Sample sample = HOW != AS_THEY_ARE || (TRANSPOSES && !IS_ROW) ? Sample::of<IS_ROW>(items) : Sample{};
+    if (HOW != AS_THEY_ARE && sample.twins >= (HOW == TO_BINS ? EVIDENCE_FOR_BINS : 1)) {
         EACH_PART (k, N) {
-            if (!IS_ROW || k == 0)
-                repeats = count_twins(items[k].place) >= (HOW == TO_BINS ? EVIDENCE_FOR_BINS : 1);
             bool alive = items[k].place;
-            if (repeats)
-                aggregate_peers<Rule>(items[k].place, items[k].value, alive, write);
+            aggregate_peers<Rule>(items[k].place, items[k].value, alive, write);
             items[k].place = alive ? items[k].place : 0;
         }
     }
     if constexpr (TRANSPOSES) {
-        write_transposed<Element, IS_ROW>(items, write);
-    } else {
-        EACH_PART (k, N)
-            if (items[k].place)
-                write(items[k].place, items[k].value);
+        if (!sample.is_coalesced)
+            return write_transposed<Element, IS_ROW>(items, write);
     }
+    EACH_PART (k, N)
+        if (items[k].place)
+            write(items[k].place, items[k].value);
 }
 
 #define SCATTER(Rule, how, word, is_row, transposes, ...)                           \
@@ -127,22 +134,23 @@ template <class Rule, class T> DEVICE void leave_partial(const Arguments &argume
 
 /* Whether every other block has left its partials. The ticket then is 0 again. */
 DEVICE bool is_last_block(const Arguments &arguments) {
-    bool is_last = false;
-    if (threadIdx.x == 0) {
-        __threadfence();
-        is_last = atomicInc(global<u32>(JOB_WORD(JOB_TICKET)), gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
-    }
-    return __syncthreads_or(is_last);
+    u32 ticket = ~0U;
+    if (threadIdx.x == 0)
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(ticket)
+                     : "l"(__cvta_generic_to_global(global<u32>(JOB_WORD(JOB_TICKET)))), "r"(gridDim.x - 1)
+                     : "memory");
+    return __syncthreads_or(ticket == gridDim.x - 1);
 }
 
 template <class Rule> DEVICE void store_total(const Arguments &arguments, int number, u64 place) {
+    bool open = gate_is_open(arguments.launch);
     typename Rule::T total = Rule::identity();
     for (u32 block = threadIdx.x; block < gridDim.x; block += BLOCK_THREADS)
         total = Rule::aggregate(total,
                                 same_bits<typename Rule::T>(__ldcg(partials_of(arguments, number) + block)));
     total = block_total<Rule>(total);
-    if (threadIdx.x == 0 && gate_is_open(arguments.launch))
+    if (threadIdx.x == 0 && open)
         *global<typename Rule::Element>(place) = Rule::narrow(total);
 }
 
@@ -160,7 +168,8 @@ struct Totals {
     TOTALS(DECLARE_TOTAL)
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_fused(ARGUMENTS arguments) {
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, IS_LONG ? FUSED_BLOCKS / 2 : FUSED_BLOCKS)
+    ixview_fused(ARGUMENTS arguments) {
     Totals totals;
     BINS(EMPTY_BINS)
     Count block = blockIdx.x;

@@ -12,32 +12,33 @@
 RULES
 #endif
 
+/* The program has this if anything can fault. */
+#define REPORT_FAULTS                                                    \
+    [&] {                                                                \
+        bool any = false;                                                \
+        EACH_VECTOR (g)                                                  \
+            EACH_COLUMN (w)                                              \
+                any |= thread.has(g, w) & thread.failed<FAULTING>(g, w); \
+        if (!__any_sync(WHOLE_WARP, any) || !thread.open)                \
+            return;                                                      \
+        u32 count = 0;                                                   \
+        Culprit culprit = {~0ULL};                                       \
+        EACH_VECTOR (g)                                                  \
+            EACH_COLUMN (w) {                                            \
+                if (!(thread.has(g, w) & thread.failed<FAULTING>(g, w))) \
+                    continue;                                            \
+                count++;                                                 \
+                if (POSITION < culprit.element) {                        \
+                    culprit.element = POSITION;                          \
+                    SITES {}                                             \
+                }                                                        \
+            }                                                            \
+        record_faults(arguments.launch, culprit, count);                 \
+    }();
+
 /* If anything can fault, whole warps must call this, because they record faults together. */
 template <class Writer> DEVICE void run_program(const Arguments &arguments, Thread &thread, Writer &&writer) {
     PROGRAM
-
-#if FAULTING
-    bool any = false;
-    EACH_VECTOR (g)
-        EACH_COLUMN (w)
-            any |= thread.has(g, w) & thread.failed<FAULTING>(g, w);
-    if (!__any_sync(WHOLE_WARP, any) || !thread.open)
-        return;
-
-    u32 count = 0;
-    Culprit culprit = {~0ULL};
-    EACH_VECTOR (g)
-        EACH_COLUMN (w) {
-            if (!(thread.has(g, w) & thread.failed<FAULTING>(g, w)))
-                continue;
-            count++;
-            if (POSITION < culprit.element) {
-                culprit.element = POSITION;
-                SITES {}
-            }
-        }
-    record_faults(arguments.launch, culprit, count);
-#endif
 }
 
 /* Runs one block of the loop, or counts the pass as dropped. */

@@ -1,9 +1,12 @@
 /* Loads and stores of short rows, of which each thread has one. A place is an address, or 0 for what a thread
  * may not touch.
  *
- * If each thread went through its own row, a warp's instruction would touch 32 lines for 32 elements, and the
+ * If each thread stored its own row, a warp's instruction would touch 32 sectors for 32 elements, and the
  * cache makes atomics a sector at a time. So a warp can transpose its rows in shared memory: neighbouring
- * lanes then have neighbouring elements of one row. Whole warps call these functions. */
+ * lanes then have neighbouring elements of one row. Whole warps call these functions.
+ *
+ * A row is loaded in vectors by its own thread, since the first-level cache keeps the rest of each sector.
+ * For 8 x 8 matrices, transposing the loads took 25% longer at best. */
 #ifndef CUDA_KERNELS_ROWS_CUH
 #define CUDA_KERNELS_ROWS_CUH
 
@@ -35,32 +38,17 @@ template <int N> struct Transposed {
     }
 };
 
-template <int LENGTH, bool TRANSPOSES, bool STREAMED, class T, int N>
-DEVICE void load_row(T (&row)[N], u64 place) {
-    constexpr int COUNT = N / LENGTH;
+/* The N elements of a thread's row, in packets of LENGTH. */
+template <class T, int N, int LENGTH> struct Row {
     typedef Packet<T, LENGTH> Part;
-    Part parts[COUNT] = {};
-    if constexpr (TRANSPOSES) {
-        Part *stage = (Part *)warp_stage();
-        EACH_PART (turn, COUNT) {
-            Transposed<COUNT> at(turn);
-            if (u64 from = __shfl_sync(WHOLE_WARP, place, at.owner))
-                parts[turn] =
-                    fetch < STREAMED ? FETCH_STREAMED : FETCH_PLAIN > (global<const Part>(from) + at.part);
-        }
-        EACH_PART (turn, COUNT)
-            stage[Transposed<COUNT>(turn).slot()] = parts[turn];
-        __syncwarp();
-        EACH_PART (k, COUNT)
-            parts[k] = stage[Transposed<COUNT>::own_slot(k)];
-        __syncwarp();
-    } else if (place) {
-        EACH_PART (k, COUNT)
-            parts[k] = global<const Part>(place)[k];
+    Part parts[N / LENGTH] = {};
+
+    template <bool STREAMED> DEVICE void load(u64 place, bool may) {
+        if (may)
+            EACH_PART (k, N / LENGTH)
+                parts[k] = fetch < STREAMED ? FETCH_STREAMED : FETCH_PLAIN > (global<const Part>(place) + k);
     }
-    EACH_PART (k, N)
-        row[k] = parts[k / LENGTH].at[k % LENGTH];
-}
+};
 
 template <class T> struct Item {
     T value;
@@ -99,14 +87,14 @@ template <int LENGTH, bool TRANSPOSES, class T, int N> DEVICE void assign_row(co
     }
 }
 
-#define LOAD_ROW(row, Type, count, length, transposes, streamed, indexed, needs, place)                   \
-    Type row[VECTORS][count];                                                                             \
-    EACH_VECTOR (g) {                                                                                     \
-        constexpr int w = 0;                                                                              \
-        load_row<length, transposes, streamed>(row[g], Permit<indexed, needs>{thread}(g, w) ? place : 0); \
+#define LOAD_ROW(row, Type, count, length, streamed, indexed, needs, place)          \
+    Row<Type, count, length> row[VECTORS];                                           \
+    EACH_VECTOR (g) {                                                                \
+        constexpr int w = 0;                                                         \
+        row[g].template load<streamed>(place, Permit<indexed, needs>{thread}(g, w)); \
     }
 
-#define PART(r, Type, row, k) STEP(r, Type, LANE(r) = row[g][k])
+#define PART(r, Type, row, packet, k) STEP(r, Type, LANE(r) = row[g].parts[packet].at[k])
 
 /* With `zeroes`, what is skipped or dropped is stored as zero. */
 #define ITEM(r, zeroes, tests, place)                                                        \
