@@ -630,7 +630,7 @@ ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const in
  * An iteration with a fault is skipped in every statement of the kernel, and later kernels are dropped. A row
  * that is too much for one thread, with more than IXV_MAX_ROW elements or past an operation's limits when
  * they are written out, is skipped element by element, which is the same for a bad index of rows. A mask or
- * IXV_SKIP affects only its own statement.
+ * IXV_SKIP affects only its own statement, but an IXV_STRICT index makes every index of its kernel strict.
  *
  * Updates of one array by one operator interleave; IXV_ADD and IXV_SUBTRACT count as one. If one of them has
  * IXV_ORDERED, they are bit for bit those of the loop "for each iteration, for each statement". If none has,

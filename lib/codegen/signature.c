@@ -45,19 +45,46 @@ static int64_t least_stride(const Plan *plan, const Address *address) {
     return least <= MAX_FIXED_STRIDE ? least : 0;
 }
 
+/* The lead of the team that stores to an address, or -1. The CPU may move a team's addresses to its bins, so
+ * they share words with no others. */
+static int team_of(const Plan *plan, int address) {
+    for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++)
+        if (store->repeats && store->address == address)
+            return store->lead;
+    return -1;
+}
+
 static void find_leader(const Plan *plan, int number, AddressCode *codes) {
     const Address *address = &plan->addresses[number];
     int64_t row = least_stride(plan, address), size = address->dtype ? dtype_size(address->dtype) : 1;
     for (int k = 0; row > 1 && k < number; k++) {
         int64_t bytes = (int64_t)(signature_origin(address) - signature_origin(&plan->addresses[k]));
         if (codes[k].leader != k || bytes <= -row * size || bytes >= row * size || bytes % size ||
-            !plan_parallel_addresses(plan, address, &plan->addresses[k]))
+            !plan_parallel_addresses(plan, address, &plan->addresses[k]) ||
+            team_of(plan, k) != team_of(plan, number))
             continue;
         codes[number].leader = (uint8_t)k;
         codes[number].displacement = (int16_t)(bytes / size);
         codes[k].row = (uint16_t)row;
         return;
     }
+}
+
+/* An earlier leader that has the same words, and differs only in its terms; or NULL. */
+static const AddressCode *find_twin(const Plan *plan, int number, const AddressCode *codes) {
+    const Address *address = &plan->addresses[number];
+    for (int k = 0; plan->unrolled && address->term_count && k < number; k++) {
+        const Address *other = &plan->addresses[k];
+        if (codes[k].leader == k && codes[k].row == codes[number].row && other->dtype == address->dtype &&
+            signature_origin(other) == signature_origin(address) &&
+            other->term_count == address->term_count &&
+            !memcmp(other->strides, address->strides, (size_t)plan->loop.ndim * sizeof(int64_t)) &&
+            !memcmp(other->term_strides, address->term_strides,
+                    (size_t)address->term_count * sizeof(int64_t)) &&
+            team_of(plan, k) == team_of(plan, number))
+            return &codes[k];
+    }
+    return NULL;
 }
 
 static u64 *put_addresses(const Plan *plan, AddressCode *codes, const u64 *words, u64 *word) {
@@ -73,8 +100,10 @@ static u64 *put_addresses(const Plan *plan, AddressCode *codes, const u64 *words
     for (int k = 0; k < plan->address_count; k++) {
         int16_t displacement = codes[k].displacement;
         if (codes[k].leader == k) {
-            codes[k].word = (uint16_t)(word - words);
-            word = put_address(plan, &plan->addresses[k], &codes[k], word);
+            const AddressCode *twin = find_twin(plan, k, codes);
+            codes[k].word = twin ? twin->word : (uint16_t)(word - words);
+            u64 *end = put_address(plan, &plan->addresses[k], &codes[k], word);
+            word = twin ? word : end;
         } else {
             codes[k] = codes[codes[k].leader];
             codes[k].displacement = displacement;

@@ -9,7 +9,8 @@
 /* Bit k of a mask is for axis k's stride, and bit MAX_AXES + k for term k's. Strides of 0, 1 and `row` are
  * compiled in. The others follow the address's first word, which is its pointer or starting number.
  *
- * In an unrolled plan the addresses in one short row share the words of the first, their leader. */
+ * In an unrolled plan the addresses in one short row share the words of the first, their leader. So do
+ * leaders that differ only in their terms. */
 typedef struct AddressCode {
     uint16_t word;
     uint16_t present, unit, fixed, row;

@@ -1,5 +1,6 @@
 #include "codegen/stages.h"
 
+#include "scalar/bounds.h"
 #include "scalar/op.h"
 
 /* Roughly in cycles, for one element at a time. */
@@ -52,7 +53,9 @@ static int vector_gain(const Signature *signature, int step) {
         bool is_dense = address->unit >> (signature->head.rank - 1) & 1;
         return address->indexed || code->needs || !is_dense ? -1 : gives_float ? CHEAP : 0;
     }
-    if (code->kind == STEP_COORDINATE || code->kind == STEP_INDEX || code->kind == STEP_NUMBER ||
+    if (code->kind == STEP_INDEX)
+        return code->site.rule & (INDEX_CLIP | INDEX_WRAP) ? -1 : 0;
+    if (code->kind == STEP_COORDINATE || code->kind == STEP_NUMBER ||
         dtype_family(code->dtype) == FAMILY_COMPLEX || dtype_family(from) == FAMILY_COMPLEX)
         return -1;
     if (code->kind == STEP_CONVERT && is_float != gives_float)

@@ -317,9 +317,11 @@ static inline int64_t plan_target_bytes(const Plan *plan) {
 }
 
 /* Runs over the stores of a team, its lead among them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the first argument */
 #define EACH_IN_TEAM(store, plan, first)                                                      \
     for (const Store *store = (first); store < (plan)->stores + (plan)->store_count; store++) \
         if (store == (first) || (store->repeats && store->lead == (first) - (plan)->stores))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool plan_leads_team(const Plan *plan, const Store *store) {
     return store->repeats && store->lead == store - plan->stores;
