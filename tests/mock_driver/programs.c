@@ -170,6 +170,7 @@ static void run_a_block(void) {
     ixv_array *selected = view(empty(IXV_F64, ROWS), empty(IXV_I32, LONG), 0);
     MAKE(total, ixv_empty, queue, IXV_F64, 0, NULL);
     ixv_fused *block;
+    OK(ixv_set_threads(1)); /* or the kernels would be compiled side by side, which the mock cannot take */
     DO(ixv_fused_create(&block));
     keep(block);
     DO(ixv_fused_update(block, x, IXV_ADD, values, 0));
