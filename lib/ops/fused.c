@@ -59,6 +59,22 @@ Error *fused_set_label(Fused *fused, const char *label) {
     return NULL;
 }
 
+/* Makes a reduction the assignment of its lazy form, unless that would pass a limit. Takes the reference. */
+static Error *assign_if_it_fits(Statement *statement, Array *lazy) {
+    Statement assignment = *statement;
+    assignment.src = lazy;
+    assignment.op = assignment.reduces = false;
+    PLAN(plan);
+    Error *error = plan_lower(&assignment, &plan);
+    handle_release(error ? lazy : (void *)statement->src);
+    if (!error)
+        *statement = assignment;
+    if (error && error->code != IXV_ERROR_LIMIT)
+        return error;
+    handle_release(error);
+    return NULL;
+}
+
 /* A short reduction that keeps the leading axis becomes the assignment of an expression. */
 static Error *settle_reduction(Statement *statement) {
     Array *src = (Array *)statement->src, node;
@@ -71,20 +87,16 @@ static Error *settle_reduction(Statement *statement) {
                          SHAPE_TEXT(&result.shape), SHAPE_TEXT(&statement->dst->shape));
     TRY(expression_check_assign(statement->dst, &result));
     bool keeps_rows = !(statement->axes & 1);
-    if (fold_length(shape, keeps_rows ? statement->axes : ~1U) > IXV_MAX_ROW ||
-        (!keeps_rows && !shape_count(shape)))
+    if (fold_length(shape, keeps_rows ? statement->axes : ~1U) > IXV_MAX_ROW || !shape_count(shape))
         return NULL;
     TRY(fold_describe(&node, src, statement->op, statement->axes & ~1U));
     if (!keeps_rows)
         node.dtype = dtype_computed(node.dtype);
     Array *lazy;
     TRY(array_publish(&node, &lazy));
-    statement->by_row = keeps_rows ? NULL : lazy;
-    if (keeps_rows) {
-        handle_release(src);
-        statement->src = lazy;
-        statement->op = statement->reduces = false;
-    }
+    if (keeps_rows)
+        return assign_if_it_fits(statement, lazy);
+    statement->by_row = lazy;
     return NULL;
 }
 

@@ -57,7 +57,10 @@ static Survey survey_of(const Statement *statements, int count) {
 static Error *lower_in(Form form, const Statement *statements, int count, Plan *plan,
                        Dependence *dependence) {
     TRY(plan_lower_fused(statements, count, form, plan, dependence));
-    return spill_check_room(plan);
+    int snapshots = 0; /* only a lone statement runs with any, and each takes an address */
+    for (int k = 0; count == 1 && dependence->hazard && k < plan->step_count; k++)
+        snapshots += plan_load_overlaps(plan, k);
+    return spill_check_room(plan, snapshots);
 }
 
 /* A short row goes to one thread, unless its elements might as well have one each. */

@@ -16,8 +16,8 @@ bool spill_is_needed(const Plan *plan, const Store *lead, bool on_gpu) {
     return lead->op == IXV_ADD && dtype_computed(lead->dtype) != lead->dtype;
 }
 
-Error *spill_check_room(const Plan *plan) {
-    int addresses = plan->address_count;
+Error *spill_check_room(const Plan *plan, int more_addresses) {
+    int addresses = plan->address_count + more_addresses;
     for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++)
         addresses += spill_is_needed(plan, store, true) ? ADDED_ADDRESSES * plan_team_size(plan, store) : 0;
     if (addresses <= MAX_ADDRESSES && plan->step_count + 2 * MAX_FUSED_STORES < MAX_STEPS - 2 * SPARE_STEPS)

@@ -16,8 +16,8 @@ typedef struct Spill {
 /* Whether a team must be spilled on that kind of device. The plan is as it was lowered. */
 bool spill_is_needed(const Plan *plan, const Store *lead, bool on_gpu);
 
-/* Refuses a plan that would pass a limit on any device. */
-Error *spill_check_room(const Plan *plan);
+/* Refuses a plan that would pass a limit on any device, once it has that many more addresses. */
+Error *spill_check_room(const Plan *plan, int more_addresses);
 
 /* Describes all but the data of the keys and values. */
 Error *spill_describe(const Plan *plan, const Store *lead, Device device, Spill *spill);

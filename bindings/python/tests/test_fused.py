@@ -43,6 +43,62 @@ def test_a_flux_is_one_kernel_and_reads_its_inputs_anew(put):
     assert repr(step) == "<ixview.Fused, statements=2, kernels=1>"
 
 
+def test_an_update_of_a_slice_is_one_statement(put):
+    r, flux, x = put(np.zeros(3)), put(np.array([1.0, 3.0])), put(np.zeros((2, 2)))
+    rows = ix.view(x, put(np.array([1, 1])))
+    with ix.fused() as step:
+        r[:-1] -= flux
+        r[1:] += flux
+        rows[:, 0] += flux
+    assert repr(step) == "<ixview.Fused, statements=3, kernels=1>"
+    assert (r.tolist(), x.tolist()) == ([-1, -2, 3], [[0, 0], [4, 0]])
+
+
+def test_a_statement_may_gather_many_rows_of_its_own_destination(put):
+    rng = np.random.default_rng(0)
+    values, weights, indices = rng.integers(-9, 9, (5, 32)), rng.integers(-9, 9, (5, 2)), rng.integers(0, 5, (4, 5))
+    x, w = put(values), put(weights)
+    a, b, c, d = map(put, indices)
+    with ix.fused():
+        x[...] = (x[a] + x[b] + x[c] + x[d]) * w.sum(axis=-1, keepdims=True)
+    assert_same(x, values[indices].sum(axis=0) * weights.sum(axis=-1, keepdims=True))
+
+
+def test_a_short_reduction_into_out_may_have_more_tests_than_one_statement(put):
+    rng = np.random.default_rng(0)
+    values, (left, right) = rng.integers(-9, 9, 7), rng.integers(0, 7, (2, 5, 20))
+    x, i, j, y = put(values), put(left), put(right), put(np.zeros(5, np.int64))
+    with ix.fused() as step:
+        (x[i] * x[j]).sum(axis=1, out=y)
+    x += 1
+    step()
+    assert_same(y, ((values[left] + 1) * (values[right] + 1)).sum(axis=1))
+
+
+def test_a_sum_of_empty_rows_still_tests_their_index(put):
+    x, i, y = put(np.zeros((3, 0))), put(np.array([0, 9])), put(np.ones(2))
+
+    def run():
+        with ix.fused():
+            x[i].sum(axis=1, out=y)
+        ix.sync()
+
+    with pytest.raises(ix.BoundsError, match="index 9 at position 1"):
+        run()
+
+
+def test_a_step_that_does_not_fit_in_a_block_is_left_out_whole():
+    x = ix.array(np.zeros(1))
+    with ix.fused() as step:
+        for _ in range(600):
+            x += 1
+    with ix.fused():
+        step()
+        with pytest.raises(ix.LimitError, match="1200 statements, and the limit is 1024"):
+            step()
+    assert x.tolist() == [1200]
+
+
 def spelled_out(a, b, i):
     t = a[i]
     t += 2

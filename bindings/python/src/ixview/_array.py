@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from ctypes import byref
 from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
 from . import _callers, _deferred, _dtypes, _indexing, _masks, _raw, _results
-from ._errors import ArgumentError, DTypeError, Error, check
+from ._errors import ArgumentError, DTypeError, Error, LimitError, check
 from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
@@ -160,7 +161,10 @@ def _reduction(name: str, op: int, summary: str) -> _Reduction:
         if not lazy and not block:
             return deliver(_results.reduce(lib.ixv_reduce, source, (op,), axis, keepdims), out)
         axes = _results.reduced_axes(source, axis)
-        if block and not lazy and not _deferred.is_within_rows(source, axes):
+        if block and not lazy and out is not None and _deferred.is_within_rows(source, axes):
+            with suppress(LimitError):  # written out, its terms may be too much for one statement
+                return deliver_expression(_deferred.fold(source, op, axes, keepdims), out)
+        if block and not lazy and (out is not None or not _deferred.is_within_rows(source, axes)):
             filled = _deferred.reduce(block, source, op, axes, keepdims, out)
             return out if filled is None else deliver(filled, out)
         node = _deferred.fold(source, op, axes, keepdims)

@@ -29,7 +29,7 @@ def is_within_rows(source: Node, axes: Sequence[int]) -> bool:
     return (
         bool(axes)
         and all(0 < axis < len(shape) for axis in axes)
-        and math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW
+        and 0 < math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW  # with no terms, no index would be tested
     )
 
 

@@ -88,8 +88,8 @@ class Fused:
                 if tensor.requires_grad or tensor.data_ptr() != address:
                     _torch.require_usable(((tensor, address),))
         if open_blocks and (outer := current()):
-            log_replay(self._writes)
             outer.extend(block)
+            log_replay(self._writes)
             return
         origins = operands.origins
         try:

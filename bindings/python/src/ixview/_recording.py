@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from . import _raw
-from ._errors import ArgumentError, check
+from ._errors import ArgumentError, LimitError, check
 from ._handles import Handle
 from ._library import Returned, lib
 from ._node import Node, blank, inherit
@@ -72,12 +72,16 @@ class Block:
         return None
 
     def extend(self, other: "Block") -> None:
-        """Record the statements of another block."""
+        """Record the statements of another block, all or none."""
+        if (count := len(self.statements) + len(other.statements)) > _raw.IXV_MAX_STATEMENTS:
+            raise LimitError(
+                f"the block would have {count} statements, and the limit is {_raw.IXV_MAX_STATEMENTS}. Split it."
+            )
+        for statement in other.statements:  # they share one device, so the first is refused if any is
+            check(self._append(statement))
         inherit(self.operands, other.operands)
         self.writes.places.update(other.writes.places)
         self.written_tensors.update(other.written_tensors)
-        for statement in other.statements:
-            check(self._append(statement))
 
 
 open_blocks: set[Block] = set()  # of all threads. It is far quicker to ask than current().

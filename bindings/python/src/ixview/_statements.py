@@ -10,7 +10,7 @@ from . import _callbacks, _collector, _raw, _torch
 from ._errors import ArgumentError, DeviceError, DTypeError, check
 from ._inputs import readers, to_source
 from ._library import Returned, lib, undeclared
-from ._node import HasNode, Node, derive
+from ._node import HasNode, Node, derive, is_same
 from ._queues import Queue, choose, local, open_queue
 from ._recording import Block, current, open_blocks, refusal_of
 from ._streams import Origin, ProducerOrigin, is_instance, merge
@@ -176,7 +176,10 @@ def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
 
         origins, flags = dst.origins, dst.write_flags
         if open_blocks and (block := current()):
-            record(block, "ixv_fused_update" if op else "ixv_fused_assign", dst, (op, src) if op else (src,), flags)
+            if op:
+                record(block, "ixv_fused_update", dst, (op, src), flags)
+            elif not is_same(dst, src):  # `a[1:] += v` ends by assigning the slice to itself
+                record(block, "ixv_fused_assign", dst, (src,), flags)
             return self
         if dst.callbacks or src.callbacks:
             run_callables(
