@@ -64,8 +64,8 @@ static void describe_access(const Plan *plan, Signature *signature) {
 
 static u64 *put_bins(const Plan *plan, Kernel *kernel, u64 *word) {
     kernel->bin_bytes = 0;
-    for (const Store *lead = plan->stores; lead < plan->stores + plan->store_count; lead++) {
-        if (!plan_leads_team(plan, lead) || lead->strategy != STRATEGY_BINNED)
+    EACH_TEAM (lead, plan) {
+        if (lead->strategy != STRATEGY_BINNED)
             continue;
         Span span = plan_team_span(plan, lead);
         word[BIN_TARGET] =

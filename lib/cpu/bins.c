@@ -4,10 +4,6 @@
 
 enum { BATCH = 256, LINE = 64 };
 
-#define EACH_TEAM(lead, plan)                                                                     \
-    for (const Store *lead = (plan)->stores; lead < (plan)->stores + (plan)->store_count; lead++) \
-        if (plan_leads_team(plan, lead))
-
 static size_t padded(size_t size) {
     return (size + LINE - 1) / LINE * LINE;
 }

@@ -23,9 +23,8 @@ static size_t padded(int64_t count, size_t size) {
 /* The elements that the largest team stores for a block, unless it has one store. */
 static int64_t count_team_elements(const Plan *plan, int64_t capacity) {
     int64_t most = 0;
-    for (const Store *store = plan->stores; store < plan->stores + plan->store_count; store++)
-        if (plan_leads_team(plan, store) && plan_team_size(plan, store) > most)
-            most = plan_team_size(plan, store);
+    EACH_TEAM (lead, plan)
+        most = plan_team_size(plan, lead) > most ? plan_team_size(plan, lead) : most;
     return most > 1 ? most * capacity : 0;
 }
 

@@ -2,10 +2,6 @@
 
 #include "array/fold.h"
 
-#define EACH_TOTAL(k, plan)                       \
-    for (int k = 0; k < (plan)->store_count; k++) \
-        if ((plan)->stores[k].reduces)
-
 static ComputeLoop combiner(const Plan *plan, const Loops *loops, int store) {
     return loops->compute[plan_value_dtype(plan, &plan->stores[store])][plan->stores[store].op];
 }

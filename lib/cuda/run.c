@@ -43,8 +43,8 @@ static int64_t tiles_to_prefetch(const Plan *plan, const Machine *machine, int s
 /* Its first slot is for a ticket. */
 static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
     size_t totals = 0;
-    for (int k = 0; k < plan->store_count; k++)
-        totals += plan->stores[k].reduces;
+    EACH_TOTAL (k, plan)
+        totals++;
     return totals ? TOTAL_BYTES * (1 + totals * FUSED_BLOCKS * (size_t)machine->processors) : 0;
 }
 

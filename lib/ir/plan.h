@@ -316,11 +316,21 @@ static inline int64_t plan_target_bytes(const Plan *plan) {
     return plan_target_span(plan).length * dtype_size(plan->stores[0].dtype);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): each declares its first argument */
 /* Runs over the stores of a team, its lead among them. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the first argument */
 #define EACH_IN_TEAM(store, plan, first)                                                      \
     for (const Store *store = (first); store < (plan)->stores + (plan)->store_count; store++) \
         if (store == (first) || (store->repeats && store->lead == (first) - (plan)->stores))
+
+/* Runs over the teams, by their leads. */
+#define EACH_TEAM(lead, plan)                                                                     \
+    for (const Store *lead = (plan)->stores; lead < (plan)->stores + (plan)->store_count; lead++) \
+        if (plan_leads_team(plan, lead))
+
+/* Runs over the numbers of the stores that reduce. */
+#define EACH_TOTAL(k, plan)                       \
+    for (int k = 0; k < (plan)->store_count; k++) \
+        if ((plan)->stores[k].reduces)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool plan_leads_team(const Plan *plan, const Store *store) {

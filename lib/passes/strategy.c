@@ -239,9 +239,7 @@ static Choice choose_for_gpu_team(const Plan *plan, const Request *request, cons
 static Choice choose_for_cpu_teams(const Plan *plan, const Request *request) {
     int64_t bins = 0, bytes = 0, count = 0;
     bool can = !plan->ordered && !plan_calls_host(plan);
-    for (const Store *lead = plan->stores; lead < plan->stores + plan->store_count; lead++) {
-        if (!plan_leads_team(plan, lead))
-            continue;
+    EACH_TEAM (lead, plan) {
         int aggregator = plan_store_aggregator(plan, lead);
         can &= aggregator && aggregator != IXV_MULTIPLY && lead->dtype == plan_value_dtype(plan, lead);
         bins += plan_team_span(plan, lead).length;
