@@ -53,6 +53,17 @@ static inline bool lie_apart(u64 distance, i64 count) {
     return distance + near > 2 * near;
 }
 
+/* For an index of at most 32 bits, which is good if its position is below this. On a longer axis some that
+ * are not are good too. */
+static inline u32 narrow_extent(u64 extent) {
+    return extent < INT32_MAX ? (u32)extent : INT32_MAX;
+}
+
+static inline u32 narrow_position(u32 index, u32 rule, u64 extent) {
+    u32 from_end = extent <= INT32_MAX ? (u32)extent : 0;
+    return rule & INDEX_FROM_END && (i32)index < 0 ? index + from_end : index - (rule & INDEX_ONE_BASED);
+}
+
 #ifdef GENERATED
 #define EXPORTED __attribute__((visibility("default")))
 #define STOP_AT(column)                  \

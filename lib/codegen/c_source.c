@@ -41,7 +41,7 @@ static void write_room(const Stages *stages, Text *text) {
     text_add(text, "typedef struct Room {\ni64 places[%s];\n",
              stages->signature->head.pacing.defers ? "MAX_BLOCK + 8" : "8");
     for (int k = 0; k < stages->signature->head.step_count; k++) {
-        const char *type = signature_type(stages->signature, k)->type_text;
+        const char *type = c_register_type(stages, k);
         if (is_in_tile(&stages->steps[k]))
             text_add(text, "%s tile%d[STAGE_TILE];\n", type, k);
         if (is_kept(&stages->steps[k]))
@@ -64,8 +64,8 @@ static void take_from_tiles(const Stages *stages, int stage, const uint16_t *use
     while (count--) {
         StagedStep *step = &stages->steps[uses[count]];
         if (step->stage >= STAGE_FIRST && step->stage < stage && step->loaded_in != stage)
-            text_add(text, "const %s r%d = room->tile%d[k];\n",
-                     signature_type(stages->signature, uses[count])->type_text, uses[count], uses[count]);
+            text_add(text, "const %s r%d = room->tile%d[k];\n", c_register_type(stages, uses[count]),
+                     uses[count], uses[count]);
         step->loaded_in = stage;
     }
 }
@@ -198,8 +198,7 @@ static void write_deferred_stores(const Stages *stages, Text *text) {
              head->pacing.owns ? "room->places[k]" : "first + k");
     for (int k = 0; k < head->step_count; k++)
         if (is_kept(&stages->steps[k]))
-            text_add(text, "const %s r%d = room->kept%d[k];\n",
-                     signature_type(stages->signature, k)->type_text, k, k);
+            text_add(text, "const %s r%d = room->kept%d[k];\n", c_register_type(stages, k), k, k);
     for (const Store *store = head->stores; store < head->stores + head->store_count; store++)
         if (stages_defer(stages, store))
             c_write_store(stages, store, text);

@@ -120,15 +120,51 @@ static void write_value(const Stages *stages, int k, Text *text) {
     }
 }
 
-void c_write_step(const Stages *stages, int step, const char *on_fault, Text *text) {
+/* Such a test may also hand over at a few values that are good, and need not give a safe value if it fails.
+ */
+static bool always_hands_over(const Stages *stages, const StepCode *code) {
+    return code->bit & stages->faulting && !(code->needs & ~stages->faulting);
+}
+
+/* Twice as many positions fit in a vector if they have 32 bits. */
+static bool is_narrow_index(const Stages *stages, int step) {
     const StepCode *code = &stages->signature->steps[step].code;
-    text_add(text, "const %s r%d = ", signature_type(stages->signature, step)->type_text, step);
-    write_value(stages, step, text);
+    return code->kind == STEP_INDEX && always_hands_over(stages, code) &&
+           stage_is_vectorised(stages, stages->steps[step].stage) &&
+           signature_type(stages->signature, code->operands[0])->size <= 4;
+}
+
+const char *c_register_type(const Stages *stages, int step) {
+    return is_narrow_index(stages, step) ? "u32" : signature_type(stages->signature, step)->type_text;
+}
+
+static void write_quick_test(const Stages *stages, int step, Text *text) {
+    const StepSignature *own = &stages->signature->steps[step];
+    FaultSite site = own->code.site;
+    if (is_narrow_index(stages, step))
+        text_add(text, "(r%d < narrow_extent(w%d))", step, own->word);
+    else if (site.kind == FAULT_CAST && (site.dtype == IXV_I32 || site.dtype == IXV_I64))
+        text_add(text, "(%s(r%d) < 0x1p%dF)", own->code.dtype == IXV_F32 ? "fabsf" : "fabs",
+                 own->code.operands[0], 8 * dtype_size(site.dtype) - 1);
+    else
+        write_test(stages->signature, step, text);
+}
+
+void c_write_step(const Stages *stages, int step, const char *on_fault, Text *text) {
+    const StepSignature *own = &stages->signature->steps[step];
+    const StepCode *code = &own->code;
+    text_add(text, "const %s r%d = ", c_register_type(stages, step), step);
+    if (is_narrow_index(stages, step))
+        text_add(text, "narrow_position((u32)r%d, %d, w%d)", code->operands[0], code->site.rule, own->word);
+    else if (code->kind == STEP_GUARD && always_hands_over(stages, code))
+        text_add(text, "r%d", code->operands[0]);
+    else
+        write_value(stages, step, text);
     text_add(text, ";\n");
     if (!(code->bit & stages->faulting))
         return;
     text_add(text, on_fault ? "if (__builtin_expect(!" : "bad |= !");
-    write_test(stages->signature, step, text);
+    write_quick_test(stages, step, text);
     text_add(text, " & ");
     c_write_passed(stages, code->needs, text);
     text_add(text, "%s%s;\n", on_fault ? ", 0)) " : "", on_fault ? on_fault : "");

@@ -5,6 +5,8 @@
 
 #include "codegen/stages.h"
 
+const char *c_register_type(const Stages *stages, int step);
+
 /* `on_fault` is a statement; or NULL to set the variable `bad`, and go on. */
 void c_write_step(const Stages *stages, int step, const char *on_fault, Text *text);
 
