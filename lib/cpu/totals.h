@@ -5,19 +5,22 @@
 
 #include "cpu/block.h"
 
-/* With a value for each store, of which only those that reduce count. */
-typedef struct Totals {
-    Value of[MAX_FUSED_STORES];
-} Totals;
+/* The values that a share has: one for each store, of which only those that reduce count, in whole cache
+ * lines. */
+static inline int64_t totals_count(const Plan *plan) {
+    enum { IN_A_LINE = CACHE_LINE / sizeof(Value) };
+    return divide_up(plan->store_count, IN_A_LINE) * IN_A_LINE;
+}
 
-void totals_start(const Plan *plan, Totals *totals);
+void totals_start(const Plan *plan, Value *totals, int64_t shares);
 
 /* Of a block that has just been run. */
-void totals_add_block(const Block *block, Totals *totals);
+void totals_fold_block(const Block *block);
 
-void totals_add(const Plan *plan, const Loops *loops, Totals *totals, const Totals *more);
+/* Adds what that gave to a share's. */
+void totals_add_block(const Block *block, Value *totals);
 
-/* Assigns them to their destinations. */
-void totals_store(const Plan *plan, const Loops *loops, const Totals *totals);
+/* Combines the shares', and assigns them to their destinations. */
+void totals_store(const Plan *plan, const Loops *loops, Value *totals, int64_t shares);
 
 #endif

@@ -6,6 +6,14 @@
 
 enum { SPINS = 1 << 11, MIN_STALLS = 3 }; /* the first takes some 50 us */
 
+void turn_relax(int64_t spins) {
+    if (spins >= SPINS)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
 static bool has_come(const Turn *turn) {
     return atomic_load_explicit(&turn->turns->next, memory_order_acquire) == turn->share;
 }
@@ -14,16 +22,14 @@ static bool has_come(const Turn *turn) {
  * to one. */
 void turn_await(void *argument) {
     Turn *turn = argument;
-    for (int spins = 0; spins < SPINS; spins++) {
-        if (has_come(turn))
-            return;
-#if defined(__x86_64__)
-        __builtin_ia32_pause();
-#endif
-    }
+    int spins = 0;
+    while (!has_come(turn) && spins < SPINS)
+        turn_relax(spins++);
+    if (spins < SPINS)
+        return;
     double start = os_now();
     while (!has_come(turn))
-        sched_yield();
+        turn_relax(spins);
     double now = os_now();
     turn->stalled += now - start;
     if (++turn->stalls >= MIN_STALLS && 3 * turn->stalled > now - turn->turns->started)

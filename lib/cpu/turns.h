@@ -22,6 +22,9 @@ typedef struct Turn {
     double stalled; /* seconds */
 } Turn;
 
+/* For a thread that has looked so many times for what it waits for. */
+void turn_relax(int64_t spins);
+
 /* Takes a Turn. Once it has returned, it returns at once until the turn is passed on. */
 void turn_await(void *turn);
 

@@ -38,6 +38,18 @@ int strategy_threads(const Plan *plan, Strategy asked) {
     return wanted < 2 ? 1 : (int)lesser(wanted, pool_size());
 }
 
+/* Regrouped, a product could overflow where the loop's does not. */
+static bool teams_may_regroup(const Plan *plan) {
+    bool may = plan->fused && !plan->ordered && !plan_calls_host(plan);
+    EACH_TEAM (lead, plan)
+        may &= plan_store_aggregator(plan, lead) && plan_store_aggregator(plan, lead) != IXV_MULTIPLY;
+    return may;
+}
+
+bool strategy_may_reorder(const Plan *plan) {
+    return plan->fused && plan->loop.ndim == 1 && teams_may_regroup(plan);
+}
+
 int strategy_threads_in_order(const Plan *plan, Strategy asked) {
     int computing = 0, storing = 0;
     for (int k = 0; k < plan->step_count; k++)
@@ -235,13 +247,11 @@ static Choice choose_for_gpu_team(const Plan *plan, const Request *request, cons
     return because(request, STRATEGY_BINNED, SMALL_TARGET);
 }
 
-/* Regrouped, a product could overflow where the loop's does not. */
 static Choice choose_for_cpu_teams(const Plan *plan, const Request *request) {
     int64_t bins = 0, bytes = 0, count = 0;
-    bool can = !plan->ordered && !plan_calls_host(plan);
+    bool can = teams_may_regroup(plan);
     EACH_TEAM (lead, plan) {
-        int aggregator = plan_store_aggregator(plan, lead);
-        can &= aggregator && aggregator != IXV_MULTIPLY && lead->dtype == plan_value_dtype(plan, lead);
+        can &= lead->dtype == plan_value_dtype(plan, lead);
         bins += plan_team_span(plan, lead).length;
         bytes += plan_team_span(plan, lead).length * dtype_size(lead->dtype);
         count += count_updates(plan, lead);
@@ -250,7 +260,8 @@ static Choice choose_for_cpu_teams(const Plan *plan, const Request *request) {
                 count / (4 * (int64_t)MIN_FOR_EACH_BIN) >= bins;
     return can && bytes <= MAX_TEAM_BIN_BYTES && takes(request, STRATEGY_BINNED, pays)
                ? because(request, STRATEGY_BINNED, SMALL_TARGET)
-               : (Choice){STRATEGY_PLAIN, "the updates are made in the loop's order"};
+               : (Choice){STRATEGY_PLAIN,
+                          plan->ordered ? "the updates must be made in order" : "bins would not pay"};
 }
 
 void strategy_choose_for_teams(Plan *plan, const Request *request) {

@@ -44,6 +44,9 @@ static inline bool strategy_must_group(const Plan *plan, const Machine *machine)
 /* How many of the CPU's threads the plan has work for. */
 int strategy_threads(const Plan *plan, Strategy asked);
 
+/* Whether the CPU may run the parts of a loop that repeats in another order than their own. */
+bool strategy_may_reorder(const Plan *plan);
+
 /* How many are kept busy if they take turns to make the stores that repeat. */
 int strategy_threads_in_order(const Plan *plan, Strategy asked);
 
