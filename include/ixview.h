@@ -632,9 +632,10 @@ ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const in
  * they are written out, is skipped element by element, which is the same for a bad index of rows. A mask or
  * IXV_SKIP affects only its own statement, but an IXV_STRICT index makes every index of its kernel strict.
  *
- * Updates of one array by one operator interleave; IXV_ADD and IXV_SUBTRACT count as one. If one of them has
- * IXV_ORDERED, they are bit for bit those of the loop "for each iteration, for each statement". If none has,
- * a GPU takes any order, and the CPU a grouping that depends on neither timing nor the number of threads.
+ * Updates of one array by one operator interleave, if it commutes or they are ordered. IXV_ADD and
+ * IXV_SUBTRACT count as one. If one of them has IXV_ORDERED, they are bit for bit those of the loop "for each
+ * iteration, for each statement". If none has, a GPU takes any order, and the CPU a grouping that depends on
+ * neither timing nor the number of threads.
  *
  * Each statement is checked as it is added, and one that is refused leaves the block as it was. The first
  * call that counts, describes or runs a block plans it, and it takes no more statements from then on. */

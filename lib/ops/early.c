@@ -28,14 +28,17 @@ static int find_snapshot(const Plan *plan, bool on_cpu, int from) {
 /* If the mask keeps no row, the loop gets the first, which it then skips. */
 static Error *run_sift(Queue *queue, Plan *plan, uint32_t tests, Plan *derived, Pass *pass) {
     size_t size = (size_t)plan->loop.sizes[0];
-    char *marks, *room;
-    TRY(queue_scratch(queue, size, &marks));
+    char *marks = queue_spare_scratch(queue, size);
+    if (!marks)
+        return NULL;
     sift_derive_marks(plan, tests, marks, derived);
     TRY(queue_run(queue, derived, pass));
     int64_t count = 0;
     for (const char *at = marks; (at = memchr(at, 1, size - (size_t)(at - marks))); at++)
         count++;
-    TRY(queue_scratch(queue, (size_t)(count + 1) * sizeof(int64_t), &room));
+    char *room = queue_spare_scratch(queue, (size_t)(count + 1) * sizeof(int64_t));
+    if (!room)
+        return NULL;
     int64_t *rows = memset(room, 0, sizeof *rows);
     for (const char *at = marks; (at = memchr(at, 1, size - (size_t)(at - marks))); at++)
         *rows++ = at - marks;

@@ -8,6 +8,8 @@
 #include "passes/spill.h"
 #include "passes/strategy.h"
 
+enum { SORTED_BYTES = 20 }; /* of scratch, roughly, for each key */
+
 static Error *run_stage(Queue *queue, const Fused *fused, const Stage *stage) {
     const Statement *first = &fused->statements[stage->fusion.first];
     PLAN(plan);
@@ -29,14 +31,18 @@ static Error *foresee(const Stream *stream, const Stage *stage, Plan *plan) {
     TRY(plan_copy(&stage->fusion.plan, plan));
     if (shape_count(&plan->loop) == 0)
         return NULL;
-    Request request = {stream->device, stream->machine, stream->asked, 0};
-    Groups groups;
+    Request request = {stream->device, stream->machine, stream->asked, 1U << STRATEGY_PARTITIONED};
+    Groups groups = {0};
     plan->reduction.out = plan->store_count ? NULL : (char *)plan; /* any address marks it as a reduction */
     plan->reduction.into_existing = true;
     plan_arrange(plan);
     if (plan->fused)
         strategy_choose_for_teams(plan, &request);
     else if (plan->stores[0].repeats)
+        plan->choice = strategy_choose(plan, &request, &groups);
+    request.ruled_out |= 1U << STRATEGY_GROUPED;
+    if (plan->choice.strategy == STRATEGY_GROUPED && !groups.keys &&
+        groups.count > MAX_FRUGAL_BYTES / SORTED_BYTES)
         plan->choice = strategy_choose(plan, &request, &groups);
     return NULL;
 }
@@ -89,12 +95,14 @@ Error *replay_run(Queue *queue, Fused *fused) {
     TRY(fused_plan_for(fused, queue));
     TRY(queue_begin(queue));
     Label *own = queue->label;
+    queue->frugal = true;
     Error *error = compile_all(queue, fused);
     for (const Stage *stage = fused->stages; stage && !error; stage = stage->next) {
         queue->label = stage->label;
         error = run_stage(queue, fused, stage);
     }
     queue->label = own;
+    queue->frugal = false;
     return queue_end(queue, error);
 }
 

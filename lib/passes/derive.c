@@ -59,7 +59,7 @@ bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
 bool plan_step_recurs(const Plan *plan, int step) {
     enum { MIN_ELEMENTS = 1 << 12, MIN_ROWS = 4, MAX_FUSED_VALUES = 1 << 16 };
     const Step *own = &plan->steps[step];
-    if (own->code.kind != STEP_COMPUTE || !op_is_call(own->code.op) ||
+    if (own->code.kind != STEP_COMPUTE || !op_is_call(own->code.op) || plan->call_count ||
         !(own->varies >> (plan->loop.ndim - 1)) || plan->address_count + 1 >= MAX_ADDRESSES / 2)
         return false;
     int64_t count = shape_count(&plan->loop), values = fold_length(&plan->loop, own->varies);

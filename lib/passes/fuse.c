@@ -11,6 +11,9 @@
  */
 enum { MIN_SHARED_ROW = 16 };
 
+/* So that they fit among the parameters of a GPU's kernel. */
+enum { MAX_SCALARS = 1024 };
+
 #define END(fusion, ...) ((void)snprintf((fusion)->end, sizeof(fusion)->end, __VA_ARGS__), false)
 
 /* Why a statement cannot be in a fused plan at all, or NULL. */
@@ -57,6 +60,11 @@ static Survey survey_of(const Statement *statements, int count) {
 static Error *lower_in(Form form, const Statement *statements, int count, Plan *plan,
                        Dependence *dependence) {
     TRY(plan_lower_fused(statements, count, form, plan, dependence));
+    int scalars = 0;
+    for (int k = 0; k < plan->step_count; k++)
+        scalars += plan->steps[k].code.kind == STEP_SCALAR;
+    if (scalars > MAX_SCALARS)
+        return error_new(IXV_ERROR_LIMIT, "the operation needs more than %d scalars.", MAX_SCALARS);
     int snapshots = 0; /* only a lone statement runs with any, and each takes an address */
     for (int k = 0; count == 1 && dependence->hazard && k < plan->step_count; k++)
         snapshots += plan_load_overlaps(plan, k);

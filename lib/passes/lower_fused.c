@@ -24,12 +24,16 @@ static Error *describe_member(const Statement *statement, int number, Member *me
 }
 
 /* Two updates of the very same elements follow each other in a register, unless they are sums of halves,
- * which are rounded only once. */
+ * which are rounded only once. Where the order changes more than the rounding, it must have been asked for.
+ */
 static bool interleave(const Statement *statements, const Member *members, int a, int b) {
     const Member *left = &members[a], *right = &members[b];
     int dtype = left->target->dtype;
     bool sums = left->op == IXV_ADD;
-    return left->op && left->op == right->op && dtype == right->target->dtype &&
+    bool commutes = dtype == IXV_BOOL || (op_aggregator(left->op, dtype, dtype_computed(left->dtype)) &&
+                                          op_aggregator(right->op, dtype, dtype_computed(right->dtype)));
+    return left->op && left->op == right->op && (commutes || left->ordered || right->ordered) &&
+           dtype == right->target->dtype &&
            (left->dtype == right->dtype ||
             (sums && dtype_category(left->dtype) == dtype_category(right->dtype))) &&
            (left->target->memory.data - right->target->memory.data) % dtype_size(dtype) == 0 &&

@@ -301,7 +301,7 @@ Error *queue_scratch(Queue *queue, size_t size, char **data) {
 /* A graph would hold it for as long as it lives, which is too dear. */
 char *queue_spare_scratch(Queue *queue, size_t size) {
     char *data = NULL;
-    if (size && !queue->in_flight.capture)
+    if (size && !queue->in_flight.capture && !(queue->frugal && size > MAX_FRUGAL_BYTES))
         handle_release(take_scratch(queue, size, PURPOSE_SPEED, &data));
     return data;
 }

@@ -9,6 +9,8 @@
 
 typedef struct ixv_queue Queue;
 
+enum { MAX_FRUGAL_BYTES = 4 << 20 };
+
 struct ixv_queue {
     Handle handle;
     Stream *stream;
@@ -33,6 +35,7 @@ struct ixv_queue {
     Buffer *workspace;  /* for small reductions, which allocating would slow by 3 us; NULL until the first */
     HandleList scratch; /* the buffers of the call under way, */
     HandleList states;  /* and its functors' states and code */
+    bool frugal;        /* that call is a fused block's, which spares at most MAX_FRUGAL_BYTES at a time */
     Watch watch;        /* of that call */
 
     /* Guarded by the registry's lock. */

@@ -638,3 +638,36 @@ def test_cupy_captures_a_step(cupy):
         graph.launch()
         graph.launch()
         assert x.get().tolist() == [0, 28]
+
+
+def test_updates_whose_order_matters_keep_that_of_the_statements():
+    r, i, j = ix.array(np.array([7.0, 7.0])), np.array([0, 1]), np.array([1, 0])
+    with ix.fused() as step:
+        r[i] //= 2.0
+        r[j] //= 0.25
+    assert (r.tolist(), step.kernels) == ([12.0, 12.0], 2)
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_mesh_gives_the_same_bits_on_any_number_of_threads(shuffled):
+    rng, count = np.random.default_rng(0), 200_000
+    left = rng.permutation(count) if shuffled else np.arange(count)
+    right, u = np.minimum(left + 300, count - 1), rng.random(count)
+    results, threads = [], ix.threads()
+    try:
+        for wanted in (1, 2, 5):
+            ix.set_threads(wanted)
+            r, total = np.zeros(count), ix.array(np.zeros(()))
+            with ix.explain() as plans, ix.fused():
+                flux = ix.view(u, left) * ix.view(u, right)
+                ix.view(r, left)[...] -= flux
+                ix.view(r, right)[...] += flux
+                ix.sum(flux, out=total)
+            assert ("lie apart" in str(plans)) == (wanted > 1 and not shuffled)
+            results.append((r.tobytes(), total.item()))
+    finally:
+        ix.set_threads(threads)
+    flux = u[left] * u[right]
+    np.testing.assert_allclose(r, np.bincount(right, flux, count) - np.bincount(left, flux, count), atol=1e-11)
+    assert results[0][1] == pytest.approx(flux.sum())
+    assert results[0] == results[1] == results[2]
