@@ -9,11 +9,12 @@
 
 enum {
     MAX_BLOCK = 2048,    /* elements */
-    STAGE_TILE = 32,     /* elements that pass through the stages together */
+    STAGE_TILE = 16,     /* elements that pass through the stages together; 8 and 64 were slower */
     ELEMENTS_AHEAD = 32, /* how far an indexed element is prefetched. From 16 to 64 all time alike */
     ROWS_AHEAD = 4,
     STRIP = 8, /* elements between two prefetches of what is read in order, where there are no tiles */
-    BYTES_AHEAD = 4096, /* for those. On an EPYC, 1,024 is slower than not prefetching */
+    BYTES_AHEAD = 4096,     /* for those. On an EPYC, 1,024 is slower than not prefetching */
+    NEAR_BYTES = 256 << 10, /* elements that stay so close together are in the second-level cache */
     CACHE_LINE = 64,
     MAX_PREFETCH_BYTES = 512, /* of a row; the processor then follows by itself */
 };
@@ -49,7 +50,7 @@ static inline void prefetch_row(u64 address, u64 bytes) {
 /* Whether `count` elements, of which the first and the last are `distance` bytes apart, seem to lie all over.
  * If not, neighbours share cache lines, and a prefetch for each of them costs more than it saves. */
 static inline bool lie_apart(u64 distance, i64 count) {
-    u64 near = 4096 + (u64)count * CACHE_LINE;
+    u64 near = NEAR_BYTES + (u64)count * CACHE_LINE;
     return distance + near > 2 * near;
 }
 

@@ -170,7 +170,8 @@ void c_write_step(const Stages *stages, int step, const char *on_fault, Text *te
     text_add(text, "%s%s;\n", on_fault ? ", 0)) " : "", on_fault ? on_fault : "");
 }
 
-static void write_update(const Signature *signature, const Store *store, Text *text) {
+static void write_update(const Stages *stages, const Store *store, Text *text) {
+    const Signature *signature = stages->signature;
     const DtypeInfo *stored = &dtype_table[store->dtype], *type = signature_type(signature, store->value);
     text_add(text, "{ ");
     write_types(type, text);
@@ -178,8 +179,8 @@ static void write_update(const Signature *signature, const Store *store, Text *t
     write_element(signature, store->address, text);
     text_add(text, ", v0 = *at; T a = ");
     write_conversion(stored, type, "v", 0, text);
-    text_add(text, ", b = r%d, v1 = %s; *at = ", store->value,
-             op_expression(store->op, signature->steps[store->value].code.dtype));
+    text_add(text, ", b = r%d, v1 = %s; *at = ", stages_stored_value(stages, store),
+             op_expression(stages_subtract(stages, store) ? IXV_SUBTRACT : store->op, signature->steps[store->value].code.dtype));
     write_conversion(type, stored, "v", 1, text);
     text_add(text, "; }\n");
 }
@@ -202,7 +203,7 @@ void c_write_store(const Stages *stages, const Store *store, Text *text) {
     text_add(text, "if ");
     c_write_passed(stages, signature_obeyed(signature, store), text);
     if (store->op) {
-        write_update(signature, store, text);
+        write_update(stages, store, text);
         return;
     }
     write_element(signature, store->address, text);

@@ -36,7 +36,7 @@ int stages_step_uses(const Stages *stages, int step, uint16_t *uses) {
 }
 
 int stages_store_uses(const Stages *stages, const Store *store, uint16_t *uses) {
-    uses[0] = store->value;
+    uses[0] = stages_stored_value(stages, store);
     return add_skips(stages, signature_obeyed(stages->signature, store), uses,
                      add_terms(stages, store->address, uses, 1));
 }
@@ -51,7 +51,9 @@ static int vector_gain(const Signature *signature, int step) {
     if (code->kind == STEP_LOAD) {
         const AddressCode *address = &signature->addresses[code->address];
         bool is_dense = address->unit >> (signature->head.rank - 1) & 1;
-        return address->indexed || code->needs || !is_dense ? -1 : gives_float ? CHEAP : 0;
+        return address->indexed || code->needs || !is_dense  ? -1
+               : gives_float || dtype_size(code->dtype) <= 4 ? CHEAP
+                                                             : 0;
     }
     if (code->kind == STEP_INDEX)
         return code->site.rule & (INDEX_CLIP | INDEX_WRAP) ? -1 : 0;
