@@ -11,6 +11,9 @@ PAGE, README, PICTURE = ROOT / "docs" / "performance.md", ROOT / "README.md", RO
 
 # The README's rows: the table, the case, and the start of the peer's name.
 HEADLINES = [
+    ("gpu-kernels", "Euler flux, 4e6 faces, cells in order", "plain"),
+    ("gpu-kernels", "Euler flux, 4e6 faces, cells in order", "tuned"),
+    ("gpu-kernels", "Move and deposit 1e7 particles, 64² cells", "plain"),
     ("gpu-increment", "`+= 1` through 2e7 indices, random with repeats", "plain"),
     ("gpu-increment", "`+= 1` through 2e7 indices, random with repeats", "tuned"),
     ("gpu-increment", "`+= 1` through 2e7 indices, random with repeats", "our"),
