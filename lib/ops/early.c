@@ -42,7 +42,7 @@ static Error *run_sift(Queue *queue, Plan *plan, uint32_t tests, Plan *derived, 
     int64_t *rows = memset(room, 0, sizeof *rows);
     for (const char *at = marks; (at = memchr(at, 1, size - (size_t)(at - marks))); at++)
         *rows++ = at - marks;
-    return sift_redirect(plan, room, count ? count : 1);
+    return sift_redirect(plan, room, IXV_I64, count ? count : 1);
 }
 
 /* A fault in a strict operation's test closes the gate on the main pass, as it does on any later one. */

@@ -5,6 +5,7 @@
 #include "ops/reduce.h"
 #include "ops/statement.h"
 #include "passes/arrange.h"
+#include "passes/follow.h"
 #include "passes/spill.h"
 #include "passes/strategy.h"
 
@@ -35,6 +36,8 @@ static Error *foresee(const Stream *stream, const Stage *stage, Plan *plan) {
     Groups groups = {0};
     plan->reduction.out = plan->store_count ? NULL : (char *)plan; /* any address marks it as a reduction */
     plan->reduction.into_existing = true;
+    if (plan->fused && !find_spilled(stream, plan) && follow_pays(plan, &request))
+        TRY(follow_prepared(plan));
     plan_arrange(plan);
     if (plan->fused)
         strategy_choose_for_teams(plan, &request);
@@ -52,8 +55,8 @@ static bool is_foreseen(const Stream *stream, const Plan *plan) {
     for (int k = 0; k < plan->address_count; k++)
         if (plan->addresses[k].dtype && !plan->addresses[k].data)
             return false;
-    return shape_count(&plan->loop) && !plan->call_count && !plan->prepared && !find_spilled(stream, plan) &&
-           plan->choice.strategy != STRATEGY_GROUPED &&
+    return shape_count(&plan->loop) && !plan->call_count && (plan->fused || !plan->prepared) &&
+           !find_spilled(stream, plan) && plan->choice.strategy != STRATEGY_GROUPED &&
            (plan->fused || !plan->stores[0].repeats || dtype_size(plan->stores[0].dtype) >= 4);
 }
 
@@ -119,6 +122,8 @@ static Error *describe_stage(const Stream *stream, const Stage *stage, Text *tex
         text_add(text, "  updates are first listed in scratch memory, because %s\n",
                  spilled->ordered ? "they must be made in order" : "halves are summed in a wider type");
     TRY(foresee(stream, stage, &plan));
+    if (plan.step_count > stage->fusion.plan.step_count)
+        text_add(text, "  iterations follow a prepared index, so that its target is written in order\n");
     if (shape_count(&plan.loop))
         plan_print(&plan, plan.choice, text);
     return NULL;

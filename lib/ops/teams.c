@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "ops/accumulate.h"
 #include "passes/arrange.h"
+#include "passes/follow.h"
 #include "passes/lower.h"
 #include "passes/spill.h"
 #include "passes/strategy.h"
@@ -28,10 +29,16 @@ static Error *apply(Queue *queue, Spill *spill, Pass *pass) {
     return ops_accumulate(queue, &plan, pass);
 }
 
-static Error *run_kernel(Queue *queue, Plan *plan, Pass *pass) {
+static Error *run_kernel(Queue *queue, Plan *plan, bool has_spilled, Pass *pass) {
     const Stream *stream = queue->stream;
+    Request request = {stream->device, stream->machine, stream->asked, 0};
+    if (!has_spilled && follow_pays(plan, &request)) {
+        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_SORTED]->memory.buffer));
+        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_PERMUTATION]->memory.buffer));
+        TRY(follow_prepared(plan));
+    }
     plan_order_axes(plan);
-    strategy_choose_for_teams(plan, &(Request){stream->device, stream->machine, stream->asked, 0});
+    strategy_choose_for_teams(plan, &request);
     return queue_run(queue, plan, pass);
 }
 
@@ -42,7 +49,7 @@ static Error *run_spilling(Queue *queue, Plan *plan, const int *leads, int count
         TRY(give_memory(queue, &spills[k].values));
         TRY(spill_team(plan, leads[k], &spills[k]));
     }
-    TRY(run_kernel(queue, plan, pass));
+    TRY(run_kernel(queue, plan, true, pass));
     for (int k = 0; k < count; k++)
         TRY(apply(queue, &spills[k], pass));
     return NULL;
@@ -54,7 +61,7 @@ Error *ops_run_teams(Queue *queue, Plan *plan, Pass *pass) {
         if (spill_is_needed(plan, &plan->stores[k], machine_is_gpu(queue->stream->machine)))
             leads[count++] = k;
     if (!count)
-        return run_kernel(queue, plan, pass);
+        return run_kernel(queue, plan, false, pass);
     Spill *spills = memory_allocate((size_t)count * sizeof *spills);
     Error *error = spills ? run_spilling(queue, plan, leads, count, spills, pass) : error_no_memory();
     memory_free(spills);

@@ -203,7 +203,6 @@ Error *plan_lower_fused(const Statement *statements, int count, Form form, Plan 
     }
     TRY(lowering.emitter.error);
     unite_teams(&lowering.emitter, members);
-    plan->prepared = NULL;
     TRY(lower_finish(&lowering, 0));
     *dependence = plan_find_dependence(plan, readers);
     plan->independent = !dependence->hazard;

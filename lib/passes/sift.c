@@ -55,7 +55,7 @@ static void move_steps(Plan *plan) {
 }
 
 /* A stride that becomes a term stands for an axis of the array that had none, so the terms fit. */
-Error *sift_redirect(Plan *plan, char *rows, int64_t count) {
+Error *sift_redirect(Plan *plan, char *rows, int dtype, int64_t count) {
     TRY(plan_reserve(plan, plan->step_count + ADDED_STEPS + SPARE_STEPS));
     TRY(plan_reserve_address(plan));
     move_steps(plan);
@@ -67,11 +67,11 @@ Error *sift_redirect(Plan *plan, char *rows, int64_t count) {
         address->strides[0] = 0;
     }
     plan->steps[0] =
-        (Step){.code = {.kind = STEP_LOAD, .dtype = IXV_I64, .address = (uint8_t)plan->address_count}};
+        (Step){.code = {.kind = STEP_LOAD, .dtype = (uint8_t)dtype, .address = (uint8_t)plan->address_count}};
     plan->steps[1] =
         (Step){.code = {.kind = STEP_INDEX, .dtype = IXV_I64, .operand_count = 1, .address = NO_ADDRESS},
                .extent = plan->loop.sizes[0]};
-    plan->addresses[plan->address_count++] = (Address){.dtype = IXV_I64, .data = rows, .strides = {1}};
+    plan->addresses[plan->address_count++] = (Address){.dtype = dtype, .data = rows, .strides = {1}};
     plan->loop.sizes[0] = count;
     plan_trace(plan);
     return NULL;

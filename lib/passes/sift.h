@@ -11,7 +11,7 @@ uint32_t sift_find_tests(const Plan *plan);
 /* Makes a plan that writes a bool for each row: whether it passes those tests. */
 void sift_derive_marks(const Plan *plan, uint32_t tests, char *marks, Plan *derived);
 
-/* `rows` has `count` positions, and at least one. */
-Error *sift_redirect(Plan *plan, char *rows, int64_t count);
+/* Makes the loop run over a list of its rows, which has `count` positions of `dtype`, and at least one. */
+Error *sift_redirect(Plan *plan, char *rows, int dtype, int64_t count);
 
 #endif

@@ -25,6 +25,7 @@ FAMILIES = {
     "medium-binned": ("medium", "binned", {}, (8, 3, 8)),
     "medium-in-turns": ("medium", "owned", {"ordered": True}, (0, 4, 4)),
     "large": ("large", "fastest", {}, (1, 1, 8)),
+    "prepared-in-order": ("small", "grouped", {"prepares": True}, (20, 0, 40)),
 }
 BATCHES = 1 if ONLY else 4
 

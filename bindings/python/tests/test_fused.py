@@ -671,3 +671,33 @@ def test_a_mesh_gives_the_same_bits_on_any_number_of_threads(shuffled):
     np.testing.assert_allclose(r, np.bincount(right, flux, count) - np.bincount(left, flux, count), atol=1e-11)
     assert results[0][1] == pytest.approx(flux.sum())
     assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(
+    ("width", "extent", "count"), [(1, 16 << 20, 10**5), (3, 16 << 20, 10**5), (40, 400_000, 810_000)]
+)
+def test_a_gpu_follows_a_prepared_index_into_a_large_target(width, extent, count):
+    rng = np.random.default_rng(0)
+    index, other = rng.integers(0, extent, count) // 1000 * 1000, rng.integers(0, 50, count)
+    other[[70_000, 20_000]] = 50
+    table = rng.integers(1, 9, (50, width)).astype("float64")
+    sums, counts = (ix.array(0.0).broadcast_to(shape).copy("cuda") for shape in ((extent, width), (extent,)))
+    prepared = ix.prepare(ix.array(index).copy("cuda"), extent)
+    rows = ix.view(ix.array(table).copy("cuda"), ix.array(other).copy("cuda"))
+    step = ix.fused()
+
+    def record():
+        with step:
+            ix.view(sums, prepared)[...] += rows
+            ix.view(counts, prepared)[...] += 1.0
+        ix.sync()
+
+    with pytest.raises(ix.BoundsError, match=r"position 20000 .*2 iterations skipped"):
+        record()
+    assert "follow a prepared index" in str(step)
+    good = other < 50
+    expected = np.zeros((extent, width))
+    np.add.at(expected, index[good], table[other[good]])
+    np.testing.assert_array_equal(sums.to_numpy(), expected)
+    np.testing.assert_array_equal(counts.to_numpy(), np.bincount(index[good], minlength=extent))
