@@ -180,7 +180,8 @@ static void write_update(const Stages *stages, const Store *store, Text *text) {
     text_add(text, ", v0 = *at; T a = ");
     write_conversion(stored, type, "v", 0, text);
     text_add(text, ", b = r%d, v1 = %s; *at = ", stages_stored_value(stages, store),
-             op_expression(stages_subtract(stages, store) ? IXV_SUBTRACT : store->op, signature->steps[store->value].code.dtype));
+             op_expression(stages_subtract(stages, store) ? IXV_SUBTRACT : store->op,
+                           signature->steps[store->value].code.dtype));
     write_conversion(type, stored, "v", 1, text);
     text_add(text, "; }\n");
 }

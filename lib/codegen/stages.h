@@ -39,14 +39,16 @@ static inline bool stages_defer(const Stages *stages, const Store *store) {
     return store->repeats && stages->signature->head.pacing.defers;
 }
 
-/* A sum of a negated value is made as a difference, so that a value which one store adds and another subtracts is kept once. */
+/* A sum of a negated value is made as a difference, so that a value which one store adds and another
+ * subtracts is kept once. */
 static inline bool stages_subtract(const Stages *stages, const Store *store) {
     const StepCode *value = &stages->signature->steps[store->value].code;
     return store->op == IXV_ADD && !store->reduces && value->kind == STEP_COMPUTE && value->op == IXV_NEGATE;
 }
 
 static inline uint16_t stages_stored_value(const Stages *stages, const Store *store) {
-    return stages_subtract(stages, store) ? stages->signature->steps[store->value].code.operands[0] : store->value;
+    return stages_subtract(stages, store) ? stages->signature->steps[store->value].code.operands[0]
+                                          : store->value;
 }
 
 /* These two list the registers that are read, at most MAX_USES, and return how many. */

@@ -30,6 +30,7 @@ typedef struct Progress {
 } Progress;
 
 typedef struct Sweep {
+    Turns turns;
     const Plan *plan;
     const Loops *loops;
     Native native;
@@ -49,7 +50,6 @@ typedef struct Sweep {
     int threads;
     const int64_t *bounds; /* of the owners */
     atomic_int_least64_t claimed;
-    Turns turns;
     Progress *progress; /* for each share */
     Value *totals;      /* likewise: see totals.h */
 
