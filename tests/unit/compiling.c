@@ -1,5 +1,4 @@
 /* When the CPU compiles a plan, and that it does without a compiler. The model compares the results. */
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,31 +9,14 @@
 
 #include "base/os.h"
 #include "support_blocks.h"
+#include "support_folder.h"
 
-static char root[] = P_tmpdir "/ixview-compiling-XXXXXX";
-
-static const char *path_of(const char *name) {
-    char *path = host_memory(sizeof root + 1 + strlen(name));
-    (void)sprintf(path, "%s/%s", root, name);
-    return path;
+static void set_up(void) {
+    make_root();
+    cr_assert(!unsetenv("IXVIEW_COMPILE") && !unsetenv("IXVIEW_PATH"));
 }
 
-static void make_root(void) {
-    cr_assert(mkdtemp(root) && !unsetenv("IXVIEW_COMPILE") && !unsetenv("IXVIEW_PATH"));
-}
-
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
-static void remove_root(void) {
-    nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-TestSuite(compiling, .init = make_root, .fini = remove_root);
+TestSuite(compiling, .init = set_up, .fini = remove_root);
 
 /* Gives the case an empty cache, and a compiler that counts its runs and then runs `command`. */
 static void use_compiler(const char *command, const char *when) {

@@ -1,6 +1,5 @@
 /* The cache of compiled code on disk returns what was stored, or nothing. */
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,39 +13,23 @@
 #include "base/inject.h"
 #include "base/memory.h"
 #include "support.h"
+#include "support_folder.h"
 
 static const char KEY[] = "the source and its options", CODE[] = "compiled\0code";
-static char root[] = P_tmpdir "/ixview-cache-XXXXXX";
 
-static const char *path_of(const char *name) {
-    char *path = host_memory(sizeof root + 1 + strlen(name));
-    (void)sprintf(path, "%s/%s", root, name);
-    return path;
+static void set_up(void) {
+    make_root();
+    cr_assert(!setenv("IXVIEW_CACHE_DIR", root, 1));
 }
 
-static void make_root(void) {
-    cr_assert(mkdtemp(root) && !setenv("IXVIEW_CACHE_DIR", root, 1));
-}
-
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
-static void remove_root(void) {
-    nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-TestSuite(disk_cache, .init = make_root, .fini = remove_root);
+TestSuite(disk_cache, .init = set_up, .fini = remove_root);
 
 /* The one file in the root that matches, or NULL if there is none. */
 static const char *find_file(const char *pattern) {
     glob_t found;
     if (glob(path_of(pattern), 0, NULL, &found))
         return NULL;
-    const char *path = path_of(found.gl_pathv[0] + sizeof root);
+    const char *path = path_of(found.gl_pathv[0] + strlen(root) + 1);
     size_t count = found.gl_pathc;
     globfree(&found);
     CHECK_INT(count, 1);
