@@ -10,6 +10,7 @@ exec 9>"$tools/$2.lock"
 flock 9
 
 has() { command -v "$1" >/dev/null 2>&1; }
+has_module() { "$1" -c "import importlib.util as u; exit(not u.find_spec('$2'))"; }
 has_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
 
 # System packages are the only things that go outside the tools folder. One install runs at a time.
@@ -57,8 +58,19 @@ julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia"
 dlpack) [ -e "$tools/dlpack/include/dlpack/dlpack.h" ] || from_conda "$tools/dlpack" dlpack=1.3 ;;
 torch)
     # The build on OpenBLAS is the smallest.
-    "$PYTHON" -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || [ -x "$tools/torch/bin/torchrun" ] ||
+    has_module "$PYTHON" torch || [ -x "$tools/torch/bin/torchrun" ] ||
         from_conda "$tools/torch" python=3.12 'pytorch=2.*=cpu_generic*' numpy pytest
+    ;;
+pyg)
+    # It goes beside PyTorch, which need-torch has found or installed.
+    python=$(has_module "$PYTHON" torch && command -v "$PYTHON" || echo "$tools/torch/bin/python")
+    has_module "$python" torch_geometric && exit
+    case $(cd "$(dirname "$python")" && pwd) in
+    "$tools"/*) ;;
+    *) echo "Please install torch_geometric for $python, which is your own." >&2; exit 1 ;;
+    esac
+    echo "Installing beside $python with pip: torch_geometric"
+    "$python" -m pip install -q 'torch_geometric==2.8.*'
     ;;
 oldest-torch)
     [ -x "$tools/$2/bin/torchrun" ] || from_conda "$tools/$2" python=3.12 'pytorch=2.4.*=cpu_generic*' numpy pytest

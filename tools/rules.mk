@@ -1,7 +1,7 @@
 # The tools that tests and linters need, each installed by need.sh when it is first wanted.
 
 NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tools/need.sh $(TOOLS)
-NEEDS := $(addprefix need-,criterion libffi pkg-config ccache clang libfuzzer mpi rust julia python torch \
+NEEDS := $(addprefix need-,criterion libffi pkg-config ccache clang libfuzzer mpi rust julia python torch pyg \
     oldest-torch cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
@@ -16,6 +16,7 @@ JULIA ?= julia
 NEED_CARGO := $(if $(CARGO),,need-rust)
 CARGO ?= cargo
 need-cuda need-torch: $(NEED_PYTHON)
+need-pyg: need-torch
 
 # Without the CUDA Toolkit, NVRTC and the headers come from NVIDIA's wheels.
 ifneq ($(wildcard $(CUDA_HOME)/include/nvrtc.h),)
