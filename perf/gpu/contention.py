@@ -5,11 +5,11 @@ from functools import partial
 import ixview as ix
 
 from ..harness.timing import OURS, Contender, measure, report
-from .libraries import BINNED, HOT, POWER_LAW, RANDOM, UNIQUE, Bench
+from .libraries import BINNED, HOT, POWER_LAW, PREPARED, RANDOM, UNIQUE, Bench
 from .scatter_add import ScatterAdd
 
 SMALL, LARGE = 5_000_000, 100_000_000
-PREPARED, PREPARING = "ixview, prepared", "ixview, preparing"
+PREPARING = "ixview, preparing"
 SIZES = {SMALL: "5e6", LARGE: "1e8"}
 
 # For a pattern, a count and whether there are values: the least speeds with a plain index and a prepared one.

@@ -10,6 +10,7 @@ from ..harness.timing import Contender, installed
 
 RANGE, SORTED, UNIQUE, RANDOM = "a range", "sorted", "random without repeats", "random with repeats"
 POWER_LAW, HOT, BINNED = "power law", "half on one element", "1,000 bins"
+PREPARED, COMPILED = "ixview, prepared", "`torch.compile`"
 BINS = 1000
 WIDTHS = (3, 100, 128)  # of rows
 

@@ -22,7 +22,7 @@ HEADLINES = [
     ("gpu-increment", "`+= 1` through 5e6 indices, a range", "tuned"),
     ("gpu-contention", "`+= 1` through 1e8 prepared indices, random without repeats", ""),
     ("gpu-messages", "`out[dst] += w * x[src]`, rows of 100, power law", "`torch.compile`"),
-    ("gpu-messages", "`out[dst] += w * x[src]`, rows of 100, power law, prepared", "cuSPARSE"),
+    ("gpu-propagate", "`propagate`, prepared, rows of 100 `f32`, power law of 1", "cuSPARSE"),
     ("gpu-filters", "Compact 1e8 `f64`, keeping 50%", "CUB"),
     ("gpu-small-calls", "Small call from C, `ixv_update`", "empty"),
 ]

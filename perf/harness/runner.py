@@ -48,6 +48,10 @@ def programs(build: Path, checkout: Path) -> list[Program]:
     return [
         *compiled("gpu", "gpu-increment", "gpu-modes", "gpu-small-calls", "gpu-functors", "gpu-state", "gpu-filters"),
         python("gpu.messages", "gpu-messages"),
+        *(python("gpu.propagate", table) for table in ("gpu-propagate", "gpu-propagate-large", "gpu-deterministic")),
+        *(python("gpu.segments", table) for table in ("gpu-softmax", "gpu-scatter-max", "gpu-scatter-mean")),
+        python("gpu.experts", "gpu-experts"),
+        python("gpu.hard_indices", "gpu-zipf"),
         python("gpu.update_types", "gpu-update-types"),
         python("bindings.calls", "gpu-python", "cpu-python"),
         python("bindings.subexpressions", "gpu-subexpressions", "cpu-subexpressions"),
@@ -57,6 +61,7 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         julia("poisson", "gpu-poisson", "cpu-poisson"),
         python("kernels", "gpu-kernels"),
         python("kernels.overheads", "gpu-fused-overheads", "cpu-fused-overheads"),
+        python("gpu.hard_indices", "gpu-billion"),
         python("gpu", "gpu-statements", "gpu-contention", "gpu-sweep"),
         python("cpu.against_numpy", "cpu-numpy"),
         python("cpu.against_pyarrow", "cpu-arrow"),

@@ -30,13 +30,16 @@ LIBRARIES = {"numpy": "NumPy", "pyarrow": "pyarrow", "torch": "PyTorch", "cupy":
 # cache, and a call that comes just after JAX's takes some 30 us longer, whoever makes it.
 SETTLING_MICROSECONDS = 2000
 
+# Gives the microseconds of a job. It is told whether the job is short enough to need settling.
+Clock = Callable[[Callable[[], object], bool], float]
+
 _table = ""
 
 
 @dataclass
 class Contender:
     name: str
-    run: Callable[[], object]  # returns when the work is done
+    run: Callable[[], object]  # returns when the work is done, unless a GPU's clock times it
     is_right: Callable[[], object]  # asked once, just after the first run
 
 
@@ -88,18 +91,22 @@ def summarize(times: list[float]) -> Timing:
     return Timing(median, (kept[3 * len(kept) // 4] - kept[len(kept) // 4]) / median)
 
 
-def time_checked(contenders: list[Contender], most_rounds: int = 101) -> dict[str, Timing]:
+def by_host(run: Callable[[], object], settles: bool) -> float:
+    if settles:
+        run()
+    start = time.perf_counter()
+    run()
+    return 1e6 * (time.perf_counter() - start)
+
+
+def time_checked(contenders: list[Contender], most_rounds: int = 101, clock: Clock = by_host) -> dict[str, Timing]:
     wait_for_turn()
     times: dict[str, list[float]] = {contender.name: [] for contender in contenders}
     order, deadline = random.Random(1), 0.0
     for rounds in range(1, most_rounds + 1):
         for contender in order.sample(contenders, len(contenders)):
             own = times[contender.name]
-            if own and own[-1] < SETTLING_MICROSECONDS:
-                contender.run()
-            start = time.perf_counter()
-            contender.run()
-            own.append(1e6 * (time.perf_counter() - start))
+            own.append(clock(contender.run, bool(own) and own[-1] < SETTLING_MICROSECONDS))
         deadline = deadline or time.perf_counter() + SECONDS
         if not SECONDS or (rounds >= FEWEST_ROUNDS and time.perf_counter() > deadline):
             break
