@@ -9,8 +9,8 @@ ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 
 from ._array import Array
 from ._columns import concatenate, full_column, table
-from ._compaction import compact, compact_positions, filter, positions, take
-from ._creation import arange, array, bits, broadcast_to, empty, lazy, view
+from ._compaction import compact, compact_positions, filter, positions
+from ._creation import arange, array, bits, broadcast_to, empty, full, lazy, ones, view, zeros
 from ._devices import device_count, device_name, set_threads, threads, version
 from ._each import apply, bulk, for_each, for_each_copy, for_each_n
 from ._errors import (
@@ -50,6 +50,7 @@ from ._functions import (
     bitwise_xor,
     cbrt,
     ceil,
+    clip,
     conj,
     copysign,
     cos,
@@ -112,9 +113,10 @@ from ._nvrtc import set_nvrtc
 from ._plans import explain
 from ._prepared import PreparedIndex, prepare
 from ._queues import fault_flag
-from ._reductions import all, any, max, min, prod, reduce, sum
+from ._reductions import all, any, max, mean, min, prod, reduce, sum
 from ._sorting import argsort, sort, sort_by_key
 from ._table import Table
+from ._taking import take, take_along_axis
 from ._waiting import sync
 
 __all__ = [
@@ -167,6 +169,7 @@ __all__ = [
     "bulk",
     "cbrt",
     "ceil",
+    "clip",
     "compact",
     "compact_positions",
     "concatenate",
@@ -193,6 +196,7 @@ __all__ = [
     "for_each",
     "for_each_copy",
     "for_each_n",
+    "full",
     "full_column",
     "functor",
     "fused",
@@ -218,11 +222,13 @@ __all__ = [
     "logical_xor",
     "max",
     "maximum",
+    "mean",
     "min",
     "minimum",
     "multiply",
     "negative",
     "not_equal",
+    "ones",
     "positions",
     "power",
     "prepare",
@@ -246,6 +252,7 @@ __all__ = [
     "sync",
     "table",
     "take",
+    "take_along_axis",
     "tan",
     "tanh",
     "threads",
@@ -254,4 +261,5 @@ __all__ = [
     "version",
     "view",
     "where",
+    "zeros",
 ]

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from ctypes import byref
-from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
 from . import _callers, _deferred, _dtypes, _indexing, _masks, _raw, _results
 from ._errors import ArgumentError, DTypeError, Error, LimitError, check
@@ -22,6 +22,9 @@ from ._recording import current, open_blocks, refusal
 from ._watches import Watch, require_fresh, was_just_written
 from ._writing import Writable, assign, evaluate_into, maximum, minimum, to_destination, update, with_updates
 
+if TYPE_CHECKING:
+    from . import _functions, _reductions, _taking
+
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
     _raw.IXV_KIND_VIEW: "view",
@@ -33,6 +36,7 @@ _KINDS = {
 _MAX_SCALAR_NODES = 32
 
 Out = TypeVar("Out")
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _new = object.__new__
 _make_binary = undeclared("ixv_binary")
@@ -54,7 +58,7 @@ def from_expression(node: Node) -> Array:
         counts = [part.scalar_nodes or lib.ixv_array_kind(part) == _raw.IXV_KIND_SCALAR for part in parts]
         node.scalar_nodes = 1 + sum(counts) if all(counts) else 0
         if node.scalar_nodes > _MAX_SCALAR_NODES:
-            return _evaluated(node)
+            return evaluated(node)
     array = _new(Expression)
     array._node = node
     return array
@@ -71,7 +75,8 @@ def from_result(node: Node) -> Array:
     return scalar
 
 
-def _evaluated(node: Node) -> Array:
+def evaluated(node: Node) -> Array:
+    """In new memory: now, or at this point of each run of a fused block."""
     if open_blocks and (block := current()):
         return from_result(_deferred.copy(block, node))
     return from_result(_results.copy(node, None))
@@ -131,7 +136,7 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
             return other
         result = from_expression(combine(op, node, self._node))
         # `total += v` takes the values that v has now, also the first time, when the total is still a number.
-        return _evaluated(result._node) if _callers.is_augmented(caller) else result
+        return evaluated(result._node) if _callers.is_augmented(caller) else result
 
     return method
 
@@ -238,7 +243,7 @@ class Array(Readable, Writable):
         if type(view) is not MaskedView:
             node = view._node
             if not lib.ixv_array_ndim(node) and not (isinstance(key, tuple) and any(item is ... for item in key)):
-                element = _evaluated(node)
+                element = evaluated(node)
                 element._node.is_element = True
                 return element
             if not node.watches and type(self) is not MaskedView:
@@ -390,6 +395,13 @@ class Array(Readable, Writable):
     any = _reduction("any", _raw.IXV_LOGICAL_OR, "Whether any element is not zero")
     all = _reduction("all", _raw.IXV_LOGICAL_AND, "Whether no element is zero")
 
+    # Functions that are methods too. Their modules need this class, so each adds its own, with `as_method`.
+
+    if TYPE_CHECKING:
+        clip = _functions.clip
+        mean = _reductions.mean
+        take = _taking.take_method
+
     # Copying.
 
     @overload
@@ -410,12 +422,18 @@ class Array(Readable, Writable):
         return evaluate_into(self._node, out)
 
 
+def as_method(function: _Function) -> _Function:
+    """A decorator that makes a function a method of Array too. NumPy's function of that name then calls it."""
+    setattr(Array, function.__name__.removesuffix("_method"), function)
+    return function
+
+
 def _update_scalar(op: int) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
         if open_blocks and (block := current()) and self._node.block is not block:
             # It would make a new scalar, so each run would start again from the old one.
             raise refusal("updating an earlier scalar", "Take its copy() before the block, and update that array.")
-        return _evaluated(combine(op, to_fresh_node(self), to_fresh_node(widened(other, self))))
+        return evaluated(combine(op, to_fresh_node(self), to_fresh_node(widened(other, self))))
 
     return method
 

@@ -1,16 +1,14 @@
-"""Keeping the rows of an array or a table that a mask or an index selects."""
+"""Keeping the rows of an array or a table that a mask selects."""
 
 from typing import Any, overload
 
 from . import _arrow, _indexing, _masks, _results, _torch
 from ._array import Array, from_node
 from ._arrow_inputs import to_table
-from ._indexing import Mode
-from ._inputs import to_fresh_node, to_node, to_source
+from ._inputs import to_node, to_source
 from ._integers import require_positions_fit
 from ._library import lib
 from ._node import Node, blank, derive, joining
-from ._prepared import require_agreement
 from ._statements import run
 from ._table import Table, from_handle
 from ._writing import to_destination
@@ -32,26 +30,6 @@ def filter(data: object, mask: object) -> Any:
     if _arrow.is_offered_by(data):
         return from_handle(*_results.compute(lib.ixv_table_filter, to_table(data), to_node(mask), 0))
     return from_node(*_results.compute(lib.ixv_filter, to_node(data), to_node(mask), 0))
-
-
-@overload
-def take(data: Table, index: object, *, mode: Mode | None = None) -> Table: ...
-
-
-@overload
-def take(data: object, index: object, *, mode: Mode | None = None) -> Any: ...
-
-
-def take(data: object, index: object, *, mode: Mode | None = None) -> Any:
-    """The rows that `index` selects: a Table for Arrow data, which waits, else an Array. `mode` is as for `view`.
-
-    A row that is skipped, or whose index is null, is null in a table and zero in an array.
-    """
-    flags = _indexing.view_flags("checked" if mode is None else mode, False)
-    require_agreement((index,), mode, False)
-    if _arrow.is_offered_by(data):
-        return from_handle(*_results.compute(lib.ixv_table_take, to_table(data), to_node(index), flags))
-    return from_node(_results.copy(_indexing.take(to_fresh_node(data), 0, to_fresh_node(index), flags), None))
 
 
 def _compact(dst: Node, src: Node, mask: Node) -> Array:

@@ -1,15 +1,18 @@
 """The functions that make arrays."""
 
-from typing import Any, SupportsIndex
+from typing import Any, Literal, SupportsIndex
 
-from . import _dtypes, _indexing, _masks, _raw, _results
+from . import _deferred, _dtypes, _indexing, _masks, _raw, _results
 from ._array import Array, MaskedView, from_node
-from ._errors import ArgumentError, DTypeError, ShapeError
+from ._errors import ArgumentError, DTypeError
 from ._indexing import Mode
-from ._inputs import to_fresh_node, to_node
-from ._integers import Integers, as_list, fit, from_end
+from ._inputs import to_fresh_node, to_node, to_source
+from ._integers import Integers, as_list, fit, to_axis
 from ._node import Node, alias, derive, rearrange, walk
 from ._prepared import PreparedIndex, require_agreement
+from ._recording import current
+
+Order = Literal["C", "F"]
 
 
 def array(a: object) -> Array:
@@ -47,13 +50,10 @@ def lazy(e: object) -> Array:
 
 
 def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
-    shape = parent.shape
-    if not 0 <= from_end(axis, len(shape)) < len(shape):
-        raise ShapeError(f"there is no axis {axis} in shape {shape}")
     if ordered:
         parent = alias(parent, ())  # a node of its own, to take the flag
         parent.write_flags = _raw.IXV_ORDERED
-    key = _masks.Key((*[slice(None)] * from_end(axis, len(shape)), mask))
+    key = _masks.Key((*[slice(None)] * to_axis(axis, parent.shape), mask))
     return MaskedView(_masks.Selection(parent, key, live=True))
 
 
@@ -125,6 +125,42 @@ def view(
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:
     """New uninitialised row-major memory, on "cpu", "cuda" or "cuda:N"."""
     return from_node(_results.empty(as_list(shape), _dtypes.parse(dtype), device))
+
+
+def _converted(value: object, dtype: _dtypes.DType) -> Array:
+    """As by astype, except that Python's integers must fit an integer type, as in NumPy."""
+    like = _deferred.zero(dtype, ())
+    source = to_source(value, like) if dtype.kind != "b" else to_node(value)
+    if type(value) is int and dtype.kind in "iu":
+        source = derive("ixv_where", to_node(True), source, like)  # which tests it, where a cast would wrap it
+    return from_node(source).astype(dtype.name)
+
+
+def full(
+    shape: Integers, fill_value: object, dtype: object = None, order: Order = "C", *, device: object = None
+) -> Array:
+    """New memory that holds `fill_value`: a number, or an array that is broadcast to the shape.
+
+    Its type and device are the value's, unless they are given. Each run of a fused block fills it anew.
+    """
+    if order not in ("C", "F"):
+        raise ArgumentError(f"order is {order!r}, but must be 'C' or 'F'")
+    value = array(fill_value) if dtype is None else _converted(fill_value, _dtypes.parse(dtype))
+    sizes = as_list(shape)
+    source = from_node(value._node).broadcast_to(sizes)  # by its node, since no view of the value is kept
+    node = (source.T if order == "F" else source)._node
+    result = from_node(_deferred.copy(block, node, device) if (block := current()) else _results.copy(node, device))
+    return result.T if order == "F" else result
+
+
+def zeros(shape: Integers, dtype: object = None, order: Order = "C", *, device: object = None) -> Array:
+    """As `full`, with 0. The type is float64 unless it is given."""
+    return full(shape, 0.0, dtype, order, device=device)
+
+
+def ones(shape: Integers, dtype: object = None, order: Order = "C", *, device: object = None) -> Array:
+    """As `full`, with 1. The type is float64 unless it is given."""
+    return full(shape, 1.0, dtype, order, device=device)
 
 
 def arange(start: SupportsIndex, stop: SupportsIndex | None = None) -> Array:

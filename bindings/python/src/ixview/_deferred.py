@@ -38,14 +38,15 @@ def watch_all(source: Node) -> tuple[Watch, ...]:
     return watch([source], tuple(Watch(node) for node in walk(source) if node.is_memory))
 
 
-def _zero(dtype: DType, shape: Sequence[int]) -> Node:
+def zero(dtype: DType, shape: Sequence[int]) -> Node:
     return derive("ixv_broadcast", derive("ixv_scalar", dtype.code, bytes(dtype.size)), len(shape), c_sizes(shape))
 
 
-def _new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int]) -> Node:
-    """On the block's device. It is zero until it is filled, since the block may raise or be dropped."""
-    node = blank((block.operands.origins or source.origins)[:1])
-    run_now(node.origins, lib.ixv_copy, _zero(dtype, shape), node)
+def _new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int], device: object = None) -> Node:
+    """By default on the block's device. It is zero until it is filled, since the block may raise or be dropped."""
+    known = block.operands.origins or source.origins
+    node = blank(known[:1] if device is None else _results.place(device, known))
+    run_now(node.origins, lib.ixv_copy, zero(dtype, shape), node)
     return node
 
 
@@ -54,12 +55,12 @@ def _require_readable(source: Node) -> None:
     _torch.require_usable(source.tensors)
 
 
-def copy(block: Block, source: Node) -> Node:
+def copy(block: Block, source: Node, device: object = None) -> Node:
     """New memory that takes the values of the source at this point of each run."""
     _require_readable(source)
-    node = _new_result(block, source, source.dtype, source.shape)
-    if any(part.indexing for part in walk(source)):  # a copy has zero where an element is skipped
-        record(block, "ixv_fused_assign", node, (_zero(source.dtype, ()),), 0)
+    node = _new_result(block, source, source.dtype, source.shape, device)
+    if any(part.indexing or part.skips for part in walk(source)):  # a copy has zero where an element is skipped
+        record(block, "ixv_fused_assign", node, (zero(source.dtype, ()),), 0)
     record(block, "ixv_fused_assign", node, (source,), 0)
     return node
 
@@ -75,7 +76,7 @@ def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: b
         _torch.require_usable(dst.tensors)
         record(block, "ixv_fused_reduce", _indexing.reshape(dst, sizes), arguments, None)
         return None
-    dtype = fold(_zero(source.dtype, [1]), op, [0], False).dtype  # so that the rule stays in the library
+    dtype = fold(zero(source.dtype, [1]), op, [0], False).dtype  # so that the rule stays in the library
     node = _new_result(block, source, dtype, sizes)
     record(block, "ixv_fused_reduce", node, arguments, None)
     return _indexing.reshape(node, wanted)

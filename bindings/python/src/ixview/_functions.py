@@ -5,15 +5,15 @@ Each gives a lazy expression. With `out`, it writes the result to that array in 
 
 import operator
 from collections.abc import Iterable
-from typing import Any, Protocol, SupportsIndex, overload
+from typing import Any, Protocol, SupportsIndex, cast, overload
 
-from . import _raw
-from ._array import Array, Out, combine, deliver_expression, from_node
-from ._errors import check
+from . import _deferred, _raw
+from ._array import Array, Out, as_method, combine, deliver_expression, from_node
+from ._errors import ArgumentError, check
 from ._inputs import to_node, widened
-from ._integers import c_axes
+from ._integers import c_axes, limits
 from ._library import lib
-from ._node import Node, c_handles, express, is_same, joining
+from ._node import Node, c_handles, express, is_same, joining, watch
 from ._statements import require_sign
 from ._watches import require_fresh
 from ._writing import is_update, to_destination, update
@@ -166,3 +166,36 @@ isfinite = _unary("isfinite", _raw.IXV_IS_FINITE)
 real = _unary("real", _raw.IXV_REAL)
 imag = _unary("imag", _raw.IXV_IMAG)
 conj = _unary("conj", _raw.IXV_CONJUGATE)
+
+
+def _bound(name: str, value: object, alias: object) -> object:
+    if value is not None and alias is not None:
+        raise ArgumentError(f"clip() takes a_{name} or {name}, but was given both")
+    return alias if value is None else value
+
+
+@as_method
+def clip(
+    a: object,
+    a_min: object = None,
+    a_max: object = None,
+    out: Out | None = None,
+    *,
+    min: object = None,
+    max: object = None,
+) -> Array | Out:
+    """`minimum(maximum(a, a_min), a_max)`: a lazy expression, or written to `out`. A bound of None is left out."""
+    source, low, high = to_node(a), _bound("min", a_min, min), _bound("max", a_max, max)
+    if source.dtype.kind in "iu":  # as in NumPy, a bound need not fit the type if it clips nothing
+        least, greatest = limits(source.dtype)
+        low = None if type(low) is int and low <= least else low
+        high = None if type(high) is int and high >= greatest else high
+    steps = (_raw.IXV_MAXIMUM, low), (_raw.IXV_MINIMUM, high)
+    bounds = {op: to_node(widened(bound, source)) for op, bound in steps if bound is not None}
+    # The three are promoted together, as the parts of a stack are.
+    samples = [_deferred.zero(part.dtype, ()) if part.shape else part for part in bounds.values()]
+    node = express("ixv_cast", source, stack([_deferred.zero(source.dtype, ()), *samples])._node.dtype.code)
+    for op, bound in bounds.items():
+        node.watches = watch(node.parts)
+        node = combine(op, node, bound)
+    return cast("Array | Out", _deliver(node, out))

@@ -11,7 +11,7 @@ from typing import Any, Literal, SupportsIndex
 from . import _raw
 from ._errors import ArgumentError, DTypeError, Error, IntegerOverflowError, LimitError, RangeError, ShapeError, check
 from ._inputs import find_node, is_array_type, to_node
-from ._integers import c_axes, c_sizes, fit, from_end
+from ._integers import c_axes, c_sizes, fit, from_end, to_axis
 from ._library import lib, undeclared
 from ._node import Node, c_handles, child_of, derive, inherit, rearrange, watch
 from ._streams import is_instance
@@ -113,6 +113,13 @@ def reshape(parent: Node, shape: Sequence[int]) -> Node:
             raise ShapeError(f"cannot reshape {parent.shape}, with {count} elements, to {tuple(shape)}")
         shape = [count // known if size == -1 else size for size in shape]
     return rearrange("ixv_reshape", parent, len(shape), c_sizes(shape))
+
+
+def along(parent: Node, axis: SupportsIndex | None) -> tuple[Node, int]:
+    """An array and one of its axes, as NumPy reads them: None flattens it, and one with no axes gains one."""
+    if axis is None or not parent.shape:
+        parent = reshape(parent, [math.prod(parent.shape)])
+    return parent, 0 if axis is None else to_axis(axis, parent.shape)
 
 
 def _is_position(item: object) -> bool:

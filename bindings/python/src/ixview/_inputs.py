@@ -139,7 +139,9 @@ def _from_jax(value: Any) -> Node:
 def _from_column(value: object) -> Node:
     from ._arrow_inputs import to_table  # which needs the queues, and they need this module
 
-    return derive("ixv_table_values", to_table(value))
+    node = derive("ixv_table_values", to_table(value))
+    node.skips = not node.is_memory
+    return node
 
 
 def _from_protocols(value: Any) -> Node | None:

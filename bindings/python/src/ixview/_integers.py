@@ -7,7 +7,7 @@ from ctypes import Array, c_int32, c_int64
 from typing import SupportsIndex, cast
 
 from ._dtypes import DType
-from ._errors import IntegerOverflowError
+from ._errors import IntegerOverflowError, ShapeError
 
 Integers = SupportsIndex | Iterable[SupportsIndex]
 
@@ -20,15 +20,29 @@ def fit(value: SupportsIndex, bits: int, name: str) -> int:
     return number
 
 
+def limits(dtype: DType) -> tuple[int, int]:
+    """The least and the greatest value of an integer type."""
+    count = 1 << 8 * dtype.size
+    return (-count // 2, count // 2 - 1) if dtype.kind == "i" else (0, count - 1)
+
+
 def require_positions_fit(count: int, dtype: DType) -> None:
     """Refuse an integer type that would wrap some of the positions among `count` elements."""
-    if dtype.kind in "iu" and count > 1 << 8 * dtype.size - (dtype.kind == "i"):
+    if dtype.kind in "iu" and count - 1 > limits(dtype)[1]:
         raise IntegerOverflowError(f"the positions of {count} elements do not fit in {dtype.name}, the type of out")
 
 
 def from_end(position: int, size: int) -> int:
     """Count a negative position from the end. One out of range stays as written, for the library to report."""
     return position + size if -size <= position < 0 else position
+
+
+def to_axis(axis: SupportsIndex, shape: tuple[int, ...]) -> int:
+    """The number of one of a shape's axes, which may have been counted from the end."""
+    number = from_end(operator.index(axis), len(shape))
+    if not 0 <= number < len(shape):
+        raise ShapeError(f"there is no axis {number} in shape {shape}")
+    return number
 
 
 def as_list(values: Integers) -> list[int]:

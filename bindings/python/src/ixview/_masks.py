@@ -133,7 +133,7 @@ class Selection:
         before = zip(items[:place], self._spans(), strict=False)
         first = sum(1 if item is None else span for item, span in before if not _indexing.is_advanced(item))
         self.masked = _masked(self.base, first, mask)
-        self.masked.parts, self.masked.watches = (self.base, mask), self.watches
+        self.masked.parts, self.masked.skips, self.masked.watches = (self.base, mask), True, self.watches
         if not _indexing.are_adjacent([k for k, item in enumerate(items) if _indexing.is_advanced(item)]):
             self.moved = first
 

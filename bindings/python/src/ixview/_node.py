@@ -43,6 +43,7 @@ class Node(Handle):
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
     is_lazy = False  # whether lazy() gave it, and so has checked and marked all below it
     is_element = False  # whether it is the copy that brackets make of one element
+    skips = False  # whether a mask, a null or a prepared index in skip mode leaves some of its elements out
     block: object = None  # the fused block that an expression or scalar was made in
     scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
     loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
@@ -231,7 +232,7 @@ def express(function: str, *arguments: object) -> Node:
 def alias(node: Node, watches: tuple[Watch, ...] | None) -> Node:
     """The same array with other watches: with none, it is live."""
     twin = _like(node)
-    twin.parts, twin.indexing, twin.watches = node.parts, node.indexing, watches
+    twin.parts, twin.indexing, twin.skips, twin.watches = node.parts, node.indexing, node.skips, watches
     lib.ixv_retain(node)
     twin.value = node.value
     return twin
@@ -246,6 +247,11 @@ def walk(*roots: Node, into_lazy: bool = True) -> Iterator[Node]:
             if into_lazy or not node.is_lazy:
                 stack += node.parts
             yield node
+
+
+def may_skip(root: Node) -> bool:
+    """Whether an element may be skipped with no fault."""
+    return any(node.skips or (node.indexing and node.indexing[1] & _raw.IXV_SKIP) for node in walk(root))
 
 
 def is_same(a: Node, b: Node) -> bool:

@@ -83,6 +83,7 @@ def prepare(index: object, extent: SupportsIndex, *, mode: Mode = "checked", dev
         source = _results.copy(source, "cpu")
     prepared = object.__new__(PreparedIndex)
     prepared._node, prepared._mode = blank(origins), mode
+    prepared._node.skips = mode == "skip"
     run(merge(origins, source.origins), lib.ixv_prepare, source, size, flags, prepared._node)
     return prepared
 

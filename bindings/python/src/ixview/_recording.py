@@ -100,7 +100,7 @@ _BEFORE = "Do it before the block or after it."
 _UNRECORDED = {
     "ixv_read": _READING,
     "ixv_table_read_row": _READING,
-    "ixv_copy": ("copy() or take()", "Make the memory before the block, and write to it: e.copy(out=memory)."),
+    "ixv_copy": ("copy() or take()", "Make the memory with ix.empty(), and write to it: e.copy(out=memory)."),
     "ixv_nonzero": ("finding a mask's positions", "Use ix.where(), or the same mask on both sides of a statement."),
     "ixv_prepare": ("prepare()", "Prepare the index before the block."),
     "ixv_reduce_with": ("reduce() with a functor", _BEFORE),

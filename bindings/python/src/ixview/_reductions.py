@@ -1,14 +1,19 @@
 """Reductions under NumPy's names, and by a functor. Each takes what `array` takes, and does not wait."""
 
+import math
 from typing import Any, Protocol, overload
 
-from . import _results
-from ._array import Array, Out, deliver
+from . import _dtypes, _results
+from ._array import Array, Expression, Out, as_method, deliver, evaluated, from_node
 from ._creation import array
+from ._functions import logical_or
 from ._functors import FunctorLike, handle_for
 from ._inputs import to_node, to_source
 from ._integers import Integers
 from ._library import lib
+from ._node import express, may_skip, watch
+
+_HALVES = "float16", "bfloat16"
 
 
 class _Reduction(Protocol):
@@ -49,6 +54,41 @@ min = _reduction("min")
 max = _reduction("max")
 any = _reduction("any")
 all = _reduction("all")
+
+
+@as_method
+def mean(
+    a: object,
+    axis: Integers | None = None,
+    dtype: object = None,
+    out: Out | None = None,
+    keepdims: bool = False,
+    *,
+    where: object = True,
+    lazy: bool = False,
+) -> Array | Out:
+    """The mean along `axis` or over all axes, of the elements that are not skipped and where `where` is true.
+
+    Unless `dtype` is given, integers give float64, and halves are summed as float32. `lazy` is as for `sum`.
+    """
+    whole = array(a)
+    source = whole._elements() if axis is None and not keepdims and where is True else whole._node
+    if where is not True:
+        source = express("ixv_view_masked", source, to_node(where))
+        source.skips, source.watches = True, watch(source.parts)
+    values, axes = from_node(source), _results.reduced_axes(source, axis)
+    natural = "float64" if source.dtype.kind in "biu" else values.dtype
+    result = natural if dtype is None else _dtypes.parse(dtype).name
+    terms = values.astype(result).astype("float32" if result in _HALVES else result)
+    total = terms.sum(axes, keepdims=keepdims, lazy=lazy)
+    if may_skip(source):  # what is computed from a skipped element is skipped too
+        count = logical_or(values, True).sum(axes, keepdims=keepdims, lazy=lazy)
+    else:
+        count = array(math.prod(source.shape[each] for each in axes)).astype("int64")
+    quotient = (total / count).astype(result)
+    if out is not None:
+        return quotient.copy(out=out)
+    return quotient if type(total) is Expression else evaluated(quotient._node)
 
 
 @overload
