@@ -23,7 +23,7 @@ class Groups:
 
     def __init__(self, torch: Any, index: Any, extent: int, is_sorted: bool) -> None:
         in_order, order = index.sort()
-        self.index, self.order = (in_order, None) if is_sorted else (index, order)
+        self.index, self.order = in_order if is_sorted else index, None if is_sorted else order
         self.torch, self.extent, self.offsets = torch, extent, graphs.offsets(torch, in_order, extent)
         self.sizes = self.offsets.diff().float()[:, None]
 
