@@ -1,7 +1,9 @@
 """A test that takes `device` or `put` runs on both back ends."""
 
+import importlib
 import os
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -71,6 +73,18 @@ def torch_here(any_torch, device):
     any_torch.set_default_device(device)
     yield any_torch
     any_torch.set_default_device(None)
+
+
+@pytest.fixture
+def ixt(torch_here):
+    """ixview.torch, with PyTorch's random numbers seeded."""
+    torch_here.manual_seed(0)
+    return importlib.import_module("ixview.torch")
+
+
+@pytest.fixture
+def rand(torch_here):
+    return partial(torch_here.randn, dtype=torch_here.float64, requires_grad=True)
 
 
 @pytest.fixture(scope="session")

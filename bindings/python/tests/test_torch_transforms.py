@@ -1,27 +1,21 @@
 """ixview.torch in forward mode and under torch.func, against PyTorch's own indexing."""
 
-import importlib
 from functools import partial
 from itertools import product
 
 import pytest
 from checks import fault_of
+from torch_checks import plain_attend, plain_propagate, plain_scatter, plain_softmax
 
 import ixview as ix
 
 NODES, EDGES, BATCH = 4, 6, 3
-OPERATIONS = ["gather", "sum", "mean", "max", "propagate"]
+OPERATIONS = ["gather", "mean", "max", "softmax", "propagate sum", "propagate min", "attend"]
 
 
 @pytest.fixture
 def torch(torch_here):
-    torch_here.manual_seed(0)
     return torch_here
-
-
-@pytest.fixture
-def ixt(torch):
-    return importlib.import_module("ixview.torch")
 
 
 def operands(torch, *batch):
@@ -32,21 +26,27 @@ def operands(torch, *batch):
 
 def layers(torch, ixt, name):
     """Ours and a dense equivalent. Neither is linear, so that no second derivative is zero."""
+    kind, _, reduce = name.partition(" ")
 
     def ours(x, w, src, dst):
-        if name == "propagate":
-            return ixt.propagate(x.sin(), src, dst, w.sin()).sin()
+        if kind == "propagate":
+            return ixt.propagate(x.sin(), src, dst, w.sin(), reduce=reduce).sin()
+        if kind == "attend":
+            return ixt.attend(x.sin(), src, dst, w).sin()
         messages = ixt.gather(x.sin(), src) * w[..., None]
-        return (messages if name == "gather" else ixt.scatter(messages, dst, NODES, reduce=name)).sin()
+        if kind == "softmax":
+            return ixt.softmax(messages, dst, NODES)
+        return (messages if kind == "gather" else ixt.scatter(messages, dst, NODES, reduce=kind)).sin()
 
     def dense(x, w, src, dst):
-        messages = x.sin()[src] * (w.sin() if name == "propagate" else w)[..., None]
-        if name == "gather":
-            return messages.sin()
-        arrives = (torch.arange(NODES)[:, None] == dst)[..., None, None]
-        if name == "max":
-            return torch.where(arrives.any(1), torch.where(arrives, messages, -9e9).amax(1), 0).sin()
-        return ((arrives * messages).sum(1) / (arrives.sum(1).clamp(min=1) if name == "mean" else 1)).sin()
+        if kind == "propagate":
+            return plain_propagate(x.sin(), src, dst, w.sin(), NODES, reduce).sin()
+        if kind == "attend":
+            return plain_attend(x.sin(), src, dst, w, NODES).sin()
+        messages = x.sin()[src] * w[..., None]
+        if kind == "softmax":
+            return plain_softmax(messages, dst, NODES)
+        return (messages if kind == "gather" else plain_scatter(messages, dst, NODES, kind)).sin()
 
     return ours, dense
 
@@ -61,10 +61,10 @@ def loss_of(layer):
 
 def test_the_tangent_of_a_gather(torch, ixt):
     x, index, forward_ad = torch.zeros(2), torch.tensor([1]), torch.autograd.forward_ad
-    for gather in (partial(ixt.gather, index=index), lambda x: torch.ops.ixview.gather(x, index, False)):
-        assert torch.func.jvp(gather, (x,), (torch.ones(2),))[1].tolist() == [1]
-        with torch.no_grad(), forward_ad.dual_level():
-            assert forward_ad.unpack_dual(gather(forward_ad.make_dual(x, x + 2))).tangent.tolist() == [2]
+    gather = partial(ixt.gather, index=index)
+    assert torch.func.jvp(gather, (x,), (torch.ones(2),))[1].tolist() == [1]
+    with torch.no_grad(), forward_ad.dual_level():
+        assert forward_ad.unpack_dual(gather(forward_ad.make_dual(x, x + 2))).tangent.tolist() == [2]
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
@@ -141,7 +141,7 @@ def test_transforms_are_compiled_whole(torch, ixt, backend):
 
         return run
 
-    ours, dense = layers(torch, ixt, "propagate")
+    ours, dense = layers(torch, ixt, "attend")
     expected = transformed(dense)(x, w, src, dst)
     torch.set_default_device(None)
     compiled = torch.compile(transformed(ours), backend=backend, fullgraph=True)

@@ -10,6 +10,6 @@ optimizer.step()
 
 from . import _version  # noqa: F401
 from ._checked import checked
-from ._functions import gather, prepare, propagate, scatter
+from ._functions import attend, gather, is_prepared, prepare, propagate, scatter, softmax
 
-__all__ = ["checked", "gather", "prepare", "propagate", "scatter"]
+__all__ = ["attend", "checked", "gather", "is_prepared", "prepare", "propagate", "scatter", "softmax"]

@@ -1,92 +1,70 @@
-"""The operations under vmap, each as one call for the whole batch.
+"""An operation under vmap, as one call for the whole batch.
 
-If the batch shares its indices, it becomes axis 1 of the data, so that it only makes the rows longer. If not, its
-members are laid end to end, as one graph of several separate parts.
+If the batch shares its indices, it becomes the first axis of the data. If not, its members are laid end to end, as
+one graph of several separate parts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-_Operation = Callable[..., Tensor]
+from ._edges import SOURCES
+
 _Axis = int | None  # of the batch, in a tensor that has it
-_Axes = tuple[_Axis, ...]
 
 
-def _batch_at(place: int, tensor: Tensor, axis: _Axis, size: int) -> Tensor:
-    if axis is None:
-        tensor, axis = tensor.expand(size, *tensor.shape), 0
-    return tensor.movedim(axis, place)
+def _batch_first(tensor: Tensor | None, axis: _Axis, size: int) -> Tensor | None:
+    if tensor is None:
+        return None
+    return tensor.expand(size, *tensor.shape) if axis is None else tensor.movedim(axis, 0)
 
 
-def _joined(tensor: Tensor, axis: _Axis, size: int) -> Tensor:
-    return _batch_at(0, tensor, axis, size).flatten(0, 1)
+def _joined(tensor: Tensor | None, dim: int) -> Tensor | None:
+    """The members of a batch that is its first axis, end to end along `dim`."""
+    return None if tensor is None else tensor.movedim(0, dim).flatten(dim, dim + 1)
 
 
-def _rows_each(tensor: Tensor, axis: _Axis) -> int:
-    rows: int = tensor.shape[1 if axis == 0 else 0]
-    return rows
-
-
-def _joined_index(index: Tensor, axis: _Axis, size: int, extent: int, step: int, skip: bool) -> Tensor:
+def _joined_index(index: Tensor | None, extent: int, step: int, mode: str) -> Tensor | None:
     """Each member's index, moved on by `step` rows from the last one's.
 
     It is tested here, since a bad index would then land in another member's rows. It becomes -1, to be skipped.
     """
+    if index is None:
+        return None
     numbers = torch.arange(1, extent + 1, device=index.device)
-    found = torch.ops.ixview.gather(numbers, _joined(index, axis, size), skip).view(size, _rows_each(index, axis))
-    starts = torch.arange(size, device=index.device)[:, None] * step
+    gather = None, index.flatten(), None, extent, index.numel(), 0, mode, "sum", torch.int64
+    found = torch.ops.ixview.propagate(numbers, *gather).view(index.shape)
+    starts = torch.arange(index.shape[0], device=index.device)[:, None] * step
     return torch.where(found > 0, found - 1 + starts, -1).flatten()
 
 
-def _source(x: Tensor, index: Tensor, axes: _Axes, size: int, skip: bool) -> tuple[Tensor, Tensor]:
-    """The operands of x[index]. An `x` that the batch shares is not copied."""
-    extent = _rows_each(x, axes[0])
-    if axes[0] is None:
-        return x, _joined_index(index, axes[1], size, extent, 0, skip)
-    return _joined(x, axes[0], size), _joined_index(index, axes[1], size, extent, extent, skip)
-
-
-def gather(operation: _Operation, size: int, axes: _Axes, x: Tensor, index: Tensor, skip: bool) -> tuple[Tensor, int]:
-    if axes[1] is None:
-        return operation(_batch_at(1, x, axes[0], size), index, skip), 1
-    return operation(*_source(x, index, axes, size, skip), True).unflatten(0, (size, _rows_each(index, axes[1]))), 0
-
-
-def scatter(
-    operation: _Operation, size: int, axes: _Axes, values: Tensor, index: Tensor, extent: int, skip: bool
-) -> tuple[Tensor, int]:
-    if axes[1] is None:
-        return operation(_batch_at(1, values, axes[0], size), index, extent, skip), 1
-    index = _joined_index(index, axes[1], size, extent, extent, skip)
-    return operation(_joined(values, axes[0], size), index, size * extent, True).unflatten(0, (size, extent)), 0
-
-
-def propagate(
-    operation: _Operation,
+def call(
+    operation: Callable[..., Tensor],
+    places: Sequence[int],
+    place: int,
     size: int,
-    axes: _Axes,
-    x: Tensor,
-    src: Tensor,
-    dst: Tensor,
-    weight: Tensor | None,
-    extent: int,
-    skip: bool,
+    axes: Sequence[_Axis],
+    arguments: Sequence[Any],
 ) -> tuple[Tensor, int]:
-    if axes[1] is None and axes[2] is None:
-        weight = None if weight is None else _batch_at(1, weight, axes[3], size)
-        return operation(_batch_at(1, x, axes[0], size), src, dst, weight, extent, skip), 1
-    x, src = _source(x, src, axes[:2], size, skip)
-    dst = _joined_index(dst, axes[2], size, extent, extent, skip)
-    weight = None if weight is None else _joined(weight, axes[3], size)
-    return operation(x, src, dst, weight, size * extent, True).unflatten(0, (size, extent)), 0
+    """The result and its batch axis. The data are in `places`, and the result is in `place`."""
+    count = len(places)
+    data, (sources, extent, dim, mode, *options) = arguments[:count], arguments[count + 2 :]
+    *batched, src, dst = (_batch_first(each, axis, size) for each, axis in zip(arguments, axes, strict=False))
+    if axes[count] is None and axes[count + 1] is None:
+        options = [
+            [1, *each] if isinstance(each, list) else each for each in options
+        ]  # a list has an item for each axis
+        return operation(*batched, *arguments[count : count + 4], dim + 1, mode, *options), 0
 
-
-def row_products(
-    operation: _Operation, size: int, axes: _Axes, a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int
-) -> tuple[Tensor, int]:
-    if axes[1] is None and axes[3] is None:
-        return operation(_batch_at(1, a, axes[0], size), i, _batch_at(1, b, axes[2], size), j, ndim + 1), 1
-    products = operation(*_source(a, i, axes[:2], size, True), *_source(b, j, axes[2:], size, True), ndim)
-    return products.unflatten(0, (size, _rows_each(i, axes[1]))), 0
+    # Sources that the batch shares, such as a table of embeddings, are not copied.
+    are_shared = src is not None and place != SOURCES
+    are_shared &= all(axis is None for each, axis in zip(places, axes, strict=False) if each == SOURCES)
+    joined = [data[k] if are_shared and places[k] == SOURCES else _joined(batched[k], dim) for k in range(count)]
+    rows = (sources, sources if src is None else src.shape[1], extent)[place]
+    src, dst = _joined_index(src, sources, 0 if are_shared else sources, mode), _joined_index(dst, extent, extent, mode)
+    result = operation(
+        *joined, src, dst, sources if are_shared else size * sources, size * extent, dim, "skip", *options
+    )
+    return result.unflatten(dim, (size, rows)), dim

@@ -25,12 +25,13 @@ class Rules:
 
     schema: str
     kernel: Callable[..., Tensor]
-    # Takes the kernel's arguments. The result has the type and device of the first.
-    shape: Callable[..., tuple[int, ...]]
-    # Takes autograd's context, the result and the arguments, and saves what `backward` needs.
+    # Takes the kernel's arguments, and gives an empty tensor like its result.
+    fake: Callable[..., Tensor]
+    # Takes autograd's context, the result and the tensors, and saves what `backward` needs. The other arguments are the
+    # context's `options`.
     save: Callable[..., None]
-    # Takes the context and the result's gradient, and gives one for each tensor.
-    backward: Callable[[Any, Tensor], tuple[Tensor | None, ...]]
+    # Takes the context and the result's gradient, and gives one for each of the first tensors.
+    backward: Callable[[Any, Tensor], Sequence[Tensor | None]]
     # Takes a tangent or None for each tensor, and the arguments. It gives the result's tangent.
     jvp: Callable[..., Tensor]
     # Takes the operation, the size of vmap's batch, its axis or None in each tensor, and the arguments. It gives the
@@ -62,12 +63,12 @@ def _autograd_kernel(operation: Any, rules: type[Rules], count: int) -> Callable
         ctx.set_materialize_grads(False)
         ctx.options = arguments[count:]
         ctx.save_for_forward(*arguments[:count])
-        rules.save(ctx, result, *arguments)
+        rules.save(ctx, result, *arguments[:count])
         return result
 
     def backward(ctx: Any, grad: Tensor | None) -> tuple[Tensor | None, ...]:
-        gradients = (None,) * count if grad is None else rules.backward(ctx, grad)
-        return *gradients, *[None] * (len(ctx.options) + 1)
+        gradients = () if grad is None else rules.backward(ctx, grad)
+        return *gradients, *[None] * (count - len(gradients) + len(ctx.options) + 1)
 
     def jvp(ctx: Any, *tangents: Tensor | None) -> Tensor:
         _refuse_inductor()
@@ -118,9 +119,7 @@ def define(rules: type[Rules]) -> Any:
     name, count = rules.kernel.__name__, rules.schema.count("Tensor")
     _library.define(f"{name}({rules.schema}) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
     operation = getattr(torch.ops.ixview, name).default
-    torch.library.register_fake(
-        operation, lambda *arguments: arguments[0].new_empty(rules.shape(*arguments)), lib=_library
-    )
+    torch.library.register_fake(operation, rules.fake, lib=_library)
     untraced = torch._disable_dynamo  # or torch.compile would trace a kernel that is called after a graph break
     for device in ("CPU", "CUDA"):
         _library.impl(name, untraced(rules.kernel), device)

@@ -1,86 +1,57 @@
-"""The public functions. Each tests its arguments, in code that torch.compile can trace, and calls an operation."""
+"""The public functions. Each tests its arguments and calls the operations, in code that torch.compile can trace."""
 
 from typing import Literal
 
 import torch
 from torch import Tensor
 
-from .._errors import ArgumentError, DeviceError, DTypeError, ShapeError
+from .._errors import ArgumentError, DeviceError, ShapeError
 from .._integers import fit
-from . import _operands, _operations
-from ._kernels import sum_dtype
+from . import _arguments, _operations, _prepared
+from ._edges import quiet
+from ._kernels import widened
+
+Mode = Literal["checked", "skip", "clip", "wrap"]
+Reduce = Literal["sum", "mean", "min", "max"]
 
 
-def _require_rows(name: str, tensor: Tensor, like: Tensor) -> None:
-    if not isinstance(tensor, Tensor):
-        raise DTypeError(f"{name} must be a torch.Tensor, not {type(tensor).__name__}")
-    if tensor.layout != torch.strided or tensor.is_nested:
-        raise ArgumentError(f"{name} is sparse or nested, but must be dense")
-    if tensor.dim() == 0:
-        raise ShapeError(f"{name} has no axes, and so no rows")
-    if tensor.device != like.device:
-        raise DeviceError(f"{name} is on {tensor.device}, but the data is on {like.device}")
+def gather(x: Tensor, index: Tensor, *, dim: int = 0, mode: Mode = "checked") -> Tensor:
+    """The rows x[index], along `dim`.
 
-
-def _require_index(name: str, index: Tensor, like: Tensor) -> None:
-    _require_rows(name, index, like)
-    if index.is_floating_point() or index.is_complex() or index.dtype == torch.bool:
-        raise DTypeError(f"{name} must hold integers, not {index.dtype}")
-    if index.dim() != 1:
-        raise ShapeError(f"{name} must have one axis, but has shape {tuple(index.shape)}")
-
-
-def _require_floats(name: str, tensor: Tensor, use: str) -> None:
-    if not tensor.is_floating_point():
-        raise DTypeError(f"{name} must hold floats for {use}, not {tensor.dtype}")
-
-
-def _require_extent(extent: int) -> None:
-    if extent < 0:
-        raise ShapeError(f"extent is {extent}, but cannot be negative")
-
-
-def _skips(mode: str) -> bool:
-    if mode not in ("checked", "skip"):
-        raise ArgumentError(f"mode is {mode!r}, but must be 'checked' or 'skip'")
-    return mode == "skip"
-
-
-def gather(x: Tensor, index: Tensor, *, mode: Literal["checked", "skip"] = "checked") -> Tensor:
-    """The rows x[index]. An index out of range, as any negative one is, is a BoundsError, or in "skip" mode zeros."""
-    _require_rows("x", x, x)
-    _require_index("index", index, x)
-    return _operations.gather(x, index, _skips(mode))
+    An index out of range, as any negative one is, is a BoundsError. In "skip" mode it gives zeros, in "clip" mode the
+    nearest row, and in "wrap" mode it is taken modulo the number of rows.
+    """
+    dim = _arguments.axis_of("x", x, dim)
+    _arguments.require_index("index", index, x)
+    _arguments.require_mode(mode)
+    return _operations.propagate(x, None, index, None, x.shape[dim], index.shape[0], dim, mode, "sum", x.dtype)
 
 
 def scatter(
-    values: Tensor,
-    index: Tensor,
-    extent: int,
-    *,
-    reduce: Literal["sum", "mean", "max"] = "sum",
-    mode: Literal["checked", "skip"] = "checked",
+    values: Tensor, index: Tensor, extent: int, *, reduce: Reduce = "sum", dim: int = 0, mode: Mode = "checked"
 ) -> Tensor:
     """`extent` rows, of which row k combines the rows of `values` whose index is k, or is zero if there are none.
 
-    Values that tie for a maximum share its gradient evenly. `mode` is as for `gather`: a skipped row is left out.
+    Values that tie for a minimum or maximum share its gradient evenly. A mean of integers is rounded down. `dim` and
+    `mode` are as for `gather`: a skipped row is left out.
     """
-    _require_rows("values", values, values)
-    _require_index("index", index, values)
-    _require_extent(extent)
-    if index.shape[0] != values.shape[0]:
-        raise ShapeError(f"there are {index.shape[0]} indices for {values.shape[0]} rows of values")
-    skip = _skips(mode)
-    if reduce == "sum":
-        return _operations.scatter_sum(values, index, extent, skip)
-    if reduce not in ("mean", "max"):
-        raise ArgumentError(f"reduce is {reduce!r}, but must be 'sum', 'mean' or 'max'")
-    _require_floats("values", values, f"a {reduce}")
-    if reduce == "max":
-        return _operations.scatter_max(values, index, extent, skip)
-    sums = _operations.scatter_sum(values.to(sum_dtype(values.dtype)), index, extent, skip)
-    ones = index.new_ones((), dtype=torch.int64).expand(index.shape[0], *[1] * (values.dim() - 1))
-    return (sums / _operations.scatter_sum(ones, index, extent, True).clamp(min=1)).to(values.dtype)
+    dim = _arguments.axis_of("values", values, dim)
+    _arguments.require_groups(values, index, extent, dim)
+    _arguments.require_reduce(reduce, values.dtype)
+    _arguments.require_mode(mode)
+    return _operations.propagate(values, None, None, index, index.shape[0], extent, dim, mode, reduce, values.dtype)
+
+
+def softmax(values: Tensor, index: Tensor, extent: int, *, dim: int = 0, mode: Mode = "checked") -> Tensor:
+    """The softmax of each group of rows that have the same index, which is below `extent`.
+
+    A group with nothing but -inf gives zeros, and one with NaN or +inf gives NaN. A skipped row gives zeros.
+    """
+    dim = _arguments.axis_of("values", values, dim)
+    _arguments.require_floats("values", values)
+    _arguments.require_groups(values, index, extent, dim)
+    _arguments.require_mode(mode)
+    return _operations.softmax(values, None, index, index.shape[0], extent, dim, mode, values.dtype)
 
 
 def propagate(
@@ -90,40 +61,75 @@ def propagate(
     weight: Tensor | None = None,
     *,
     extent: int | None = None,
-    mode: Literal["checked", "skip"] = "checked",
+    reduce: Reduce = "sum",
+    dim: int = 0,
+    mode: Mode = "checked",
 ) -> Tensor:
-    """out[dst] += weight * x[src], into `extent` rows of zeros: by default as many as `x` has.
+    """What `scatter` makes of weight * x[src] by `dst`, in `extent` rows: by default as many as `x` has.
 
-    Neither it nor its gradients store x[src]. The shape of `weight` is the start of that one's: for `x` of shape
-    (N, H, F) and E edges, it is (E,), (E, H) or (E, H, F). In "skip" mode an edge with a bad end is left out.
+    Neither it nor its gradients store x[src]. A weight with one axis lies along `dim`. Any other gains trailing axes,
+    and is broadcast to x[src]. In "skip" mode an edge with a bad end is left out.
     """
-    _require_rows("x", x, x)
-    _require_floats("x", x, "propagate()")
-    _require_index("src", src, x)
-    _require_index("dst", dst, x)
-    if src.shape != dst.shape:
-        raise ShapeError(f"src has {src.shape[0]} indices, but dst has {dst.shape[0]}")
-    extent = x.shape[0] if extent is None else extent
-    _require_extent(extent)
+    dim = _arguments.axis_of("x", x, dim)
+    sources, dtype = x.shape[dim], x.dtype
+    extent = sources if extent is None else extent
+    _arguments.require_edges(x, src, dst, extent)
+    _arguments.require_mode(mode)
     if weight is not None:
-        _require_rows("weight", weight, x)
-        _require_floats("weight", weight, "propagate()")
-        messages = (*src.shape, *x.shape[1:])
-        if tuple(weight.shape) != messages[: weight.dim()]:
-            raise ShapeError(f"weight has shape {tuple(weight.shape)}, which is not the start of x[src]'s {messages}")
-        dtype = torch.promote_types(x.dtype, weight.dtype)
-        x, weight = x.to(dtype), weight.to(dtype)
-    return _operations.propagate(x, src, dst, weight, extent, _skips(mode))
+        _arguments.require_rows("weight", weight, x)
+        _arguments.require_real("x", x, "a weighted sum")
+        _arguments.require_real("weight", weight, "a weighted sum")
+        weight = _arguments.aligned("weight", weight, x, src.shape[0], dim)
+        dtype = dtype if weight.dtype == dtype else torch.promote_types(dtype, weight.dtype)
+        if weight.shape[dim] != src.shape[0]:  # one for all edges, whose gradient must not have a row for each
+            wide = widened(dtype) if dtype.is_floating_point else torch.int64 if reduce == "mean" else dtype
+            _arguments.require_reduce(reduce, dtype)
+            scaled = x.to(wide) * weight.to(wide).view(*weight.shape, *[1] * (x.dim() - weight.dim()))
+            return _operations.propagate(scaled, None, src, dst, sources, extent, dim, mode, reduce, wide).to(dtype)
+    _arguments.require_reduce(reduce, dtype)
+    return _operations.propagate(x, weight, src, dst, sources, extent, dim, mode, reduce, dtype)
 
 
-def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "checked") -> Tensor:
+def attend(
+    x: Tensor,
+    src: Tensor,
+    dst: Tensor,
+    scores: Tensor,
+    *,
+    extent: int | None = None,
+    dim: int = 0,
+    mode: Mode = "checked",
+) -> Tensor:
+    """The sum of x[src] for each destination, weighted by the softmax of `scores` over its edges.
+
+    The arguments are as for `propagate`, with `scores` shaped as its weight: (E,), or (E, H) for H heads. Neither it
+    nor its gradients store x[src]. A skipped edge has no part in the softmax.
+    """
+    dim = _arguments.axis_of("x", x, dim)
+    sources = x.shape[dim]
+    extent = sources if extent is None else extent
+    _arguments.require_edges(x, src, dst, extent)
+    _arguments.require_mode(mode)
+    _arguments.require_rows("scores", scores, x)
+    _arguments.require_floats("scores", scores)
+    _arguments.require_real("x", x, "a weighted sum")
+    scores = _arguments.aligned("scores", scores, x, src.shape[0], dim)
+    if scores.shape[dim] != src.shape[0]:
+        raise ShapeError(f"there are {src.shape[0]} edges, but scores has {scores.shape[dim]} row")
+    dtype = torch.promote_types(x.dtype, scores.dtype)
+    shares = _operations.softmax(scores, src, dst, sources, extent, dim, quiet(mode), widened(dtype))
+    return _operations.propagate(x, shares, src, dst, sources, extent, dim, mode, "sum", dtype)
+
+
+def prepare(index: Tensor, extent: int, *, mode: Mode = "checked") -> Tensor:
     """A copy of an index that is used many times, checked against `extent`, with its order noted. It waits.
 
-    The copy is an ordinary tensor, with which these functions and their gradients are faster. A bad index is a
-    BoundsError at once, or in "skip" mode padding. Once it may have been written, on another extent, with padding in
-    "checked" mode, or in a CUDA graph, it is read and tested as any other index is.
+    The copy is an ordinary tensor, with which these functions and their gradients are faster. In "checked" mode a bad
+    index is a BoundsError at once. Once it may have been written, on another extent, in a CUDA graph, or in another
+    mode if it has an index out of range, it is read and tested as any other index is.
     """
-    _require_index("index", index, index)
+    _arguments.require_index("index", index, index)
+    _arguments.require_mode(mode)
     if index.device.type not in ("cpu", "cuda"):
         raise DeviceError(f"index is on {index.device}, which is neither the CPU nor CUDA")
     if torch._C._are_functorch_transforms_active():
@@ -131,5 +137,11 @@ def prepare(index: Tensor, extent: int, *, mode: Literal["checked", "skip"] = "c
     with torch.inference_mode(False):  # so that it can serve in training too
         copy = torch.empty(index.shape, dtype=index.dtype, device=index.device)  # a subclass's clone may have no memory
         copy.copy_(index)
-    _operands.prepare(copy, fit(extent, 64, "extent"), _skips(mode))
+    _prepared.prepare(copy, fit(extent, 64, "extent"), mode)
     return copy
+
+
+def is_prepared(index: Tensor) -> bool:
+    """Whether a tensor came from `prepare`, and nothing has since written to it or been given its address."""
+    _arguments.require_index("index", index, index)
+    return _prepared.find(index) is not None

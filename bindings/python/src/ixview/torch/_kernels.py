@@ -1,55 +1,192 @@
-"""What each operation computes. A result starts as zeros, which stay where a row is skipped or its index is bad."""
+"""What each operation computes, in as few statements as it can. None stores the messages.
 
-import math
+After its data, each takes the arguments of `Edges`, then its own options, and last the type of its result.
+"""
+
+from collections.abc import Sequence
+from functools import cache
 
 import torch
 from torch import Tensor
 
-from .._array import Array
-from ._operands import borrow, rows
+from .._raw import (
+    IXV_ADD,
+    IXV_DIVIDE,
+    IXV_EQUAL,
+    IXV_EXP,
+    IXV_FLOOR_DIVIDE,
+    IXV_IS_NAN,
+    IXV_LOGICAL_OR,
+    IXV_MAXIMUM,
+    IXV_MINIMUM,
+)
+from ._edges import DESTINATIONS, EDGES, SOURCES, Edges
+from ._lazy import Lazy, borrow, number
+
+EXTREMES = {"min": IXV_MINIMUM, "max": IXV_MAXIMUM}
 
 
-def sum_dtype(dtype: torch.dtype) -> torch.dtype:
-    """An ordered sum is rounded at each step, so in half precision it would stall: in bfloat16, 256 + 1 is 256."""
+def widened(dtype: torch.dtype) -> torch.dtype:
+    """The type that arithmetic is done in, so that a result is rounded once."""
     return torch.float32 if dtype in (torch.float16, torch.bfloat16) else dtype
 
 
-def _widened(array: Array) -> Array:
-    return array.astype("float32") if array.dtype in ("float16", "bfloat16") else array
+@cache
+def _promoted(*dtypes: torch.dtype) -> torch.dtype:
+    return widened(dtypes[0]) if len(dtypes) == 1 else torch.promote_types(widened(dtypes[0]), _promoted(*dtypes[1:]))
 
 
-def gather(x: Tensor, index: Tensor, skip: bool) -> Tensor:
-    out = x.new_zeros((index.shape[0], *x.shape[1:]))
-    borrow(out)[...] = rows(x, index, skip)
-    return out
+def _messages(edges: Edges, place: int, x: Tensor, weight: Tensor | None, dtype: torch.dtype) -> Lazy:
+    """The rows of `x`, which is in that place, times their edges' weights."""
+    rows = edges.read(place, borrow(x))
+    rows = rows if x.dtype is dtype else rows.cast(dtype)
+    return rows if weight is None else rows * borrow(weight, dtype, edges.ndim)
 
 
-def scatter_sum(values: Tensor, index: Tensor, extent: int, skip: bool) -> Tensor:
-    out = values.new_zeros((extent, *values.shape[1:]), dtype=sum_dtype(values.dtype))
-    rows(out, index, skip)[...] += borrow(values)
-    return out.to(values.dtype)
+def _quotients(edges: Edges, sums: tuple[Tensor, Lazy], divisors: Lazy, dtype: torch.dtype) -> Tensor:
+    """Dividing each term would save this pass, but then the mean of ten ones would not be one."""
+    tensor, array = sums
+    op, divisors = IXV_DIVIDE if dtype.is_floating_point else IXV_FLOOR_DIVIDE, divisors.cast(tensor.dtype)
+    if tensor.dtype is dtype:
+        edges.update(array, op, divisors)
+        return tensor
+    tensor, out = edges.empty(edges.shape(DESTINATIONS), dtype)
+    edges.assign(out, array.apply(op, divisors))
+    return tensor
 
 
-def scatter_max(values: Tensor, index: Tensor, extent: int, skip: bool) -> Tensor:
-    start = values.new_zeros((extent, *[1] * (values.dim() - 1)))
-    rows(start, index, True)[...] = -math.inf
-    out = values.new_empty((extent, *values.shape[1:])).copy_(start)
-    rows(out, index, skip).maximum_(borrow(values))
-    return out
+def propagate(
+    x: Tensor,
+    weight: Tensor | None,
+    src: Tensor | None,
+    dst: Tensor | None,
+    sources: int,
+    extent: int,
+    dim: int,
+    mode: str,
+    reduce: str,
+    dtype: torch.dtype,
+) -> Tensor:
+    """out[dst] = the reduction of weight * x[src]"""
+    edges = Edges(x, src, dst, sources, extent, dim, mode)
+    if reduce == "mean":
+        wide = widened(dtype) if dtype.is_floating_point else torch.uint64 if dtype is torch.uint64 else torch.int64
+        sums = edges.reduce(DESTINATIONS, IXV_ADD, _messages(edges, SOURCES, x, weight, wide), wide)
+        return _quotients(edges, sums, edges.counts(), dtype)
+    messages = _messages(edges, SOURCES, x, weight, dtype if weight is None else widened(dtype))
+    return edges.reduce(DESTINATIONS, EXTREMES.get(reduce, IXV_ADD), messages, dtype)[0]
 
 
-def propagate(x: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None, extent: int, skip: bool) -> Tensor:
-    out = x.new_zeros((extent, *x.shape[1:]), dtype=sum_dtype(x.dtype))
-    messages = _widened(rows(x, src, skip))
-    if weight is not None:
-        messages = borrow(weight).reshape((*weight.shape, *[1] * (x.dim() - weight.dim()))) * messages
-    rows(out, dst, skip)[...] += messages
-    return out.to(x.dtype)
+def _ties(edges: Edges, x: Tensor, weight: Tensor | None, extremes: Tensor, reduce: str) -> tuple[Lazy, Lazy]:
+    """Which messages are their destination's extreme, as a NaN always is, and how many share each, or 1 if none."""
+    dtype = extremes.dtype if weight is None else widened(extremes.dtype)
+    messages = _messages(edges, SOURCES, x, weight, dtype)
+    if dtype is extremes.dtype:
+        exact = borrow(extremes)
+    else:  # rounding has made ties of messages that differ
+        exact = edges.reduce(DESTINATIONS, EXTREMES[reduce], messages, dtype)[1]
+    wins = messages.apply(IXV_EQUAL, edges.read(DESTINATIONS, exact)).apply(IXV_LOGICAL_OR, messages.apply(IXV_IS_NAN))
+    ties = edges.reduce(DESTINATIONS, IXV_ADD, wins.cast(edges.count_dtype), edges.count_dtype)[1]
+    return wins, ties.apply(IXV_MAXIMUM, number(1))
 
 
-def row_products(a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int) -> Tensor:
-    """a[i] * b[j], summed over all but its first `ndim` axes. It serves only gradients, so it skips bad indices."""
-    out = a.new_zeros((i.shape[0], *a.shape[1:ndim]))
-    products = _widened(rows(a, i, True)) * rows(b, j, True)
-    borrow(out)[...] = products.sum(range(ndim, a.dim())) if ndim < a.dim() else products
-    return out
+def _sum_rows(edges: Edges, products: Lazy, kept: Sequence[int], dtype: torch.dtype) -> Tensor:
+    shape = edges.shape(EDGES)
+    axes = [axis for axis in range(len(shape)) if axis >= len(kept) or not kept[axis]]
+    sizes = tuple(size if is_kept else 1 for size, is_kept in zip(shape, kept, strict=False))
+    tensor, out = edges.empty(sizes, dtype)
+    edges.assign(out, edges.sum(products, shape, axes).reshape(sizes) if axes else products)
+    return tensor
+
+
+def contract(
+    a: Tensor | None,
+    u: Tensor | None,
+    b: Tensor | None,
+    x: Tensor | None,
+    weight: Tensor | None,
+    extremes: Tensor | None,
+    src: Tensor | None,
+    dst: Tensor | None,
+    sources: int,
+    extent: int,
+    dim: int,
+    mode: str,
+    reduce: str,
+    place: int,
+    kept: Sequence[int],
+    dtype: torch.dtype,
+) -> Tensor:
+    """Any derivative of `propagate`: the sum of share * a[src] * u * b[dst] into a place, whose own factor is None.
+
+    A message's share of its destination is 1 in a sum, and 1 / count in a mean. In an extreme it is 1 / ties or 0,
+    which is found from `x`, `weight` and `extremes`. A result on the edges has as many axes as `kept`, and is summed
+    along the later ones, and along those where that is 0.
+    """
+    edges = Edges(b if a is None else a, src, dst, sources, extent, dim, mode)
+    factors = [each.dtype for each in (a, u, b) if each is not None]
+    # The library sums halves in float32, so they need be widened only to be multiplied.
+    wide = dtype if reduce == "sum" and factors == [dtype] else _promoted(dtype, *factors)
+    wins = divisors = None
+    if reduce == "mean":
+        divisors = edges.counts()
+    elif reduce != "sum":
+        wins, divisors = _ties(edges, x, weight, extremes, reduce)
+
+    if b is None:
+        products = _messages(edges, SOURCES, a, u, wide)
+    else:
+        if wins and divisors:  # so that each edge reads one row, not two
+            shares = edges.empty(edges.shape(DESTINATIONS), wide)[1]
+            edges.assign(shares, borrow(b, wide) / divisors.cast(wide))
+            products = edges.read(DESTINATIONS, shares)
+        else:
+            products = _messages(edges, DESTINATIONS, b, None, wide)
+            if divisors:
+                products *= number(1) / edges.read_column(DESTINATIONS, divisors).cast(wide)
+        if u is not None:
+            products *= borrow(u, wide, edges.ndim)
+        if a is not None:
+            products *= _messages(edges, SOURCES, a, None, wide)
+    if wins:  # not a product, which an infinite factor would spoil
+        products = products.zero_unless(wins)
+
+    if place == EDGES:
+        return _sum_rows(edges, products, kept, dtype)
+    if place == DESTINATIONS and divisors:
+        return _quotients(edges, edges.reduce(place, IXV_ADD, products, wide), divisors, dtype)
+    return edges.reduce(place, IXV_ADD, products, dtype)[0]
+
+
+def softmax(
+    scores: Tensor, src: Tensor | None, dst: Tensor, sources: int, extent: int, dim: int, mode: str, dtype: torch.dtype
+) -> Tensor:
+    """Over each destination's edges. `src` serves only to leave out those that it skips."""
+    edges, wide = Edges(scores, src, dst, sources, extent, dim, mode), widened(dtype)
+    values = edges.with_good_sources(borrow(scores, wide))
+    # The two bounds change only a group of -inf, from NaN to zeros.
+    finite = values.apply(IXV_MAXIMUM, number(torch.finfo(wide).min))
+    greatest = edges.reduce(DESTINATIONS, IXV_MAXIMUM, finite, wide)[1]
+    powers = (values - edges.read(DESTINATIONS, greatest)).apply(IXV_EXP)
+    totals = edges.reduce(DESTINATIONS, IXV_ADD, powers, wide)[1]
+    return edges.reduce(EDGES, IXV_ADD, powers / edges.read(DESTINATIONS, totals).apply(IXV_MAXIMUM, number(1)), dtype)[
+        0
+    ]
+
+
+def softmax_derivative(
+    shares: Tensor,
+    change: Tensor,
+    src: Tensor | None,
+    dst: Tensor,
+    sources: int,
+    extent: int,
+    dim: int,
+    mode: str,
+    dtype: torch.dtype,
+) -> Tensor:
+    """`change` times the Jacobian of the softmax that gave `shares`. That is symmetric, so this serves both modes."""
+    edges, wide = Edges(shares, src, dst, sources, extent, dim, mode), _promoted(dtype, shares.dtype, change.dtype)
+    y, g = edges.with_good_sources(borrow(shares, wide)), borrow(change, wide)
+    means = edges.reduce(DESTINATIONS, IXV_ADD, y * g, wide)[1]
+    return edges.reduce(EDGES, IXV_ADD, y * (g - edges.read(DESTINATIONS, means)), dtype)[0]

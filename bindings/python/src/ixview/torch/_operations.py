@@ -1,10 +1,10 @@
-"""The kernels as PyTorch's operations, with their shapes and derivatives.
+"""The kernels as PyTorch's operations, with their derivatives.
 
 Each derivative is made of these operations, so it has derivatives too. It skips the bad indices, since the operation
 itself has reported them.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -12,153 +12,221 @@ from torch import Tensor
 
 from . import _batching, _kernels
 from ._dispatch import Rules, define
-from ._kernels import sum_dtype
+from ._edges import DESTINATIONS, EDGES, SOURCES, quiet
+from ._kernels import EXTREMES, widened
 
-_Tensors = tuple[Tensor | None, ...]
-
-
-def _product_rule(product: Callable[[Any, Any], Tensor], a: Any, b: Any, of_a: Any, of_b: Any) -> Tensor:
-    """The tangent of what is linear in each of two tensors. At least one of them has a tangent."""
-    if of_a is None:
-        return product(a, of_b)
-    return product(of_a, b) if of_b is None else product(of_a, b) + product(a, of_b)
+_Tensors = Sequence[Tensor | None]
+_PLACES = SOURCES, EDGES, DESTINATIONS
+_GRAPH = "Tensor? src, Tensor? dst, SymInt sources, SymInt extent, int dim, str mode"
 
 
-class _Gather(Rules):
-    schema = "Tensor x, Tensor index, bool skip"
-    kernel = _kernels.gather
-    vmap = _batching.gather
+class _OnEdges(Rules):
+    """Its arguments are its data, those of _GRAPH, its own options, and the result's type."""
+
+    places: tuple[int, ...]  # of the data
 
     @staticmethod
-    def shape(x: Tensor, index: Tensor, skip: bool) -> tuple[int, ...]:
-        return *index.shape, *x.shape[1:]
+    def place(*arguments: Any) -> int:
+        """Of the result."""
+        return EDGES
 
-    @staticmethod
-    def save(ctx: Any, out: Tensor, x: Tensor, index: Tensor, skip: bool) -> None:
-        ctx.extent = x.shape[0]
-        ctx.save_for_backward(index)
+    @classmethod
+    def fake(cls, *arguments: Any) -> Tensor:
+        return arguments[0].new_empty(arguments[0].shape, dtype=arguments[-1])
 
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        return scatter_sum(grad, *ctx.saved_tensors, ctx.extent, True), None
-
-    @staticmethod
-    def jvp(tangents: _Tensors, x: Tensor, index: Tensor, skip: bool) -> Tensor:
-        return gather(tangents[0], index, True)
+    @classmethod
+    def vmap(cls, operation: Any, size: int, axes: Sequence[int | None], *arguments: Any) -> tuple[Tensor, int]:
+        return _batching.call(operation, cls.places, cls.place(*arguments), size, axes, arguments)
 
 
-class _Scatter(Rules):
-    schema = "Tensor values, Tensor index, SymInt extent, bool skip"
-    vmap = _batching.scatter
-
-    @staticmethod
-    def shape(values: Tensor, index: Tensor, extent: int, skip: bool) -> tuple[int, ...]:
-        return extent, *values.shape[1:]
+def _kept(factor: Tensor, dim: int) -> list[int]:
+    """For each axis of a factor on the edges, 0 if it is broadcast along that, and else 1."""
+    return [0 if axis != dim and size == 1 else 1 for axis, size in enumerate(factor.shape)]
 
 
-class _ScatterSum(_Scatter):
-    kernel = _kernels.scatter_sum
-
-    @staticmethod
-    def save(ctx: Any, out: Tensor, values: Tensor, index: Tensor, extent: int, skip: bool) -> None:
-        ctx.save_for_backward(index)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        return gather(grad, *ctx.saved_tensors, True), None
-
-    @staticmethod
-    def jvp(tangents: _Tensors, values: Tensor, index: Tensor, extent: int, skip: bool) -> Tensor:
-        return scatter_sum(tangents[0], index, extent, True)
+def _save_factors(ctx: Any, factors: _Tensors, rest: _Tensors, dim: int) -> None:
+    """A factor is needed only for the gradients of the others."""
+    ctx.wanted = wanted = [
+        (place, _kept(factor, dim) if place == EDGES else [], factor.dtype)
+        for place, factor in enumerate(factors)
+        if factor is not None and ctx.needs_input_grad[place]
+    ]
+    if len(wanted) == 1:
+        factors = [None if place == wanted[0][0] else factor for place, factor in enumerate(factors)]
+    ctx.save_for_backward(*factors, *rest)
 
 
-def _ties(values: Tensor, index: Tensor, out: Tensor) -> tuple[Tensor, Tensor]:
-    """Which values are their row's maximum, as a NaN always is, and among how many each maximum is shared.
-
-    They are counted in integers: a count stalls at 2^24 in float32, and float16 cannot hold 65,536.
-    """
-    is_greatest = (values == gather(out.detach(), index, True)) | values.isnan()
-    counts = torch.int32 if isinstance(rows := values.shape[0], int) and rows < 2**31 else torch.int64
-    return is_greatest, scatter_sum(is_greatest.to(counts), index, out.shape[0], True).clamp(min=1)
+def _gradients(ctx: Any, factors: _Tensors, rest: Sequence[object]) -> list[Tensor | None]:
+    """Of a contraction, whose own gradient is among the factors. `rest` has its arguments up to `reduce`."""
+    gradients: list[Tensor | None] = [None] * 3
+    for place, kept, dtype in ctx.wanted:
+        gradients[place] = contract(*factors[:place], None, *factors[place + 1 :], *rest, place, kept, dtype)
+    return gradients
 
 
-class _ScatterMax(_Scatter):
-    kernel = _kernels.scatter_max
-
-    @staticmethod
-    def save(ctx: Any, out: Tensor, values: Tensor, index: Tensor, extent: int, skip: bool) -> None:
-        ctx.save_for_backward(values, index, out)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        values, index, out = ctx.saved_tensors
-        is_greatest, ties = _ties(values, index, out)
-        # Gathered before it is rounded, since the derivative of that gather is a sum over the ties.
-        shares = gather(grad.to(sum_dtype(grad.dtype)) / ties, index, True)
-        return torch.where(is_greatest, shares.to(grad.dtype), 0), None
-
-    @staticmethod
-    def jvp(tangents: _Tensors, values: Tensor, index: Tensor, extent: int, skip: bool) -> Tensor:
-        is_greatest, ties = _ties(values, index, scatter_max(values.detach(), index, extent, True))
-        shares = torch.where(is_greatest, tangents[0], 0).to(sum_dtype(values.dtype))
-        return (scatter_sum(shares, index, extent, True) / ties).to(values.dtype)
+def _tangent(tangents: _Tensors, factors: _Tensors, rest: Sequence[object], dtype: torch.dtype) -> Tensor:
+    """Of a contraction, by the product rule. `rest` has its arguments up to `kept`."""
+    terms = [(*factors[:k], tangent, *factors[k + 1 :]) for k, tangent in enumerate(tangents) if tangent is not None]
+    if len(terms) == 1:
+        return contract(*terms[0], *rest, dtype)
+    first, second = (contract(*term, *rest, widened(dtype)) for term in terms)
+    return (first + second).to(dtype)
 
 
-class _Propagate(Rules):
-    schema = "Tensor x, Tensor src, Tensor dst, Tensor? weight, SymInt extent, bool skip"
+def _constant(*tensors: Tensor | None) -> _Tensors:
+    return [None if tensor is None else tensor.detach() for tensor in tensors]
+
+
+class _Propagate(_OnEdges):
+    schema = f"Tensor x, Tensor? weight, {_GRAPH}, str reduce, ScalarType dtype"
     kernel = _kernels.propagate
-    vmap = _batching.propagate
+    places = SOURCES, EDGES
 
     @staticmethod
-    def shape(x: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None, extent: int, skip: bool) -> tuple[int, ...]:
-        return extent, *x.shape[1:]
+    def place(*arguments: Any) -> int:
+        return DESTINATIONS
+
+    @classmethod
+    def fake(cls, *arguments: Any) -> Tensor:
+        x, *_, extent, dim, _, _, dtype = arguments
+        shape = [*x.shape]
+        shape[dim] = extent
+        return x.new_empty(shape, dtype=dtype)
 
     @staticmethod
-    def save(ctx: Any, out: Tensor, x: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None, *_: object) -> None:
-        ctx.extent = x.shape[0]
-        ctx.save_for_backward(x if ctx.needs_input_grad[3] else None, src, dst, weight)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        x, src, dst, weight = ctx.saved_tensors
-        of_x = propagate(grad, dst, src, weight, ctx.extent, True) if ctx.needs_input_grad[0] else None
-        of_weight = None if x is None else row_products(grad, dst, x, src, weight.dim())
-        return of_x, None, None, of_weight
-
-    @staticmethod
-    def jvp(
-        tangents: _Tensors, x: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None, extent: int, skip: bool
-    ) -> Tensor:
-        return _product_rule(lambda x, w: propagate(x, src, dst, w, extent, True), x, weight, tangents[0], tangents[3])
-
-
-class _RowProducts(Rules):
-    schema = "Tensor a, Tensor i, Tensor b, Tensor j, SymInt ndim"
-    kernel = _kernels.row_products
-    vmap = _batching.row_products
-
-    @staticmethod
-    def shape(a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int) -> tuple[int, ...]:
-        return *i.shape, *a.shape[1:ndim]
-
-    @staticmethod
-    def save(ctx: Any, out: Tensor, a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int) -> None:
-        ctx.save_for_backward(a, i, b, j)
+    def save(ctx: Any, out: Tensor, x: Tensor, weight: Tensor | None, src: Tensor | None, dst: Tensor | None) -> None:
+        _, _, dim, _, reduce, _ = ctx.options
+        _save_factors(ctx, (x, weight), (src, dst, x, weight, out) if reduce in EXTREMES else (src, dst), dim)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        a, i, b, j = ctx.saved_tensors
-        of_a = propagate(b, j, i, grad, a.shape[0], True) if ctx.needs_input_grad[0] else None
-        of_b = propagate(a, i, j, grad, b.shape[0], True) if ctx.needs_input_grad[2] else None
-        return of_a, None, of_b, None
+        x, weight, src, dst, *contest = ctx.saved_tensors
+        sources, extent, dim, mode, reduce, _ = ctx.options
+        contest = _constant(*contest) if contest else [None] * 3
+        return _gradients(ctx, (x, weight, grad), (*contest, src, dst, sources, extent, dim, quiet(mode), reduce))[:2]
 
     @staticmethod
-    def jvp(tangents: _Tensors, a: Tensor, i: Tensor, b: Tensor, j: Tensor, ndim: int) -> Tensor:
-        return _product_rule(lambda a, b: row_products(a, i, b, j, ndim), a, b, tangents[0], tangents[2])
+    def jvp(tangents: _Tensors, x: Tensor, weight: Tensor | None, *arguments: Any) -> Tensor:
+        *graph, mode, reduce, dtype = arguments
+        rest, contest = (*graph, quiet(mode), reduce), _constant(None, None, None)
+        if reduce in EXTREMES:
+            contest = [*_constant(x, weight), propagate(*_constant(x, weight), *rest, dtype)]
+        return _tangent(tangents[:2], (x, weight, None), (*contest, *rest, DESTINATIONS, []), dtype)
 
 
-gather = define(_Gather)
-scatter_sum = define(_ScatterSum)
-scatter_max = define(_ScatterMax)
+class _Contract(_OnEdges):
+    schema = (
+        f"Tensor? a, Tensor? u, Tensor? b, Tensor? x, Tensor? weight, Tensor? extremes, {_GRAPH}, "
+        "str reduce, int place, int[] kept, ScalarType dtype"
+    )
+    kernel = _kernels.contract
+    places = _PLACES * 2
+
+    @staticmethod
+    def place(*arguments: Any) -> int:
+        return int(arguments[-3])
+
+    @classmethod
+    def fake(cls, *arguments: Any) -> Tensor:
+        a, _, b, *_, src, _, sources, extent, dim, _, _, place, kept, dtype = arguments
+        like = b if a is None else a
+        shape = [*like.shape]
+        if place == EDGES:
+            shape = [size if is_kept else 1 for size, is_kept in zip(shape, kept, strict=False)]
+        shape[dim] = (sources, sources if src is None else src.shape[0], extent)[place]
+        return like.new_empty(shape, dtype=dtype)
+
+    @staticmethod
+    def save(ctx: Any, out: Tensor, *tensors: Tensor | None) -> None:
+        _save_factors(ctx, tensors[:3], tensors[3:], ctx.options[2])
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+        saved, (*options, place, _, _) = [*ctx.saved_tensors], ctx.options
+        saved[place] = grad
+        return _gradients(ctx, saved[:3], (*saved[3:], *options))
+
+    @staticmethod
+    def jvp(tangents: _Tensors, *arguments: Any) -> Tensor:
+        return _tangent(tangents[:3], arguments[:3], arguments[3:-1], arguments[-1])
+
+
+class _Softmax(_OnEdges):
+    schema = f"Tensor scores, {_GRAPH}, ScalarType dtype"
+    kernel = _kernels.softmax
+    places = (EDGES,)
+
+    @staticmethod
+    def save(ctx: Any, out: Tensor, scores: Tensor, src: Tensor | None, dst: Tensor) -> None:
+        ctx.dtype = scores.dtype
+        ctx.save_for_backward(out, src, dst)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+        (shares, src, dst), (*sizes, mode, _) = ctx.saved_tensors, ctx.options
+        return (softmax_derivative(shares, grad, src, dst, *sizes, quiet(mode), ctx.dtype),)
+
+    @staticmethod
+    def jvp(tangents: _Tensors, scores: Tensor, *arguments: Any) -> Tensor:
+        *graph, mode, dtype = arguments
+        shares = softmax(scores, *graph, quiet(mode), widened(dtype))
+        return softmax_derivative(shares, tangents[0], *graph, quiet(mode), dtype)
+
+
+def _group_sums(values: Tensor, graph: Sequence[Any]) -> Tensor:
+    """For each edge, the sum over the edges that have its destination."""
+    _, dst, _, extent, dim, mode = graph
+    count = dst.shape[0]
+    sums = propagate(values, None, None, dst, count, extent, dim, mode, "sum", values.dtype)
+    return propagate(sums, None, dst, None, extent, count, dim, mode, "sum", values.dtype)
+
+
+def _where_kept(graph: Sequence[Any], dtype: torch.dtype, *tensors: Tensor) -> list[Tensor]:
+    """Widened, and zero on the edges that are skipped, whatever they held there."""
+    src, dst, sources, extent, dim, mode = graph
+    kept = true = torch.ones((), dtype=torch.bool, device=dst.device)
+    for index, size in (src, sources), (dst, extent):
+        if index is not None:
+            ones = true.expand(size, *[1] * (tensors[0].dim() - 1 - dim))
+            kept = kept & propagate(ones, None, index, None, size, index.shape[0], 0, mode, "sum", torch.bool)
+    return [torch.where(kept, tensor.to(widened(dtype)), 0) for tensor in tensors]
+
+
+class _SoftmaxDerivative(_OnEdges):
+    """y * (g - sums(y * g)), for the shares y and the change g."""
+
+    schema = f"Tensor shares, Tensor change, {_GRAPH}, ScalarType dtype"
+    kernel = _kernels.softmax_derivative
+    places = EDGES, EDGES
+
+    @staticmethod
+    def save(ctx: Any, out: Tensor, *tensors: Tensor | None) -> None:
+        ctx.save_for_backward(*tensors)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+        (shares, change, src, dst), (*options, dtype) = ctx.saved_tensors, ctx.options
+        graph, of_shares, of_change = (src, dst, *options), None, None
+        if ctx.needs_input_grad[0]:
+            y, g, h = _where_kept(graph, dtype, shares, change, grad)
+            of_shares = (h * (g - _group_sums(y * g, graph)) - g * _group_sums(y * h, graph)).to(shares.dtype)
+        if ctx.needs_input_grad[1]:
+            of_change = softmax_derivative(shares, grad, *graph, change.dtype)
+        return of_shares, of_change
+
+    @staticmethod
+    def jvp(tangents: _Tensors, shares: Tensor, change: Tensor, *arguments: Any) -> Tensor:
+        (of_shares, of_change), (*graph, dtype) = tangents[:2], arguments
+        if of_shares is None:
+            return softmax_derivative(shares, of_change, *graph, dtype)
+        y, g, h = _where_kept(graph, dtype, shares, change, of_shares)
+        tangent = h * (g - _group_sums(y * g, graph)) - y * _group_sums(h * g, graph)
+        if of_change is not None:
+            tangent = tangent + softmax_derivative(shares, of_change, *graph, widened(dtype))
+        return tangent.to(dtype)
+
+
 propagate = define(_Propagate)
-row_products = define(_RowProducts)
+contract = define(_Contract)
+softmax = define(_Softmax)
+softmax_derivative = define(_SoftmaxDerivative)

@@ -1,0 +1,91 @@
+"""Where an operation runs: its queue, the memory that it allocates, and the statements that fill that."""
+
+import math
+import os
+from ctypes import byref
+
+import torch
+from torch import Tensor
+
+from .. import _queues, _raw, _recording
+from .._integers import c_axes
+from .._library import lib, undeclared
+from .._statements import run_now
+from .._streams import Origin, TorchOrigin, shared
+from . import _replays
+from ._lazy import Lazy, Shape, make, wrap
+
+_queues.pass_over(os.path.dirname(torch.__file__))
+
+_assign, _copy, _reduce, _update = (undeclared(f"ixv_{name}") for name in ("assign", "copy", "reduce", "update"))
+
+# Only results are written, and PyTorch reads them whatever came before.
+_KEEPING = _raw.IXV_NEVER_DROP
+
+
+class Workspace:
+    """For one call of an operation, on the device of a tensor and on its current stream."""
+
+    __slots__ = ("_held", "_is_deterministic", "_like", "is_capturing", "origins")
+
+    def __init__(self, like: Tensor) -> None:
+        if _recording.open_blocks and _recording.current():
+            raise _recording.refusal("an operation of ixview.torch", "Do it before the block or after it.")
+        device = like.get_device()
+        self.origins: tuple[Origin, ...] = shared(TorchOrigin, device) if device >= 0 else ()
+        self.is_capturing = False
+        for origin in self.origins:
+            if origin.is_capturing():
+                self.is_capturing = True
+                _replays.poll_at_replays(origin)
+        self._is_deterministic = torch.are_deterministic_algorithms_enabled()
+        self._like = like
+        self._held: list[Tensor] = []
+
+    @property
+    def stream(self) -> int:
+        return self.origins[0].stream() if self.origins else 0
+
+    def empty(self, shape: Shape, dtype: torch.dtype) -> tuple[Tensor, Lazy]:
+        """New memory, which lives at least as long as this."""
+        like = self._like
+        if self._is_deterministic:  # in which torch.empty takes a pass to fill it with NaN
+            storage = torch.UntypedStorage(math.prod(shape) * dtype.itemsize, device=like.device)
+            tensor = like.new_empty(0, dtype=dtype).set_(storage, 0, shape)
+        else:
+            tensor = like.new_empty(shape, dtype=dtype)
+        self._held.append(tensor)
+        return tensor, wrap(tensor)
+
+    def assign(self, out: Lazy, values: Lazy) -> None:
+        """What is skipped becomes zero."""
+        self._held[-1].zero_()
+        run_now(self.origins, _assign, out, values, _KEEPING)
+
+    def combine(self, view: Lazy, op: int, values: Lazy) -> None:
+        """Each element of the view's parent becomes the combination of its values, or zero if it has none."""
+        self._held[-1].zero_()
+        if op != _raw.IXV_ADD:
+            run_now(self.origins, _assign, view, values, _KEEPING)
+        if self._is_deterministic and op == _raw.IXV_ADD:
+            run_now(self.origins, _update, view, op, values, _KEEPING | _raw.IXV_ORDERED)
+        else:
+            run_now(self.origins, _update, view, op, values, _KEEPING)
+
+    def update(self, out: Lazy, op: int, values: Lazy) -> None:
+        run_now(self.origins, _update, out, op, values, _KEEPING)
+
+    def copy(self, values: Lazy) -> Lazy:
+        """In the library's memory, which may be kept: PyTorch's may belong to the pool of a compiled graph."""
+        result = Lazy()
+        run_now(self.origins, _copy, values, byref(result))
+        return result
+
+    def sum(self, values: Lazy, shape: Shape, axes: list[int]) -> Lazy:
+        """Along some axes of its shape, which the result lacks."""
+        numbers = c_axes(axes, len(shape))
+        if 0 < math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW:
+            return make(lib.ixv_reduce_lazy, values, _raw.IXV_ADD, len(axes), numbers)
+        result = Lazy()
+        run_now(self.origins, _reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, byref(result))
+        return result
