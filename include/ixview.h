@@ -172,6 +172,9 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_ARROW_DEVICE 0x40000u       /* an ArrowDeviceArray, not an ArrowArray */
 #define IXV_NEVER_DROP 0x80000u /* the destination is a new result, so it is written after a fault too */
 
+#define IXV_EXCLUSIVE 0x400000u /* ixv_scan: each result leaves out its own element */
+#define IXV_RIGHT 0x800000u     /* ixv_searchsorted: a value goes after the keys that equal it */
+
 /* Kinds of array, and where each may stand.
  *
  *   kind                  destination             source   index
@@ -497,6 +500,14 @@ ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, 
  * as a view of a vector would report it. IXV_INBOUNDS is tested all the same. Flags: as ixv_view. */
 ixv_error *ixv_prepare(ixv_queue *queue, ixv_array *index, int64_t extent, uint32_t flags, ixv_array **out);
 
+/* A prepared index of `count` entries from the offsets of a CSR matrix: the entries from offsets[k] up to
+ * offsets[k + 1] are k, so its extent is one less than the offsets' number. They are integers along one axis,
+ * which start at 0 (1 if one-based), never fall, and span `count`; any others are IXV_ERROR_RANGE. With
+ * IXV_SKIP they may span only a part, and the other entries are skipped. An offset that is skipped counts as
+ * 0. It waits, and returns faults, as ixv_prepare does. Flags: IXV_ONE_BASED, IXV_SKIP. */
+ixv_error *ixv_prepare_offsets(ixv_queue *queue, ixv_array *offsets, int64_t count, uint32_t flags,
+                               ixv_array **out);
+
 /* The size of the axes that it fits. This and the next five give 0 for what is not a prepared index. */
 int64_t ixv_prepared_extent(const ixv_array *prepared);
 
@@ -765,6 +776,50 @@ ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uin
 /* As ixv_sort, and also gives `values`, whose first axis is as long as the keys, in the same order. */
 ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values, ixv_functor *less,
                            uint32_t flags, ixv_array **keys_out, ixv_array **values_out);
+
+/* ---- Scans and searches ----
+ *
+ * Each gives new row-major memory on the queue's device, and its positions are i64. Only ixv_unique waits. An
+ * element with a fault counts as skipped. The results are zero if the operation is dropped, or if a strict
+ * index is bad. docs/algorithms.md has examples. */
+
+/* The running IXV_ADD, IXV_MULTIPLY, IXV_MINIMUM or IXV_MAXIMUM along an axis, in the source's shape and the
+ * type that ixv_reduce gives. f16 and bf16 run in f32, and each result is rounded once. A skipped element
+ * counts as 0, 1, or the type's greatest or least value, which is also what an exclusive scan starts with.
+ * The grouping depends only on the shape and the kind of device, and a running sum of elements that are not
+ * negative never falls. Flags: IXV_EXCLUSIVE. */
+ixv_error *ixv_scan(ixv_queue *queue, ixv_array *src, int32_t op, int32_t axis, uint32_t flags,
+                    ixv_array **out);
+
+/* Where the IXV_MINIMUM or IXV_MAXIMUM that ixv_reduce gives lies, as a row-major position among the reduced
+ * axes. As in NumPy it is the first NaN, or else the first of those that tie, and -0 ties with +0. Skipped
+ * elements are left out; if all are, it is the position after the last. Flags: IXV_ONE_BASED. */
+ixv_error *ixv_argreduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,
+                         uint32_t flags, ixv_array **out);
+
+/* The same for each of `extent` groups of the source's rows. `index`, plain or prepared, has one axis with
+ * the group of each row. Both results have the source's shape, but for `extent` rows: the extremes, and the
+ * rows that they lie in. Where a group has no element, they are 0 and the position after the last row.
+ * Flags: as ixv_view, where IXV_ONE_BASED is of the positions too. */
+ixv_error *ixv_argreduce_groups(ixv_queue *queue, ixv_array *src, ixv_array *index, int64_t extent,
+                                int32_t op, uint32_t flags, ixv_array **values_out,
+                                ixv_array **positions_out);
+
+/* For each of `values`, the position that it would take among `sorted`, which has one axis and ixv_sort's
+ * rising order: before the keys that equal it, or with IXV_RIGHT after them. The two are compared in the type
+ * that IXV_LESS would use. If the keys are not sorted, the result is some position, at most that after the
+ * last. A skipped key counts as the greatest there can be, and a skipped value gives 0.
+ * Flags: IXV_RIGHT, IXV_ONE_BASED. */
+ixv_error *ixv_searchsorted(ixv_queue *queue, ixv_array *sorted, ixv_array *values, uint32_t flags,
+                            ixv_array **out);
+
+/* The distinct elements of a source of any shape, along one axis in ixv_sort's order. All NaNs are one, and
+ * so are -0 and +0: the first stands for the rest. The other results may be NULL if they are not wanted: the
+ * row-major position of each one's first occurrence; in the source's shape, each element's position among
+ * them; and how often each occurs. A skipped element is left out, and has the position before the first. It
+ * waits, and returns faults, as ixv_filter does. Flags: IXV_ONE_BASED. */
+ixv_error *ixv_unique(ixv_queue *queue, ixv_array *src, uint32_t flags, ixv_array **values_out,
+                      ixv_array **first_out, ixv_array **inverse_out, ixv_array **counts_out);
 
 /* ---- A mask as an index ----
  *

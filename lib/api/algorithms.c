@@ -1,8 +1,12 @@
-/* Reducing, sorting and compacting. */
+/* Reducing, sorting, scanning, searching and compacting. */
 #include "api/require.h"
 #include "ops/compact.h"
+#include "ops/extremes.h"
 #include "ops/reduce.h"
+#include "ops/scan.h"
+#include "ops/search.h"
 #include "ops/sorting.h"
+#include "ops/unique.h"
 
 /* Gives the axes as bits. */
 static Error *require_reduction(const Queue *queue, const Array *src, int32_t count, const int32_t *axes,
@@ -64,6 +68,67 @@ ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values,
     return ops_sort(
         queue,
         &(SortRequest){keys, values, less, flags, {[SORTED_KEYS] = keys_out, [SORTED_VALUES] = values_out}});
+}
+
+ixv_error *ixv_scan(ixv_queue *queue, ixv_array *src, int32_t op, int32_t axis, uint32_t flags,
+                    ixv_array **out) {
+    REQUIRE_OUT(out);
+    unsigned bit;
+    TRY(require_reduction(queue, src, 1, &axis, flags & ~IXV_EXCLUSIVE, &bit));
+    TRY(require_op(op, 2));
+    return ops_scan(queue, src, op, axis, flags & IXV_EXCLUSIVE, out);
+}
+
+static int64_t first_position(uint32_t flags) {
+    return (flags & IXV_ONE_BASED) != 0;
+}
+
+ixv_error *ixv_argreduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t count, const int32_t *axes,
+                         uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    unsigned bits;
+    TRY(require_reduction(queue, src, count, axes, flags & ~IXV_ONE_BASED, &bits));
+    TRY(require_op(op, 2));
+    return ops_argreduce(queue, src, op, bits, first_position(flags), out);
+}
+
+ixv_error *ixv_argreduce_groups(ixv_queue *queue, ixv_array *src, ixv_array *index, int64_t extent,
+                                int32_t op, uint32_t flags, ixv_array **values_out,
+                                ixv_array **positions_out) {
+    if (positions_out)
+        *positions_out = NULL;
+    REQUIRE_OUT(values_out);
+    TRY(require_pointer(positions_out, "positions_out"));
+    TRY(require_queue(queue));
+    TRY(require_array(src, "src"));
+    TRY(require_index(index, "index"));
+    TRY(require_count(extent, "extent"));
+    TRY(require_op(op, 2));
+    TRY(require_flags(flags, VIEW_FLAGS));
+    return ops_argreduce_groups(queue, &(Grouping){src, index, extent, op, flags}, values_out, positions_out);
+}
+
+ixv_error *ixv_searchsorted(ixv_queue *queue, ixv_array *sorted, ixv_array *values, uint32_t flags,
+                            ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    TRY(require_array(sorted, "sorted"));
+    TRY(require_array(values, "values"));
+    TRY(require_flags(flags, IXV_RIGHT | IXV_ONE_BASED));
+    return ops_search(queue, sorted, values, flags, out);
+}
+
+ixv_error *ixv_unique(ixv_queue *queue, ixv_array *src, uint32_t flags, ixv_array **values_out,
+                      ixv_array **first_out, ixv_array **inverse_out, ixv_array **counts_out) {
+    Array **results[UNIQUE_RESULTS] = {values_out, first_out, inverse_out, counts_out};
+    for (int k = 0; k < UNIQUE_RESULTS; k++)
+        if (results[k])
+            *results[k] = NULL;
+    TRY(require_pointer(values_out, "values_out"));
+    TRY(require_queue(queue));
+    TRY(require_array(src, "src"));
+    TRY(require_flags(flags, IXV_ONE_BASED));
+    return ops_unique(queue, src, first_position(flags), results);
 }
 
 static Error *require_compaction(const Queue *queue, const Array *src, const Array *mask, uint32_t flags) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/require.h"
+#include "ops/offsets.h"
 #include "ops/prepare.h"
 
 ixv_error *ixv_prepare(ixv_queue *queue, ixv_array *index, int64_t extent, uint32_t flags, ixv_array **out) {
@@ -13,6 +14,16 @@ ixv_error *ixv_prepare(ixv_queue *queue, ixv_array *index, int64_t extent, uint3
         return error_new(extent < 0 ? IXV_ERROR_ARGUMENT : IXV_ERROR_LIMIT,
                          "`extent` is %" PRId64 ", but an axis has 0 to 2^56 elements", extent);
     return ops_prepare(queue, index, extent, flags, out);
+}
+
+ixv_error *ixv_prepare_offsets(ixv_queue *queue, ixv_array *offsets, int64_t count, uint32_t flags,
+                               ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    TRY(require_array(offsets, "offsets"));
+    TRY(require_count(count, "count"));
+    TRY(require_flags(flags, IXV_ONE_BASED | IXV_SKIP));
+    return ops_prepare_offsets(queue, offsets, count, flags, out);
 }
 
 static bool is_prepared(const Array *array) {

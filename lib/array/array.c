@@ -123,7 +123,7 @@ static bool same_details(const Array *a, const Array *b) {
     case NODE_CALL:
         return a->calling.functor == b->calling.functor;
     case NODE_COUNTER:
-        return a->counter.axis == b->counter.axis && a->counter.first == b->counter.first;
+        return a->counter.axes == b->counter.axes && a->counter.first == b->counter.first;
     case NODE_STACK:
         return a->stack.axis == b->stack.axis && a->stack.first == b->stack.first;
     case NODE_FOLD:

@@ -80,9 +80,9 @@ typedef struct Calling {
     Use use;
 } Calling;
 
-/* `first` plus the coordinate on `axis`. */
+/* `first` plus the row-major position among some axes, given as bits. */
 typedef struct Counter {
-    int axis;
+    unsigned axes;
     int64_t first;
 } Counter;
 

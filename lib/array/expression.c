@@ -154,7 +154,7 @@ Error *counter_describe(Array *node, const Shape *shape, int axis, int64_t first
         return error_new(IXV_ERROR_OVERFLOW, "%" PRId64 " indices from %" PRId64 " on do not fit in i64",
                          size, first);
     array_start(node, NODE_COUNTER, IXV_I64, shape);
-    node->counter = (Counter){axis, first};
+    node->counter = (Counter){1U << axis, first};
     return NULL;
 }
 

@@ -201,6 +201,9 @@ const Backend cpu_backend = {
              .describe = cpu_describe_keys,
              .find_leaders = cpu_find_leaders,
              .merge_sort = run_merge_sort,
+             .search = cpu_search,
+             .axis_scan_scratch_size = cpu_axis_scan_scratch_size,
+             .axis_scan = cpu_axis_scan,
              .clear_if_faulted = clear_if_faulted},
     .rows = {.pack_mask = cpu_pack_mask, .tally = cpu_tally, .move = move_rows, .count = count_rows},
 };

@@ -17,6 +17,9 @@ Error *cpu_move_digits(Stream *stream, const RadixPass *pass);
 Error *cpu_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 Error *cpu_find_leaders(Stream *stream, const Leaders *job);
 Error *merge_sort(const MergeSort *sort, Faults *faults);
+Error *cpu_search(Stream *stream, const Search *job);
+size_t cpu_axis_scan_scratch_size(const AxisScan *scan);
+Error *cpu_axis_scan(Stream *stream, const AxisScan *scan);
 
 Error *cpu_pack_mask(Stream *stream, const Packing *packing);
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);

@@ -9,6 +9,7 @@ static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan
                       radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
                       key_stats_skeleton = {"key_stats", {"ixview_key_stats"}},
                       leaders_skeleton = {"leaders", {"ixview_find_leaders"}},
+                      search_skeleton = {"search", {"ixview_search"}},
                       clear_skeleton = {"clear", {"ixview_clear"}};
 
 enum { SPANS_EACH = 6 }; /* for a multiprocessor: enough for counting to run at the speed of memory */
@@ -75,6 +76,12 @@ Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats) {
 Error *cuda_find_leaders(Stream *stream, const Leaders *job) {
     u64 blocks = (u64)lesser((int64_t)spans_of(job->keys.count, BLOCK_THREADS), INT32_MAX);
     return primitive_launch(stream, &leaders_skeleton, (Variant){.key_size = job->keys.size}, 0, blocks, job);
+}
+
+Error *cuda_search(Stream *stream, const Search *job) {
+    Variant variant = {.key_size = job->keys.size, .floats = job->order.infinity != 0};
+    return primitive_launch(stream, &search_skeleton, variant, 0,
+                            spans_of(job->values.count, (u64)SEARCH_LANES * BLOCK_THREADS), job);
 }
 
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass) {

@@ -13,6 +13,9 @@ Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 Error *cuda_find_leaders(Stream *stream, const Leaders *job);
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass);
 Error *cuda_merge_sort(Stream *stream, const MergeSort *sort, const Pass *pass);
+Error *cuda_search(Stream *stream, const Search *job);
+size_t cuda_axis_scan_scratch_size(const AxisScan *scan);
+Error *cuda_axis_scan(Stream *stream, const AxisScan *scan);
 
 Error *cuda_pack_mask(Stream *stream, const Packing *packing);
 Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);
@@ -37,6 +40,9 @@ PrimitiveText primitive_text(const char *file, Variant variant);
 
 /* That of a merge sort's kernels, for memory_free, or NULL. */
 char *merge_source(const MergeSort *sort);
+
+/* Likewise for a scan's. */
+char *axis_scan_source(const AxisScan *scan);
 
 Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
                       Functions *functions);

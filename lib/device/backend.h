@@ -9,6 +9,8 @@
 #define DEVICE_BACKEND_H
 
 #include "device/lookup.h"
+#include "device/scan.h"
+#include "device/search.h"
 #include "device/stream.h"
 
 /* What memory is for. */
@@ -57,7 +59,7 @@ typedef struct MergeSort {
 
 enum { MIN_MERGE_TILE = 512 };
 
-/* Sorting and grouping: see keys.h. */
+/* Sorting, grouping, searching and scanning: see keys.h, search.h and scan.h. */
 typedef struct KeyOps {
     /* How many spans work must be cut into to keep the device busy: at most MAX_SPANS. */
     int (*count_spans)(Stream *stream);
@@ -68,8 +70,13 @@ typedef struct KeyOps {
     Error *(*describe)(Stream *stream, Keys keys, KeyStats *stats);
     Error *(*find_leaders)(Stream *stream, const Leaders *job);
     Error *(*merge_sort)(Stream *stream, const MergeSort *sort, const Pass *pass);
+    Error *(*search)(Stream *stream, const Search *job);
 
-    /* Zeroes a sort's result, but only if the pass is dropped. */
+    /* The bytes of `scratch` that the next needs. */
+    size_t (*axis_scan_scratch_size)(const AxisScan *scan);
+    Error *(*axis_scan)(Stream *stream, const AxisScan *scan);
+
+    /* Zeroes a result, but only if the pass is dropped. */
     Error *(*clear_if_faulted)(Stream *stream, char *data, size_t size, const Pass *pass);
 } KeyOps;
 

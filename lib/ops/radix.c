@@ -1,5 +1,12 @@
 #include "ops/radix.h"
 
+KeyOrder sort_order(int dtype, bool descending) {
+    static const u64 infinities[DTYPE_LIMIT] = {
+        [IXV_F16] = 0x7c00, [IXV_BF16] = 0x7f80, [IXV_F32] = 0x7f800000, [IXV_F64] = 0x7ff0000000000000};
+    u64 sign = (u64)(dtype_family(dtype) == FAMILY_SIGNED) << (8 * dtype_size(dtype) - 1);
+    return (KeyOrder){descending ? ~sign : sign, infinities[dtype]};
+}
+
 static u64 span_of(const Queue *queue, u64 count) {
     return span_for(count, (u64)queue->stream->backend->keys.count_spans(queue->stream));
 }

@@ -33,6 +33,9 @@ static inline size_t sort_room(u64 count, int size) {
     return (count * (size_t)size + 255) / 256 * 256;
 }
 
+/* The order of ixv_sort, for a type that is not complex. */
+KeyOrder sort_order(int dtype, bool descending);
+
 /* The bytes of scratch that it needs. */
 size_t sort_scratch_size(const Sort *sort);
 

@@ -4,7 +4,7 @@
 #include "ops/result.h"
 #include "ops/statement.h"
 
-static Error *fill(Queue *queue, Plan *plan, const Array *result, Pass *pass) {
+Error *ops_run_reduction(Queue *queue, Plan *plan, const Array *result, Pass *pass) {
     plan->reduction.out = result->memory.data;
     TRY(ops_run_plan(queue, plan, pass));
     if (shape_count(&plan->loop) > 0)
@@ -18,7 +18,7 @@ static Error *fill(Queue *queue, Plan *plan, const Array *result, Pass *pass) {
 static Error *fill_result(Queue *queue, Plan *plan, const Array *src, const Array *result) {
     Pass pass = ops_result_pass(VERB_REDUCE, src);
     pass.op = plan->reduction.op;
-    return fill(queue, plan, result, &pass);
+    return ops_run_reduction(queue, plan, result, &pass);
 }
 
 static bool can_fill(const Plan *plan, const Array *dst) {
@@ -33,7 +33,7 @@ Error *ops_reduce_into(Queue *queue, Plan *plan, const Array *dst, Pass *pass) {
     if (can_fill(plan, dst)) {
         plan->reduction.into_existing = true;
         TRY(queue_use_memory(queue, dst));
-        return fill(queue, plan, dst, pass);
+        return ops_run_reduction(queue, plan, dst, pass);
     }
     size_t size;
     char *data;
@@ -41,7 +41,7 @@ Error *ops_reduce_into(Queue *queue, Plan *plan, const Array *dst, Pass *pass) {
     TRY(layout_dense_size(plan->reduction.dtype, &dst->shape, &size));
     TRY(queue_scratch(queue, size + 1, &data));
     TRY(layout_describe(&result, queue->stream->device, data, plan->reduction.dtype, &dst->shape, NULL));
-    TRY(fill(queue, plan, &result, pass));
+    TRY(ops_run_reduction(queue, plan, &result, pass));
     pass->joined = true;
     return ops_assign(queue, dst, &result, pass);
 }

@@ -12,6 +12,16 @@ Error *scratch_describe(Array *node, Queue *queue, int dtype, const Shape *shape
     return layout_describe(node, queue->stream->device, data, dtype, shape, NULL);
 }
 
+Error *ops_clear_if_dropped(Queue *queue, const Array *result, Pass *pass) {
+    size_t size = result ? (size_t)(shape_count(&result->shape) * dtype_size(result->dtype)) : 0;
+    if (!size)
+        return NULL;
+    TRY(queue_start_pass(queue, false, pass));
+    TRY(queue->stream->backend->keys.clear_if_faulted(queue->stream, result->memory.data, size, pass));
+    queue_end_pass(queue, pass);
+    return NULL;
+}
+
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
     TRY(queue_begin(queue));
     return queue_end(queue, queue_new_array(queue, dtype, shape, out));

@@ -22,6 +22,9 @@ static inline Error *ops_hand_over(Error *error, Array *result, Array **out) {
 /* Dense memory for the passes of this call, on the queue's device. The queue has been begun. */
 Error *scratch_describe(Array *node, Queue *queue, int dtype, const Shape *shape);
 
+/* Zeroes dense memory, which may be NULL, if the pass is dropped. The queue has been begun. */
+Error *ops_clear_if_dropped(Queue *queue, const Array *result, Pass *pass);
+
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out);
 Error *ops_copy(Queue *queue, const Array *src, Array **out);
 Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size);

@@ -49,16 +49,9 @@ static Error *make_dense(Sorting *self) {
     return ops_evaluate(self->queue, &self->keys, keys, &self->pass);
 }
 
-static KeyOrder order_of(int dtype, bool descending) {
-    static const u64 infinities[DTYPE_LIMIT] = {
-        [IXV_F16] = 0x7c00, [IXV_BF16] = 0x7f80, [IXV_F32] = 0x7f800000, [IXV_F64] = 0x7ff0000000000000};
-    u64 sign = (u64)(dtype_family(dtype) == FAMILY_SIGNED) << (8 * dtype_size(dtype) - 1);
-    return (KeyOrder){descending ? ~sign : sign, infinities[dtype]};
-}
-
 static Error *sort_by_radix(Sorting *self) {
     Sort sort = {.keys = keys_of(&self->keys),
-                 .order = order_of(self->keys.dtype, self->request->flags & IXV_DESCENDING),
+                 .order = sort_order(self->keys.dtype, self->request->flags & IXV_DESCENDING),
                  .bits = 8 * dtype_size(self->keys.dtype),
                  .value_size = self->place_size,
                  .keys_out = self->sorted.memory.data,
@@ -107,7 +100,7 @@ static Error *put_skipped_last(Sorting *self) {
     TRY(make_scratch(self, IXV_BOOL, &flags_out));
     TRY(make_scratch(self, self->places.dtype, &places));
     Sort sort = {.keys = keys_of(&flags),
-                 .order = order_of(IXV_U8, true),
+                 .order = sort_order(IXV_U8, true),
                  .bits = 1,
                  .values = self->places.memory.data,
                  .value_size = self->place_size,
@@ -116,17 +109,6 @@ static Error *put_skipped_last(Sorting *self) {
     TRY(sort_run(self->queue, &sort, NULL));
     self->places.memory.data = places.memory.data;
     return describe_in_order(self, &self->keys, &self->sorted);
-}
-
-static Error *clear_if_faulted(Sorting *self, const Array *result) {
-    Queue *queue = self->queue;
-    size_t size = result ? (size_t)(shape_count(&result->shape) * dtype_size(result->dtype)) : 0;
-    if (!size)
-        return NULL;
-    TRY(queue_start_pass(queue, false, &self->pass));
-    TRY(queue->stream->backend->keys.clear_if_faulted(queue->stream, result->memory.data, size, &self->pass));
-    queue_end_pass(queue, &self->pass);
-    return NULL;
 }
 
 static Error *write_results(Sorting *self) {
@@ -142,8 +124,8 @@ static Error *write_results(Sorting *self) {
         TRY(describe_in_order(self, self->request->values, &source));
         TRY(ops_evaluate(self->queue, results[SORTED_VALUES], &source, &self->pass));
     }
-    TRY(clear_if_faulted(self, results[SORTED_VALUES]));
-    return clear_if_faulted(self, results[SORTED_KEYS]);
+    TRY(ops_clear_if_dropped(self->queue, results[SORTED_VALUES], &self->pass));
+    return ops_clear_if_dropped(self->queue, results[SORTED_KEYS], &self->pass);
 }
 
 static Error *sort_begun(Sorting *self) {

@@ -136,7 +136,7 @@ static Register with_constant(Emitter *emitter, int op, Register a, u64 constant
 static Register lower_bit(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
     Place byte = {place->node->inputs[0], place->tests, {{0}}};
-    Register bit = lower_counter(lowering, place, (Counter){0, place->node->first_bit});
+    Register bit = lower_counter(lowering, place, (Counter){1U, place->node->first_bit});
     Register position = emit_own_index(emitter, with_constant(emitter, IXV_SHIFT_RIGHT, bit, 3), 0,
                                        byte.node->shape.sizes[0], false);
     byte.at[0] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
@@ -179,7 +179,7 @@ static Register lower_stack(Lowering *lowering, const Place *place) {
         parts[k] = lower_part(lowering, place, k);
         skips |= absorb_skips(lowering, place, parts[k]);
     }
-    Register number = lower_counter(lowering, place, (Counter){node->stack.axis, -node->stack.first});
+    Register number = lower_counter(lowering, place, (Counter){1U << node->stack.axis, -node->stack.first});
     Register value = parts[node->input_count - 1];
     Register kept = skips ? emit_passed(emitter, value.tests & skips) : value;
     for (int k = node->input_count - 2; k >= 0; k--) {

@@ -253,7 +253,7 @@ void lower_views(Lowering *lowering, Place *place) {
 }
 
 Register lower_counter(Lowering *lowering, const Place *place, Counter counter) {
-    int64_t strides[MAX_AXES] = {0};
-    strides[counter.axis] = 1;
+    int64_t strides[MAX_AXES];
+    shape_strides_along(&place->node->shape, counter.axes, strides);
     return lower_number(lowering, lower_sum(lowering, place, strides, counter.first), 0);
 }

@@ -38,11 +38,12 @@ Label *label_of_kernel(Label *const *parts, int count, int64_t row) {
 
 void label_write_operation(Verb verb, int op, Text *text) {
     static const char *const verbs[] = {
-        [VERB_ASSIGN] = "assign",   [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
-        [VERB_READ] = "read",       [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
-        [VERB_BULK] = "bulk",       [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort",
-        [VERB_COMPACT] = "compact", [VERB_FILTER] = "filter",   [VERB_FILTER_ROWS] = "filter",
-        [VERB_TAKE] = "take"};
+        [VERB_ASSIGN] = "assign",       [VERB_UPDATE] = "update",   [VERB_COPY] = "copy",
+        [VERB_READ] = "read",           [VERB_PREPARE] = "prepare", [VERB_FOR_EACH] = "for_each",
+        [VERB_BULK] = "bulk",           [VERB_REDUCE] = "reduce",   [VERB_SORT] = "sort",
+        [VERB_COMPACT] = "compact",     [VERB_FILTER] = "filter",   [VERB_FILTER_ROWS] = "filter",
+        [VERB_TAKE] = "take",           [VERB_SCAN] = "scan",       [VERB_ARGREDUCE] = "argreduce",
+        [VERB_SEARCH] = "searchsorted", [VERB_UNIQUE] = "unique"};
     text_add(text, "%s", verbs[verb]);
     if (op)
         text_add(text, "(%s)", op_info(op)->name);

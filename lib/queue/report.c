@@ -18,8 +18,9 @@ static ErrorFields fields_of(const Fault *fault) {
                           .ndim = culprit->site.ndim};
     if (culprit->position == NO_POSITION)
         fields.count = 0;
+    bool of_groups = fault->pass.verb == VERB_ARGREDUCE && !culprit->site.operand;
     if (culprit->site.kind == FAULT_BOUNDS && fault->pass.verb != VERB_PREPARE &&
-        fault->pass.verb != VERB_TAKE)
+        fault->pass.verb != VERB_TAKE && !of_groups)
         fields.operand = culprit->site.operand + 1;
     if (culprit->site.kind == FAULT_FUNCTOR) {
         bool is_index = culprit->site.rule == IXV_FAILURE_INDEX;
@@ -102,6 +103,8 @@ static const char *undone(const Pass *pass) {
         return "written";
     if (pass->verb == VERB_PREPARE)
         return "prepared";
+    if (pass->verb == VERB_UNIQUE)
+        return "found";
     return pass->verb == VERB_TAKE ? "taken" : pass->verb == VERB_FILTER ? "kept" : NULL;
 }
 

@@ -66,6 +66,10 @@ typedef enum Verb {
     VERB_FILTER,
     VERB_FILTER_ROWS, /* a filter's source, whose fault comes after its result */
     VERB_TAKE,
+    VERB_SCAN,
+    VERB_ARGREDUCE,
+    VERB_SEARCH,
+    VERB_UNIQUE,
 } Verb;
 
 /* One run of one plan. An operation has one or more. */

@@ -149,6 +149,8 @@ pub const IXV_STATE_BY_VALUE: u32 = 0x10000;
 pub const IXV_STATE_BY_REFERENCE: u32 = 0x20000;
 pub const IXV_ARROW_DEVICE: u32 = 0x40000;
 pub const IXV_NEVER_DROP: u32 = 0x80000;
+pub const IXV_EXCLUSIVE: u32 = 0x400000;
+pub const IXV_RIGHT: u32 = 0x800000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;
@@ -241,6 +243,7 @@ extern "C" {
     pub fn ixv_reshape(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_broadcast(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_prepare(queue: *mut ixv_queue, index: *mut ixv_array, extent: i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_prepare_offsets(queue: *mut ixv_queue, offsets: *mut ixv_array, count: i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_prepared_extent(prepared: *const ixv_array) -> i64;
     pub fn ixv_prepared_is_range(prepared: *const ixv_array) -> i32;
     pub fn ixv_prepared_is_sorted(prepared: *const ixv_array) -> i32;
@@ -293,6 +296,11 @@ extern "C" {
     pub fn ixv_sort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_argsort(queue: *mut ixv_queue, keys: *mut ixv_array, less: *mut ixv_functor, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_sort_by_key(queue: *mut ixv_queue, keys: *mut ixv_array, values: *mut ixv_array, less: *mut ixv_functor, flags: u32, keys_out: *mut *mut ixv_array, values_out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_scan(queue: *mut ixv_queue, src: *mut ixv_array, op: i32, axis: i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_argreduce(queue: *mut ixv_queue, src: *mut ixv_array, op: i32, count: i32, axes: *const i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_argreduce_groups(queue: *mut ixv_queue, src: *mut ixv_array, index: *mut ixv_array, extent: i64, op: i32, flags: u32, values_out: *mut *mut ixv_array, positions_out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_searchsorted(queue: *mut ixv_queue, sorted: *mut ixv_array, values: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_unique(queue: *mut ixv_queue, src: *mut ixv_array, flags: u32, values_out: *mut *mut ixv_array, first_out: *mut *mut ixv_array, inverse_out: *mut *mut ixv_array, counts_out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_view_masked_axes(parent: *mut ixv_array, axis: i32, mask: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_masked_aligns(dst: *const ixv_array, src: *const ixv_array) -> i32;
     pub fn ixv_nonzero(queue: *mut ixv_queue, mask: *mut ixv_array, count: i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;

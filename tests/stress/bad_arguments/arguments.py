@@ -246,6 +246,19 @@ class Out(Pointer):
             world.make("from_dlpack", address, 0)
 
 
+class OptionalOut(Out):
+    """A result that the caller need not ask for."""
+
+    def __init__(self):
+        pass
+
+    def pack(self, c_type):
+        super().__init__(c_type)
+
+    def wrong(self, world, c_type):
+        return []
+
+
 class ArrowOut(Out):
     """An Arrow structure to fill in. A clear one has no release callback."""
 

@@ -24,6 +24,7 @@ from .arguments import (
     Free,
     Handle,
     List,
+    OptionalOut,
     OrNull,
     Pointer,
     Prepared,
@@ -48,6 +49,7 @@ UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
 BINARY = range(IXV.ADD, IXV.COPYSIGN + 1)
 UNARY = range(IXV.NEGATE, IXV.CONJUGATE + 1)
 REDUCTIONS = IXV.ADD, IXV.MULTIPLY, IXV.MINIMUM, IXV.MAXIMUM, IXV.LOGICAL_OR, IXV.LOGICAL_AND
+EXTREME = Choice(IXV.MINIMUM, (IXV.MINIMUM, IXV.MAXIMUM))
 I64 = Choice(IXV.I64, range(IXV.BOOL, IXV.COMPLEX128 + 1))
 BLOCK_SIZE = Size(0, also_wrong=(-32, 1, 33, 1056))
 FORMAT = Text(b"l", not_these=(b"", b"?", b"ll", b"+s", b"+l", b"w:", b"w:-1", b"w:99999999999999999999", b"d:1"))
@@ -244,6 +246,9 @@ VIEWS = dict(
     reshape=lambda w: dict(parent=Handle(w.matrix), **shape(3, 2)),
     broadcast=lambda w: dict(parent=Handle(w.vector), **shape(2, 4)),
     prepare=lambda w: dict(index=Used(w.index), extent=Size(2), flags=Flags(0, VIEW)),
+    prepare_offsets=lambda w: dict(
+        offsets=Used(w.i64(0, 1, 1, 4)), count=Size(4, (3, 5)), flags=Flags(0, IXV.ONE_BASED | IXV.SKIP)
+    ),
 ) | asking(
     "prepared",
     Prepared,
@@ -294,6 +299,23 @@ OPERATIONS = dict(
     sort=lambda w: sorting(w, 0),
     argsort=lambda w: sorting(w, IXV.ONE_BASED),
     sort_by_key=lambda w: dict(**sorting(w, 0), values=Used(w.index)),
+    scan=lambda w: dict(
+        src=Used(w.matrix), op=Choice(IXV.ADD, REDUCTIONS[:4]), axis=Within(1), flags=Flags(0, IXV.EXCLUSIVE)
+    ),
+    argreduce=lambda w: dict(**reducing(w), op=EXTREME, flags=Flags(0, IXV.ONE_BASED)),
+    argreduce_groups=lambda w: dict(
+        src=Used(w.vector), index=UsedIndex(w.index), extent=Size(4), op=EXTREME, flags=Flags(0, VIEW)
+    ),
+    searchsorted=lambda w: dict(
+        sorted=Used(w.vector), values=Used(w.matrix), flags=Flags(0, IXV.RIGHT | IXV.ONE_BASED)
+    ),
+    unique=lambda w: dict(
+        src=Used(w.matrix),
+        flags=Flags(0, IXV.ONE_BASED),
+        first_out=OptionalOut(),
+        inverse_out=OptionalOut(),
+        counts_out=OptionalOut(),
+    ),
     compact=lambda w: dict(dst=Destination(w.index), src=Used(w.vector), mask=Used(w.mask)),
     filter=lambda w: dict(src=Used(w.vector), mask=Used(w.mask)),
     nonzero=lambda w: dict(mask=Used(w.mask), count=axes(1, 0), flags=Flags(0, IXV.ONE_BASED)),

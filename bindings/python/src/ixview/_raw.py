@@ -120,6 +120,8 @@ IXV_STATE_BY_VALUE = 0x10000
 IXV_STATE_BY_REFERENCE = 0x20000
 IXV_ARROW_DEVICE = 0x40000
 IXV_NEVER_DROP = 0x80000
+IXV_EXCLUSIVE = 0x400000
+IXV_RIGHT = 0x800000
 IXV_KIND_MEMORY = 1
 IXV_KIND_VIEW = 2
 IXV_KIND_SCALAR = 3
@@ -490,6 +492,14 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
+    library.ixv_prepare_offsets.restype = error
+    library.ixv_prepare_offsets.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # offsets
+        c_int64,  # count
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_prepared_extent.restype = c_int64
     library.ixv_prepared_extent.argtypes = [
         c_void_p,  # prepared
@@ -826,6 +836,54 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # keys_out
         POINTER(c_void_p),  # values_out
+    ]
+    library.ixv_scan.restype = error
+    library.ixv_scan.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_int32,  # op
+        c_int32,  # axis
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_argreduce.restype = error
+    library.ixv_argreduce.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_int32,  # op
+        c_int32,  # count
+        POINTER(c_int32),  # axes
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_argreduce_groups.restype = error
+    library.ixv_argreduce_groups.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_void_p,  # index
+        c_int64,  # extent
+        c_int32,  # op
+        c_uint32,  # flags
+        POINTER(c_void_p),  # values_out
+        POINTER(c_void_p),  # positions_out
+    ]
+    library.ixv_searchsorted.restype = error
+    library.ixv_searchsorted.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # sorted
+        c_void_p,  # values
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_unique.restype = error
+    library.ixv_unique.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # src
+        c_uint32,  # flags
+        POINTER(c_void_p),  # values_out
+        POINTER(c_void_p),  # first_out
+        POINTER(c_void_p),  # inverse_out
+        POINTER(c_void_p),  # counts_out
     ]
     library.ixv_view_masked_axes.restype = error
     library.ixv_view_masked_axes.argtypes = [

@@ -1,0 +1,13 @@
+/* Running sums, products and extremes along an axis. */
+#ifndef OPS_SCAN_H
+#define OPS_SCAN_H
+
+#include "queue/queue.h"
+
+Error *ops_scan(Queue *queue, const Array *src, int op, int axis, bool exclusive, Array **out);
+
+/* Between dense memory of one shape on the queue's device, which may be the same. An integer or bool may be
+ * scanned into any integer type. The queue has been begun. */
+Error *scan_run(Queue *queue, const Array *in, int op, int axis, bool exclusive, const Array *out);
+
+#endif
