@@ -189,6 +189,21 @@ Test(nvrtc, compiles_each_primitive) {
     }
 }
 
+Test(nvrtc, compiles_searches_and_scans_of_each_family) {
+    for (int size = 1; size <= 8; size *= 2)
+        compile_text(primitive_text("search", (Variant){.key_size = size, .floats = size % 8 > 1}).text,
+                     OLDEST);
+    const AxisScan scans[] = {{.in_dtype = IXV_BOOL, .dtype = IXV_BOOL, .op = IXV_MINIMUM},
+                              {.in_dtype = IXV_I16, .dtype = IXV_I64, .op = IXV_ADD},
+                              {.in_dtype = IXV_BF16, .dtype = IXV_BF16, .op = IXV_MAXIMUM},
+                              {.in_dtype = IXV_COMPLEX128, .dtype = IXV_COMPLEX128, .op = IXV_MULTIPLY}};
+    for (size_t k = 0; k < sizeof scans / sizeof *scans; k++) {
+        char *source = axis_scan_source(&scans[k]);
+        compile_text(source, k % 2 ? HOPPER : OLDEST);
+        memory_free(source);
+    }
+}
+
 Test(nvrtc, compiles_the_kernels_that_select_rows) {
     static Plan plan;
     ixv_array *mask = node_binary(IXV_LESS, scattered(IXV_F64, 0), node_zero(IXV_F64));

@@ -47,6 +47,32 @@ GPU_CASE(graphs, nothing_runs_until_a_replay_and_each_reads_the_index_anew) {
     destroy_graph(graph);
 }
 
+GPU_CASE(graphs, scans_and_searches_replay_and_what_waits_is_refused) {
+    enum { COUNT = 20000 };
+    CUstream stream = use_new_stream();
+    ixv_array *weights = zeros(IXV_F64, SHAPE(COUNT)), *groups = zeros(IXV_I32, SHAPE(COUNT)),
+              *targets = F64(9, 1000);
+    ixv_array *offsets = I64(0, 1), *sums, *places, *top, *tops, *rows, *refused;
+    begin_capture(stream);
+    OK(ixv_scan(queue, weights, IXV_ADD, 0, 0, &sums));
+    OK(ixv_searchsorted(queue, keep(sums), targets, 0, &places));
+    OK(ixv_argreduce(queue, sums, IXV_MAXIMUM, -1, NULL, 0, &top));
+    OK(ixv_argreduce_groups(queue, sums, groups, 2, IXV_MAXIMUM, 0, &tops, &rows));
+    FAILS(ixv_unique(queue, sums, 0, &refused, NULL, NULL, NULL), IXV_ERROR_CAPTURE, "ixv_unique");
+    FAILS(ixv_prepare_offsets(queue, offsets, 1, 0, &refused), IXV_ERROR_CAPTURE, "ixv_prepare_offsets");
+    Graph graph = end_capture(stream);
+    replay(graph, stream);
+    CHECK_VALUES(keep(places), COUNT, COUNT);
+    CHECK_VALUES(keep(top), 0);
+    ASSIGN(weights, scalar(IXV_F64, 2));
+    replay(graph, stream);
+    CHECK_VALUES(places, 4, 499);
+    CHECK_VALUES(top, COUNT - 1);
+    CHECK_VALUES(keep(tops), 2 * COUNT, 0);
+    CHECK_VALUES(keep(rows), COUNT - 1, COUNT);
+    destroy_graph(graph);
+}
+
 GPU_CASE(graphs, ordered_and_prepared_updates_replay_and_fault_like_any_other) {
     CUstream stream = use_new_stream();
     ixv_array *data = F64(0, 0, 0), *index = I64(2, 0, 2), *values = F64(1, 2, 4), *prepared, *refused;

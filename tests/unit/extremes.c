@@ -173,7 +173,7 @@ CASE(extremes, a_fault_is_counted_once_and_skips_its_element) {
 }
 
 CASE(extremes, a_functor_that_fails_skips_its_element) {
-    ixv_functor *picky = functor("double f(double x) { if (x > 8) ixv_fail(3); return x; }");
+    ixv_functor *picky = functor("double f(double x) { if (x > 8) fail(3); return x; }");
     ixv_array *src = apply(picky, IXV_F64, ARRAYS(F64(9, 1, 2)));
     ixv_array *position = argreduce(src, IXV_MAXIMUM, ALL_AXES, 0);
     CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 3")), 1);

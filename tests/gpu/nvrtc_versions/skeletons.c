@@ -111,6 +111,11 @@ static char *merge_sort(int architecture) {
     return merge_source(&(MergeSort){.less = &less, .keys.size = 8, .value_size = 8});
 }
 
+static char *running_sum(int architecture) {
+    (void)architecture;
+    return axis_scan_source(&(AxisScan){.in_dtype = IXV_F16, .dtype = IXV_F16, .op = IXV_ADD});
+}
+
 typedef struct Sample {
     const char *file;                  /* in kernels/ */
     char *(*source)(int architecture); /* NULL for a primitive, */
@@ -131,6 +136,8 @@ static const Sample samples[] = {
     {"fused", .source = fused_bins},
     {"fused", .source = fused_totals},
     {"merge", .source = merge_sort},
+    {"axis_scan", .source = running_sum},
+    {"search", .variant = {.key_size = 4, .floats = true}},
     {"radix", .variant = {.key_size = 4, .value_size = 4, .floats = true}},
     {"key_stats", .variant = {.key_size = 8}},
     {"leaders", .variant = {.key_size = 4}},
