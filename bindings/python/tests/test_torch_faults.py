@@ -9,7 +9,7 @@ import pytest
 from checks import STALL_CYCLES, fault_of, next_line
 
 import ixview as ix
-from ixview import _queues, _raw, _statements
+from ixview import _queues, _raw
 from ixview._library import lib
 
 
@@ -73,7 +73,7 @@ def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, monk
     queue = _queues.choose(view.origins)[0]
     with torch.autograd.set_multithreading_enabled(False), monkeypatch.context() as patch:
         expected = step()
-        patch.setattr(_statements, "_poll", lambda queue: None)  # as if the host had not seen it yet
+        patch.setattr(ixt._workspace, "_poll", lambda queue: None)  # as if the host had not seen it yet
         assert not lib.ixv_update(queue.handle, view, _raw.IXV_ADD, view, 0)
         computed = step()
     assert fault_of(ix.BoundsError, ix.sync).index == 3

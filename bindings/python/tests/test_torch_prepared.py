@@ -207,3 +207,30 @@ def test_a_means_counts_are_kept_only_while_they_hold(torch, ixt, rand, used):
     dst[0] = 0
     assert not ixt.is_prepared(dst)
     assert_agree(torch, ixt.propagate(x, src, dst, reduce="mean"), plain_propagate(x, src, dst, ones, 5, "mean"), [x])
+
+
+@on_a_gpu
+def test_an_index_stays_prepared_in_inductors_code_until_that_writes_to_it(torch, ixt, rand, used):
+    x, w, plain = rand(5, 3), rand(6), torch.tensor([SRC, DST]).unbind()
+    torch.set_default_device(None)
+    compiled = torch.compile(lambda x, src, dst, w: ixt.propagate(x.sin(), src, dst, w).sin(), fullgraph=True)
+    compiled(x, *plain, w)
+    src, dst = (ixt.prepare(index, 5) for index in plain)
+    used.clear()
+    for _ in range(2):
+        assert_agree(torch, compiled(x, src, dst, w), plain_propagate(x.sin(), *plain, w, 5).sin(), [x, w])
+    assert used == [True] * 12
+    torch.compile(lambda index: index.clamp_(max=1), fullgraph=True)(src)
+    assert not ixt.is_prepared(src)
+    assert_agree(torch, compiled(x, src, dst, w), plain_propagate(x.sin(), src, dst, w, 5).sin(), [x, w])
+
+
+def test_inductors_test_of_alignment_spares_only_a_prepared_index(torch, ixt):
+    """As on a GPU, where Inductor makes it."""
+    ixt._alignment.spare(ixt._prepared._is_prepared)
+    index, misaligned = ixt.prepare(torch.tensor(SRC), 5), torch.arange(3)[1:]
+    inputs = [index, misaligned]
+    importlib.import_module("torch._inductor.compile_fx").copy_misaligned_inputs(inputs, [0, 1])
+    if copy := getattr(torch._C._dynamo.guards, "copy_if_misaligned", None):
+        assert (copy(index) is index, copy(misaligned) is misaligned) == (True, False)
+    assert (inputs[0] is index, ixt.is_prepared(index), inputs[1].data_ptr() % 16) == (True, True, 0)

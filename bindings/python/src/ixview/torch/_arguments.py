@@ -88,8 +88,8 @@ def aligned(name: str, factor: Tensor, x: Tensor, edges: int, dim: int) -> Tenso
     shape = [*[1] * (dim if factor.dim() == 1 else 0), *factor.shape]
     shape += [1] * (dim + 1 - len(shape))
     fits = len(shape) <= len(messages)
-    for size, full in zip(shape, messages, strict=False):
-        fits = fits and (size == full or size == 1)
+    for axis, size in enumerate(shape):
+        fits = fits and (size == messages[axis] or size == 1)
     if not fits:
         raise ShapeError(
             f"{name} has shape {tuple(factor.shape)}, "

@@ -18,6 +18,7 @@ from .._errors import ArgumentError
 
 _library = torch.library.Library("ixview", "DEF")
 _BATCHED = torch._C.DispatchKeySet(torch._C.DispatchKey.FuncTorchBatched)
+_DEVICES = [torch._C.DispatchKeySet(key) for key in (torch._C.DispatchKey.CPU, torch._C.DispatchKey.CUDA)]
 
 
 class Rules:
@@ -55,7 +56,11 @@ def _autograd_kernel(operation: Any, rules: type[Rules], count: int) -> Callable
         arguments, (keys, modes) = arguments[:-1], arguments[-1]
         keys &= torch._C._after_autograd_keyset
         with torch._C._AutoDispatchBelowAutograd():
-            if modes:  # autograd has turned both off, but the outer transforms of torch.func have yet to see this call
+            if not modes and keys in _DEVICES:  # the dispatcher would take a tenth of the call's time to find it
+                result = rules.kernel(*arguments)
+            elif (
+                modes
+            ):  # autograd has turned both off, but the outer transforms of torch.func have yet to see this call
                 with torch.set_grad_enabled(modes[0]), forward_ad._set_fwd_grad_enabled(modes[1]):
                     result = operation.redispatch(keys, *arguments)
             else:

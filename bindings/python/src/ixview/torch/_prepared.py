@@ -15,6 +15,7 @@ from torch import Tensor, UntypedStorage
 from .. import _raw
 from .._library import lib
 from .._statements import run
+from . import _alignment
 from ._lazy import Lazy, borrow
 from ._workspace import Workspace
 
@@ -44,6 +45,10 @@ def find(index: Tensor) -> Prepared | None:
         return None
     known = _prepared_by_storage.get(index.untyped_storage()._cdata)
     return known if known and known.state == _state(index) else None
+
+
+def _is_prepared(value: object) -> bool:
+    return type(value) is Tensor and torch._C._has_storage(value) and find(value) is not None
 
 
 @cache
@@ -80,8 +85,9 @@ def _growing_breaks_storage() -> bool:
 
 def _watch(index: Tensor) -> None:
     torch._lazy_clone(index)  # with the clone gone, a write moves and copies nothing
-    if index.is_cuda:  # PyTorch would ignore it, and reuse the memory under the other stream
-        _mend(Tensor, "record_stream", stays_prepared=True)
+    if index.is_cuda:
+        _mend(Tensor, "record_stream", stays_prepared=True)  # PyTorch would ignore it, and reuse the memory too soon
+        _alignment.spare(_is_prepared)
     if _growing_breaks_storage():
         for owner, name in (Tensor, "resize_"), (Tensor, "resize_as_"), (UntypedStorage, "resize_"):
             _mend(owner, name, stays_prepared=False)

@@ -2,12 +2,15 @@
 
 import math
 import os
+import sys
 from ctypes import byref
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .. import _queues, _raw, _recording
+from .. import _collector, _queues, _raw, _recording
+from .._errors import check
 from .._integers import c_axes
 from .._library import lib, undeclared
 from .._statements import run_now
@@ -18,6 +21,7 @@ from ._lazy import Lazy, Shape, make, wrap
 _queues.pass_over(os.path.dirname(torch.__file__))
 
 _assign, _copy, _reduce, _update = (undeclared(f"ixv_{name}") for name in ("assign", "copy", "reduce", "update"))
+_poll = undeclared("ixv_poll")
 
 # Only results are written, and PyTorch reads them whatever came before.
 _KEEPING = _raw.IXV_NEVER_DROP
@@ -26,7 +30,7 @@ _KEEPING = _raw.IXV_NEVER_DROP
 class Workspace:
     """For one call of an operation, on the device of a tensor and on its current stream."""
 
-    __slots__ = ("_held", "_is_deterministic", "_like", "is_capturing", "origins")
+    __slots__ = ("_held", "_is_deterministic", "_like", "_queue", "is_capturing", "origins")
 
     def __init__(self, like: Tensor) -> None:
         if _recording.open_blocks and _recording.current():
@@ -38,6 +42,8 @@ class Workspace:
             if origin.is_capturing():
                 self.is_capturing = True
                 _replays.poll_at_replays(origin)
+        self._queue = _queues.choose(self.origins)[0]
+        self._queue.label(sys._getframe())
         self._is_deterministic = torch.are_deterministic_algorithms_enabled()
         self._like = like
         self._held: list[Tensor] = []
@@ -57,28 +63,37 @@ class Workspace:
         self._held.append(tensor)
         return tensor, wrap(tensor)
 
+    def _run(self, function: Any, *arguments: object) -> None:
+        queue = self._queue
+        if error := function(queue.pointer, *arguments):
+            if not _collector.is_shortage(error):
+                check(error)
+            run_now(self.origins, function, *arguments)  # which makes room
+        if queue.faulted:
+            check(_poll(queue.pointer))
+
     def assign(self, out: Lazy, values: Lazy) -> None:
         """What is skipped becomes zero."""
         self._held[-1].zero_()
-        run_now(self.origins, _assign, out, values, _KEEPING)
+        self._run(_assign, out, values, _KEEPING)
 
     def combine(self, view: Lazy, op: int, values: Lazy) -> None:
         """Each element of the view's parent becomes the combination of its values, or zero if it has none."""
         self._held[-1].zero_()
         if op != _raw.IXV_ADD:
-            run_now(self.origins, _assign, view, values, _KEEPING)
+            self._run(_assign, view, values, _KEEPING)
         if self._is_deterministic and op == _raw.IXV_ADD:
-            run_now(self.origins, _update, view, op, values, _KEEPING | _raw.IXV_ORDERED)
+            self._run(_update, view, op, values, _KEEPING | _raw.IXV_ORDERED)
         else:
-            run_now(self.origins, _update, view, op, values, _KEEPING)
+            self._run(_update, view, op, values, _KEEPING)
 
     def update(self, out: Lazy, op: int, values: Lazy) -> None:
-        run_now(self.origins, _update, out, op, values, _KEEPING)
+        self._run(_update, out, op, values, _KEEPING)
 
     def copy(self, values: Lazy) -> Lazy:
         """In the library's memory, which may be kept: PyTorch's may belong to the pool of a compiled graph."""
         result = Lazy()
-        run_now(self.origins, _copy, values, byref(result))
+        self._run(_copy, values, byref(result))
         return result
 
     def sum(self, values: Lazy, shape: Shape, axes: list[int]) -> Lazy:
@@ -87,5 +102,5 @@ class Workspace:
         if 0 < math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW:
             return make(lib.ixv_reduce_lazy, values, _raw.IXV_ADD, len(axes), numbers)
         result = Lazy()
-        run_now(self.origins, _reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, byref(result))
+        self._run(_reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, byref(result))
         return result
