@@ -170,7 +170,9 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_STATE_BY_VALUE 0x10000u     /* of a functor on a GPU: its state is among the kernel's arguments */
 #define IXV_STATE_BY_REFERENCE 0x20000u /* or in device memory */
 #define IXV_ARROW_DEVICE 0x40000u       /* an ArrowDeviceArray, not an ArrowArray */
-#define IXV_NEVER_DROP 0x80000u /* the destination is a new result, so it is written after a fault too */
+#define IXV_NEVER_DROP 0x80000u    /* the destination is a new result, so it is written after a fault too */
+#define IXV_REPRODUCIBLE 0x100000u /* of an operation: the same bits on every run */
+#define IXV_OVERWRITE 0x200000u    /* of an update: the old values are not used */
 
 #define IXV_EXCLUSIVE 0x400000u /* ixv_scan: each result leaves out its own element */
 #define IXV_RIGHT 0x800000u     /* ixv_searchsorted: a value goes after the keys that equal it */
@@ -601,21 +603,28 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * memory anew, but host operands as they were at the capture. */
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
- * a GPU any one, or with IXV_ORDERED the last. Assigning an array to itself queues nothing.
- * Flags: IXV_ORDERED, IXV_NEVER_DROP. */
+ * a GPU any one, or with IXV_ORDERED or IXV_REPRODUCIBLE the last. Assigning an array to itself queues
+ * nothing. Flags: IXV_ORDERED, IXV_REPRODUCIBLE, IXV_NEVER_DROP. */
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags);
 
 /* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the
  * CPU, and in any order and grouping on a GPU. A sum into f16 or bf16 is kept in f32 or wider, its old value
- * included, and rounded once, which takes scratch memory in proportion to the number of updates. With
- * IXV_ORDERED both devices apply repeats in row-major order and round at each step, so the result is a
- * sequential loop's bit for bit. A GPU then sorts the index in scratch memory, unless it is prepared and
- * taken whole. Flags: IXV_ORDERED, IXV_NEVER_DROP. */
+ * included, and rounded once, which may take scratch memory in proportion to the number of updates.
+ *
+ * With IXV_REPRODUCIBLE a GPU's grouping is fixed, so every run gives the same bits, however often an index
+ * repeats at the same speed. A sum through a prepared index is always so. With IXV_ORDERED both devices apply
+ * repeats in row-major order and round at each step, so the result is a sequential loop's bit for bit. For
+ * either, a GPU sorts the index in scratch memory, unless it is prepared and taken whole.
+ *
+ * With IXV_OVERWRITE, `dst` is one ixv_view of memory that no operand overlaps, and `op` is IXV_ADD,
+ * IXV_MULTIPLY, IXV_MINIMUM or IXV_MAXIMUM. That memory need not be initialised: each element becomes the
+ * combination of its values, or if it has none 0, or 1 for a product.
+ * Flags: IXV_ORDERED, IXV_REPRODUCIBLE, IXV_OVERWRITE, IXV_NEVER_DROP. */
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
 
 /* data[index] += *scalar in one call, for callers with no binding. The scalar is on the host and of type
  * `dtype`; data is on the queue's device, and so is index unless flags has IXV_HOST_INDEX.
- * Other flags: IXV_ORDERED, and those of ixv_view. */
+ * Other flags: IXV_ORDERED, IXV_REPRODUCIBLE, and those of ixv_view. */
 ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_t length, int32_t index_dtype,
                              const void *index, int64_t count, const void *scalar, uint32_t flags);
 
@@ -645,8 +654,9 @@ ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const in
  *
  * Updates of one array by one operator interleave, if it commutes or they are ordered. IXV_ADD and
  * IXV_SUBTRACT count as one. If one of them has IXV_ORDERED, they are bit for bit those of the loop "for each
- * iteration, for each statement". If none has, a GPU takes any order, and the CPU a grouping that depends on
- * neither timing nor the number of threads.
+ * iteration, for each statement". If none has, the CPU takes a grouping that depends on neither timing nor
+ * the number of threads. So does a GPU if one has IXV_REPRODUCIBLE; else it takes any order, even through a
+ * prepared index.
  *
  * Each statement is checked as it is added, and one that is refused leaves the block as it was. The first
  * call that counts, describes or runs a block plans it, and it takes no more statements from then on. */
@@ -658,10 +668,10 @@ ixv_error *ixv_fused_create(ixv_fused **out);
  * copied. NULL removes it. */
 ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label);
 
-/* Adds what ixv_assign does. Flags: IXV_ORDERED. */
+/* Adds what ixv_assign does. Flags: IXV_ORDERED, IXV_REPRODUCIBLE. */
 ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags);
 
-/* Adds what ixv_update does. Flags: IXV_ORDERED. */
+/* Adds what ixv_update does. Flags: IXV_ORDERED, IXV_REPRODUCIBLE. */
 ixv_error *ixv_fused_update(ixv_fused *fused, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
 
 /* Adds the assignment to `dst` of what ixv_reduce gives, which has the same shape. Its loop is the source's

@@ -20,15 +20,15 @@ ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label) {
 
 ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(fused, dst, src));
-    TRY(require_flags(flags, IXV_ORDERED));
-    return fused_add(fused, (Statement){.dst = dst, .src = src, .ordered = flags});
+    TRY(require_flags(flags, ORDER_FLAGS));
+    return fused_add(fused, (Statement){.dst = dst, .src = src, .flags = flags});
 }
 
 ixv_error *ixv_fused_update(ixv_fused *fused, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
     TRY(require_statement(fused, dst, src));
-    TRY(require_flags(flags, IXV_ORDERED));
+    TRY(require_flags(flags, ORDER_FLAGS));
     TRY(require_update(op));
-    return fused_add(fused, (Statement){.dst = dst, .src = src, .op = op, .ordered = flags});
+    return fused_add(fused, (Statement){.dst = dst, .src = src, .op = op, .flags = flags});
 }
 
 ixv_error *ixv_fused_reduce(ixv_fused *fused, ixv_array *dst, ixv_array *src, int32_t op, int32_t count,

@@ -6,20 +6,21 @@
 #include "ops/statement.h"
 #include "scalar/op.h"
 
-static Error *require_statement(const Queue *queue, const Array *dst, const Array *src, uint32_t flags) {
+static Error *require_statement(const Queue *queue, const Array *dst, const Array *src) {
     TRY(require_queue(queue));
     TRY(require_array(dst, "dst"));
-    TRY(require_array(src, "src"));
-    return require_flags(flags, IXV_ORDERED | IXV_NEVER_DROP);
+    return require_array(src, "src");
 }
 
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags) {
-    TRY(require_statement(queue, dst, src, flags));
+    TRY(require_statement(queue, dst, src));
+    TRY(require_flags(flags, ORDER_FLAGS | IXV_NEVER_DROP));
     return ops_store(queue, dst, 0, src, flags);
 }
 
 ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
-    TRY(require_statement(queue, dst, src, flags));
+    TRY(require_statement(queue, dst, src));
+    TRY(require_flags(flags, ORDER_FLAGS | IXV_OVERWRITE | IXV_NEVER_DROP));
     TRY(require_update(op));
     return ops_store(queue, dst, op, src, flags);
 }
@@ -30,7 +31,7 @@ ixv_error *ixv_add_scalar_at(ixv_queue *queue, int32_t dtype, void *data, int64_
     TRY(require_dtype(dtype, "dtype"));
     TRY(require_dtype(index_dtype, "index_dtype"));
     TRY(require_pointer(scalar, "scalar"));
-    TRY(require_flags(flags, VIEW_FLAGS | IXV_ORDERED | IXV_HOST_INDEX));
+    TRY(require_flags(flags, VIEW_FLAGS | ORDER_FLAGS | IXV_HOST_INDEX));
     TRY(require_elements(length, "length", data, "data"));
     TRY(require_elements(count, "count", index, "index"));
     if (!dtype_is_integer(index_dtype))

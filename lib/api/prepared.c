@@ -54,5 +54,7 @@ int64_t ixv_prepared_bytes(const ixv_array *prepared) {
     int64_t bytes = 0;
     for (int k = 0; is_prepared(prepared) && k < prepared->input_count; k++)
         bytes += shape_count(&prepared->shape) * dtype_size(prepared->inputs[k]->dtype);
+    if (is_prepared(prepared) && prepared->prepared.reordered)
+        bytes += shape_count(&prepared->shape) * dtype_size(prepared->inputs[PREPARED_KEYS]->dtype);
     return bytes;
 }

@@ -38,6 +38,8 @@ static void destroy(Handle *handle) {
             }
         if (array->kind == NODE_MEMORY)
             buffer_disown(array->memory.buffer);
+        if (array->kind == NODE_PREPARED)
+            handle_release(array->prepared.reordered);
         if (array->kind == NODE_CALL)
             handle_release(array->calling.functor);
         memory_free(array);

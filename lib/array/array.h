@@ -107,10 +107,15 @@ enum {
     PREPARED_PERMUTATION, /* the row-major place that each of those came from */
 };
 
+enum { PREPARED_BYTES_EACH = 16 }; /* at most, for each entry */
+
 typedef struct Prepared {
     int64_t extent;
     int64_t start, step; /* of a range; else the step is 0 */
     int64_t most_repeats;
+    int64_t widest_gap; /* the most neighbouring positions that are never selected; known only on a GPU */
+    uint64_t id;        /* unique in the process */
+    Handle *_Atomic reordered; /* its keys in the order of another: see ops/reorder.h */
     uint32_t mode;
     bool sorted, skips;
 } Prepared;

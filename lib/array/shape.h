@@ -44,6 +44,10 @@ static inline int64_t magnitude(int64_t value) {
     return value < 0 ? -value : value;
 }
 
+static inline int64_t greater(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
 static inline int64_t lesser(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

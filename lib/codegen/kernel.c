@@ -18,7 +18,7 @@ static int64_t put_grid(const Shape *loop, const Schedule *schedule, u64 *words)
         if (schedule->tiled && axis >= last - 1)
             size = divide_up(size, TILE_SIZE);
         else if (schedule_follows_keys(schedule) && axis == schedule->key_axis)
-            size = divide_up(size, schedule->vectors);
+            size = schedule->ordered ? divide_up(size, schedule->vectors) : 1;
         else if (axis == last)
             size = (size + schedule->width - 1) >> __builtin_ctz(schedule->width);
         units *= size;
@@ -30,9 +30,9 @@ static int64_t put_grid(const Shape *loop, const Schedule *schedule, u64 *words)
     words[GRID_UNITS] = (u64)units;
     words[GRID_COLUMNS] = (u64)loop->sizes[last];
     words[GRID_ROWS] = last ? (u64)loop->sizes[last - 1] : 1;
-    if (schedule_follows_keys(schedule))
+    if (schedule->ordered)
         return divide_up(units, BLOCK_THREADS);
-    if (schedule->visits || schedule->reduces)
+    if (schedule->visits || schedule->reduces || schedule_is_segmented(schedule))
         return 0; /* these choose their own */
     return schedule->tiled ? units : ((units - 1) >> __builtin_ctz(BLOCK_THREADS * schedule->vectors)) + 1;
 }

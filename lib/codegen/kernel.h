@@ -9,7 +9,8 @@ enum {
                 MOST_WORDS(MAX_STEPS, MAX_ADDRESSES)
 };
 
-_Static_assert((int)REDUCE_WORDS <= (int)JOB_WORDS, "a reduction's words take the place of a strategy's");
+_Static_assert((int)REDUCE_WORDS <= (int)JOB_WORDS && (int)SEGMENT_WORDS <= (int)JOB_WORDS,
+               "these take the place of a strategy's");
 
 typedef struct Kernel {
     Signature signature;

@@ -56,7 +56,7 @@ enum {
     JOB_BLOCKS, /* a resident grid runs these blocks of the loop, */
     JOB_FIRST,  /* from this one on */
     JOB_TARGET, /* the address of the target's lowest element, */
-    JOB_LENGTH, /* and how many follow from there; or the address and number of the keys */
+    JOB_LENGTH, /* and how many follow from there */
     JOB_SCRATCH,
     JOB_SHIFT,   /* a region has 2 to this power of elements */
     JOB_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
@@ -79,6 +79,22 @@ enum {
     STAGED_BYTES =
         80, /* of shared memory for each thread, through which a warp transposes the rows that it stores */
     DIRECT_BYTES = 32, /* a row that is no longer than a sector is assigned without that */
+};
+
+/* A segmented update's, in their place. An ordered one has the first two. */
+enum {
+    SEGMENT_KEYS,
+    SEGMENT_COUNT,
+    SEGMENT_SHARE, /* the edges in one */
+    SEGMENT_SHARES,
+    SEGMENT_SCRATCH, /* two partial results for each share and unit */
+    SEGMENT_LIMIT,   /* the greatest key, if the rows of those that do not occur are to be zeroed; else 0 */
+    SEGMENT_WORDS
+};
+
+enum {
+    CHUNK_PADDING = 4,  /* slots between the staged edges of two crews, which puts them in different banks */
+    MAX_KEY_STEP = 127, /* from one key to the next, where the rows between are to be zeroed */
 };
 
 /* A reduction's, in their place. */

@@ -1,9 +1,10 @@
 #include "codegen/schedule.h"
 
+#include "codegen/segments.h"
+
 enum {
     VECTOR_BYTES = 16,
-    MAX_FOLDED_WIDTH = 4,
-    FOLDED_FACTORS = 8,       /* more than of terms, since each that is left takes several swaps */
+    MAX_ORDERED_WIDTH = 4,
     HUGE_PROGRAM = 256,       /* steps; with two lanes, 1,000 took 4.3 s to compile */
     LONG_FUSED_PROGRAM = 160, /* steps; one of 86 is 12% faster in 64 registers, and one of 208 spills them */
     MAX_CLIMBING_STEP = 4,    /* elements, on average, from one target to the next */
@@ -17,8 +18,7 @@ static bool gathers(const Plan *plan) {
     return false;
 }
 
-/* The most lanes that a thread should have, since each inlines the steps and functors. */
-static int most_lanes(const Plan *plan) {
+int schedule_most_lanes(const Plan *plan) {
     int most = 16;
     for (const Call *call = plan->calls; call < plan->calls + plan->call_count; call++) {
         int lanes = call->functor->routine->is_long ? 1 : call->code.can_fail ? 8 : most;
@@ -37,14 +37,15 @@ static bool updates_alone(const Plan *plan) {
     const Store *store = plan->stores;
     if (store->repeats)
         return false;
-    return (ascends(plan) && !gathers(plan)) || plan->ordered || plan_aggregator(plan) != IXV_ADD ||
-           dtype_size(store->dtype) < 4 || store->dtype != plan->steps[store->value].code.dtype;
+    return (ascends(plan) && !gathers(plan)) || plan->order == ORDER_LOOP ||
+           plan_aggregator(plan) != IXV_ADD || dtype_size(store->dtype) < 4 ||
+           store->dtype != plan->steps[store->value].code.dtype;
 }
 
 Combining schedule_combining(const Plan *plan, const Store *store) {
     if (!plan->store_count || store->reduces)
         return COMBINE_NOT;
-    if ((plan->ordered && store->repeats && plan->keys != NO_ADDRESS) ||
+    if ((plan->order == ORDER_LOOP && store->repeats && plan->keys != NO_ADDRESS) ||
         (store->op && !plan->fused && updates_alone(plan)))
         return COMBINE_ALONE;
     int dtype = store->dtype, value_dtype = plan->steps[store->value].code.dtype;
@@ -120,7 +121,8 @@ static int choose_width(const Plan *plan, Combining combining, int architecture)
     if (!takes_vectors(plan, plan->stores, combining, architecture))
         return 1;
     int width = VECTOR_BYTES / dtype_size(widest->dtype);
-    width = (int)lesser(width, lesser(most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2 : width));
+    width =
+        (int)lesser(width, lesser(schedule_most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2 : width));
     const Address *leader =
         !plan->store_count || plan->stores[0].reduces ? widest : &plan->addresses[plan->stores[0].address];
     while (width > 1 && !is_vector(plan, leader, last, width))
@@ -138,7 +140,7 @@ static int choose_vectors(const Plan *plan, int width) {
         vectors = 8; /* a bulk has nothing to load while it waits for the gate */
     if (plan->keys != NO_ADDRESS && !plan->stores[0].repeats && width == 1 && !gathers(plan))
         vectors = 2; /* ascending elements, which four reach 3% slower */
-    return (int)lesser(vectors, most_lanes(plan) / width);
+    return (int)lesser(vectors, schedule_most_lanes(plan) / width);
 }
 
 /* As in a + a.T, where it saves 14%. */
@@ -158,13 +160,15 @@ static bool reads_own_transpose(const Plan *plan) {
 static void follow_keys(const Plan *plan, int architecture, Schedule *schedule) {
     schedule->key_axis = (uint8_t)plan_key_axis(plan);
     schedule->key_size = (uint8_t)dtype_size(plan->addresses[plan->keys].dtype);
+    if (!schedule->ordered) {
+        segments_schedule(plan, schedule);
+        return;
+    }
     bool rows = schedule->key_axis < plan->loop.ndim - 1;
-    int width = rows ? choose_width(plan, schedule->combining, architecture) : 1;
-    schedule->width = (uint8_t)(width < MAX_FOLDED_WIDTH ? width : MAX_FOLDED_WIDTH);
-    /* For rows of 128 f32, four fold 6% faster than two, but two are ordered 33% faster than four. */
-    schedule->vectors = plan->step_count > LONG_PROGRAM || schedule->ordered ? 2
-                        : schedule->combining == COMBINE_MULTIPLY            ? FOLDED_FACTORS
-                                                                             : 4;
+    schedule->width =
+        (uint8_t)(rows ? lesser(choose_width(plan, schedule->combining, architecture), MAX_ORDERED_WIDTH)
+                       : 1);
+    schedule->vectors = 2; /* for rows of 128 f32, 33% faster than four */
 }
 
 /* Short rows, and updates that are combined or transposed through the warp, take one element at a time. */
@@ -192,7 +196,7 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
     Schedule schedule = {.combining = (uint8_t)combining,
                          .wide = shape_count(&plan->loop) >= (int64_t)1 << 31};
     schedule.strategy = (uint8_t)plan->choice.strategy;
-    schedule.ordered = plan->ordered && schedule_follows_keys(&schedule);
+    schedule.ordered = plan->order == ORDER_LOOP && schedule_follows_keys(&schedule);
     if (plan->fused) {
         schedule_fused(plan, architecture, &schedule);
     } else if (plan->reduction.out || plan_has_effects(plan)) {
@@ -212,7 +216,7 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
                                : (uint8_t)choose_vectors(plan, 1);
         schedule.one_value = schedule.strategy != STRATEGY_AGGREGATED && strategy_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
-               most_lanes(plan) >= TILE_RUN * TILE_RUN) {
+               schedule_most_lanes(plan) >= TILE_RUN * TILE_RUN) {
         schedule.tiled = true;
         schedule.mirrored = reads_own_transpose(plan);
         schedule.width = schedule.vectors = TILE_RUN;
@@ -244,8 +248,8 @@ Reach schedule_reach(const Plan *plan, const Schedule *schedule, int address) {
 const Skeleton *schedule_skeleton(const Schedule *schedule) {
     static const Skeleton map = {"map", {"ixview_map"}}, binned = {"binned", {"ixview_binned"}},
                           partitioned = {"partitioned", {"ixview_partition", "ixview_apply_partitions"}},
-                          segmented = {"segmented", {"ixview_segmented"}},
-                          visit = {"visit", {"ixview_visit"}},
+                          segmented = {"segmented", {"ixview_segmented", "ixview_join_shares"}},
+                          ordered = {"ordered", {"ixview_ordered"}}, visit = {"visit", {"ixview_visit"}},
                           reduce = {"reduce", {"ixview_reduce", "ixview_join_splits"}};
     static const Skeleton fused = {"fused", {"ixview_fused"}};
     if (schedule->fused)
@@ -253,7 +257,7 @@ const Skeleton *schedule_skeleton(const Schedule *schedule) {
     if (schedule->visits || schedule->reduces)
         return schedule->visits ? &visit : &reduce;
     if (schedule_follows_keys(schedule))
-        return &segmented;
+        return schedule->ordered ? &ordered : &segmented;
     return schedule->strategy == STRATEGY_BINNED        ? &binned
            : schedule->strategy == STRATEGY_PARTITIONED ? &partitioned
                                                         : &map;

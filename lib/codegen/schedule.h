@@ -18,7 +18,12 @@ typedef struct Schedule {
     bool reduces, visits;       /* the second calls a functor once for each element */
     bool one_value;             /* a binned or partitioned update has the same value everywhere */
     uint8_t key_axis, key_size; /* where it follows keys, its vectors are neighbours along their axis */
-    bool by_columns;            /* of a reduction */
+    uint8_t lanes,
+        chunk; /* a segmented update's crew has this many threads, and takes this many edges at a time */
+    uint8_t threads32, tune;
+    bool overwrites;     /* and makes no use of the old values */
+    bool narrow_indices; /* and no index has an extent of more than 32 bits */
+    bool by_columns;     /* of a reduction */
     bool fused;
     bool is_long;  /* a fused kernel needs many registers, and frees some by reporting faults before it stores
                     */
@@ -29,6 +34,10 @@ typedef struct Schedule {
 
 static inline bool schedule_follows_keys(const Schedule *schedule) {
     return schedule->strategy == STRATEGY_GROUPED;
+}
+
+static inline bool schedule_is_segmented(const Schedule *schedule) {
+    return schedule_follows_keys(schedule) && !schedule->ordered;
 }
 
 static inline bool schedule_is_plain_map(const Schedule *schedule) {
@@ -53,6 +62,9 @@ Combining schedule_combining(const Plan *plan, const Store *store);
 /* The bytes, up to a vector's, that an address is aligned to at every element of the loop. That is but for
  * its stride along one axis, unless `along` is -1. */
 int schedule_alignment(const Plan *plan, const Address *address, int along);
+
+/* The most lanes that a thread should have, since each inlines the steps and functors. */
+int schedule_most_lanes(const Plan *plan);
 
 /* How the schedule reaches an address of memory. */
 Reach schedule_reach(const Plan *plan, const Schedule *schedule, int address);

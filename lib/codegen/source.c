@@ -4,6 +4,7 @@
 
 #include "array/fold.h"
 #include "codegen/functor.h"
+#include "codegen/segments.h"
 #include "codegen/source_rows.h"
 #include "scalar/bounds.h"
 #include "scalar/op.h"
@@ -164,8 +165,49 @@ static void write_strategy(const Signature *signature, Text *text) {
     if (schedule->strategy == STRATEGY_BINNED || schedule->strategy == STRATEGY_PARTITIONED)
         text_add(text, "#define ONE_VALUE %d\n", schedule->one_value);
     if (schedule_follows_keys(schedule))
-        text_add(text, "#define KEY u%d\n#define KEY_AXIS %d\n#define ORDERED %d\n", 8 * schedule->key_size,
-                 schedule->key_axis, schedule->ordered);
+        text_add(text, "#define KEY u%d\n#define KEY_AXIS %d\n", 8 * schedule->key_size, schedule->key_axis);
+}
+
+static void write_segmented_programs(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    const Store *store = head->stores;
+    uint8_t places[MAX_STEPS];
+    segments_place_steps(signature, places);
+    text_add(text, "#define SEGMENT_THREADS %d\n#define STREAM_OUT %d\n#define MINB %d\n",
+             head->schedule.threads32 * 32, head->schedule.tune & 1,
+             head->schedule.tune / 2 * 4 / head->schedule.threads32);
+    text_add(text, "#define LANES %d\n#define CHUNK %d\n#define OVERWRITES %d\n", head->schedule.lanes,
+             head->schedule.chunk, head->schedule.overwrites);
+    text_add(text, "#define TARGET_ROW r%d\n#define TARGET(USE) USE(",
+             signature->addresses[store->address].terms[0]);
+    write_place(signature, store->address, text);
+    text_add(text, ")\n#define STAGED_REGISTERS");
+    for (int k = 0; k < head->step_count; k++)
+        if (places[k] & STAGED)
+            text_add(text, " STAGED(r%d, %s)", k, dtype_table[segments_staged_dtype(signature, k)].type_text);
+    text_add(text, "\n#define EDGE_PROGRAM");
+    for (int k = 0; k < head->step_count; k++) {
+        if (!(places[k] & FOR_EDGES))
+            continue;
+        text_add(text, " \\\n    ");
+        write_step(signature, k, text);
+        if (places[k] & STAGED)
+            text_add(text, " STAGE(r%d)", k);
+    }
+    text_add(text, "\n#define PROGRAM");
+    for (int k = 0; k < head->step_count; k++) {
+        text_add(text, "%s", places[k] == FOR_EDGES ? "" : " \\\n    ");
+        if (places[k] & STAGED)
+            text_add(text, "UNSTAGE(r%d, %s)", k, signature_type(signature, k)->type_text);
+        else if (places[k] & FOR_ROWS)
+            write_step(signature, k, text);
+    }
+    if (segments_read_target(signature)) {
+        text_add(text, " \\\n    KEEP_SIGNS(r%d, ", store->value);
+        write_place(signature, store->address, text);
+        text_add(text, ")");
+    }
+    text_add(text, " \\\n    FOLD(r%d)", store->value);
 }
 
 static void write_site(const Signature *signature, int k, Text *text) {
@@ -190,33 +232,8 @@ static void write_site(const Signature *signature, int k, Text *text) {
     text_add(text, ")");
 }
 
-static bool has_complex(const Signature *signature) {
-    for (int k = 0; k < signature->head.step_count; k++)
-        if (signature_type(signature, k)->family == FAMILY_COMPLEX)
-            return true;
-    return false;
-}
-
-void source_write(const Signature *signature, Text *text) {
+static void write_program(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
-    if (head->call_count)
-        functor_write_prelude(head->schedule.large_blocks ? 1024 : BLOCK_THREADS, text);
-    for (int k = 0; k < head->call_count; k++)
-        functor_write_for_gpu(k, &signature->calls[k], signature->routines[k], head->call_words[k], text);
-    text_add(
-        text, "#define RANK %d\n#define WIDTH %d\n#define VECTORS %d\n#define TILED %d\n#define WIDE %d\n",
-        head->rank, head->schedule.width, head->schedule.vectors, head->schedule.tiled, head->schedule.wide);
-    text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->schedule.even,
-             head->word_count, head->faulting);
-    text_add(text, "#define TESTS %#xu\n#define OBEYED %#xu\n#define SPLITTING %#xu\n", head->tests,
-             head->tests & ~head->optional, head->splitting);
-    text_add(text, "#define MIRRORED %d\n#define CLIMBS %d\n", head->schedule.mirrored,
-             head->schedule.climbs);
-    if (!has_complex(signature))
-        text_add(text, "#define WITHOUT_COMPLEX\n");
-    write_rules(signature, text);
-    write_strategy(signature, text);
-
     text_add(text, "#define PROGRAM");
     LoadedRows rows;
     source_start_rows(signature, &rows);
@@ -245,5 +262,34 @@ void source_write(const Signature *signature, Text *text) {
             if (signature->steps[k].code.bit & head->faulting)
                 write_site(signature, k, text);
     }
+}
+
+static bool has_complex(const Signature *signature) {
+    for (int k = 0; k < signature->head.step_count; k++)
+        if (signature_type(signature, k)->family == FAMILY_COMPLEX)
+            return true;
+    return false;
+}
+
+void source_write(const Signature *signature, Text *text) {
+    const SignatureHead *head = &signature->head;
+    if (head->call_count)
+        functor_write_prelude(head->schedule.large_blocks ? 1024 : BLOCK_THREADS, text);
+    for (int k = 0; k < head->call_count; k++)
+        functor_write_for_gpu(k, &signature->calls[k], signature->routines[k], head->call_words[k], text);
+    text_add(
+        text, "#define RANK %d\n#define WIDTH %d\n#define VECTORS %d\n#define TILED %d\n#define WIDE %d\n",
+        head->rank, head->schedule.width, head->schedule.vectors, head->schedule.tiled, head->schedule.wide);
+    text_add(text, "#define EVEN %d\n#define WORDS %d\n#define FAULTING %#xu\n", head->schedule.even,
+             head->word_count, head->faulting);
+    text_add(text, "#define TESTS %#xu\n#define OBEYED %#xu\n#define SPLITTING %#xu\n", head->tests,
+             head->tests & ~head->optional, head->splitting);
+    text_add(text, "#define MIRRORED %d\n#define CLIMBS %d\n", head->schedule.mirrored,
+             head->schedule.climbs);
+    if (!has_complex(signature))
+        text_add(text, "#define WITHOUT_COMPLEX\n");
+    write_rules(signature, text);
+    write_strategy(signature, text);
+    (schedule_is_segmented(&head->schedule) ? write_segmented_programs : write_program)(signature, text);
     text_add(text, "\n#include \"cuda/kernels/%s.cuh\"\n", schedule_skeleton(&head->schedule)->file);
 }

@@ -1,6 +1,7 @@
 #include "cuda/run.h"
 
 #include "base/memory.h"
+#include "codegen/segments.h"
 #include "cuda/memo.h"
 #include "cuda/reduce.h"
 
@@ -51,9 +52,11 @@ static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
 size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
     if (plan->fused)
         return fused_scratch_size(plan, stream->machine);
-    if (!plan->reduction.out)
+    if (plan->choice.strategy == STRATEGY_PARTITIONED)
         return sizeof(Partitions) + (size_t)(count_tiles(stream, plan) * tile_bytes(plan));
     Schedule schedule = schedule_choose(plan, stream->machine);
+    if (!schedule.reduces)
+        return schedule_is_segmented(&schedule) ? segments_divide(plan, &schedule).scratch_size : 0;
     Spread spread = reduce_spread(plan, &schedule, stream->machine);
     return reduce_scratch_size(&spread);
 }
@@ -61,12 +64,12 @@ size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
 static void put_job_words(const Plan *plan, Kernel *kernel) {
     const Schedule *schedule = &kernel->signature.head.schedule;
     u64 *words = memset(kernel_job_words(kernel), 0, JOB_WORDS * sizeof(u64));
-    words[JOB_BLOCKS] = kernel->blocks;
     if (schedule_follows_keys(schedule)) {
-        words[JOB_TARGET] = device_address(plan->addresses[plan->keys].data);
-        words[JOB_LENGTH] = (u64)plan->loop.sizes[schedule->key_axis];
+        words[SEGMENT_KEYS] = device_address(plan->addresses[plan->keys].data);
+        words[SEGMENT_COUNT] = (u64)plan->loop.sizes[schedule->key_axis];
         return;
     }
+    words[JOB_BLOCKS] = kernel->blocks;
     Span span = plan_target_span(plan);
     words[JOB_TARGET] = device_address(plan->addresses[plan->stores[0].address].data +
                                        span.lowest * dtype_size(plan->stores[0].dtype));
@@ -106,6 +109,25 @@ static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *
                           &kernel->arguments));
     }
     return NULL;
+}
+
+static Error *run_segmented(const CudaStream *self, const Plan *plan, Kernel *kernel,
+                            const Functions *functions) {
+    Segments segments = segments_divide(plan, &kernel->signature.head.schedule);
+    if (segments.tiles * segments.shares > INT32_MAX)
+        return error_new(IXV_ERROR_LIMIT, "a loop of shape %s is too large for one kernel",
+                         SHAPE_TEXT(&plan->loop));
+    u64 *words = kernel_job_words(kernel);
+    words[SEGMENT_SHARE] = (u64)segments.share;
+    words[SEGMENT_SHARES] = (u64)segments.shares;
+    words[SEGMENT_SCRATCH] = device_address(plan->scratch);
+    words[SEGMENT_LIMIT] = (u64)plan->cleared_keys;
+    int threads = kernel->signature.head.schedule.threads32 * 32;
+    TRY(stream_launch_sized(self, functions->at[0], segments.tiles * segments.shares, threads, 0,
+                            &kernel->arguments));
+    return segments.joins ? stream_launch_sized(self, functions->at[1], segments.tiles * segments.joins,
+                                                threads, 0, &kernel->arguments)
+                          : NULL;
 }
 
 /* A graph may be replayed on any stream, so it cannot share the queue's ticket. */
@@ -167,11 +189,8 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     TRY(memo_find_kernel(self, plan, &functions));
     const Schedule *schedule = &kernel->signature.head.schedule;
     STREAM_EXPLAIN(stream, plan, plan->choice, "kernel %s%s, %d x %d elements a thread",
-                   schedule_skeleton(schedule)->file,
-                   schedule->tiled     ? " in tiles"
-                   : schedule->ordered ? " in order"
-                                       : "",
-                   schedule->vectors, schedule->width);
+                   schedule_skeleton(schedule)->file, schedule->tiled ? " in tiles" : "", schedule->vectors,
+                   schedule->width);
     kernel->arguments.launch = stream_launch_head(self, pass, plan->weight);
     if (schedule->fused)
         return run_fused(self, plan, kernel, functions.at[0]);
@@ -181,6 +200,8 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
         return run_reduction(self, plan, kernel, &functions);
     if (!schedule_is_plain_map(schedule))
         put_job_words(plan, kernel);
+    if (schedule_is_segmented(schedule))
+        return run_segmented(self, plan, kernel, &functions);
     if (schedule->strategy == STRATEGY_BINNED)
         return run_binned(self, plan, kernel, functions.at[0]);
     if (schedule->strategy == STRATEGY_PARTITIONED)

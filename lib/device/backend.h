@@ -36,7 +36,8 @@ typedef struct PlanOps {
      * cannot run a host function. */
     Error *(*load_call)(Stream *stream, Call *call);
 
-    /* The bytes of `scratch` that a reduction, a fused or a partitioned plan needs. NULL if that is always 0.
+    /* The bytes of `scratch` that a reduction, or a fused, grouped or partitioned plan needs. NULL if that is
+     * always 0.
      */
     size_t (*scratch_size)(const Stream *stream, const Plan *plan);
 

@@ -51,6 +51,8 @@ typedef struct KeyStats {
     u64 descends;      /* not 0 if some key is below the one before */
     u64 uneven;        /* not 0 if some step from key to key differs from the first */
     u64 longest;       /* of the runs of a key other than 0, if the keys are sorted */
+    u64 last,
+        widest; /* the last key, and the greatest rise from 0 or from a key to the next; only on a GPU */
 } KeyStats;
 
 typedef struct KeyStatsJob {
@@ -110,7 +112,8 @@ SHARED u64 run_end(Keys keys, u64 at) {
 
 SHARED KeyStats key_stats_start(Keys keys) {
     u64 first = key_at(keys, 0);
-    KeyStats stats = {first, keys.count > 1 ? key_at(keys, 1) : first + 1, 0, 0, 0, 0};
+    KeyStats stats = {
+        first, keys.count > 1 ? key_at(keys, 1) : first + 1, 0, 0, 0, 0, key_at(keys, keys.count - 1), 0};
     return stats;
 }
 
@@ -120,6 +123,8 @@ SHARED void key_stats_add(KeyStats *stats, Keys keys, u64 at) {
     stats->skips |= key == 0;
     stats->descends |= key < before;
     stats->uneven |= at && key - before != stats->second - stats->first;
+    if (key > before && key - before > stats->widest)
+        stats->widest = key - before;
     /* Only a run that reaches past the longest so far needs measuring. */
     u64 beyond = at + stats->longest;
     if (key != before && key != 0 && beyond < keys.count && key_at(keys, beyond) == key)

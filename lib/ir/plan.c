@@ -18,7 +18,8 @@ void plan_free(Plan *plan) {
 void plan_start(Plan *plan, const Shape *loop) {
     plan_free(plan);
     plan_init(plan);
-    plan->alias_count = 0;
+    plan->alias_count = plan->source_count = 0;
+    plan->cleared_keys = 0;
     plan->steps = plan->few_steps;
     plan->addresses = plan->few_addresses;
     plan->step_capacity = FEW_STEPS;
@@ -28,10 +29,11 @@ void plan_start(Plan *plan, const Shape *loop) {
     plan->choice = (Choice){STRATEGY_PLAIN, NULL};
     plan->faulting = plan->indices = plan->optional = 0;
     plan->fused = plan->unrolled = plan->independent = false;
-    plan->strict = plan->transposed = plan->ordered = false;
+    plan->strict = plan->transposed = false;
+    plan->order = ORDER_ANY;
     plan->weight = 1;
     plan->keys = NO_ADDRESS;
-    plan->prepared = NULL;
+    plan->prepared = plan->overwritten = NULL;
     plan->memo = NULL;
     plan->scratch = plan->reduction.out = NULL;
     plan->step_count = plan->address_count = plan->call_count = plan->block_size = 0;
@@ -131,6 +133,16 @@ int plan_team_size(const Plan *plan, const Store *lead) {
 int plan_store_aggregator(const Plan *plan, const Store *store) {
     int aggregator = store->op ? op_aggregator(store->op, store->dtype, plan_value_dtype(plan, store)) : 0;
     return aggregator == IXV_MULTIPLY && !plan_stores_whole(plan, store) ? 0 : aggregator;
+}
+
+Order plan_store_order(const Plan *plan, const Store *store, uint32_t flags) {
+    if (flags & IXV_ORDERED)
+        return ORDER_LOOP;
+    if (!(flags & IXV_REPRODUCIBLE) || !store->repeats || (store->op && store->dtype == IXV_BOOL))
+        return ORDER_ANY;
+    int aggregator = plan_store_aggregator(plan, store);
+    bool rounds = (aggregator == IXV_ADD || aggregator == IXV_MULTIPLY) && !dtype_is_integer(store->dtype);
+    return !aggregator ? ORDER_LOOP : rounds ? ORDER_FIXED : ORDER_ANY;
 }
 
 bool plan_parallel_addresses(const Plan *plan, const Address *a, const Address *b) {

@@ -21,6 +21,7 @@ enum {
     FEW_ADDRESSES = 32, /* need no allocation */
     MAX_FUSED = 32,     /* statements in one plan */
     MAX_TESTS = 32,
+    MAX_PREPARED_SOURCES = 4,
     MAX_TERMS = MAX_AXES,
     NO_ADDRESS = MAX_ADDRESSES,
 };
@@ -81,6 +82,15 @@ typedef struct Step {
     };
 } Step;
 
+#define ORDER_FLAGS (IXV_ORDERED | IXV_REPRODUCIBLE)
+
+/* How the stores to one element are combined. */
+typedef enum Order {
+    ORDER_ANY,
+    ORDER_FIXED, /* in a grouping that is the same on every run */
+    ORDER_LOOP,  /* in row-major order, with no atomic's rounding */
+} Order;
+
 /* It has no padding, so it can be compared and hashed as bytes. */
 typedef struct Store {
     uint32_t needs; /* those of the plan's optional tests that it obeys */
@@ -98,7 +108,7 @@ typedef struct Store {
     uint8_t statement;
     uint8_t lead;      /* the first store of its team: those that repeat in one array, by one `op` and type */
     uint8_t strategy;  /* of its team */
-    bool ordered;      /* likewise */
+    uint8_t order;     /* an Order; likewise */
     uint8_t combining; /* set only in a GPU kernel's signature */
     uint8_t unused;
 } Store;
@@ -155,11 +165,17 @@ typedef struct Plan {
     bool transposed;  /* some load runs along the last axis but one, so tiles beat rows */
     uint8_t position; /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
     int64_t weight;   /* how many elements of the destination each element of the loop stands for */
-    bool ordered;     /* stores to one element must be made in row-major order, with no atomic's rounding */
+    Order order;      /* of a fused plan, ORDER_LOOP if any statement is ordered */
     uint8_t keys;     /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
-    const Array *prepared; /* an index of the destination that is prepared, or NULL */
-    char *scratch;         /* what the back end asked for, or NULL */
-    int block_size;        /* the threads in a GPU's block that the caller asked for, or 0 */
+    const Array *prepared;    /* an index of the destination that is prepared, or NULL */
+    const Array *overwritten; /* the destination, if the old values of its memory are not used; else NULL */
+    int64_t cleared_keys;     /* a grouped plan that overwrites zeroes the rows of the keys up to this that it
+                                 lacks */
+    const Array
+        *sources[MAX_PREPARED_SOURCES]; /* the first prepared indices that are not the destination's */
+    int source_count;
+    char *scratch;  /* what the back end asked for, or NULL */
+    int block_size; /* the threads in a GPU's block that the caller asked for, or 0 */
     Reduction reduction;
 
     /* If the plan will run again just as it is, a place where the back end may leave what it has worked out
@@ -351,6 +367,9 @@ int plan_store_aggregator(const Plan *plan, const Store *store);
 static inline int plan_aggregator(const Plan *plan) {
     return plan_store_aggregator(plan, plan->stores);
 }
+
+/* What a statement's ORDER_FLAGS mean for a store. Integers, minima and maxima are the same in any order. */
+Order plan_store_order(const Plan *plan, const Store *store, uint32_t flags);
 
 /* Whether neighbours along the loop's last axis are stored through different indices. */
 static inline bool plan_scatters(const Plan *plan) {

@@ -5,6 +5,7 @@
 #include "ops/radix.h"
 #include "ops/scatter.h"
 #include "passes/accumulator.h"
+#include "passes/strategy.h"
 
 enum {
     MIN_CONTENDED = 1 << 10, /* fewer updates of one element are exchanged in the time of two more launches */
@@ -106,7 +107,8 @@ static Error *run_through(Queue *queue, Plan *plan, Accumulators *accumulators, 
 
 Error *ops_accumulate(Queue *queue, Plan *plan, Pass *pass) {
     const Store *store = plan->stores;
-    if (dtype_size(store->dtype) >= 4 || plan->store_count > 1 || !store->repeats || plan->ordered ||
+    if (dtype_size(store->dtype) >= 4 || plan->store_count > 1 || !store->repeats ||
+        plan->order == ORDER_LOOP || strategy_must_group(plan, queue->stream->machine) ||
         !plan_aggregator(plan) || !(needs_accumulators(plan) || gains_by_accumulators(queue, plan)) ||
         shape_count(&plan->addresses[store->address].memory->shape) == 0)
         return ops_scatter(queue, plan, pass);

@@ -9,7 +9,7 @@
 #include "passes/group.h"
 #include "passes/lower.h"
 
-enum { MOST_BYTES_EACH = 16, INPUTS = PREPARED_PERMUTATION + 1 };
+enum { INPUTS = PREPARED_PERMUTATION + 1 };
 
 typedef struct Preparation {
     Queue *queue;
@@ -65,7 +65,7 @@ static Error *sort_keys(Preparation *self) {
     TRY(queue_new_array(self->queue, self->inputs[PREPARED_KEYS]->dtype, &flat,
                         &self->inputs[PREPARED_SORTED]));
     sort.keys_out = self->inputs[PREPARED_SORTED]->memory.data;
-    if (2 * sort.keys.size + dtype_size(permutation_dtype) <= MOST_BYTES_EACH) {
+    if (2 * sort.keys.size + dtype_size(permutation_dtype) <= PREPARED_BYTES_EACH) {
         TRY(queue_new_array(self->queue, permutation_dtype, &flat, &self->inputs[PREPARED_PERMUTATION]));
         sort.values_out = self->inputs[PREPARED_PERMUTATION]->memory.data;
         sort.value_size = dtype_size(permutation_dtype);
@@ -103,13 +103,16 @@ static Error *examine(Preparation *self) {
         TRY(describe_keys(self, PREPARED_SORTED, &stats));
     }
     found->most_repeats = (int64_t)stats.longest;
+    found->widest_gap = greater((int64_t)stats.widest - 1, found->extent - (int64_t)stats.last);
     return NULL;
 }
 
 static Error *publish(const Preparation *self, Array **out) {
+    static atomic_uint_least64_t published;
     Array node;
     array_start(&node, NODE_PREPARED, IXV_I64, &self->index->shape);
     node.prepared = self->found;
+    node.prepared.id = ++published;
     int wanted = self->found.step ? 0 : self->inputs[PREPARED_PERMUTATION] ? INPUTS : 1;
     for (int k = 0; k < wanted; k++)
         array_attach(&node, self->inputs[k]);

@@ -120,7 +120,9 @@ static Error *describe_stage(const Stream *stream, const Stage *stage, Text *tex
     const Store *spilled = find_spilled(stream, &stage->fusion.plan);
     if (spilled)
         text_add(text, "  updates are first listed in scratch memory, because %s\n",
-                 spilled->ordered ? "they must be made in order" : "halves are summed in a wider type");
+                 spilled->order == ORDER_LOOP                        ? "they must be made in order"
+                 : spilled->order && machine_is_gpu(stream->machine) ? "they must be reproducible"
+                                                                     : "halves are summed in a wider type");
     TRY(foresee(stream, stage, &plan));
     if (plan.step_count > stage->fusion.plan.step_count)
         text_add(text, "  iterations follow a prepared index, so that its target is written in order\n");

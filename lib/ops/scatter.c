@@ -1,10 +1,14 @@
 #include "ops/scatter.h"
 
 #include "base/memory.h"
+#include "codegen/launch.h"
+#include "ops/overwrite.h"
 #include "ops/radix.h"
+#include "ops/reorder.h"
 #include "passes/arrange.h"
 #include "passes/derive.h"
 #include "passes/strategy.h"
+#include <stdlib.h>
 
 /* Lays out a sort of the keys in new scratch memory. `*scratch` is NULL if that cannot be spared. */
 static Error *make_room(Queue *queue, const Plan *plan, const Groups *groups, Sort *sort, char **scratch) {
@@ -25,6 +29,23 @@ static Error *make_room(Queue *queue, const Plan *plan, const Groups *groups, So
 
 static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pass);
 
+static Error *snap(Queue *queue, Plan *plan, Pass *pass) {
+    for (int k = 0; k < plan->step_count; k++) {
+        const Step *step = &plan->steps[k];
+        if (step->code.kind == STEP_LOAD && step->varies == 1U << plan_key_axis(plan) &&
+            plan->addresses[step->code.address].term_count) {
+            Plan *s = plan_new_derived(plan);
+            char *data;
+            TRY(plan_derive_snapshot(plan, k, s));
+            TRY(queue_scratch(queue, (size_t)shape_count(&s->loop) * 8, &data));
+            plan_place_snapshot(plan, k, s, data);
+            TRY(queue_run(queue, s, pass));
+            memory_free(s);
+        }
+    }
+    return NULL;
+}
+
 static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derived, Pass *pass) {
     Sort sort;
     char *scratch = NULL;
@@ -35,6 +56,7 @@ static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derive
     } else if (groups->permutation) {
         TRY(queue_use(queue, plan->prepared->inputs[PREPARED_SORTED]->memory.buffer));
         TRY(queue_use(queue, plan->prepared->inputs[PREPARED_PERMUTATION]->memory.buffer));
+        TRY(reorder_sources(queue, plan, groups));
     }
 
     /* A strict operation gets this far only if its indices are good. */
@@ -50,8 +72,14 @@ static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derive
         groups->keys = sort.keys_out;
         groups->permutation = groups->gathers ? sort.values_out : NULL;
     }
+    /* A crew zeroes the rows that follow its keys, so a long gap would hold up the whole kernel. */
+    bool clears =
+        plan->overwritten && groups->prepared && groups->prepared->prepared.widest_gap < MAX_KEY_STEP;
+    TRY(plan->overwritten && !clears ? overwrite_fill(queue, plan, pass) : NULL);
     groups_derive_plan(plan, groups, derived);
     derived->choice = plan->choice;
+    derived->cleared_keys = clears ? groups->limit : 0;
+    TRY(getenv("T_PRE") ? snap(queue, derived, pass) : NULL);
     return ops_scatter(queue, derived, pass);
 }
 
@@ -69,9 +97,10 @@ static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pas
     if (choice.strategy != STRATEGY_GROUPED || plan->keys != NO_ADDRESS)
         return queue_run(queue, plan, pass);
     if (!groups_fit(plan))
-        return error_new(IXV_ERROR_LIMIT,
-                         "the operation is too large to be ordered on a GPU. Evaluate a part of "
-                         "its source first.");
+        return error_new(
+            IXV_ERROR_LIMIT,
+            "the operation is too large to be ordered or reproducible on a GPU. Evaluate a part of "
+            "its source first.");
     Plan *derived = plan_new_derived(plan);
     if (!derived && !strategy_must_group(plan, stream->machine))
         return run_unless(queue, plan, 1U << STRATEGY_GROUPED, pass);

@@ -3,29 +3,36 @@
 #include "ops/accumulate.h"
 #include "ops/early.h"
 #include "ops/operands.h"
+#include "ops/overwrite.h"
 #include "ops/teams.h"
 #include "passes/lower.h"
 
 Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
-    if (shape_count(&plan->loop) == 0)
-        return ops_run_empty(queue, plan, pass);
+    if (shape_count(&plan->loop) == 0) {
+        TRY(ops_run_empty(queue, plan, pass));
+        pass->joined |=
+            plan->overwritten && !plan->strict; /* so that its own bad index does not drop the fill */
+        return plan->overwritten ? overwrite_fill(queue, plan, pass) : NULL;
+    }
     TRY(operands_gather(queue, plan));
     TRY(ops_run_early(queue, plan, pass));
+    TRY(plan->overwritten ? overwrite_begin(queue, plan, pass) : NULL);
     if (plan->fused)
         return ops_run_teams(queue, plan, pass);
     bool only_stores = plan->store_count && !plan_has_effects(plan);
     return only_stores ? ops_accumulate(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
-static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, bool ordered,
+static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags,
                     Plan *plan) {
-    return plan_lower(
-        &(Statement){dst, src, op, queue->stream->device, queue->check_always, .ordered = ordered}, plan);
+    return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always, .flags = flags},
+                      plan);
 }
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
     PLAN(plan);
-    TRY(lower(queue, dst, op, src, flags & IXV_ORDERED, &plan));
+    TRY(lower(queue, dst, op, src, flags, &plan));
+    TRY(plan.overwritten ? overwrite_check(&plan) : NULL);
     if (!op && array_same(dst, src))
         return NULL;
     Pass pass = {.verb = op ? VERB_UPDATE : VERB_ASSIGN, .op = (u8)op, .counts = true};
@@ -36,13 +43,13 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
 
 Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
     PLAN(plan);
-    TRY(lower(queue, dst, 0, src, false, &plan));
+    TRY(lower(queue, dst, 0, src, 0, &plan));
     return ops_run_plan(queue, &plan, pass);
 }
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
     PLAN(plan);
-    TRY(lower(queue, dst, 0, src, false, &plan));
+    TRY(lower(queue, dst, 0, src, 0, &plan));
     plan.stores[0].zeroes = true;
     return ops_run_plan(queue, &plan, pass);
 }

@@ -4,7 +4,7 @@
 
 #include "queue/queue.h"
 
-/* `op` is 0 to assign. Of the flags, only IXV_ORDERED and IXV_NEVER_DROP count. */
+/* `op` is 0 to assign. The flags are those of ixv_update. */
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags);
 
 /* The queue has been begun. */

@@ -23,8 +23,7 @@ static Error *apply(Queue *queue, Spill *spill, Pass *pass) {
                       IXV_SKIP | IXV_ONE_BASED));
     PLAN(plan);
     TRY(plan_lower(
-        &(Statement){&view, &spill->values, spill->op, queue->stream->device, .ordered = spill->ordered},
-        &plan));
+        &(Statement){&view, &spill->values, spill->op, queue->stream->device, .flags = spill->flags}, &plan));
     pass->joined = true;
     return ops_accumulate(queue, &plan, pass);
 }

@@ -1,6 +1,7 @@
 #include "passes/derive.h"
 
 #include "array/fold.h"
+#include "ir/emit.h"
 #include "passes/subset.h"
 #include "scalar/op.h"
 
@@ -54,6 +55,35 @@ bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests) {
     tests->addresses[tests->address_count++] = plan->addresses[plan->position];
     tests->weight = drop_idle_axes(tests);
     return true;
+}
+
+void plan_derive_identities(const Plan *plan, unsigned whole, Plan *derived) {
+    bool kept[MAX_STEPS];
+    Renumbering renumbering;
+    Store store = plan->stores[0];
+    Address address = plan->addresses[store.address];
+    for (int k = 0; k < plan->step_count; k++)
+        kept[k] = plan->steps[k].code.bit;
+    for (int k = 0; k < address.term_count; k++)
+        kept[address.terms[k]] = true;
+    subset_keep_inputs(plan, kept);
+    subset_copy(plan, kept, 0, derived, &renumbering);
+    drop_idle_axes(derived);
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        if (whole >> axis & 1)
+            derived->loop.sizes[axis] = plan->loop.sizes[axis];
+    for (int k = 0; k < address.term_count; k++)
+        address.terms[k] = renumbering.steps[address.terms[k]];
+    int computed = dtype_computed(store.dtype);
+    Emitter emitter = {.plan = derived};
+    store.value =
+        emit_convert(&emitter, emit_scalar(&emitter, computed, fold_initial(store.op, computed)), store.dtype)
+            .step;
+    store.address = emit_address(&emitter, &address);
+    store.op = 0;
+    derived->stores[derived->store_count++] = store;
+    derived->order = ORDER_ANY;
+    plan_trace(derived);
 }
 
 bool plan_step_recurs(const Plan *plan, int step) {

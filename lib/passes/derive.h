@@ -8,6 +8,10 @@
  * a strict operation, or for all of one with no elements. False if there are none to make. */
 bool plan_derive_tests(const Plan *plan, uint32_t bits, Plan *tests);
 
+/* For an update by a minimum or maximum: makes a plan that assigns its identity wherever it would store. Axes
+ * that no test depends on are cut down to one element, but for those in `whole`. */
+void plan_derive_identities(const Plan *plan, unsigned whole, Plan *derived);
+
 /* Whether a step calls the maths library with values that recur in many rows, so that the CPU should take a
  * snapshot of it. */
 bool plan_step_recurs(const Plan *plan, int step);

@@ -57,7 +57,7 @@ static int64_t saving(const Plan *plan, int keys, const Machine *machine) {
 bool follow_pays(const Plan *plan, const Request *request) {
     const Array *index = plan->prepared;
     if (!index || index->input_count <= PREPARED_PERMUTATION || !machine_is_gpu(request->machine) ||
-        !device_same(index->device, request->device) || plan->ordered || plan->address_count == MAX_ADDRESSES)
+        !device_same(index->device, request->device) || plan->order || plan->address_count == MAX_ADDRESSES)
         return false;
     int keys = find_keys(plan);
     return keys >= 0 &&

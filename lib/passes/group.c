@@ -69,19 +69,38 @@ static bool moves_evenly(const Plan *plan, unsigned axes, const Address *address
     return true;
 }
 
+static bool takes_whole(const Plan *plan, const Groups *groups, const Address *address, const Array *memory) {
+    int64_t stride;
+    return address->memory == memory && groups->count == shape_count(&memory->shape) &&
+           !address->term_count && !(plan_address_varies(plan, address) & ~groups->axes) &&
+           moves_evenly(plan, groups->axes, address, &stride) && stride == 1;
+}
+
+bool groups_read_whole(const Plan *plan, const Groups *groups, const Array *memory) {
+    for (int k = 0; k < plan->address_count; k++)
+        if (takes_whole(plan, groups, &plan->addresses[k], memory))
+            return true;
+    return false;
+}
+
+static char *find_copy(const Plan *plan, const Groups *groups, const Address *address) {
+    for (int k = 0; k < groups->copy_count; k++)
+        if (takes_whole(plan, groups, address, groups->copies[k].memory))
+            return groups->copies[k].data;
+    return NULL;
+}
+
 /* Whether the destination has no index but the prepared one, and takes all of that in its own order. */
 static bool follows_prepared(const Plan *plan, const Groups *groups) {
     const Address *store = store_of(plan);
-    const Array *keys = plan->prepared->inputs[PREPARED_KEYS];
-    if (store->term_count != 1 || groups->count != shape_count(&keys->shape))
+    if (store->term_count != 1)
         return false;
     const StepCode *index = &plan->steps[store->terms[0]].code, *load = &plan->steps[index->operands[0]].code;
     if (index->kind != STEP_INDEX || index->needs || load->kind != STEP_LOAD)
         return false;
-    const Address *address = &plan->addresses[load->address];
-    int64_t stride, moved;
-    return address->memory == keys && !address->term_count &&
-           moves_evenly(plan, groups->axes, address, &stride) && stride == 1 &&
+    int64_t moved;
+    return takes_whole(plan, groups, &plan->addresses[load->address],
+                       plan->prepared->inputs[PREPARED_KEYS]) &&
            moves_evenly(plan, groups->axes, store, &moved) && moved == 0;
 }
 
@@ -97,6 +116,9 @@ static void take_prepared(const Plan *plan, Groups *groups) {
     groups->key_dtype = keys->dtype;
     groups->keys = keys->memory.data;
     groups->permutation = moved ? index->inputs[PREPARED_PERMUTATION]->memory.data : NULL;
+    groups->prepared = index;
+    if (moved)
+        groups->copies[groups->copy_count++] = (SortedCopy){index->inputs[PREPARED_KEYS], groups->keys};
 }
 
 void groups_find_unsorted(const Plan *plan, Groups *groups) {
@@ -250,14 +272,17 @@ static void add_coordinates(Regrouping *self) {
 /* Adds the steps that find where a key came from, as far as the kept steps will need them. */
 static void add_place(Regrouping *self, const bool *kept) {
     const Plan *plan = self->plan;
-    bool even = true;
+    bool even = true, is_needed = false;
     for (int k = 0; k < plan->step_count; k++) {
         const StepCode *code = &plan->steps[k].code;
         int64_t stride;
-        if (kept[k] && code->kind != STEP_INDEX && code->address != NO_ADDRESS)
-            even &= moves_evenly(plan, self->groups->axes, &plan->addresses[code->address], &stride);
+        if (!kept[k] || code->kind == STEP_INDEX || code->address == NO_ADDRESS)
+            continue;
+        const Address *address = &plan->addresses[code->address];
+        even &= moves_evenly(plan, self->groups->axes, address, &stride);
+        is_needed |= !even || (stride && !find_copy(plan, self->groups, address));
     }
-    if (self->groups->permutation)
+    if (self->groups->permutation && is_needed)
         self->place = add_conversion(
             self->grouped, add_load(self, self->groups->permutation_dtype, self->groups->permutation),
             IXV_I64);
@@ -269,6 +294,8 @@ static void add_place(Regrouping *self, const bool *kept) {
 static void redirect(const Regrouping *self, Address *address) {
     int64_t stride;
     bool even = moves_evenly(self->plan, self->groups->axes, address, &stride);
+    char *copy = find_copy(self->plan, self->groups, address);
+    address->data = copy ? copy : address->data;
     for (int axis = 0; axis < self->plan->loop.ndim; axis++) {
         if (!(self->groups->axes >> axis & 1))
             continue;
@@ -276,7 +303,7 @@ static void redirect(const Regrouping *self, Address *address) {
             add_term(address, self->coordinates[axis], address->strides[axis]);
         address->strides[axis] = 0;
     }
-    if (even && stride && self->groups->permutation)
+    if (even && stride && self->groups->permutation && !copy)
         add_term(address, self->place, stride);
     else if (even)
         address->strides[self->axis] = stride;
@@ -304,6 +331,7 @@ void groups_derive_plan(const Plan *plan, const Groups *groups, Plan *grouped) {
 
     grouped->stores[grouped->store_count++] = plan->stores[0];
     grouped->stores[0].address = store;
+    grouped->overwritten = plan->overwritten;
     grouped->stores[0].value = renumbering.steps[plan->stores[0].value];
     plan_trace(grouped);
 }

@@ -10,6 +10,12 @@
 
 #include "ir/plan.h"
 
+/* A copy, in the sorted order, of memory that the plan reads in its own order along the groups' axes. */
+typedef struct SortedCopy {
+    const Array *memory;
+    char *data;
+} SortedCopy;
+
 typedef struct Groups {
     unsigned axes;         /* that the indices span, as bits */
     int64_t count, row;    /* the elements along those axes, and along the rest */
@@ -21,8 +27,11 @@ typedef struct Groups {
                               memory */
     int key_dtype, permutation_dtype;
 
-    char *keys;        /* sorted; NULL until they are */
-    char *permutation; /* the place along `axes` that each came from, or NULL if none moved */
+    char *keys;            /* sorted; NULL until they are */
+    char *permutation;     /* the place along `axes` that each came from, or NULL if none moved */
+    const Array *prepared; /* the index that those two belong to, or NULL */
+    SortedCopy copies[1 + MAX_PREPARED_SOURCES];
+    int copy_count;
 } Groups;
 
 /* The plan has elements, and one store. */
@@ -30,6 +39,9 @@ void groups_find_unsorted(const Plan *plan, Groups *groups);
 
 /* The same, but if its prepared index has the keys on this device, they are filled in. */
 void groups_find(const Plan *plan, Device device, Groups *groups);
+
+/* Whether the plan reads all of that dense memory in its own order along the groups' axes. */
+bool groups_read_whole(const Plan *plan, const Groups *groups, const Array *memory);
 
 /* Whether what would be read out of order, if anything, is smaller than the target that would be visited in
  * order. */

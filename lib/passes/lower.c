@@ -13,18 +13,21 @@ static bool stores_through_index(const Plan *plan) {
 
 /* Without repeats an update is a load, an operator and a plain store. Of a lone statement, two kinds stay
  * updates all the same: sums through an index, because a GPU's atomic add beats its plain load and store on
- * scattered elements, and those through a prepared index, which may be regrouped. */
-static bool stays_update(const Plan *plan, const Store *store, int op, int dtype) {
+ * scattered elements, and those through a prepared index, which may be regrouped. So does one that
+ * overwrites, which has nothing to load. */
+static bool stays_update(const Plan *plan, const Statement *statement, const Store *store, int dtype) {
+    int op = statement->op;
     bool scattered_sum = (op == IXV_ADD || op == IXV_SUBTRACT) && dtype == store->dtype &&
                          dtype_size(dtype) >= 4 && stores_through_index(plan);
-    return store->repeats || (!plan->fused && (scattered_sum || plan->prepared));
+    return store->repeats || statement->flags & IXV_OVERWRITE ||
+           (!plan->fused && (scattered_sum || plan->prepared));
 }
 
 static Register lower_update(Lowering *lowering, Store *store, int dtype, Register value) {
     Emitter *emitter = &lowering->emitter;
     int op = lowering->statement->op;
     value = lower_as_operand(emitter, op, value, dtype, 0);
-    if (stays_update(emitter->plan, store, op, dtype)) {
+    if (stays_update(emitter->plan, lowering->statement, store, dtype)) {
         store->op = (uint8_t)op;
         return value;
     }
@@ -90,7 +93,6 @@ Error *lower_begin(Lowering *lowering, const Statement *statement, int64_t row) 
     lowering->role = ROLE_SOURCE;
     lowering->source_count = 0;
     lowering->earlier_stores = plan->store_count;
-    plan->ordered |= statement->ordered;
     plan->unrolled |= src->has_parts || (dst && dst->has_parts);
     return visits_start(lowering->visits, (int)row * (src->uses + (dst ? dst->uses : 0)));
 }
@@ -112,6 +114,14 @@ Error *lower_finish(Lowering *lowering, uint32_t obeyed) {
     return emit_finish(emitter);
 }
 
+/* A prepared index has its order at hand, so a sum through it is reproducible without being asked. */
+static void settle_order(const Statement *statement, Plan *plan) {
+    bool is_prepared_sum = plan->prepared && plan_aggregator(plan) == IXV_ADD;
+    plan->order =
+        plan_store_order(plan, plan->stores, statement->flags | (is_prepared_sum ? IXV_REPRODUCIBLE : 0));
+    plan->overwritten = statement->flags & IXV_OVERWRITE ? statement->dst : NULL;
+}
+
 /* A lone statement's loop is the shape of its destination, or of its source if it has none. */
 static Error *lower_alone(const Statement *statement, bool repeats, int dtype, Plan *plan) {
     const Shape *loop = statement->dst ? &statement->dst->shape : &statement->src->shape;
@@ -127,6 +137,8 @@ static Error *lower_alone(const Statement *statement, bool repeats, int dtype, P
     if (statement->dst) {
         lower_store(&lowering, at + loop->ndim, repeats, dtype);
         obeyed = plan->stores[0].needs;
+        if (!lowering.emitter.error)
+            settle_order(statement, plan);
     } else {
         Place place;
         place_in_input(&place, statement->src, at + loop->ndim, 0);

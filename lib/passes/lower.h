@@ -9,7 +9,7 @@ typedef struct Statement {
     int op;            /* 0 to assign */
     Device device;     /* the queue's */
     bool check_always; /* treat inbounds views as checked */
-    bool ordered;
+    uint32_t flags;    /* of the caller's, ORDER_FLAGS and IXV_OVERWRITE count */
 
     /* Only in a fused block. */
     unsigned axes;       /* if `reduces`: of the source, as bits */

@@ -9,13 +9,14 @@
 /* How a statement stores. */
 typedef struct Member {
     const Array *target;
-    bool repeats, ordered;
+    bool repeats;
+    uint32_t flags;
     int op, dtype; /* of an update: a difference counts as a sum */
     int team;      /* the first statement of those whose updates interleave with its own */
 } Member;
 
 static Error *describe_member(const Statement *statement, int number, Member *member) {
-    *member = (Member){.target = statement->dst, .ordered = statement->ordered, .team = number};
+    *member = (Member){.target = statement->dst, .flags = statement->flags, .team = number};
     if (statement->reduces)
         return NULL;
     member->op = statement->op == IXV_SUBTRACT ? IXV_ADD : statement->op;
@@ -32,7 +33,7 @@ static bool interleave(const Statement *statements, const Member *members, int a
     bool sums = left->op == IXV_ADD;
     bool commutes = dtype == IXV_BOOL || (op_aggregator(left->op, dtype, dtype_computed(left->dtype)) &&
                                           op_aggregator(right->op, dtype, dtype_computed(right->dtype)));
-    return left->op && left->op == right->op && (commutes || left->ordered || right->ordered) &&
+    return left->op && left->op == right->op && (commutes || (left->flags | right->flags) & IXV_ORDERED) &&
            dtype == right->target->dtype &&
            (left->dtype == right->dtype ||
             (sums && dtype_category(left->dtype) == dtype_category(right->dtype))) &&
@@ -65,12 +66,14 @@ static void unite_teams(Emitter *emitter, const Member *members) {
         const Member *member = &members[store->statement];
         int dtype = plan_value_dtype(plan, store);
         store->lead = (uint8_t)(store - plan->stores);
+        uint32_t flags = 0;
+        plan->order = member->flags & IXV_ORDERED ? ORDER_LOOP : plan->order;
         if (!store->repeats)
             continue;
         for (Store *other = end; other-- > plan->stores;)
             if (members[other->statement].team == member->team) {
                 store->lead = (uint8_t)(other - plan->stores);
-                store->ordered |= members[other->statement].ordered;
+                flags |= members[other->statement].flags;
                 dtype = dtype_promote(dtype, plan_value_dtype(plan, other));
             }
         Register value = emit_convert(emitter, (Register){store->value, 0}, dtype);
@@ -78,6 +81,7 @@ static void unite_teams(Emitter *emitter, const Member *members) {
             value = emit_compute(emitter, IXV_NEGATE, value, value);
         store->value = value.step;
         store->op = (uint8_t)member->op;
+        store->order = (uint8_t)plan_store_order(plan, store, flags);
     }
 }
 

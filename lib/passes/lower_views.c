@@ -141,6 +141,14 @@ static Coordinate lower_range(Lowering *lowering, const Place *place) {
     return (Coordinate){number.source, range->prepared.start + step * number.start, step * number.step};
 }
 
+static void list_source(Plan *plan, const Array *index) {
+    for (int k = 0; k < plan->source_count; k++)
+        if (plan->sources[k] == index)
+            return;
+    if (plan->source_count < MAX_PREPARED_SOURCES)
+        plan->sources[plan->source_count++] = index;
+}
+
 /* It was tested when it was made, so only its skipped entries need a test, which goes into `*tests`. */
 static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Array *index, uint32_t *tests) {
     Emitter *emitter = &lowering->emitter;
@@ -156,6 +164,8 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
         return lower_range(lowering, &place);
     if (lowering->role == ROLE_DESTINATION)
         emitter->plan->prepared = index;
+    else
+        list_source(emitter->plan, index);
     place.node = index->inputs[PREPARED_KEYS];
     Register position = emit_own_index(emitter, despite_skips(lowering, lower_value(lowering, &place)),
                                        INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);

@@ -11,8 +11,10 @@ enum { ADDED_ADDRESSES = 3 };
 bool spill_is_needed(const Plan *plan, const Store *lead, bool on_gpu) {
     if (!plan_leads_team(plan, lead))
         return false;
-    if (lead->ordered)
-        return on_gpu || (plan->loop.ndim > 1 && plan_team_size(plan, lead) > 1);
+    if (lead->order && on_gpu)
+        return true;
+    if (lead->order == ORDER_LOOP)
+        return plan->loop.ndim > 1 && plan_team_size(plan, lead) > 1;
     return lead->op == IXV_ADD && dtype_computed(lead->dtype) != lead->dtype;
 }
 
@@ -30,7 +32,7 @@ Error *spill_describe(const Plan *plan, const Store *lead, Device device, Spill 
     Span span = plan_team_span(plan, lead);
     Shape list = {1, {shape_count(&plan->loop) * plan_team_size(plan, lead)}};
     spill->op = lead->op;
-    spill->ordered = lead->ordered;
+    spill->flags = lead->order == ORDER_LOOP ? IXV_ORDERED : lead->order ? IXV_REPRODUCIBLE : 0;
     TRY(layout_describe(&spill->target, device,
                         plan->addresses[lead->address].data + span.lowest * dtype_size(lead->dtype),
                         lead->dtype, &(Shape){1, {span.length}}, NULL));

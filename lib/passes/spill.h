@@ -9,7 +9,7 @@
  * each iteration, for each statement". */
 typedef struct Spill {
     int op;
-    bool ordered;
+    uint32_t flags;
     Array target, keys, values; /* each has one axis */
 } Spill;
 

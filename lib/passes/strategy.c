@@ -40,7 +40,7 @@ int strategy_threads(const Plan *plan, Strategy asked) {
 
 /* Regrouped, a product could overflow where the loop's does not. */
 static bool teams_may_regroup(const Plan *plan) {
-    bool may = plan->fused && !plan->ordered && !plan_calls_host(plan);
+    bool may = plan->fused && !plan->order && !plan_calls_host(plan);
     EACH_TEAM (lead, plan)
         may &= plan_store_aggregator(plan, lead) && plan_store_aggregator(plan, lead) != IXV_MULTIPLY;
     return may;
@@ -101,12 +101,19 @@ static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *
            bytes / MIN_BYTES_FOR_EACH_KEY >= groups->limit && !is_cached(plan, machine);
 }
 
+/* Such a target is binned. */
+static bool is_small(const Plan *plan) {
+    return plan_target_bytes(plan) <= MAX_SHARED_BYTES;
+}
+
 static const char IN_ORDER[] = "the prepared index lets the target be written in order";
 
 static const char *why_group_on_gpu(const Plan *plan, const Groups *groups, const Machine *machine) {
     if (!groups->keys && !sorting_pays(plan, groups, machine))
         return NULL;
-    if (groups->row >= MIN_FOLDED_ROW || folds_factors(plan, groups))
+    bool has_hubs =
+        groups->prepared && groups->prepared->prepared.most_repeats > FEW_REPEATS && !is_small(plan);
+    if (groups->row >= MIN_FOLDED_ROW || has_hubs || folds_factors(plan, groups))
         return plan->stores[0].repeats && plan_aggregator(plan)
                    ? "the rows of one target are combined before they are written"
                    : NULL;
@@ -133,7 +140,7 @@ static const char *why_group_on_cpu(const Plan *plan, const Groups *groups, cons
 
 /* A region's offsets must fit in 32 bits, and there are 256 regions. */
 static bool can_partition(const Plan *plan) {
-    return plan_scatters(plan) && plan_aggregator(plan) && !plan->ordered && plan->keys == NO_ADDRESS &&
+    return plan_scatters(plan) && plan_aggregator(plan) && !plan->order && plan->keys == NO_ADDRESS &&
            dtype_size(value_dtype(plan)) <= 8 && plan->step_count <= LONG_PROGRAM && !plan->call_count &&
            plan_target_span(plan).length <= (int64_t)1 << 40;
 }
@@ -193,18 +200,23 @@ Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups)
             return because(request, STRATEGY_GROUPED, why);
     }
     if (must_group)
-        return (Choice){STRATEGY_GROUPED, "the updates of one element must be made in order"};
+        return (Choice){STRATEGY_GROUPED, plan->order == ORDER_LOOP
+                                              ? "the updates of one element must be made in order"
+                                          : plan->order ? "the result must be the same on every run"
+                                                        : "each target is then written once"};
 
     if (on_gpu && takes(request, STRATEGY_PARTITIONED, count >= MIN_PARTITIONED) && can_partition(plan) &&
         (request->asked || partitioning_pays(plan, machine)))
         return because(request, STRATEGY_PARTITIONED, "the target is several times as large as the cache");
     if (!repeats)
         return (Choice){STRATEGY_PLAIN, "no element is stored to twice"};
+    if (has_keys && on_gpu && plan_aggregator(plan))
+        return (Choice){STRATEGY_GROUPED, NULL};
     int threads = on_gpu ? 0 : strategy_threads(plan, request->asked);
     if (on_gpu ? takes(request, STRATEGY_PLAIN, count < MIN_AGGREGATED) : threads == 1)
         return because(request, STRATEGY_PLAIN,
                        on_gpu ? "there are few updates" : "there is work for one thread");
-    if (has_keys && (!on_gpu || (!plan_scatters(plan) && plan_aggregator(plan))))
+    if (has_keys && !on_gpu)
         return (Choice){STRATEGY_GROUPED, NULL};
     if (!plan_scatters(plan))
         return (Choice){STRATEGY_PLAIN, "whole rows are stored"};
@@ -261,7 +273,7 @@ static Choice choose_for_cpu_teams(const Plan *plan, const Request *request) {
     return can && bytes <= MAX_TEAM_BIN_BYTES && takes(request, STRATEGY_BINNED, pays)
                ? because(request, STRATEGY_BINNED, SMALL_TARGET)
                : (Choice){STRATEGY_PLAIN,
-                          plan->ordered ? "the updates must be made in order" : "bins would not pay"};
+                          plan->order ? "the updates must be made in order" : "bins would not pay"};
 }
 
 void strategy_choose_for_teams(Plan *plan, const Request *request) {

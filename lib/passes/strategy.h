@@ -36,9 +36,9 @@ Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups)
  */
 void strategy_choose_for_teams(Plan *plan, const Request *request);
 
-/* Whether only groups can give the order that was asked for. */
+/* Whether only groups can give the order that was asked for, or overwrite their targets. */
 static inline bool strategy_must_group(const Plan *plan, const Machine *machine) {
-    return plan->ordered && plan->stores[0].repeats && machine_is_gpu(machine);
+    return (plan->order || plan->overwritten) && plan->stores[0].repeats && machine_is_gpu(machine);
 }
 
 /* How many of the CPU's threads the plan has work for. */

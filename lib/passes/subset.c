@@ -33,7 +33,9 @@ void subset_start(const Plan *plan, Plan *derived, Renumbering *renumbering) {
     derived->position = NO_ADDRESS;
     derived->faulting = derived->indices = derived->optional = 0;
     derived->fused = false;
-    derived->prepared = NULL;
+    derived->keys = NO_ADDRESS;
+    derived->prepared = derived->overwritten = NULL;
+    derived->source_count = 0;
     derived->memo = NULL;
     derived->reduction.out = NULL;
     derived->call_count -= plan_has_effects(plan); /* no derived plan makes that call */

@@ -361,9 +361,9 @@ Error *queue_run(Queue *queue, Plan *plan, Pass *pass) {
     plan_arrange(plan);
     if (!machine_is_gpu(queue->stream->machine))
         plan_arrange_for_blocks(plan);
-    size_t size = (plan->reduction.out || plan->fused) && backend->plans.scratch_size
-                      ? backend->plans.scratch_size(queue->stream, plan)
-                      : 0;
+    bool has_partials = plan->reduction.out || plan->fused || plan->choice.strategy == STRATEGY_GROUPED;
+    size_t size =
+        has_partials && backend->plans.scratch_size ? backend->plans.scratch_size(queue->stream, plan) : 0;
     if (size)
         TRY(take_workspace(queue, size, &plan->scratch));
     Error *error = backend->plans.run(queue->stream, plan, pass);

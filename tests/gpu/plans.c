@@ -72,7 +72,7 @@ ixv_array *node_cast(ixv_array *a, int32_t dtype) {
 
 Plan *plan_of(ixv_array *dst, int32_t op, ixv_array *src) {
     static Plan plan;
-    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, .ordered = false}, &plan));
+    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, .flags = 0}, &plan));
     plan_arrange(&plan);
     return &plan;
 }
@@ -107,7 +107,7 @@ Plan *derived_from(const Plan *plan) {
 Plan *grouped_plan_of(ixv_array *dst, int32_t op, ixv_array *src, bool ordered) {
     static Plan plan;
     Groups groups;
-    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, .ordered = ordered}, &plan));
+    must(plan_lower(&(Statement){dst, src, op, {IXV_CUDA, 0}, .flags = ordered ? IXV_ORDERED : 0}, &plan));
     groups_find(&plan, dst->device, &groups);
     groups.keys = ixv_array_data(phantom_vector(groups.key_dtype, groups.count));
     groups.permutation = ixv_array_data(phantom_vector(groups.permutation_dtype, groups.count));

@@ -143,9 +143,8 @@ CASE(contention, grouped) {
 }
 
 GPU_CASE(contention, ordered) {
-    check_strategy("fastest", "kernel segmented in order", (Job){4000, 1, IXV_F64, 0, ORDERED});
-    check_strategy("fastest", "kernel segmented in order",
-                   (Job){300, 12, IXV_F32, IXV_ADD, PREPARED_ORDERED});
+    check_strategy("fastest", "kernel ordered", (Job){4000, 1, IXV_F64, 0, ORDERED});
+    check_strategy("fastest", "kernel ordered", (Job){300, 12, IXV_F32, IXV_ADD, PREPARED_ORDERED});
 }
 
 CASE(contention, plain) {

@@ -19,9 +19,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_key_stats(con
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         job.stats->first = stats.first;
         job.stats->second = stats.second;
+        job.stats->last = stats.last;
     }
     raise_to(&job.stats->skips, stats.skips);
     raise_to(&job.stats->descends, stats.descends);
     raise_to(&job.stats->uneven, stats.uneven);
     raise_to(&job.stats->longest, stats.longest);
+    raise_to(&job.stats->widest, stats.widest);
 }

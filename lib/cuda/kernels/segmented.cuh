@@ -1,99 +1,277 @@
-/* The segmented update, for a grouped plan: a thread takes VECTORS neighbours along KEY_AXIS, and combines
- * those with one key in its registers.
+/* The segmented update, for a grouped plan. Its work is divided by edges, which are the places along
+ * KEY_AXIS, so its speed does not depend on how often a key repeats. It uses no atomics, and its grouping
+ * follows from the sizes and the keys alone, so every run gives the same bits.
  *
- * Unless ORDERED, it aggregates them and makes one atomic update for each key. If ORDERED, a run of keys
- * belongs whole to the thread that has its first: that thread loads the element, applies the run in order
- * however far it goes, and stores the result. A grouped plan cannot fault, so threads need not keep together.
+ * A block has a share of the edges and a tile of the columns, and takes SPAN edges in each round. First its
+ * threads run EDGE_PROGRAM, the steps that are the same along a row, for one edge each, and stage the results
+ * in shared memory. Then each crew walks CHUNK edges with PROGRAM, and writes the runs that lie within those.
+ * The runs that cross chunks are joined in shared memory, and those that cross shares by the second kernel.
  */
-#include "cuda/kernels/program.cuh"
+#define STAGE(r) writer.stage(writer.staged.r, r);
+#define UNSTAGE(r, Type) \
+    Lanes<Type> r;       \
+    writer.unstage(r, writer.staged.r);
 
-struct Segmented {
-    const Arguments &arguments;
-    KEY keys[VECTORS + 2]; /* from the one before the thread's to the one after; 0 where there is none */
-    Rule::Element carried[WIDTH];
+#include "cuda/kernels/runs.cuh"
 
-    DEVICE bool starts(int g) const {
-        return keys[g + 1] != keys[g];
+constexpr u32 SPAN = CREWS * CHUNK, PITCH = CHUNK + CHUNK_PADDING, SLOTS = CREWS * PITCH;
+
+/* An edge's mark says whether it failed a test, and below that how far it is to the next key. */
+constexpr u32 FAILED = MAX_KEY_STEP + 1;
+
+#define STAGED(r, Type) alignas(16) Type r[SLOTS];
+struct Staged {
+    STAGED(keys, KEY) STAGED(marks, u8) STAGED_REGISTERS
+};
+
+/* Runs the edge program for VECTORS edges of a round. */
+struct Stager {
+    Staged &staged;
+    u32 first;
+
+    DEVICE u32 edge(int g) const {
+        return (first + g) * SEGMENT_THREADS + threadIdx.x;
     }
-    DEVICE bool ends(int g) const {
-        return keys[g + 1] != keys[g + 2];
+    DEVICE bool has(int g) const {
+        return (first + g) * SEGMENT_THREADS < SPAN && (SPAN % SEGMENT_THREADS == 0 || edge(g) < SPAN);
+    }
+    DEVICE u32 slot(int g) const {
+        return edge(g) + edge(g) / CHUNK * CHUNK_PADDING;
     }
 
-    template <int REACH, class May, class Offset>
-    DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
-#if ORDERED
-        auto firsts = [&](int g, int w) { return may.thread.has(g, w) & starts(g); };
-        auto lasts = [&](int g, int w) { return may.thread.has(g, w) & ends(g); };
-        Lanes<Rule::Element> elements;
-        load<REACH, FETCH_PLAIN>(elements, firsts, base, offset);
+    template <class To, class T> DEVICE void stage(To *to, const Lanes<T> &values) const {
         EACH_VECTOR (g)
-            EACH_COLUMN (w) {
-                if (starts(g))
-                    carried[w] = elements.at[g][w];
-                if (may(g, w))
-                    carried[w] = Rule::combine(carried[w], values.at[g][w]);
-                elements.at[g][w] = carried[w];
-            }
-        store<REACH>(elements, lasts, base, offset);
-#else
-        Rule::T identity = Rule::identity();
-        Lanes<Rule::T> sums;
-        Lanes<bool> live; /* even the identity could change an element, as by flushing it */
-        EACH_VECTOR (g)
-            EACH_COLUMN (w) {
-                bool fresh = g == 0 || starts(g);
-                Rule::T before = fresh ? identity : sums.at[g ? g - 1 : 0][w];
-                sums.at[g][w] = may(g, w) ? Rule::aggregate(before, values.at[g][w]) : before;
-                live.at[g][w] = may(g, w) | (!fresh && live.at[g ? g - 1 : 0][w]);
-            }
-        auto lasts = [&](int g, int w) { return live.at[g][w] & (g == VECTORS - 1 || ends(g)); };
-        update<Rule, REACH>(sums, lasts, base, offset);
-#endif
+            if (has(g))
+                to[slot(g)] = (To)values.at[g][0];
     }
 
-    DEVICE void read_keys(Count first) {
-        const KEY *all = global<const KEY>(JOB_WORD(JOB_TARGET));
+    DEVICE void run(const Columns &columns, Count start, Count left, bool is_open) {
+        const Arguments &arguments = columns.arguments;
+        KEY limit = (KEY)JOB_WORD(SEGMENT_LIMIT);
+        Thread thread = {};
+        thread.open = is_open;
+        Lanes<KEY> keys;
+        Lanes<u8> marks;
+        EACH_VECTOR (g) {
+            bool exists = has(g) && edge(g) < left, is_last = edge(g) + 1 >= left;
+            KEY key = exists ? columns.key(start + edge(g)) : 0;
+            KEY next = has(g) && !is_last ? columns.key(start + edge(g) + 1) : (KEY)(limit + 1);
+            keys.at[g][0] = key;
+            marks.at[g][0] = !exists ? 0 : OVERWRITES && limit ? (u8)(next - key) : is_last || next != key;
+            /* Past the end the last edge is repeated, in a run that never ends, so that no load needs a test.
+             */
+            columns.place(thread, g, start + (exists ? edge(g) : left - 1));
+            thread.inside[g] = has(g) ? WIDTH : 0;
+        }
+        Stager &writer = *this;
+        EDGE_PROGRAM
+        EACH_VECTOR (g)
+            marks.at[g][0] |= thread.failed<OBEYED>(g, 0) ? FAILED : 0;
+        stage(staged.keys, keys);
+        stage(staged.marks, marks);
+    }
+};
+
+struct Head {
+    Partial &run;
+    KEY &key;
+};
+
+/* Walks a crew's chunk. */
+struct Walker {
+    const Columns &columns;
+    const Staged &staged;
+    Partial open;       /* the run that it is in */
+    Head head;          /* the first that ended, which may have begun before the chunk */
+    u32 closed = false; /* whether one has */
+
+    u32 slot; /* of the VECTORS edges in hand */
+    Lanes<u32> marks;
+    Elements olds[VECTORS];
+
+    template <class T, class From> DEVICE void unstage(Lanes<T> &values, const From *from) const {
+        constexpr int AT_ONCE = VECTORS < CHUNK_PADDING ? VECTORS : CHUNK_PADDING;
 #pragma unroll
-        for (int k = 0; k < VECTORS + 2; k++) {
-            Count at = first + k - 1; /* wraps to the greatest before the first key */
-            keys[k] = at < (Count)JOB_WORD(JOB_LENGTH) ? all[at] : 0;
+        for (int g = 0; g < VECTORS; g += AT_ONCE) {
+            Vector<From, AT_ONCE> some = *(const Vector<From, AT_ONCE> *)(from + slot + g);
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++)
+                EACH_COLUMN (w)
+                    values.at[g + k][w] = (T)some.at[k];
+        }
+    }
+
+    DEVICE u32 step(int g) const {
+        return TESTS ? marks.at[g][0] % FAILED : marks.at[g][0];
+    }
+
+    template <class May> DEVICE void fold(const Lanes<Rule::T> &values, May may) {
+        EACH_VECTOR (g) {
+            EACH_COLUMN (w)
+                if (may(g, w))
+                    open.add(w, values.at[g][w]);
+            if (!step(g))
+                continue;
+            KEY key = staged.keys[slot + g];
+            if (closed) {
+                columns.write(key, olds[g], open);
+            } else {
+                head.run = open;
+                head.key = key;
+                closed = true;
+            }
+            columns.clear_after(key, step(g));
+            open = Partial::empty();
+        }
+    }
+
+    DEVICE void run(Count start) {
+#pragma unroll 1
+        for (u32 done = 0; done < CHUNK; done += VECTORS) {
+            slot = columns.crew * PITCH + done;
+            unstage(marks, staged.marks);
+            Thread thread = {};
+            thread.open = true;
+            EACH_VECTOR (g) {
+                columns.place(thread, g, min(start + columns.crew * CHUNK + done + g, columns.count() - 1));
+                thread.inside[g] = TESTS && marks.at[g][0] & FAILED ? 0 : WIDTH;
+                /* Asked for now, the old values arrive with the program's loads. */
+                KEY key = !OVERWRITES && step(g) ? staged.keys[slot + g] : 0;
+                olds[g] = key ? columns.read(key) : Elements{};
+            }
+            run_program(columns.arguments, thread, *this);
         }
     }
 };
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_segmented(ARGUMENTS arguments) {
-    Count unit = (Count)blockIdx.x * BLOCK_THREADS + threadIdx.x, at[RANK];
-    bool open = gate_is_open(arguments.launch);
-    if (unit >= (Count)WORD(GRID_UNITS))
-        return;
-    unravel(arguments, unit, at);
-    at[RANK - 1] *= WIDTH;
-    at[KEY_AXIS] *= VECTORS;
-    int columns = EVEN ? WIDTH : lanes_inside(arguments, at[RANK - 1]);
+/* For each thread, the run that is open at the end of its crew's chunk, and whether one has ended in this
+ * round by then. */
+struct Boundaries {
+    Partial open[SEGMENT_THREADS];
+    bool closed[SEGMENT_THREADS];
 
-    Segmented writer = {arguments};
-    writer.read_keys(at[KEY_AXIS]);
-    if (!open) {
-        count_as_dropped(arguments.launch);
-        return;
-    }
-    /* The keys that the thread applies are those above `floor`, up to `ceiling`. */
-    KEY floor = ORDERED ? writer.keys[0] : 0, ceiling = 0;
-    EACH_VECTOR (g)
-        ceiling = max(ceiling, writer.keys[g + 1]);
-    while (ceiling > floor) {
-        Thread thread = {};
-        thread.open = true;
-        EACH_VECTOR (g) {
-#pragma unroll
-            for (int axis = 0; axis < RANK; axis++)
-                thread.start[g][axis] = at[axis] + (axis == KEY_AXIS ? g : 0);
-            thread.inside[g] = writer.keys[g + 1] > floor && writer.keys[g + 1] <= ceiling ? columns : 0;
+    /* A segmented scan, which ends at once if a run ends in every chunk. */
+    DEVICE void find(const Columns &columns, Partial own, bool has_closed) {
+        for (u32 back = 1;; back *= 2) {
+            open[threadIdx.x] = own;
+            closed[threadIdx.x] = has_closed;
+            bool reaches = columns.inside && !has_closed && columns.crew >= back;
+            if (!__syncthreads_or(reaches))
+                return;
+            if (reaches) {
+                own.join(open[threadIdx.x - back * LANES]);
+                has_closed = closed[threadIdx.x - back * LANES];
+            }
+            __syncthreads();
         }
-        run_program(arguments, thread, writer);
-        if (!ORDERED || writer.keys[VECTORS + 1] != ceiling)
-            return;
-        at[KEY_AXIS] += VECTORS;
-        writer.read_keys(at[KEY_AXIS]);
     }
+};
+
+extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS, MINB) ixview_segmented(ARGUMENTS arguments) {
+    __shared__ Staged staged;
+    __shared__ Boundaries boundaries;
+    __shared__ Partial heads[SEGMENT_THREADS];
+    __shared__ KEY head_keys[SEGMENT_THREADS];
+    bool is_open = gate_is_open(arguments.launch);
+    Columns columns(arguments, (u32)JOB_WORD(SEGMENT_SHARES));
+    Count start = columns.start_of(columns.part), rest = columns.count() - start;
+    Count length = min(rest, (Count)JOB_WORD(SEGMENT_SHARE));
+    KEY first_key = columns.key(start);
+    bool continues = start && columns.key(start - 1) == first_key;
+    bool leads = columns.inside && columns.crew == 0;
+
+    Partial carried = Partial::empty();
+    for (Count done = 0; done < length; done += SPAN) {
+#pragma unroll
+        for (u32 first = 0; first * SEGMENT_THREADS < SPAN; first += VECTORS)
+            Stager{staged, first}.run(columns, start + done, rest - done, is_open);
+        if (!is_open) /* asked late, so that the first loads do not wait for the answer */
+            return count_as_dropped(arguments.launch);
+        __syncthreads();
+        Walker walker = {columns, staged, carried, {heads[threadIdx.x], head_keys[threadIdx.x]}};
+        if (columns.inside)
+            walker.run(start + done);
+        boundaries.find(columns, walker.open, walker.closed);
+
+        if (KEY key = walker.closed ? walker.head.key : 0) {
+            Partial head = walker.head.run;
+            if (columns.crew)
+                head.join(boundaries.open[threadIdx.x - LANES]);
+            if (continues && !(columns.crew && boundaries.closed[threadIdx.x - LANES]))
+                columns.head_of(columns.part) = head;
+            else
+                columns.write(key, columns.read(key), head);
+        }
+        u32 last = (CREWS - 1) * LANES + threadIdx.x % LANES;
+        continues &= !boundaries.closed[last];
+        carried = leads ? boundaries.open[last] : Partial::empty();
+    }
+    if (leads && length < rest)
+        columns.tail_of(columns.part) = carried;
+    if (leads && !start && JOB_WORD(SEGMENT_LIMIT))
+        columns.clear_after(0, (u32)first_key);
+}
+
+/* Joins the tails of the shares before `end`, every `step`-th one, as far back as they belong to the key's
+ * run. */
+DEVICE void join_tails(const Columns &columns, KEY key, u32 end, u32 step, Partial &run) {
+    constexpr u32 IN_FLIGHT = 4;
+    for (bool goes_on = true; goes_on; end -= IN_FLIGHT * step) {
+        Partial tails[IN_FLIGHT];
+        bool belongs[IN_FLIGHT];
+#pragma unroll
+        for (u32 k = 0; k < IN_FLIGHT; k++) {
+            bool exists = end > k * step;
+            belongs[k] = exists && columns.key(columns.start_of(end - k * step) - 1) == key;
+            tails[k] = exists ? columns.tail_of(end - k * step - 1) : Partial::empty();
+        }
+#pragma unroll
+        for (u32 k = 0; k < IN_FLIGHT; k++)
+            if (belongs[k])
+                run.join(tails[k]);
+        goes_on = belongs[IN_FLIGHT - 1] && end > IN_FLIGHT * step;
+    }
+}
+
+/* A crew has the run that crosses into one share, if it ends there. The whole block helps with a hub's. */
+extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS) ixview_join_shares(ARGUMENTS arguments) {
+    constexpr u32 HUB_SHARES = 12;
+    __shared__ Partial partials[SEGMENT_THREADS];
+    __shared__ KEY hubs[CREWS];
+    bool is_open = gate_is_open(arguments.launch);
+    u32 shares = (u32)JOB_WORD(SEGMENT_SHARES);
+    Columns columns(arguments, (shares - 2) / CREWS + 1);
+    u32 first = columns.part * CREWS + 1, share = first + columns.crew;
+    KEY key = 0;
+    bool is_hub = false;
+    Partial run = Partial::empty();
+    if (columns.inside && share < shares) {
+        Count start = columns.start_of(share);
+        key = columns.key(start);
+        KEY before = columns.key(start - 1),
+            after = share + 1 < shares ? columns.key(columns.start_of(share + 1)) : 0;
+        KEY distant = share > HUB_SHARES ? columns.key(columns.start_of(share - HUB_SHARES) - 1) : 0;
+        run = columns.head_of(share);
+        key = is_open && before == key && after != key ? key : 0;
+        is_hub = key && distant == key;
+    }
+    Elements old = key ? columns.read(key) : Elements{};
+    if (key && !is_hub)
+        join_tails(columns, key, share, 1, run);
+    if (columns.crew < CREWS && threadIdx.x % LANES == 0)
+        hubs[columns.crew] = is_hub ? key : 0;
+    for (u32 owner = 0, any = __syncthreads_or(is_hub); any && owner < CREWS; owner++) {
+        if (!hubs[owner])
+            continue;
+        Partial own = Partial::empty();
+        if (columns.inside && first + owner > columns.crew)
+            join_tails(columns, hubs[owner], first + owner - columns.crew, CREWS, own);
+        partials[threadIdx.x] = own;
+        __syncthreads();
+        for (u32 k = 0; columns.crew == owner && k < CREWS; k++)
+            run.join(partials[k * LANES + threadIdx.x % LANES]);
+        __syncthreads();
+    }
+    if (key)
+        columns.write(key, old, run);
 }

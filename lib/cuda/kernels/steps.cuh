@@ -164,9 +164,12 @@ __shared__ ixv_failure first_failures[IXV_MOST_THREADS];
         }                                                                                                \
     };
 
-#define UPDATE(r, reach, streamed, base, offset)                                               \
+#define KEEP_SIGNS(r, reach, streamed, base, offset)                                           \
     keep_signs_if_absorbed<Rule>(r, Permit<true, OBEYED>{thread}, global<Rule::Element>(base), \
-                                 OFFSET(offset));                                              \
+                                 OFFSET(offset));
+
+#define UPDATE(r, reach, streamed, base, offset) \
+    KEEP_SIGNS(r, reach, streamed, base, offset) \
     writer.template take<reach>(r, Permit<true, OBEYED>{thread}, global<Rule::Element>(base), OFFSET(offset));
 
 /* One link in a chain of else-ifs over the tests that can fault, in the order of their bits. */

@@ -1,0 +1,172 @@
+#include "codegen/segments.h"
+
+#include <stdlib.h>
+
+#include "scalar/op.h"
+
+enum {
+    VECTOR_BYTES = 16,
+    MAX_PARTIAL_BYTES = 32, /* of one thread */
+    TILE_BYTES = 128,       /* of a gathered array, of which the cache then holds a slice */
+    MAX_LANES = 32,
+    MAX_PARTIALS = 1 << 18, /* shares times units, which bounds the scratch memory */
+    MAX_STAGED_BYTES = 32 << 10,
+};
+
+static int tuned(const char *name, int value) {
+    return getenv(name) ? atoi(getenv(name)) : value;
+}
+
+static bool varies_in_row(const Plan *plan, const Address *address) {
+    return address->dtype && plan_address_varies(plan, address) >> (plan->loop.ndim - 1);
+}
+
+/* The size of the elements that rows are read in, which is most of the work. */
+static int element_size(const Plan *plan) {
+    int size = dtype_size(plan->stores[0].dtype);
+    for (int k = 0; k < plan->address_count; k++)
+        if (varies_in_row(plan, &plan->addresses[k]))
+            size = (int)lesser(size, dtype_size(plan->addresses[k].dtype));
+    return size;
+}
+
+/* Whether rows are read through an index of the caller's, and so may be read many times. */
+static bool gathers_rows(const Plan *plan) {
+    for (int k = 0; k < plan->address_count; k++) {
+        const Address *address = &plan->addresses[k];
+        for (int term = 0;
+             k != plan->stores[0].address && varies_in_row(plan, address) && term < address->term_count;
+             term++)
+            if (plan->steps[address->terms[term]].code.kind == STEP_INDEX)
+                return true;
+    }
+    return false;
+}
+
+static int choose_width(const Plan *plan) {
+    int64_t most = lesser(tuned("T_VB", VECTOR_BYTES) / element_size(plan),
+                          MAX_PARTIAL_BYTES / dtype_size(plan_value_dtype(plan, plan->stores)));
+    int64_t sizes = plan->loop.sizes[plan->loop.ndim - 1] |
+                    lesser(most, plan->step_count > LONG_PROGRAM ? 2 : schedule_most_lanes(plan));
+    return (int)(sizes & -sizes);
+}
+
+static int64_t count_units(const Plan *plan, const Schedule *schedule) {
+    return shape_count(&plan->loop) / plan->loop.sizes[schedule->key_axis] / schedule->width;
+}
+
+/* The tiles of a row are as equal as they can be. */
+static int choose_lanes(const Plan *plan, const Schedule *schedule) {
+    int64_t units = count_units(plan, schedule);
+    int most = gathers_rows(plan)
+                   ? (int)lesser(TILE_BYTES / (schedule->width * element_size(plan)), MAX_LANES)
+                   : MAX_LANES;
+    return (int)divide_up(units, divide_up(units, tuned("T_LANES", most)));
+}
+
+void segments_schedule(const Plan *plan, Schedule *schedule) {
+    bool has_rows = schedule->key_axis < plan->loop.ndim - 1;
+    schedule->overwrites = plan->overwritten;
+    schedule->width = (uint8_t)(has_rows ? choose_width(plan) : 1);
+    schedule->lanes = (uint8_t)(has_rows ? choose_lanes(plan, schedule) : 1);
+    int most = plan->step_count > LONG_PROGRAM  ? 2
+               : schedule_most_lanes(plan) < 16 ? schedule_most_lanes(plan) / schedule->width
+                                                : 8;
+    schedule->vectors = (uint8_t)lesser(most, tuned("T_U", schedule->width == 1 ? 8 : 4));
+    schedule->chunk = (uint8_t)tuned("T_C", schedule->lanes < 4 ? 8 : 16);
+    schedule->threads32 = (uint8_t)tuned("T_W", 4);
+    schedule->tune = (uint8_t)(tuned("T_X", 1) + 2 * tuned("T_B", 8));
+    schedule->narrow_indices = true;
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        schedule->narrow_indices &= step->code.kind != STEP_INDEX || step->extent <= UINT32_MAX;
+}
+
+static int count_crews(const Schedule *schedule) {
+    return schedule->threads32 * 32 / schedule->lanes;
+}
+
+Segments segments_divide(const Plan *plan, const Schedule *schedule) {
+    int64_t edges = plan->loop.sizes[schedule->key_axis],
+            span = (int64_t)count_crews(schedule) * schedule->chunk;
+    Segments self = {.units = count_units(plan, schedule)};
+    self.tiles = divide_up(self.units, schedule->lanes);
+    self.share = span * divide_up(divide_up(edges, span), divide_up(tuned("T_P", MAX_PARTIALS), self.units));
+    self.shares = divide_up(edges, self.share);
+    self.joins = divide_up(self.shares - 1, count_crews(schedule));
+    /* It may also have a word that says which values are live, padded to their alignment. */
+    int64_t values = greater((int64_t)schedule->width * dtype_size(plan_value_dtype(plan, plan->stores)), 4);
+    int64_t partial = values + lesser(values, VECTOR_BYTES);
+    self.scratch_size = self.joins ? (size_t)(2 * self.shares * self.units * partial) : 0;
+    return self;
+}
+
+int segments_staged_dtype(const Signature *signature, int step) {
+    const StepCode *code = &signature->steps[step].code;
+    return code->kind == STEP_INDEX && signature->head.schedule.narrow_indices ? IXV_U32 : code->dtype;
+}
+
+bool segments_read_target(const Signature *signature) {
+    const Store *store = signature->head.stores;
+    int dtype = signature->steps[store->value].code.dtype;
+    return op_aggregator(store->op, store->dtype, dtype) == IXV_MULTIPLY && !dtype_is_integer(dtype);
+}
+
+/* Lists the registers that a step or the store reads through an address. */
+static int list_terms(const AddressCode *address, uint16_t *inputs) {
+    int count = 0;
+    for (int k = 0; k < MAX_TERMS; k++)
+        if (address->present >> (MAX_AXES + k) & 1)
+            inputs[count++] = address->terms[k];
+    return count;
+}
+
+static int list_inputs(const Signature *signature, const StepCode *code, uint16_t *inputs) {
+    memcpy(inputs, code->operands, sizeof code->operands);
+    bool has_terms = code->address != NO_ADDRESS && code->kind != STEP_INDEX;
+    return code->operand_count +
+           (has_terms ? list_terms(&signature->addresses[code->address], inputs + code->operand_count) : 0);
+}
+
+/* A step is an edge's if neither its value nor a test that it waits for differs along a row. Where the keys
+ * run along the last axis, a block has a single column. */
+static void find_edge_steps(const Signature *signature, uint8_t *places) {
+    const SignatureHead *head = &signature->head;
+    unsigned along_rows = head->schedule.key_axis == head->rank - 1 ? 0 : ~(1U << head->schedule.key_axis);
+    uint32_t row_tests = 0;
+    for (int k = 0; k < head->step_count; k++) {
+        const StepCode *code = &signature->steps[k].code;
+        uint16_t inputs[MAX_OPERANDS + MAX_TERMS];
+        bool for_rows = signature->steps[k].varies & along_rows || code->needs & row_tests;
+        for (int count = list_inputs(signature, code, inputs); count--;)
+            for_rows |= places[inputs[count]] == FOR_ROWS;
+        places[k] = for_rows ? FOR_ROWS : FOR_EDGES;
+        row_tests |= for_rows ? code->bit : 0;
+    }
+}
+
+/* A scalar, or a conversion to a wider type, is made again and not staged. */
+static void need_for_rows(const Signature *signature, int step, uint8_t *places) {
+    const StepCode *code = &signature->steps[step].code;
+    bool widens = code->kind == STEP_CONVERT &&
+                  dtype_size(code->dtype) > signature_type(signature, code->operands[0])->size;
+    if (!(places[step] & FOR_ROWS))
+        places[step] |= widens || code->kind == STEP_SCALAR ? FOR_ROWS : STAGED;
+}
+
+void segments_place_steps(const Signature *signature, uint8_t *places) {
+    const SignatureHead *head = &signature->head;
+    uint16_t inputs[MAX_OPERANDS + MAX_TERMS];
+    find_edge_steps(signature, places);
+    need_for_rows(signature, head->stores[0].value, places);
+    if (segments_read_target(signature))
+        need_for_rows(signature, signature->addresses[head->stores[0].address].terms[0], places);
+    int64_t bytes = head->schedule.key_size + 1;
+    for (int k = head->step_count; k--;) {
+        for (int count = places[k] & FOR_ROWS ? list_inputs(signature, &signature->steps[k].code, inputs) : 0;
+             count--;)
+            need_for_rows(signature, inputs[count], places);
+        bytes += places[k] & STAGED ? dtype_size(segments_staged_dtype(signature, k)) : 0;
+    }
+    if (bytes * count_crews(&head->schedule) * (head->schedule.chunk + CHUNK_PADDING) > MAX_STAGED_BYTES)
+        memset(places, FOR_ROWS, head->step_count);
+}

@@ -1,0 +1,17 @@
+/* Updates with IXV_OVERWRITE, which make no use of their target's old values. */
+#ifndef OPS_OVERWRITE_H
+#define OPS_OVERWRITE_H
+
+#include "queue/queue.h"
+
+/* Refuses a plan that cannot overwrite. */
+Error *overwrite_check(const Plan *plan);
+
+/* Gives every element the result of no values. */
+Error *overwrite_fill(Queue *queue, const Plan *plan, Pass *pass);
+
+/* Unless the segmented kernel can overwrite the target, fills it with what the values start from, and makes
+ * the plan an ordinary update. The plan's axes are as they were lowered. */
+Error *overwrite_begin(Queue *queue, Plan *plan, Pass *pass);
+
+#endif
