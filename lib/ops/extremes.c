@@ -9,6 +9,16 @@
 #include "passes/lower.h"
 #include "scalar/op.h"
 
+enum {
+    /* Below these, the passes that chunks add cost more than reading everything twice. */
+    SHORTEST_CUT = 512,
+    FEWEST_CUT = 1 << 14,
+    FEWEST_CUT_ON_GPU = 1 << 23,
+
+    MOST_CHUNKS = 256,
+    CHUNK_ALIGNMENT = 8, /* in elements, so that a GPU loads them as vectors */
+};
+
 /* Whether each element ties with its extreme. A NaN does, since the extreme is then NaN too. */
 typedef struct Ties {
     Array equal, is_nan, either;
@@ -47,22 +57,82 @@ static Error *upload_once(Compound *self, Array **array, Array *copy) {
     return compound_make_dense(self, host, host->dtype, NULL, *array = copy);
 }
 
-static Error *locate(Compound *self, Array *src, int op, unsigned axes, int64_t first, const Array *result) {
-    Shape kept = src->shape;
-    for (int axis = 0; axis < kept.ndim; axis++)
-        kept.sizes[axis] = axes >> axis & 1 ? 1 : kept.sizes[axis];
-    Array uploaded, extremes, positions, none, candidates;
+/* Writes the least position along `axes` at which the source ties with `extremes`, which is broadcast to it.
+ * Positions count from `first`. */
+static Error *find_ties(Compound *self, Array *src, Array *extremes, unsigned axes, int64_t first,
+                        const Array *result) {
+    Array positions, none, candidates;
     Ties ties;
-    TRY(upload_once(self, &src, &uploaded));
-    TRY(scratch_describe(&extremes, self->queue, src->dtype, &kept));
-    TRY(compound_reduce(self, &extremes, op, src, axes, NULL, READ_FIRST));
-
-    TRY(ties_describe(&ties, src, &extremes));
+    TRY(ties_describe(&ties, src, extremes));
     array_start(&positions, NODE_COUNTER, IXV_I64, &src->shape);
     positions.counter = (Counter){axes, first};
     number_describe(&none, first + fold_length(&src->shape, axes));
     TRY(where_describe(&candidates, ties.all, &positions, &none));
     return compound_reduce(self, result, IXV_MINIMUM, &candidates, axes, &none, READ_AGAIN);
+}
+
+static Error *find_extremes(Compound *self, const Array *src, int op, unsigned axes, Array *extremes) {
+    Shape kept = src->shape;
+    for (int axis = 0; axis < kept.ndim; axis++)
+        kept.sizes[axis] = axes >> axis & 1 ? 1 : kept.sizes[axis];
+    TRY(scratch_describe(extremes, self->queue, src->dtype, &kept));
+    return compound_reduce(self, extremes, op, src, axes, NULL, READ_FIRST);
+}
+
+/* Describes large memory in the shape (outer, inner, chunks, width), where the last two stand for the reduced
+ * axes, if strides can say it. The chunks overlap a little, so that the last ends with the axes. */
+static bool cut_into_chunks(const Compound *self, const Array *src, unsigned axes, Array *chunks,
+                            int64_t *step) {
+    int64_t length = fold_length(&src->shape, axes), count = shape_count(&src->shape), strides[MAX_AXES];
+    unsigned lowest = axes & -axes;
+    bool adjacent = !((axes + lowest) & axes), on_gpu = machine_is_gpu(self->queue->stream->machine);
+    if (!adjacent || length < SHORTEST_CUT || count < (on_gpu ? FEWEST_CUT_ON_GPU : FEWEST_CUT) ||
+        src->kind != NODE_MEMORY || !device_same(src->device, self->queue->stream->device))
+        return false;
+    int64_t outer = fold_length(&src->shape, lowest - 1), inner = count / outer / length;
+    if (!layout_reshape(src, &(Shape){3, {outer, length, inner}}, strides))
+        return false;
+    int64_t pieces = lesser((int64_t)sqrt((double)length / (4 * CHUNK_ALIGNMENT)), MOST_CHUNKS);
+    *step = length / pieces / CHUNK_ALIGNMENT * CHUNK_ALIGNMENT;
+    array_start(chunks, NODE_MEMORY, src->dtype,
+                &(Shape){4, {outer, inner, pieces, length - (pieces - 1) * *step}});
+    chunks->device = src->device;
+    chunks->memory = (Memory){
+        src->memory.data, src->memory.buffer, true, {strides[0], strides[2], *step * strides[1], strides[1]}};
+    return true;
+}
+
+/* Only the first chunk that has the extreme is read again. */
+static Error *locate_by_chunks(Compound *self, Array *chunks, int64_t step, int op, int64_t first,
+                               Array *result) {
+    enum { OUTER, INNER, CHUNK, ELEMENT };
+    const int64_t *sizes = chunks->shape.sizes;
+    Shape each = {3, {sizes[OUTER], sizes[INNER], 1}};
+    Array of_chunks, of_all, indices[3], chosen, numbers, scalar, starts;
+    TRY(find_extremes(self, chunks, op, 1U << ELEMENT, &of_chunks));
+    TRY(find_extremes(self, &of_chunks, op, 1U << CHUNK, &of_all));
+    TRY(scratch_describe(&indices[CHUNK], self->queue, IXV_I64, &each));
+    TRY(find_ties(self, &of_chunks, &of_all, 1U << CHUNK, 0, &indices[CHUNK]));
+
+    TRY(counter_describe(&indices[OUTER], &each, OUTER, 0));
+    TRY(counter_describe(&indices[INNER], &each, INNER, 0));
+    TRY(view_describe(&chosen, chunks, 3, (int32_t[]){OUTER, INNER, CHUNK},
+                      (Array *[]){&indices[OUTER], &indices[INNER], &indices[CHUNK]},
+                      IXV_CLIP | VIEW_IS_OURS));
+    TRY(find_ties(self, &chosen, &of_all, 1U << ELEMENT, first, result));
+    TRY(reshape_describe(&numbers, &indices[CHUNK], &result->shape));
+    TRY(operator_describe(&starts, IXV_MULTIPLY, &numbers, number_describe(&scalar, step)));
+    return compound_store(self, result, IXV_ADD, &starts, READ_FIRST);
+}
+
+static Error *locate(Compound *self, Array *src, int op, unsigned axes, int64_t first, Array *result) {
+    Array uploaded, chunks, extremes;
+    int64_t step;
+    TRY(upload_once(self, &src, &uploaded));
+    if (cut_into_chunks(self, src, axes, &chunks, &step))
+        return locate_by_chunks(self, &chunks, step, op, first, result);
+    TRY(find_extremes(self, src, op, axes, &extremes));
+    return find_ties(self, src, &extremes, axes, first, result);
 }
 
 Error *ops_argreduce(Queue *queue, Array *src, int op, unsigned axes, int64_t first, Array **out) {

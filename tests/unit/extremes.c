@@ -78,6 +78,30 @@ CASE(extremes, positions_are_row_major_among_any_axes) {
     }
 }
 
+/* Enough for a GPU too to cut them into chunks. Each column is zero but for two ones, or two NaNs. */
+CASE(extremes, long_axes_give_the_first_wherever_it_lies) {
+    const int64_t shapes[][3] = {{1, 70001, 1}, {30, 513, 3}, {1, 2000, 50}, {3, 1400003, 2}};
+    for (int k = 0; k < COUNT_OF(shapes) - (device == IXV_CPU); k++) {
+        note("shape %d", k);
+        int64_t length = shapes[k][1], inner = shapes[k][2], columns = shapes[k][0] * inner;
+        float *host = host_memory((size_t)(columns * length) * sizeof *host);
+        Number *expected = host_memory((size_t)columns * sizeof *expected);
+        for (int64_t column = 0; column < columns; column++) {
+            int64_t at = column % 7 == 1 ? length - 1 : random_below(length),
+                    later = at + random_below(length - at);
+            float *own = host + column / inner * length * inner + column % inner;
+            own[at * inner] = own[later * inner] = column % 3 == 2 ? NAN : 1;
+            expected[column] = (Number)at + 1;
+        }
+        ixv_array *src = upload(IXV_F32, 3, shapes[k], host);
+        CHECK_NUMBERS(argreduce(src, IXV_MAXIMUM, LIST(int32_t, 1), IXV_ONE_BASED), columns, expected);
+        ixv_array *backwards = slice(copy(slice(src, 1, length - 1, length, -1)), 1, length - 1, length, -1);
+        CHECK_NUMBERS(argreduce(backwards, IXV_MAXIMUM, LIST(int32_t, 1), IXV_ONE_BASED), columns, expected);
+    }
+    CHECK_VALUES(argreduce(counting(IXV_I32, 0, SHAPE(2, 100, 99)), IXV_MAXIMUM, LIST(int32_t, 2, 1), 0),
+                 9899, 9899);
+}
+
 CASE(extremes, special_values_go_as_in_numpy) {
     CHECK_VALUES(argreduce(F64(1, INFINITY, NAN, NAN), IXV_MAXIMUM, ALL_AXES, 0), 2);
     CHECK_VALUES(argreduce(F64(-INFINITY, NAN), IXV_MINIMUM, ALL_AXES, IXV_ONE_BASED), 2);
