@@ -11,9 +11,10 @@
 
 enum {
     /* Below these, the passes that chunks add cost more than reading everything twice. */
-    SHORTEST_CUT = 512,
     FEWEST_CUT = 1 << 14,
     FEWEST_CUT_ON_GPU = 1 << 23,
+    FEWEST_CHUNKS = 4,  /* times the elements that are fetched with each one of a chunk, */
+    LINE_ELEMENTS = 16, /* which are at most these */
 
     MOST_CHUNKS = 256,
     CHUNK_ALIGNMENT = 8, /* in elements, so that a GPU loads them as vectors */
@@ -79,49 +80,51 @@ static Error *find_extremes(Compound *self, const Array *src, int op, unsigned a
     return compound_reduce(self, extremes, op, src, axes, NULL, READ_FIRST);
 }
 
-/* Describes large memory in the shape (outer, inner, chunks, width), where the last two stand for the reduced
- * axes, if strides can say it. The chunks overlap a little, so that the last ends with the axes. */
-static bool cut_into_chunks(const Compound *self, const Array *src, unsigned axes, Array *chunks,
+/* The axes of memory that is cut into chunks. The middle two stand for those that are reduced. */
+enum { OUTER, CHUNK, ELEMENT, INNER };
+
+/* False if that would not pay, or strides cannot say it. The chunks start `step` apart, and overlap a little
+ * so that the last ends with the axes. */
+static bool cut_into_chunks(const Stream *stream, const Array *src, unsigned axes, Array *chunks,
                             int64_t *step) {
     int64_t length = fold_length(&src->shape, axes), count = shape_count(&src->shape), strides[MAX_AXES];
     unsigned lowest = axes & -axes;
-    bool adjacent = !((axes + lowest) & axes), on_gpu = machine_is_gpu(self->queue->stream->machine);
-    if (!adjacent || length < SHORTEST_CUT || count < (on_gpu ? FEWEST_CUT_ON_GPU : FEWEST_CUT) ||
-        src->kind != NODE_MEMORY || !device_same(src->device, self->queue->stream->device))
+    bool adjacent = axes && !((axes + lowest) & axes);
+    if (!adjacent || count < (machine_is_gpu(stream->machine) ? FEWEST_CUT_ON_GPU : FEWEST_CUT) ||
+        src->kind != NODE_MEMORY || !device_same(src->device, stream->device))
         return false;
     int64_t outer = fold_length(&src->shape, lowest - 1), inner = count / outer / length;
-    if (!layout_reshape(src, &(Shape){3, {outer, length, inner}}, strides))
-        return false;
     int64_t pieces = lesser((int64_t)sqrt((double)length / (4 * CHUNK_ALIGNMENT)), MOST_CHUNKS);
+    if (pieces < FEWEST_CHUNKS * lesser(inner, LINE_ELEMENTS) ||
+        !layout_reshape(src, &(Shape){3, {outer, length, inner}}, strides))
+        return false;
     *step = length / pieces / CHUNK_ALIGNMENT * CHUNK_ALIGNMENT;
     array_start(chunks, NODE_MEMORY, src->dtype,
-                &(Shape){4, {outer, inner, pieces, length - (pieces - 1) * *step}});
+                &(Shape){4, {outer, pieces, length - (pieces - 1) * *step, inner}});
     chunks->device = src->device;
     chunks->memory = (Memory){
-        src->memory.data, src->memory.buffer, true, {strides[0], strides[2], *step * strides[1], strides[1]}};
+        src->memory.data, src->memory.buffer, true, {strides[0], *step * strides[1], strides[1], strides[2]}};
     return true;
 }
 
 /* Only the first chunk that has the extreme is read again. */
 static Error *locate_by_chunks(Compound *self, Array *chunks, int64_t step, int op, int64_t first,
                                Array *result) {
-    enum { OUTER, INNER, CHUNK, ELEMENT };
-    const int64_t *sizes = chunks->shape.sizes;
-    Shape each = {3, {sizes[OUTER], sizes[INNER], 1}};
-    Array of_chunks, of_all, indices[3], chosen, numbers, scalar, starts;
+    Shape each = {2, {chunks->shape.sizes[OUTER], chunks->shape.sizes[INNER]}};
+    Array of_chunks, of_all, numbers, outer, inner, chosen, column, flat, scalar, starts;
     TRY(find_extremes(self, chunks, op, 1U << ELEMENT, &of_chunks));
     TRY(find_extremes(self, &of_chunks, op, 1U << CHUNK, &of_all));
-    TRY(scratch_describe(&indices[CHUNK], self->queue, IXV_I64, &each));
-    TRY(find_ties(self, &of_chunks, &of_all, 1U << CHUNK, 0, &indices[CHUNK]));
+    TRY(scratch_describe(&numbers, self->queue, IXV_I64, &each));
+    TRY(find_ties(self, &of_chunks, &of_all, 1U << CHUNK, 0, &numbers));
 
-    TRY(counter_describe(&indices[OUTER], &each, OUTER, 0));
-    TRY(counter_describe(&indices[INNER], &each, INNER, 0));
-    TRY(view_describe(&chosen, chunks, 3, (int32_t[]){OUTER, INNER, CHUNK},
-                      (Array *[]){&indices[OUTER], &indices[INNER], &indices[CHUNK]},
-                      IXV_CLIP | VIEW_IS_OURS));
-    TRY(find_ties(self, &chosen, &of_all, 1U << ELEMENT, first, result));
-    TRY(reshape_describe(&numbers, &indices[CHUNK], &result->shape));
-    TRY(operator_describe(&starts, IXV_MULTIPLY, &numbers, number_describe(&scalar, step)));
+    TRY(counter_describe(&outer, &each, 0, 0));
+    TRY(counter_describe(&inner, &each, 1, 0));
+    TRY(view_describe(&chosen, chunks, 3, (int32_t[]){OUTER, CHUNK, INNER},
+                      (Array *[]){&outer, &numbers, &inner}, IXV_CLIP | VIEW_IS_OURS));
+    TRY(reshape_describe(&column, &of_all, &(Shape){3, {each.sizes[0], each.sizes[1], 1}}));
+    TRY(find_ties(self, &chosen, &column, 1U << 2, first, result));
+    TRY(reshape_describe(&flat, &numbers, &result->shape));
+    TRY(operator_describe(&starts, IXV_MULTIPLY, &flat, number_describe(&scalar, step)));
     return compound_store(self, result, IXV_ADD, &starts, READ_FIRST);
 }
 
@@ -129,7 +132,7 @@ static Error *locate(Compound *self, Array *src, int op, unsigned axes, int64_t 
     Array uploaded, chunks, extremes;
     int64_t step;
     TRY(upload_once(self, &src, &uploaded));
-    if (cut_into_chunks(self, src, axes, &chunks, &step))
+    if (cut_into_chunks(self->queue->stream, src, axes, &chunks, &step))
         return locate_by_chunks(self, &chunks, step, op, first, result);
     TRY(find_extremes(self, src, op, axes, &extremes));
     return find_ties(self, src, &extremes, axes, first, result);

@@ -192,6 +192,34 @@ static void sort_by_merging(void) {
     MAKE(out, ixv_argsort, queue, keys, less, 0);
 }
 
+static void scan_and_search(void) {
+    ixv_array *x = empty(IXV_F64, LONG), *groups = empty(IXV_I32, LONG), *sums, *out;
+    MAKE(sums, ixv_scan, queue, x, IXV_ADD, 0, 0);
+    MAKE(out, ixv_searchsorted, queue, sums, view(x, groups, 0), 0);
+}
+
+static void locate_extremes(void) {
+    ixv_array *x = empty(IXV_F64, ROWS), *groups = empty(IXV_I32, ROWS), *tops = NULL, *out;
+    MAKE(out, ixv_argreduce, queue, x, IXV_MAXIMUM, -1, NULL, 0);
+    MAKE(out, ixv_argreduce_groups, queue, x, groups, ROWS, IXV_MAXIMUM, 0, &tops);
+    keep(tops);
+}
+
+static void find_distinct_keys(void) {
+    ixv_array *keys = empty(IXV_U8, LONG), *values = NULL, *first = NULL, *inverse = NULL, *counts;
+    MAKE(counts, ixv_unique, queue, keys, 0, &values, &first, &inverse);
+    keep(values);
+    keep(first);
+    keep(inverse);
+    CHECK(ixv_array_shape(counts)[0] == FAKE_ROWS);
+}
+
+/* The mock's kernels write nothing, so the one offset reads as 0. */
+static void prepare_offsets(void) {
+    ixv_array *offsets = empty(IXV_I32, 1), *out;
+    MAKE(out, ixv_prepare_offsets, queue, offsets, LONG, IXV_SKIP);
+}
+
 static void compact_and_filter(void) {
     ixv_array *x = empty(IXV_F64, LONG), *mask = empty(IXV_BOOL, LONG), *kept = empty(IXV_F64, LONG), *out;
     ixv_array *computed, *negated;
@@ -331,6 +359,10 @@ const Program programs[] = {
     PROGRAM(run_a_block),
     PROGRAM(sort_by_radix),
     PROGRAM(sort_by_merging),
+    PROGRAM(scan_and_search),
+    PROGRAM(locate_extremes),
+    PROGRAM(find_distinct_keys),
+    PROGRAM(prepare_offsets),
     PROGRAM(compact_and_filter),
     PROGRAM(move_a_table),
     PROGRAM(filter_a_table),

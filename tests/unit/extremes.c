@@ -80,7 +80,7 @@ CASE(extremes, positions_are_row_major_among_any_axes) {
 
 /* Enough for a GPU too to cut them into chunks. Each column is zero but for two ones, or two NaNs. */
 CASE(extremes, long_axes_give_the_first_wherever_it_lies) {
-    const int64_t shapes[][3] = {{1, 70001, 1}, {30, 513, 3}, {1, 2000, 50}, {3, 1400003, 2}};
+    const int64_t shapes[][3] = {{1, 70001, 1}, {40, 513, 1}, {5, 5000, 3}, {3, 1400003, 2}};
     for (int k = 0; k < COUNT_OF(shapes) - (device == IXV_CPU); k++) {
         note("shape %d", k);
         int64_t length = shapes[k][1], inner = shapes[k][2], columns = shapes[k][0] * inner;

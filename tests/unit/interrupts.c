@@ -56,12 +56,14 @@ typedef enum Operation {
     SORT_BY,
     FILTER,
     PREPARE,
+    SCAN,
+    SEARCH,
     READ,
     OPERATIONS
 } Operation;
 
 typedef struct Operands {
-    ixv_array *keys, *fewer_keys, *gathered, *negated, *odd;
+    ixv_array *keys, *fewer_keys, *counted, *gathered, *negated, *odd;
     ixv_functor *less;
     int32_t *host;
 } Operands;
@@ -72,6 +74,7 @@ static Operands make_operands(void) {
     ixv_array *keys = shuffled(COUNT);
     return (Operands){keys,
                       shuffled(FEWER),
+                      counting(IXV_I32, 0, SHAPE(FEWER)),
                       view(counting(IXV_I32, 0, SHAPE(COUNT)), 0, keys, 0),
                       unary(IXV_NEGATE, keys),
                       cast(binary(IXV_AND, keys, I32(1)), IXV_BOOL),
@@ -95,6 +98,10 @@ static ixv_error *run(Operation operation, const Operands *with, ixv_array **out
         return ixv_filter(queue, with->keys, with->odd, 0, out);
     case PREPARE:
         return ixv_prepare(queue, with->keys, COUNT, 0, out);
+    case SCAN:
+        return ixv_scan(queue, with->keys, IXV_MAXIMUM, 0, 0, out);
+    case SEARCH:
+        return ixv_searchsorted(queue, with->counted, with->fewer_keys, 0, out);
     default:
         *out = NULL;
         return ixv_read(queue, with->negated, with->host, COUNT * sizeof(int32_t));
@@ -104,6 +111,14 @@ static ixv_error *run(Operation operation, const Operands *with, ixv_array **out
 static void check_result(Operation operation, const Operands *with, ixv_array *out) {
     if (operation == PREPARE) {
         CHECK_INT(ixv_prepared_most_repeats(out), 1);
+        return;
+    }
+    if (operation == SCAN) {
+        CHECK_VALUES(slice(out, 0, COUNT - 1, 1, 1), COUNT - 1);
+        return;
+    }
+    if (operation == SEARCH) {
+        CHECK_BYTES(cast(out, IXV_I32), ixv_array_data(with->fewer_keys));
         return;
     }
     if (operation == REDUCE) {

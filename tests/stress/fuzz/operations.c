@@ -178,6 +178,50 @@ static void sort_by_key(void) {
     pool_add(ARRAYS, error, values);
 }
 
+static void scan(void) {
+    MAKE(ARRAYS, ixv_scan, queue, draw_light(ARRAYS), draw_reduction(), draw_int32(2),
+         draw_flags(IXV_EXCLUSIVE));
+}
+
+static void argreduce(void) {
+    int32_t axes[LIST_SIZE], count = draw_one_in(2) ? -1 : draw_axes(axes, 3);
+    ixv_array *src = draw_light(ARRAYS), *values, *positions;
+    if (draw_one_in(2)) {
+        MAKE(ARRAYS, ixv_argreduce, queue, src, draw_reduction(), count, axes, draw_flags(IXV_ONE_BASED));
+        return;
+    }
+    ixv_array *index = draw_fitting(IXV_I8, length_of(src));
+    ixv_error *error = ixv_argreduce_groups(queue, src, index, draw_below(9), draw_reduction(),
+                                            DRAW_VIEW_FLAGS(0), &values, &positions);
+    REQUIRE(!values == !positions);
+    ixv_release(values);
+    pool_add(ARRAYS, error, positions);
+}
+
+static void search(void) {
+    MAKE(ARRAYS, ixv_searchsorted, queue, draw_light(ARRAYS), draw_light(ARRAYS),
+         draw_flags(IXV_RIGHT | IXV_ONE_BASED));
+}
+
+static void unique(void) {
+    ixv_array *src = draw_light(ARRAYS), *values, *more[3] = {0};
+    int wanted = draw_below(8);
+    ixv_error *error =
+        ixv_unique(queue, src, draw_flags(IXV_ONE_BASED), &values, wanted & 1 ? &more[0] : NULL,
+                   wanted & 2 ? &more[1] : NULL, wanted & 4 ? &more[2] : NULL);
+    REQUIRE(error || length_of(values) <= element_count(src));
+    for (int k = 0; k < 3; k++) {
+        REQUIRE(!more[k] == (error || !(wanted >> k & 1)));
+        ixv_release(more[k]);
+    }
+    pool_add(ARRAYS, error, values);
+}
+
+static void prepare_offsets(void) {
+    MAKE(ARRAYS, ixv_prepare_offsets, queue, draw_index(), draw_below(9),
+         draw_flags(IXV_ONE_BASED | IXV_SKIP));
+}
+
 static void compact(void) {
     ixv_array *src = draw_light(ARRAYS), *dst = draw_fitting(ixv_array_dtype(src), draw_below(6));
     MAKE(ARRAYS, ixv_compact, queue, dst, src, draw_fitting(IXV_BOOL, length_of(src)), draw_flags(0));
@@ -223,8 +267,33 @@ static void bulk(void) {
                       draw_handle(FUNCTORS), draw_int32(1), draw_flags(0)));
 }
 
-const Move operation_moves[] = {
-    make_functor, assign,     assign,      update,    update,  add_scalar_at, copy,
-    read_part,    take_fault, take_fault,  set_label, explain, prepare,       view_through_prepared,
-    reduce,       sort,       sort_by_key, compact,   filter,  nonzero,       for_each,
-    bulk,         run_block,  run_block,   NULL};
+const Move operation_moves[] = {make_functor,
+                                assign,
+                                assign,
+                                update,
+                                update,
+                                add_scalar_at,
+                                copy,
+                                read_part,
+                                take_fault,
+                                take_fault,
+                                set_label,
+                                explain,
+                                prepare,
+                                view_through_prepared,
+                                reduce,
+                                sort,
+                                sort_by_key,
+                                compact,
+                                filter,
+                                nonzero,
+                                for_each,
+                                bulk,
+                                run_block,
+                                run_block,
+                                scan,
+                                argreduce,
+                                search,
+                                unique,
+                                prepare_offsets,
+                                NULL};
