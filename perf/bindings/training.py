@@ -1,88 +1,143 @@
-"""A whole training step of examples/messages, against the same network in plain PyTorch.
-
-Ours includes the wait that proves the step clean before the optimizer runs.
-"""
+"""A whole training step of PyTorch Geometric's own models, with ixview.torch.pyg enabled and without."""
 
 import argparse
+import copy
 import sys
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ixview as ix
 
-from ..harness.timing import OURS, Contender, check, installed, report, run_tables, time_checked
+from ..gpu.graphs import EDGES, EXPONENTS, NODES, ends
+from ..harness.timing import OURS, Contender, Timing, installed, report, run_tables, time_checked, wait_for_turn
 
-if not installed("torch"):
+if not installed("torch_geometric"):
     sys.exit()
-sys.path.append(str(Path(__file__).parents[2] / "examples" / "messages"))
 
-import ixview.torch as ixt
 import torch
-from network import Graph, Network, plain_propagate, plain_step, random_graph, step
+import torch_geometric
+from ixview.torch import pyg
+from torch import Tensor
 
-# Nodes and edges. The GPU's are those of the ogbn-arxiv graph.
-SIZES = {"cuda": (169_343, 1_166_243), "cpu": (20_000, 140_000)}
-PEERS = {"eager": "PyTorch", "compiled": "`torch.compile`"}
-PREPARED = f"{OURS}, prepared"
-
-
-def gradients(network: Network) -> Any:
-    return torch.cat([weights.grad.flatten() for weights in network.parameters()])
-
-
-def trainer(graph: Graph, ours: bool, way: str) -> tuple[Network, Any]:
-    """A network, always with the same first weights, and a function that makes one step and waits."""
-    torch.manual_seed(1)
-    network = Network(graph.nodes.shape[1], ixt.propagate if ours else plain_propagate).to(graph.nodes.device)
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
-    if way == "compiled":
-        network.compile(fullgraph=True, dynamic=False)
-    return network, lambda: (step if ours else plain_step)(network, optimizer, graph).item()
+FEATURES, LAYERS, CLASSES = 128, 3, 40
+MODELS = {
+    "GCN": torch_geometric.nn.GCN,
+    "SAGE": torch_geometric.nn.GraphSAGE,
+    "GAT": partial(torch_geometric.nn.GAT, heads=4),
+}
+STOCK, COMPILED = f"PyG {torch_geometric.__version__}", "PyG, compiled"
+GOALS = {STOCK: 2.5, COMPILED: 1.3}
+MEMORY_GOAL = 2
 
 
-def contender(name: str, graph: Graph, way: str, expected: Any) -> Contender:
-    network, run = trainer(graph, name.startswith(OURS), way)
-    return Contender(name, run, lambda: bool((gradients(network) - expected).norm() < 1e-3 * expected.norm()))
+class Problem(NamedTuple):
+    x: Tensor
+    labels: Tensor
+    graphs: dict[str, Tensor]
 
 
-def contenders(graph: Graph, way: str) -> list[Contender]:
-    nodes = len(graph.nodes)
-    prepared = graph._replace(src=ixt.prepare(graph.src, nodes), dst=ixt.prepare(graph.dst, nodes))
-    reference, run = trainer(graph, False, "eager")
-    run()
-    graphs = {OURS: graph, PREPARED: prepared, PEERS[way]: graph}
-    return [contender(name, each, way, gradients(reference)) for name, each in graphs.items()]
+def random_problem(device: str, scale: float) -> Problem:
+    nodes, edges = int(NODES * scale), int(EDGES * scale)
+    graphs = {}
+    for pattern, exponent in EXPONENTS.items():
+        dst = ends(torch, exponent, edges, nodes, device)
+        # With no self-loops for a layer to drop, the graphs keep one size, and a model is compiled only once.
+        graphs[pattern] = torch.stack([(dst + torch.randint_like(dst, 1, nodes)) % nodes, dst])
+    return Problem(torch.randn(nodes, FEATURES, device=device), torch.randint(CLASSES, (nodes,), device=device), graphs)
 
 
-def compare(device: str, features: int) -> None:
+class Trainer:
+    """Its learning rate is zero, so that every step of every contender has the same gradients."""
+
+    def __init__(self, model: Any, problem: Problem) -> None:
+        self.model, self.problem = model, problem
+        self.optimizer = torch.optim.Adam(model.parameters(), lr=0.0, fused=True)
+
+    def step(self, edges: Tensor) -> None:
+        self.optimizer.zero_grad()
+        # Not cross_entropy's own mean, which one block of a GPU computes, in a tenth of a step.
+        losses = torch.nn.functional.cross_entropy(
+            self.model(self.problem.x, edges), self.problem.labels, reduction="none"
+        )
+        loss = losses.mean()
+        loss.backward()
+        self.optimizer.step()
+        loss.item()
+
+    def gradients(self, edges: Tensor) -> Tensor:
+        self.step(edges)
+        return torch.cat([weights.grad.flatten() for weights in self.model.parameters()])
+
+    def require(self, name: str, edges: Tensor, expected: Tensor) -> None:
+        if not (self.gradients(edges) - expected).norm() < 1e-2 * expected.norm():
+            raise RuntimeError(f"the gradients of {name} are wrong")
+
+
+def peak_megabytes(step: Callable[[], object]) -> float:
+    """Of the GPU, with the model, the features and the graphs."""
+    torch.cuda.reset_peak_memory_stats()
+    step()
+    return float(torch.cuda.max_memory_allocated() / 1e6)
+
+
+def megabytes_outside_torch() -> float:
+    """Prepared indices, scratch and kernels are not in PyTorch's count."""
+    torch.cuda.synchronize()
+    free, total = torch.cuda.mem_get_info()
+    return float((total - free - torch.cuda.memory_reserved()) / 1e6)
+
+
+def compare(name: str, problem: Problem) -> None:
+    is_gpu = problem.x.is_cuda
+    model = MODELS[name](FEATURES, FEATURES, LAYERS, CLASSES).to(problem.x.device)
+    trainer = Trainer(model, problem)
+    peers = {STOCK: trainer}
+    expected = {pattern: trainer.gradients(edges) for pattern, edges in problem.graphs.items()}
+    if is_gpu:
+        peers[COMPILED] = Trainer(torch.compile(copy.deepcopy(model), dynamic=False), problem)
+        for pattern, edges in problem.graphs.items():
+            peers[COMPILED].require(COMPILED, edges, expected[pattern])
+    wait_for_turn()
+    outside = megabytes_outside_torch() if is_gpu else 0
+    for pattern, edges in problem.graphs.items():
+        steps = {peer: partial(each.step, edges) for peer, each in peers.items()}
+        times = time_checked([Contender(peer, step, bool) for peer, step in steps.items()])
+        peaks = {peer: Timing(peak_megabytes(step), 0) for peer, step in steps.items() if is_gpu}
+        pyg.enable()  # which is for the whole process, so we cannot take turns with the peers
+        try:
+            for _ in range(2):  # with new edges, and with prepared ones
+                trainer.require(OURS, edges, expected[pattern])
+            times |= time_checked([Contender(OURS, steps[STOCK], bool)])
+            if is_gpu:
+                peaks[OURS] = Timing(peak_megabytes(steps[STOCK]) + megabytes_outside_torch() - outside, 0)
+        finally:
+            pyg.disable()
+        for peer in peers:
+            report(f"{name}, {pattern}", times, GOALS[peer], peer=peer)
+        for peer in peers if is_gpu else ():
+            goal = MEMORY_GOAL if peer == STOCK else 0
+            report(f"{name}, peak memory", peaks, goal, peer=peer, unit="MB", kind=f"{name} {peer}")
+    if is_gpu:
+        torch.cuda.empty_cache()
+
+
+def table(device: str, names: list[str], scale: float) -> None:
     if device == "cuda" and not torch.cuda.is_available():
         print("Skipping gpu-training: PyTorch has no GPU.", file=sys.stderr)
         return
-    nodes, edges = SIZES[device]
     torch.set_num_threads(ix.threads())
     torch.manual_seed(0)
-    uniform = random_graph(nodes, edges, features, device)
-    skewed = uniform._replace(dst=(nodes ** torch.rand(edges, dtype=torch.float64, device=device)).long() - 1)
-    cases = {
-        (f"Training step, rows of {features}, {pattern}, {way}", PEERS[way]): contenders(graph, way)
-        for pattern, graph in (("random with repeats", uniform), ("power law", skewed))
-        for way in PEERS
-    }
-    for each in cases.values():  # all before any is timed, since this compiles
-        check(each)
-    for (case, peer), each in cases.items():
-        times = time_checked(each)
-        report(case, times, 1, OURS, peer)
-        report(f"{case}, prepared", times, 1, PREPARED, peer)
+    problem = random_problem(device, scale)
+    for name in names:
+        compare(name, problem)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--features", type=int, default=128)
+    parser.add_argument("--model", choices=MODELS, action="append", help="the default is all")
+    parser.add_argument("--scale", type=float, default=1.0, help="of the numbers of nodes and edges")
     parser.add_argument("tables", nargs="+")
     arguments = parser.parse_args()
-    devices = {"gpu-training": "cuda", "cpu-training": "cpu"}
-    run_tables(
-        {table: partial(compare, device, arguments.features) for table, device in devices.items()}, arguments.tables
-    )
+    run = partial(table, names=arguments.model or list(MODELS), scale=arguments.scale)
+    run_tables({"gpu-training": partial(run, "cuda"), "cpu-training": partial(run, "cpu")}, arguments.tables)

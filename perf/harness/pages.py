@@ -36,7 +36,7 @@ def worst_of_each_kind(rows: list[Row]) -> list[Row]:
 def markdown(rows: list[Row], caption: str) -> str:
     lines = ["| Case | ixview | Peer | Its time | Speed |", "|---|--:|---|--:|--:|"]
     for row in rows:
-        peer = [row.peer, figure(row.peer_value), figure(row.speed, "")] if row.peer else ["", "", ""]
+        peer = [row.peer, figure(row.peer_value, row.unit), figure(row.speed, "")] if row.peer else ["", "", ""]
         lines.append(f"| {' | '.join([row.case, figure(row.value, row.unit), *peer])} |")
     return "\n".join([*lines, "", f"Measured on {caption}."])
 

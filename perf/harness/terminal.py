@@ -13,7 +13,7 @@ def print_columns(lines: list[list[str]], sides: str) -> None:
 
 
 def cells(row: Row) -> list[str]:
-    peer = [row.peer, figure(row.peer_value), f"{row.speed:.3f}"] if row.peer else ["", "", ""]
+    peer = [row.peer, figure(row.peer_value, row.unit), f"{row.speed:.3f}"] if row.peer else ["", "", ""]
     goal = f">= {row.goal:.3g}" if row.peer else f"<= {figure(row.goal, row.unit)}"
     return [
         row.case,

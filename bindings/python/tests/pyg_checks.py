@@ -1,0 +1,68 @@
+"""What the tests of ixview.torch.pyg share. They import PyTorch Geometric only through these fixtures."""
+
+import copy
+import importlib
+
+import pytest
+
+NODES, EDGES, WIDTH = 9, 30, 4
+
+
+@pytest.fixture
+def torch(torch_here):
+    torch_here.manual_seed(0)
+    torch_here.set_default_dtype(torch_here.float64)
+    yield torch_here
+    torch_here.set_default_dtype(torch_here.float32)
+
+
+@pytest.fixture
+def geometric(torch):
+    return pytest.importorskip("torch_geometric", reason="PyTorch Geometric is not installed")
+
+
+@pytest.fixture
+def gnn(geometric):
+    return geometric.nn
+
+
+@pytest.fixture
+def pyg(geometric):
+    module = importlib.import_module("ixview.torch.pyg")
+    yield module
+    module.disable()
+
+
+def graph(torch):
+    """Its edges have repeats and self-loops, and none touches the last node."""
+    edges = torch.randint(NODES - 1, (2, EDGES))
+    edges[:, :3] = torch.tensor([[2, 0, 0], [2, 1, 1]])
+    edges[1, 3:] = torch.where(edges[0, 3:] == edges[1, 3:], (edges[1, 3:] + 1) % (NODES - 1), edges[1, 3:])
+    return torch.randn(NODES, WIDTH, requires_grad=True), edges
+
+
+def tensors_in(torch, value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, tuple | list):
+        return [tensor for each in value for tensor in tensors_in(torch, each)]
+    return [value] if isinstance(value, torch.Tensor) else []
+
+
+def results(torch, layer, *arguments, **keywords):
+    """The outputs, and the gradients of the inputs and the parameters."""
+    torch.manual_seed(1)
+    outputs = tensors_in(torch, layer(*arguments, **keywords))
+    inputs = [each for each in (*tensors_in(torch, [arguments, keywords]), *layer.parameters()) if each.requires_grad]
+    losses = [out.sin().sum() for out in outputs if out.requires_grad]
+    return outputs, torch.autograd.grad(losses, inputs, allow_unused=True) if losses else ()
+
+
+def require_same_as_stock(torch, pyg, layer, *arguments, **keywords):
+    """With new edges, and then with prepared ones."""
+    pyg.disable()
+    expected = results(torch, copy.deepcopy(layer), *arguments, **keywords)
+    layers = copy.deepcopy(layer), copy.deepcopy(layer)
+    pyg.enable()
+    for each in layers:
+        torch.testing.assert_close(results(torch, each, *arguments, **keywords), expected)
