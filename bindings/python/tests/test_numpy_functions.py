@@ -20,6 +20,12 @@ def strided(dtype):
 
 # Each is called with ixview and with NumPy, and `put` places its other operands.
 CALLS = {
+    "argmax": lambda xp, a, put: xp.argmax(a, 0),
+    "argmin": lambda xp, a, put: xp.argmin(a),
+    "cumsum": lambda xp, a, put: xp.cumsum(a, -1),
+    "nonzero": lambda xp, a, put: xp.nonzero(a)[1],
+    "searchsorted": lambda xp, a, put: xp.searchsorted(put([-3.0, 0.0, 0.0, 5.0]), a),
+    "unique": lambda xp, a, put: xp.unique(a),
     "clip": lambda xp, a, put: xp.clip(a, -2, put(np.float32(3.5))),
     "full": lambda xp, a, put: xp.full((2, *a.shape), a, "int16"),
     "mean": lambda xp, a, put: xp.mean(a, -1),
@@ -90,7 +96,17 @@ def test_each_runs_on_its_sources_stream(torch):
 
 @pytest.mark.parametrize(
     ("name", "arguments"),
-    [("clip", (0, 3)), ("clip", (None, 3)), ("mean", ()), ("mean", (0, "float32")), ("take", ([7, -1],))],
+    [
+        ("argmax", ()),
+        ("argmin", (1,)),
+        ("clip", (0, 3)),
+        ("clip", (None, 3)),
+        ("cumprod", (0,)),
+        ("cumsum", ()),
+        ("mean", ()),
+        ("mean", (0, "float32")),
+        ("take", ([7, -1],)),
+    ],
 )
 def test_methods_are_numpys_and_its_functions_call_them(put, device, name, arguments):
     for result in (getattr(put(GRID), name)(*arguments), getattr(np, name)(put(GRID), *arguments)):
@@ -99,7 +115,15 @@ def test_methods_are_numpys_and_its_functions_call_them(put, device, name, argum
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments"), [("clip", (0, 3)), ("mean", (0,)), ("take", ([1, 1], 1)), ("take_along_axis", (PICKS, 1))]
+    ("name", "arguments"),
+    [
+        ("argmax", (0,)),
+        ("clip", (0, 3)),
+        ("cumsum", (1,)),
+        ("mean", (0,)),
+        ("take", ([1, 1], 1)),
+        ("take_along_axis", (PICKS, 1)),
+    ],
 )
 def test_out_is_written_and_returned(put, name, arguments):
     expected = getattr(np, name)(GRID, *arguments)
@@ -241,6 +265,102 @@ def test_take_along_axis_names_a_bad_index(put):
     assert (error.index, error.position, error.axis, error.extent) == (6, 2, 1, 6)
 
 
+SCANS = {"cumsum": np.add, "cumprod": np.multiply, "cummin": np.minimum, "cummax": np.maximum}
+
+
+@pytest.mark.parametrize("dtype", REAL_TYPES)
+def test_scans_have_numpys_axes_and_types(dtype):
+    x = strided(dtype)
+    for (name, ufunc), axis in itertools.product(SCANS.items(), (0, 1, -1)):
+        assert_same(getattr(ix, name)(x, axis), ufunc.accumulate(x, axis))
+    for source, axis in ((x, None), (x[0, 0, 0], None), (x[0, 0, 0], -1), (x[:0], 0), (x[:0], 1), (x[:0], None)):
+        assert_same(ix.cumsum(source, axis), np.cumsum(source, axis))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "float32", "complex64"])
+def test_a_scan_converts_each_element_to_its_dtype(dtype):
+    x = np.array([0, 100.5, 100.5, 3, 0])
+    assert_same(ix.cumsum(x, dtype=dtype), np.cumsum(x, dtype=dtype))
+    assert_same(ix.cumprod(x[1:], dtype=dtype), np.cumprod(x[1:], dtype=dtype))
+
+
+@pytest.mark.parametrize(("name", "first"), list(zip(SCANS, (0, 1, np.inf, -np.inf), strict=True)))
+def test_exclusive_scans_and_nan(put, name, first):
+    x = np.array([2, -1, 3, np.nan, 0])
+    assert_same(getattr(ix, name)(put(x)), SCANS[name].accumulate(x))
+    assert_same(getattr(ix, name)(put(x), exclusive=True), [first, *SCANS[name].accumulate(x[:-1])])
+
+
+def test_scans_and_extremes_leave_out_what_is_skipped(put):
+    v = ix.view(put([2.0, 3.0]), put([9, 1, -1, 0]), mode="skip")
+    assert (v.cumprod().tolist(), v.argmin().item()) == ([1, 3, 3, 6], 3)
+
+
+@pytest.mark.parametrize("dtype", REAL_TYPES)
+def test_extremes_have_numpys_axes_and_ties(dtype):
+    x = strided(dtype)
+    for name, keepdims in itertools.product(("argmin", "argmax"), (False, True)):
+        for source, axis in ((x, None), (x, 0), (x, -2), (x[0, 0, 0], None), (x[0, 0, 0], -1), (x[:0], 1)):
+            expected = getattr(np, name)(source, axis, keepdims=keepdims)
+            assert_same(getattr(ix, name)(source, axis, keepdims=keepdims), expected)
+
+
+def test_nan_is_both_extremes_and_a_position_is_an_index(put):
+    x, y = put([1, np.nan, -np.inf, np.nan]), put([-0.0, 0.0, -1.0])
+    assert (x.argmin().item(), x.argmax().item(), y.argmax().item()) == (1, 1, 0)
+    assert (y[y.argmin()].item(), "abc"[y.argmin()]) == (-1, "c")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "float16", "complex64"])
+def test_nonzero_gives_memory_for_each_axis(dtype):
+    for x in (strided(dtype), strided(dtype)[0, 0], strided(dtype)[:0], np.array([0, np.nan, -0.0, 0.5])):
+        for ours, theirs in zip(np.nonzero(ix.array(x)), np.nonzero(x), strict=True):
+            np.testing.assert_array_equal(np.from_dlpack(ours), theirs, strict=True)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_searchsorted_compares_as_numpy_does(side):
+    for dtype in REAL_TYPES:
+        keys = np.sort(strided(dtype), None)[::2]
+        for values in (3, -1, 300, 2.5, True, [], np.float16(4), CUBE.T - 1, [np.nan, np.inf]):
+            assert_same(ix.searchsorted(keys, values, side), np.searchsorted(keys, values, side))
+    for keys in (np.array([0.1, 0.7], "float32"), np.array([-0.0, 0.0, np.nan, np.nan]), np.zeros(0)):
+        for value in (0.1, 0.7, 0.0, np.nan):
+            assert_same(ix.searchsorted(keys, value, side), np.searchsorted(keys, value, side))
+
+
+def test_searchsorted_with_a_sorter(put):
+    keys = put(GRID.ravel())
+    expected = np.searchsorted(np.sort(GRID, None), PICKS, "right")
+    assert_same(np.searchsorted(keys, PICKS, "right", ix.argsort(keys)), expected)
+    assert fault_of(ix.BoundsError, lambda: put([1.0, 2.0]).searchsorted(1.5, sorter=put([0, 2]))).index == 2
+
+
+@pytest.mark.parametrize("dtype", REAL_TYPES)
+def test_unique_gives_what_is_asked_for(dtype):
+    x = strided(dtype)
+    for source, asked in itertools.product((x, x[0, 0, 0], x[:0]), itertools.product((False, True), repeat=3)):
+        ours, theirs = ix.unique(source, *asked), np.unique(source, *asked)
+        for result, expected in zip(ours, theirs, strict=True) if any(asked) else [(ours, theirs)]:
+            assert_same(result, expected)
+
+
+def test_unique_has_one_nan_and_one_zero(put):
+    x = np.array([np.nan, 0.0, 2.0, -np.nan, -0.0, -np.inf])
+    for result, expected in zip(ix.unique(put(x), True, True, True), np.unique(x, True, True, True), strict=True):
+        assert_same(result, expected)
+    assert ix.unique(put([2, 1, 2]), axis=-1, equal_nan=False, sorted=False).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("name", ["argmin", "cumsum", "nonzero", "searchsorted", "take", "take_along_axis", "unique"])
+def test_a_block_refuses_what_it_cannot_record(name):
+    with (
+        pytest.raises(ix.ArgumentError, match=rf"\b{name.removesuffix('_along_axis')}\(\).* inside a fused block"),
+        ix.fused(),
+    ):
+        CALLS[name](ix, GRID, np.asarray)
+
+
 @pytest.mark.parametrize(
     ("call", "kind", "message"),
     [
@@ -265,6 +385,18 @@ def test_take_along_axis_names_a_bad_index(put):
         (lambda: ix.take_along_axis(GRID, [0]), ix.ShapeError, "2 axes"),
         (lambda: ix.take_along_axis(GRID, PICKS[:3]), ix.ShapeError, r"\(3, 3\)"),
         (lambda: ix.take_along_axis(GRID, GRID), ix.DTypeError, "integer"),
+        (lambda: ix.cumsum(GRID, 2), ix.ShapeError, "axis 2"),
+        (lambda: ix.cummax([1j]), ix.DTypeError, "complex"),
+        (lambda: ix.argmin([]), ix.ShapeError, "no elements"),
+        (lambda: ix.argmin(GRID, (0, 1)), TypeError, "tuple"),
+        (lambda: ix.argmax([1j]), ix.DTypeError, "complex"),
+        (lambda: ix.argmax(range(129), out=np.zeros((), "int8")), ix.IntegerOverflowError, "int8"),
+        (lambda: ix.nonzero(1), ix.ShapeError, "at least one axis"),
+        (lambda: ix.searchsorted([1], 1, "middle"), ix.ArgumentError, "middle"),
+        (lambda: ix.searchsorted(GRID, 1), ix.ShapeError, "one axis"),
+        (lambda: ix.searchsorted([1, 2], 1, sorter=[0]), ix.ShapeError, "sorter"),
+        (lambda: ix.unique(GRID, axis=0), ix.ArgumentError, "single elements"),
+        (lambda: ix.unique(GRID, equal_nan=False), ix.ArgumentError, "equal_nan"),
     ],
 )
 def test_a_wrong_argument_is_named(call, kind, message):

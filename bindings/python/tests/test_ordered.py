@@ -1,4 +1,6 @@
-"""Ordered writes give the bits of a sequential loop."""
+"""Ordered writes give the bits of a sequential loop, and reproducible ones the same bits on every run."""
+
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -53,7 +55,42 @@ def test_a_part_of_an_ordered_view_is_applied_in_its_own_order(put, index):
     assert x.to_numpy().tobytes() == summed(values, INDEX[::-2]).tobytes()
 
 
-def test_only_writes_through_the_view_and_its_views_are_ordered(put, monkeypatch):
+@pytest.mark.parametrize("how", ["view", "block", "groups"])
+def test_reproducible_sums_have_the_same_bits_on_every_run(put, index, how):
+    values = terms((COUNT, 3))
+
+    def run():
+        if how == "groups":
+            return ix.group_sum(put(values), index, EXTENT, reproducible=True).to_numpy()
+        x, source = put(np.zeros((EXTENT, 3), "float32")), put(values)
+        with ix.fused(reproducible=True) if how == "block" else nullcontext():
+            ix.view(x, index, reproducible=how == "view")[...] += source
+        return x.to_numpy()
+
+    assert len({run().tobytes() for _ in range(3)}) == 1
+    np.testing.assert_allclose(run(), summed(values.astype("float64")), atol=0.01)
+
+
+def test_ordered_wins_over_reproducible(put, index):
+    values = terms(COUNT, "float16")  # which only an ordered sum rounds at each step
+    x, y = put(np.zeros(EXTENT, "float16")), put(np.zeros(EXTENT, "float16"))
+    ix.view(ix.view(x, index, ordered=True), ix.arange(COUNT), reproducible=True)[...] += values
+    with ix.fused(reproducible=True):
+        ix.view(y, index, ordered=True)[...] += values
+    for result in (x, y, ix.group_sum(put(values), index, EXTENT, ordered=True, reproducible=True)):
+        assert result.to_numpy().tobytes() == summed(values).tobytes()
+
+
+def test_a_block_gives_its_order_to_every_write():
+    x = ix.array(np.zeros(2))
+    with ix.fused(reproducible=True) as step:
+        x[[0, 0]] = 1
+        x[[0, 0]] += 1
+    assert [statement.flags for statement in step._block.statements] == [_raw.IXV_REPRODUCIBLE] * 2
+
+
+@pytest.mark.parametrize(("option", "flag"), [("ordered", _raw.IXV_ORDERED), ("reproducible", _raw.IXV_REPRODUCIBLE)])
+def test_only_writes_through_the_view_and_its_views_have_its_order(put, monkeypatch, option, flag):
     """The CPU is always ordered, so only the flags can show it there."""
     seen = []
 
@@ -71,9 +108,10 @@ def test_only_writes_through_the_view_and_its_views_are_ordered(put, monkeypatch
     for name in ("_assign", "_update"):
         monkeypatch.setattr(_statements, name, spy(getattr(_statements, name)))
     x = put(np.zeros((2, 2), "int64"))
-    v, pairs = ix.view(x, [1, 1], ordered=True), ix.view(x, ([0], [0]), axis=(0, 1), ordered=True)
-    for array in (v, pairs, v[1:], v[0], v[None], v.T, v.reshape(4), v[[0]], v[[0], [1]], ix.view(v, [0])):
-        assert flags_of_writes(array) == [_raw.IXV_ORDERED] * 4
+    v, pairs = ix.view(x, [1, 1], **{option: True}), ix.view(x, ([0], [0]), axis=(0, 1), **{option: True})
+    masked = ix.view(x, [True, False], **{option: True})
+    for array in (v, pairs, masked, v[1:], v[0], v[None], v.T, v.reshape(4), v[[0]], v[[0], [1]], ix.view(v, [0])):
+        assert flags_of_writes(array) == [flag] * 4
     for array in (x, ix.view(x, [1, 1]), v.copy(), put(np.zeros(9))[v]):
         assert flags_of_writes(array) == [0] * 4
 

@@ -108,12 +108,15 @@ from ._functions import (
 )
 from ._functors import Functor, functor
 from ._fused import Fused, fused
+from ._groups import group_max, group_min, group_prod, group_sum
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._plans import explain
-from ._prepared import PreparedIndex, prepare
+from ._prepared import PreparedIndex, prepare, prepare_offsets
 from ._queues import fault_flag
 from ._reductions import all, any, max, mean, min, prod, reduce, sum
+from ._scans import cummax, cummin, cumprod, cumsum
+from ._searching import argmax, argmin, nonzero, searchsorted, unique
 from ._sorting import argsort, sort, sort_by_key
 from ._table import Table
 from ._taking import take, take_along_axis
@@ -159,6 +162,8 @@ __all__ = [
     "arctan",
     "arctan2",
     "arctanh",
+    "argmax",
+    "argmin",
     "argsort",
     "array",
     "bits",
@@ -177,6 +182,10 @@ __all__ = [
     "copysign",
     "cos",
     "cosh",
+    "cummax",
+    "cummin",
+    "cumprod",
+    "cumsum",
     "device_count",
     "device_name",
     "divide",
@@ -202,6 +211,10 @@ __all__ = [
     "fused",
     "greater",
     "greater_equal",
+    "group_max",
+    "group_min",
+    "group_prod",
+    "group_sum",
     "hypot",
     "imag",
     "invert",
@@ -227,17 +240,20 @@ __all__ = [
     "minimum",
     "multiply",
     "negative",
+    "nonzero",
     "not_equal",
     "ones",
     "positions",
     "power",
     "prepare",
+    "prepare_offsets",
     "prod",
     "real",
     "reduce",
     "remainder",
     "right_shift",
     "round",
+    "searchsorted",
     "set_nvrtc",
     "set_threads",
     "sign",
@@ -258,6 +274,7 @@ __all__ = [
     "threads",
     "trunc",
     "trunc_divide",
+    "unique",
     "version",
     "view",
     "where",

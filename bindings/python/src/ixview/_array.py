@@ -23,7 +23,7 @@ from ._watches import Watch, require_fresh, was_just_written
 from ._writing import Writable, assign, evaluate_into, maximum, minimum, to_destination, update, with_updates
 
 if TYPE_CHECKING:
-    from . import _functions, _reductions, _taking
+    from . import _functions, _reductions, _scans, _searching, _taking
 
 _KINDS = {
     _raw.IXV_KIND_MEMORY: "memory",
@@ -398,8 +398,14 @@ class Array(Readable, Writable):
     # Functions that are methods too. Their modules need this class, so each adds its own, with `as_method`.
 
     if TYPE_CHECKING:
+        argmax = _searching.argmax
+        argmin = _searching.argmin
         clip = _functions.clip
+        cumprod = _scans.cumprod
+        cumsum = _scans.cumsum
         mean = _reductions.mean
+        nonzero = _searching.nonzero
+        searchsorted = _searching.searchsorted
         take = _taking.take_method
 
     # Copying.
@@ -424,7 +430,8 @@ class Array(Readable, Writable):
 
 def as_method(function: _Function) -> _Function:
     """A decorator that makes a function a method of Array too. NumPy's function of that name then calls it."""
-    setattr(Array, function.__name__.removesuffix("_method"), function)
+    function.__name__ = function.__qualname__ = function.__name__.removesuffix("_method")
+    setattr(Array, function.__name__, function)
     return function
 
 

@@ -77,7 +77,7 @@ def _call_for_each_element(
 
 def _copy_of(address: int, count: int, dtype: DType) -> Array:
     """The library's block ends with the call, and the callable or a traceback may keep what it was given."""
-    node = _results.empty([count], dtype, "cpu")
+    node = _results.empty([count], dtype)
     memmove(lib.ixv_array_data(node), address, count * dtype.size)
     return from_node(node)
 

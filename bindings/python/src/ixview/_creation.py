@@ -49,10 +49,10 @@ def lazy(e: object) -> Array:
     return from_node(live)
 
 
-def _masked_view(parent: Node, axis: int, mask: object, ordered: bool) -> Array:
-    if ordered:
+def _masked_view(parent: Node, axis: int, mask: object, order: int) -> Array:
+    if order:
         parent = alias(parent, ())  # a node of its own, to take the flag
-        parent.write_flags = _raw.IXV_ORDERED
+        parent.write_flags |= order
     key = _masks.Key((*[slice(None)] * to_axis(axis, parent.shape), mask))
     return MaskedView(_masks.Selection(parent, key, live=True))
 
@@ -74,6 +74,7 @@ def view(
     mode: Mode | None = None,
     unique: bool = False,
     ordered: bool = False,
+    reproducible: bool = False,
 ) -> Array:
     """The elements of `a` that the integers `index` select along an axis, to read or to write. Nothing is copied.
 
@@ -94,6 +95,8 @@ def view(
     With `ordered`, writes through this view and through views of it apply repeats in row-major order on a GPU too,
     so the last assignment wins, and sums are bit for bit those of a sequential loop. They are those of numpy.add.at
     given operands of the same types: it takes a Python float as float64, where here that takes the array's type.
+
+    With `reproducible`, they give the same bits on every run, but group a sum in a way that keeps it fast.
     """
     flags = _indexing.view_flags("checked" if mode is None else mode, unique)
     parent = to_fresh_node(a)
@@ -110,21 +113,21 @@ def view(
         except DTypeError:
             if positions.dtype.code != _raw.IXV_BOOL:
                 raise
-            return _masked_view(parent, axis, index, ordered)
+            return _masked_view(parent, axis, index, _indexing.order_flags(ordered, reproducible))
     elif isinstance(index, tuple) and len(index) == len(axis):
         require_agreement(index, mode, unique)
         node = _indexing.take_paired(parent, as_list(axis), [to_fresh_node(each) for each in index], flags)
         _mark_viewed(node)
     else:
         raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
-    if ordered:
-        node.write_flags = _raw.IXV_ORDERED
+    if ordered or reproducible:
+        node.write_flags |= _indexing.order_flags(ordered, reproducible)
     return from_node(node)
 
 
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:
     """New uninitialised row-major memory, on "cpu", "cuda" or "cuda:N"."""
-    return from_node(_results.empty(as_list(shape), _dtypes.parse(dtype), device))
+    return from_node(_results.empty(as_list(shape), _dtypes.parse(dtype), _results.place(device)))
 
 
 def _converted(value: object, dtype: _dtypes.DType) -> Array:

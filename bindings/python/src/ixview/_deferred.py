@@ -42,7 +42,12 @@ def zero(dtype: DType, shape: Sequence[int]) -> Node:
     return derive("ixv_broadcast", derive("ixv_scalar", dtype.code, bytes(dtype.size)), len(shape), c_sizes(shape))
 
 
-def _new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int], device: object = None) -> Node:
+def reduced_dtype(dtype: DType, op: int) -> DType:
+    """That of a reduction's result. Asking the library keeps the rule in one place."""
+    return fold(zero(dtype, [1]), op, [0], False).dtype
+
+
+def new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int], device: object = None) -> Node:
     """By default on the block's device. It is zero until it is filled, since the block may raise or be dropped."""
     known = block.operands.origins or source.origins
     node = blank(known[:1] if device is None else _results.place(device, known))
@@ -58,7 +63,7 @@ def _require_readable(source: Node) -> None:
 def copy(block: Block, source: Node, device: object = None) -> Node:
     """New memory that takes the values of the source at this point of each run."""
     _require_readable(source)
-    node = _new_result(block, source, source.dtype, source.shape, device)
+    node = new_result(block, source, source.dtype, source.shape, device)
     if any(part.indexing or part.skips for part in walk(source)):  # a copy has zero where an element is skipped
         record(block, "ixv_fused_assign", node, (zero(source.dtype, ()),), 0)
     record(block, "ixv_fused_assign", node, (source,), 0)
@@ -76,7 +81,6 @@ def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: b
         _torch.require_usable(dst.tensors)
         record(block, "ixv_fused_reduce", _indexing.reshape(dst, sizes), arguments, None)
         return None
-    dtype = fold(zero(source.dtype, [1]), op, [0], False).dtype  # so that the rule stays in the library
-    node = _new_result(block, source, dtype, sizes)
+    node = new_result(block, source, reduced_dtype(source.dtype, op), sizes)
     record(block, "ixv_fused_reduce", node, arguments, None)
     return _indexing.reshape(node, wanted)

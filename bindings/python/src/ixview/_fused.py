@@ -5,8 +5,9 @@ from contextvars import Token
 from ctypes import c_char_p, c_int32, c_void_p
 from types import TracebackType
 
-from . import _collector, _raw, _torch
+from . import _collector, _torch
 from ._errors import ArgumentError, check
+from ._indexing import order_flags
 from ._library import lib, undeclared
 from ._node import drop_repeats
 from ._queues import choose, local, open_queue
@@ -33,8 +34,8 @@ class Fused:
     _writes: Writes
     _written_tensors: tuple[object, ...]
 
-    def __init__(self, *, ordered: bool = False) -> None:
-        self._block = Block(_raw.IXV_ORDERED if ordered else 0)
+    def __init__(self, *, ordered: bool = False, reproducible: bool = False) -> None:
+        self._block = Block(order_flags(ordered, reproducible))
         self._pointer: object = None  # the handle as ctypes would convert it, once the block can run
         self._state = "has not begun"
 
@@ -135,7 +136,7 @@ class Fused:
         return f"<ixview.Fused, statements={len(self._block.statements)}, kernels={self.kernels}>"
 
 
-def fused(*, ordered: bool = False) -> Fused:
+def fused(*, ordered: bool = False, reproducible: bool = False) -> Fused:
     """Record the statements of a `with` block, and run them as few kernels when it ends.
 
         with ix.fused() as step:
@@ -146,6 +147,7 @@ def fused(*, ordered: bool = False) -> Fused:
 
     The result is that of the statements run in order, except that an iteration with a fault is skipped in every
     statement of its kernel, and that updates of one array interleave. With `ordered` they do so bit for bit as in the
-    loop "for each iteration, for each statement". If the block raises, nothing has run.
+    loop "for each iteration, for each statement". With `reproducible` they give the same bits on every run.
+    If the block raises, nothing has run.
     """
-    return Fused(ordered=ordered)
+    return Fused(ordered=ordered, reproducible=reproducible)

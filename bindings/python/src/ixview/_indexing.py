@@ -61,6 +61,11 @@ def view_flags(mode: str, unique: bool) -> int:
     return MODE_FLAGS[mode] | (_raw.IXV_UNIQUE if unique else 0)
 
 
+def order_flags(ordered: bool, reproducible: bool) -> int:
+    """Of a write. The library lets the first win over the second, which it implies."""
+    return (_raw.IXV_ORDERED if ordered else 0) | (_raw.IXV_REPRODUCIBLE if reproducible else 0)
+
+
 _view = undeclared("ixv_view")
 
 

@@ -1,14 +1,14 @@
 """Indices that are checked and sorted once, to be used many times."""
 
-from typing import NoReturn, SupportsIndex
+from typing import Any, Literal, NoReturn, SupportsIndex
 
-from . import _indexing, _results, _torch
+from . import _indexing, _raw, _results, _torch
 from ._errors import ArgumentError
 from ._indexing import Mode
 from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
-from ._node import HasNode, blank
+from ._node import HasNode, Node, blank
 from ._statements import run
 from ._streams import merge
 
@@ -77,6 +77,33 @@ def prepare(index: object, extent: SupportsIndex, *, mode: Mode = "checked", dev
     """
     flags, size, source = _indexing.view_flags(mode, False), fit(extent, 64, "extent"), to_node(index)
     _indexing.refuse_mask(source)
+    return _prepared(lib.ixv_prepare, source, size, flags, mode, device)
+
+
+def prepare_offsets(
+    offsets: object,
+    count: SupportsIndex | None = None,
+    *,
+    mode: Literal["checked", "skip"] = "checked",
+    device: object = None,
+) -> PreparedIndex:
+    """The prepared index that has the value k from offsets[k] up to offsets[k + 1]: a CSR matrix's row of each entry.
+
+    Its extent is len(offsets) - 1, and its length is `count`, which is by default the last offset. The offsets must
+    rise from 0 to `count`. In mode "skip" they may start later or end sooner, and the entries outside are skipped.
+    It waits, and `device` is as for `prepare`.
+    """
+    if mode not in ("checked", "skip"):
+        raise ArgumentError(f"mode is {mode!r}, but offsets take only 'checked' or 'skip'")
+    source = to_node(offsets)
+    if count is None:
+        is_usable = source.dtype.kind in "iu" and len(source.shape) == 1 and source.shape[0]  # else it is refused below
+        count = max(_results.to_numbers(_indexing.subscript(source, -1))[0], 0) if is_usable else 0
+    flags = _raw.IXV_SKIP if mode == "skip" else 0
+    return _prepared(lib.ixv_prepare_offsets, source, fit(count, 64, "count"), flags, mode, device)
+
+
+def _prepared(function: Any, source: Node, size: int, flags: int, mode: Mode, device: object) -> PreparedIndex:
     _torch.require_usable(source.tensors)
     origins = _results.destination_of(source, device)
     if source.origins and not origins:
@@ -84,7 +111,7 @@ def prepare(index: object, extent: SupportsIndex, *, mode: Mode = "checked", dev
     prepared = object.__new__(PreparedIndex)
     prepared._node, prepared._mode = blank(origins), mode
     prepared._node.skips = mode == "skip"
-    run(merge(origins, source.origins), lib.ixv_prepare, source, size, flags, prepared._node)
+    run(merge(origins, source.origins), function, source, size, flags, prepared._node)
     return prepared
 
 

@@ -101,8 +101,15 @@ _UNRECORDED = {
     "ixv_read": _READING,
     "ixv_table_read_row": _READING,
     "ixv_copy": ("copy() or take()", "Make the memory with ix.empty(), and write to it: e.copy(out=memory)."),
-    "ixv_nonzero": ("finding a mask's positions", "Use ix.where(), or the same mask on both sides of a statement."),
+    "ixv_nonzero": (
+        "finding a mask's positions, as nonzero() does,",
+        "Use ix.where(), or the same mask on both sides of a statement.",
+    ),
     "ixv_prepare": ("prepare()", "Prepare the index before the block."),
+    "ixv_prepare_offsets": ("prepare_offsets()", "Prepare the index before the block."),
+    "ixv_scan": ("cumsum() or another scan", _BEFORE),
+    "ixv_argreduce": ("argmin() or argmax()", _BEFORE),
+    "ixv_argreduce_groups": ("finding the rows of each group's extremes", _BEFORE),
     "ixv_reduce_with": ("reduce() with a functor", _BEFORE),
 }
 

@@ -23,8 +23,8 @@ def place(device: object, known: tuple[Origin, ...] = ()) -> tuple[Origin, ...]:
     return known[:1] if known and known[0].device == number else shared(Origin, number)
 
 
-def empty(shape: Sequence[int], dtype: _dtypes.DType, device: object) -> Node:
-    node = blank(place(device))
+def empty(shape: Sequence[int], dtype: _dtypes.DType, origins: tuple[Origin, ...] = ()) -> Node:
+    node = blank(origins)
     run_now(node.origins, lib.ixv_empty, dtype.code, len(shape), c_sizes(shape), node)
     return node
 
@@ -46,7 +46,7 @@ def destination_of(source: Node, device: object) -> tuple[Origin, ...]:
 def copy(source: Node, device: object) -> Node:
     origins = destination_of(source, device)
     if source.origins and not origins:
-        node = empty(source.shape, source.dtype, "cpu")
+        node = empty(source.shape, source.dtype)
         _read(source, lib.ixv_array_data(node))
         return node
     _torch.require_usable(source.tensors)
@@ -55,13 +55,13 @@ def copy(source: Node, device: object) -> Node:
     return node
 
 
-def compute(function: Any, *arguments: object, count: int = 1) -> list[Node]:
-    """Run an operation that gives `count` new arrays, where the first GPU operand among its arguments is."""
+def compute(function: Any, *arguments: object, wanted: Sequence[bool] = (True,)) -> list[Node]:
+    """Run an operation where the first GPU operand among its arguments is, and give its `wanted` new arrays."""
     operands = joining([argument for argument in arguments if type(argument) is Node])
     _torch.require_usable(operands.tensors)
-    results = [blank(operands.origins[:1]) for _ in range(count)]
+    results = [blank(operands.origins[:1]) if is_wanted else None for is_wanted in wanted]
     run(operands.origins, function, *arguments, *results)
-    return results
+    return [result for result in results if result is not None]
 
 
 def reduced_axes(source: Node, axis: Integers | None) -> Sequence[int]:

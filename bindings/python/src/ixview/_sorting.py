@@ -17,7 +17,8 @@ _Values = TypeVar("_Values")
 
 def _sorted(function: Any, sources: list[Node], less: FunctorLike | None, descending: bool) -> list[Node]:
     handle = None if less is None else handle_for(less, "value", _dtypes.BY_NAME["bool"])
-    return _results.compute(function, *sources, handle, _raw.IXV_DESCENDING if descending else 0, count=len(sources))
+    flags = _raw.IXV_DESCENDING if descending else 0
+    return _results.compute(function, *sources, handle, flags, wanted=[True] * len(sources))
 
 
 def _rehearse(result: Array, target: Array) -> None:
