@@ -2,6 +2,7 @@
 
 #include "array/fold.h"
 #include "array/layout.h"
+#include "ops/overwrite.h"
 #include "ops/reduce.h"
 #include "ops/result.h"
 #include "ops/statement.h"
@@ -20,27 +21,32 @@ static void adopt(Compound *self, Plan *plan, Reading reading) {
             step->code.address = NO_ADDRESS;
 }
 
-static Error *lower(const Compound *self, const Array *dst, int op, const Array *src, Plan *plan) {
-    const Queue *queue = self->queue;
-    return plan_lower(&(Statement){.dst = dst,
-                                   .src = src,
-                                   .op = op,
-                                   .device = queue->stream->device,
-                                   .check_always = queue->check_always},
-                      plan);
+static Error *lower(const Compound *self, Statement statement, Plan *plan) {
+    statement.device = self->queue->stream->device;
+    statement.check_always = self->queue->check_always;
+    return plan_lower(&statement, plan);
+}
+
+static Error *store(Compound *self, Statement statement, Reading reading) {
+    PLAN(plan);
+    TRY(lower(self, statement, &plan));
+    TRY(plan.overwritten ? overwrite_check(&plan) : NULL);
+    adopt(self, &plan, reading);
+    return ops_run_plan(self->queue, &plan, &self->pass);
 }
 
 Error *compound_store(Compound *self, const Array *dst, int op, const Array *src, Reading reading) {
-    PLAN(plan);
-    TRY(lower(self, dst, op, src, &plan));
-    adopt(self, &plan, reading);
-    return ops_run_plan(self->queue, &plan, &self->pass);
+    return store(self, (Statement){.dst = dst, .src = src, .op = op}, reading);
+}
+
+Error *compound_overwrite(Compound *self, const Array *dst, int op, const Array *src, Reading reading) {
+    return store(self, (Statement){.dst = dst, .src = src, .op = op, .flags = IXV_OVERWRITE}, reading);
 }
 
 Error *compound_evaluate(Compound *self, const Array *dst, const Array *src, const Array *filler,
                          Reading reading) {
     PLAN(plan);
-    TRY(lower(self, dst, 0, src, &plan));
+    TRY(lower(self, (Statement){.dst = dst, .src = src}, &plan));
     self->skips = plan.faulting || src->has_skips;
     if (filler && self->skips)
         TRY(compound_store(self, dst, 0, filler, READ_FIRST));

@@ -19,6 +19,9 @@ typedef enum Reading { READ_FIRST, READ_AGAIN } Reading;
 /* dst = op(dst, src), or dst = src if `op` is 0. */
 Error *compound_store(Compound *self, const Array *dst, int op, const Array *src, Reading reading);
 
+/* An update with IXV_OVERWRITE. */
+Error *compound_overwrite(Compound *self, const Array *dst, int op, const Array *src, Reading reading);
+
 /* dst = src, for dense memory of our own. What is skipped becomes the scalar `filler`, or zero if that is
  * NULL.
  */

@@ -150,35 +150,64 @@ Error *ops_argreduce(Queue *queue, Array *src, int op, unsigned axes, int64_t fi
     return ops_hand_over(queue_end(queue, error), result, out);
 }
 
-static Error *describe_groups(Array *node, Array *parent, Array *index, uint32_t flags) {
-    return view_describe(node, parent, 1, (int32_t[]){0}, &index, flags);
+static Array *zero_describe(Array *node, int dtype) {
+    scalar_describe(node, dtype, &(Value){.words = {0}}, false);
+    return node;
+}
+
+static Error *describe_groups(Array *node, Array *parent, const Grouping *job) {
+    return view_describe(node, parent, 1, (int32_t[]){0}, &job->index, job->flags);
+}
+
+/* Combines the source into memory, through the index. A group with no element gets 0 if `overwrites`, and
+ * else the identity. */
+static Error *combine_groups(Compound *self, const Grouping *job, bool overwrites, Array *memory, int op,
+                             const Array *src, Reading reading) {
+    Array view, initial;
+    TRY(describe_groups(&view, memory, job));
+    if (overwrites)
+        return compound_overwrite(self, &view, op, src, reading);
+    TRY(compound_store(self, memory, 0, initial_describe(&initial, op, memory->dtype), READ_FIRST));
+    return compound_store(self, &view, op, src, reading);
+}
+
+/* For each group, how many rows there are from its first tie on, or 0 if it has no element. */
+static Error *count_rows_left(Compound *self, const Grouping *job, bool overwrites, Array *values,
+                              Array *left) {
+    int64_t count = job->src->shape.sizes[0];
+    Array own, rows, negated, narrowed, zero, candidates;
+    Ties ties;
+    TRY(scratch_describe(left, self->queue, count <= UINT32_MAX ? IXV_U32 : IXV_U64, &values->shape));
+    TRY(describe_groups(&own, values, job));
+    TRY(ties_describe(&ties, job->src, &own));
+    TRY(counter_describe(&rows, &job->src->shape, 0, -count));
+    TRY(operator_describe(&negated, IXV_NEGATE, &rows, NULL));
+    TRY(cast_describe(&narrowed, &negated, left->dtype));
+    /* A mask saves most of the atomic updates, but would only slow a kernel that has none. */
+    TRY(overwrites ? where_describe(&candidates, ties.all, &narrowed, zero_describe(&zero, left->dtype))
+                   : masked_describe(&candidates, &narrowed, ties.all));
+    return combine_groups(self, job, overwrites, left, IXV_MAXIMUM, &candidates, READ_AGAIN);
 }
 
 static Error *locate_in_groups(Compound *self, Grouping job, Array *values, Array *positions) {
-    Array uploaded[2], initial, own_value, own_position, rows, candidates, none, is_empty, zero, final;
-    Ties ties;
-    TRY(describe_groups(&own_value, values, job.index, job.flags));
-    self->pass.survives &= !own_value.has_inbounds;
+    Array view, uploaded[2], left, zero, final, none;
+    TRY(describe_groups(&view, values, &job));
+    self->pass.survives &= !view.has_inbounds;
     TRY(upload_once(self, &job.src, &uploaded[0]));
     TRY(upload_once(self, &job.index, &uploaded[1]));
-    TRY(describe_groups(&own_value, values, job.index, job.flags));
-    TRY(compound_store(self, values, 0, initial_describe(&initial, job.op, values->dtype), READ_FIRST));
-    TRY(compound_store(self, &own_value, job.op, job.src, READ_FIRST));
+    /* Elsewhere, overwriting with extremes takes one more pass over the index. */
+    bool overwrites = job.index->kind == NODE_PREPARED && job.index->device.type != IXV_CPU;
+    TRY(combine_groups(self, &job, overwrites, values, job.op, job.src, READ_FIRST));
+    TRY(count_rows_left(self, &job, overwrites, values, &left));
 
-    int64_t first = (job.flags & IXV_ONE_BASED) != 0;
-    TRY(compound_store(self, positions, 0, number_describe(&none, first + job.src->shape.sizes[0]),
-                       READ_FIRST));
-    TRY(describe_groups(&own_position, positions, job.index, job.flags));
-    TRY(ties_describe(&ties, job.src, &own_value));
-    TRY(counter_describe(&rows, &job.src->shape, 0, first));
-    TRY(masked_describe(&candidates, &rows, ties.all));
-    TRY(compound_store(self, &own_position, IXV_MINIMUM, &candidates, READ_AGAIN));
-
-    TRY(operator_describe(&is_empty, IXV_EQUAL, positions, &none));
-    scalar_describe(&zero, values->dtype, &(Value){.words = {0}}, false);
-    TRY(where_describe(&final, &is_empty, &zero, values));
-    TRY(compound_evaluate(self, values, &final, NULL, READ_FIRST));
-    return compound_finish(self, positions);
+    number_describe(&none, job.src->shape.sizes[0] + ((job.flags & IXV_ONE_BASED) != 0));
+    TRY(cast_describe(&view, &left, IXV_I64));
+    TRY(operator_describe(&final, IXV_SUBTRACT, &none, &view));
+    TRY(compound_evaluate(self, positions, &final, NULL, READ_FIRST));
+    if (overwrites)
+        return compound_finish(self, values);
+    TRY(where_describe(&final, &left, values, zero_describe(&zero, values->dtype)));
+    return compound_evaluate(self, values, &final, NULL, READ_FIRST);
 }
 
 Error *ops_argreduce_groups(Queue *queue, const Grouping *grouping, Array **values_out,

@@ -138,6 +138,10 @@ CASE(extremes, a_skipped_element_is_never_chosen) {
         in_groups(masked(I32(9, 1, 2, 7), BOOLS(0, 1, 0, 1)), I64(0, 0, 1, -1), 2, IXV_MAXIMUM, IXV_SKIP);
     CHECK_VALUES(found.values, 1, 0);
     CHECK_VALUES(found.positions, 1, 4);
+    found = in_groups(masked(I32(9, -1, 2, 7), BOOLS(0, 1, 0, 1)), prepare(I64(0, 0, 1, -1), 2, IXV_SKIP), 2,
+                      IXV_MAXIMUM, 0);
+    CHECK_VALUES(found.values, -1, 0);
+    CHECK_VALUES(found.positions, 1, 4);
 }
 
 static void check_groups(int32_t dtype, int32_t op, int64_t rows, int64_t width, bool prepared) {
@@ -205,6 +209,9 @@ CASE(extremes, a_functor_that_fails_skips_its_element) {
     position = in_groups(src, I64(0, 1, 1), 2, IXV_MAXIMUM, 0).positions;
     CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 3")), 1);
     CHECK_VALUES(position, 3, 2);
+    position = in_groups(src, prepare(I64(1, 0, 0), 2, 0), 2, IXV_MAXIMUM, 0).positions;
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_FUNCTOR, "code 3")), 1);
+    CHECK_VALUES(position, 2, 3);
 }
 
 CASE(extremes, a_bad_strict_index_gives_zeros) {

@@ -197,6 +197,18 @@ CASE(large_families, a_sort_with_a_comparator) {
     check_sort(functor("bool f(uint8_t a, uint8_t b) { return a < b; }"));
 }
 
+/* Zeros, but for ones from just past the boundary on. */
+CASE(large_families, a_scan_a_search_and_the_position_of_a_maximum) {
+    int64_t count = length_in(1), step = boundary() + 5;
+    ixv_array *bytes = copy(cast(with(IXV_EQUAL, range(0, count), step), IXV_U8)), *rising, *found;
+    OK(ixv_scan(queue, bytes, IXV_MAXIMUM, 0, 0, &rising));
+    CHECK_VALUES(reduced(keep(rising), IXV_ADD, -1, NULL), count - step);
+    OK(ixv_searchsorted(queue, rising, U8(0, 1), IXV_RIGHT, &found));
+    CHECK_VALUES(keep(found), step, count);
+    OK(ixv_argreduce(queue, rising, IXV_MAXIMUM, -1, NULL, 0, &found));
+    CHECK_VALUES(keep(found), step);
+}
+
 /* ---- Filters and tables ---- */
 
 CASE(large_families, a_filter_keeps_every_row) {

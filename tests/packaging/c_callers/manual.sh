@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the samples in docs/c.md and docs/functors.md as they are printed there.
+# Runs the samples in docs/c.md, docs/algorithms.md and docs/functors.md as they are printed there.
 # Usage: manual.sh BUILD_FOLDER PYTHON JULIA
 set -eu
 build=$(cd "$1" && pwd)
@@ -37,10 +37,14 @@ sample c c 2 >"$work/fused.c"
 compile "$work/fused.c" fused
 expect "-5 3 2, bad index in statement 2" "$work/fused"
 
+sample algorithms c 1 >"$work/rows.c"
+compile "$work/rows.c" rows
+expect "7 at 1, 0 at 5, 9 at 3" "$work/rows"
+
 sample functors c 1 >"$work/functor.1"
 for number in 2 3; do
     sample functors c $number | sed 's/.*/"&\\n"/' >"$work/functor.$number"
 done
 compile tests/packaging/c_callers/functor_samples.c.in functors
 expect "5 2 1.25 0.75 0.5" "$work/functors"
-echo "The samples in docs/c.md and docs/functors.md do what they say."
+echo "The samples in docs/c.md, docs/algorithms.md and docs/functors.md do what they say."
