@@ -36,6 +36,8 @@ def test_a_sample_runs(request, page, source):
     names = {"np": np, "ix": ix}
     if "torch" in source:
         names["torch"] = request.getfixturevalue("torch" if '"cuda"' in source else "any_torch")
+    if "torch_geometric" in source:
+        pytest.importorskip("torch_geometric", reason="PyTorch Geometric is not installed")
     if "pyarrow" in source:
         pytest.importorskip("pyarrow", reason="pyarrow is not installed")
     for statement in ast.parse(source).body:

@@ -36,11 +36,13 @@ def _derive(stock: Function, edge_index: Tensor, *arguments: Any, **keywords: An
         return stock(edge_index, *arguments, **keywords)
     graph = _store.graph_of(plain(edge_index))
     key = stock, torch.get_default_dtype(), *options.values()
-    derived, weights = graph.once(key, lambda: _derive_bare(stock, graph, options))
-    if attributes is None and type(edge_index) is Tensor:  # copies, since a layer may return or change them
+    if attributes is None and type(edge_index) is Tensor:
+        derived, weights = graph.once((_derive_bare, key), lambda: _derive_bare(stock, graph, options))
+        # Copies, since a layer may return or change them.
         result = _store.own_copy(derived.edges), None if weights is None else weights.clone()
-    else:
+    else:  # the attributes may have changed, but the new edges can stay prepared
         result = stock(edge_index, *arguments, **keywords)
+        derived = graph.once(key, lambda: Graph(_store.own_copy(plain(result[0]))))
     if plain(result[0]) is not plain(edge_index):
         _store.keep(plain(result[0]), derived)
     return result

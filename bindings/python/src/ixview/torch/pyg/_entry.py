@@ -71,11 +71,11 @@ class _CheckedIndexing(TorchDispatchMode):  # type: ignore[misc]
     def __torch_dispatch__(self, operation: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
         names = [parameter.name for parameter in operation._schema.arguments]
         given = dict(zip(names, arguments, strict=False))
-        if names[:3] == ["self", "dim", "index"] and isinstance(given["index"], Tensor):
+        if names[:3] == ["self", "dim", "index"] and isinstance(given.get("index"), Tensor):
             self.require(given["index"], 0, torch.atleast_1d(given["self"]).shape[given["dim"]])
         elif names[:2] == ["weight", "indices"]:
             self.require(given["indices"], 0, given["weight"].shape[0])
-        elif names[:2] == ["self", "indices"] and isinstance(given["indices"], list):
+        elif names[:2] == ["self", "indices"] and "index" in operation.name():
             shape = given["self"].shape
             for index in given["indices"]:
                 is_mask = index is not None and index.dtype in (torch.bool, torch.uint8)

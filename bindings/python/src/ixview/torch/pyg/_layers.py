@@ -49,7 +49,7 @@ def _fused(layer: Any, edge_index: Tensor, graph: Graph | None, extents: list[in
     if isinstance(edge_index, EdgeIndex) and layer.SUPPORTS_FUSED_EDGE_INDEX and not _is_pygs(layer):
         return None  # it may have another message_and_aggregate()
     x: Any = given.get(message.x)
-    weight: Any = given.get(message.weight or "")
+    weight: Any = given.get(message.weight, ...) if message.weight else None  # if not given, it has a default
     if isinstance(x, (tuple, list)):
         if source == 1 and x[0] is not x[1]:  # stock's two versions of propagate() disagree on which is gathered
             return None

@@ -23,6 +23,7 @@ _MESSAGES = (
     "{x} * {w}.unsqueeze(-1)",
 )
 _AGGREGATE = "self.aggr_module(inputs, index, ptr=ptr, dim_size=dim_size, dim=self.node_dim)"
+_STEPS = "_check_input", "_set_size", "_collect", "_lift", "_index_select", "aggregate", "update"
 _HOOKS = [
     f"_{step}_forward_{when}hooks"
     for step in ("propagate", "message", "aggregate", "message_and_aggregate", "edge_update")
@@ -72,9 +73,8 @@ def _recognise(kind: type) -> tuple[Any, ...] | None:
     def code(name: str) -> CodeType | None:
         return getattr(getattr(kind, name), "__code__", None)
 
-    steps = "_check_input", "_set_size", "_collect", "_lift", "_index_select"
     if (
-        all(getattr(kind, name) is getattr(MessagePassing, name) for name in steps)
+        all(getattr(kind, name) is getattr(MessagePassing, name) for name in _STEPS)
         and _only_returns(code("aggregate"), _AGGREGATE)
         and _only_returns(code("update"), "inputs")
         and (message := _message_of(code("message")))
