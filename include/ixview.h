@@ -172,7 +172,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_ARROW_DEVICE 0x40000u       /* an ArrowDeviceArray, not an ArrowArray */
 #define IXV_NEVER_DROP 0x80000u    /* the destination is a new result, so it is written after a fault too */
 #define IXV_REPRODUCIBLE 0x100000u /* of an operation: the same bits on every run */
-#define IXV_OVERWRITE 0x200000u    /* of an update: the old values are not used */
+#define IXV_OVERWRITE 0x200000u    /* of a store: the old values are not used */
 
 #define IXV_EXCLUSIVE 0x400000u /* ixv_scan: each result leaves out its own element */
 #define IXV_RIGHT 0x800000u     /* ixv_searchsorted: a value goes after the keys that equal it */
@@ -604,7 +604,9 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
  * a GPU any one, or with IXV_ORDERED or IXV_REPRODUCIBLE the last. Assigning an array to itself queues
- * nothing. Flags: IXV_ORDERED, IXV_REPRODUCIBLE, IXV_NEVER_DROP. */
+ * nothing. With IXV_OVERWRITE, `dst` is row-major memory that no operand overlaps. It need not be
+ * initialised, and becomes zero wherever ixv_copy's result would.
+ * Flags: IXV_ORDERED, IXV_REPRODUCIBLE, IXV_OVERWRITE, IXV_NEVER_DROP. */
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags);
 
 /* dst = op(dst, src), computed in the promoted type. Repeated indices accumulate: in row-major order on the

@@ -14,7 +14,7 @@ static Error *require_statement(const Queue *queue, const Array *dst, const Arra
 
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(queue, dst, src));
-    TRY(require_flags(flags, ORDER_FLAGS | IXV_NEVER_DROP));
+    TRY(require_flags(flags, ORDER_FLAGS | IXV_OVERWRITE | IXV_NEVER_DROP));
     return ops_store(queue, dst, 0, src, flags);
 }
 

@@ -12,11 +12,11 @@ static const Array *target_of(const Plan *plan) {
     return plan->overwritten->inputs[0];
 }
 
-static bool reads_target(const Plan *plan) {
+static bool reads(const Plan *plan, const Array *target) {
     for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         const Array *memory =
             step->code.kind == STEP_LOAD ? plan->addresses[step->code.address].memory : NULL;
-        if (memory && layout_may_overlap(memory, target_of(plan)))
+        if (memory && layout_may_overlap(memory, target))
             return true;
     }
     return false;
@@ -32,11 +32,19 @@ Error *overwrite_check(const Plan *plan) {
     if (dst->kind != NODE_INDEXED || dst->input_count != 2 || target_of(plan)->kind != NODE_MEMORY)
         return error_new(IXV_ERROR_ARGUMENT,
                          "with IXV_OVERWRITE, the destination must be memory seen through one index");
-    if (reads_target(plan))
+    if (reads(plan, target_of(plan)))
         return error_new(IXV_ERROR_ARGUMENT,
                          "with IXV_OVERWRITE, neither the source nor the index may overlap the destination");
     if (plan->address_count == MAX_ADDRESSES)
         return error_new(IXV_ERROR_LIMIT, "the operation has too many arrays. Evaluate a part of it first.");
+    return NULL;
+}
+
+Error *overwrite_skipped(Plan *plan, const Array *dst) {
+    if (dst->kind != NODE_MEMORY || (shape_count(&dst->shape) && !layout_is_dense(dst)) || reads(plan, dst))
+        return error_new(IXV_ERROR_ARGUMENT, "with IXV_OVERWRITE, an assignment's destination must be "
+                                             "row-major memory that the source does not overlap");
+    plan->stores[0].zeroes = true;
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* Updates with IXV_OVERWRITE, which make no use of their target's old values. */
+/* Stores with IXV_OVERWRITE, which make no use of their target's old values. */
 #ifndef OPS_OVERWRITE_H
 #define OPS_OVERWRITE_H
 
@@ -6,6 +6,9 @@
 
 /* Refuses a plan that cannot overwrite. */
 Error *overwrite_check(const Plan *plan);
+
+/* Makes an assignment store zero where it skips, or refuses it. */
+Error *overwrite_skipped(Plan *plan, const Array *dst);
 
 /* Gives every element the result of no values. */
 Error *overwrite_fill(Queue *queue, const Plan *plan, Pass *pass);

@@ -31,7 +31,8 @@ static Error *lower(const Queue *queue, const Array *dst, int op, const Array *s
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
     PLAN(plan);
-    TRY(lower(queue, dst, op, src, flags, &plan));
+    TRY(lower(queue, dst, op, src, op ? flags : flags & ~IXV_OVERWRITE, &plan));
+    TRY(!op && flags & IXV_OVERWRITE ? overwrite_skipped(&plan, dst) : NULL);
     TRY(plan.overwritten ? overwrite_check(&plan) : NULL);
     if (!op && array_same(dst, src))
         return NULL;

@@ -248,11 +248,21 @@ CASE(segments, overwriting_skips_a_bad_index_and_obeys_earlier_faults) {
     }
 }
 
+CASE(segments, an_overwriting_assignment_zeroes_what_it_skips) {
+    ixv_array *out = F64(9, 9, 9), *x = F64(-1, -2);
+    OK(ixv_assign(queue, out, view(x, 0, I64(1, 7, 0), IXV_SKIP), IXV_OVERWRITE));
+    CHECK_VALUES(out, -2, 0, -1);
+    OK(ixv_assign(queue, out, view(x, 0, I64(7, 0, 0), 0), IXV_OVERWRITE));
+    BAD_INDEX(ixv_sync(queue), .index = 7, .position = 0, .extent = 2, .count = 1);
+    CHECK_VALUES(out, 0, -1, -1);
+}
+
 CASE(segments, overwriting_refuses_what_has_no_meaning) {
     ixv_array *out = F64(1, 2), *dst = view(out, 0, I64(1, 1), 0), *values = F64(3, 4);
     FAILS(ixv_update(queue, dst, IXV_DIVIDE, values, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "not for divide");
     FAILS(ixv_update(queue, out, IXV_ADD, values, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "through one index");
     FAILS(ixv_update(queue, dst, IXV_ADD, out, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "overlap");
-    FAILS(ixv_assign(queue, dst, values, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "does not take");
+    FAILS(ixv_assign(queue, dst, values, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "row-major memory");
+    FAILS(ixv_assign(queue, out, out, IXV_OVERWRITE), IXV_ERROR_ARGUMENT, "overlap");
     CHECK_VALUES(out, 1, 2);
 }
