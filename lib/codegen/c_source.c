@@ -246,6 +246,7 @@ void c_source_write(const Signature *signature, Text *text) {
     write_room(&stages, text);
     text_add(text, "EXPORTED i64 ixv_run(const BlockJob *job) {\n");
     write_constants(signature, text);
+    c_write_block_prefetches(&stages, text);
     write_steps(&stages, STAGE_BLOCK, "return 0", text);
     for (int axis = head->rank > 1 ? head->rank - 2 : 0; axis < head->rank; axis++)
         c_write_sample(&stages, axis, text);

@@ -305,6 +305,22 @@ void c_write_prefetches(const Stages *stages, int axis, Text *text) {
     text_add(text, "%s", any ? "}\n" : "");
 }
 
+void c_write_block_prefetches(const Stages *stages, Text *text) {
+    const Signature *signature = stages->signature;
+    int last = signature->head.rank - 1, axis = last - 2;
+    for (int k = 0; axis >= 0 && k < signature->head.address_count; k++) {
+        const AddressCode *code = &signature->addresses[k];
+        if (!is_prefetched(signature, k, axis))
+            continue;
+        text_add(text,
+                 "if (i%d + ROWS_AHEAD < job->sizes[%d]) { const i64 ahead = i%d + ROWS_AHEAD; prefetch_row(",
+                 axis, axis, axis);
+        write_ahead(stages, k, axis, "ahead", text);
+        text_add(text, ", %s * %d); }\n", code->unit >> last & 1 ? "rows * columns" : "1",
+                 dtype_size(code->dtype));
+    }
+}
+
 /* The elements that an address moves by along the last axis, if that is compiled in; else 0. An index is
  * taken to ascend by 1. */
 static int fixed_stride(const Signature *signature, int address) {

@@ -27,6 +27,10 @@ void c_write_sample(const Stages *stages, int axis, Text *text);
 /* Prefetches what those indices will select. */
 void c_write_prefetches(const Stages *stages, int axis, Text *text);
 
+/* Prefetches what a later block will select, where each index selects a whole block, such as a node's heads.
+ */
+void c_write_block_prefetches(const Stages *stages, Text *text);
+
 /* Prefetches `count` elements, some way on, of each array that the last axis runs through in order. */
 void c_write_streams(const Stages *stages, const char *count, Text *text);
 

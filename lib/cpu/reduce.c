@@ -12,6 +12,7 @@
 enum {
     TASK_ELEMENTS = 1 << 15, /* some 20 us of the lightest work */
     WANTED_TASKS = 256,
+    MAX_TRANSPOSED = 64, /* elements in a row */
 };
 
 /* Results in the making. One that has no element yet has no value. */
@@ -140,6 +141,15 @@ static void fold_values(Folder *self, Partials partials, int64_t first, const ch
         accumulate(self, partials, first, halve(self, block->spare[2], kept, 1), 1);
 }
 
+/* Short rows, each with its own result, are transposed, so that one halving folds them all. */
+static const char *transpose(Folder *self, const char *values, int64_t rows, int64_t columns) {
+    int64_t size = self->job->size;
+    char *room = self->block.spare[2];
+    for (int64_t row = 0; row < rows; row++)
+        self->job->loops->move[size].copy(room + row * size, rows, values + row * columns * size, 1, columns);
+    return room;
+}
+
 static void fold_block(Folder *self, Partials partials) {
     Block *block = &self->block;
     if (block_has_stopped(block)) {
@@ -149,9 +159,14 @@ static void fold_block(Folder *self, Partials partials) {
     block_run(block);
     const char *values = access_spread(block, block->plan->reduction.value, SPREAD_ALL, block->spare[0]);
     int64_t width = width_of(self->job, block->rows, block->columns), count = block_count(block, SPREAD_ALL);
-    if (self->job->by_columns)
+    bool by_columns = self->job->by_columns;
+    if (!by_columns && !block->careful && width > 1 && count / width <= MAX_TRANSPOSED) {
+        values = transpose(self, values, width, count / width);
+        by_columns = true;
+    }
+    if (by_columns)
         fold_values(self, partials, 0, values, 0, count, width);
-    for (int64_t k = 0; !self->job->by_columns && k < width; k++)
+    for (int64_t k = 0; !by_columns && k < width; k++)
         fold_values(self, partials, k, values, k * (count / width), count / width, 1);
 }
 
