@@ -24,7 +24,7 @@ _assign, _copy, _reduce, _update = (undeclared(f"ixv_{name}") for name in ("assi
 _poll = undeclared("ixv_poll")
 
 # Only results are written, and PyTorch reads them whatever came before.
-_KEEPING = _raw.IXV_NEVER_DROP
+_FILLING = _raw.IXV_NEVER_DROP | _raw.IXV_OVERWRITE
 
 
 class Workspace:
@@ -74,21 +74,14 @@ class Workspace:
 
     def assign(self, out: Lazy, values: Lazy) -> None:
         """What is skipped becomes zero."""
-        self._held[-1].zero_()
-        self._run(_assign, out, values, _KEEPING)
+        self._run(_assign, out, values, _FILLING)
 
     def combine(self, view: Lazy, op: int, values: Lazy) -> None:
         """Each element of the view's parent becomes the combination of its values, or zero if it has none."""
-        self._held[-1].zero_()
-        if op != _raw.IXV_ADD:
-            self._run(_assign, view, values, _KEEPING)
-        if self._is_deterministic and op == _raw.IXV_ADD:
-            self._run(_update, view, op, values, _KEEPING | _raw.IXV_ORDERED)
-        else:
-            self._run(_update, view, op, values, _KEEPING)
+        self._run(_update, view, op, values, _FILLING | (_raw.IXV_REPRODUCIBLE if self._is_deterministic else 0))
 
     def update(self, out: Lazy, op: int, values: Lazy) -> None:
-        self._run(_update, out, op, values, _KEEPING)
+        self._run(_update, out, op, values, _raw.IXV_NEVER_DROP)
 
     def copy(self, values: Lazy) -> Lazy:
         """In the library's memory, which may be kept: PyTorch's may belong to the pool of a compiled graph."""
