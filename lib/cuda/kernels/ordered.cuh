@@ -34,11 +34,11 @@ struct Ordered {
     }
 
     DEVICE void read_keys(Count first) {
-        const KEY *all = global<const KEY>(JOB_WORD(JOB_TARGET));
+        const KEY *all = global<const KEY>(JOB_WORD(SEGMENT_KEYS));
 #pragma unroll
         for (int k = 0; k < VECTORS + 2; k++) {
             Count at = first + k - 1; /* wraps to the greatest before the first key */
-            keys[k] = at < (Count)JOB_WORD(JOB_LENGTH) ? all[at] : 0;
+            keys[k] = at < (Count)JOB_WORD(SEGMENT_COUNT) ? all[at] : 0;
         }
     }
 };
