@@ -167,7 +167,8 @@ def test_integers_are_exact_and_their_mean_is_rounded_down(torch, ixt, edges, re
     groups = [[x[j].item() for j, i in zip(SRC, DST, strict=True) if i == k] or [0] for k in range(EXTENT)]
     expected = torch.tensor([*map(combine, groups)]).to(dtype)
     torch.testing.assert_close(ixt.scatter(ixt.gather(x, src), dst, EXTENT, reduce=reduce), expected)
-    torch.testing.assert_close(ixt.propagate(x, src, dst, x.new_ones(6), extent=EXTENT, reduce=reduce), expected)
+    for ones in x.new_ones(6), x.new_ones(1):
+        torch.testing.assert_close(ixt.propagate(x, src, dst, ones, extent=EXTENT, reduce=reduce), expected)
 
 
 def test_complex_numbers_are_summed(torch, ixt, edges):

@@ -170,7 +170,7 @@ def test_an_index_may_be_a_subclass(torch, ixt, rand, used, kind):
         for reduce in REDUCTIONS:
             ours = ixt.scatter(ixt.gather(x, convert(dst)), convert(dst), 5, reduce=reduce).as_subclass(torch.Tensor)
             assert_agree(torch, ours, plain_scatter(x[dst], dst, 5, reduce), [x])
-        assert any(used) == (convert is not make)
+        assert any(used) == ixt.is_prepared(convert(dst)) == (convert is not make)
 
 
 def test_padding_can_be_prepared_and_is_still_a_fault_when_checked(torch, ixt, rand):
@@ -227,7 +227,7 @@ def test_an_index_stays_prepared_in_inductors_code_until_that_writes_to_it(torch
 
 def test_inductors_test_of_alignment_spares_only_a_prepared_index(torch, ixt):
     """As on a GPU, where Inductor makes it."""
-    ixt._alignment.spare(ixt._prepared._is_prepared)
+    ixt._alignment.spare(ixt._prepared.is_prepared)
     index, misaligned = ixt.prepare(torch.tensor(SRC), 5), torch.arange(3)[1:]
     inputs = [index, misaligned]
     importlib.import_module("torch._inductor.compile_fx").copy_misaligned_inputs(inputs, [0, 1])

@@ -33,9 +33,10 @@ def require_floats(name: str, tensor: Tensor) -> None:
         raise DTypeError(f"{name} must hold floats for a softmax, not {tensor.dtype}")
 
 
-def require_real(name: str, tensor: Tensor, use: str) -> None:
-    if tensor.is_complex():
-        raise DTypeError(f"{name} must hold real numbers for {use}, not {tensor.dtype}")
+def require_factor(name: str, factor: Tensor, x: Tensor) -> None:
+    require_rows(name, factor, x)
+    if x.is_complex() or factor.is_complex():
+        raise DTypeError(f"x and {name} must hold real numbers, not {x.dtype} and {factor.dtype}")
 
 
 def require_mode(mode: str) -> None:

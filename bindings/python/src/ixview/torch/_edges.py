@@ -72,6 +72,12 @@ class Edges(Workspace):
         """In floats a count would stall, at 2^24 in float32."""
         return torch.int32 if self._sizes[EDGES] < 2**31 else torch.int64
 
+    @property
+    def needs_no_accumulators(self) -> bool:
+        """Whether a sum into the destinations is kept in registers, as it is through a prepared index on a GPU."""
+        dst = self._ends[DESTINATIONS]
+        return bool(self.origins and dst and dst.flags is None)
+
     def _take(self, place: int, array: Lazy, axis: int) -> Lazy:
         if (end := self._ends[place]) is None:
             return array

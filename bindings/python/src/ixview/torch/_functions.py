@@ -76,17 +76,16 @@ def propagate(
     _arguments.require_edges(x, src, dst, extent)
     _arguments.require_mode(mode)
     if weight is not None:
-        _arguments.require_rows("weight", weight, x)
-        _arguments.require_real("x", x, "a weighted sum")
-        _arguments.require_real("weight", weight, "a weighted sum")
+        _arguments.require_factor("weight", weight, x)
         weight = _arguments.aligned("weight", weight, x, src.shape[0], dim)
         dtype = dtype if weight.dtype == dtype else torch.promote_types(dtype, weight.dtype)
-        if weight.shape[dim] != src.shape[0]:  # one for all edges, whose gradient must not have a row for each
-            wide = widened(dtype) if dtype.is_floating_point else torch.int64 if reduce == "mean" else dtype
-            _arguments.require_reduce(reduce, dtype)
+    _arguments.require_reduce(reduce, dtype)
+    if weight is not None and weight.shape[dim] != src.shape[0]:  # it is the same for every edge
+        if dtype.is_floating_point:  # its gradient must not have a row for each
+            wide = widened(dtype)
             scaled = x.to(wide) * weight.to(wide).view(*weight.shape, *[1] * (x.dim() - weight.dim()))
             return _operations.propagate(scaled, None, src, dst, sources, extent, dim, mode, reduce, wide).to(dtype)
-    _arguments.require_reduce(reduce, dtype)
+        weight = weight.expand(*weight.shape[:dim], src.shape[0], *weight.shape[dim + 1 :])
     return _operations.propagate(x, weight, src, dst, sources, extent, dim, mode, reduce, dtype)
 
 
@@ -110,9 +109,8 @@ def attend(
     extent = sources if extent is None else extent
     _arguments.require_edges(x, src, dst, extent)
     _arguments.require_mode(mode)
-    _arguments.require_rows("scores", scores, x)
+    _arguments.require_factor("scores", scores, x)
     _arguments.require_floats("scores", scores)
-    _arguments.require_real("x", x, "a weighted sum")
     scores = _arguments.aligned("scores", scores, x, src.shape[0], dim)
     if scores.shape[dim] != src.shape[0]:
         raise ShapeError(f"there are {src.shape[0]} edges, but scores has {scores.shape[dim]} row")
@@ -144,4 +142,4 @@ def prepare(index: Tensor, extent: int, *, mode: Mode = "checked") -> Tensor:
 def is_prepared(index: Tensor) -> bool:
     """Whether a tensor came from `prepare`, and nothing has since written to it or been given its address."""
     _arguments.require_index("index", index, index)
-    return _prepared.find(index) is not None
+    return _prepared.is_prepared(index)

@@ -44,7 +44,6 @@ def _messages(edges: Edges, place: int, x: Tensor, weight: Tensor | None, dtype:
 
 
 def _quotients(edges: Edges, sums: tuple[Tensor, Lazy], divisors: Lazy, dtype: torch.dtype) -> Tensor:
-    """Dividing each term would save this pass, but then the mean of ten ones would not be one."""
     tensor, array = sums
     op, divisors = IXV_DIVIDE if dtype.is_floating_point else IXV_FLOOR_DIVIDE, divisors.cast(tensor.dtype)
     if tensor.dtype is dtype:
@@ -53,6 +52,20 @@ def _quotients(edges: Edges, sums: tuple[Tensor, Lazy], divisors: Lazy, dtype: t
     tensor, out = edges.empty(edges.shape(DESTINATIONS), dtype)
     edges.assign(out, array.apply(op, divisors))
     return tensor
+
+
+def _over_counts(edges: Edges, rows: Lazy, counts: Lazy, dtype: torch.dtype) -> Lazy:
+    """Each edge's row, divided by the count of its destination. That takes one division for the row."""
+    return rows * (number(1) / edges.read_column(DESTINATIONS, counts).cast(dtype))
+
+
+def _mean(edges: Edges, x: Tensor, weight: Tensor | None, dtype: torch.dtype) -> Tensor:
+    wide = widened(dtype) if dtype.is_floating_point else torch.uint64 if dtype is torch.uint64 else torch.int64
+    messages = _messages(edges, SOURCES, x, weight, wide)
+    # Dividing each term saves a pass, but in float32 the mean of ten ones would not be one. A half hides that.
+    if wide is not dtype and dtype.is_floating_point and edges.needs_no_accumulators:
+        return edges.reduce(DESTINATIONS, IXV_ADD, _over_counts(edges, messages, edges.counts(), wide), dtype)[0]
+    return _quotients(edges, edges.reduce(DESTINATIONS, IXV_ADD, messages, wide), edges.counts(), dtype)
 
 
 def propagate(
@@ -70,9 +83,7 @@ def propagate(
     """out[dst] = the reduction of weight * x[src]"""
     edges = Edges(x, src, dst, sources, extent, dim, mode)
     if reduce == "mean":
-        wide = widened(dtype) if dtype.is_floating_point else torch.uint64 if dtype is torch.uint64 else torch.int64
-        sums = edges.reduce(DESTINATIONS, IXV_ADD, _messages(edges, SOURCES, x, weight, wide), wide)
-        return _quotients(edges, sums, edges.counts(), dtype)
+        return _mean(edges, x, weight, dtype)
     messages = _messages(edges, SOURCES, x, weight, dtype if weight is None else widened(dtype))
     return edges.reduce(DESTINATIONS, EXTREMES.get(reduce, IXV_ADD), messages, dtype)[0]
 
@@ -143,7 +154,7 @@ def contract(
         else:
             products = _messages(edges, DESTINATIONS, b, None, wide)
             if divisors:
-                products *= number(1) / edges.read_column(DESTINATIONS, divisors).cast(wide)
+                products = _over_counts(edges, products, divisors, wide)
         if u is not None:
             products *= borrow(u, wide, edges.ndim)
         if a is not None:

@@ -47,8 +47,8 @@ def find(index: Tensor) -> Prepared | None:
     return known if known and known.state == _state(index) else None
 
 
-def _is_prepared(value: object) -> bool:
-    return type(value) is Tensor and torch._C._has_storage(value) and find(value) is not None
+def is_prepared(value: object) -> bool:
+    return isinstance(value, Tensor) and torch._C._has_storage(value) and find(value) is not None
 
 
 @cache
@@ -87,7 +87,7 @@ def _watch(index: Tensor) -> None:
     torch._lazy_clone(index)  # with the clone gone, a write moves and copies nothing
     if index.is_cuda:
         _mend(Tensor, "record_stream", stays_prepared=True)  # PyTorch would ignore it, and reuse the memory too soon
-        _alignment.spare(_is_prepared)
+        _alignment.spare(is_prepared)
     if _growing_breaks_storage():
         for owner, name in (Tensor, "resize_"), (Tensor, "resize_as_"), (UntypedStorage, "resize_"):
             _mend(owner, name, stays_prepared=False)
