@@ -33,35 +33,6 @@ int cpu_count_spans(Stream *stream) {
     return 4 * pool_size() < MAX_SPANS ? 4 * pool_size() : MAX_SPANS;
 }
 
-static u64 scan_range(u64 *values, u64 begin, u64 end, u64 sum) {
-    for (u64 k = begin; k < end; k++) {
-        u64 value = values[k];
-        values[k] = sum;
-        sum += value;
-    }
-    return sum;
-}
-
-static void sum_span(const void *job, u64 span, u64 begin, u64 end) {
-    const Scan *scan = job;
-    u64 sum = 0;
-    for (u64 k = begin; k < end; k++)
-        sum += scan->values[k];
-    scan->span_sums[span] = sum;
-}
-
-static void scan_span(const void *job, u64 span, u64 begin, u64 end) {
-    const Scan *scan = job;
-    scan_range(scan->values, begin, end, scan->span_sums[span]);
-}
-
-Error *cpu_scan(Stream *stream, const Scan *scan) {
-    (void)stream;
-    TRY(for_each_span(sum_span, scan, scan->count, scan->span));
-    scan->values[scan->count] = scan_range(scan->span_sums, 0, spans_of(scan->count, scan->span), 0);
-    return for_each_span(scan_span, scan, scan->count, scan->span);
-}
-
 static inline u64 rank_of(const RadixPass *pass, u64 key) {
     return pass->order.infinity ? FLOAT_RANK(u64, key, pass->keys.size, pass->order) : key ^ pass->order.flip;
 }

@@ -11,15 +11,14 @@ Error *cpu_zero(Stream *stream, void *data, size_t size);
 Error *cpu_move_bytes(char *to, const char *from, size_t size);
 
 int cpu_count_spans(Stream *stream);
-Error *cpu_scan(Stream *stream, const Scan *scan);
 Error *cpu_count_digits(Stream *stream, const RadixPass *pass);
 Error *cpu_move_digits(Stream *stream, const RadixPass *pass);
 Error *cpu_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
 Error *cpu_find_leaders(Stream *stream, const Leaders *job);
 Error *merge_sort(const MergeSort *sort, Faults *faults);
 Error *cpu_search(Stream *stream, const Search *job);
-size_t cpu_axis_scan_scratch_size(const AxisScan *scan);
-Error *cpu_axis_scan(Stream *stream, const AxisScan *scan);
+size_t cpu_scan_scratch_size(const Scan *scan);
+Error *cpu_scan(Stream *stream, const Scan *scan);
 
 Error *cpu_pack_mask(Stream *stream, const Packing *packing);
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);

@@ -15,6 +15,7 @@ enum {
     NARROWEST = 32,
     SHARE = 1 << 16, /* elements that a thread claims at a time */
 };
+_Static_assert((int)SPAN >= SHORTEST_SCAN_SPAN, "the scratch must hold a value for each span");
 
 /* One span of `width` columns. It counts in elements. */
 typedef struct Strip {
@@ -24,9 +25,10 @@ typedef struct Strip {
     void *last;        /* takes this one's, unless it is NULL */
 } Strip;
 
-typedef void (*StripLoop)(const AxisScan *scan, const Strip *strip);
+typedef void (*StripLoop)(const Scan *scan, const Strip *strip);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone): the arguments are types, and some
+ * operations on bools are alike */
 
 #define COMBINE_CASE(unused, op, Result, expression) \
     case op:                                         \
@@ -36,49 +38,49 @@ typedef void (*StripLoop)(const AxisScan *scan, const Strip *strip);
         return expression;
 
 /* A scan of `Stored` elements that is computed in `Type`. */
-#define STRIP_LOOP(Stored, StoredPart, stored_family, Type, Real, Unsigned, family, CASE)          \
-    ALWAYS_INLINE Type combine_##Stored(int op, Type a, Type b) {                                  \
-        typedef Type T;                                                                            \
-        typedef Real P __attribute__((unused));                                                    \
-        typedef Unsigned U __attribute__((unused));                                                \
-        switch (op) { family##_UPDATES(CASE, 0) default : return a; }                              \
-    }                                                                                              \
-    ALWAYS_INLINE void columns_##Stored(int op, const AxisScan scan, const Strip strip, u64 width, \
-                                        Type *own, Type *last) {                                   \
-        const Type *carry = strip.carry;                                                           \
-        for (u64 k = 0; k < width; k++)                                                            \
-            memcpy(&last[k], carry ? (const void *)&carry[k] : scan.initial, sizeof(Type));        \
-        for (u64 row = 0, at = strip.start; row < strip.rows; row++, at += scan.inner)             \
-            for (u64 k = 0; k < width; k++) {                                                      \
-                Stored element = ((const Stored *)scan.in)[at + k];                                \
-                Type value = CONVERT(stored_family, family, Type, Real, element);                  \
-                own[k] = value = row ? combine_##Stored(op, own[k], value) : value;                \
-                value = carry ? combine_##Stored(op, carry[k], value) : value;                     \
-                Type result = scan.exclusive ? last[k] : value;                                    \
-                if (strip.stores)                                                                  \
-                    ((Stored *)scan.out)[at + k] =                                                 \
-                        CONVERT(family, stored_family, Stored, StoredPart, result);                \
-                last[k] = value;                                                                   \
-            }                                                                                      \
-        if (strip.last)                                                                            \
-            memcpy(strip.last, last, width * sizeof(Type));                                        \
-    }                                                                                              \
-    ALWAYS_INLINE void strip_by_##Stored(int op, const AxisScan *scan, const Strip *strip) {       \
-        Type own[WIDEST], last[WIDEST], own_alone, last_alone;                                     \
-        if (strip->width == 1) /* its running value then stays in a register */                    \
-            columns_##Stored(op, *scan, *strip, 1, &own_alone, &last_alone);                       \
-        else                                                                                       \
-            columns_##Stored(op, *scan, *strip, strip->width, own, last);                          \
-    }                                                                                              \
-    static void strip_##Stored(const AxisScan *scan, const Strip *strip) {                         \
-        if (scan->op == IXV_ADD)                                                                   \
-            strip_by_##Stored(IXV_ADD, scan, strip);                                               \
-        else if (scan->op == IXV_MULTIPLY)                                                         \
-            strip_by_##Stored(IXV_MULTIPLY, scan, strip);                                          \
-        else if (scan->op == IXV_MINIMUM)                                                          \
-            strip_by_##Stored(IXV_MINIMUM, scan, strip);                                           \
-        else                                                                                       \
-            strip_by_##Stored(IXV_MAXIMUM, scan, strip);                                           \
+#define STRIP_LOOP(Stored, StoredPart, stored_family, Type, Real, Unsigned, family, CASE)                 \
+    ALWAYS_INLINE Type combine_##Stored(int op, Type a, Type b) {                                         \
+        typedef Type T;                                                                                   \
+        typedef Real P __attribute__((unused));                                                           \
+        typedef Unsigned U __attribute__((unused));                                                       \
+        switch (op) { family##_UPDATES(CASE, 0) default : return a; }                                     \
+    }                                                                                                     \
+    ALWAYS_INLINE void columns_##Stored(int op, const Scan scan, const Strip strip, u64 width, Type *own, \
+                                        Type *last) {                                                     \
+        const Type *carry = strip.carry;                                                                  \
+        for (u64 k = 0; k < width; k++)                                                                   \
+            memcpy(&last[k], carry ? (const void *)&carry[k] : scan.initial, sizeof(Type));               \
+        for (u64 row = 0, at = strip.start; row < strip.rows; row++, at += scan.inner)                    \
+            for (u64 k = 0; k < width; k++) {                                                             \
+                Stored element = ((const Stored *)scan.in)[at + k];                                       \
+                Type value = CONVERT(stored_family, family, Type, Real, element);                         \
+                own[k] = value = row ? combine_##Stored(op, own[k], value) : value;                       \
+                value = carry ? combine_##Stored(op, carry[k], value) : value;                            \
+                Type result = scan.exclusive ? last[k] : value;                                           \
+                if (strip.stores)                                                                         \
+                    ((Stored *)scan.out)[at + k] =                                                        \
+                        CONVERT(family, stored_family, Stored, StoredPart, result);                       \
+                last[k] = value;                                                                          \
+            }                                                                                             \
+        if (strip.last)                                                                                   \
+            memcpy(strip.last, last, width * sizeof(Type));                                               \
+    }                                                                                                     \
+    ALWAYS_INLINE void strip_by_##Stored(int op, const Scan *scan, const Strip *strip) {                  \
+        Type own[WIDEST], last[WIDEST], own_alone, last_alone;                                            \
+        if (strip->width == 1) /* its running value then stays in a register */                           \
+            columns_##Stored(op, *scan, *strip, 1, &own_alone, &last_alone);                              \
+        else                                                                                              \
+            columns_##Stored(op, *scan, *strip, strip->width, own, last);                                 \
+    }                                                                                                     \
+    static void strip_##Stored(const Scan *scan, const Strip *strip) {                                    \
+        if (scan->op == IXV_ADD)                                                                          \
+            strip_by_##Stored(IXV_ADD, scan, strip);                                                      \
+        else if (scan->op == IXV_MULTIPLY)                                                                \
+            strip_by_##Stored(IXV_MULTIPLY, scan, strip);                                                 \
+        else if (scan->op == IXV_MINIMUM)                                                                 \
+            strip_by_##Stored(IXV_MINIMUM, scan, strip);                                                  \
+        else                                                                                              \
+            strip_by_##Stored(IXV_MAXIMUM, scan, strip);                                                  \
     }
 
 #define LOOP_BOOL(T, P, U) STRIP_LOOP(T, P, BOOL, T, P, U, BOOL, COMBINE_CASE)
@@ -91,7 +93,7 @@ typedef void (*StripLoop)(const AxisScan *scan, const Strip *strip);
 #define LOOP_OF(unused, dtype, Type, name, family, Real, Unsigned) LOOP_##family(Type, Real, Unsigned)
 DTYPES(LOOP_OF, 0)
 
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone) */
 
 #define LOOP_ENTRY(unused, dtype, Type, name, family, Real, Unsigned) [dtype] = strip_##Type,
 static const StripLoop strip_loops[DTYPE_LIMIT] = {DTYPES(LOOP_ENTRY, 0)};
@@ -100,7 +102,7 @@ typedef enum Stage { STAGE_WHOLE, STAGE_TOTALS, STAGE_SPANS } Stage;
 
 /* An item is a strip, from end to end or for one span. */
 typedef struct Scanning {
-    AxisScan scan;
+    Scan scan;
     Stage stage;
     u64 width, strips; /* side by side along the inner axis */
     u64 spans;
@@ -112,18 +114,18 @@ static u64 least_of(u64 a, u64 b) {
 }
 
 /* The scratch has a row of these for each span but the last. */
-static char *last_result(const AxisScan *scan, u64 span, u64 column) {
+static char *last_result(const Scan *scan, u64 span, u64 column) {
     return scan->scratch +
            (span * scan->outer * scan->inner + column) * (u64)dtype_size(dtype_computed(scan->dtype));
 }
 
-size_t cpu_axis_scan_scratch_size(const AxisScan *scan) {
+size_t cpu_scan_scratch_size(const Scan *scan) {
     return (spans_of(scan->length, SPAN) - 1) * scan->outer * scan->inner *
            (u64)dtype_size(dtype_computed(scan->dtype));
 }
 
 static void run_strip(const Scanning *self, u64 outer, u64 inner, u64 span) {
-    const AxisScan *scan = &self->scan;
+    const Scan *scan = &self->scan;
     u64 column = outer * scan->inner + inner;
     bool stores = self->stage != STAGE_TOTALS, is_last = span + 1 == self->spans;
     Strip strip = {.start = (outer * scan->length + span * SPAN) * scan->inner + inner,
@@ -162,7 +164,7 @@ static Error *run_stage(Scanning *self, Stage stage) {
 }
 
 static void chain_totals(const Scanning *self) {
-    const AxisScan *scan = &self->scan;
+    const Scan *scan = &self->scan;
     ComputeLoop combine = loops_select()->compute[dtype_computed(scan->dtype)][scan->op];
     FloatMode mode = float_mode_reset();
     for (u64 span = 1; span + 1 < self->spans; span++)
@@ -173,13 +175,13 @@ static void chain_totals(const Scanning *self) {
 
 static void widen(const void *job, u64 share, u64 begin, u64 end) {
     (void)share;
-    const AxisScan *scan = job;
+    const Scan *scan = job;
     loops_select()->convert[scan->in_dtype][scan->dtype](scan->out + begin * (u64)dtype_size(scan->dtype),
                                                          scan->in + begin * (u64)dtype_size(scan->in_dtype),
                                                          (int64_t)(end - begin));
 }
 
-Error *cpu_axis_scan(Stream *stream, const AxisScan *scan) {
+Error *cpu_scan(Stream *stream, const Scan *scan) {
     (void)stream;
     Scanning self = {
         .scan = *scan, .width = least_of(scan->inner, WIDEST), .spans = spans_of(scan->length, SPAN)};

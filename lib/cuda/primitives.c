@@ -5,8 +5,7 @@
 
 #include "cuda/transfer.h"
 
-static const Skeleton scan_skeleton = {"scan", {"ixview_sum_spans", "ixview_scan_spans"}},
-                      radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
+static const Skeleton radix_skeleton = {"radix", {"ixview_count_digits", "ixview_move_digits"}},
                       key_stats_skeleton = {"key_stats", {"ixview_key_stats"}},
                       leaders_skeleton = {"leaders", {"ixview_find_leaders"}},
                       search_skeleton = {"search", {"ixview_search"}},
@@ -40,16 +39,6 @@ Error *primitive_launch(const Stream *stream, const Skeleton *skeleton, Variant 
 int cuda_count_spans(Stream *stream) {
     int spans = SPANS_EACH * ((CudaStream *)stream)->gpu->machine.processors;
     return spans < MAX_SPANS ? spans : MAX_SPANS;
-}
-
-Error *cuda_scan(Stream *stream, const Scan *scan) {
-    const CudaStream *self = (CudaStream *)stream;
-    Functions functions;
-    TRY(primitive_find(self, &scan_skeleton, (Variant){0}, &functions));
-    int64_t spans = (int64_t)spans_of(scan->count, scan->span);
-    if (spans > 1)
-        TRY(stream_launch(self, functions.at[0], spans - 1, 0, scan));
-    return stream_launch(self, functions.at[1], spans, 0, scan);
 }
 
 static Variant radix_variant(const RadixPass *pass) {

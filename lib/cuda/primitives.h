@@ -6,7 +6,6 @@
 #include "cuda/stream.h"
 
 int cuda_count_spans(Stream *stream);
-Error *cuda_scan(Stream *stream, const Scan *scan);
 Error *cuda_count_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_move_digits(Stream *stream, const RadixPass *pass);
 Error *cuda_describe_keys(Stream *stream, Keys keys, KeyStats *stats);
@@ -14,8 +13,8 @@ Error *cuda_find_leaders(Stream *stream, const Leaders *job);
 Error *cuda_clear_if_faulted(Stream *stream, char *data, size_t size, const Pass *pass);
 Error *cuda_merge_sort(Stream *stream, const MergeSort *sort, const Pass *pass);
 Error *cuda_search(Stream *stream, const Search *job);
-size_t cuda_axis_scan_scratch_size(const AxisScan *scan);
-Error *cuda_axis_scan(Stream *stream, const AxisScan *scan);
+size_t cuda_scan_scratch_size(const Scan *scan);
+Error *cuda_scan(Stream *stream, const Scan *scan);
 
 Error *cuda_pack_mask(Stream *stream, const Packing *packing);
 Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);
@@ -42,7 +41,7 @@ PrimitiveText primitive_text(const char *file, Variant variant);
 char *merge_source(const MergeSort *sort);
 
 /* Likewise for a scan's. */
-char *axis_scan_source(const AxisScan *scan);
+char *scan_source(const Scan *scan);
 
 Error *primitive_find(const CudaStream *self, const Skeleton *skeleton, Variant variant,
                       Functions *functions);

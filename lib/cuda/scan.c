@@ -5,13 +5,14 @@
 
 enum { TOTAL_SPANS, SCAN_SPANS };
 
-static const Skeleton skeleton = {"axis_scan", {"ixview_total_spans", "ixview_run_spans"}};
+static const Skeleton skeleton = {"scan", {"ixview_total_spans", "ixview_scan_spans"}};
 
 enum {
     BLOCKS = 768,        /* that keep a large GPU busy, and are all resident on it */
     SPANS_FOR_LANE = 32, /* a block's lanes fetch the totals of all the spans before its own */
     FEWEST_TILES = 4,    /* of a column that is worth a second kernel */
 };
+_Static_assert(BLOCK_THREADS *SCAN_ITEMS >= SHORTEST_SCAN_SPAN, "a span is at least a tile");
 
 /* The least power of 2 that is at least `count`, or else `most`. */
 static u32 power_for(u64 count, u32 most) {
@@ -21,8 +22,8 @@ static u32 power_for(u64 count, u32 most) {
     return power;
 }
 
-static AxisScanJob cut(const AxisScan *scan) {
-    AxisScanJob job = {.scan = *scan, .near = power_for(scan->inner, 32)};
+static ScanJob cut(const Scan *scan) {
+    ScanJob job = {.scan = *scan, .near = power_for(scan->inner, 32)};
     job.lanes = power_for(spans_of(scan->length, SCAN_ITEMS), BLOCK_THREADS / job.near);
     job.groups = (u32)spans_of(scan->outer * scan->inner, BLOCK_THREADS / job.lanes);
     u64 tile = (u64)job.lanes * SCAN_ITEMS, tiles = spans_of(scan->length, tile);
@@ -32,11 +33,11 @@ static AxisScanJob cut(const AxisScan *scan) {
     return job;
 }
 
-size_t cuda_axis_scan_scratch_size(const AxisScan *scan) {
+size_t cuda_scan_scratch_size(const Scan *scan) {
     return (cut(scan).spans - 1) * scan->outer * scan->inner * (u64)dtype_size(dtype_computed(scan->dtype));
 }
 
-char *axis_scan_source(const AxisScan *scan) {
+char *scan_source(const Scan *scan) {
     int computed = dtype_computed(scan->dtype);
     const DtypeInfo *in = &dtype_table[scan->in_dtype], *type = &dtype_table[computed],
                     *out = &dtype_table[scan->dtype];
@@ -49,15 +50,15 @@ char *axis_scan_source(const AxisScan *scan) {
     return text_finish(&text);
 }
 
-Error *cuda_axis_scan(Stream *stream, const AxisScan *scan) {
+Error *cuda_scan(Stream *stream, const Scan *scan) {
     const CudaStream *self = (CudaStream *)stream;
     Functions functions;
-    char *source = axis_scan_source(scan);
+    char *source = scan_source(scan);
     Error *error =
         source ? kernel_cache_find_text(self, source, &skeleton, NULL, &functions) : error_no_memory();
     memory_free(source);
     TRY(error);
-    AxisScanJob job = cut(scan);
+    ScanJob job = cut(scan);
     if (job.spans > 1)
         TRY(stream_launch(self, functions.at[TOTAL_SPANS], (int64_t)job.groups * (job.spans - 1), 0, &job));
     return stream_launch(self, functions.at[SCAN_SPANS], (int64_t)job.groups * job.spans, 0, &job);

@@ -65,7 +65,6 @@ typedef struct KeyOps {
     /* How many spans work must be cut into to keep the device busy: at most MAX_SPANS. */
     int (*count_spans)(Stream *stream);
 
-    Error *(*scan)(Stream *stream, const Scan *scan);
     Error *(*count_digits)(Stream *stream, const RadixPass *pass);
     Error *(*move_digits)(Stream *stream, const RadixPass *pass);
     Error *(*describe)(Stream *stream, Keys keys, KeyStats *stats);
@@ -74,8 +73,8 @@ typedef struct KeyOps {
     Error *(*search)(Stream *stream, const Search *job);
 
     /* The bytes of `scratch` that the next needs. */
-    size_t (*axis_scan_scratch_size)(const AxisScan *scan);
-    Error *(*axis_scan)(Stream *stream, const AxisScan *scan);
+    size_t (*scan_scratch_size)(const Scan *scan);
+    Error *(*scan)(Stream *stream, const Scan *scan);
 
     /* Zeroes a result, but only if the pass is dropped. */
     Error *(*clear_if_faulted)(Stream *stream, char *data, size_t size, const Pass *pass);

@@ -17,13 +17,6 @@ typedef struct Keys {
     int size;
 } Keys;
 
-/* Replaces each value by the sum of those before it, and puts the total after the last. */
-typedef struct Scan {
-    u64 *values; /* count + 1 of them */
-    u64 count, span;
-    u64 *span_sums; /* scratch, MAX_SPANS long */
-} Scan;
-
 /* How the bits of a key become an unsigned rank, which is what is sorted. All zero leaves them as they are.
  */
 typedef struct KeyOrder {

@@ -8,7 +8,7 @@
 
 #include "scalar/types.h"
 
-typedef struct AxisScan {
+typedef struct Scan {
     const char *in;
     char *out; /* it may be `in` itself */
     u64 outer, length,
@@ -17,18 +17,21 @@ typedef struct AxisScan {
     bool exclusive;
     u64 initial[2]; /* the first result if `exclusive`, in the type that `dtype` is computed in */
     char *scratch;
-} AxisScan;
+} Scan;
+
+/* Of a lone column. Its scratch has one value for each span but the last. */
+enum { SHORTEST_SCAN_SPAN = 2048 };
 
 /* On a GPU, each thread has this many elements of a tile. */
 enum { SCAN_ITEMS = 8 };
 
 /* A block has one span of some columns, and `lanes` threads for each. `near` neighbouring threads have
  * neighbouring columns. Both are powers of 2. */
-typedef struct AxisScanJob {
-    AxisScan scan;
+typedef struct ScanJob {
+    Scan scan;
     u64 span; /* whole tiles */
     u32 spans, groups;
     u32 lanes, near;
-} AxisScanJob;
+} ScanJob;
 
 #endif

@@ -16,6 +16,7 @@ enum {
     FEWEST_CHUNKS = 4,  /* times the elements that are fetched with each one of a chunk, */
     LINE_ELEMENTS = 16, /* which are at most these */
 
+    SHORTEST_CHUNK_ON_GPU = 8192, /* chunks of 600 took up to twice as long as two reads */
     MOST_CHUNKS = 256,
     CHUNK_ALIGNMENT = 8, /* in elements, so that a GPU loads them as vectors */
 };
@@ -95,6 +96,8 @@ static bool cut_into_chunks(const Stream *stream, const Array *src, unsigned axe
         return false;
     int64_t outer = fold_length(&src->shape, lowest - 1), inner = count / outer / length;
     int64_t pieces = lesser((int64_t)sqrt((double)length / (4 * CHUNK_ALIGNMENT)), MOST_CHUNKS);
+    if (machine_is_gpu(stream->machine))
+        pieces = lesser(pieces, length * inner / SHORTEST_CHUNK_ON_GPU);
     if (pieces < FEWEST_CHUNKS * lesser(inner, LINE_ELEMENTS) ||
         !layout_reshape(src, &(Shape){3, {outer, length, inner}}, strides))
         return false;

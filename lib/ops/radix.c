@@ -1,5 +1,7 @@
 #include "ops/radix.h"
 
+#include "ops/scan.h"
+
 KeyOrder sort_order(int dtype, bool descending) {
     static const u64 infinities[DTYPE_LIMIT] = {
         [IXV_F16] = 0x7c00, [IXV_BF16] = 0x7f80, [IXV_F32] = 0x7f800000, [IXV_F64] = 0x7ff0000000000000};
@@ -15,12 +17,12 @@ static size_t tile_counts_size(u64 count) {
     return sort_room(spans_of(count, SPAN_TILE) << MAX_DIGIT_BITS, sizeof(u32));
 }
 
-/* The counts come first, then the sums of their spans, the tiles' counts, and a second place for keys and
+/* The counts come first, with room for their scan, then the tiles' counts, and a second place for keys and
  * values. */
 size_t sort_scratch_size(const Sort *sort) {
     u64 count = sort->keys.count, spans = spans_of(count, SPAN_TILE);
-    u64 counts = ((spans < MAX_SPANS ? spans : MAX_SPANS) << MAX_DIGIT_BITS) + 1;
-    return sort_room(counts + MAX_SPANS, sizeof(u64)) + tile_counts_size(count) +
+    u64 counts = (spans < MAX_SPANS ? spans : MAX_SPANS) << MAX_DIGIT_BITS;
+    return sort_room(scan_counts_room(counts), sizeof(u64)) + tile_counts_size(count) +
            sort_room(count, sort->keys.size) + sort_room(count, sort->value_size);
 }
 
@@ -28,8 +30,7 @@ static Error *run_pass(Queue *queue, const RadixPass *pass) {
     Stream *stream = queue->stream;
     u64 counts = spans_of(pass->keys.count, pass->span) << pass->bits;
     TRY(stream->backend->keys.count_digits(stream, pass));
-    TRY(stream->backend->keys.scan(
-        stream, &(Scan){pass->counts, counts, span_of(queue, counts), pass->counts + counts + 1}));
+    TRY(scan_counts(stream, pass->counts, counts));
     return stream->backend->keys.move_digits(stream, pass);
 }
 

@@ -12,20 +12,34 @@ Error *scan_run(Queue *queue, const Array *in, int op, int axis, bool exclusive,
     if (shape_count(shape) == 0)
         return NULL;
     Value initial = fold_initial(op, dtype_computed(out->dtype));
-    AxisScan scan = {.in = in->memory.data,
-                     .out = out->memory.data,
-                     .outer = (u64)fold_length(shape, (1U << axis) - 1),
-                     .length = (u64)shape->sizes[axis],
-                     .inner = (u64)fold_length(shape, ~1U << axis),
-                     .in_dtype = in->dtype,
-                     .dtype = out->dtype,
-                     .op = op,
-                     .exclusive = exclusive,
-                     .initial = {initial.words[0], initial.words[1]}};
+    Scan scan = {.in = in->memory.data,
+                 .out = out->memory.data,
+                 .outer = (u64)fold_length(shape, (1U << axis) - 1),
+                 .length = (u64)shape->sizes[axis],
+                 .inner = (u64)fold_length(shape, ~1U << axis),
+                 .in_dtype = in->dtype,
+                 .dtype = out->dtype,
+                 .op = op,
+                 .exclusive = exclusive,
+                 .initial = {initial.words[0], initial.words[1]}};
     const KeyOps *keys = &queue->stream->backend->keys;
-    size_t size = keys->axis_scan_scratch_size(&scan);
+    size_t size = keys->scan_scratch_size(&scan);
     TRY(size ? queue_scratch(queue, size, &scan.scratch) : NULL);
-    return keys->axis_scan(queue->stream, &scan);
+    return keys->scan(queue->stream, &scan);
+}
+
+Error *scan_counts(Stream *stream, u64 *counts, u64 count) {
+    Scan scan = {.in = (char *)counts,
+                 .out = (char *)counts,
+                 .outer = 1,
+                 .length = count + 1,
+                 .inner = 1,
+                 .in_dtype = IXV_U64,
+                 .dtype = IXV_U64,
+                 .op = IXV_ADD,
+                 .exclusive = true,
+                 .scratch = (char *)(counts + count + 1)};
+    return stream->backend->keys.scan(stream, &scan);
 }
 
 /* A source that is not dense memory is evaluated into the result, and scanned there. */

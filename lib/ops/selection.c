@@ -5,18 +5,12 @@
 #include "array/view.h"
 #include "ops/radix.h"
 #include "ops/result.h"
+#include "ops/scan.h"
 #include "ops/statement.h"
 #include "passes/lower.h"
 
-/* A count for each tile, their total, and the scan's own scratch. */
 static size_t tallies_size(u64 tiles) {
-    return (tiles + 1 + spans_of(tiles, SPAN_TILE)) * sizeof(u64);
-}
-
-static Error *scan_tallies(const Queue *queue, u64 *tallies, u64 tiles) {
-    Stream *stream = queue->stream;
-    u64 span = span_for(tiles, (u64)stream->backend->keys.count_spans(stream));
-    return stream->backend->keys.scan(stream, &(Scan){tallies, tiles, span, tallies + tiles + 1});
+    return scan_counts_room(tiles) * sizeof(u64);
 }
 
 /* The memory of a mask that can be packed as it is, or NULL. */
@@ -77,7 +71,7 @@ Error *selection_by_mask(Queue *queue, const Array *mask, Pass *pass, Selection 
     if (!count)
         return stream->backend->memory.zero(stream, packing.counts, sizeof(u64));
     TRY(stream->backend->rows.pack_mask(stream, &packing));
-    return scan_tallies(queue, packing.counts, tiles);
+    return scan_counts(stream, packing.counts, tiles);
 }
 
 /* The keys are the numbers from 1 on, as a view gives them, and so 0 wherever it skips. */
@@ -102,7 +96,7 @@ Error *selection_tally(Queue *queue, const Selection *selection, Part *part, u64
         TRY(queue_scratch(queue, tallies_size(tiles), &tallies));
     part->tallies = (u64 *)tallies;
     TRY(queue->stream->backend->rows.tally(queue->stream, selection, part, total));
-    return tallies ? scan_tallies(queue, part->tallies, tiles) : NULL;
+    return tallies ? scan_counts(queue->stream, part->tallies, tiles) : NULL;
 }
 
 Error *selection_move(Queue *queue, const Selection *selection, const Part *parts, int64_t count,

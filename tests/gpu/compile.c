@@ -178,7 +178,6 @@ Test(nvrtc, compiles_an_update_of_close_ascending_targets) {
 Test(nvrtc, compiles_each_primitive) {
     for (int size = 4; size <= 8; size += 4) {
         int architecture = size == 4 ? HOPPER : OLDEST;
-        compile_text(primitive_text("scan", (Variant){0}).text, architecture);
         compile_text(primitive_text("clear", (Variant){0}).text, architecture);
         compile_text(primitive_text("key_stats", (Variant){.key_size = size}).text, architecture);
         compile_text(primitive_text("leaders", (Variant){.key_size = size}).text, architecture);
@@ -193,12 +192,12 @@ Test(nvrtc, compiles_searches_and_scans_of_each_family) {
     for (int size = 1; size <= 8; size *= 2)
         compile_text(primitive_text("search", (Variant){.key_size = size, .floats = size % 8 > 1}).text,
                      OLDEST);
-    const AxisScan scans[] = {{.in_dtype = IXV_BOOL, .dtype = IXV_BOOL, .op = IXV_MINIMUM},
-                              {.in_dtype = IXV_I16, .dtype = IXV_I64, .op = IXV_ADD},
-                              {.in_dtype = IXV_BF16, .dtype = IXV_BF16, .op = IXV_MAXIMUM},
-                              {.in_dtype = IXV_COMPLEX128, .dtype = IXV_COMPLEX128, .op = IXV_MULTIPLY}};
+    const Scan scans[] = {{.in_dtype = IXV_BOOL, .dtype = IXV_BOOL, .op = IXV_MINIMUM},
+                          {.in_dtype = IXV_I16, .dtype = IXV_I64, .op = IXV_ADD},
+                          {.in_dtype = IXV_BF16, .dtype = IXV_BF16, .op = IXV_MAXIMUM},
+                          {.in_dtype = IXV_COMPLEX128, .dtype = IXV_COMPLEX128, .op = IXV_MULTIPLY}};
     for (size_t k = 0; k < sizeof scans / sizeof *scans; k++) {
-        char *source = axis_scan_source(&scans[k]);
+        char *source = scan_source(&scans[k]);
         compile_text(source, k % 2 ? HOPPER : OLDEST);
         memory_free(source);
     }

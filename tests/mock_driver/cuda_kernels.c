@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cuda/kernels/row_jobs.h"
+#include "device/scan.h"
 #include "mock_driver/objects.h"
 #include "scalar/bounds.h"
 
@@ -91,8 +92,8 @@ static void fake_lookups(const LookupJob *job) {
 
 static void fake_results(const char *kernel, const void *parameter) {
     const Scan *scan = parameter;
-    if (!strcmp(kernel, "ixview_scan_spans"))
-        *ON_DEVICE(u64, scan->values + scan->count) = FAKE_ROWS;
+    if (!strcmp(kernel, "ixview_scan_spans") && scan->exclusive) /* of counts, whose total is last */
+        *ON_DEVICE(u64, (u64 *)scan->out + scan->length - 1) = FAKE_ROWS;
     else if (!strcmp(kernel, "ixview_tally"))
         *ON_DEVICE(u64, ((const PartJob *)parameter)->total) = FAKE_ROWS;
     else if (!strcmp(kernel, "ixview_key_stats")) /* the keys that take the most work to prepare */

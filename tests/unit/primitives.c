@@ -1,10 +1,11 @@
-/* The scan and the radix sort, which only other operations reach. */
+/* The scan of counts and the radix sort, which only other operations reach. */
 #include <stdlib.h>
 
 #include "ops/radix.h"
+#include "ops/scan.h"
 #include "support.h"
 
-static const int64_t LENGTHS[] = {1, 31, 33, 4095, 4096, 4097, 70001, 3500017};
+static const int64_t LENGTHS[] = {1, 31, 33, 4095, 4096, 4097, 8192, 70001, 3500017};
 
 static char *memory_of(ixv_array *array) {
     return ixv_array_data(array);
@@ -14,20 +15,16 @@ CASE(primitives, a_scan_sums_what_comes_before) {
     for (int k = 0; k < COUNT_OF(LENGTHS); k++) {
         int64_t count = LENGTHS[k];
         note("%" PRId64 " values", count);
-        u64 *values = host_memory((count + 1) * sizeof *values),
+        u64 *values = host_memory(scan_counts_room(count) * sizeof *values),
             *expected = host_memory((count + 1) * sizeof *values);
         for (int64_t at = 0; at < count; at++) {
             values[at] = (u64)random_below(1LL << 36);
             expected[at + 1] = expected[at] + values[at];
         }
-        ixv_array *array = upload(IXV_U64, SHAPE(count + 1), values);
-        Stream *stream = queue->stream;
-        Scan scan = {(u64 *)memory_of(array), count,
-                     span_for(count, stream->backend->keys.count_spans(stream)),
-                     (u64 *)memory_of(zeros(IXV_U64, SHAPE(MAX_SPANS)))};
+        ixv_array *array = upload(IXV_U64, SHAPE(scan_counts_room(count)), values);
         OK(queue_begin(queue));
-        OK(queue_end(queue, stream->backend->keys.scan(stream, &scan)));
-        CHECK_BYTES(array, expected);
+        OK(queue_end(queue, scan_counts(queue->stream, (u64 *)memory_of(array), count)));
+        CHECK_BYTES(slice(array, 0, 0, count + 1, 1), expected);
         restart_case();
     }
 }

@@ -113,7 +113,7 @@ static char *merge_sort(int architecture) {
 
 static char *running_sum(int architecture) {
     (void)architecture;
-    return axis_scan_source(&(AxisScan){.in_dtype = IXV_F16, .dtype = IXV_F16, .op = IXV_ADD});
+    return scan_source(&(Scan){.in_dtype = IXV_F16, .dtype = IXV_F16, .op = IXV_ADD});
 }
 
 typedef struct Sample {
@@ -136,14 +136,13 @@ static const Sample samples[] = {
     {"fused", .source = fused_bins},
     {"fused", .source = fused_totals},
     {"merge", .source = merge_sort},
-    {"axis_scan", .source = running_sum},
+    {"scan", .source = running_sum},
     {"search", .variant = {.key_size = 4, .floats = true}},
     {"radix", .variant = {.key_size = 4, .value_size = 4, .floats = true}},
     {"key_stats", .variant = {.key_size = 8}},
     {"leaders", .variant = {.key_size = 4}},
     {"parts", .variant = {.key_size = 4}},
     {"move", .variant = {.value_size = 8}},
-    {.file = "scan"},
     {.file = "clear"},
     {.file = "mask"},
     {.file = "lookup"},
