@@ -285,6 +285,7 @@ def test_bad_arguments_are_named(torch, ts):
         (ix.ArgumentError, "reduce is 'mul'", lambda: ts.segment_coo(src, index[:2], reduce="mul")),
         (ix.ArgumentError, "must hold floats", lambda: ts.scatter_softmax(index, index)),
         (ix.DTypeError, "index must hold integers", lambda: ts.scatter(src, src)),
+        (ix.DTypeError, "must hold real numbers", lambda: ts.scatter_std(src * 1j, index)),
         (ix.DTypeError, "index must be a torch.Tensor", lambda: ts.scatter(src, [0, 1, 1])),
         (ix.DTypeError, "src must be a torch.Tensor", lambda: ts.segment_csr([1], index)),
         (ix.DTypeError, "out holds torch.float64", lambda: ts.scatter(src, index, out=src.double())),

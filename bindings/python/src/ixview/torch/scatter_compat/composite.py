@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 # Not relative, so that this module can be imported under the name torch_scatter.composite too.
-from ixview._errors import ArgumentError
-from ixview.torch._arguments import require_real, require_rows
+from ixview._errors import ArgumentError, DTypeError
+from ixview.torch._arguments import require_rows
 from ixview.torch._kernels import widened
 from ixview.torch.scatter_compat._groups import Groups, groups_of
 
@@ -72,7 +72,8 @@ def scatter_std(
 ) -> Tensor:
     """The standard deviation of each group, or 0 if it has under two entries. `out` joins the sum of the squares."""
     require_rows("src", src, src)
-    require_real("src", src, "a standard deviation")
+    if src.is_complex():
+        raise DTypeError(f"src must hold real numbers for a standard deviation, not {src.dtype}")
     dtype = src.dtype if src.is_floating_point() else torch.get_default_dtype()
     groups, src = groups_of(src, index, dim, out, dim_size, dtype), src.to(widened(dtype))
     squares = groups.reduce((src - groups.spread(groups.reduce(src, "mean"))).square(), "sum")
