@@ -24,7 +24,7 @@ impl Queue {
     pub fn copy<'a, S: Source<'a>>(&self, source: S) -> Result<Array<S::Element>> {
         let source = source.into_expr().into_handle()?;
         // SAFETY: the source's borrows outlast the call. The library writes every element, even after a
-        // fault, which is why no constructor uses `ixv_empty`.
+        // fault.
         self.run(|queue| unsafe {
             Array::new(Handle::new(|out| sys::ixv_copy(queue, source.as_raw(), out))?)
         })

@@ -48,7 +48,7 @@ impl Queue {
 impl<T: Element> ViewMut<'_, T> {
     /// Assigns the rows that [`Queue::filter`] would give to the first of this view, and leaves its others as
     /// they are. The source may be the view itself. Rows that do not fit are skipped, and are the fault
-    /// [`Code::Capacity`](crate::Code::Capacity). An [`ordered`](Self::ordered) view is refused.
+    /// [`Code::Capacity`](crate::Code::Capacity). An ordered or reproducible view is refused.
     ///
     /// Nothing waits. The result is the number of rows written, on the queue's device and with no axes.
     #[track_caller]

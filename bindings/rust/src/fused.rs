@@ -43,7 +43,8 @@ pub struct FusedBuilder<'a> {
 ///
 /// - An iteration with a fault is skipped in all of them, and later kernels are dropped.
 /// - Updates of one array by one operator interleave, where `+` and `-` count as one. If a destination is
-///   [`ordered`](ViewMut::ordered), they are bit for bit the loop "for each iteration, for each statement".
+///   [`ordered`](ViewMut::ordered), they are bit for bit the loop "for each iteration, for each statement". If
+///   one is [`reproducible`](ViewMut::reproducible), they give the same bits on every run.
 ///
 /// The block keeps every borrow of its statements for `'a`. Between runs, read and write its destinations
 /// through their [`ViewMut`]s. Like those, it stays on its thread.

@@ -25,10 +25,17 @@ impl Handle {
         Ok(Self(array))
     }
 
+    /// As [`new`](Self::new), for a call with several results.
+    ///
     /// # Safety
-    /// `array` is a reference that the caller gives up.
-    pub unsafe fn from_raw(array: *mut sys::ixv_array) -> Self {
-        Self(array)
+    /// `call` returns an error object, or else null after writing a new reference to each of its arguments.
+    pub unsafe fn several<const N: usize>(
+        call: impl FnOnce([*mut *mut sys::ixv_array; N]) -> *mut sys::ixv_error,
+    ) -> Result<[Self; N]> {
+        let mut arrays = [ptr::null_mut(); N];
+        // SAFETY: the caller's promise.
+        unsafe { Error::check(call(arrays.each_mut().map(ptr::from_mut))) }?;
+        Ok(arrays.map(Self))
     }
 
     pub fn scalar<T: Element>(value: T) -> Result<Self> {

@@ -20,7 +20,7 @@ pub trait IntoIndex<'a> {
 pub struct Index<'a> {
     handle: Result<Handle>,
     /// The mode of a prepared index.
-    fixed: Option<Mode>,
+    pub(crate) fixed: Option<Mode>,
     memory: PhantomData<&'a Cell<()>>,
 }
 

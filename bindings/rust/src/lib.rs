@@ -19,7 +19,7 @@
 //! memory on a queue's device, and a [`Prepared`] an index that is used many times. A [`Functor`] is your
 //! own function in C, for any queue; on the CPU a closure can stand in for it. A [`Table`] holds Arrow
 //! columns, whose rows a queue filters and takes. A [`Fused`] block runs several statements as one kernel.
-//! [`sys`] is the raw C interface.
+//! [`Groups`] reduce the rows that have the same index. [`sys`] is the raw C interface.
 
 mod apply;
 mod array;
@@ -34,9 +34,11 @@ mod each;
 mod element;
 mod error;
 mod expr;
+mod extremes;
 mod functions;
 mod functor;
 mod fused;
+mod groups;
 mod handle;
 mod index;
 mod layout;
@@ -49,6 +51,8 @@ mod read;
 mod reduce;
 mod rows;
 mod running;
+mod scan;
+mod search;
 mod slices;
 mod sort;
 #[cfg(doctest)]
@@ -71,11 +75,14 @@ pub use error::{Code, Error, Fault, Operand, Result};
 pub use expr::{array, bits, range, stack, view, Expr};
 pub use functor::{BoundFunctor, Functor, Memory, Passing, State};
 pub use fused::{Fused, FusedBuilder};
+pub use groups::Groups;
 pub use index::{Index, IntoIndex};
 pub use mode::Mode;
 pub use prepared::Prepared;
 pub use primitive::{Offset, Primitive};
 pub use queue::{sync_ended, Queue};
+pub use scan::Scan;
+pub use search::{Side, Unique};
 pub use slices::Bitmap;
 pub use sort::Order;
 pub use source::{Destination, Source};

@@ -51,6 +51,44 @@ impl Queue {
         })?;
         Ok(Prepared { handle, mode })
     }
+
+    /// An index of `count` entries from the offsets of a CSR matrix: those at `offsets[k]..offsets[k + 1]`
+    /// are `k`, so its extent is one less than the offsets' number. They must start at 0, never fall, and end
+    /// at `count`; any others are refused with [`Code::Range`](crate::Code::Range). This waits, as
+    /// [`prepare`](Self::prepare) does.
+    ///
+    /// ```
+    /// let queue = ixview::Queue::cpu()?;
+    /// let rows = queue.prepare_offsets(&[0, 2, 2, 3], 3)?;
+    /// assert_eq!(queue.to_vec(ixview::view(&[10, 20, 30], &rows)?)?, [10, 10, 30]);
+    /// # Ok::<(), ixview::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn prepare_offsets<'a>(
+        &self,
+        offsets: impl Source<'a, Element: Integer>,
+        count: usize,
+    ) -> Result<Prepared> {
+        self.prepare_offsets_with(offsets, count, Mode::CHECKED)
+    }
+
+    /// As [`prepare_offsets`](Self::prepare_offsets), in the mode [`Mode::CHECKED`] or [`Mode::SKIP`], which
+    /// may be [`one_based`](Mode::one_based). With `SKIP` the offsets may span only a part, and the other
+    /// entries are skipped.
+    #[track_caller]
+    pub fn prepare_offsets_with<'a>(
+        &self,
+        offsets: impl Source<'a, Element: Integer>,
+        count: usize,
+        mode: Mode,
+    ) -> Result<Prepared> {
+        let (offsets, count) = (offsets.into_expr().into_handle()?, fit(count, "count")?);
+        // SAFETY: the offsets' borrows outlast the call, and the result does not refer to them.
+        let handle = self.run(|queue| unsafe {
+            Handle::new(|out| sys::ixv_prepare_offsets(queue, offsets.as_raw(), count, mode.0, out))
+        })?;
+        Ok(Prepared { handle, mode })
+    }
 }
 
 impl Prepared {

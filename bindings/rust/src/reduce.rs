@@ -5,7 +5,7 @@ use crate::handle::Handle;
 use crate::{sys, Array, Code, Element, Error, Expr, FusedBuilder, PairFn, Queue, Result, Source, ViewMut};
 
 /// The axes as the library takes them. `None` is all.
-fn fit_axes(axes: Option<&[usize]>) -> Result<(i32, Vec<i32>)> {
+pub(crate) fn fit_axes(axes: Option<&[usize]>) -> Result<(i32, Vec<i32>)> {
     axes.map_or(Ok((-1, Vec::new())), |axes| fit_all(axes, "axis"))
 }
 
@@ -95,8 +95,9 @@ impl<'a> FusedBuilder<'a> {
         axes: Option<&[usize]>,
         op: i32,
     ) -> Result<()> {
-        if destination.flags & sys::IXV_ORDERED != 0 {
-            let message = "a reduction chooses its own grouping, so its destination cannot be ordered";
+        if destination.flags != 0 {
+            let message = "a reduction has its own grouping, the same on every run, \
+                           so its destination cannot be ordered or reproducible";
             return Err(Error::new(Code::Argument, message.into()));
         }
         let (count, axes) = fit_axes(axes)?;

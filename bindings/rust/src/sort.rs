@@ -130,11 +130,9 @@ impl Queue {
         let (less, flags) = (less.map_or(ptr::null_mut(), Routine::as_raw), order.flags());
         // SAFETY: as in `sort_keys`. A call that succeeds has given a reference to each result.
         self.run(|queue| unsafe {
-            let mut moved = ptr::null_mut();
-            let sorted = Handle::new(|out| {
-                sys::ixv_sort_by_key(queue, keys.as_raw(), values.as_raw(), less, flags, out, &mut moved)
+            let [sorted, moved] = Handle::several(|[sorted, moved]| {
+                sys::ixv_sort_by_key(queue, keys.as_raw(), values.as_raw(), less, flags, sorted, moved)
             })?;
-            let moved = Handle::from_raw(moved);
             Ok((Array::new(sorted)?, Array::new(moved)?))
         })
     }

@@ -9,6 +9,7 @@
 //! view.add_assign(view.as_expr() + 1.0).unwrap();
 //! let index = ixview::IntoIndex::into_index(&idx);
 //! ixview::view(&[1.0], index).unwrap().shape().unwrap();
+//! let _ = queue.groups(&idx, 1).unwrap().sum(&[1.0]);
 //! let prepared = queue.prepare(&idx, 2).unwrap();
 //! idx[0] = 1;
 //! queue.to_vec(ixview::view(&data, &prepared).unwrap()).unwrap();
@@ -48,6 +49,14 @@
 //! let view = queue.view_mut(&mut data, &idx).unwrap();
 //! idx.push(1);
 //! view.fill(1.0).unwrap();
+//! ```
+//!
+//! So do groups:
+//! ```compile_fail,E0505
+//! let (queue, idx) = (ixview::Queue::cpu().unwrap(), vec![0usize]);
+//! let groups = queue.groups(&idx, 1).unwrap();
+//! drop(idx);
+//! let _ = groups.sum(&[1.0]);
 //! ```
 //!
 //! Also by way of an `Index`:

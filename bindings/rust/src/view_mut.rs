@@ -93,6 +93,16 @@ impl<'a, T: Element> ViewMut<'a, T> {
         Self { flags: self.flags | sys::IXV_ORDERED, ..self.clone() }
     }
 
+    /// The same elements, with the same bits on every run. Unlike [`ordered`](Self::ordered), which wins if a
+    /// view is both, it leaves the grouping of a sum to the library, so an index with many repeats costs no
+    /// more than any other. The last assignment wins. Views of the result are reproducible too.
+    ///
+    /// The CPU behaves so anyway. A GPU first sorts the index, as for an ordered view.
+    #[doc(alias = "deterministic")]
+    pub fn reproducible(&self) -> Self {
+        Self { flags: self.flags | sys::IXV_REPRODUCIBLE, ..self.clone() }
+    }
+
     /// The same elements, to use in an expression.
     pub fn as_expr(&self) -> Expr<'a, T> {
         // SAFETY: the expression keeps the borrow, and stays on the only thread that can write.
@@ -100,7 +110,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     }
 
     /// `self = source`: a copy, gather or scatter. Of several values for one element the CPU keeps the last,
-    /// and a GPU any one, unless the view is [`ordered`](Self::ordered).
+    /// and a GPU any one, unless the view is [`ordered`](Self::ordered) or
+    /// [`reproducible`](Self::reproducible).
     #[track_caller]
     pub fn assign<'s>(&self, source: impl Source<'s, Element = T>) -> Result<()> {
         let source = source.into_expr().into_handle()?;
@@ -139,6 +150,8 @@ impl<T> fmt::Debug for ViewMut<'_, T> {
         tuple.field(&self.handle);
         if self.flags & sys::IXV_ORDERED != 0 {
             tuple.field(&format_args!("ordered"));
+        } else if self.flags & sys::IXV_REPRODUCIBLE != 0 {
+            tuple.field(&format_args!("reproducible"));
         }
         tuple.finish()
     }

@@ -207,6 +207,7 @@ fn a_refused_statement_leaves_the_block_as_it_was(queue: &Queue) -> Result<()> {
     assert_refused(block.assign(&x, x.as_expr() + &[1.0, 2.0]), Code::Shape, "(2)");
     assert_refused(block.sum(&x, &x), Code::Shape, "(3)");
     assert_refused(block.sum(&x.select(0, 0)?.ordered(), &x), Code::Argument, "cannot be ordered");
+    assert_refused(block.sum(&x.select(0, 0)?.reproducible(), &x), Code::Argument, "or reproducible");
     assert_refused(block.assign(&other.array_mut(&mut theirs)?, 1.0), Code::Argument, "another queue");
     assert_eq!(format!("{block:?}"), "FusedBuilder { statements: 1 }");
     block.build()?.run()?;

@@ -1,16 +1,16 @@
-//! Ordered views give the bits of a sequential loop.
+//! Ordered views give the bits of a sequential loop, and reproducible ones the same bits on every run.
 
 use ixview::{array, view, IntoIndex, Queue, Result, F16};
 
 use crate::support::{fault_of, map, random, zip};
 
 /// Numbers of many sizes, whose sum depends on the order.
-fn uneven(seed: u64, count: usize) -> Vec<f64> {
+pub fn uneven(seed: u64, count: usize) -> Vec<f64> {
     let (digits, powers) = (random(seed, count, 1 << 30), random(seed + 1, count, 24));
     zip(&digits, &powers, |digits, power| (digits as f64 / 7e8 - 0.75) * f64::from(1 << power))
 }
 
-fn bits(values: &[f64]) -> Vec<u64> {
+pub fn bits(values: &[f64]) -> Vec<u64> {
     map(values, f64::to_bits)
 }
 
@@ -72,6 +72,34 @@ fn views_of_an_ordered_view_are_ordered(queue: &Queue) -> Result<()> {
     let mut expected = [0.0; 5];
     index.iter().rev().zip(&values).for_each(|(&i, value)| expected[i] += value);
     assert_eq!(bits(&queue.to_vec(&data)?), bits(&expected));
+    Ok(())
+}
+
+on_both!(a_reproducible_view_gives_the_same_bits_alone_and_in_a_block);
+fn a_reproducible_view_gives_the_same_bits_alone_and_in_a_block(queue: &Queue) -> Result<()> {
+    let (index, values) = (random(1, 5000, 5), uneven(2, 5000));
+    let mut data = queue.zeros::<f64>(&[5])?;
+    let all = queue.array_mut(&mut data)?;
+    let target = all.reproducible().view(0, &index)?;
+    assert_eq!(format!("{target:?}"), "ViewMut(f64 [5000], reproducible)");
+    let mut block = queue.fused()?;
+    block.add_assign(&target, array(&values) * 3.0)?;
+    block.sub_assign(&target, &values)?;
+    let step = block.build()?;
+    let sums = || {
+        all.fill(0.0)?;
+        target.add_assign(&values)?;
+        step.run()?;
+        queue.to_vec(&all)
+    };
+    let (found, mut expected) = (sums()?, [0.0; 5]);
+    assert_eq!(bits(&found), bits(&sums()?));
+    (0..5000).for_each(|k| expected[index[k]] += 3.0 * values[k]);
+    assert!(zip(&found, &expected, |a, b| (a - b).abs()).iter().all(|&error| error < 1e-3));
+
+    target.assign(&values)?;
+    (0..5000).for_each(|k| expected[index[k]] = values[k]);
+    assert_eq!(queue.to_vec(&all)?, expected);
     Ok(())
 }
 
