@@ -5,12 +5,12 @@ kernel, and a bad index becomes an [`IxView.BoundsError`](@ref).
     ixview(data, idx) .+= 1.0
     IxView.synchronize()
 
-A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref), [`sort`](@ref),
-[`filter`](@ref) and [`Table`](@ref).
+A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref), [`reduce_groups`](@ref),
+[`accumulate`](@ref), [`sort`](@ref), [`filter`](@ref) and [`Table`](@ref).
 """
 module IxView
 
-using Base.Broadcast: Broadcast, Broadcasted
+using Base.Broadcast: Broadcast, Broadcasted, DefaultArrayStyle
 using Dates: Dates, Date, DateTime, Time
 using Libdl: Libdl
 using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
@@ -48,6 +48,11 @@ include("each.jl")
 include("reductions.jl")
 include("algebra.jl")
 include("sorting.jl")
+include("scans.jl")
+include("extremes.jl")
+include("groups.jl")
+include("searching.jl")
+include("distinct.jl")
 include("tables.jl")
 include("compaction.jl")
 include("formats.jl")
@@ -72,7 +77,11 @@ precompile(synchronize, ())
 precompile(change_each, (Any, Node, Int, Int))
 precompile(reduced, (Any, Node, DataType, Any, Any))
 precompile(sorted, (Node, Any, Bool))
-precompile(masked_parts, (AbstractArray, Tuple, Symbol, Bool, Bool))
+precompile(scanned, (Any, Node, DataType, Int, Bool))
+precompile(base_extremes, (Any, Node, Any))
+precompile(reduced_groups, (Any, Node, DataType, Groups, UInt32))
+precompile(first_appearances, (Node,))
+precompile(masked_parts, (AbstractArray, Tuple, Symbol, Bool, UInt32))
 precompile(store_masked!, (MaskedView, Any, String))
 precompile(filtered, (Node, Node, Nothing))
 precompile(kept_positions, (Node, Nothing))

@@ -19,6 +19,25 @@ function allocate(make::F, target::Device)::Node where {F}
     return node
 end
 
+"""
+The `count` arrays in new memory that `call(queue, outs...)` makes from `operands`, on the device of
+those.
+"""
+function new_arrays(call::C, count::Int, operands::Node...)::Vector{Node} where {C}
+    parts, outs = joined(Node[operands...]), [Ref(C_NULL) for _ in 1:count]
+    try
+        enqueue(queue -> call(queue, outs...), device(parts), "", parts; allocates = true)
+    catch
+        foreach(out -> Raw.ixv_release(out[]), outs) # as in `made_by`
+        rethrow()
+    end
+    nodes = Node[as_resident(adopt(out)) for out in outs]
+    poll(device(parts))
+    return nodes
+end
+
+new_array(call::C, operands::Node...) where {C} = only(new_arrays(call, 1, operands...))
+
 function as_resident(node::Node)::Node
     node.resident = true
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
@@ -54,13 +73,16 @@ end
 
 function DeviceArray{T}(::UndefInitializer, size::Dims{N}; device::Device = gpu()) where {T,N}
     any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
-    code, shape = dtype(T), Int[reverse(size)...]
-    node = allocate(device) do out
-        queue = task_queue(device, nothing, "")
-        check(with_room(() -> Raw.ixv_empty(queue, code, N, shape, out), device))
+    return DeviceArray{T,N}(uninitialised(dtype(T), Int[size...], device))
+end
+
+function uninitialised(code::Int32, sizes::Vector{Int}, target::Device)::Node
+    node = allocate(target) do out
+        queue, shape = task_queue(target, nothing, ""), reverse(sizes)
+        check(with_room(() -> Raw.ixv_empty(queue, code, length(shape), shape, out), target))
     end
     node.blank = true
-    return DeviceArray{T,N}(node)
+    return node
 end
 
 DeviceArray{T}(::UndefInitializer, length::Integer; device::Device = gpu()) where {T} =

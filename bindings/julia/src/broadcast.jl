@@ -74,6 +74,7 @@ lazy(::Any) = throw(ArgumentError("`lazy` needs a dot: write `IxView.lazy.(expre
 Broadcast.broadcasted(::typeof(lazy), x) = x
 
 function Broadcast.broadcasted(::typeof(lazy), bc::Broadcasted)
+    has_search(bc) && refuse_lazy_search()
     if bc.f === CartesianIndex
         components = Node[as_node(evaluate(part)) for part in tree(bc).arguments]
         return LazyCartesian{max(result_rank(bc), 0),home(bc)}(Paired(components))

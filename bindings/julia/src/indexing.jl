@@ -10,7 +10,7 @@ const MODES = (
 )
 
 """
-    ixview(A, I...; mode = :checked, unique = false, ordered = false)
+    ixview(A, I...; mode = :checked, unique = false, ordered = false, reproducible = false)
 
 The elements that `view(A, I...)` selects, as an array whose dotted statements run as one kernel.
 Index arrays are read and checked inside that kernel, at each use.
@@ -30,6 +30,8 @@ A prepared index keeps its own mode, and any other is refused.
 `unique = true` promises that no element is selected twice. With `ordered = true`, a statement that
 writes this view, or a view of it, applies repeats in column-major order and rounds at each step, so
 sums are Base's bit for bit and the last assignment wins. The CPU does so anyway, but for `Float16`.
+With `reproducible = true` it gives the same bits on every run, in a grouping of the library's that
+is as fast however often an index repeats.
 
 Before `.+=` and its like, Julia takes keywords only after a comma:
 `ixview(A, i, mode = :wrap) .+= 1`.
@@ -40,18 +42,22 @@ Base.@propagate_inbounds function ixview(
     mode::Union{Symbol,Nothing} = nothing,
     unique::Bool = false,
     ordered::Bool = false,
+    reproducible::Bool = false,
 ) where {T,M}
     default = :inbounds
     @boundscheck default = :checked
     map(index -> check_keywords(index, mode, unique), I)
     N, H = view_rank(I...), view_home(A, I...)
     V = has_mask(I...) ? MaskedView{T,N,H} : View{T,N,H}
-    return new_view(V, A, I, something(mode, default), unique, ordered)
+    return new_view(V, A, I, something(mode, default), unique, order_flags(ordered, reproducible))
 end
 
-function new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, ordered::Bool) where {V}
-    V <: MaskedView && return V(masked_parts(A, I, mode, unique, ordered)..., mode)
-    return V(view_node(A, I, mode, unique, ordered), view_mode(mode, I...))
+order_flags(ordered::Bool, reproducible::Bool)::UInt32 =
+    ordered * Raw.IXV_ORDERED | reproducible * Raw.IXV_REPRODUCIBLE
+
+function new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, order::UInt32) where {V}
+    V <: MaskedView && return V(masked_parts(A, I, mode, unique, order)..., mode)
+    return V(view_node(A, I, mode, unique, order), view_mode(mode, I...))
 end
 
 has_mask() = false
@@ -99,15 +105,15 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
     @nospecialize(I::Tuple),
     mode::Symbol,
     unique::Bool,
-    ordered::Bool,
+    order::UInt32,
 )::Node
     parent = (A isa AbstractRange ? describe_or_collect(A) : describe(A))::Node
     node = index_into(parent, Any[I...], mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))
     node === parent || (node.origin = (A, I, mode))
-    if ordered
+    if order != 0
         node === parent && (node = twin(parent))
-        node.ordered = true
+        node.order |= order
     end
     return node
 end

@@ -4,8 +4,8 @@
     @ixviews expression
 
 Like `@views`: each `A[I...]` on an array of numbers becomes `ixview(A, I...)`, unless all its
-indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a mask of
-plain arrays that does not fuse. A fault in a dotted assignment names its source line.
+indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a search,
+and a mask of plain arrays that does not fuse. A fault in a dotted assignment names its source line.
 
     @ixviews out[dst] .+= w .* x[src]
 """
@@ -34,7 +34,8 @@ function defer end
 Broadcast.broadcasted(::typeof(defer), x) = Deferred(x)
 
 as_index(x) = x
-as_index(x::Deferred) = is_foreign_mask(x.expression) ? as_value(x) : lazy.(x.expression)
+as_index(x::Deferred) =
+    is_foreign_mask(x.expression) || has_search(x.expression) ? as_value(x) : lazy.(x.expression)
 as_value(x) = x
 as_value(x::Deferred) = Broadcast.materialize(x.expression)
 

@@ -47,7 +47,7 @@ end
     @nospecialize(I::Tuple),
     mode::Symbol,
     unique::Bool,
-    ordered::Bool,
+    order::UInt32,
 )::Tuple{Node,Vector{Pair{Int,Node}},Node}
     indices, masks, axis = Any[], Pair{Int,Node}[], 1
     for index in I
@@ -60,7 +60,7 @@ end
         end
         axis += index_rank(index)::Int
     end
-    whole = view_node(A, Tuple(indices), mode, unique, ordered)
+    whole = view_node(A, Tuple(indices), mode, unique, order)
     whole, masked = try
         flatten_and_mask!(whole, masks)
     catch error
@@ -117,7 +117,7 @@ end
 
 function Base.summary(io::IO, v::MaskedView{T,N}) where {T,N}
     print(io, "IxView.MaskedView{", T, ", ", N, "} on ", device(v), ", ", mode(v))
-    return print(io, v.masked.ordered ? ", ordered" : "")
+    return print(io, order_text(v.masked))
 end
 
 function Base.fill!(v::MaskedView{T}, value) where {T}

@@ -56,7 +56,7 @@ mutable struct Node
     resident::Bool              # some part is a DeviceArray
     foreign::Any                # a part that is another package's GPU array, or nothing
     repeats::Bool               # an index may select one element twice
-    ordered::Bool               # as a destination, it applies repeats in order
+    order::UInt32               # as a destination, its flags for the order of repeats
     blank::Bool                 # new memory that nothing has used yet, so it has nothing to lose
     origin::Any                 # the arguments of the `ixview` that made it, or nothing
     callbacks::Any              # keeps alive the Julia functions that it calls, or is nothing
@@ -64,7 +64,7 @@ end
 
 function Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL)
     no_parts = (NOTHING_BORROWED, false, nothing)
-    return Node(pointer, nothing, type, device, no_parts..., false, false, false, nothing, nothing)
+    return Node(pointer, nothing, type, device, no_parts..., false, 0, false, nothing, nothing)
 end
 
 function handle(node::Node)::Ptr{Cvoid}
@@ -117,7 +117,7 @@ function derive(make::F, parent::Node, arguments...)::Node where {F}
     out = Ref(C_NULL)
     check(make(parent, arguments..., out))
     node = adopt(out, (parent,))
-    node.repeats, node.ordered = parent.repeats, parent.ordered
+    node.repeats, node.order = parent.repeats, parent.order
     return node
 end
 
@@ -125,7 +125,7 @@ end
 function twin(node::Node)::Node
     Raw.ixv_retain(node)
     other = adopt(Ref(handle(node)), (node,))
-    other.repeats, other.ordered, other.origin = node.repeats, node.ordered, node.origin
+    other.repeats, other.order, other.origin = node.repeats, node.order, node.origin
     return other
 end
 
@@ -150,6 +150,7 @@ extent(node::Node, axis::Int)::Int =
     GC.@preserve node unsafe_load(Raw.ixv_array_shape(node), rank(node) - axis + 1)
 sizes_of(node::Node)::Vector{Int} = Int[extent(node, axis) for axis in 1:rank(node)]
 device(node::Node)::Device = node.device
+is_ordered(node::Node)::Bool = node.order & Raw.IXV_ORDERED != 0
 library_axis(node::Node, axis::Int)::Int32 = rank(node) - axis
 
 "Describe memory that belongs to `owner`."
@@ -213,7 +214,7 @@ function indexed(parent::Node, axis::Int, indices::Vector{Node}, flags::UInt32):
     end
     node = adopt(out, pushfirst!(copy(indices), parent))
     node.repeats = parent.repeats || flags & Raw.IXV_UNIQUE == 0
-    node.ordered = parent.ordered
+    node.order = parent.order
     return node
 end
 

@@ -51,11 +51,49 @@ end
     if extent == 0 && mode in (:clip, :wrap) && !isempty(index)
         throw(ArgumentError("cannot move an index into an axis of size 0"))
     end
-    source = describe_or_collect(index)::Node
+    return prepared_by(Raw.ixv_prepare, describe_or_collect(index), extent, flags, place)
+end
+
+"""
+    IxView.prepare_offsets(offsets, count; mode = :checked, device)
+
+A prepared index of `count` entries, in which those at `offsets[k]:(offsets[k + 1] - 1)` are `k`. So
+the `colptr` of a `SparseMatrixCSC` gives the column of each stored entry.
+
+The offsets must start at 1, never fall, and end at `count + 1`. With `mode = :skip` they may span
+only a part, and the other entries are skipped. It waits, and `device` is as for [`prepare`](@ref).
+
+    columns = IxView.prepare_offsets(S.colptr, nnz(S))
+    IxView.reduce_groups(+, S.nzval, columns)
+"""
+function prepare_offsets(
+    offsets::AbstractVector,
+    count::Integer;
+    mode::Symbol = :checked,
+    device::Union{Device,Nothing} = nothing,
+)
+    eltype(offsets) <: Whole ||
+        throw(ArgumentError("offsets are integers, not elements of type $(eltype(offsets))"))
+    mode in (:checked, :skip) ||
+        throw(ArgumentError("offsets have the mode :checked or :skip, not $(repr(mode))"))
+    count < 0 && throw(ArgumentError("an index cannot have $count entries"))
+    H, flags = device === nothing ? home(offsets) : DeviceArray, view_flags(mode, false)
+    node = prepared_by(Raw.ixv_prepare_offsets, leaf(offsets), Int(count), flags, device)
+    return Prepared{1,H}(node, (Int(count),), mode)
+end
+
+"What `make`, one of the library's two functions that prepare, gives."
+@noinline function prepared_by(
+    @nospecialize(make),
+    source::Node,
+    size::Int,
+    flags::UInt32,
+    place::Union{Device,Nothing},
+)::Node
     target = something(place, device(source))
     # It is complete on return and borrows nothing, so no later use has to be ordered with it.
     made = made_by() do out
-        enqueue(queue -> Raw.ixv_prepare(queue, source, extent, flags, out), target, "", source)
+        enqueue(queue -> make(queue, source, size, flags, out)::Ptr{Cvoid}, target, "", source)
     end
     node = adopt(made)
     note_allocation(Raw.ixv_prepared_bytes(node))

@@ -25,7 +25,7 @@ function new_view(
     I::Tuple{Union{Usual{<:Whole},Prepared{1}}},
     mode::Symbol,
     unique::Bool,
-    ordered::Bool,
+    order::UInt32,
 )::V where {V,T<:Element}
     (index,) = I
     if is_in_place(A) && is_in_place(index) && !isempty(A)
@@ -36,12 +36,12 @@ function new_view(
             node, flags = Node(T, place), recipe_flags(A, index, mode, unique)
             node.recipe = Recipe(parent, positions, flags, false)
             node.repeats = flags & Raw.IXV_UNIQUE == 0 || a isa Node && a.repeats
-            node.ordered = ordered || a isa Node && a.ordered
+            node.order = a isa Node ? order | a.order : order
             node.origin = (A, I, mode)
             return V(take_parts!(node, a, b), size(index), view_mode(mode, index))
         end
     end
-    return V(view_node(A, I, mode, unique, ordered), view_mode(mode, index))
+    return V(view_node(A, I, mode, unique, order), view_mode(mode, index))
 end
 
 recipe_flags(::Usual, ::Usual, mode::Symbol, unique::Bool) = view_flags(mode, unique)

@@ -16,6 +16,16 @@ const REDUCTIONS = IdDict{Any,Int32}(
     (&) => Raw.IXV_LOGICAL_AND,
 )
 
+"The same reduction as one of the four that a scan or a group can have, or else an error."
+function arithmetic_code(@nospecialize(op), T::DataType)::Int32
+    known = built_in(op, T)
+    if known === nothing
+        known_ones = "`+`, `*`, `min` and `max`, and for `Bool`s `|` and `&`"
+        throw(ArgumentError("cannot combine $T by $(function_name(op)), only by $known_ones"))
+    end
+    return REDUCTIONS[known === (|) ? max : known === (&) ? (*) : known]
+end
+
 "The library's axes for Base's `dims`, and the size of the result."
 reduced_axes(node::Node, ::Colon) = (Int32[0:(rank(node) - 1);], Int[])
 
@@ -78,6 +88,14 @@ deliver(::Type{H}, v::View{T,N}, ::Device) where {H,T,N} = copy(View{T,N,H}(v.no
 deliver(::Type{DeviceArray}, v::View{T,N}, target::Device) where {T,N} =
     DeviceArray{T,N}(settled(v.node, target))
 
+"`node`, which has `N` axes of elements `T`, as the type of array that results from `A` have."
+result_of(A::IxArray, ::Type{T}, ::Val{N}, node::Node) where {T,N} =
+    deliver(home(A), View{T,N,Array}(node, :checked), device(node))
+
+"The type that `sum`, `prod`, `minimum` or their kin gives for a key of `REDUCTIONS`."
+total_type(op, ::Type{T}) where {T} =
+    op === (+) || op === (*) ? typeof(Base.add_sum(one(T), one(T))) : T
+
 "What Base computed from a download of `A`, as the type of array that results from `A` have."
 sent_back(result, ::IxArray) = result
 sent_back(result::Array{T}, A::IxArray) where {T<:Element} =
@@ -102,7 +120,7 @@ function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F
         init === nothing && throw(ArgumentError("reducing by $(function_name(op)) needs an `init`"))
         return DeviceArray{T,M}(reduced_with(op, source, dims, scalar(convert(T, init)))::Node)
     end
-    R = known === (+) || known === (*) ? typeof(Base.add_sum(one(T), one(T))) : T
+    R = total_type(known, T)
     return DeviceArray{R,M}(settled(reduced(known, source, R, dims, init), device(source)))
 end
 
@@ -120,6 +138,8 @@ is_element(T::Type)::Bool = T <: Element && isconcretetype(T)
 
 "`init` has not been given. Base takes any value for it, even `nothing`."
 struct NoInit end
+
+init_keyword(init) = init isa NoInit ? (;) : (; init)
 
 "The type in which the library can do Base's reduction of elements `T`, or nothing."
 function reduction_type(op::F, ::Type{T}, dims, init) where {F,T}
@@ -139,7 +159,7 @@ function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit())
     elements = R === nothing ? nothing : reducible(A, dims, !(init isa NoInit) || has_identity(op))
     source = elements === nothing || 0 in sizes_of(elements) ? nothing : mapped(f, elements, S)
     if R === nothing || source === nothing
-        result = mapreduce(f, op, Array(A); dims, (init isa NoInit ? (;) : (; init))...)
+        result = mapreduce(f, op, Array(A); dims, init_keyword(init)...)
         return dims isa Colon ? result : sent_back(result, A)
     end
     known = built_in(op, R)

@@ -3,6 +3,7 @@
 "The array type that a result computed from `x` has: `Array`, `DeviceArray` or a foreign one."
 home(::Any) = Array
 home(A::AbstractArray) = typeof(parent(A)) === typeof(A) ? Array : home(parent(A))
+home(x::Base.RefValue{<:AbstractArray}) = home(x[])
 home(::DeviceArray) = DeviceArray
 home(::View{T,N,H}) where {T,N,H} = H
 home(::LazyCartesian{N,H}) where {N,H} = H

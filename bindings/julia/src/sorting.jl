@@ -69,6 +69,13 @@ function sort_by_key(
     return DeviceArray{K,1}(a), DeviceArray{V,N}(b)
 end
 
+"1 or -1 by the sign of a float, which tells the two zeros apart as `isless` and `isequal` do."
+sign_of(@nospecialize(x::Operand)) = apply(copysign, Any[one(type_of(x)), x])
+
+"Where two floats are equal and have one sign."
+is_same(a::Node, @nospecialize(b::Operand))::Node =
+    apply(&, Any[apply(==, Any[a, b]), apply(==, Any[sign_of(a), sign_of(b)])])
+
 "The stable permutation, perhaps lazy, that puts floats in memory in the order of `isless`."
 function isless_positions(floats::Node, rev::Bool)::Node
     count = extent(floats, 1)
@@ -76,8 +83,7 @@ function isless_positions(floats::Node, rev::Bool)::Node
     # Sorting the reverse and reversing that is stable too, and puts NaN first.
     keys = backwards(floats)
     # The second sort takes the two zeros for equal, so it keeps the order that the first gives.
-    is_plus_zero = apply(&, Any[apply(iszero, Any[keys]), apply(>, Any[apply(inv, Any[keys]), 0])])
-    order = sorted_positions(is_plus_zero, nothing, false)
+    order = sorted_positions(is_same(keys, zero(keys.type)), nothing, false)
     _, positions = sorted_pairs(gathered(keys, order), order, nothing, false)
     return rev ? apply(-, Any[count + 1, backwards(positions)]) : positions
 end
@@ -97,7 +103,7 @@ function Base.sort(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where
     else
         node = sorted(v.node, lt === isless ? nothing : lt, descending)
     end
-    return deliver(home(v), View{T,1,Array}(node, :checked), device(node))
+    return result_of(v, T, Val(1), node)
 end
 
 function Base.sortperm(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where {T}
@@ -110,7 +116,7 @@ function Base.sortperm(v::IxArray{T,1}; lt = isless, rev = nothing, others...) w
     else
         node = sorted_positions(v.node, lt === isless ? nothing : lt, descending)
     end
-    return deliver(home(v), View{Int,1,Array}(node, :checked), device(node))
+    return result_of(v, Int, Val(1), node)
 end
 
 Base.sort!(v::IxArray{T,1}; keywords...) where {T} = copyto!(v, Base.sort(v; keywords...))

@@ -74,7 +74,7 @@ function as_update(destination::Node, steps::Vector{Step})::Union{Tuple{Int32,No
     total = join_steps(steps, values, R)
     total === nothing && return nothing
     rounds = T <: Inexact && haskey(INVERSES, f)
-    destination.ordered && rounds && length(steps) > 1 && refuse_regrouping()
+    is_ordered(destination) && rounds && length(steps) > 1 && refuse_regrouping()
     T <: Integer || return BINARY[f], operand(f, total, R)
     return BINARY[f], R === T && among(f, MODULAR) ? wrapped(total, T) : converted(total, T)
 end
@@ -144,8 +144,7 @@ function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::
     return poll(target)
 end
 
-write_flags((; ordered, blank)::Node)::UInt32 =
-    (ordered ? Raw.IXV_ORDERED : UInt32(0)) | (blank ? Raw.IXV_NEVER_DROP : UInt32(0))
+write_flags((; order, blank)::Node)::UInt32 = order | (blank ? Raw.IXV_NEVER_DROP : UInt32(0))
 
 write!(queue::Queue, destination, ::Nothing, source, flags::UInt32)::Ptr{Cvoid} =
     Raw.ixv_assign(queue, destination, source, flags)

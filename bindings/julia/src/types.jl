@@ -57,10 +57,13 @@ mode(::DeviceArray)::Symbol = :checked
 size_text(size::Dims{N}) where {N} =
     N == 0 ? "0-dimensional" : N == 1 ? "$(size[1])-element" : join(size, '×')
 
+order_text(node::Node)::String =
+    is_ordered(node) ? ", ordered" : node.order == 0 ? "" : ", reproducible"
+
 function Base.summary(io::IO, A::IxArray{T,N}) where {T,N}
     shape = size_text(size(A))
     print(io, shape, " IxView.", nameof(typeof(A)), "{", T, ", ", N, "} on ", device(A))
-    A isa View && print(io, ", ", mode(A), A.node.ordered ? ", ordered" : "")
+    A isa View && print(io, ", ", mode(A), order_text(A.node))
     return nothing
 end
 

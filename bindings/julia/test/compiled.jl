@@ -60,5 +60,7 @@ const TYPE_STABLE_ALGORITHMS = Any[
     "any and all" => A -> (any(isnan, A), all(lazy.(A .> 0)), any(lazy.(A .> 0); dims = 1)),
     "sorts" => A -> (v = vec(A); (IxView.sort(v), IxView.sortperm(v), IxView.sort_by_key(v, v))),
     "Base's sorts" => A -> (v = vec(A); (sort(v), sortperm(v; rev = true), sort(v; by = halve))),
+    "searches" => A -> (cumsum(A; dims = 2), unique(A), searchsortedlast.(Ref(vec(A)), A)),
+    "extremes" => A -> (findmin(A; dims = 1), IxView.findmin_groups(A, [1, 1], 1)),
 ]
 end

@@ -44,8 +44,11 @@ function test_results_behind_a_fault()
         () -> IxView.reduce(+, ixview(x, good)),
         () -> sort(x),
         () -> sortperm(x; rev = true),
+        () -> cumsum(ixview(x, good)),
+        () -> IxView.reduce_groups(+, ixview(x, good), good, 5),
     ]
     expected = Any[values, zeros(5), [2.0, 4.0], fill(4.0), sort(values), [3, 1, 5, 4, 2]]
+    push!(expected, [1.0, 4.0], [3.0, 0.0, 0.0, 0.0, 1.0])
     # Loading a kernel waits for the device, and so does the finalizer of a stand-in's array.
     faulting() = ixview(kept, bad) .+= 1
     foreach(result -> result(), results)

@@ -39,7 +39,7 @@ function test_examples(examples)
         redirect_stdout(() -> include_string(session, example), devnull)
         return map(name -> Array(Core.eval(session, name)), names)
     end
-    @test length(examples) == 14
+    @test length(examples) == 16
     @test after(examples[1], :x, :data) == ([2, 0, 0, 1], [2, 1, 0, 1])
     @test after(examples[2], :grid, :image) == ([1, 0, 6, 0], [1 0; 0 1])
     @test after(examples[3], :out, :grid) == ([0, 71], [2, 0, 12, 0])
@@ -51,7 +51,9 @@ function test_examples(examples)
     @test after(examples[9], :counts) == ([5, 3, 5],)
     @test after(examples[10], :columns, :common) == ([2 4 6], fill(6))
     @test after(examples[11], :ranks, :points) == ([2, 2, 1], [10 30 20; 1 3 2])
-    @test after(examples[12], :high, :places, :found) == ([4, 6], [2, 4, 0], fill(2))
-    @test after(examples[13], :cheap) == (["tea", "jam"],)
-    @test after(examples[14], :x, :y) == ([1, 2, 5], [10, 10])
+    @test after(examples[12], :running, :distinct, :bins) == ([7, 9, 16, 25], [7, 2, 9], [1, 2, 1])
+    @test after(examples[13], :product, :entries) == ([27, 0, 900], [2, 4, 3])
+    @test after(examples[14], :high, :places, :found) == ([4, 6], [2, 4, 0], fill(2))
+    @test after(examples[15], :cheap) == (["tea", "jam"],)
+    @test after(examples[16], :x, :y) == ([1, 2, 5], [10, 10])
 end

@@ -96,6 +96,20 @@ function test_ordered(device)
         @test holds(x, expected)
     end
 
+    @testset "a reproducible view gives the same bits on each run, and so do views of it" begin
+        expected, i, w = zeros(5), rand(rng, 1:5, 5000), uneven(rng, 5000)
+        x, W = on(expected), on(w)
+        v = ixview(x, on(i); reproducible = true)
+        @test all(u -> endswith(repr(u), ", reproducible"), (v, view(v, 2:9), ixview(v, [1, 1])))
+        @test endswith(repr(ixview(v, :; ordered = true)), ", ordered")
+        sums() = (fill!(x, 0); v .+= W; ixview(x, i, reproducible = true) .+= 0.1; Array(x))
+        view(expected, i) .+= w .+ 0.1
+        @test sums() == sums() ≈ expected
+        v .= W
+        view(expected, i) .= w
+        @test holds(x, expected)
+    end
+
     @testset "a chain that would round differently is refused" begin
         x, n = on([1.0]), on([1])
         v, u = ixview(x, [1, 1]; ordered = true), ixview(n, [1, 1]; ordered = true)

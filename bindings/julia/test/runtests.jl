@@ -34,6 +34,9 @@ include("functors.jl")
 include("callbacks.jl")
 include("reductions.jl")
 include("sorts.jl")
+include("scans.jl")
+include("searches.jl")
+include("groups.jl")
 include("masks.jl")
 include("compaction.jl")
 include("tables.jl")
@@ -65,6 +68,11 @@ const ON_EACH_DEVICE = [
     "functors" => test_functors,
     "reductions" => test_reductions,
     "sorts" => test_sorts,
+    "scans" => test_scans,
+    "extremes" => test_extremes,
+    "searches" => test_searches,
+    "unique" => test_unique,
+    "groups" => test_groups,
     "masks" => test_masks,
     "compaction" => test_compaction,
     "tables" => test_tables,
