@@ -294,6 +294,7 @@ def test_hooks_are_called(torch, gnn, pyg, name):
                 layer.register_aggregate_forward_hook,
                 layer.register_edge_update_forward_hook,
                 layer.aggr_module.register_forward_hook,
+                (layer.lin if name == "GATConv" else layer.lin_r).register_forward_hook,
             )
         ),
     ]

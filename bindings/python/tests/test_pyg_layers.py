@@ -121,6 +121,17 @@ def test_the_fused_layers_in_either_flow_with_every_reduction(torch, gnn, pyg, f
         require_same_as_stock(torch, pyg, kind(WIDTH, 3, flow=flow), x, edges[:, :0])
 
 
+def test_layers_that_widen_or_narrow_their_features(torch, gnn, pyg):
+    x, edges = graph(torch)
+    for features, width in (x, 2), (x, 5), (x.detach(), 3):
+        require_same_as_stock(torch, pyg, gnn.GCNConv(WIDTH, width, bias=width > 2), features, edges)
+        require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, width, bias=width > 2), features, edges)
+    for option in {"normalize": True}, {"root_weight": False}, {"project": True}:
+        require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, 3, **option), x, edges)
+    for kind in gnn.GCNConv, gnn.SAGEConv, gnn.GATConv:
+        require_same_as_stock(torch, pyg, kind(-1, 3), x, edges)
+
+
 def test_attention_with_each_of_its_options(torch, gnn, pyg):
     x, edges = graph(torch)
     attributes = torch.randn(EDGES, 2, requires_grad=True)

@@ -19,10 +19,15 @@ from ._tensors import can_keep, checked_copy, is_edges, plain
 _signature = cache(inspect.signature)
 
 
-def _derive_bare(stock: Function, graph: Graph, options: dict[str, Any]) -> tuple[Graph, Tensor | None]:
-    with _store.call(is_in_layer=False, trusts=False):
-        edges, weights = stock(graph.edges, None, **options)
-    return Graph(edges), weights
+def derive_bare(stock: Function, graph: Graph, options: dict[str, Any]) -> tuple[Graph, Tensor | None]:
+    """What it makes of edges that have no attributes."""
+
+    def compute() -> tuple[Graph, Tensor | None]:
+        with _store.call(is_in_layer=False, trusts=False):
+            edges, weights = stock(graph.edges, None, **options)
+        return Graph(edges), weights
+
+    return graph.once((derive_bare, stock, torch.get_default_dtype(), *options.values()), compute)
 
 
 @torch._disable_dynamo  # type: ignore[untyped-decorator]
@@ -35,14 +40,13 @@ def _derive(stock: Function, edge_index: Tensor, *arguments: Any, **keywords: An
     if not (_store.is_in_layer() and is_simple):  # a data set's transforms must not leave a copy of each graph
         return stock(edge_index, *arguments, **keywords)
     graph = _store.graph_of(plain(edge_index))
-    key = stock, torch.get_default_dtype(), *options.values()
     if attributes is None and type(edge_index) is Tensor:
-        derived, weights = graph.once((_derive_bare, key), lambda: _derive_bare(stock, graph, options))
+        derived, weights = derive_bare(stock, graph, options)
         # Copies, since a layer may return or change them.
         result = _store.own_copy(derived.edges), None if weights is None else weights.clone()
     else:  # the attributes may have changed, but the new edges can stay prepared
         result = stock(edge_index, *arguments, **keywords)
-        derived = graph.once(key, lambda: Graph(_store.own_copy(plain(result[0]))))
+        derived = graph.once((stock, *options.values()), lambda: Graph(_store.own_copy(plain(result[0]))))
     if plain(result[0]) is not plain(edge_index):
         _store.keep(plain(result[0]), derived)
     return result

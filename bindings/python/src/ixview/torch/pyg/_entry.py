@@ -85,8 +85,8 @@ class _CheckedIndexing(TorchDispatchMode):  # type: ignore[misc]
         return operation(*arguments, **(keywords or {}))
 
 
-def tester(owner: type, forward: Function, replacement: Function | None) -> Function:
-    """What takes the place of a class's forward(). It tests the edges, and calls that or its replacement."""
+def tester(owner: type, forward: Function, shortcut: Function | None) -> Function:
+    """What takes the place of a class's forward(). It tests the edges and calls that, unless a shortcut does both."""
     parameters = inspect.signature(forward).parameters.values()
     names = [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)][1:]
     edges = [each.name for each in parameters if each.name.endswith(("edge_index", "edge_index_dict"))]
@@ -96,14 +96,14 @@ def tester(owner: type, forward: Function, replacement: Function | None) -> Func
         tested = {name: _tested(layer, name, given[name], given) for name in edges if name in given}
         arguments = *[tested.get(name, given[name]) for name in names[: len(arguments)]], *arguments[len(names) :]
         keywords = {name: tested.get(name, value) for name, value in keywords.items()}
-        if replacement:
-            return replacement(stock, layer, *arguments, **keywords)
         return stock(layer, *arguments, **keywords)
 
     def call_pygs(stock: Function, layer: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if torch.compiler.is_compiling():
             return test_and_call(stock, layer, *arguments, **keywords)
         _drop_own_propagate(layer)
+        if shortcut and (out := shortcut(layer, *arguments, **keywords)) is not None:
+            return out
         with _store.call(trusts=True):
             return test_and_call(stock, layer, *arguments, **keywords)
 

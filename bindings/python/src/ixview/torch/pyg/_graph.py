@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ... import _queues
 from ..._errors import BoundsError
-from .. import prepare
+from .. import gather, prepare, scatter
 
 Extents = Sequence[int]  # how many nodes each of an edge_index's two rows selects from
 UNBOUNDED = 2**40  # the extent of a row that must only not be negative
@@ -47,8 +47,11 @@ class Graph:
         if edges.numel():
             self._least, self._greatest = torch.stack([edges.amin(1), edges.amax(1)]).tolist()
 
+    def fits(self, extents: Extents) -> bool:
+        return min(self._least) >= 0 and self._greatest[0] < extents[0] and self._greatest[1] < extents[1]
+
     def require(self, extents: Extents, name: str = "edge_index") -> None:
-        if min(self._least) < 0 or self._greatest[0] >= extents[0] or self._greatest[1] >= extents[1]:
+        if not self.fits(extents):
             raise bounds_error(self.edges, extents, name)
 
     def once(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
@@ -67,3 +70,13 @@ class Graph:
         if self.uses < 2:
             return self.edges[row]
         return self.once((prepare, row, extent), lambda: prepare(self.edges[row], extent))
+
+    def shares(self, row: int, extent: int, dtype: torch.dtype) -> Tensor:
+        """The weights that make a sum into a row's nodes a mean, which saves it a pass."""
+
+        def compute() -> Tensor:
+            index = self.index(row, extent)
+            counts = scatter(index.new_ones(()).expand(index.shape[0]), index, extent)
+            return gather(counts.to(dtype).reciprocal(), index)
+
+        return self.once((Graph.shares, row, extent, dtype), compute)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import torch
 from torch import Tensor
 from torch_geometric import EdgeIndex
 from torch_geometric.nn import MessagePassing
@@ -36,11 +35,6 @@ def _extents(layer: Any, edge_index: Tensor, size: Any, names: list[str], given:
     return [UNBOUNDED if extent is None else extent for extent in sizes]
 
 
-def _shares(dst: Tensor, extent: int, dtype: torch.dtype) -> Tensor:
-    counts = ixt.scatter(dst.new_ones(()).expand(dst.shape[0]), dst, extent)
-    return ixt.gather(counts.to(dtype).reciprocal(), dst)
-
-
 def _fused(layer: Any, edge_index: Tensor, graph: Graph | None, extents: list[int], given: dict[str, Any]) -> Any:
     """None if the layer must run its own code."""
     if not (found := fusable(layer)):
@@ -69,9 +63,8 @@ def _fused(layer: Any, edge_index: Tensor, graph: Graph | None, extents: list[in
         src, dst = plain(edge_index)[source], plain(edge_index)[destination]
     else:
         src, dst = graph.index(source, extents[source]), graph.index(destination, extent)
-        if reduce == "mean" and weight is None and x.element_size() > 2:  # the edges need be counted only once
-            key = _shares, destination, extent, x.dtype
-            weight, reduce = graph.once(key, lambda: _shares(dst, extent, x.dtype)), "sum"
+        if reduce == "mean" and weight is None and x.element_size() > 2:  # a half would round the shares too much
+            weight, reduce = graph.shares(destination, extent, x.dtype), "sum"
     return ixt.propagate(x, src, dst, weight, extent=extent, reduce=reduce, dim=dim)
 
 

@@ -83,13 +83,23 @@ def _recognise(kind: type) -> tuple[Any, ...] | None:
     return None
 
 
+def has_hooks(module: Any) -> bool:
+    everywhere = torch.nn.modules.module
+    return bool(
+        module._forward_hooks
+        or module._forward_pre_hooks
+        or module._backward_hooks
+        or module._backward_pre_hooks
+        or everywhere._global_forward_hooks
+        or everywhere._global_forward_pre_hooks
+        or everywhere._global_backward_hooks
+        or everywhere._global_backward_pre_hooks
+    )
+
+
 def _is_watched(layer: Any) -> bool:
     """Whether anything would see the messages, or miss a call, if they were never made."""
-    modules, reduction = torch.nn.modules.module, layer.aggr_module
-    hooks = [getattr(layer, name) for name in _HOOKS]
-    for name in "_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks":
-        hooks += [getattr(reduction, name), getattr(modules, f"_global{name}")]
-    return bool(layer.explain) or any(len(each) for each in hooks)
+    return bool(layer.explain) or has_hooks(layer.aggr_module) or any(len(getattr(layer, name)) for name in _HOOKS)
 
 
 def fusable(layer: Any) -> tuple[Message, Any] | None:

@@ -6,7 +6,7 @@ and serves only if its edges still equal the tensor's. That is compared once for
 
 import threading
 import weakref
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -14,13 +14,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ._graph import Graph
+from ._graph import Extents, Graph
 
 _MOST_VIEWS = 8  # of one storage, of which each batch may be another slice
 
 
+class _Kept(NamedTuple):
+    version: int  # of the tensor, when it was last known to hold the graph
+    graph: Graph
+
+
 class _Views(NamedTuple):
-    graphs: dict[Hashable, Graph]
+    graphs: dict[Hashable, _Kept]
     storage: object  # a weak reference, which drops this entry
 
 
@@ -74,21 +79,23 @@ def _place(edges: Tensor) -> Hashable:
     return edges.dtype, edges.shape, edges.stride(), edges.storage_offset(), stream
 
 
-def _trust(edges: Tensor, graph: Graph) -> None:
-    if _call.trusted is not None:
-        _call.trusted.append(_Trusted(edges, _version(edges), graph))
-
-
 def keep(edges: Tensor, graph: Graph) -> None:
     """Note that a tensor holds a graph's edges."""
     storage = edges.untyped_storage()
     key = storage._cdata
     if not (views := _by_storage.get(key)):
         views = _by_storage[key] = _Views({}, weakref.ref(storage, partial(_by_storage.pop, key)))
-    if len(views.graphs) >= _MOST_VIEWS:
+    place, version = _place(edges), _version(edges)
+    if len(views.graphs) >= _MOST_VIEWS and place not in views.graphs:
         views.graphs.clear()
-    views.graphs[_place(edges)] = graph
-    _trust(edges, graph)
+    views.graphs[place] = _Kept(version, graph)
+    if _call.trusted is not None:
+        _call.trusted.append(_Trusted(edges, version, graph))
+
+
+def _kept(edges: Tensor) -> _Kept | None:
+    views = _by_storage.get(edges.untyped_storage()._cdata)
+    return views.graphs.get(_place(edges)) if views else None
 
 
 def own_copy(edges: Tensor) -> Tensor:
@@ -102,14 +109,33 @@ def graph_of(edges: Tensor) -> Graph:
     for known in _trusted():
         if known.edges is edges:
             return known.graph
-    views = _by_storage.get(edges.untyped_storage()._cdata)
-    graph = views.graphs.get(_place(edges)) if views else None
-    if graph and torch.equal(edges, graph.edges):
-        _trust(edges, graph)
-    else:
-        graph = Graph(own_copy(edges))
-        keep(edges, graph)
+    kept = _kept(edges)
+    graph = kept.graph if kept and torch.equal(edges, kept.graph.edges) else Graph(own_copy(edges))
+    keep(edges, graph)
     return graph
+
+
+def _may_discard_results() -> bool:
+    """A checkpoint counts the tensors that are saved under its hooks. An older PyTorch does not show those."""
+    hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", None)
+    return hooks is not None and hooks(False) is None
+
+
+def guess(edges: Tensor, extents: Extents) -> tuple[Graph, Callable[[], bool]] | None:
+    """With no wait, a graph that fits and that the tensor most likely holds, and a function that says if it does."""
+    kept = _kept(edges)
+    if not (kept and kept.version == _version(edges) and kept.graph.fits(extents) and _may_discard_results()):
+        return None
+    if not edges.is_cuda:
+        return kept.graph, partial(torch.equal, edges, kept.graph.edges)
+    differs = torch.ne(edges, kept.graph.edges).any().to("cpu", non_blocking=True)
+    compared = torch.cuda.current_stream(edges.device).record_event()
+
+    def is_right() -> bool:
+        compared.synchronize()  # and not for the work that has been queued since
+        return not differs
+
+    return kept.graph, is_right
 
 
 @torch._disable_dynamo  # type: ignore[untyped-decorator]

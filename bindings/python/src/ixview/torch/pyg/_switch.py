@@ -13,7 +13,7 @@ from torch_geometric.nn import MessagePassing
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from ... import _queues
-from . import _attention, _derived, _entry, _layers, _scatters
+from . import _derived, _entry, _layers, _scatters, _whole
 from ._stand_ins import Function, is_stand_in, stand_in, stock_of, switch
 from ._store import forget_all
 
@@ -60,7 +60,7 @@ def _layer_classes() -> set[type]:
 
 def _ours_for(owner: type, name: str, stock: Function) -> Function | None:
     if name == "forward":
-        return _entry.tester(owner, stock, _attention.replacement(stock))
+        return _entry.tester(owner, stock, _whole.shortcut(stock))
     # PyG generates a module with these for each class, and keeps a spare or two of each under other names.
     if (
         owner is MessagePassing

@@ -1,0 +1,193 @@
+"""The three commonest layers as a whole, for their usual arguments, in fewer calls and fewer passes over the nodes.
+
+Each is a pure function of the layer's parameters. So it can start on the graph that was kept, while the GPU is still
+comparing that with the edges, and be computed again if they differ. The GPU is then never idle for the wait.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch_geometric import utils
+from torch_geometric.nn import GATConv, GCNConv, Linear, SAGEConv
+from torch_geometric.nn.conv import gcn_conv
+
+from ... import torch as ixt
+from . import _store
+from ._derived import derive_bare
+from ._graph import Graph
+from ._messages import Message, fusable, has_hooks
+from ._stand_ins import Function, is_stand_in, stock_of
+from ._tensors import can_keep, is_dense, is_edges
+
+_Plan = Callable[[Tensor, Graph], Tensor]
+
+# Of the source of each method that is bypassed, in each release that this file has been compared with.
+_DIGESTS = {
+    "GCNConv.forward": ("90305b473392",),
+    "SAGEConv.forward": ("b94f2ac35e1e",),
+    "GATConv.forward": ("ff86a56eafb0", "9581e207cee2"),
+    "GATConv.edge_update": ("acd9b87dac9c",),
+    "Linear.forward": ("530d3902c11b",),
+}
+
+
+@lru_cache(maxsize=64)
+def _is_understood(function: Function) -> bool:
+    try:
+        source = inspect.getsource(function.__code__)  # not of the function, which may only wrap the one that we know
+    except (AttributeError, OSError):
+        return False
+    return hashlib.sha256("".join(source.split()).encode()).hexdigest()[:12] in _DIGESTS.get(function.__qualname__, ())
+
+
+def _is_linear(module: Any) -> bool:
+    """Whether its weight and bias are all there is to it. A lazy one has a hook until it has been called."""
+    return (
+        type(module) is Linear
+        and "forward" not in vars(module)
+        and not has_hooks(module)
+        and _is_understood(Linear.forward)
+        and is_dense(module.weight)
+    )
+
+
+def _indices(graph: Graph, nodes: int) -> tuple[Tensor, Tensor]:
+    graph.uses += 1
+    return graph.index(0, nodes), graph.index(1, nodes)
+
+
+def _product(x: Tensor, matrix: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None) -> Tensor:
+    """Of the adjacency, the features and a layer's matrix, in the order that sends fewer numbers along the edges."""
+    after, before = matrix.shape
+    is_learning = torch.is_grad_enabled() and matrix.requires_grad
+    if is_learning and not x.requires_grad:  # only the product has a gradient to send back
+        after *= 2
+    if after <= before:
+        return ixt.propagate(functional.linear(x, matrix), src, dst, weight)
+    return functional.linear(ixt.propagate(x, src, dst, weight), matrix)
+
+
+def _add_bias(out: Tensor, bias: Tensor | None) -> Tensor:
+    return out if bias is None else out.add_(bias)
+
+
+def _gcn(layer: Any, x: Tensor, graph: Graph) -> Tensor:
+    nodes, weight = x.shape[0], None
+    if layer.normalize:
+        options = {"improved": layer.improved, "add_self_loops": layer.add_self_loops, "flow": layer.flow}
+        graph, weight = derive_bare(
+            stock_of(gcn_conv.gcn_norm), graph, {"num_nodes": nodes, **options, "dtype": x.dtype}
+        )
+    return _add_bias(_product(x, layer.lin.weight, *_indices(graph, nodes), weight), layer.bias)
+
+
+def _sage(layer: Any, x: Tensor, graph: Graph, *, is_mean: bool) -> Tensor:
+    src, dst = _indices(graph, x.shape[0])
+    out = _product(x, layer.lin_l.weight, src, dst, graph.shares(1, x.shape[0], x.dtype) if is_mean else None)
+    if layer.root_weight:
+        out.addmm_(x, layer.lin_r.weight.t())
+    out = _add_bias(out, layer.lin_l.bias)
+    return functional.normalize(out, dim=-1) if layer.normalize else out
+
+
+def _node_scores(layer: Any, x: Tensor) -> tuple[Tensor, ...]:
+    """Each node's part of a score for each head, as a source and as a destination.
+
+    It is one matrix product, in which each head has its own block. That reads x once, where stock takes six passes.
+    """
+    heads, vectors = layer.heads, torch.cat([layer.att_src, layer.att_dst])
+    blocks = torch.diag_embed(vectors.transpose(1, 2)).permute(0, 2, 3, 1).reshape(2 * heads, -1)
+    return tuple(functional.linear(x, blocks).chunk(2, dim=1))
+
+
+def _gat(layer: Any, x: Tensor, graph: Graph) -> Tensor:
+    nodes = x.shape[0]
+    if layer.add_self_loops:
+        graph, _ = derive_bare(stock_of(utils.remove_self_loops), graph, {})
+        graph, _ = derive_bare(stock_of(utils.add_self_loops), graph, {"num_nodes": nodes})
+    src, dst = _indices(graph, nodes)
+    features = functional.linear(x, layer.lin.weight)
+    of_sources, of_destinations = _node_scores(layer, features)
+    scores = ixt.gather(of_sources, src).add_(ixt.gather(of_destinations, dst))
+    shares = ixt.softmax(functional.leaky_relu(scores, layer.negative_slope), dst, nodes)
+    if layer.training and layer.dropout:
+        shares = functional.dropout(shares, layer.dropout)
+    out = ixt.propagate(features.view(nodes, layer.heads, -1), src, dst, shares)
+    out = out.flatten(1) if layer.concat else out.mean(1)
+    out = out if layer.res is None else out.addmm(x, layer.res.weight.t())
+    return out if layer.bias is None else out + layer.bias
+
+
+def _plan_gcn(layer: Any, message: Message, reduce: str) -> _Plan | None:
+    is_usual = message == ("x", "edge_weight", True, True) and reduce == "sum" and not layer.cached
+    is_usual = is_usual and layer._cached_edge_index is None and _is_linear(layer.lin) and layer.lin.bias is None
+    return partial(_gcn, layer) if is_usual else None
+
+
+def _plan_sage(layer: Any, message: Message, reduce: str) -> _Plan | None:
+    is_usual = message == ("x", None, False, False) and reduce in ("sum", "mean") and not layer.project
+    is_usual = is_usual and _is_linear(layer.lin_l)
+    is_usual = is_usual and (not layer.root_weight or (_is_linear(layer.lin_r) and layer.lin_r.bias is None))
+    return partial(_sage, layer, is_mean=reduce == "mean") if is_usual else None
+
+
+def _plan_gat(layer: Any, message: Message, reduce: str) -> _Plan | None:
+    is_usual = (
+        message == ("x", "alpha", False, False)
+        and reduce == "sum"
+        and layer.node_dim == 0
+        and is_stand_in(type(layer).edge_updater)
+        and _is_understood(type(layer).edge_update)
+        and all(_is_linear(each) and each.bias is None for each in (layer.lin, layer.res or layer.lin))
+    )
+    return partial(_gat, layer) if is_usual else None
+
+
+def _are_usual(layer: Any, x: Any, edge_index: Any) -> bool:
+    return (
+        is_edges(edge_index)
+        and edge_index.numel() > 0
+        and can_keep(edge_index)
+        and is_dense(x)
+        and x.dtype in (torch.float32, torch.float64)
+        and x.dim() == 2
+        and x.device == edge_index.device
+        and not torch.is_autocast_enabled(x.device.type)
+        and layer.flow == "source_to_target"
+        and layer.node_dim in (0, -2)
+        and is_stand_in(type(layer).propagate)
+        and vars(layer).keys().isdisjoint(("propagate", "edge_updater", "edge_update"))
+    )
+
+
+@torch._disable_dynamo  # type: ignore[untyped-decorator]
+def _forward(
+    planner: Function, layer: Any, /, x: Any = None, edge_index: Any = None, *options: Any, **keywords: Any
+) -> Any:
+    if any(option is not None for option in (*options, *keywords.values())) or not _are_usual(layer, x, edge_index):
+        return None
+    if not (found := fusable(layer)) or not (plan := planner(layer, *found)):
+        return None
+    extents = [x.shape[0]] * 2
+    if guess := _store.guess(edge_index, extents):
+        graph, is_right = guess
+        out = plan(x, graph)
+        if is_right():
+            return out
+    graph = _store.graph_of(edge_index)
+    graph.require(extents)
+    return plan(x, graph)
+
+
+def shortcut(forward: Function) -> Function | None:
+    """What takes the arguments of a stock forward(), tests the edges itself, and gives its result or else None."""
+    for kind, planner in (GCNConv, _plan_gcn), (SAGEConv, _plan_sage), (GATConv, _plan_gat):
+        if forward is stock_of(kind.forward) and _is_understood(forward):
+            return partial(_forward, planner)
+    return None
