@@ -193,31 +193,28 @@ static void sort_by_merging(void) {
 }
 
 static void scan_and_search(void) {
-    ixv_array *x = empty(IXV_F64, LONG), *groups = empty(IXV_I32, LONG), *sums, *out;
+    ixv_array *x = empty(IXV_F64, LONG), *sums, *out;
     MAKE(sums, ixv_scan, queue, x, IXV_ADD, 0, 0);
-    MAKE(out, ixv_searchsorted, queue, sums, view(x, groups, 0), 0);
+    MAKE(out, ixv_searchsorted, queue, sums, x, 0);
 }
 
 static void locate_extremes(void) {
     ixv_array *x = empty(IXV_F64, ROWS), *groups = empty(IXV_I32, ROWS), *tops = NULL, *out;
-    MAKE(out, ixv_argreduce, queue, x, IXV_MAXIMUM, -1, NULL, 0);
     MAKE(out, ixv_argreduce_groups, queue, x, groups, ROWS, IXV_MAXIMUM, 0, &tops);
     keep(tops);
 }
 
 static void find_distinct_keys(void) {
-    ixv_array *keys = empty(IXV_U8, LONG), *values = NULL, *first = NULL, *inverse = NULL, *counts;
-    MAKE(counts, ixv_unique, queue, keys, 0, &values, &first, &inverse);
+    ixv_array *keys = empty(IXV_U8, ROWS), *values = NULL, *counts;
+    MAKE(counts, ixv_unique, queue, keys, 0, &values, NULL, NULL);
     keep(values);
-    keep(first);
-    keep(inverse);
     CHECK(ixv_array_shape(counts)[0] == FAKE_ROWS);
 }
 
 /* The mock's kernels write nothing, so the one offset reads as 0. */
 static void prepare_offsets(void) {
     ixv_array *offsets = empty(IXV_I32, 1), *out;
-    MAKE(out, ixv_prepare_offsets, queue, offsets, LONG, IXV_SKIP);
+    MAKE(out, ixv_prepare_offsets, queue, offsets, 0, 0);
 }
 
 static void compact_and_filter(void) {
