@@ -58,7 +58,7 @@ enum {
     JOB_TARGET, /* the address of the target's lowest element, */
     JOB_LENGTH, /* and how many follow from there */
     JOB_SCRATCH,
-    JOB_SHIFT,   /* a region has 2 to this power of elements */
+    JOB_SHIFT,   /* a region has 2 to this power of elements; or a bin has that many copies */
     JOB_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
     JOB_DENSE,   /* from how many tiles on each region is worth prefetching whole */
     JOB_TICKET,  /* the address of a u32 that is 0, in which a fused kernel's blocks count themselves off */
@@ -93,6 +93,7 @@ enum {
 };
 
 enum {
+    SEGMENT_THREADS = 128, /* in a block; 256 took up to 8% longer */
     CHUNK_PADDING = 4,  /* slots between the staged edges of two crews, which puts them in different banks */
     MAX_KEY_STEP = 127, /* from one key to the next, where the rows between are to be zeroed */
 };

@@ -20,12 +20,11 @@ typedef struct Schedule {
     uint8_t key_axis, key_size; /* where it follows keys, its vectors are neighbours along their axis */
     uint8_t lanes,
         chunk; /* a segmented update's crew has this many threads, and takes this many edges at a time */
-    uint8_t threads32, tune;
     bool overwrites;     /* and makes no use of the old values */
     bool narrow_indices; /* and no index has an extent of more than 32 bits */
     bool by_columns;     /* of a reduction */
     bool fused;
-    bool is_long;  /* a fused kernel needs many registers, and frees some by reporting faults before it stores
+    bool is_long;  /* it needs many registers; a fused kernel frees some by reporting faults before it stores
                     */
     bool resident; /* a fused kernel has bins or totals, so each block takes many of the loop's */
     bool transposes;   /* and it has the shared memory to pass rows through */

@@ -1,21 +1,17 @@
 #include "codegen/segments.h"
 
-#include <stdlib.h>
-
 #include "scalar/op.h"
 
 enum {
     VECTOR_BYTES = 16,
     MAX_PARTIAL_BYTES = 32, /* of one thread */
-    TILE_BYTES = 128,       /* of a gathered array, of which the cache then holds a slice */
+    LINE_BYTES = 128,       /* of a gathered array, of which the cache then holds a slice */
     MAX_LANES = 32,
     MAX_PARTIALS = 1 << 18, /* shares times units, which bounds the scratch memory */
+    ONE_WAVE = 1024, /* blocks. A job of a few waves is made one, since the last would leave much idle. */
+    FEW_WAVES = 3,
     MAX_STAGED_BYTES = 32 << 10,
 };
-
-static int tuned(const char *name, int value) {
-    return getenv(name) ? atoi(getenv(name)) : value;
-}
 
 static bool varies_in_row(const Plan *plan, const Address *address) {
     return address->dtype && plan_address_varies(plan, address) >> (plan->loop.ndim - 1);
@@ -43,25 +39,28 @@ static bool gathers_rows(const Plan *plan) {
     return false;
 }
 
+/* It divides the row, and leaves a short row of narrow elements to four threads. */
 static int choose_width(const Plan *plan) {
-    int64_t most = lesser(tuned("T_VB", VECTOR_BYTES) / element_size(plan),
+    int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
+    int64_t most = lesser(VECTOR_BYTES / element_size(plan),
                           MAX_PARTIAL_BYTES / dtype_size(plan_value_dtype(plan, plan->stores)));
-    int64_t sizes = plan->loop.sizes[plan->loop.ndim - 1] |
-                    lesser(most, plan->step_count > LONG_PROGRAM ? 2 : schedule_most_lanes(plan));
-    return (int)(sizes & -sizes);
+    most = lesser(most, lesser(schedule_most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2
+                                                          : columns <= 16                 ? 4
+                                                                                          : most));
+    return (int)((columns | most) & -(columns | most));
 }
 
 static int64_t count_units(const Plan *plan, const Schedule *schedule) {
     return shape_count(&plan->loop) / plan->loop.sizes[schedule->key_axis] / schedule->width;
 }
 
-/* The tiles of a row are as equal as they can be. */
+/* Tiles that cut across the cache's lines would each keep twice their size there: rows of 100 f32 took 30%
+ * longer so. Other tiles are as wide, and as equal, as they can be. */
 static int choose_lanes(const Plan *plan, const Schedule *schedule) {
-    int64_t units = count_units(plan, schedule);
-    int most = gathers_rows(plan)
-                   ? (int)lesser(TILE_BYTES / (schedule->width * element_size(plan)), MAX_LANES)
-                   : MAX_LANES;
-    return (int)divide_up(units, divide_up(units, tuned("T_LANES", most)));
+    int64_t units = count_units(plan, schedule),
+            in_line = LINE_BYTES / (schedule->width * element_size(plan));
+    int most = gathers_rows(plan) && units % in_line == 0 ? (int)lesser(in_line, MAX_LANES) : MAX_LANES;
+    return (int)divide_up(units, divide_up(units, most));
 }
 
 void segments_schedule(const Plan *plan, Schedule *schedule) {
@@ -69,20 +68,20 @@ void segments_schedule(const Plan *plan, Schedule *schedule) {
     schedule->overwrites = plan->overwritten;
     schedule->width = (uint8_t)(has_rows ? choose_width(plan) : 1);
     schedule->lanes = (uint8_t)(has_rows ? choose_lanes(plan, schedule) : 1);
-    int most = plan->step_count > LONG_PROGRAM  ? 2
-               : schedule_most_lanes(plan) < 16 ? schedule_most_lanes(plan) / schedule->width
-                                                : 8;
-    schedule->vectors = (uint8_t)lesser(most, tuned("T_U", schedule->width == 1 ? 8 : 4));
-    schedule->chunk = (uint8_t)tuned("T_C", schedule->lanes < 4 ? 8 : 16);
-    schedule->threads32 = (uint8_t)tuned("T_W", 4);
-    schedule->tune = (uint8_t)(tuned("T_X", 1) + 2 * tuned("T_B", 8));
+    schedule->is_long = plan->step_count > LONG_PROGRAM || schedule_most_lanes(plan) < 16;
+    /* A thread has 64 bytes of loads in flight; twice as many took 2 to 15% longer. */
+    int vectors = schedule->width * element_size(plan) < VECTOR_BYTES && schedule->overwrites ? 8 : 4;
+    schedule->vectors =
+        (uint8_t)(schedule->is_long ? lesser(2, schedule_most_lanes(plan) / schedule->width) : vectors);
+    /* A block then takes 250 to 1,000 edges in a round, which was best within 3% at each width. */
+    schedule->chunk = schedule->lanes < 3 ? 8 : schedule->lanes < 8 ? 24 : schedule->lanes <= 16 ? 32 : 64;
     schedule->narrow_indices = true;
     for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         schedule->narrow_indices &= step->code.kind != STEP_INDEX || step->extent <= UINT32_MAX;
 }
 
 static int count_crews(const Schedule *schedule) {
-    return schedule->threads32 * 32 / schedule->lanes;
+    return SEGMENT_THREADS / schedule->lanes;
 }
 
 Segments segments_divide(const Plan *plan, const Schedule *schedule) {
@@ -90,9 +89,11 @@ Segments segments_divide(const Plan *plan, const Schedule *schedule) {
             span = (int64_t)count_crews(schedule) * schedule->chunk;
     Segments self = {.units = count_units(plan, schedule)};
     self.tiles = divide_up(self.units, schedule->lanes);
-    self.share = span * divide_up(divide_up(edges, span), divide_up(tuned("T_P", MAX_PARTIALS), self.units));
+    int64_t spans = divide_up(edges, span), most = divide_up(MAX_PARTIALS, self.units);
+    self.share =
+        span * divide_up(spans, self.tiles == 1 && spans <= (int64_t)FEW_WAVES * ONE_WAVE ? ONE_WAVE : most);
     self.shares = divide_up(edges, self.share);
-    self.joins = divide_up(self.shares - 1, count_crews(schedule));
+    self.joins = divide_up(self.shares - 1, BLOCK_THREADS / schedule->lanes);
     /* It may also have a word that says which values are live, padded to their alignment. */
     int64_t values = greater((int64_t)schedule->width * dtype_size(plan_value_dtype(plan, plan->stores)), 4);
     int64_t partial = values + lesser(values, VECTOR_BYTES);

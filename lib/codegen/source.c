@@ -173,11 +173,8 @@ static void write_segmented_programs(const Signature *signature, Text *text) {
     const Store *store = head->stores;
     uint8_t places[MAX_STEPS];
     segments_place_steps(signature, places);
-    text_add(text, "#define SEGMENT_THREADS %d\n#define STREAM_OUT %d\n#define MINB %d\n",
-             head->schedule.threads32 * 32, head->schedule.tune & 1,
-             head->schedule.tune / 2 * 4 / head->schedule.threads32);
-    text_add(text, "#define LANES %d\n#define CHUNK %d\n#define OVERWRITES %d\n", head->schedule.lanes,
-             head->schedule.chunk, head->schedule.overwrites);
+    text_add(text, "#define LANES %d\n#define CHUNK %d\n#define OVERWRITES %d\n#define IS_LONG %d\n",
+             head->schedule.lanes, head->schedule.chunk, head->schedule.overwrites, head->schedule.is_long);
     text_add(text, "#define TARGET_ROW r%d\n#define TARGET(USE) USE(",
              signature->addresses[store->address].terms[0]);
     write_place(signature, store->address, text);

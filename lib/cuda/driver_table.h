@@ -65,7 +65,8 @@
     X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *)) \
     X(cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction)) \
     X(cuOccupancyMaxPotentialBlockSize, (int *, int *, CUfunction, CUoccupancyB2DSize, size_t, int)) \
-    X(cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **))
+    X(cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
+    X(cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))
 
 /* X(exported symbol, result, parameters) */
 #define NVRTC_FUNCTIONS(X) \
@@ -116,6 +117,7 @@
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
     X(CU_MEMORYTYPE_DEVICE, 2) \
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
+    X(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6) \
     X(NVRTC_SUCCESS, 0) \
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)
 
@@ -131,6 +133,21 @@ typedef struct PoolProperties {
 typedef struct PoolAccess {
     int location_type, location_id, flags;
 } PoolAccess;
+
+/* CUlaunchAttribute, with a value that is an int. */
+typedef struct LaunchAttribute {
+    int id;
+    _Alignas(8) int value;
+    int rest[15];
+} LaunchAttribute;
+
+/* CUlaunchConfig */
+typedef struct LaunchConfig {
+    unsigned grid[3], block[3], shared_bytes;
+    struct CUstream_st *stream;
+    LaunchAttribute *attributes;
+    unsigned attribute_count;
+} LaunchConfig;
 
 #ifndef WITH_TOOLKIT_HEADERS
 typedef int CUresult, CUdevice, CUdevice_attribute, CUstreamCaptureStatus, CUstreamCaptureMode,
@@ -151,6 +168,7 @@ typedef void (*CUhostFn)(void *);
 typedef size_t (*CUoccupancyB2DSize)(int);
 typedef PoolProperties CUmemPoolProps;
 typedef PoolAccess CUmemAccessDesc;
+typedef LaunchConfig CUlaunchConfig;
 
 #define ENUMERATOR(name, value) name = (value),
 enum { CUDA_CONSTANTS(ENUMERATOR) };

@@ -4,12 +4,16 @@
 #include "codegen/segments.h"
 #include "cuda/memo.h"
 #include "cuda/reduce.h"
+#include <stdlib.h>
 
 enum {
     /* Resident blocks for each multiprocessor. */
     COUNTING_BLOCKS = 3, /* more take longer to add up their bins than they save: 6 cost 16% at 5e6 */
     BINNING_BLOCKS = 4,
     APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
+
+    MAX_COPY_SHIFT = 3, /* a block has up to 8 copies of its bins, if they fit in so many bytes */
+    MAX_COPIED_BYTES = 32 << 10,
 
     SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
     LINE_BYTES = 128,
@@ -52,7 +56,7 @@ static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
 size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
     if (plan->fused)
         return fused_scratch_size(plan, stream->machine);
-    if (plan->choice.strategy == STRATEGY_PARTITIONED)
+    if (!plan->reduction.out && plan->choice.strategy != STRATEGY_GROUPED)
         return sizeof(Partitions) + (size_t)(count_tiles(stream, plan) * tile_bytes(plan));
     Schedule schedule = schedule_choose(plan, stream->machine);
     if (!schedule.reduces)
@@ -85,8 +89,13 @@ static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kerne
                (int64_t)(kernel->signature.head.schedule.one_value ? COUNTING_BLOCKS : BINNING_BLOCKS) *
                    self->gpu->machine.processors);
     int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
-    return stream_launch(self, function, blocks < fewest ? fewest : blocks,
-                         strategy_bin_bytes(plan, plan->stores), &kernel->arguments);
+    int64_t bytes = strategy_bin_bytes(plan, plan->stores);
+    u64 *shift = kernel_job_words(kernel) + JOB_SHIFT;
+    while (!kernel->signature.head.schedule.one_value &&
+           *shift < (u64)(getenv("T_COPY") ? atoi(getenv("T_COPY")) : MAX_COPY_SHIFT) &&
+           bytes << (*shift + 1) <= MAX_COPIED_BYTES)
+        ++*shift;
+    return stream_launch(self, function, greater(blocks, fewest), bytes << *shift, &kernel->arguments);
 }
 
 static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel,
@@ -122,11 +131,10 @@ static Error *run_segmented(const CudaStream *self, const Plan *plan, Kernel *ke
     words[SEGMENT_SHARES] = (u64)segments.shares;
     words[SEGMENT_SCRATCH] = device_address(plan->scratch);
     words[SEGMENT_LIMIT] = (u64)plan->cleared_keys;
-    int threads = kernel->signature.head.schedule.threads32 * 32;
-    TRY(stream_launch_sized(self, functions->at[0], segments.tiles * segments.shares, threads, 0,
+    TRY(stream_launch_sized(self, functions->at[0], segments.tiles * segments.shares, SEGMENT_THREADS, 0,
                             &kernel->arguments));
-    return segments.joins ? stream_launch_sized(self, functions->at[1], segments.tiles * segments.joins,
-                                                threads, 0, &kernel->arguments)
+    return segments.joins ? stream_launch_early(self, functions->at[1], segments.tiles * segments.joins,
+                                                &kernel->arguments)
                           : NULL;
 }
 

@@ -82,6 +82,21 @@ static inline Error *stream_launch(const CudaStream *self, CUfunction function, 
     return stream_launch_sized(self, function, blocks, BLOCK_THREADS, shared_bytes, parameter);
 }
 
+/* The kernel may start while the one before it still runs, and must call wait_for_kernel_before. Graphs take
+ * that only from CUDA 12.3 on. */
+static inline Error *stream_launch_early(const CudaStream *self, CUfunction function, int64_t blocks,
+                                         const void *parameter) {
+    void *parameters[] = {(void *)parameter};
+    LaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value = 1};
+    LaunchConfig config = {{(unsigned)blocks, 1, 1},
+                           {BLOCK_THREADS, 1, 1},
+                           0,
+                           stream_handle(self),
+                           &early,
+                           self->gpu->machine.architecture >= 90 && !self->graph};
+    return CU_ERROR(cuLaunchKernelEx, &config, function, parameters, NULL);
+}
+
 static inline Launch stream_launch_head(const CudaStream *self, const Pass *pass, int64_t weight) {
     return (Launch){self->slot->record, self->slot->signal_seen, *pass, (u64)weight};
 }

@@ -162,6 +162,7 @@ typedef struct Plan {
     uint32_t indices;  /* the faulting tests that are of an index */
     uint32_t optional; /* the tests that skip only the stores that need them */
     bool strict;
+    bool segmented;   /* the operation counts on a GPU's segmented kernel: see strategy_segments */
     bool transposed;  /* some load runs along the last axis but one, so tiles beat rows */
     uint8_t position; /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
     int64_t weight;   /* how many elements of the destination each element of the loop stands for */

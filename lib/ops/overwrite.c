@@ -5,7 +5,6 @@
 #include "ops/scatter.h"
 #include "ops/statement.h"
 #include "passes/derive.h"
-#include "passes/group.h"
 #include "scalar/op.h"
 
 static const Array *target_of(const Plan *plan) {
@@ -74,20 +73,10 @@ static Error *start_extremes(Queue *queue, const Plan *plan, Plan *marks, Pass *
     return shape_same(&firsts.shape, &target->shape) ? NULL : ops_assign(queue, target, &firsts, pass);
 }
 
-/* It is worth a sort only where the order needs one anyway. */
-static bool is_segmented(const Queue *queue, const Plan *plan) {
-    int aggregator = plan_aggregator(plan);
-    bool has_order = plan->prepared && device_same(plan->prepared->device, queue->stream->device);
-    return machine_is_gpu(queue->stream->machine) && aggregator && aggregator != IXV_MULTIPLY &&
-           plan->stores[0].repeats && (plan->order ? plan->order == ORDER_FIXED : has_order) &&
-           shape_count(&plan->overwritten->inputs[1]->shape) > 1 && shape_count(&target_of(plan)->shape) &&
-           groups_fit(plan);
-}
-
 Error *overwrite_begin(Queue *queue, Plan *plan, Pass *pass) {
-    if (is_segmented(queue, plan))
-        return NULL;
     int op = plan->stores[0].op;
+    if (plan->segmented && op != IXV_MULTIPLY && shape_count(&target_of(plan)->shape))
+        return NULL;
     Error *error;
     if (op == IXV_MINIMUM || op == IXV_MAXIMUM) {
         Plan *marks = plan_new_derived(plan);

@@ -8,7 +8,6 @@
 #include "passes/arrange.h"
 #include "passes/derive.h"
 #include "passes/strategy.h"
-#include <stdlib.h>
 
 /* Lays out a sort of the keys in new scratch memory. `*scratch` is NULL if that cannot be spared. */
 static Error *make_room(Queue *queue, const Plan *plan, const Groups *groups, Sort *sort, char **scratch) {
@@ -29,21 +28,23 @@ static Error *make_room(Queue *queue, const Plan *plan, const Groups *groups, So
 
 static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pass);
 
-static Error *snap(Queue *queue, Plan *plan, Pass *pass) {
-    for (int k = 0; k < plan->step_count; k++) {
-        const Step *step = &plan->steps[k];
-        if (step->code.kind == STEP_LOAD && step->varies == 1U << plan_key_axis(plan) &&
-            plan->addresses[step->code.address].term_count) {
-            Plan *s = plan_new_derived(plan);
-            char *data;
-            TRY(plan_derive_snapshot(plan, k, s));
-            TRY(queue_scratch(queue, (size_t)shape_count(&s->loop) * 8, &data));
-            plan_place_snapshot(plan, k, s, data);
-            TRY(queue_run(queue, s, pass));
-            memory_free(s);
+/* Each tile of a long row runs an edge's steps again, so what those gather is first copied to the sorted
+ * order. */
+static Error *gather_edges(Queue *queue, Plan *grouped, Pass *pass) {
+    Error *error = NULL;
+    for (int k = 0; !error && k < grouped->step_count; k++) {
+        char *data = groups_gather_often(grouped, k)
+                         ? queue_spare_scratch(queue, (size_t)(grouped->loop.sizes[plan_key_axis(grouped)] *
+                                                               dtype_size(grouped->steps[k].code.dtype)))
+                         : NULL;
+        Plan *snapshot = data ? plan_new_derived(grouped) : NULL;
+        if (snapshot && !(error = plan_derive_snapshot(grouped, k, snapshot))) {
+            plan_place_snapshot(grouped, k, snapshot, data);
+            error = queue_run(queue, snapshot, pass);
         }
+        memory_free(snapshot);
     }
-    return NULL;
+    return error;
 }
 
 static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derived, Pass *pass) {
@@ -79,7 +80,7 @@ static Error *run_grouped(Queue *queue, Plan *plan, Groups *groups, Plan *derive
     groups_derive_plan(plan, groups, derived);
     derived->choice = plan->choice;
     derived->cleared_keys = clears ? groups->limit : 0;
-    TRY(getenv("T_PRE") ? snap(queue, derived, pass) : NULL);
+    TRY(machine_is_gpu(queue->stream->machine) ? gather_edges(queue, derived, pass) : NULL);
     return ops_scatter(queue, derived, pass);
 }
 

@@ -6,6 +6,7 @@
 #include "ops/overwrite.h"
 #include "ops/teams.h"
 #include "passes/lower.h"
+#include "passes/strategy.h"
 
 Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     if (shape_count(&plan->loop) == 0) {
@@ -16,6 +17,7 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     }
     TRY(operands_gather(queue, plan));
     TRY(ops_run_early(queue, plan, pass));
+    plan->segmented = !plan->fused && strategy_segments(plan, queue->stream->device, queue->stream->machine);
     TRY(plan->overwritten ? overwrite_begin(queue, plan, pass) : NULL);
     if (plan->fused)
         return ops_run_teams(queue, plan, pass);
@@ -39,7 +41,11 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
     Pass pass = {.verb = op ? VERB_UPDATE : VERB_ASSIGN, .op = (u8)op, .counts = true};
     pass.survives = flags & IXV_NEVER_DROP && !dst->has_inbounds && !src->has_inbounds;
     TRY(queue_begin(queue));
-    return queue_end(queue, ops_run_plan(queue, &plan, &pass));
+    /* A new result is never left uninitialised, though a strict or an inbounds index may drop the update. */
+    bool fills = plan.overwritten && flags & IXV_NEVER_DROP && (plan.strict || !pass.survives);
+    Error *error =
+        fills ? overwrite_fill(queue, &plan, &(Pass){.verb = VERB_UPDATE, .survives = true}) : NULL;
+    return queue_end(queue, error ? error : ops_run_plan(queue, &plan, &pass));
 }
 
 Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass) {

@@ -332,6 +332,21 @@ void groups_derive_plan(const Plan *plan, const Groups *groups, Plan *grouped) {
     grouped->stores[grouped->store_count++] = plan->stores[0];
     grouped->stores[0].address = store;
     grouped->overwritten = plan->overwritten;
+    grouped->segmented = plan->segmented;
     grouped->stores[0].value = renumbering.steps[plan->stores[0].value];
     plan_trace(grouped);
+}
+
+bool groups_gather_often(const Plan *grouped, int step) {
+    enum {
+        MIN_KEYS = 1 << 18,
+        MIN_ROW_BYTES = 512
+    }; /* with rows of 256 bytes it took 6% longer, and of 1,024 10% less */
+    const StepCode *code = &grouped->steps[step].code;
+    int axis = plan_key_axis(grouped);
+    int64_t keys = grouped->loop.sizes[axis];
+    return code->kind == STEP_LOAD && grouped->steps[step].varies == 1U << axis && !code->needs &&
+           grouped->addresses[code->address].term_count && grouped->address_count < MAX_ADDRESSES &&
+           keys >= MIN_KEYS &&
+           shape_count(&grouped->loop) / keys * dtype_size(grouped->stores[0].dtype) >= MIN_ROW_BYTES;
 }

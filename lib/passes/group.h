@@ -56,4 +56,8 @@ void groups_derive_keys(const Plan *plan, const Groups *groups, uint32_t faultin
 /* Makes the grouped plan. */
 void groups_derive_plan(const Plan *plan, const Groups *groups, Plan *grouped);
 
+/* Whether a step of that gathers one value for each key, which serves a row of several of the cache's lines.
+ */
+bool groups_gather_often(const Plan *grouped, int step);
+
 #endif

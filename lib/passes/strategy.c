@@ -17,7 +17,10 @@ enum {
     MIN_SORTED_REPEATS = 2,        /* on average, */
     MIN_BYTES_FOR_EACH_KEY = 1024, /* and this much between them */
     MIN_SORTED_BYTES = 1 << 28,    /* a little less took as long sorted as not */
-    MIN_SORTED_FACTORS = 1 << 18,  /* fewer are swapped into one row in about the time of a sort */
+    MIN_SEGMENTED_ROW = 64, /* elements, and so many in all, from which a sort takes less time than the passes
+                               that fill a target or sum it in f32 */
+    MIN_SEGMENTED = 1 << 25,
+    MIN_SORTED_FACTORS = 1 << 18, /* fewer are swapped into one row in about the time of a sort */
 
     /* On the CPU. */
     THREAD_ELEMENTS = 1 << 16, /* less than this is done sooner than a thread is woken */
@@ -99,6 +102,19 @@ static bool sorting_pays(const Plan *plan, const Groups *groups, const Machine *
     return row_bytes >= MIN_SORTED_ROW_BYTES && bytes >= MIN_SORTED_BYTES &&
            groups->count / MIN_SORTED_REPEATS >= groups->limit &&
            bytes / MIN_BYTES_FOR_EACH_KEY >= groups->limit && !is_cached(plan, machine);
+}
+
+bool strategy_segments(const Plan *plan, Device device, const Machine *machine) {
+    const Store *store = plan->stores;
+    bool sums_halves = plan_aggregator(plan) == IXV_ADD && dtype_computed(store->dtype) != store->dtype;
+    if (!machine_is_gpu(machine) || plan->store_count != 1 || !store->repeats || !plan_aggregator(plan) ||
+        plan->order == ORDER_LOOP || !(plan->order || plan->overwritten || sums_halves) || !groups_fit(plan))
+        return false;
+    Groups groups;
+    groups_find(plan, device, &groups);
+    bool saves_passes =
+        groups.row >= MIN_SEGMENTED_ROW && !groups.row_is_strewn && shape_count(&plan->loop) >= MIN_SEGMENTED;
+    return groups.count > 1 && (plan->order || groups.keys || saves_passes);
 }
 
 /* Such a target is binned. */

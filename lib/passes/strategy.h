@@ -36,9 +36,13 @@ Choice strategy_choose(const Plan *plan, const Request *request, Groups *groups)
  */
 void strategy_choose_for_teams(Plan *plan, const Request *request);
 
-/* Whether only groups can give the order that was asked for, or overwrite their targets. */
+/* Whether a lone update is to take the segmented kernel, whatever else is asked for. It then needs no
+ * accumulators, and can overwrite its target. */
+bool strategy_segments(const Plan *plan, Device device, const Machine *machine);
+
+/* Whether only groups can do what the operation counts on. */
 static inline bool strategy_must_group(const Plan *plan, const Machine *machine) {
-    return (plan->order || plan->overwritten) && plan->stores[0].repeats && machine_is_gpu(machine);
+    return (plan->order || plan->segmented) && plan->stores[0].repeats && machine_is_gpu(machine);
 }
 
 /* How many of the CPU's threads the plan has work for. */

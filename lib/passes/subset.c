@@ -32,7 +32,7 @@ void subset_start(const Plan *plan, Plan *derived, Renumbering *renumbering) {
     derived->choice = (Choice){STRATEGY_PLAIN, NULL};
     derived->position = NO_ADDRESS;
     derived->faulting = derived->indices = derived->optional = 0;
-    derived->fused = false;
+    derived->fused = derived->segmented = false;
     derived->keys = NO_ADDRESS;
     derived->prepared = derived->overwritten = NULL;
     derived->source_count = 0;

@@ -27,12 +27,22 @@ static CUresult note_function(CUfunction *function, CUmodule module, const char 
     return result;
 }
 
+static void note_use(CUfunction function) {
+    for (int k = 0; k < function_count; k++)
+        functions[k].launched |= functions[k].function == function;
+}
+
 static CUresult note_launch(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                             unsigned x, unsigned y, unsigned z, unsigned shared, CUstream stream,
                             void **parameters, void **extra) {
-    for (int k = 0; k < function_count; k++)
-        functions[k].launched |= functions[k].function == function;
+    note_use(function);
     return real.cuLaunchKernel(function, grid_x, grid_y, grid_z, x, y, z, shared, stream, parameters, extra);
+}
+
+static CUresult note_early_launch(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                                  void **extra) {
+    note_use(function);
+    return real.cuLaunchKernelEx(config, function, parameters, extra);
 }
 
 static void check_launched(const char *name, size_t length) {
@@ -142,6 +152,7 @@ GPU_CASE(skeletons, every_kernel_is_launched_and_right) {
     real = driver;
     driver.cuModuleGetFunction = note_function;
     driver.cuLaunchKernel = note_launch;
+    driver.cuLaunchKernelEx = note_early_launch;
     const char *paths[] = {"plain", "aggregated", "binned", "partitioned"};
     for (int k = 0; k < COUNT_OF(paths); k++)
         run_updates(paths[k], 0, 1);

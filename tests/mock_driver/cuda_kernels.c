@@ -145,3 +145,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         fake_results(kernel, parameters[0]);
     return CUDA_SUCCESS;
 }
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
+    const unsigned *grid = config->grid, *block = config->block;
+    if (config->attribute_count && mock.architecture < 90)
+        misuse("a launch overlaps the one before it on compute capability %d", mock.architecture);
+    return cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                          config->shared_bytes, config->stream, parameters, extra);
+}

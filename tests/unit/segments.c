@@ -245,6 +245,10 @@ CASE(segments, overwriting_skips_a_bad_index_and_obeys_earlier_faults) {
         OK(ixv_update(queue, dst, IXV_MAXIMUM, view(x, 0, I64(0, 7, 1, 7), 0), IXV_OVERWRITE));
         BAD_INDEX(ixv_sync(queue), .index = 7, .position = 1, .extent = 2, .count = 2);
         CHECK_VALUES(out, 0, 0, -1);
+        OK(ixv_update(queue, dst, IXV_ADD, view(x, 0, I64(0, 7, 1, 7), IXV_STRICT),
+                      IXV_OVERWRITE | IXV_NEVER_DROP));
+        BAD_INDEX(ixv_sync(queue), .index = 7, .position = 1, .extent = 2, .count = 2);
+        CHECK_VALUES(out, 0, 0, 0);
     }
 }
 

@@ -35,6 +35,10 @@ struct Binned {
             atomicExch(&the_value, same_bits<u64>(value));
     }
 
+    DEVICE Bin join_copies(u32 at) const {
+        return bins[at];
+    }
+
     /* Aggregates that many values by doubling, which is one of the orders that they could have met in. */
     DEVICE Rule::T aggregated(Bin count) const {
         Rule::T value = same_bits<Rule::T>(the_value), sum = value;
@@ -46,12 +50,10 @@ struct Binned {
     }
 };
 #else
+/* Most updates of shared memory are swaps, which a hot bin takes one at a time. So neighbouring threads have
+ * different copies of each. */
 typedef BinOf<sizeof(Rule::T)>::Word Bin;
 extern __shared__ Bin bins[];
-
-DEVICE void add_to_bin(i64 at, Rule::T value) {
-    aggregate_in_bin<Rule>(bins + (u32)at, value);
-}
 
 struct Binned {
     const Arguments &arguments;
@@ -63,8 +65,20 @@ struct Binned {
     template <int REACH, class May, class Offset>
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
-        updates.aggregate(EVIDENCE_FOR_BINS, add_to_bin);
+        u32 shift = (u32)JOB_WORD(JOB_SHIFT), copy = threadIdx.x & ((1U << shift) - 1);
+        auto add_to_bin = [&](i64 at, Rule::T value) {
+            aggregate_in_bin<Rule>(bins + ((u32)at << shift | copy), value);
+        };
+        updates.aggregate(shift > 1 ? EVIDENCE_FOR_BINS : 2, add_to_bin);
         updates.flush(add_to_bin);
+    }
+
+    DEVICE Bin join_copies(u32 at) const {
+        u32 shift = (u32)JOB_WORD(JOB_SHIFT);
+        Rule::T sum = same_bits<Rule::T>(bins[at << shift]);
+        for (u32 copy = 1; copy >> shift == 0; copy++)
+            sum = Rule::aggregate(sum, same_bits<Rule::T>(bins[at << shift | copy]));
+        return same_bits<Bin>(sum);
     }
 
     DEVICE Rule::T aggregated(Bin bin) const {
@@ -76,7 +90,7 @@ struct Binned {
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(ARGUMENTS arguments) {
     Binned writer = {arguments};
     u32 count = (u32)JOB_WORD(JOB_LENGTH);
-    for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS)
+    for (u32 k = threadIdx.x; k < count << JOB_WORD(JOB_SHIFT); k += BLOCK_THREADS)
         bins[k] = writer.empty();
     __syncthreads();
     for (Count block = blockIdx.x; block < (Count)JOB_WORD(JOB_BLOCKS); block += gridDim.x)
@@ -85,7 +99,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_binned(ARGUME
     /* Blocks start at different bins, so that they do not queue for the same lines. */
     for (u32 k = threadIdx.x; k < count; k += BLOCK_THREADS) {
         u32 at = (k + blockIdx.x * 32) % count;
-        if (!has_same_bits(bins[at], writer.empty()))
-            update_element<Rule>(lowest_element(arguments) + at, writer.aggregated(bins[at]));
+        Bin bin = writer.join_copies(at);
+        if (!has_same_bits(bin, writer.empty()))
+            update_element<Rule>(lowest_element(arguments) + at, writer.aggregated(bin));
     }
 }

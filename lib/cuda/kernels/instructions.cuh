@@ -149,4 +149,18 @@ template <int N> DEVICE void atomic_add_vector(f32 *target, const f32 (&values)[
 }
 #endif
 
+/* These two are for stream_launch_early. The first lets the next kernel start, once every block has called
+ * it. */
+DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+DEVICE void wait_for_kernel_before() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 #endif

@@ -1,9 +1,9 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined. With
- * AGGREGATES, a warp first aggregates the updates that have one target. */
+ * AGGREGATES, a warp first aggregates the updates that have one target, and a block those of hot lines. */
 #include "cuda/kernels/program.cuh"
 
 #ifdef AGGREGATES
-#include "cuda/kernels/aggregate.cuh"
+#include "cuda/kernels/hot_lines.cuh"
 #endif
 
 struct Direct {
@@ -13,8 +13,15 @@ struct Direct {
 #ifdef AGGREGATES
         Updates<VECTORS> updates = updates_of(values, may, 0, offset);
         auto write = [&](i64 at, Rule::T value) { update_element<Rule>(base + at, value); };
-        updates.aggregate(1, write);
-        updates.flush(write);
+        bool is_hot = has_hot_lines(updates);
+        if (!is_hot) {
+            updates.aggregate(1, write);
+            updates.flush(write);
+            EACH_VECTOR (g)
+                updates.live[g] = false;
+        }
+        if (__syncthreads_or(is_hot))
+            write_through_bins(updates, write);
 #else
         update<Rule, REACH>(values, may, base, offset);
 #endif

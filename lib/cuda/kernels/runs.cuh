@@ -8,17 +8,15 @@
 
 #include "cuda/kernels/program.cuh"
 
-/* A crew is LANES neighbouring threads, which between them have one tile of a row. */
-constexpr u32 CREWS = SEGMENT_THREADS / LANES;
-
 #define ELEMENT_AT(reach, streamed, base, offset) global<Rule::Element>(base) + (i64)(offset)
 #define REACH_OF(reach, ...) reach
 constexpr bool IS_VECTOR = TARGET(REACH_OF) == REACH_VECTOR;
 
 typedef Vector<Rule::Element, WIDTH> Elements;
 
+/* Streamed, so that the cache keeps what is gathered. */
 DEVICE void store_result(Elements *to, const Elements &elements) {
-    if constexpr (STREAM_OUT && sizeof(Elements) % 16 == 0) {
+    if constexpr (sizeof(Elements) % 16 == 0) {
 #pragma unroll
         for (int k = 0; k < sizeof(Elements) / 16; k++)
             __stcs((uint4 *)to + k, ((const uint4 *)&elements)[k]);
@@ -62,19 +60,19 @@ struct Partial : Liveness<MAY_BE_EMPTY> {
     }
 };
 
-/* A thread's columns. The blocks of one tile are neighbours, so the cache holds that slice of a gathered
- * array. */
+/* A thread's columns. A crew is LANES neighbouring threads, which between them have one tile of a row. The
+ * blocks of one tile are neighbours, so the cache holds that slice of a gathered array. */
 struct Columns {
     const Arguments &arguments;
     u32 crew, part; /* the latter is which of a tile's blocks this is */
     Count unit, at[RANK];
     bool inside;
 
-    DEVICE Columns(const Arguments &given, u32 parts) : arguments(given) {
+    DEVICE Columns(const Arguments &given, u32 crews, u32 parts) : arguments(given) {
         crew = threadIdx.x / LANES;
         part = blockIdx.x % parts;
         unit = (Count)(blockIdx.x / parts) * LANES + threadIdx.x % LANES;
-        inside = crew < CREWS && unit < (Count)WORD(GRID_UNITS);
+        inside = crew < crews && unit < (Count)WORD(GRID_UNITS);
         unravel(arguments, unit, at);
         at[RANK - 1] *= WIDTH;
     }

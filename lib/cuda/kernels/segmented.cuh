@@ -12,9 +12,10 @@
     Lanes<Type> r;       \
     writer.unstage(r, writer.staged.r);
 
-#include "cuda/kernels/runs.cuh"
+#include "cuda/kernels/join_shares.cuh"
 
-constexpr u32 SPAN = CREWS * CHUNK, PITCH = CHUNK + CHUNK_PADDING, SLOTS = CREWS * PITCH;
+constexpr u32 CREWS = SEGMENT_THREADS / LANES, SPAN = CREWS * CHUNK, PITCH = CHUNK + CHUNK_PADDING,
+              SLOTS = CREWS * PITCH;
 
 /* An edge's mark says whether it failed a test, and below that how far it is to the next key. */
 constexpr u32 FAILED = MAX_KEY_STEP + 1;
@@ -167,13 +168,18 @@ struct Boundaries {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS, MINB) ixview_segmented(ARGUMENTS arguments) {
+/* With fewer registers than these leave, the compiler makes a thread's loads wait for each other. */
+constexpr int RESIDENT_BLOCKS = WIDTH * VECTORS * sizeof(Rule::T) <= 128 && !IS_LONG ? 8 : 4;
+
+extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS, RESIDENT_BLOCKS)
+    ixview_segmented(ARGUMENTS arguments) {
     __shared__ Staged staged;
     __shared__ Boundaries boundaries;
     __shared__ Partial heads[SEGMENT_THREADS];
     __shared__ KEY head_keys[SEGMENT_THREADS];
+    let_next_kernel_start();
     bool is_open = gate_is_open(arguments.launch);
-    Columns columns(arguments, (u32)JOB_WORD(SEGMENT_SHARES));
+    Columns columns(arguments, CREWS, (u32)JOB_WORD(SEGMENT_SHARES));
     Count start = columns.start_of(columns.part), rest = columns.count() - start;
     Count length = min(rest, (Count)JOB_WORD(SEGMENT_SHARE));
     KEY first_key = columns.key(start);
@@ -210,68 +216,4 @@ extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS, MINB) ixview_segme
         columns.tail_of(columns.part) = carried;
     if (leads && !start && JOB_WORD(SEGMENT_LIMIT))
         columns.clear_after(0, (u32)first_key);
-}
-
-/* Joins the tails of the shares before `end`, every `step`-th one, as far back as they belong to the key's
- * run. */
-DEVICE void join_tails(const Columns &columns, KEY key, u32 end, u32 step, Partial &run) {
-    constexpr u32 IN_FLIGHT = 4;
-    for (bool goes_on = true; goes_on; end -= IN_FLIGHT * step) {
-        Partial tails[IN_FLIGHT];
-        bool belongs[IN_FLIGHT];
-#pragma unroll
-        for (u32 k = 0; k < IN_FLIGHT; k++) {
-            bool exists = end > k * step;
-            belongs[k] = exists && columns.key(columns.start_of(end - k * step) - 1) == key;
-            tails[k] = exists ? columns.tail_of(end - k * step - 1) : Partial::empty();
-        }
-#pragma unroll
-        for (u32 k = 0; k < IN_FLIGHT; k++)
-            if (belongs[k])
-                run.join(tails[k]);
-        goes_on = belongs[IN_FLIGHT - 1] && end > IN_FLIGHT * step;
-    }
-}
-
-/* A crew has the run that crosses into one share, if it ends there. The whole block helps with a hub's. */
-extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS) ixview_join_shares(ARGUMENTS arguments) {
-    constexpr u32 HUB_SHARES = 12;
-    __shared__ Partial partials[SEGMENT_THREADS];
-    __shared__ KEY hubs[CREWS];
-    bool is_open = gate_is_open(arguments.launch);
-    u32 shares = (u32)JOB_WORD(SEGMENT_SHARES);
-    Columns columns(arguments, (shares - 2) / CREWS + 1);
-    u32 first = columns.part * CREWS + 1, share = first + columns.crew;
-    KEY key = 0;
-    bool is_hub = false;
-    Partial run = Partial::empty();
-    if (columns.inside && share < shares) {
-        Count start = columns.start_of(share);
-        key = columns.key(start);
-        KEY before = columns.key(start - 1),
-            after = share + 1 < shares ? columns.key(columns.start_of(share + 1)) : 0;
-        KEY distant = share > HUB_SHARES ? columns.key(columns.start_of(share - HUB_SHARES) - 1) : 0;
-        run = columns.head_of(share);
-        key = is_open && before == key && after != key ? key : 0;
-        is_hub = key && distant == key;
-    }
-    Elements old = key ? columns.read(key) : Elements{};
-    if (key && !is_hub)
-        join_tails(columns, key, share, 1, run);
-    if (columns.crew < CREWS && threadIdx.x % LANES == 0)
-        hubs[columns.crew] = is_hub ? key : 0;
-    for (u32 owner = 0, any = __syncthreads_or(is_hub); any && owner < CREWS; owner++) {
-        if (!hubs[owner])
-            continue;
-        Partial own = Partial::empty();
-        if (columns.inside && first + owner > columns.crew)
-            join_tails(columns, hubs[owner], first + owner - columns.crew, CREWS, own);
-        partials[threadIdx.x] = own;
-        __syncthreads();
-        for (u32 k = 0; columns.crew == owner && k < CREWS; k++)
-            run.join(partials[k * LANES + threadIdx.x % LANES]);
-        __syncthreads();
-    }
-    if (key)
-        columns.write(key, old, run);
 }

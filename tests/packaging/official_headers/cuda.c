@@ -34,6 +34,15 @@ SAME_FIELD(PoolAccess, location_type, CUmemAccessDesc, location.type);
 SAME_FIELD(PoolAccess, location_id, CUmemAccessDesc, location.id);
 SAME_FIELD(PoolAccess, flags, CUmemAccessDesc, flags);
 _Static_assert(sizeof(PoolAccess) == sizeof(CUmemAccessDesc), "CUmemAccessDesc");
+SAME_FIELD(LaunchAttribute, id, CUlaunchAttribute, id);
+SAME_FIELD(LaunchAttribute, value, CUlaunchAttribute, value.programmaticStreamSerializationAllowed);
+_Static_assert(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute), "CUlaunchAttribute");
+SAME_FIELD(LaunchConfig, block, CUlaunchConfig, blockDimX);
+SAME_FIELD(LaunchConfig, shared_bytes, CUlaunchConfig, sharedMemBytes);
+SAME_FIELD(LaunchConfig, stream, CUlaunchConfig, hStream);
+SAME_FIELD(LaunchConfig, attributes, CUlaunchConfig, attrs);
+SAME_FIELD(LaunchConfig, attribute_count, CUlaunchConfig, numAttrs);
+_Static_assert(sizeof(LaunchConfig) == sizeof(CUlaunchConfig), "CUlaunchConfig");
 
 #define IS_INT(Type) _Static_assert(sizeof(Type) == sizeof(int), #Type)
 IS_INT(CUresult);
