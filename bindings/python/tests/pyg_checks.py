@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+from contextlib import contextmanager
 
 import pytest
 
@@ -58,11 +59,25 @@ def results(torch, layer, *arguments, **keywords):
     return outputs, torch.autograd.grad(losses, inputs, allow_unused=True) if losses else ()
 
 
-def require_same_as_stock(torch, pyg, layer, *arguments, **keywords):
-    """With new edges, and then with prepared ones."""
+@contextmanager
+def against_stock(torch, pyg):
+    """Takes calls of layers. As it ends it makes each again on ixview, with new edges and then with prepared ones."""
+
+    def compare(layer, *arguments, **keywords):
+        stock, *ours = (copy.deepcopy(layer) for _ in range(3))
+        calls.append((ours, arguments, keywords, results(torch, stock, *arguments, **keywords)))
+
+    calls = []
     pyg.disable()
-    expected = results(torch, copy.deepcopy(layer), *arguments, **keywords)
-    layers = copy.deepcopy(layer), copy.deepcopy(layer)
+    yield compare
     pyg.enable()
-    for each in layers:
-        torch.testing.assert_close(results(torch, each, *arguments, **keywords), expected)
+    for layers, arguments, keywords, expected in calls:
+        print(layers[0])
+        pyg._store.forget_all()
+        for layer in layers:
+            torch.testing.assert_close(results(torch, layer, *arguments, **keywords), expected)
+
+
+def require_same_as_stock(torch, pyg, layer, *arguments, **keywords):
+    with against_stock(torch, pyg) as compare:
+        compare(layer, *arguments, **keywords)

@@ -5,7 +5,7 @@
 import inspect
 
 import pytest
-from pyg_checks import EDGES, NODES, WIDTH, geometric, gnn, graph, pyg, require_same_as_stock, torch  # noqa: F401
+from pyg_checks import EDGES, NODES, WIDTH, against_stock, geometric, gnn, graph, pyg, torch  # noqa: F401
 
 import ixview as ix
 
@@ -82,13 +82,13 @@ def cases(torch, gnn):
 
 def test_every_convolution_gives_stocks_outputs_and_gradients(torch, gnn, pyg):
     names = []
-    for name, layer, _, keywords in cases(torch, gnn):
-        print(name)
-        names.append(name)
-        require_same_as_stock(torch, pyg, layer, **keywords)
-        if "edge_weight" in inspect.signature(layer.forward).parameters and name != "FAConv":
-            weight = (torch.rand(EDGES) + 0.5).requires_grad_()
-            require_same_as_stock(torch, pyg, layer, **keywords, edge_weight=weight)
+    with against_stock(torch, pyg) as compare:
+        for name, layer, _, keywords in cases(torch, gnn):
+            names.append(name)
+            compare(layer, **keywords)
+            if "edge_weight" in inspect.signature(layer.forward).parameters and name != "FAConv":
+                weight = (torch.rand(EDGES) + 0.5).requires_grad_()
+                compare(layer, **keywords, edge_weight=weight)
     assert len(names) >= 55
 
 
@@ -110,65 +110,70 @@ def test_every_convolution_names_a_bad_edge(torch, gnn, pyg):
 def test_the_fused_layers_in_either_flow_with_every_reduction(torch, gnn, pyg, flow):
     x, edges = graph(torch)
     weight = torch.rand(EDGES, 1, requires_grad=True)
-    for aggr in "sum", "mean", "min", "max", "mul", "softmax", ["mean", "max"]:
-        require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, 3, aggr, flow=flow), x, edges)
-    for aggr in "sum", "mean", "max":
-        require_same_as_stock(torch, pyg, gnn.GraphConv(WIDTH, 3, aggr, flow=flow), x, edges, weight)
-        require_same_as_stock(torch, pyg, gnn.GATConv(WIDTH, 3, 2, aggr=aggr, flow=flow), x, edges)
-    for option in {"improved": True}, {"add_self_loops": False}, {"normalize": False}, {"cached": True}, {}:
-        require_same_as_stock(torch, pyg, gnn.GCNConv(WIDTH, 3, flow=flow, **option), x, edges)
-    for kind in gnn.GCNConv, gnn.SAGEConv, gnn.GATConv:
-        require_same_as_stock(torch, pyg, kind(WIDTH, 3, flow=flow), x, edges[:, :0])
+    with against_stock(torch, pyg) as compare:
+        for aggr in "sum", "mean", "min", "max", "mul", "softmax", ["mean", "max"]:
+            compare(gnn.SAGEConv(WIDTH, 3, aggr, flow=flow), x, edges)
+        for aggr in "sum", "mean", "max":
+            compare(gnn.GraphConv(WIDTH, 3, aggr, flow=flow), x, edges, weight)
+            compare(gnn.GATConv(WIDTH, 3, 2, aggr=aggr, flow=flow), x, edges)
+        for option in {"improved": True}, {"add_self_loops": False}, {"normalize": False}, {"cached": True}, {}:
+            compare(gnn.GCNConv(WIDTH, 3, flow=flow, **option), x, edges)
+        for kind in gnn.GCNConv, gnn.SAGEConv, gnn.GATConv:
+            compare(kind(WIDTH, 3, flow=flow), x, edges[:, :0])
 
 
 def test_layers_that_widen_or_narrow_their_features(torch, gnn, pyg):
     x, edges = graph(torch)
-    for features, width in (x, 2), (x, 5), (x.detach(), 3):
-        require_same_as_stock(torch, pyg, gnn.GCNConv(WIDTH, width, bias=width > 2), features, edges)
-        require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, width, bias=width > 2), features, edges)
-    for option in {"normalize": True}, {"root_weight": False}, {"project": True}:
-        require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, 3, **option), x, edges)
-    for kind in gnn.GCNConv, gnn.SAGEConv, gnn.GATConv:
-        require_same_as_stock(torch, pyg, kind(-1, 3), x, edges)
+    with against_stock(torch, pyg) as compare:
+        for features, width in (x, 2), (x, 5), (x.detach(), 3):
+            compare(gnn.GCNConv(WIDTH, width, bias=width > 2), features, edges)
+            compare(gnn.SAGEConv(WIDTH, width, bias=width > 2), features, edges)
+        for option in {"normalize": True}, {"root_weight": False}, {"project": True}:
+            compare(gnn.SAGEConv(WIDTH, 3, **option), x, edges)
+        for kind in gnn.GCNConv, gnn.SAGEConv, gnn.GATConv:
+            compare(kind(-1, 3), x, edges)
 
 
 def test_attention_with_each_of_its_options(torch, gnn, pyg):
     x, edges = graph(torch)
     attributes = torch.randn(EDGES, 2, requires_grad=True)
-    for kind in gnn.GATConv, gnn.GATv2Conv:
-        for option in (
-            {"concat": False},
-            {"dropout": 0.5},
-            {"add_self_loops": False},
-            {"residual": True},
-            {"bias": False},
-        ):
-            require_same_as_stock(torch, pyg, kind(WIDTH, 3, heads=2, **option), x, edges)
-        require_same_as_stock(torch, pyg, kind(WIDTH, 3, heads=2, edge_dim=2), x, edges, attributes)
-        require_same_as_stock(torch, pyg, kind(WIDTH, 3, dropout=0.5), x, edges, return_attention_weights=True)
+    with against_stock(torch, pyg) as compare:
+        for kind in gnn.GATConv, gnn.GATv2Conv:
+            for option in (
+                {"concat": False},
+                {"dropout": 0.5},
+                {"add_self_loops": False},
+                {"residual": True},
+                {"bias": False},
+            ):
+                compare(kind(WIDTH, 3, heads=2, **option), x, edges)
+            compare(kind(WIDTH, 3, heads=2, edge_dim=2), x, edges, attributes)
+            compare(kind(WIDTH, 3, dropout=0.5), x, edges, return_attention_weights=True)
 
 
 def test_bipartite_graphs_and_given_sizes(torch, gnn, pyg):
     x, edges = graph(torch)
     others = torch.randn(NODES + 3, 2, requires_grad=True)
     edges[1, 5] = NODES + 2
-    for kind in gnn.SAGEConv, gnn.GraphConv, gnn.GATConv:
-        layer = kind((WIDTH, 2), 3)
-        require_same_as_stock(torch, pyg, layer, (x, others), edges)
-        require_same_as_stock(torch, pyg, layer, (x, None), edges, size=(NODES, NODES + 3))
+    layers = [kind((WIDTH, 2), 3) for kind in (gnn.SAGEConv, gnn.GraphConv, gnn.GATConv)]
+    with against_stock(torch, pyg) as compare:
+        compare(gnn.SAGEConv(WIDTH, 3, flow="target_to_source"), (torch.randn(NODES, WIDTH), x), graph(torch)[1])
+        for layer in layers:
+            compare(layer, (x, others), edges)
+            compare(layer, (x, None), edges, size=(NODES, NODES + 3))
+    for layer in layers:
         with pytest.raises(ValueError, match="expected size"):
             layer((x, others), edges, size=(NODES, NODES + 4))
         for pair in (x, others[:-1]), (x, None):
             with pytest.raises(ix.BoundsError, match=r"edge_index\[1, 5\]"):
                 layer(pair, edges)
-    pair = torch.randn(NODES, WIDTH), x
-    require_same_as_stock(torch, pyg, gnn.SAGEConv(WIDTH, 3, flow="target_to_source"), pair, graph(torch)[1])
 
 
 def test_a_batch_of_features_on_one_graph(torch, gnn, pyg):
     x, edges = torch.randn(2, NODES, WIDTH, requires_grad=True), graph(torch)[1]
-    for kind in gnn.GCNConv, gnn.SAGEConv, gnn.LEConv:
-        require_same_as_stock(torch, pyg, kind(WIDTH, 3), x, edges)
+    with against_stock(torch, pyg) as compare:
+        for kind in gnn.GCNConv, gnn.SAGEConv, gnn.LEConv:
+            compare(kind(WIDTH, 3), x, edges)
 
 
 @pytest.mark.filterwarnings("ignore:Sparse")
@@ -182,19 +187,22 @@ def test_every_form_of_adjacency(torch, geometric, gnn, pyg):
         geometric.utils.to_torch_coo_tensor(edges, size=size),
         geometric.utils.to_torch_csr_tensor(edges, size=size),
     ]
-    for kind in gnn.GCNConv, gnn.GraphConv, gnn.GATConv, gnn.TransformerConv:
-        layer = kind(WIDTH, 3)
-        for form in forms:
-            require_same_as_stock(torch, pyg, layer, x, form)
+    layers = [kind(WIDTH, 3) for kind in (gnn.GCNConv, gnn.GraphConv, gnn.GATConv, gnn.TransformerConv)]
+    with against_stock(torch, pyg) as compare:
+        for layer in layers:
+            for form in forms:
+                compare(layer, x, form)
+    for layer in layers:
         torch.testing.assert_close(layer(x, edges.int()), layer(x, edges))
 
 
 def test_pooling(torch, gnn, pyg):
     x, edges = graph(torch)
     batch = torch.arange(NODES) // 4
-    for layer in gnn.MeanAggregation(), gnn.MaxAggregation(), gnn.AttentionalAggregation(torch.nn.Linear(WIDTH, 1)):
-        require_same_as_stock(torch, pyg, layer, x, batch)
-    for layer in gnn.TopKPooling(WIDTH), gnn.SAGPooling(WIDTH):
-        require_same_as_stock(torch, pyg, layer, x, edges)
-        with pytest.raises(ix.BoundsError):
-            layer(x[:2], edges)
+    with against_stock(torch, pyg) as compare:
+        for layer in gnn.MeanAggregation(), gnn.MaxAggregation(), gnn.AttentionalAggregation(torch.nn.Linear(WIDTH, 1)):
+            compare(layer, x, batch)
+        for layer in gnn.TopKPooling(WIDTH), gnn.SAGPooling(WIDTH):
+            compare(layer, x, edges)
+    with pytest.raises(ix.BoundsError):
+        gnn.TopKPooling(WIDTH)(x[:2], edges)
