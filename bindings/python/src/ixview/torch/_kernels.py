@@ -178,7 +178,13 @@ def softmax(
     # The two bounds change only a group of -inf, from NaN to zeros.
     finite = values.apply(IXV_MAXIMUM, number(torch.finfo(wide).min))
     greatest = edges.reduce(DESTINATIONS, IXV_MAXIMUM, finite, wide)[1]
-    powers = (values - edges.read(DESTINATIONS, greatest)).apply(IXV_EXP)
+    exponents = values - edges.read(DESTINATIONS, greatest)
+    if scores.is_cuda:
+        powers = exponents.apply(IXV_EXP)
+    else:  # where computing them twice takes longer than storing them
+        tensor, stored = edges.reduce(EDGES, IXV_ADD, exponents, wide)
+        tensor.exp_()
+        powers = edges.with_good_sources(stored)
     totals = edges.reduce(DESTINATIONS, IXV_ADD, powers, wide)[1]
     return edges.reduce(EDGES, IXV_ADD, powers / edges.read(DESTINATIONS, totals).apply(IXV_MAXIMUM, number(1)), dtype)[
         0
