@@ -1,9 +1,11 @@
 """ixview.torch: values, gradients and compiling."""
 
+import importlib
 import math
 import weakref
 from functools import partial
 
+import numpy as np
 import pytest
 from torch_checks import (
     DST,
@@ -266,6 +268,33 @@ def test_an_operation_keeps_no_tensor_alive(torch, ixt, rand):
     tensors = [weakref.ref(x), weakref.ref(ixt.gather(x, torch.tensor(SRC)))]
     del x
     assert [tensor() for tensor in tensors] == [None, None]
+
+
+@pytest.mark.parametrize("use", ["propagate max", "attend"])
+def test_plain_tensors_go_around_the_dispatcher_to_the_same_results(torch, ixt, rand, use):
+    """In the other tests, the default device is a mode that sees every operation."""
+    x, w, (src, dst), forward_ad = rand(4, 3), rand(6), torch.tensor([SRC, DST]), torch.autograd.forward_ad
+    torch.set_default_device(None)
+    ours, theirs = (partial(each, src=src, dst=dst) for each in both(ixt, use))
+    assert_agree(torch, ours(x, w), theirs(x, w), [x, w])
+    assert_agree(torch, ours((x * 1j).conj().imag, w), theirs(-x, w), [x, w])
+    assert torch.autograd.gradgradcheck(ours, (x, w), check_fwd_over_rev=True, fast_mode=True, nondet_tol=1e-12)
+    torch.testing.assert_close(torch.vmap(ours, (0, None))(x[None], w)[0], theirs(x, w))
+    with torch.no_grad(), forward_ad.dual_level():
+        duals = [forward_ad.unpack_dual(each(x, forward_ad.make_dual(w, w.sin()))) for each in (ours, theirs)]
+        torch.testing.assert_close(*duals)
+    with torch.inference_mode():
+        torch.testing.assert_close(ours(x, w), theirs(x, w))
+    make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
+    assert "ixview.propagate" in make_fx(lambda x, w: ours(x, w))(x, w).code
+
+
+def test_an_extent_or_dim_may_be_any_integer(torch, ixt):
+    values, index = torch.ones(2), torch.tensor([1, 1])
+    torch.set_default_device(None)
+    assert ixt.scatter(values, index, index.max() + 1, dim=np.int64(0)).tolist() == [0, 2]
+    with pytest.raises(ix.DTypeError, match=r"extent must be an integer, not 2\.0"):
+        ixt.scatter(values, index, 2.0)
 
 
 def test_the_operations_pass_opcheck(torch, ixt, rand):

@@ -1,5 +1,7 @@
 """Testing the arguments of the public functions, in code that torch.compile can trace."""
 
+import operator
+
 import torch
 from torch import Tensor
 
@@ -44,9 +46,21 @@ def require_mode(mode: str) -> None:
         raise ArgumentError(f"mode is {mode!r}, but must be 'checked', 'skip', 'clip' or 'wrap'")
 
 
-def require_extent(extent: int) -> None:
+def _integer(name: str, value: int) -> int:
+    """Of Python's own type, or one that stands for it while compiling."""
+    if isinstance(value, (int, torch.SymInt)):
+        return value
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise DTypeError(f"{name} must be an integer, not {value!r}") from None
+
+
+def extent_of(extent: int) -> int:
+    extent = _integer("extent", extent)
     if extent < 0:
         raise ShapeError(f"extent is {extent}, but cannot be negative")
+    return extent
 
 
 def require_reduce(reduce: str, dtype: torch.dtype) -> None:
@@ -61,23 +75,21 @@ def require_reduce(reduce: str, dtype: torch.dtype) -> None:
 def axis_of(name: str, tensor: Tensor, dim: int) -> int:
     """Of the data's rows, counted from the start."""
     require_rows(name, tensor, tensor)
-    ndim = tensor.dim()
+    ndim, dim = tensor.dim(), _integer("dim", dim)
     if not -ndim <= dim < ndim:
         raise ShapeError(f"dim is {dim}, but {name} has shape {tuple(tensor.shape)}")
     return dim + ndim if dim < 0 else dim
 
 
-def require_groups(values: Tensor, index: Tensor, extent: int, dim: int) -> None:
+def require_groups(values: Tensor, index: Tensor, dim: int) -> None:
     require_index("index", index, values)
-    require_extent(extent)
     if index.shape[0] != values.shape[dim]:
         raise ShapeError(f"there are {index.shape[0]} indices for {values.shape[dim]} rows of values")
 
 
-def require_edges(x: Tensor, src: Tensor, dst: Tensor, extent: int) -> None:
+def require_edges(x: Tensor, src: Tensor, dst: Tensor) -> None:
     require_index("src", src, x)
     require_index("dst", dst, x)
-    require_extent(extent)
     if src.shape[0] != dst.shape[0]:
         raise ShapeError(f"src has {src.shape[0]} indices, but dst has {dst.shape[0]}")
 

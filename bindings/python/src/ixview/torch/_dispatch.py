@@ -5,6 +5,8 @@ operation would not serve torch.compile or torch.ops. So these kernels do what t
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import torch
@@ -17,8 +19,16 @@ from .._callers import is_called_from
 from .._errors import ArgumentError
 
 _library = torch.library.Library("ixview", "DEF")
-_BATCHED = torch._C.DispatchKeySet(torch._C.DispatchKey.FuncTorchBatched)
-_DEVICES = [torch._C.DispatchKeySet(key) for key in (torch._C.DispatchKey.CPU, torch._C.DispatchKey.CUDA)]
+
+
+def _keys(*names: str) -> Any:
+    return reduce(or_, (torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)) for name in names))
+
+
+_BATCHED = _keys("FuncTorchBatched")
+_DEVICES = _keys("CUDA"), _keys("CPU")
+_PLAIN_TENSORS = [_keys(each, "ADInplaceOrView", f"Autograd{each}", f"Autocast{each}") for each in ("CUDA", "CPU")]
+_PLAIN_THREAD = _keys("BackendSelect", "ADInplaceOrView")
 
 
 class Rules:
@@ -49,22 +59,24 @@ def _refuse_inductor() -> None:
         )
 
 
-def _autograd_kernel(operation: Any, rules: type[Rules], count: int) -> Callable[..., Any]:
-    """The first `count` arguments are tensors or None."""
+def _redispatch(operation: Any, keys: Any, modes: tuple[bool, bool] | None, arguments: Sequence[Any]) -> Any:
+    with torch._C._AutoDispatchBelowAutograd():
+        if not modes:
+            return operation.redispatch(keys, *arguments)
+        # Autograd has turned both off, but the outer transforms of torch.func have yet to see this call.
+        with torch.set_grad_enabled(modes[0]), forward_ad._set_fwd_grad_enabled(modes[1]):
+            return operation.redispatch(keys, *arguments)
+
+
+def _recorder(operation: Any, rules: type[Rules], count: int) -> Callable[..., Any]:
+    """Calls the operation, and tells autograd. The first `count` arguments are tensors or None.
+
+    One more comes last: None to call the kernel itself, or else the keys to dispatch on, and torch.func's modes.
+    """
 
     def forward(ctx: Any, *arguments: Any) -> Any:
-        arguments, (keys, modes) = arguments[:-1], arguments[-1]
-        keys &= torch._C._after_autograd_keyset
-        with torch._C._AutoDispatchBelowAutograd():
-            if not modes and keys in _DEVICES:  # the dispatcher would take a tenth of the call's time to find it
-                result = rules.kernel(*arguments)
-            elif (
-                modes
-            ):  # autograd has turned both off, but the outer transforms of torch.func have yet to see this call
-                with torch.set_grad_enabled(modes[0]), forward_ad._set_fwd_grad_enabled(modes[1]):
-                    result = operation.redispatch(keys, *arguments)
-            else:
-                result = operation.redispatch(keys, *arguments)
+        arguments, route = arguments[:-1], arguments[-1]
+        result = rules.kernel(*arguments) if route is None else _redispatch(operation, *route, arguments)
         ctx.set_materialize_grads(False)
         ctx.options = arguments[count:]
         ctx.save_for_forward(*arguments[:count])
@@ -88,15 +100,47 @@ def _autograd_kernel(operation: Any, rules: type[Rules], count: int) -> Callable
     methods = {method.__name__: staticmethod(method) for method in (forward, backward, jvp)}
     function = type(f"Ixview{rules.__name__.lstrip('_')}", (torch.autograd.Function,), methods)
     # Function.apply would run all of torch.func's transforms, but here the dispatcher is inside one of them.
-    apply = super(torch.autograd.Function, function).apply
+    record: Callable[..., Any] = super(torch.autograd.Function, function).apply
+    return record
 
+
+def _autograd_kernel(rules: type[Rules], record: Callable[..., Any]) -> Callable[..., Any]:
     def kernel(keys: Any, *arguments: Any) -> Any:
-        if not torch._C._are_functorch_transforms_active():
-            return apply(*arguments, (keys, None))
-        with enable_single_level_autograd_function():
-            return apply(*arguments, (keys, (torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled())))
+        keys &= torch._C._after_autograd_keyset
+        modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+        if torch._C._are_functorch_transforms_active():
+            with enable_single_level_autograd_function():
+                return record(*arguments, (keys, modes))
+        if keys not in _DEVICES:
+            return record(*arguments, (keys, None))
+        # Compiled code ends here. It may make dual tensors with no level that Python knows of, but not in backward().
+        is_backward = torch._C._current_graph_task_id() >= 0 and forward_ad._current_level < 0
+        return record(*arguments, None) if modes[0] or (modes[1] and not is_backward) else rules.kernel(*arguments)
 
     return kernel
+
+
+def _shortcut(operation: Any, rules: type[Rules], count: int, record: Callable[..., Any]) -> Callable[..., Any]:
+    """Does what the dispatcher would, where nothing else takes part. That saves a quarter of a call's time."""
+
+    def call(*arguments: Any) -> Any:
+        tensors = [tensor for tensor in arguments[:count] if tensor is not None]
+        if (
+            torch._C._has_torch_function(tensors)
+            or torch._C._dispatch_tls_local_include_set() != _PLAIN_THREAD
+            or torch.autograd._profiler_enabled()
+        ):
+            return operation(*arguments)
+        requires_grad = False
+        for tensor in tensors:
+            if torch._C._dispatch_keys(tensor) not in _PLAIN_TENSORS:
+                return operation(*arguments)
+            requires_grad |= tensor.requires_grad
+        if (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
+            return record(*arguments, None)
+        return rules.kernel(*arguments)
+
+    return call
 
 
 def _vmap_kernel(operation: Any, rules: type[Rules], count: int) -> Callable[..., Any]:
@@ -119,8 +163,8 @@ def _vmap_kernel(operation: Any, rules: type[Rules], count: int) -> Callable[...
     return kernel
 
 
-def define(rules: type[Rules]) -> Any:
-    """The operation, which is torch.ops.ixview.NAME too."""
+def define(rules: type[Rules]) -> Callable[..., Tensor]:
+    """Register torch.ops.ixview.NAME, and give a function that does the same."""
     name, count = rules.kernel.__name__, rules.schema.count("Tensor")
     _library.define(f"{name}({rules.schema}) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
     operation = getattr(torch.ops.ixview, name).default
@@ -128,6 +172,12 @@ def define(rules: type[Rules]) -> Any:
     untraced = torch._disable_dynamo  # or torch.compile would trace a kernel that is called after a graph break
     for device in ("CPU", "CUDA"):
         _library.impl(name, untraced(rules.kernel), device)
-    _library.impl(name, untraced(_autograd_kernel(operation, rules, count)), "Autograd", with_keyset=True)
+    record = _recorder(operation, rules, count)
+    _library.impl(name, untraced(_autograd_kernel(rules, record)), "Autograd", with_keyset=True)
     _library.impl(name, untraced(_vmap_kernel(operation, rules, count)), "FuncTorchBatched")
-    return operation
+    shortcut = untraced(_shortcut(operation, rules, count, record))
+
+    def call(*arguments: Any) -> Tensor:
+        return operation(*arguments) if torch.compiler.is_compiling() else shortcut(*arguments)
+
+    return call

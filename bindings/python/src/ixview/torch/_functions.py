@@ -36,7 +36,8 @@ def scatter(
     `mode` are as for `gather`: a skipped row is left out.
     """
     dim = _arguments.axis_of("values", values, dim)
-    _arguments.require_groups(values, index, extent, dim)
+    extent = _arguments.extent_of(extent)
+    _arguments.require_groups(values, index, dim)
     _arguments.require_reduce(reduce, values.dtype)
     _arguments.require_mode(mode)
     return _operations.propagate(values, None, None, index, index.shape[0], extent, dim, mode, reduce, values.dtype)
@@ -49,7 +50,8 @@ def softmax(values: Tensor, index: Tensor, extent: int, *, dim: int = 0, mode: M
     """
     dim = _arguments.axis_of("values", values, dim)
     _arguments.require_floats("values", values)
-    _arguments.require_groups(values, index, extent, dim)
+    extent = _arguments.extent_of(extent)
+    _arguments.require_groups(values, index, dim)
     _arguments.require_mode(mode)
     return _operations.softmax(values, None, index, index.shape[0], extent, dim, mode, values.dtype)
 
@@ -72,8 +74,8 @@ def propagate(
     """
     dim = _arguments.axis_of("x", x, dim)
     sources, dtype = x.shape[dim], x.dtype
-    extent = sources if extent is None else extent
-    _arguments.require_edges(x, src, dst, extent)
+    extent = sources if extent is None else _arguments.extent_of(extent)
+    _arguments.require_edges(x, src, dst)
     _arguments.require_mode(mode)
     if weight is not None:
         _arguments.require_factor("weight", weight, x)
@@ -106,8 +108,8 @@ def attend(
     """
     dim = _arguments.axis_of("x", x, dim)
     sources = x.shape[dim]
-    extent = sources if extent is None else extent
-    _arguments.require_edges(x, src, dst, extent)
+    extent = sources if extent is None else _arguments.extent_of(extent)
+    _arguments.require_edges(x, src, dst)
     _arguments.require_mode(mode)
     _arguments.require_factor("scores", scores, x)
     _arguments.require_floats("scores", scores)

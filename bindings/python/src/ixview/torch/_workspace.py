@@ -25,6 +25,7 @@ _poll = undeclared("ixv_poll")
 
 # Only results are written, and PyTorch reads them whatever came before.
 _FILLING = _raw.IXV_NEVER_DROP | _raw.IXV_OVERWRITE
+_MAX_LAZY_ON_GPU = 7  # terms that one thread sums. For 32, an H100 took three times as long as with a reduction.
 
 
 class Workspace:
@@ -92,7 +93,7 @@ class Workspace:
     def sum(self, values: Lazy, shape: Shape, axes: list[int]) -> Lazy:
         """Along some axes of its shape, which the result lacks."""
         numbers = c_axes(axes, len(shape))
-        if 0 < math.prod(shape[axis] for axis in axes) <= _raw.IXV_MAX_ROW:
+        if 0 < math.prod(shape[axis] for axis in axes) <= (_MAX_LAZY_ON_GPU if self.origins else _raw.IXV_MAX_ROW):
             return make(lib.ixv_reduce_lazy, values, _raw.IXV_ADD, len(axes), numbers)
         result = Lazy()
         self._run(_reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, byref(result))
