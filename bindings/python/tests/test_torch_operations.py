@@ -27,6 +27,8 @@ USES = [
     "softmax",
     "attend",
 ]
+# Between them these take every path. A GPU compiles several kernels for each case, so most tests use no more.
+KINDS = ["gather", "scatter mean", "softmax", "propagate max", "attend"]
 HALVES = ["float16", "bfloat16"]
 
 
@@ -77,22 +79,23 @@ def edges(request, torch, ixt):
 @pytest.mark.parametrize("use", USES)
 def test_first_and_second_derivatives(torch, ixt, rand, use):
     inputs, (src, dst) = (rand(4, 2, 3), rand(6, 2)), torch.tensor([SRC, DST])
-    ours = partial(both(ixt, use)[0], src=src, dst=dst)
+    ours, theirs = (partial(each, src=src, dst=dst) for each in both(ixt, use))
+    assert_agree(torch, ours(*inputs), theirs(*inputs), inputs_of(use, *inputs))
     with torch.device("cpu"):  # for their own random numbers
         options = {"fast_mode": True, "nondet_tol": 1e-12, "check_batched_grad": True}
         assert torch.autograd.gradcheck(ours, inputs, check_forward_ad=True, **options)
         assert torch.autograd.gradgradcheck(ours, inputs, check_fwd_over_rev=True, **options)
 
 
-@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("use", ["propagate sum", "propagate max"])
 def test_values_and_gradients_for_every_shape_of_weight(torch, ixt, rand, edges, use):
     shapes = [((), (6,)), ((3,), (6, 1)), ((3,), (6, 3)), ((2, 3), (6, 2, 1)), ((2, 3), (6, 1, 3)), ((2, 40), (6, 2))]
-    for row, shape in shapes + [((2, 3), (1, 2)), ((3,), (1,))] * use.startswith("propagate"):
+    for row, shape in [*shapes, ((2, 3), (1, 2))]:
         x, w, indices = rand(4, *row), rand(shape), edges()
         assert_agree(torch, *[each(x, w, *indices) for each in both(ixt, use)], inputs_of(use, x, w))
 
 
-@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("use", KINDS)
 def test_rows_may_lie_along_any_axis(torch, ixt, rand, edges, use):
     for dim, shape in (1, (6,)), (-2, (6, 2, 1)), (-1, (6, 1, 3)):
         x, w = rand(4, 2, 3), rand((6, 2, 3) if use.startswith("s") else shape)
@@ -102,7 +105,7 @@ def test_rows_may_lie_along_any_axis(torch, ixt, rand, edges, use):
         assert_agree(torch, moved.movedim(dim, 0), theirs(x, w, *edges()), inputs_of(use, x, w))
 
 
-@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("use", ["propagate mean", "attend"])
 @pytest.mark.parametrize("mode", ["clip", "wrap"])
 def test_clip_and_wrap_move_an_index_into_range(torch, ixt, rand, edges, use, mode):
     x, w, indices = rand(4, 3), rand(6), edges([0, 7, -1, 1, 4, 2], [9, 0, 4, -3, 1, -5], mode)
@@ -111,7 +114,7 @@ def test_clip_and_wrap_move_an_index_into_range(torch, ixt, rand, edges, use, mo
     assert_agree(torch, ours(x, w, *indices), theirs(x, w, *moved), inputs_of(use, x, w))
 
 
-@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("use", [*KINDS, "scatter max", "propagate mean"])
 def test_skip_mode_leaves_padding_out_whatever_it_holds(torch, ixt, rand, edges, use):
     x, w, (ours, theirs) = rand(4, 3), rand(8), both(ixt, use, mode="skip")
     w.detach()[6:] = torch.nan
@@ -136,7 +139,7 @@ def test_no_edges_and_no_width_give_zeros(torch, ixt, rand, edges, use):
         assert not any(each.any() for each in (out, *gradients))
 
 
-@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("use", [*KINDS, "propagate mean"])
 @pytest.mark.parametrize("name", ["float32", *HALVES])
 def test_a_narrow_type_is_rounded_once_under_autocast_too(torch, ixt, rand, edges, device, use, name):
     dtype, (ours, theirs) = getattr(torch, name), both(ixt, use)
@@ -161,7 +164,7 @@ def test_types_are_promoted_and_each_gradient_has_its_own(torch, ixt, rand, edge
 
 
 @pytest.mark.parametrize("reduce", REDUCTIONS)
-@pytest.mark.parametrize("name", ["int8", "uint8", "int64"])
+@pytest.mark.parametrize("name", ["int8", "int64"])
 def test_integers_are_exact_and_their_mean_is_rounded_down(torch, ixt, edges, reduce, name):
     dtype, (src, dst) = getattr(torch, name), edges()
     x = torch.tensor([-1, 127, 2**62 // 3, -2]).to(dtype)

@@ -59,7 +59,8 @@ def _refuse_inductor() -> None:
         )
 
 
-def _redispatch(operation: Any, keys: Any, modes: tuple[bool, bool] | None, arguments: Sequence[Any]) -> Any:
+def _redispatch(operation: Any, route: tuple[Any, tuple[bool, bool] | None], arguments: Sequence[Any]) -> Any:
+    keys, modes = route
     with torch._C._AutoDispatchBelowAutograd():
         if not modes:
             return operation.redispatch(keys, *arguments)
@@ -76,7 +77,7 @@ def _recorder(operation: Any, rules: type[Rules], count: int) -> Callable[..., A
 
     def forward(ctx: Any, *arguments: Any) -> Any:
         arguments, route = arguments[:-1], arguments[-1]
-        result = rules.kernel(*arguments) if route is None else _redispatch(operation, *route, arguments)
+        result = rules.kernel(*arguments) if route is None else _redispatch(operation, route, arguments)
         ctx.set_materialize_grads(False)
         ctx.options = arguments[count:]
         ctx.save_for_forward(*arguments[:count])
