@@ -217,5 +217,9 @@ function test_foreign_functors()
         v = ixview(CuArray(A), :, :)
         @test sum(v) === sum(A)
         @test sum(v; dims = 1) isa CuArray && holds(sum(v; dims = 1), sum(A; dims = 1))
+        @test cumsum(v; dims = 2) isa CuArray && holds(cumsum(v; dims = 2), cumsum(A; dims = 2))
+        @test unique(v) isa CuArray && holds(unique(v), vec(A))
+        sums = IxView.reduce_groups(+, v, CuArray([2, 1, 2, 2]), 2)
+        @test holds(sums, [A[:, 2] sum(A[:, [1, 3, 4]]; dims = 2)])
     end
 end
