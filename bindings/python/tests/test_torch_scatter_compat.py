@@ -204,6 +204,13 @@ def test_gradients_at_ties_and_zeros(torch, ts):
     assert torch.func.jvp(greatest, (torch.ones(2),), (torch.tensor([3.0, 5]),))[1].tolist() == [3]
 
 
+def test_an_extreme_keeps_only_its_positions_for_the_gradient(torch, ts):
+    src, saved = torch.rand(5, 2, requires_grad=True), []
+    with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None):
+        ts.scatter_max(src, torch.tensor([0, 1, 0, 1, 1]), 0)
+    assert [(tensor.shape, tensor.dtype) for tensor in saved] == [((2, 2), torch.int64)]
+
+
 def test_infinities_and_nan_are_values_like_any_other(torch, ts):
     src, index = torch.tensor([-INF, -INF, 1, NAN, INF, 1]), torch.tensor([0, 0, 1, 1, 2, 2])
     values, positions = ts.scatter_max(src, index, dim_size=4)
@@ -331,6 +338,8 @@ def test_it_works_under_vmap_and_compile(torch, ts):
     for indices in torch.randint(EXTENT, (3, 5)), torch.randint(EXTENT, (3, 5, 2)):
         close(with_gradient(torch.func.vmap(model), srcs, indices), with_gradient(looped, srcs, indices))
         close(torch.func.vmap(model, (0, None))(srcs, indices[0]), looped(srcs, [indices[0]] * 3))
+    hessian = torch.func.hessian(lambda src: ts.scatter_max(src, torch.tensor([0, 0, 2]))[0].square().sum())
+    assert hessian(torch.tensor([1.0, 3, 2])).tolist() == [[0, 0, 0], [0, 2, 0], [0, 0, 2]]
     compiled = torch.compile(model, fullgraph=True, backend="aot_eager")
     src = srcs[0].detach().requires_grad_()
     close(with_gradient(compiled, src, indices[0]), with_gradient(model, src, indices[0]))

@@ -1,4 +1,4 @@
-"""The two operations that only torch_scatter's interface needs: products, and the positions of extremes."""
+"""The operations that only torch_scatter's interface needs: products, and the positions of extremes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,8 @@ from torch import Tensor
 
 from ..._raw import IXV_EQUAL, IXV_IS_NAN, IXV_LOGICAL_OR, IXV_MAXIMUM, IXV_MULTIPLY
 from .. import _functions
-from .._dispatch import define
+from .._batching import _batch_first
+from .._dispatch import Rules, define
 from .._edges import DESTINATIONS, EDGES, Edges
 from .._kernels import widened
 from .._lazy import borrow
@@ -27,8 +28,12 @@ def winners(values: Tensor, numbers: Tensor, extremes: Tensor, *arguments: Any) 
     edges, entries = Edges(values, *graph), borrow(values)
     wins = entries.apply(IXV_EQUAL, edges.read(DESTINATIONS, borrow(extremes)))
     wins = wins.apply(IXV_LOGICAL_OR, entries.apply(IXV_IS_NAN))
-    candidates = borrow(numbers).broadcast(edges.shape(EDGES)).skip_unless(wins)
+    candidates = borrow(numbers).zero_unless(wins)
     return edges.reduce(DESTINATIONS, IXV_MAXIMUM, candidates, dtype)[0]
+
+
+def chosen(values: Tensor, extremes: Tensor, positions: Tensor, dim: int) -> Tensor:
+    return extremes.clone(memory_format=torch.contiguous_format)
 
 
 class _IntoGroups(_OnEdges):
@@ -95,7 +100,38 @@ class _Winners(_IntoGroups):
         pass
 
 
-_product, _winners = define(_Product), define(_Winners)
+class _Chosen(Rules):
+    """Extremes that are already known, as a function of the values at their positions along `dim`.
+
+    Unlike torch.gather, it neither reads the values nor keeps them. The position after the last stands for a constant.
+    """
+
+    schema = "Tensor values, Tensor extremes, Tensor positions, int dim"
+    kernel = fake = chosen
+
+    @staticmethod
+    def save(ctx: Any, out: Tensor, values: Tensor, extremes: Tensor, positions: Tensor) -> None:
+        ctx.count = values.shape[ctx.options[0]]
+        ctx.save_for_backward(positions)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+        (positions,), (dim,), shape = ctx.saved_tensors, ctx.options, [*grad.shape]
+        shape[dim] = ctx.count + 1
+        return (grad.new_zeros(()).expand(shape).scatter(dim, positions, grad).narrow(dim, 0, ctx.count),)
+
+    @staticmethod
+    def jvp(tangents: _Tensors, values: Tensor, extremes: Tensor, positions: Tensor, dim: int) -> Tensor:
+        zeros = values.new_zeros((*values.shape[:dim], 1, *values.shape[dim + 1 :]))
+        return torch.cat([tangents[0], zeros], dim).gather(dim, positions)
+
+    @staticmethod
+    def vmap(operation: Any, size: int, axes: Sequence[int | None], *arguments: Any) -> tuple[Tensor, int]:
+        *tensors, dim = arguments
+        return operation(*(_batch_first(*pair, size) for pair in zip(tensors, axes, strict=True)), dim + 1), 0
+
+
+_product, _winners, as_chosen = define(_Product), define(_Winners), define(_Chosen)
 
 
 def _graph(index: Tensor, extent: int, dim: int, mode: str) -> tuple[object, ...]:

@@ -10,6 +10,7 @@ from ..._errors import ArgumentError
 from .. import _arguments
 from .._kernels import widened
 from ._groups import Groups
+from ._operations import as_chosen
 
 Extreme = Literal["min", "max"]
 Rounding = Literal["floor", "trunc"]  # of a mean of integers
@@ -33,23 +34,24 @@ def _mean(groups: Groups, src: Tensor, out: Tensor | None, rounding: Rounding) -
 
 
 def _may_be_differentiated(src: Tensor) -> bool:
-    in_forward_mode, in_transform = forward_ad._current_level >= 0, torch._C._are_functorch_transforms_active()
-    return bool((src.requires_grad and torch.is_grad_enabled()) or in_forward_mode or in_transform)
+    if forward_ad._current_level >= 0:
+        return True
+    # vmap hides requires_grad. PyTorch 2.4 cannot compile the question of whether it is active.
+    return bool(
+        torch.is_grad_enabled()
+        and (src.requires_grad or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active())
+    )
 
 
 def extremes(groups: Groups, src: Tensor, out: Tensor | None, which: Extreme) -> tuple[Tensor, Tensor]:
     """With their positions. The first of a tie takes the whole gradient, and `out` comes before all of `src`."""
     values = groups.reduce(src.detach(), which)
     positions = groups.positions(src, values)
-    is_found = positions < groups.count
     if _may_be_differentiated(src):
-        if groups.count:
-            values = torch.where(is_found, src.gather(groups.dim, positions.clamp(max=groups.count - 1)), values)
-        else:
-            values = groups.reduce(src, "sum")  # zeros, which are a part of autograd's graph
+        values = as_chosen(src, values, positions, groups.dim)
     if out is None:
         return values, positions
-    stays = ~is_found | (out <= values if which == "min" else out >= values) | out.isnan()
+    stays = (positions == groups.count) | (out <= values if which == "min" else out >= values) | out.isnan()
     return out.copy_(torch.where(stays, out, values)), positions.masked_fill(stays, groups.count)
 
 
