@@ -54,8 +54,6 @@ class Block:
 
     def add(self, function: str, dst: Node, arguments: Sequence[object], flags: int | None) -> Returned | None:
         """Record `function(block, dst, *arguments, flags)`, or give the library's refusal."""
-        if flags and flags & _raw.IXV_NEVER_DROP:  # only that module asks for it, and it hands its results to PyTorch
-            raise refusal("an operation of ixview.torch", _BEFORE)
         frame = users_frame(sys._getframe())
         code = frame.f_code
         held = tuple(_bare(each) if type(each) is Node else each for each in (dst, *arguments))
