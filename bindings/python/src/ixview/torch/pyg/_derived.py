@@ -27,7 +27,7 @@ def derive_bare(stock: Function, graph: Graph, options: dict[str, Any]) -> tuple
             edges, weights = stock(graph.edges, None, **options)
         return Graph(edges), weights
 
-    return graph.once((derive_bare, stock, torch.get_default_dtype(), *options.values()), compute)
+    return graph.once((derive_bare, stock, torch.get_default_dtype(), *options.items()), compute)
 
 
 @torch._disable_dynamo  # type: ignore[untyped-decorator]

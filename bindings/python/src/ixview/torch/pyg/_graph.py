@@ -47,6 +47,10 @@ class Graph:
         if edges.numel():
             self._least, self._greatest = torch.stack([edges.amin(1), edges.amax(1)]).tolist()
 
+    @property
+    def is_reused(self) -> bool:
+        return self.uses > 1
+
     def fits(self, extents: Extents) -> bool:
         return min(self._least) >= 0 and self._greatest[0] < extents[0] and self._greatest[1] < extents[1]
 
@@ -67,9 +71,20 @@ class Graph:
     def index(self, row: int, extent: int) -> Tensor:
         """A row of the edges, tested, and prepared if they are being used again."""
         self.require((UNBOUNDED, extent) if row else (extent, UNBOUNDED))
-        if self.uses < 2:
+        if not self.is_reused:
             return self.edges[row]
         return self.once((prepare, row, extent), lambda: prepare(self.edges[row], extent))
+
+    def by_destination(self, weight: Tensor | None) -> tuple["Graph", Tensor | None]:
+        """The same edges and their one constant weight, in the order in which a forward pass reads them."""
+
+        def compute() -> tuple[Graph, Tensor | None]:
+            order = self.edges[1].argsort(stable=True)
+            graph = Graph(self.edges[:, order])
+            graph.uses = self.uses
+            return graph, None if weight is None else weight[order]
+
+        return self.once((Graph.by_destination, weight is None), compute)
 
     def shares(self, row: int, extent: int, dtype: torch.dtype) -> Tensor:
         """The weights that make a sum into a row's nodes a mean, which saves it a pass."""

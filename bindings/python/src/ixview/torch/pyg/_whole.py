@@ -57,13 +57,14 @@ def _is_linear(module: Any) -> bool:
     )
 
 
-def _indices(graph: Graph, nodes: int) -> tuple[Tensor, Tensor]:
+def _use(graph: Graph, weight: Tensor | None = None, *, may_sort: bool = True) -> tuple[Graph, Tensor | None]:
     graph.uses += 1
-    return graph.index(0, nodes), graph.index(1, nodes)
+    return graph.by_destination(weight) if graph.is_reused and may_sort else (graph, weight)
 
 
-def _product(x: Tensor, matrix: Tensor, src: Tensor, dst: Tensor, weight: Tensor | None) -> Tensor:
+def _product(x: Tensor, matrix: Tensor, graph: Graph, weight: Tensor | None) -> Tensor:
     """Of the adjacency, the features and a layer's matrix, in the order that sends fewer numbers along the edges."""
+    src, dst = graph.index(0, x.shape[0]), graph.index(1, x.shape[0])
     after, before = matrix.shape
     is_learning = torch.is_grad_enabled() and matrix.requires_grad
     if is_learning and not x.requires_grad:  # only the product has a gradient to send back
@@ -80,16 +81,14 @@ def _add_bias(out: Tensor, bias: Tensor | None) -> Tensor:
 def _gcn(layer: Any, x: Tensor, graph: Graph) -> Tensor:
     nodes, weight = x.shape[0], None
     if layer.normalize:
-        options = {"improved": layer.improved, "add_self_loops": layer.add_self_loops, "flow": layer.flow}
-        graph, weight = derive_bare(
-            stock_of(gcn_conv.gcn_norm), graph, {"num_nodes": nodes, **options, "dtype": x.dtype}
-        )
-    return _add_bias(_product(x, layer.lin.weight, *_indices(graph, nodes), weight), layer.bias)
+        options = {"improved": layer.improved, "add_self_loops": layer.add_self_loops, "dtype": x.dtype}
+        graph, weight = derive_bare(stock_of(gcn_conv.gcn_norm), graph, {"num_nodes": nodes, **options})
+    return _add_bias(_product(x, layer.lin.weight, *_use(graph, weight)), layer.bias)
 
 
 def _sage(layer: Any, x: Tensor, graph: Graph, *, is_mean: bool) -> Tensor:
-    src, dst = _indices(graph, x.shape[0])
-    out = _product(x, layer.lin_l.weight, src, dst, graph.shares(1, x.shape[0], x.dtype) if is_mean else None)
+    graph, _ = _use(graph)
+    out = _product(x, layer.lin_l.weight, graph, graph.shares(1, x.shape[0], x.dtype) if is_mean else None)
     if layer.root_weight:
         out.addmm_(x, layer.lin_r.weight.t())
     out = _add_bias(out, layer.lin_l.bias)
@@ -111,12 +110,14 @@ def _gat(layer: Any, x: Tensor, graph: Graph) -> Tensor:
     if layer.add_self_loops:
         graph, _ = derive_bare(stock_of(utils.remove_self_loops), graph, {})
         graph, _ = derive_bare(stock_of(utils.add_self_loops), graph, {"num_nodes": nodes})
-    src, dst = _indices(graph, nodes)
+    drops = layer.training and layer.dropout > 0  # a seed's mask follows the order of the edges
+    graph, _ = _use(graph, may_sort=not drops)
+    src, dst = graph.index(0, nodes), graph.index(1, nodes)
     features = functional.linear(x, layer.lin.weight)
     of_sources, of_destinations = _node_scores(layer, features)
     scores = ixt.gather(of_sources, src).add_(ixt.gather(of_destinations, dst))
     shares = ixt.softmax(functional.leaky_relu(scores, layer.negative_slope), dst, nodes)
-    if layer.training and layer.dropout:
+    if drops:
         shares = functional.dropout(shares, layer.dropout)
     out = ixt.propagate(features.view(nodes, layer.heads, -1), src, dst, shares)
     out = out.flatten(1) if layer.concat else out.mean(1)
