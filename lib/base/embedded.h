@@ -9,7 +9,7 @@ typedef struct EmbeddedFile {
     const char *text;
 } EmbeddedFile;
 
-enum { MAX_EMBEDDED_FILES = 64 };
+enum { MAX_EMBEDDED_FILES = 96 };
 extern const EmbeddedFile embedded_files[MAX_EMBEDDED_FILES];
 extern const int embedded_file_count;
 

@@ -10,15 +10,14 @@ enum { MAX_UNROLLED_STEPS = 8 };
 
 /* Writes one of our files with those that it includes in their places, since the compiler cannot find them.
  */
-static void write_file(const char *name, uint64_t *written, Text *text) {
+static void write_file(const char *name, bool *written, Text *text) {
     static const char include[] = "#include \"";
     const EmbeddedFile *file = embedded_files;
     while (strncmp(file->name, name, strlen(file->name)) != 0)
         file++;
-    uint64_t bit = (uint64_t)1 << (file - embedded_files);
-    if (*written & bit && strstr(file->text, "#ifndef SCALAR_"))
+    if (written[file - embedded_files] && strstr(file->text, "#ifndef SCALAR_"))
         return;
-    *written |= bit;
+    written[file - embedded_files] = true;
     const char *at = file->text;
     for (const char *next; (next = strstr(at, include)); at = strchr(next, '\n')) {
         text_add(text, "%.*s", (int)(next - at), at);
@@ -240,9 +239,9 @@ void c_source_write(const Signature *signature, Text *text) {
         return;
     }
     stages_assign(&stages);
-    uint64_t written = 0;
+    bool written[MAX_EMBEDDED_FILES] = {0};
     text_add(text, "#define GENERATED\n");
-    write_file("codegen/block_job.h", &written, text);
+    write_file("codegen/block_job.h", written, text);
     write_room(&stages, text);
     text_add(text, "EXPORTED i64 ixv_run(const BlockJob *job) {\n");
     write_constants(signature, text);

@@ -58,10 +58,13 @@ enum {
     JOB_TARGET, /* the address of the target's lowest element, */
     JOB_LENGTH, /* and how many follow from there */
     JOB_SCRATCH,
-    JOB_SHIFT,   /* a region has 2 to this power of elements; or a bin has that many copies */
-    JOB_SCATTER, /* in how many regions a warp's updates must lie to be worth partitioning */
-    JOB_DENSE,   /* from how many tiles on each region is worth prefetching whole */
-    JOB_TICKET,  /* the address of a u32 that is 0, in which a fused kernel's blocks count themselves off */
+    JOB_SHIFT,        /* a region has 2 to this power of elements; or a bin has that many copies */
+    JOB_SCATTER,      /* in how many regions a warp's updates must lie to be worth partitioning */
+    JOB_DENSE,        /* from how many tiles on each region is worth prefetching whole */
+    JOB_COARSE,       /* the scratch whose region number JOB_FIRST is being refined, */
+    JOB_COARSE_TILES, /* the tiles that it has room for, */
+    JOB_RUNS,         /* and how many of their runs a block takes */
+    JOB_TICKET, /* the address of a u32 that is 0, in which a fused kernel's blocks count themselves off */
     JOB_WORDS
 };
 
@@ -130,7 +133,12 @@ typedef struct ClearJob {
     u64 size;
 } ClearJob;
 
-enum { REGIONS = BLOCK_THREADS, PARTITION_VECTORS = 16, PARTITION_TILE = PARTITION_VECTORS * BLOCK_THREADS };
+enum {
+    REGIONS = BLOCK_THREADS,
+    COARSE_REGIONS = 64,
+    PARTITION_VECTORS = 16,
+    PARTITION_TILE = PARTITION_VECTORS * BLOCK_THREADS
+};
 
 /* The head of a partitioned update's scratch. Then come REGIONS rows with a u32 for each tile, which are
  * where that region's run starts in the tile and, in the high half, its length; then each tile's offsets

@@ -247,7 +247,9 @@ Reach schedule_reach(const Plan *plan, const Schedule *schedule, int address) {
 
 const Skeleton *schedule_skeleton(const Schedule *schedule) {
     static const Skeleton map = {"map", {"ixview_map"}}, binned = {"binned", {"ixview_binned"}},
-                          partitioned = {"partitioned", {"ixview_partition", "ixview_apply_partitions"}},
+                          partitioned = {"partitioned",
+                                         {"ixview_partition", "ixview_apply_partitions",
+                                          "ixview_refine_partition"}},
                           segmented = {"segmented", {"ixview_segmented", "ixview_join_shares"}},
                           ordered = {"ordered", {"ixview_ordered"}}, visit = {"visit", {"ixview_visit"}},
                           reduce = {"reduce", {"ixview_reduce", "ixview_join_splits"}};

@@ -3,47 +3,17 @@
 #include "base/memory.h"
 #include "codegen/segments.h"
 #include "cuda/memo.h"
+#include "cuda/partition.h"
 #include "cuda/reduce.h"
-#include <stdlib.h>
 
 enum {
     /* Resident blocks for each multiprocessor. */
     COUNTING_BLOCKS = 3, /* more take longer to add up their bins than they save: 6 cost 16% at 5e6 */
     BINNING_BLOCKS = 4,
-    APPLYING_BLOCKS = 2, /* more run ahead of the prefetching: 3 cost 16% */
 
     MAX_COPY_SHIFT = 3, /* a block has up to 8 copies of its bins, if they fit in so many bytes */
     MAX_COPIED_BYTES = 32 << 10,
-
-    SCATTERED_REGIONS = 16, /* of a warp's 32 updates; random ones lie in 28 or more */
-    LINE_BYTES = 128,
-    CACHED_REGIONS =
-        6, /* L2 must hold so many for prefetching to pay: two are in use, and each half has copies */
-    TILES_ON_REQUEST = 5, /* so that small tests cross from one round to the next */
 };
-
-static int64_t tile_bytes(const Plan *plan) {
-    int value_size =
-        strategy_has_one_value(plan) ? 0 : dtype_size(plan->steps[plan->stores[0].value].code.dtype);
-    return (int64_t)PARTITION_TILE * (4 + value_size) + (int64_t)REGIONS * 4;
-}
-
-/* How many a partitioned update takes at a time. */
-static int64_t count_tiles(const Stream *stream, const Plan *plan) {
-    int64_t tiles = divide_up(shape_count(&plan->loop), PARTITION_TILE);
-    int64_t most =
-        stream->asked ? TILES_ON_REQUEST : stream->machine->pool_bytes * 9 / 10 / tile_bytes(plan) + 1;
-    return divide_up(tiles, divide_up(tiles, most));
-}
-
-/* From how many tiles in scratch on it pays to prefetch each region of 2 to the power `shift` elements: from
- * one update for each line on. */
-static int64_t tiles_to_prefetch(const Plan *plan, const Machine *machine, int shift) {
-    int64_t region_bytes = (int64_t)dtype_size(plan->stores[0].dtype) << shift;
-    if (CACHED_REGIONS * region_bytes > machine->cache_bytes)
-        return INT64_MAX;
-    return plan_target_bytes(plan) / LINE_BYTES / PARTITION_TILE;
-}
 
 /* Its first slot is for a ticket. */
 static size_t fused_scratch_size(const Plan *plan, const Machine *machine) {
@@ -57,7 +27,7 @@ size_t cuda_scratch_size(const Stream *stream, const Plan *plan) {
     if (plan->fused)
         return fused_scratch_size(plan, stream->machine);
     if (!plan->reduction.out && plan->choice.strategy != STRATEGY_GROUPED)
-        return sizeof(Partitions) + (size_t)(count_tiles(stream, plan) * tile_bytes(plan));
+        return partition_scratch_size(stream, plan);
     Schedule schedule = schedule_choose(plan, stream->machine);
     if (!schedule.reduces)
         return schedule_is_segmented(&schedule) ? segments_divide(plan, &schedule).scratch_size : 0;
@@ -91,33 +61,10 @@ static Error *run_binned(const CudaStream *self, const Plan *plan, Kernel *kerne
     int64_t fewest = shape_count(&plan->loop) / INT32_MAX + 1;
     int64_t bytes = strategy_bin_bytes(plan, plan->stores);
     u64 *shift = kernel_job_words(kernel) + JOB_SHIFT;
-    while (!kernel->signature.head.schedule.one_value &&
-           *shift < (u64)(getenv("T_COPY") ? atoi(getenv("T_COPY")) : MAX_COPY_SHIFT) &&
+    while (!kernel->signature.head.schedule.one_value && *shift < MAX_COPY_SHIFT &&
            bytes << (*shift + 1) <= MAX_COPIED_BYTES)
         ++*shift;
     return stream_launch(self, function, greater(blocks, fewest), bytes << *shift, &kernel->arguments);
-}
-
-static Error *run_partitioned(const CudaStream *self, const Plan *plan, Kernel *kernel,
-                              const Functions *functions) {
-    const Machine *machine = &self->gpu->machine;
-    u64 *words = kernel_job_words(kernel);
-    words[JOB_SCRATCH] = device_address(plan->scratch);
-    words[JOB_SCATTER] = self->stream.asked ? 0 : SCATTERED_REGIONS;
-    while ((words[JOB_LENGTH] - 1) >> words[JOB_SHIFT] >= REGIONS)
-        words[JOB_SHIFT]++;
-    words[JOB_DENSE] = (u64)tiles_to_prefetch(plan, machine, (int)words[JOB_SHIFT]);
-    int64_t tiles = count_tiles(&self->stream, plan);
-    for (int64_t first = 0; first < kernel->blocks; first += tiles) {
-        int64_t count = lesser(tiles, kernel->blocks - first);
-        words[JOB_FIRST] = (u64)first;
-        words[JOB_BLOCKS] = (u64)count;
-        CU_TRY(cuMemsetD8Async, words[JOB_SCRATCH], 0, sizeof(Partitions), stream_handle(self));
-        TRY(stream_launch(self, functions->at[0], count, 0, &kernel->arguments));
-        TRY(stream_launch(self, functions->at[1], (int64_t)APPLYING_BLOCKS * machine->processors, 0,
-                          &kernel->arguments));
-    }
-    return NULL;
 }
 
 static Error *run_segmented(const CudaStream *self, const Plan *plan, Kernel *kernel,
@@ -213,6 +160,6 @@ Error *cuda_run(Stream *stream, const Plan *plan, const Pass *pass) {
     if (schedule->strategy == STRATEGY_BINNED)
         return run_binned(self, plan, kernel, functions.at[0]);
     if (schedule->strategy == STRATEGY_PARTITIONED)
-        return run_partitioned(self, plan, kernel, &functions);
+        return partition_run(self, plan, kernel, &functions);
     return stream_launch(self, functions.at[0], kernel->blocks, 0, &kernel->arguments);
 }

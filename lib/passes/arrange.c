@@ -6,6 +6,9 @@ enum { MIN_TILED_SIZE = 16 };
 /* Fewer elements for each result are not worth sharing among threads, or a vector's lanes. */
 enum { MIN_REDUCED_ROW = 16 };
 
+/* Unless they are gathered: by columns, each would load its indices again. */
+enum { MIN_GATHERED_ROW = 8 };
+
 /* A block of the CPU has at least two rows this long. */
 enum { MAX_FOLDED_ROW = 256 };
 
@@ -72,8 +75,9 @@ static void separate_reduced_axes(Plan *plan) {
     int nearest = 0;
     for (int axis = 1; axis < plan->loop.ndim; axis++)
         nearest = load_stride(plan, axis) <= load_stride(plan, nearest) ? axis : nearest;
-    bool by_columns = plan_keeps_axis(plan, nearest) ||
-                      shape_count(&plan->loop) / plan_count_results(plan) < MIN_REDUCED_ROW;
+    bool by_columns =
+        plan_keeps_axis(plan, nearest) || shape_count(&plan->loop) / plan_count_results(plan) <
+                                              (plan_is_indexed(plan) ? MIN_GATHERED_ROW : MIN_REDUCED_ROW);
     for (int axis = 1; axis < plan->loop.ndim; axis++)
         for (int at = axis; at > 0; at--) {
             bool kept = plan_keeps_axis(plan, at), in_order = kept == by_columns;

@@ -70,7 +70,10 @@ static void run_updates(const char *strategy, uint32_t flags, int64_t row) {
     CHECK(!setenv("IXVIEW_PATH", strategy, 1));
     restart_case();
     unsetenv("IXVIEW_PATH");
-    ixv_array *data = zeros(IXV_F64, SHAPE(99, row)), *target = view(data, 0, remainders(9000, 100), 0);
+    /* Rows that lie so far apart are partitioned twice. */
+    int64_t apart = strcmp(strategy, "partitioned") ? 1 : 400;
+    ixv_array *data = slice(zeros(IXV_F64, SHAPE(99 * apart, row)), 0, 0, 99, apart);
+    ixv_array *target = view(data, 0, remainders(9000, 100), 0);
     ixv_array *ones[] = {scalar(IXV_F64, 1), copy(broadcast(scalar(IXV_F64, 1), SHAPE(9000, row)))};
     for (int k = 0; k < 2; k++) {
         OK(ixv_update(queue, target, IXV_ADD, ones[k], flags));

@@ -52,15 +52,20 @@ template <int N> struct Updates {
             write(hot, sum);
     }
 
-    /* Writes what it aggregates, and leaves the rest as it was. It acts if `evidence` lanes or more see a
-     * twin. */
-    template <class Write> DEVICE void aggregate(int evidence, Write write) {
+    /* Takes one element that repeats, if `evidence` lanes or more see a twin. */
+    template <class Write> DEVICE bool aggregate_twin(int evidence, Write write) {
         i64 twin = 0;
         u32 finders = __ballot_sync(WHOLE_WARP, find_twin(twin));
         if (__popc(finders) < evidence)
-            return;
+            return false;
         aggregate_one(warp_read(WHOLE_WARP, twin, __ffs(finders) - 1), Rule::identity(), write);
-        if (__popc(__ballot_sync(WHOLE_WARP, find_twin(twin))) < evidence)
+        return true;
+    }
+
+    /* Writes what it aggregates, on that evidence, and leaves the rest as it was. */
+    template <class Write> DEVICE void aggregate(int evidence, Write write) {
+        i64 twin = 0;
+        if (!aggregate_twin(evidence, write) || __popc(__ballot_sync(WHOLE_WARP, find_twin(twin))) < evidence)
             return;
             /* Each vector takes its turn in the first place. Few are quick to rotate, and compile sooner so.
              */

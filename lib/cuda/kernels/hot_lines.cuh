@@ -7,6 +7,7 @@
 
 typedef BinOf<sizeof(Rule::T)>::Word Bin;
 constexpr u32 LINE_BINS = 128 / sizeof(Bin), CACHED_LINES = 64;
+constexpr int HOTTEST = 3;
 
 /* Whether lines recur in a warp's vectors, which lie far apart in the loop, and not merely in a run. */
 DEVICE bool has_hot_lines(const Updates<VECTORS> &updates) {
@@ -25,30 +26,42 @@ DEVICE bool has_hot_lines(const Updates<VECTORS> &updates) {
            !__all_sync(WHOLE_WARP, ascends);
 }
 
-/* The whole block calls this. Of the lines that want a slot any one gets it, so most likely a hot one. */
-template <class Write> DEVICE void write_through_bins(Updates<VECTORS> &updates, Write write) {
-    __shared__ u64 lines[CACHED_LINES];
-    __shared__ Bin bins[CACHED_LINES * LINE_BINS];
+/* The whole block calls this, with the updates that each warp has left. Of the lines that want a slot any one
+ * gets it, so most likely a hot one. */
+template <class Write> DEVICE void write_through_bins(Updates<VECTORS> &updates, bool has_any, Write write) {
+    constexpr u32 BINS = CACHED_LINES * LINE_BINS;
+    __shared__ i32 tags[CACHED_LINES]; /* a line's offset, in units of all the bins */
+    __shared__ Bin bins[BINS];
+    auto slot_of = [](i64 at) { return (u32)at / LINE_BINS % CACHED_LINES; };
+    auto tag_of = [](i64 at) { return (i32)((u64)at / BINS); };
+    if (threadIdx.x < CACHED_LINES)
+        tags[threadIdx.x] = 0;
+    if (!__syncthreads_or(has_any))
+        return;
     Bin empty = same_bits<Bin>(Rule::identity());
-    for (u32 k = threadIdx.x; k < CACHED_LINES * LINE_BINS; k += BLOCK_THREADS)
+    for (u32 k = threadIdx.x; k < BINS; k += BLOCK_THREADS)
         bins[k] = empty;
-    EACH_VECTOR (g)
-        if (updates.live[g])
-            atomicExch(&lines[(u64)updates.offsets[g] / LINE_BINS % CACHED_LINES],
-                       (u64)updates.offsets[g] / LINE_BINS);
+    if (has_any && updates.live[0])
+        atomicExch(&tags[slot_of(updates.offsets[0])], tag_of(updates.offsets[0]));
     __syncthreads();
     auto route = [&](i64 at, Rule::T value) {
-        if (lines[(u64)at / LINE_BINS % CACHED_LINES] == (u64)at / LINE_BINS)
-            aggregate_in_bin<Rule>(bins + (u64)at % (CACHED_LINES * LINE_BINS), value);
+        if (tags[slot_of(at)] == tag_of(at))
+            aggregate_in_bin<Rule>(bins + (u32)at % BINS, value);
         else
             write(at, value);
     };
-    updates.aggregate(1, route);
-    updates.flush(route);
+    if (has_any) {
+        /* A bin takes its updates one at a time, so the hottest elements are aggregated first. */
+#pragma unroll 1
+        for (int round = 0; round < HOTTEST && updates.aggregate_twin(1, route); round++)
+            continue;
+        updates.aggregate(EVIDENCE_FOR_BINS, route);
+        updates.flush(route);
+    }
     __syncthreads();
-    for (u32 k = threadIdx.x; k < CACHED_LINES * LINE_BINS; k += BLOCK_THREADS)
+    for (u32 k = threadIdx.x; k < BINS; k += BLOCK_THREADS)
         if (!has_same_bits(bins[k], empty))
-            write((i64)(lines[k / LINE_BINS] * LINE_BINS + k % LINE_BINS), same_bits<Rule::T>(bins[k]));
+            write((i64)tags[k / LINE_BINS] * BINS + k, same_bits<Rule::T>(bins[k]));
 }
 
 #endif

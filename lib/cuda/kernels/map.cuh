@@ -17,11 +17,8 @@ struct Direct {
         if (!is_hot) {
             updates.aggregate(1, write);
             updates.flush(write);
-            EACH_VECTOR (g)
-                updates.live[g] = false;
         }
-        if (__syncthreads_or(is_hot))
-            write_through_bins(updates, write);
+        write_through_bins(updates, is_hot, write);
 #else
         update<Rule, REACH>(values, may, base, offset);
 #endif

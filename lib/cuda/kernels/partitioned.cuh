@@ -4,7 +4,8 @@
  * The first kernel computes a tile of updates. If they lie close together it applies them. If they are
  * scattered it sorts them by region of the target, in shared memory, and writes the tile to scratch. The
  * second kernel applies every tile's run for one region, which the cache holds, then those for the next.
- * launch.h has the layout of the scratch. */
+ * Where even a region would be too large for the cache, the first kernel sorts by coarse regions, and the
+ * third sorts each of those again before it is applied. launch.h has the layout of the scratch. */
 #include "cuda/kernels/aggregate.cuh"
 
 constexpr u32 TILE = VECTORS * BLOCK_THREADS;
@@ -15,9 +16,12 @@ struct Scratch {
     Rule::T *values;
     u32 capacity; /* in tiles */
 
-    DEVICE explicit Scratch(const Arguments &arguments) {
-        capacity = (u32)JOB_WORD(JOB_BLOCKS);
-        head = global<Partitions>(JOB_WORD(JOB_SCRATCH));
+    DEVICE explicit Scratch(const Arguments &arguments)
+        : Scratch(JOB_WORD(JOB_SCRATCH), JOB_WORD(JOB_BLOCKS)) {}
+
+    DEVICE Scratch(u64 address, u64 tiles) {
+        capacity = (u32)tiles;
+        head = global<Partitions>(address);
         runs = (u32 *)(head + 1);
         offsets = runs + (u64)REGIONS * capacity;
         values = (Rule::T *)(offsets + (u64)TILE * capacity);
@@ -38,7 +42,9 @@ DEVICE void write_tile(T *out, u32 count, const u32 (&places)[VECTORS], const bo
         out[k] = ((T *)staging)[k];
 }
 
-DEVICE void set_aside(const Arguments &arguments, const Updates<VECTORS> &updates, u32 *starts) {
+/* `starts` is zeros in shared memory. False if there is no room, which only refining can lack. */
+template <bool MAY_BE_FULL>
+DEVICE bool set_aside(const Arguments &arguments, const Updates<VECTORS> &updates, u32 *starts) {
     __shared__ u64 staging[ONE_VALUE || sizeof(Rule::T) <= 4 ? TILE / 2 : TILE];
     __shared__ u32 tile;
     Scratch scratch(arguments);
@@ -49,6 +55,8 @@ DEVICE void set_aside(const Arguments &arguments, const Updates<VECTORS> &update
     EACH_VECTOR (g)
         places[g] = updates.live[g] ? atomicAdd(starts + (updates.offsets[g] >> shift), 1) : 0;
     __syncthreads();
+    if (MAY_BE_FULL && tile >= scratch.capacity)
+        return false;
     u32 length = starts[threadIdx.x], start = block_sum_before(length, count);
     starts[threadIdx.x] = start;
     scratch.runs[(u64)threadIdx.x * scratch.capacity + tile] = length << 16 | start;
@@ -63,6 +71,7 @@ DEVICE void set_aside(const Arguments &arguments, const Updates<VECTORS> &update
     if (!ONE_VALUE)
         write_tile(scratch.values + (u64)tile * TILE, count, places, updates.live, staging,
                    [&](int g) { return updates.values[g]; });
+    return true;
 }
 
 /* Partitioning is chosen only for operations that can be aggregated, but without repeats none need be. */
@@ -102,7 +111,7 @@ struct Partitioned {
         if (threadIdx.x == BLOCK_THREADS - 1)
             ends[1] = updates.live[VECTORS - 1] ? updates.offsets[VECTORS - 1] : -1;
         if (__syncthreads_count(scattered) >= BLOCK_THREADS / 2) {
-            set_aside(arguments, updates, starts);
+            set_aside<false>(arguments, updates, starts);
         } else {
             prefetch_between(arguments, ends[0], ends[1]);
             updates.flush(write);
@@ -113,6 +122,43 @@ struct Partitioned {
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2)
     ixview_partition(ARGUMENTS arguments) {
     run_block(arguments, (Count)JOB_WORD(JOB_FIRST) + blockIdx.x, Partitioned{arguments});
+}
+
+/* A block takes one coarse region's runs of some tiles, which about fill a tile between them. */
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, ONE_VALUE ? 3 : 2)
+    ixview_refine_partition(ARGUMENTS arguments) {
+    __shared__ u32 starts[REGIONS],
+        before[COARSE_REGIONS];             /* the latter: the updates in the runs before each */
+    __shared__ u64 origins[COARSE_REGIONS]; /* where each run lies, less that */
+    Scratch coarse(JOB_WORD(JOB_COARSE), JOB_WORD(JOB_COARSE_TILES));
+    u32 runs = (u32)JOB_WORD(JOB_RUNS), tile = blockIdx.x * runs + threadIdx.x, count;
+    u32 run = threadIdx.x < runs && tile < coarse.head->tiles
+                  ? coarse.runs[JOB_WORD(JOB_FIRST) * coarse.capacity + tile]
+                  : 0;
+    u32 sum = block_sum_before(run >> 16, count);
+    if (threadIdx.x < COARSE_REGIONS) {
+        before[threadIdx.x] = sum;
+        origins[threadIdx.x] = (u64)tile * TILE + (run & 0xffff) - sum;
+    }
+    Rule::T one = ONE_VALUE && count ? same_bits<Rule::T>(coarse.head->value) : Rule::T{};
+    for (u32 first = 0; first < count; first += TILE) {
+        __syncthreads();
+        starts[threadIdx.x] = 0;
+        Updates<VECTORS> updates;
+        EACH_VECTOR (g) {
+            u32 at = first + g * BLOCK_THREADS + threadIdx.x, found = 0;
+#pragma unroll
+            for (u32 step = COARSE_REGIONS / 2; step; step /= 2)
+                found += before[found + step] <= at ? step : 0;
+            bool live = updates.live[g] = at < count;
+            updates.offsets[g] = live ? fetch<FETCH_STREAMED>(coarse.offsets + (origins[found] + at)) : 0;
+            updates.values[g] =
+                ONE_VALUE || !live ? one : fetch<FETCH_STREAMED>(coarse.values + (origins[found] + at));
+        }
+        __syncthreads();
+        if (!set_aside<true>(arguments, updates, starts))
+            updates.flush([&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); });
+    }
 }
 
 /* A run has some 20 updates, so 8 lanes take it, 4 updates each at a time. */
@@ -154,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_apply_partiti
     __shared__ u32 drawn[2];
     Scratch scratch(arguments);
     int shift = (int)JOB_WORD(JOB_SHIFT);
-    u32 tiles = scratch.head->tiles, each = (tiles + RUNS_AT_ONCE - 1) / RUNS_AT_ONCE;
+    u32 tiles = min(scratch.head->tiles, scratch.capacity), each = (tiles + RUNS_AT_ONCE - 1) / RUNS_AT_ONCE;
     u32 tickets = each * ((u32)((JOB_WORD(JOB_LENGTH) - 1) >> shift) + 1);
     for (u32 ticket = blockIdx.x, turn = 0; ticket < tickets; ticket = drawn[turn], turn ^= 1) {
         if (threadIdx.x == 0)
