@@ -106,8 +106,8 @@ def _call_trusting(stock: Function, layer: Any, edge_index: Tensor, /, *argument
         with _store.call(trusts=True):
             return stock(layer, edge_index, *arguments, **given)
     except ValueError as error:  # which an aggregation makes of any IndexError
-        if isinstance(error.__cause__, BoundsError):
-            raise error.__cause__ from None
+        if isinstance(error.__context__, BoundsError):
+            raise error.__context__ from None
         raise
 
 
