@@ -3,6 +3,7 @@
 # ruff: noqa: F811 (the fixtures are imported)
 
 import copy
+import functools
 import gc
 import importlib
 import pickle
@@ -15,6 +16,7 @@ from pyg_checks import (  # noqa: F401
     EDGES,
     NODES,
     WIDTH,
+    against_stock,
     geometric,
     gnn,
     graph,
@@ -278,6 +280,31 @@ def test_what_a_subclass_overrides_is_kept(torch, gnn, pyg):
     patched.message = lambda x_j: x_j.tanh()
     for layer in patched, *[kind(WIDTH, WIDTH) for kind in (Messages, Aggregates, Updates, Scores, Propagates)]:
         require_same_as_stock(torch, pyg, layer, *graph(torch))
+
+
+def test_a_method_is_bypassed_only_if_its_source_is_known(torch, gnn, pyg, monkeypatch):
+    def doubled(method):
+        return functools.wraps(method)(lambda *arguments, **keywords: 2 * method(*arguments, **keywords))
+
+    x, edges = graph(torch)
+    layers = [build(torch, gnn, name) for name in ("GCNConv", "SAGEConv", "GATConv")]
+    shortcuts = [pyg._whole.shortcut(type(layer).forward) for layer in layers]
+    pyg.enable()
+    assert all(shortcut(layer, x, edges) is not None for shortcut, layer in zip(shortcuts, layers, strict=True))
+    pyg.disable()
+    for methods in (
+        [(type(layer), "forward") for layer in layers],
+        [(type(layer), "message") for layer in layers],
+        [(gnn.Linear, "forward")],
+        [(gnn.GATConv, "edge_update")],
+    ):
+        with monkeypatch.context() as patches:
+            for owner, name in methods:
+                patches.setattr(owner, name, doubled(getattr(owner, name)))
+            with against_stock(torch, pyg) as compare:
+                for layer in layers:
+                    compare(layer, x, edges)
+            pyg.disable()
 
 
 @pytest.mark.parametrize("name", ["SAGEConv", "GATConv"])
