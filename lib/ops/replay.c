@@ -36,12 +36,11 @@ static Error *foresee(const Stream *stream, const Stage *stage, Plan *plan) {
     Groups groups = {0};
     plan->reduction.out = plan->store_count ? NULL : (char *)plan; /* any address marks it as a reduction */
     plan->reduction.into_existing = true;
-    if (plan->fused && !find_spilled(stream, plan) && follow_pays(plan, &request))
-        TRY(follow_prepared(plan));
-    plan_arrange(plan);
     if (plan->fused)
-        strategy_choose_for_teams(plan, &request);
-    else if (plan->stores[0].repeats)
+        return follow_and_choose(plan, &request, find_spilled(stream, plan));
+    plan->segmented = strategy_segments(plan, stream->device, stream->machine);
+    plan_arrange(plan);
+    if (plan->stores[0].repeats)
         plan->choice = strategy_choose(plan, &request, &groups);
     request.ruled_out |= 1U << STRATEGY_GROUPED;
     if (plan->choice.strategy == STRATEGY_GROUPED && !groups.keys &&

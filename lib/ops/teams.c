@@ -4,11 +4,9 @@
 #include "array/view.h"
 #include "base/memory.h"
 #include "ops/accumulate.h"
-#include "passes/arrange.h"
 #include "passes/follow.h"
 #include "passes/lower.h"
 #include "passes/spill.h"
-#include "passes/strategy.h"
 
 static Error *give_memory(Queue *queue, Array *list) {
     size_t size;
@@ -30,14 +28,11 @@ static Error *apply(Queue *queue, Spill *spill, Pass *pass) {
 
 static Error *run_kernel(Queue *queue, Plan *plan, bool has_spilled, Pass *pass) {
     const Stream *stream = queue->stream;
-    Request request = {stream->device, stream->machine, stream->asked, 0};
-    if (!has_spilled && follow_pays(plan, &request)) {
-        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_SORTED]->memory.buffer));
-        TRY(queue_use(queue, plan->prepared->inputs[PREPARED_PERMUTATION]->memory.buffer));
-        TRY(follow_prepared(plan));
-    }
-    plan_order_axes(plan);
-    strategy_choose_for_teams(plan, &request);
+    int steps = plan->step_count;
+    TRY(follow_and_choose(plan, &(Request){stream->device, stream->machine, stream->asked, 0}, has_spilled));
+    /* Only following a prepared index adds steps. */
+    for (int k = PREPARED_SORTED; plan->step_count > steps && k <= PREPARED_PERMUTATION; k++)
+        TRY(queue_use(queue, plan->prepared->inputs[k]->memory.buffer));
     return queue_run(queue, plan, pass);
 }
 

@@ -1,6 +1,7 @@
 #include "passes/follow.h"
 
 #include "array/layout.h"
+#include "passes/arrange.h"
 #include "passes/sift.h"
 
 enum { FETCHED_BYTES = 64 }; /* the least that comes from memory at a time */
@@ -54,7 +55,7 @@ static int64_t saving(const Plan *plan, int keys, const Machine *machine) {
     return bytes;
 }
 
-bool follow_pays(const Plan *plan, const Request *request) {
+static bool follow_pays(const Plan *plan, const Request *request) {
     const Array *index = plan->prepared;
     if (!index || index->input_count <= PREPARED_PERMUTATION || !machine_is_gpu(request->machine) ||
         !device_same(index->device, request->device) || plan->order || plan->address_count == MAX_ADDRESSES)
@@ -64,12 +65,19 @@ bool follow_pays(const Plan *plan, const Request *request) {
            (request->asked ? request->asked == STRATEGY_GROUPED : saving(plan, keys, request->machine) > 0);
 }
 
-Error *follow_prepared(Plan *plan) {
+static Error *follow_prepared(Plan *plan) {
     const Array *sorted = plan->prepared->inputs[PREPARED_SORTED],
                 *permutation = plan->prepared->inputs[PREPARED_PERMUTATION];
     int keys = find_keys(plan);
     TRY(sift_redirect(plan, permutation->memory.data, permutation->dtype, plan->loop.sizes[0]));
     plan->addresses[keys] =
         (Address){.dtype = sorted->dtype, .data = sorted->memory.data, .memory = sorted, .strides = {1}};
+    return NULL;
+}
+
+Error *follow_and_choose(Plan *plan, const Request *request, bool spills) {
+    TRY(!spills && follow_pays(plan, request) ? follow_prepared(plan) : NULL);
+    plan_order_axes(plan);
+    strategy_choose_for_teams(plan, request);
     return NULL;
 }

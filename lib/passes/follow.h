@@ -6,9 +6,7 @@
 
 #include "passes/strategy.h"
 
-/* Whether it can and should. The plan is as it was lowered, and spills nothing. */
-bool follow_pays(const Plan *plan, const Request *request);
-
-Error *follow_prepared(Plan *plan);
+/* Does so where it pays, unless a team is spilled. Then orders the axes, and chooses each team's strategy. */
+Error *follow_and_choose(Plan *plan, const Request *request, bool spills);
 
 #endif

@@ -73,6 +73,24 @@ GPU_CASE(graphs, scans_and_searches_replay_and_what_waits_is_refused) {
     destroy_graph(graph);
 }
 
+GPU_CASE(graphs, a_segmented_update_replays_from_the_values_as_they_stand) {
+    enum { COUNT = 20000 };
+    CUstream stream = use_new_stream();
+    ixv_array *out = F64(9, 9, 9), *x = F64(1, 2),
+              *odd = binary(IXV_AND, range(0, COUNT), literal(IXV_I64, 1));
+    ixv_array *dst = view(out, 0, prepare(odd, 3, 0), 0), *src = view(x, 0, prepare(odd, 2, 0), 0);
+    begin_capture(stream);
+    OK(ixv_update(queue, dst, IXV_ADD, src, IXV_OVERWRITE));
+    OK(ixv_update(queue, view(out, 0, odd, 0), IXV_ADD, src, IXV_REPRODUCIBLE));
+    Graph graph = end_capture(stream);
+    replay(graph, stream);
+    CHECK_VALUES(out, COUNT, 2 * COUNT, 0);
+    UPDATE(x, IXV_MULTIPLY, scalar(IXV_F64, 2));
+    replay(graph, stream);
+    CHECK_VALUES(out, 2 * COUNT, 4 * COUNT, 0);
+    destroy_graph(graph);
+}
+
 GPU_CASE(graphs, ordered_and_prepared_updates_replay_and_fault_like_any_other) {
     CUstream stream = use_new_stream();
     ixv_array *data = F64(0, 0, 0), *index = I64(2, 0, 2), *values = F64(1, 2, 4), *prepared, *refused;

@@ -141,6 +141,14 @@ static void prepare_an_index(void) {
     DO(ixv_update(queue, selected, IXV_ADD, value, IXV_ORDERED));
 }
 
+static void sum_through_two_prepared_indices(void) {
+    ixv_array *index = empty(IXV_I32, LONG), *x = empty(IXV_F64, ROWS), *dst, *src;
+    MAKE(dst, ixv_prepare, queue, index, ROWS, 0);
+    MAKE(src, ixv_prepare, queue, index, ROWS, 0);
+    ixv_array *out = view(empty(IXV_F64, ROWS), dst, 0), *gathered = view(x, src, 0);
+    DO(ixv_update(queue, out, IXV_ADD, gathered, IXV_OVERWRITE));
+}
+
 static void call_functors(void) {
     ixv_array *x = empty(IXV_F64, ROWS), *other = empty(IXV_F64, ROWS), *applied;
     ixv_functor *large = functor("void f(double *x, const double *s) { *x += s[500]; }", 4096),
@@ -351,6 +359,7 @@ const Program programs[] = {
     PROGRAM(update_in_order),
     PROGRAM(update_by_partitions),
     PROGRAM(prepare_an_index),
+    PROGRAM(sum_through_two_prepared_indices),
     PROGRAM(call_functors),
     PROGRAM(reduce),
     PROGRAM(run_a_block),

@@ -57,13 +57,13 @@ class Handle:
 
 
 class Queue(Handle):
-    """With `ordered` its stores have IXV_ORDERED. With `prepares`, every index that can be is prepared on it."""
+    """`ordered` and `reproducible` are its stores' flags. With `prepares`, every index that can be is prepared on it."""
 
-    def __init__(self, device, ordered=False, prepares=False):
+    def __init__(self, device, ordered=False, reproducible=False, prepares=False):
         super().__init__("queue_create", device, 0, None)
         self.device = device
         self.any_order = device != raw.IXV_CPU and not ordered
-        self.flags = raw.IXV_ORDERED if ordered else 0
+        self.flags = raw.IXV_ORDERED * ordered | raw.IXV_REPRODUCIBLE * reproducible
         self.prepares = prepares
 
 

@@ -26,6 +26,7 @@ FAMILIES = {
     "medium-in-turns": ("medium", "owned", {"ordered": True}, (0, 4, 4)),
     "large": ("large", "fastest", {}, (1, 1, 8)),
     "prepared-in-order": ("small", "grouped", {"prepares": True}, (20, 0, 40)),
+    "reproducible": ("small", "fastest", {"reproducible": True}, (20, 0, 20)),
 }
 BATCHES = 1 if ONLY else 4
 

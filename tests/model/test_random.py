@@ -26,6 +26,7 @@ PATHS = {
     "prepared-grouped": ("grouped", {"prepares": True}),
     "ordered": ("fastest", {"ordered": True}),
     "prepared-ordered": ("fastest", {"ordered": True, "prepares": True}),
+    "reproducible": ("fastest", {"reproducible": True}),
 }
 
 

@@ -18,7 +18,9 @@ struct Direct {
             updates.aggregate(1, write);
             updates.flush(write);
         }
-        write_through_bins(updates, is_hot, write);
+        take_hot_lines(updates, is_hot, write);
+        if (is_hot)
+            updates.flush(write);
 #else
         update<Rule, REACH>(values, may, base, offset);
 #endif

@@ -6,7 +6,7 @@
  * second kernel applies every tile's run for one region, which the cache holds, then those for the next.
  * Where even a region would be too large for the cache, the first kernel sorts by coarse regions, and the
  * third sorts each of those again before it is applied. launch.h has the layout of the scratch. */
-#include "cuda/kernels/aggregate.cuh"
+#include "cuda/kernels/hot_lines.cuh"
 
 constexpr u32 TILE = VECTORS * BLOCK_THREADS;
 
@@ -101,7 +101,10 @@ struct Partitioned {
         starts[threadIdx.x] = 0;
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
-        updates.aggregate(1, write);
+        bool is_hot = has_hot_lines(updates);
+        take_hot_lines(updates, is_hot, write);
+        if (!is_hot)
+            updates.aggregate(1, write);
 
         u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> JOB_WORD(JOB_SHIFT)) : REGIONS;
         bool leads = !(__match_any_sync(WHOLE_WARP, region) & lanes_below());

@@ -65,7 +65,7 @@ static char *ordered_update(int architecture) {
     return source_of(grouped_plan_of(scattered(IXV_F64), IXV_ADD, node_zero(IXV_F64), true), architecture);
 }
 
-static char *folded_update(int architecture) {
+static char *segmented_update(int architecture) {
     ixv_array *rows = node_view(phantom_matrix(IXV_F32, 9, 64), phantom_vector(IXV_I32, 70), 0);
     Plan *plan = grouped_plan_of(rows, IXV_ADD, phantom_matrix(IXV_F32, 70, 64), false);
     cr_assert_eq(schedule_of(plan, architecture).strategy, STRATEGY_GROUPED);
@@ -128,8 +128,8 @@ static const Sample samples[] = {
     {"map", .source = transposed_copy},
     {"binned", .source = binned_update},
     {"partitioned", .source = partitioned_update},
-    {"segmented", .source = ordered_update},
-    {"segmented", .source = folded_update},
+    {"ordered", .source = ordered_update},
+    {"segmented", .source = segmented_update},
     {"visit", .source = functor_call},
     {"reduce", .source = sum},
     {"fused", .source = fused_rows},

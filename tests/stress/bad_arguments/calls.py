@@ -43,7 +43,8 @@ from .world import host_function
 
 MODES = IXV.STRICT | IXV.INBOUNDS | IXV.SKIP | IXV.CLIP | IXV.WRAP
 VIEW = MODES | IXV.ONE_BASED | IXV.NEGATIVE | IXV.UNIQUE
-STORE = IXV.ORDERED | IXV.NEVER_DROP
+ORDER = IXV.ORDERED | IXV.REPRODUCIBLE
+STORE = ORDER | IXV.OVERWRITE | IXV.NEVER_DROP
 DLPACK = IXV.DLPACK_LEGACY | IXV.READ_ONLY
 UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
 BINARY = range(IXV.ADD, IXV.COPYSIGN + 1)
@@ -287,7 +288,7 @@ OPERATIONS = dict(
         index=Elements(address(w.index)),
         count=Size(4),
         scalar=one_number(),
-        flags=Flags(0, VIEW | IXV.ORDERED | IXV.HOST_INDEX),
+        flags=Flags(0, VIEW | ORDER | IXV.HOST_INDEX),
     ),
     copy=lambda w: dict(src=Used(w.vector)),
     read=lambda w: dict(src=Used(w.vector), host=Pointer(w.block()), size=Size(32, also_wrong=(0, 31, 33))),
@@ -324,9 +325,9 @@ OPERATIONS = dict(
 BLOCKS = dict(
     fused_create=lambda w: {},
     fused_set_label=lambda w: dict(fused=Handle(w.fused), label=Free(b"label")),
-    fused_assign=lambda w: dict(adding(w, w.vector), src=Used(w.index), flags=Flags(0, IXV.ORDERED)),
+    fused_assign=lambda w: dict(adding(w, w.vector), src=Used(w.index), flags=Flags(0, ORDER)),
     fused_update=lambda w: dict(
-        adding(w, w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, IXV.ORDERED)
+        adding(w, w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, ORDER)
     ),
     fused_reduce=lambda w: dict(adding(w, w.i64(0, 0)), **reducing(w), op=Choice(IXV.ADD, REDUCTIONS)),
     fused_run=lambda w: dict(fused=Handle(w.fused)),

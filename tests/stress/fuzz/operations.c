@@ -33,15 +33,15 @@ static void make_functor(void) {
 
 static void assign(void) {
     ixv_array *dst = draw_light(ARRAYS);
-    succeeds(
-        ixv_assign(queue, dst, draw_fitting(ixv_array_dtype(dst), length_of(dst)), draw_flags(IXV_ORDERED)));
+    succeeds(ixv_assign(queue, dst, draw_fitting(ixv_array_dtype(dst), length_of(dst)),
+                        draw_flags(IXV_ORDERED | IXV_REPRODUCIBLE)));
 }
 
 static void update(void) {
     int32_t op = draw_int32(IXV_SHIFT_RIGHT + 2);
     ixv_array *dst = draw_light(ARRAYS);
     succeeds(ixv_update(queue, dst, op, draw_fitting(ixv_array_dtype(dst), length_of(dst)),
-                        draw_flags(IXV_ORDERED)));
+                        draw_flags(IXV_ORDERED | IXV_REPRODUCIBLE | IXV_OVERWRITE)));
 }
 
 static void add_scalar_at(void) {
@@ -50,7 +50,7 @@ static void add_scalar_at(void) {
     size_t index_size = (size_t)count * (size_t)ixv_dtype_size(index_dtype);
     void *data = lend((size_t)length * (size_t)ixv_dtype_size(dtype)), *index = lend(index_size);
     draw_bytes(index, index_size);
-    uint32_t flags = DRAW_VIEW_FLAGS(IXV_ORDERED | IXV_HOST_INDEX);
+    uint32_t flags = DRAW_VIEW_FLAGS(IXV_ORDERED | IXV_REPRODUCIBLE | IXV_HOST_INDEX);
     succeeds(
         ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, (int64_t[2]){1}, flags));
     give_back(data);
@@ -133,9 +133,10 @@ static void add_statement(ixv_fused *block) {
     ixv_array *dst = draw_light(ARRAYS), *src = draw_fitting(ixv_array_dtype(dst), length_of(dst));
     int32_t axes[LIST_SIZE], kind = draw_below(4);
     if (kind == 0)
-        succeeds(ixv_fused_assign(block, dst, src, draw_flags(IXV_ORDERED)));
+        succeeds(ixv_fused_assign(block, dst, src, draw_flags(IXV_ORDERED | IXV_REPRODUCIBLE)));
     else if (kind < 3)
-        succeeds(ixv_fused_update(block, dst, draw_int32(IXV_SHIFT_RIGHT + 2), src, draw_flags(IXV_ORDERED)));
+        succeeds(ixv_fused_update(block, dst, draw_int32(IXV_SHIFT_RIGHT + 2), src,
+                                  draw_flags(IXV_ORDERED | IXV_REPRODUCIBLE)));
     else
         succeeds(ixv_fused_reduce(block, dst, draw_light(ARRAYS), draw_reduction(),
                                   draw_one_in(2) ? -1 : draw_axes(axes, 3), axes, draw_flags(0)));
