@@ -89,7 +89,7 @@ Segments segments_divide(const Plan *plan, const Schedule *schedule) {
             span = (int64_t)count_crews(schedule) * schedule->chunk;
     Segments self = {.units = count_units(plan, schedule)};
     self.tiles = divide_up(self.units, schedule->lanes);
-    int64_t spans = divide_up(edges, span), most = divide_up(MAX_PARTIALS, self.units);
+    int64_t spans = divide_up(edges, span), most = greater(MAX_PARTIALS / self.units, 1);
     self.share =
         span * divide_up(spans, self.tiles == 1 && spans <= (int64_t)FEW_WAVES * ONE_WAVE ? ONE_WAVE : most);
     self.shares = divide_up(edges, self.share);

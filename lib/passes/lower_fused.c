@@ -156,10 +156,11 @@ static void lower_elements(Lowering *lowering, const Member *member) {
     int64_t row = statement_row(statement);
     uint32_t beyond = shape_same(shape, &plan->loop) ? 0 : fit_row(lowering, shape, row, at);
     /* Every element of the loop's row would load a lone one while the first stores it. */
+    bool repeats = member->repeats || (beyond && row == 1);
     if (statement->reduces)
         lower_total(lowering, statement->src, statement->axes, at);
     else
-        lower_store(lowering, at + shape->ndim, member->repeats || (beyond && row == 1), member->dtype);
+        lower_store(lowering, at + shape->ndim, repeats, member->dtype);
     plan->stores[plan->store_count - 1].needs |= beyond;
 }
 

@@ -141,12 +141,15 @@ static void prepare_an_index(void) {
     DO(ixv_update(queue, selected, IXV_ADD, value, IXV_ORDERED));
 }
 
+/* The short sum reads its source out of order, as the long one does if it has no memory for a copy. */
 static void sum_through_two_prepared_indices(void) {
-    ixv_array *index = empty(IXV_I32, LONG), *x = empty(IXV_F64, ROWS), *dst, *src;
-    MAKE(dst, ixv_prepare, queue, index, ROWS, 0);
-    MAKE(src, ixv_prepare, queue, index, ROWS, 0);
-    ixv_array *out = view(empty(IXV_F64, ROWS), dst, 0), *gathered = view(x, src, 0);
-    DO(ixv_update(queue, out, IXV_ADD, gathered, IXV_OVERWRITE));
+    for (int64_t count = ROWS; count <= LONG; count += LONG - ROWS) {
+        ixv_array *index = empty(IXV_I32, count), *dst, *src;
+        MAKE(dst, ixv_prepare, queue, index, ROWS, 0);
+        MAKE(src, ixv_prepare, queue, index, ROWS, 0);
+        ixv_array *out = view(empty(IXV_F64, ROWS), dst, 0), *gathered = view(empty(IXV_F64, ROWS), src, 0);
+        DO(ixv_update(queue, out, IXV_ADD, gathered, IXV_OVERWRITE));
+    }
 }
 
 static void call_functors(void) {
