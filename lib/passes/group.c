@@ -269,20 +269,18 @@ static void add_coordinates(Regrouping *self) {
                 (Step){.code = code, .extent = self->plan->loop.sizes[axis], .divisor = divisors[axis]});
 }
 
-/* Adds the steps that find where a key came from, as far as the kept steps will need them. */
+/* Adds the steps that find where a key came from, as far as the kept steps will need them. They do not depend
+ * on which copies could be had, since the number of steps has a say in how floats are grouped. */
 static void add_place(Regrouping *self, const bool *kept) {
     const Plan *plan = self->plan;
-    bool even = true, is_needed = false;
+    bool even = true;
     for (int k = 0; k < plan->step_count; k++) {
         const StepCode *code = &plan->steps[k].code;
         int64_t stride;
-        if (!kept[k] || code->kind == STEP_INDEX || code->address == NO_ADDRESS)
-            continue;
-        const Address *address = &plan->addresses[code->address];
-        even &= moves_evenly(plan, self->groups->axes, address, &stride);
-        is_needed |= !even || (stride && !find_copy(plan, self->groups, address));
+        if (kept[k] && code->kind != STEP_INDEX && code->address != NO_ADDRESS)
+            even &= moves_evenly(plan, self->groups->axes, &plan->addresses[code->address], &stride);
     }
-    if (self->groups->permutation && is_needed)
+    if (self->groups->permutation)
         self->place = add_conversion(
             self->grouped, add_load(self, self->groups->permutation_dtype, self->groups->permutation),
             IXV_I64);

@@ -98,7 +98,7 @@ static void fake_results(const char *kernel, const void *parameter) {
         *ON_DEVICE(u64, ((const PartJob *)parameter)->total) = FAKE_ROWS;
     else if (!strcmp(kernel, "ixview_key_stats")) /* the keys that take the most work to prepare */
         *ON_DEVICE(KeyStats, ((const KeyStatsJob *)parameter)->stats) =
-            (KeyStats){.first = 2, .second = 1, .descends = 1, .uneven = 1, .longest = FAKE_ROWS};
+            (KeyStats){.descends = 1, .uneven = 1, .longest = FAKE_ROWS};
     else if (!strcmp(kernel, "ixview_look_up"))
         fake_lookups(parameter);
     else if (!strcmp(kernel, "ixview_map") && mock.faults)
