@@ -379,5 +379,10 @@ def test_a_graph_reads_the_offsets_at_each_replay(torch, ts, ixt):
     graph.replay()
     assert out.tolist() == [3, 4]
     indptr.copy_(torch.tensor([0, 2, 1]))
-    with pytest.raises(ix.BoundsError), ixt.checked():
+
+    def replay():
         graph.replay()
+        torch.cuda.synchronize()  # it is not on the stream of the capture
+
+    with pytest.raises(ix.BoundsError), ixt.checked():
+        replay()
