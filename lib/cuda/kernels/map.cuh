@@ -17,9 +17,10 @@ struct Direct {
         if (!is_hot) {
             updates.aggregate(1, write);
             updates.flush(write);
+            EACH_VECTOR (g)
+                updates.live[g] = false;
         }
-        take_hot_lines(updates, is_hot, write);
-        if (is_hot)
+        if (take_hot_lines(updates, is_hot, write))
             updates.flush(write);
 #else
         update<Rule, REACH>(values, may, base, offset);

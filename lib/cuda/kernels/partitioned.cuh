@@ -101,9 +101,7 @@ struct Partitioned {
         starts[threadIdx.x] = 0;
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
-        bool is_hot = has_hot_lines(updates);
-        take_hot_lines(updates, is_hot, write);
-        if (!is_hot)
+        if (!take_hot_lines(updates, has_hot_lines(updates), write))
             updates.aggregate(1, write);
 
         u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> JOB_WORD(JOB_SHIFT)) : REGIONS;
