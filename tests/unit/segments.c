@@ -172,6 +172,13 @@ GPU_CASE(segments, long_rows_take_several_rounds) {
     check_jobs(&(Job){3000, 40, 1, 16387, IXV_F32, IXV_ADD, IXV_OVERWRITE, .prepared = true}, 1);
 }
 
+GPU_CASE(segments, many_edges_take_long_chunks) {
+    const Job jobs[] = {{530000, 70000, 1, 16, IXV_F32, IXV_ADD, IXV_OVERWRITE, .prepared = true},
+                        {90000, 9000, 1, 100, IXV_F32, IXV_ADD, IXV_REPRODUCIBLE, .skips = true}};
+    for (int k = 0; k < COUNT_OF(jobs); k++)
+        check_job(jobs[k], HUBS);
+}
+
 enum { EDGES = 60000, NODES = 500 };
 
 static ixv_array *skewed_index(void) {

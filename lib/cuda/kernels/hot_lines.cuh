@@ -41,11 +41,8 @@ DEVICE bool has_hot_lines(const Updates<VECTORS> &updates) {
            !__all_sync(WHOLE_WARP, ascends);
 }
 
-/* The whole block calls this. If some warp is hot, it writes the updates of the hottest lines, and leaves the
- * rest. */
-template <class Write> DEVICE bool take_hot_lines(Updates<VECTORS> &updates, bool is_hot, Write write) {
-    if (!__syncthreads_or(is_hot))
-        return false;
+/* The whole block calls this. It writes the updates of the hottest lines, and leaves the rest. */
+template <class Write> DEVICE void take_hot_lines(Updates<VECTORS> &updates, Write write) {
     constexpr u32 BINS = CACHED_LINES * LINE_BINS;
     __shared__ i32 tags[CACHED_LINES]; /* a line's offset, in units of all the bins */
     __shared__ Bin bins[BINS];
@@ -87,7 +84,6 @@ template <class Write> DEVICE bool take_hot_lines(Updates<VECTORS> &updates, boo
     for (u32 k = threadIdx.x; k < BINS; k += BLOCK_THREADS)
         if (!has_same_bits(bins[k], empty))
             write((i64)tags[k / LINE_BINS] * BINS + k, same_bits<Rule::T>(bins[k]));
-    return true;
 }
 
 #endif

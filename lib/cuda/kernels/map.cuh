@@ -20,8 +20,10 @@ struct Direct {
             EACH_VECTOR (g)
                 updates.live[g] = false;
         }
-        if (take_hot_lines(updates, is_hot, write))
+        if (__syncthreads_or(is_hot)) {
+            take_hot_lines(updates, write);
             updates.flush(write);
+        }
 #else
         update<Rule, REACH>(values, may, base, offset);
 #endif

@@ -98,10 +98,14 @@ struct Partitioned {
     DEVICE void take(const Lanes<Rule::T> &values, May may, Rule::Element *base, Offset offset) {
         __shared__ u32 starts[REGIONS];
         __shared__ i64 ends[2];
+        __shared__ alignas(8) bool hot_warps[BLOCK_THREADS / 32];
         starts[threadIdx.x] = 0;
         Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
-        if (!take_hot_lines(updates, has_hot_lines(updates), write))
+        bool is_hot = has_hot_lines(updates);
+        if (warp_lane() == 0)
+            hot_warps[threadIdx.x / 32] = is_hot;
+        if (!is_hot)
             updates.aggregate(1, write);
 
         u32 region = updates.live[0] ? (u32)(updates.offsets[0] >> JOB_WORD(JOB_SHIFT)) : REGIONS;
@@ -111,7 +115,10 @@ struct Partitioned {
             ends[0] = updates.live[0] ? updates.offsets[0] : -1;
         if (threadIdx.x == BLOCK_THREADS - 1)
             ends[1] = updates.live[VECTORS - 1] ? updates.offsets[VECTORS - 1] : -1;
-        if (__syncthreads_count(scattered) >= BLOCK_THREADS / 2) {
+        bool sets_aside = __syncthreads_count(scattered) >= BLOCK_THREADS / 2;
+        if (*(u64 *)hot_warps)
+            take_hot_lines(updates, write);
+        if (sets_aside) {
             set_aside<false>(arguments, updates, starts);
         } else {
             prefetch_between(arguments, ends[0], ends[1]);
