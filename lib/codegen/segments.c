@@ -48,7 +48,8 @@ static int choose_width(const Plan *plan, int64_t row) {
     int64_t width =
         lesser(VECTOR_BYTES / size, MAX_PARTIAL_BYTES / dtype_size(plan_value_dtype(plan, plan->stores)));
     width = lesser(width, lesser(schedule_most_lanes(plan), plan->step_count > LONG_PROGRAM ? 2 : width));
-    while (plan->loop.sizes[plan->loop.ndim - 1] % width || (row < 4 * width && width * size > 8))
+    while (width > 1 &&
+           (plan->loop.sizes[plan->loop.ndim - 1] % width || (row < 4 * width && width * size > 8)))
         width /= 2;
     return (int)width;
 }
@@ -175,9 +176,14 @@ void segments_place_steps(const Signature *signature, uint8_t *places) {
     if (segments_read_target(signature))
         need_for_rows(signature, signature->addresses[head->stores[0].address].terms[0], places);
     int64_t bytes = head->schedule.key_size + 1;
+    /* A failed test reaches the rows only by skipping their edge, so they repeat those that skip less. */
+    uint32_t repeated = 0;
     for (int k = head->step_count; k--;) {
-        for (int count = places[k] & FOR_ROWS ? list_inputs(signature, &signature->steps[k].code, inputs) : 0;
-             count--;)
+        const StepCode *code = &signature->steps[k].code;
+        if (code->bit & repeated)
+            places[k] = (uint8_t)((places[k] | FOR_ROWS) & ~STAGED);
+        repeated |= places[k] & FOR_ROWS ? code->needs & head->optional : 0;
+        for (int count = places[k] & FOR_ROWS ? list_inputs(signature, code, inputs) : 0; count--;)
             need_for_rows(signature, inputs[count], places);
         bytes += places[k] & STAGED ? dtype_size(segments_staged_dtype(signature, k)) : 0;
     }

@@ -8,6 +8,9 @@ enum { MIN_ROW = 8, MIN_ELEMENTS = 1 << 14, ADDED_STEPS = 2 };
 uint32_t sift_find_tests(const Plan *plan) {
     int64_t count = shape_count(&plan->loop);
     bool stores_skipped = plan->reduction.out ? plan_keeps_axis(plan, 0) : plan->stores[0].zeroes;
+    /* Overwriting with extremes takes the shape of what it fills from the loop's. */
+    stores_skipped |=
+        plan->overwritten && (plan->stores[0].op == IXV_MINIMUM || plan->stores[0].op == IXV_MAXIMUM);
     if (plan->loop.ndim < 2 || count < MIN_ELEMENTS || count / plan->loop.sizes[0] < MIN_ROW ||
         stores_skipped || plan->fused || plan->call_count || plan->prepared ||
         plan->address_count >= MAX_ADDRESSES / 2)

@@ -169,6 +169,29 @@ Test(nvrtc, compiles_each_strategy_for_each_size_of_value) {
     }
 }
 
+Test(nvrtc, a_segmented_update_has_a_width_for_each_type_and_row) {
+    const int32_t dtypes[] = {IXV_I8, IXV_F16, IXV_F32, IXV_F64, IXV_COMPLEX128};
+    for (size_t k = 0; k < sizeof dtypes / sizeof *dtypes; k++)
+        for (int64_t row = 1; row <= 20; row++) {
+            ixv_array *dst = node_view(phantom_matrix(dtypes[k], 9, row), phantom_vector(IXV_I32, 70), 0);
+            Plan *plan = grouped_plan_of(dst, IXV_ADD, phantom_matrix(dtypes[k], 70, row), false);
+            int width = schedule_of(plan, HOPPER).width;
+            cr_assert(width > 0 && row % width == 0);
+            release_nodes();
+        }
+}
+
+Test(nvrtc, a_segmented_update_repeats_a_test_that_skips_only_a_load) {
+    ixv_array *x = phantom(IXV_F32, 3, (int64_t[]){9, 64, 2}, (int64_t[]){128, 2, 1}, 0), *sums;
+    ixv_array *dst = node_view(phantom_matrix(IXV_F32, 9, 64), phantom_vector(IXV_I32, 70), IXV_INBOUNDS);
+    must(ixv_reduce_lazy(node_view(x, phantom_vector(IXV_I32, 70), IXV_SKIP), IXV_ADD, 1, (int32_t[]){2},
+                         &sums));
+    char *source = source_of(grouped_plan_of(dst, IXV_ADD, keep_node(sums), false), HOPPER);
+    cr_expect_not_null(strstr(strstr(source, "#define PROGRAM"), "INDEX("), "%s", source);
+    compile_text(source, HOPPER);
+    memory_free(source);
+}
+
 Test(nvrtc, compiles_an_update_of_close_ascending_targets) {
     Plan *plan = grouped_plan_of(scattered(IXV_F64, IXV_UNIQUE), IXV_ADD, node_zero(IXV_F64), false);
     cr_assert(schedule_of(plan, HOPPER).climbs);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "support.h"
+#include "support_blocks.h"
 
 GPU_TEST(segments)
 
@@ -153,6 +153,26 @@ CASE(segments, leaves_out_what_is_skipped) {
         {9000, 900, 1, 1, IXV_F64, IXV_ADD, IXV_OVERWRITE, .prepared = true, .skips = true},
     };
     check_jobs(jobs, COUNT_OF(jobs));
+}
+
+CASE(segments, reads_no_row_that_a_lazy_sum_leaves_out) {
+    ixv_array *x = counting(IXV_F64, 0, SHAPE(2, 2, 2)), *out = zeros(IXV_F64, SHAPE(2, 2));
+    ixv_array *rows = view(x, 0, I64(1, -1, 0, 2000000000), IXV_SKIP);
+    ixv_array *messages = binary(IXV_ADD, lazy_sum(rows, 2), literal(IXV_F64, 100));
+    OK(ixv_update(queue, view(out, 0, I64(1, 0, 1, 0), 0), IXV_ADD, messages, IXV_REPRODUCIBLE));
+    CHECK_VALUES(out, 200, 200, 210, 218);
+}
+
+/* The CPU runs only the rows that a mask keeps, which here are not those of the index. */
+CASE(segments, overwrites_the_rows_that_a_mask_leaves_out) {
+    enum { ROWS = 64, COLUMNS = 512 };
+    ixv_array *out = counting(IXV_F64, 1, SHAPE(ROWS, 2)), *number = reshape(range(0, ROWS), SHAPE(ROWS, 1));
+    ixv_array *values = counting(IXV_F64, 0, SHAPE(ROWS, COLUMNS));
+    ixv_array *mask = copy(binary(IXV_GREATER, number, literal(IXV_I64, ROWS - 3)));
+    OK(ixv_update(queue, view(out, 1, zeros(IXV_I64, SHAPE(COLUMNS)), IXV_CLIP), IXV_MINIMUM,
+                  masked(values, broadcast(mask, SHAPE(ROWS, COLUMNS))), IXV_OVERWRITE));
+    Number expected[2 * ROWS] = {[2 * ROWS - 4] = (ROWS - 2) * COLUMNS, 0, (ROWS - 1) * COLUMNS};
+    CHECK_NUMBERS(out, 2 * ROWS, expected);
 }
 
 CASE(segments, takes_any_layout_and_size) {
