@@ -386,3 +386,9 @@ def test_a_graph_reads_the_offsets_at_each_replay(torch, ts, ixt):
 
     with pytest.raises(ix.BoundsError), ixt.checked():
         replay()
+
+
+def test_a_softmax_may_be_changed_in_place(torch, ts):
+    src = torch.randn(3, requires_grad=True)
+    shares = ts.scatter_softmax(src, torch.tensor([0, 0, 0])).mul_(2), 2 * src.softmax(0)
+    torch.testing.assert_close(*(torch.autograd.grad(each[0], src) for each in shares))

@@ -49,7 +49,8 @@ def scatter_logsumexp(
 def scatter_softmax(src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None) -> Tensor:
     """The softmax within each group. A group with nothing but -inf gives zeros."""
     _require_floats(src)
-    return groups_of(src, index, dim, None, dim_size).softmax(src)
+    shares = groups_of(src, index, dim, None, dim_size).softmax(src)
+    return shares.clone() if shares.requires_grad else shares  # torch_scatter's may be changed in place
 
 
 def scatter_log_softmax(
