@@ -133,6 +133,19 @@ def test_results_may_be_changed_in_place_as_stocks_may(torch, geometric, pyg):
     torch.testing.assert_close(gradient(), expected)
 
 
+def test_features_may_be_changed_in_place_as_stocks_may(torch, gnn, pyg):
+    class Residual(torch.nn.Sequential):
+        def forward(self, x, *arguments):
+            x = x.clone()
+            return x.add_(self[0](x, *arguments))
+
+    x, edges = graph(torch)
+    with against_stock(torch, pyg) as compare:
+        compare(Residual(gnn.SimpleConv("max")), x, edges)
+        compare(Residual(gnn.LGConv()), x, edges, torch.rand(EDGES, requires_grad=True))
+        compare(Residual(gnn.SAGEConv(WIDTH, WIDTH, root_weight=False)), x, edges)
+
+
 def changes(torch, edges):
     """Ways to write to it, each of which has got hold of the memory beforehand."""
     writers = [edges, edges.data, torch.from_dlpack(edges)]
@@ -159,6 +172,25 @@ def test_every_change_to_the_edges_is_seen(torch, gnn, pyg, name):
         layer(x, edges)
     with pytest.raises(ix.BoundsError):  # the same edges are bad for fewer nodes
         layer(x[:3], edges)
+
+
+def test_dropout_draws_one_mask_after_a_change_that_leaves_the_version(torch, gnn, pyg):
+    (x, edges), other, layer = graph(torch), graph(torch)[1], gnn.GATConv(WIDTH, WIDTH, dropout=0.5)
+    expected = results(torch, layer, x, other)
+    pyg.enable()
+    layer(x, edges)
+    edges.data.copy_(other)
+    torch.testing.assert_close(results(torch, layer, x, edges), expected)
+
+
+def test_self_loops_follow_the_size_of_an_edge_index(torch, geometric, gnn, pyg):
+    def outputs():
+        return [layer(x[:n], geometric.EdgeIndex(edges, sparse_size=(n, n))) for n in (NODES, NODES - 1, NODES)]
+
+    (x, edges), layer = graph(torch), gnn.EGConv(WIDTH, 8, aggregators=["sum"])
+    expected = outputs()
+    pyg.enable()
+    torch.testing.assert_close(outputs(), expected)
 
 
 def test_derived_edges_are_the_callers_to_change(torch, gnn, pyg):
@@ -378,6 +410,23 @@ def test_inference_mode_checkpoints_second_derivatives_and_transforms(torch, gnn
     expected = uses(edges)
     pyg.enable()
     torch.testing.assert_close(uses(edges), expected)
+
+
+@pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv"])
+def test_a_lazy_layers_first_call_may_be_in_a_checkpoint(torch, gnn, pyg, name):
+    def gradient():
+        torch.manual_seed(1)
+        out = checkpoint(getattr(gnn, name)(-1, WIDTH + 1).to(x.device), x, edges, use_reentrant=False)
+        return torch.autograd.grad(out.sin().sum(), x)
+
+    if not hasattr(torch._C._autograd, "_top_saved_tensors_default_hooks"):
+        pytest.skip("this PyTorch does not tell whether a checkpoint is running")
+    checkpoint = importlib.import_module("torch.utils.checkpoint").checkpoint
+    x, edges = graph(torch)
+    torch.set_default_device(None)
+    expected = gradient()
+    pyg.enable()
+    torch.testing.assert_close(gradient(), expected)
 
 
 @pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv", "TransformerConv"])

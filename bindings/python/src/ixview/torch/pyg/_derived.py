@@ -46,7 +46,8 @@ def _derive(stock: Function, edge_index: Tensor, *arguments: Any, **keywords: An
         result = _store.own_copy(derived.edges), None if weights is None else weights.clone()
     else:  # the attributes may have changed, but the new edges can stay prepared
         result = stock(edge_index, *arguments, **keywords)
-        derived = graph.once((stock, *options.values()), lambda: Graph(_store.own_copy(plain(result[0]))))
+        key = stock, result[0].shape, *options.values()  # an EdgeIndex may have its own number of nodes
+        derived = graph.once(key, lambda: Graph(_store.own_copy(plain(result[0]))))
     if plain(result[0]) is not plain(edge_index):
         _store.keep(plain(result[0]), derived)
     return result

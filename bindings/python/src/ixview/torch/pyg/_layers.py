@@ -13,7 +13,7 @@ from ._graph import UNBOUNDED, Graph
 from ._messages import fusable
 from ._scatters import best_index
 from ._stand_ins import Function, stock_of
-from ._tensors import can_keep, checked_copy, is_edges, is_floats, is_index, plain
+from ._tensors import can_keep, checked_copy, copy_to_save, is_edges, is_floats, is_index, plain
 
 
 def _rows(layer: Any) -> tuple[int, int]:
@@ -65,6 +65,7 @@ def _fused(layer: Any, edge_index: Tensor, graph: Graph | None, extents: list[in
         src, dst = graph.index(source, extents[source]), graph.index(destination, extent)
         if reduce == "mean" and weight is None and x.element_size() > 2:  # a half would round the shares too much
             weight, reduce = graph.shares(destination, extent, x.dtype), "sum"
+    x = copy_to_save(x, weight, x if reduce in ("min", "max") else None)
     return ixt.propagate(x, src, dst, weight, extent=extent, reduce=reduce, dim=dim)
 
 

@@ -115,16 +115,10 @@ def graph_of(edges: Tensor) -> Graph:
     return graph
 
 
-def _may_discard_results() -> bool:
-    """A checkpoint counts the tensors that are saved under its hooks. An older PyTorch does not show those."""
-    hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", None)
-    return hooks is not None and hooks(False) is None
-
-
 def guess(edges: Tensor, extents: Extents) -> tuple[Graph, Callable[[], bool]] | None:
     """With no wait, a graph that fits and that the tensor most likely holds, and a function that says if it does."""
     kept = _kept(edges)
-    if not (kept and kept.version == _version(edges) and kept.graph.fits(extents) and _may_discard_results()):
+    if not (kept and kept.version == _version(edges) and kept.graph.fits(extents)):
         return None
     if not edges.is_cuda:
         return kept.graph, partial(torch.equal, edges, kept.graph.edges)

@@ -37,6 +37,12 @@ def is_edges(value: Any) -> bool:
     return is_index(value, 2) and value.shape[0] == 2
 
 
+def copy_to_save(x: Tensor, *learners: Tensor | None) -> Tensor:
+    """Features that we save for the gradients of some tensors, where stock does not, and so allows `x += layer(x)`."""
+    is_saved = torch.is_grad_enabled() and any(each is not None and each.requires_grad for each in learners)
+    return x.clone() if is_saved else x
+
+
 def _is_capturing(tensor: Tensor) -> bool:
     return bool(tensor.is_cuda and torch.cuda.is_current_stream_capturing())
 

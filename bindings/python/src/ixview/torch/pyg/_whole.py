@@ -1,7 +1,8 @@
 """The three commonest layers as a whole, for their usual arguments, in fewer calls and fewer passes over the nodes.
 
-Each is a pure function of the layer's parameters. So it can start on the graph that was kept, while the GPU is still
-comparing that with the edges, and be computed again if they differ. The GPU is then never idle for the wait.
+But for dropout, each is a pure function of the layer's parameters. So it can start on the graph that was kept, while
+the GPU is still comparing that with the edges, and be computed again if they differ. The GPU is then never idle for the
+wait.
 """
 
 import hashlib
@@ -23,9 +24,11 @@ from ._derived import derive_bare
 from ._graph import Graph
 from ._messages import Message, fusable, has_hooks
 from ._stand_ins import Function, is_stand_in, stock_of
-from ._tensors import can_keep, is_dense, is_edges
+from ._tensors import can_keep, copy_to_save, is_dense, is_edges
 
 _Plan = Callable[[Tensor, Graph], Tensor]
+
+_saving_hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", None)  # an older PyTorch hides them
 
 # Of the source of each method that is bypassed, in each release that this file has been compared with.
 _DIGESTS = {
@@ -96,6 +99,7 @@ def _gcn(layer: Any, x: Tensor, graph: Graph) -> Tensor:
 
 def _sage(layer: Any, x: Tensor, graph: Graph, *, is_mean: bool) -> Tensor:
     graph, _ = _use(graph)
+    x = x if layer.root_weight else copy_to_save(x, layer.lin_l.weight)
     out = _product(x, layer.lin_l.weight, graph, graph.shares(1, x.shape[0], x.dtype) if is_mean else None)
     if layer.root_weight:
         out.addmm_(x, layer.lin_r.weight.t())
@@ -113,19 +117,22 @@ def _node_scores(layer: Any, x: Tensor) -> tuple[Tensor, ...]:
     return tuple(functional.linear(x, blocks).chunk(2, dim=1))
 
 
+def _drops(layer: Any) -> bool:
+    return isinstance(layer, GATConv) and layer.training and layer.dropout > 0
+
+
 def _gat(layer: Any, x: Tensor, graph: Graph) -> Tensor:
     nodes = x.shape[0]
     if layer.add_self_loops:
         graph, _ = derive_bare(stock_of(utils.remove_self_loops), graph, {})
         graph, _ = derive_bare(stock_of(utils.add_self_loops), graph, {"num_nodes": nodes})
-    drops = layer.training and layer.dropout > 0  # a seed's mask follows the order of the edges
-    graph, _ = _use(graph, may_sort=not drops)
+    graph, _ = _use(graph, may_sort=not _drops(layer))  # a seed's mask follows the order of the edges
     src, dst = graph.index(0, nodes), graph.index(1, nodes)
     features = functional.linear(x, layer.lin.weight)
     of_sources, of_destinations = _node_scores(layer, features)
     scores = ixt.gather(of_sources, src).add_(ixt.gather(of_destinations, dst))
     shares = ixt.softmax(functional.leaky_relu(scores, layer.negative_slope), dst, nodes)
-    if drops:
+    if _drops(layer):
         shares = functional.dropout(shares, layer.dropout)
     out = ixt.propagate(features.view(nodes, layer.heads, -1), src, dst, shares)
     out = out.flatten(1) if layer.concat else out.mean(1)
@@ -168,6 +175,8 @@ def _are_usual(layer: Any, x: Any, edge_index: Any) -> bool:
         and x.dim() == 2
         and x.device == edge_index.device
         and not torch.is_autocast_enabled(x.device.type)
+        # A checkpoint's two runs must save the same tensors, but only the second may be usual, as for a lazy layer.
+        and not (_saving_hooks and _saving_hooks(False))
         and layer.flow == "source_to_target"
         and layer.node_dim in (0, -2)
         and is_stand_in(type(layer).propagate)
@@ -184,7 +193,8 @@ def _forward(
     if not (found := fusable(layer)) or not (plan := planner(layer, *found)):
         return None
     extents = [x.shape[0]] * 2
-    if guess := _store.guess(edge_index, extents):
+    # A run that is discarded must not have drawn random numbers, or been counted by a checkpoint that we cannot see.
+    if _saving_hooks and not _drops(layer) and (guess := _store.guess(edge_index, extents)):
         graph, is_right = guess
         out = plan(x, graph)
         if is_right():
