@@ -95,7 +95,9 @@ def compare(name: str, problem: Problem) -> None:
     peers = {STOCK: trainer}
     expected = {pattern: trainer.gradients(edges) for pattern, edges in problem.graphs.items()}
     if is_gpu:
-        peers[COMPILED] = Trainer(torch.compile(copy.deepcopy(model), dynamic=False), problem)
+        # With that analysis, a kernel that PyTorch 2.11 compiles for GAT's gradient reads a misaligned address.
+        options = {"triton.coalesce_tiling_analysis": False} if name == "GAT" else {}
+        peers[COMPILED] = Trainer(torch.compile(copy.deepcopy(model), dynamic=False, options=options), problem)
         for pattern, edges in problem.graphs.items():
             peers[COMPILED].require(COMPILED, edges, expected[pattern])
     wait_for_turn()

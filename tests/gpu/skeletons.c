@@ -124,13 +124,16 @@ static void run_maps_and_functors(void) {
 }
 
 static void run_sorts(void) {
-    enum { LONG = 17 * 4096 + 1 }; /* so that the counts of a radix pass are more than one span */
+    enum { LONG = 17 * 4096 + 1 }; /* so that a scan has more than one span */
     ixv_array *keys = remainders(LONG, LONG), *out;
     ixv_functor *ways[] = {NULL, functor("bool f(int64_t a, int64_t b) { return a < b; }")};
     for (int k = 0; k < 2; k++) {
         OK(ixv_sort(queue, k ? slice(keys, 0, 0, COUNT, 1) : keys, ways[k], 0, &out));
         CHECK_VALUES(slice(keep(out), 0, 0, 1, 1), 0);
     }
+    OK(ixv_scan(queue, keys, IXV_MAXIMUM, 0, 0, &out));
+    OK(ixv_searchsorted(queue, keep(out), I64(5, LONG), 0, &out));
+    CHECK_VALUES(keep(out), 5, LONG);
     CHECK_INT(ixv_prepared_most_repeats(prepare(remainders(9000, 100), 100, 0)), 90);
 }
 

@@ -276,6 +276,24 @@ def test_a_users_layer_is_fused_and_its_own_indexing_is_guarded(torch, pyg, text
     require_same_as_stock(torch, pyg, textbook, x, with_bad_edge(edges), drops_padding=True)
 
 
+def test_a_users_compiled_layer_is_tested_before_its_own_indexing(torch, geometric, pyg):
+    class Scaled(geometric.nn.MessagePassing):
+        def forward(self, x, edge_index):
+            return self.propagate(edge_index, x=x, scale=x[:, 0][edge_index[0]])
+
+        def message(self, x_j, scale):
+            return scale.view(-1, 1) * x_j
+
+    (x, edges), layer = graph(torch), Scaled()
+    torch.set_default_device(None)
+    expected = layer(x, edges)
+    pyg.enable()
+    compiled = torch.compile(layer, backend="aot_eager", fullgraph=True)
+    require_bad_edge(compiled, x, with_bad_edge(edges, 0))
+    torch.testing.assert_close(compiled(x, edges), expected)
+    torch.compiler.reset()
+
+
 def test_edges_are_tested_where_no_layer_was_given_them(torch, gnn, pyg):
     pyg.enable()
     x, edges = graph(torch)

@@ -77,7 +77,8 @@ def cases(torch, gnn):
             given["edge_attr"] = torch.rand(EDGES, WIDTH, requires_grad=True)
         wanted = inspect.signature(kind.forward).parameters
         names = ["x_dict", "edge_index_dict"] if name == "HeteroConv" else [key for key in wanted if key in given]
-        yield name, kind(**keywords), edges, {key: given[key] for key in names}
+        layer = kind(**keywords).to(edges.device)  # a few make parameters with no regard to the default device
+        yield name, layer, edges, {key: given[key] for key in names}
 
 
 def test_every_convolution_gives_stocks_outputs_and_gradients(torch, gnn, pyg):

@@ -109,8 +109,8 @@ def tester(owner: type, forward: Function, shortcut: Function | None) -> Functio
 
     def call_users(stock: Function, layer: Any, /, *arguments: Any, **keywords: Any) -> Any:
         """Its arguments may mean something else, as when it drops padding. So only the use of a bad index is wrong."""
-        if torch.compiler.is_compiling():
-            return stock(layer, *arguments, **keywords)
+        if torch.compiler.is_compiling():  # whose kernels cannot be watched for that use
+            return test_and_call(stock, layer, *arguments, **keywords)
         _drop_own_propagate(layer)
         given = {**dict(zip(names, arguments, strict=False)), **keywords}
         with _store.call(trusts=False):
