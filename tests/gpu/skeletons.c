@@ -131,7 +131,7 @@ static void run_sorts(void) {
         OK(ixv_sort(queue, k ? slice(keys, 0, 0, COUNT, 1) : keys, ways[k], 0, &out));
         CHECK_VALUES(slice(keep(out), 0, 0, 1, 1), 0);
     }
-    OK(ixv_scan(queue, keys, IXV_MAXIMUM, 0, 0, &out));
+    OK(ixv_scan(queue, range(0, LONG), IXV_MAXIMUM, 0, 0, &out));
     OK(ixv_searchsorted(queue, keep(out), I64(5, LONG), 0, &out));
     CHECK_VALUES(keep(out), 5, LONG);
     CHECK_INT(ixv_prepared_most_repeats(prepare(remainders(9000, 100), 100, 0)), 90);
