@@ -215,7 +215,6 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
                                ? (strategy_has_one_value(plan) ? 8 : 4)
                                : (uint8_t)choose_vectors(plan, 1);
         schedule.one_value = schedule.strategy != STRATEGY_AGGREGATED && strategy_has_one_value(plan);
-        schedule.is_long = schedule.strategy == STRATEGY_PARTITIONED && schedule.one_value;
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
                schedule_most_lanes(plan) >= TILE_RUN * TILE_RUN) {
         schedule.tiled = true;

@@ -24,7 +24,8 @@ typedef struct Schedule {
     bool narrow_indices; /* and no index has an extent of more than 32 bits */
     bool by_columns;     /* of a reduction */
     bool fused;
-    bool is_long;      /* it needs many registers, and frees some by reporting faults before it stores */
+    bool
+        is_long; /* it needs many registers; a fused kernel frees some by reporting faults before it stores */
     bool resident;     /* a fused kernel has bins or totals, so each block takes many of the loop's */
     bool transposes;   /* and it has the shared memory to pass rows through */
     bool large_blocks; /* a visit's may have more than BLOCK_THREADS */

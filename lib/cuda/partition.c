@@ -43,6 +43,12 @@ static size_t room_for(const Plan *plan, int64_t tiles) {
     return sizeof(Partitions) + (size_t)(tiles * (PARTITION_TILE * (4 + value_size) + REGIONS * 4));
 }
 
+/* From the store's origin, before which it has none, to the end of its array. */
+static int64_t count_targets(const Plan *plan) {
+    Span span = plan_target_span(plan);
+    return span.lowest + span.length - plan->addresses[plan->stores[0].address].start;
+}
+
 typedef struct Rounds {
     int64_t tiles;   /* that are set aside at a time */
     int64_t refined; /* the tiles that a coarse region is sorted into, or 0 if there is one level */
@@ -50,7 +56,7 @@ typedef struct Rounds {
 
 static Rounds plan_rounds(const Stream *stream, const Plan *plan) {
     const Machine *machine = stream->machine;
-    int64_t all = divide_up(shape_count(&plan->loop), PARTITION_TILE), length = plan_target_span(plan).length;
+    int64_t all = divide_up(shape_count(&plan->loop), PARTITION_TILE), length = count_targets(plan);
     int64_t most =
         stream->asked ? TILES_ON_REQUEST : machine->pool_bytes * 9 / 10 / (int64_t)room_for(plan, 1) + 1;
     Rounds rounds = {divide_up(all, divide_up(all, most)), 0};
@@ -110,6 +116,8 @@ static Error *refine_and_apply(const CudaStream *self, const Plan *plan, Rounds 
 Error *partition_run(const CudaStream *self, const Plan *plan, Kernel *kernel, const Functions *functions) {
     Rounds rounds = plan_rounds(&self->stream, plan);
     u64 *words = kernel_job_words(kernel);
+    words[JOB_TARGET] = device_address(address_origin(&plan->addresses[plan->stores[0].address]));
+    words[JOB_LENGTH] = (u64)count_targets(plan);
     words[JOB_SCRATCH] = device_address(plan->scratch);
     words[JOB_SCATTER] = self->stream.asked ? 0
                          : rounds.refined   ? SCATTERED_COARSE_REGIONS

@@ -6,7 +6,6 @@
 
 size_t partition_scratch_size(const Stream *stream, const Plan *plan);
 
-/* The kernel has the job's words for the whole target, and zeros in the rest. */
 Error *partition_run(const CudaStream *self, const Plan *plan, Kernel *kernel, const Functions *functions);
 
 #endif

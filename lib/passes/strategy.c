@@ -154,10 +154,23 @@ static const char *why_group_on_cpu(const Plan *plan, const Groups *groups, cons
     return groups_gather_less(plan, groups) ? IN_ORDER : NULL;
 }
 
+/* Whether no store lies before its address's first word. Offsets can then share the registers of their
+ * positions, without which a partitioned update spills some, and takes 30% longer. */
+static bool counts_upwards(const Plan *plan) {
+    const Address *store = &plan->addresses[plan->stores[0].address];
+    bool upwards = plan->stores[0].repeats || !plan->unrolled; /* or it may share the word of a load */
+    for (int axis = 0; axis < plan->loop.ndim; axis++)
+        upwards &= store->strides[axis] >= 0;
+    for (int k = 0; k < store->term_count; k++)
+        upwards &= store->term_strides[k] >= 0;
+    return upwards;
+}
+
 /* A region's offsets must fit in 32 bits, and there are 256 regions. */
 static bool can_partition(const Plan *plan) {
-    return plan_scatters(plan) && plan_aggregator(plan) && !plan->order && plan->keys == NO_ADDRESS &&
-           dtype_size(value_dtype(plan)) <= 8 && plan->step_count <= LONG_PROGRAM && !plan->call_count &&
+    return plan_scatters(plan) && counts_upwards(plan) && plan_aggregator(plan) && !plan->order &&
+           plan->keys == NO_ADDRESS && dtype_size(value_dtype(plan)) <= 8 &&
+           plan->step_count <= LONG_PROGRAM && !plan->call_count &&
            plan_target_span(plan).length <= (int64_t)1 << 40;
 }
 

@@ -103,9 +103,4 @@ DEVICE Rule::Element *lowest_element(const Arguments &arguments) {
     return global<Rule::Element>(JOB_WORD(JOB_TARGET));
 }
 
-/* How far `base` lies past it. A complex number may be aligned only as its parts, so this works on bytes. */
-DEVICE i64 past_lowest(const Arguments &arguments, const Rule::Element *base) {
-    return ((i64)base - (i64)JOB_WORD(JOB_TARGET)) / (i64)sizeof(Rule::Element);
-}
-
 #endif

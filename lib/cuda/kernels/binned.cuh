@@ -2,6 +2,12 @@
  * own in shared memory, and applies those that it touched at the end. */
 #include "cuda/kernels/aggregate.cuh"
 
+/* How far `base` lies past the target's lowest element. A complex number may be aligned only as its parts, so
+ * this works on bytes. */
+DEVICE i64 past_lowest(const Arguments &arguments, const Rule::Element *base) {
+    return ((i64)base - (i64)JOB_WORD(JOB_TARGET)) / (i64)sizeof(Rule::Element);
+}
+
 #if ONE_VALUE
 /* The updates are all alike, so a bin only counts them, which takes one instruction for any type. A block
  * makes fewer than 2^32 of them. */

@@ -100,7 +100,7 @@ struct Partitioned {
         __shared__ i64 ends[2];
         __shared__ alignas(8) bool hot_warps[BLOCK_THREADS / 32];
         starts[threadIdx.x] = 0;
-        Updates<VECTORS> updates = updates_of(values, may, past_lowest(arguments, base), offset);
+        Updates<VECTORS> updates = updates_of(values, may, 0, offset); /* `base` is the lowest element */
         auto write = [&](i64 at, Rule::T value) { apply(lowest_element(arguments) + at, value); };
         bool is_hot = has_hot_lines(updates);
         if (warp_lane() == 0)
