@@ -152,6 +152,29 @@ def test_attention_with_each_of_its_options(torch, gnn, pyg):
             compare(kind(WIDTH, 3, dropout=0.5), x, edges, return_attention_weights=True)
 
 
+def test_attention_has_every_kind_of_derivative(torch, gnn, pyg):
+    (x, edges), layer = graph(torch), gnn.GATConv(WIDTH, 9, heads=2, negative_slope=0.3)
+    change, changes = torch.randn_like(x), torch.randn(2, NODES, 18)
+    forward_ad = torch.autograd.forward_ad
+
+    def derivatives():
+        inputs = [x, *(each for each in layer.parameters() if each.requires_grad and each is not layer.bias)]
+        first = torch.autograd.grad(layer(x, edges).sin().sum(), inputs, create_graph=True)
+        second = torch.autograd.grad(sum(each.square().sum() for each in first), inputs)
+        of_sum = torch.autograd.grad(layer(x, edges).sum(), inputs)
+        batched = torch.autograd.grad(layer(x, edges), inputs, changes, is_grads_batched=True)
+        with forward_ad.dual_level():
+            tangent = forward_ad.unpack_dual(layer(forward_ad.make_dual(x, change), edges)).tangent
+        return first, second, of_sum, batched, tangent
+
+    for is_learned in True, False:
+        layer.att_src.requires_grad_(is_learned)
+        pyg.disable()
+        expected = derivatives()
+        pyg.enable()
+        torch.testing.assert_close(derivatives(), expected)
+
+
 def test_bipartite_graphs_and_given_sizes(torch, gnn, pyg):
     x, edges = graph(torch)
     others = torch.randn(NODES + 3, 2, requires_grad=True)

@@ -169,26 +169,29 @@ def contract(
     return edges.reduce(place, IXV_ADD, products, dtype)[0]
 
 
+def shares_of(edges: Edges, values: Lazy, wide: torch.dtype) -> Lazy:
+    """The softmax over each destination's edges, of values of that type."""
+    # The two bounds change only a group of -inf, from NaN to zeros.
+    finite = values.apply(IXV_MAXIMUM, number(torch.finfo(wide).min))
+    greatest = edges.reduce(DESTINATIONS, IXV_MAXIMUM, finite, wide)[1]
+    powers = (values - edges.read(DESTINATIONS, greatest)).apply(IXV_EXP)
+    totals = edges.reduce(DESTINATIONS, IXV_ADD, powers, wide)[1]
+    return powers / edges.read(DESTINATIONS, totals).apply(IXV_MAXIMUM, number(1))
+
+
+def change_of_shares(edges: Edges, shares: Lazy, change: Lazy, wide: torch.dtype) -> Lazy:
+    """`change` times the Jacobian of the softmax that gave `shares`. That is symmetric, so this serves both modes."""
+    means = edges.reduce(DESTINATIONS, IXV_ADD, shares * change, wide)[1]
+    return shares * (change - edges.read(DESTINATIONS, means))
+
+
 def softmax(
     scores: Tensor, src: Tensor | None, dst: Tensor, sources: int, extent: int, dim: int, mode: str, dtype: torch.dtype
 ) -> Tensor:
     """Over each destination's edges. `src` serves only to leave out those that it skips."""
     edges, wide = Edges(scores, src, dst, sources, extent, dim, mode), widened(dtype)
-    values = edges.with_good_sources(borrow(scores, wide))
-    # The two bounds change only a group of -inf, from NaN to zeros.
-    finite = values.apply(IXV_MAXIMUM, number(torch.finfo(wide).min))
-    greatest = edges.reduce(DESTINATIONS, IXV_MAXIMUM, finite, wide)[1]
-    exponents = values - edges.read(DESTINATIONS, greatest)
-    if scores.is_cuda:
-        powers = exponents.apply(IXV_EXP)
-    else:  # where computing them twice takes longer than storing them
-        tensor, stored = edges.reduce(EDGES, IXV_ADD, exponents, wide)
-        tensor.exp_()
-        powers = edges.with_good_sources(stored)
-    totals = edges.reduce(DESTINATIONS, IXV_ADD, powers, wide)[1]
-    return edges.reduce(EDGES, IXV_ADD, powers / edges.read(DESTINATIONS, totals).apply(IXV_MAXIMUM, number(1)), dtype)[
-        0
-    ]
+    shares = shares_of(edges, edges.with_good_sources(borrow(scores, wide)), wide)
+    return edges.reduce(EDGES, IXV_ADD, shares, dtype)[0]
 
 
 def softmax_derivative(
@@ -202,8 +205,6 @@ def softmax_derivative(
     mode: str,
     dtype: torch.dtype,
 ) -> Tensor:
-    """`change` times the Jacobian of the softmax that gave `shares`. That is symmetric, so this serves both modes."""
     edges, wide = Edges(shares, src, dst, sources, extent, dim, mode), _promoted(dtype, shares.dtype, change.dtype)
     y, g = edges.with_good_sources(borrow(shares, wide)), borrow(change, wide)
-    means = edges.reduce(DESTINATIONS, IXV_ADD, y * g, wide)[1]
-    return edges.reduce(EDGES, IXV_ADD, y * (g - edges.read(DESTINATIONS, means)), dtype)[0]
+    return edges.reduce(EDGES, IXV_ADD, change_of_shares(edges, y, g, wide), dtype)[0]

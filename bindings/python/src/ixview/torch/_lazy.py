@@ -47,6 +47,9 @@ class Lazy(Handle):
 
     __slots__ = ()
 
+    def __add__(self, other: Lazy) -> Lazy:
+        return make(_binary, _raw.IXV_ADD, self, other)
+
     def __mul__(self, other: Lazy) -> Lazy:
         return make(_binary, _raw.IXV_MULTIPLY, self, other)
 
@@ -71,8 +74,11 @@ class Lazy(Handle):
     def broadcast(self, shape: Shape) -> Lazy:
         return make(_broadcast, self, len(shape), _sizes(shape))
 
+    def where(self, condition: Lazy, other: Lazy) -> Lazy:
+        return make(_where, condition, self, other)
+
     def zero_unless(self, condition: Lazy) -> Lazy:
-        return make(_where, condition, self, number(0))
+        return self.where(condition, number(0))
 
     def skip_unless(self, condition: Lazy) -> Lazy:
         return make(_masked, self, condition)

@@ -20,6 +20,7 @@ from torch_geometric.nn.conv import gcn_conv
 
 from ... import torch as ixt
 from . import _store
+from ._attention import attend
 from ._derived import derive_bare
 from ._graph import Graph
 from ._messages import Message, fusable, has_hooks
@@ -107,16 +108,6 @@ def _sage(layer: Any, x: Tensor, graph: Graph, *, is_mean: bool) -> Tensor:
     return functional.normalize(out, dim=-1) if layer.normalize else out
 
 
-def _node_scores(layer: Any, x: Tensor) -> tuple[Tensor, ...]:
-    """Each node's part of a score for each head, as a source and as a destination.
-
-    It is one matrix product, in which each head has its own block. That reads x once, where stock takes six passes.
-    """
-    heads, vectors = layer.heads, torch.cat([layer.att_src, layer.att_dst])
-    blocks = torch.diag_embed(vectors.transpose(1, 2)).permute(0, 2, 3, 1).reshape(2 * heads, -1)
-    return tuple(functional.linear(x, blocks).chunk(2, dim=1))
-
-
 def _drops(layer: Any) -> bool:
     return isinstance(layer, GATConv) and layer.training and layer.dropout > 0
 
@@ -128,13 +119,8 @@ def _gat(layer: Any, x: Tensor, graph: Graph) -> Tensor:
         graph, _ = derive_bare(stock_of(utils.add_self_loops), graph, {"num_nodes": nodes})
     graph, _ = _use(graph, may_sort=not _drops(layer))  # a seed's mask follows the order of the edges
     src, dst = graph.index(0, nodes), graph.index(1, nodes)
-    features = functional.linear(x, layer.lin.weight)
-    of_sources, of_destinations = _node_scores(layer, features)
-    scores = ixt.gather(of_sources, src).add_(ixt.gather(of_destinations, dst))
-    shares = ixt.softmax(functional.leaky_relu(scores, layer.negative_slope), dst, nodes)
-    if _drops(layer):
-        shares = functional.dropout(shares, layer.dropout)
-    out = ixt.propagate(features.view(nodes, layer.heads, -1), src, dst, shares)
+    features = functional.linear(x, layer.lin.weight).view(nodes, layer.heads, -1)
+    out = attend(layer, features, src, dst, layer.dropout if _drops(layer) else 0)
     out = out.flatten(1) if layer.concat else out.mean(1)
     out = out if layer.res is None else out.addmm(x, layer.res.weight.t())
     return out if layer.bias is None else out.addr(_ones(graph, out), layer.bias)
