@@ -214,6 +214,7 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
                            : schedule.strategy == STRATEGY_BINNED && plan->step_count <= HUGE_PROGRAM
                                ? (strategy_has_one_value(plan) ? 8 : 4)
                                : (uint8_t)choose_vectors(plan, 1);
+        schedule.hot_lines = schedule.strategy == STRATEGY_AGGREGATED && plan->seeks_hot_lines;
         schedule.one_value = schedule.strategy != STRATEGY_AGGREGATED && strategy_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
                schedule_most_lanes(plan) >= TILE_RUN * TILE_RUN) {

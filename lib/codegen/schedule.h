@@ -16,6 +16,7 @@ typedef struct Schedule {
     uint8_t combining, strategy;
     bool ordered;               /* one thread applies a whole run of keys, in order */
     bool reduces, visits;       /* the second calls a functor once for each element */
+    bool hot_lines;             /* an aggregated update looks for them */
     bool one_value;             /* a binned or partitioned update has the same value everywhere */
     uint8_t key_axis, key_size; /* where it follows keys, its vectors are neighbours along their axis */
     uint8_t lanes,

@@ -159,7 +159,7 @@ static void write_strategy(const Signature *signature, Text *text) {
     if (schedule->reduces)
         write_reduction(signature, text);
     if (schedule->strategy == STRATEGY_AGGREGATED)
-        text_add(text, "#define AGGREGATES\n");
+        text_add(text, "#define AGGREGATES\n#define HOT_LINES %d\n", schedule->hot_lines);
     if (schedule->fused)
         source_write_teams(signature, text);
     if (schedule->strategy == STRATEGY_BINNED || schedule->strategy == STRATEGY_PARTITIONED)

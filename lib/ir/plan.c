@@ -29,7 +29,7 @@ void plan_start(Plan *plan, const Shape *loop) {
     plan->choice = (Choice){STRATEGY_PLAIN, NULL};
     plan->faulting = plan->indices = plan->optional = 0;
     plan->fused = plan->unrolled = plan->independent = false;
-    plan->strict = plan->segmented = plan->transposed = false;
+    plan->strict = plan->seeks_hot_lines = plan->segmented = plan->transposed = false;
     plan->order = ORDER_ANY;
     plan->weight = 1;
     plan->keys = NO_ADDRESS;

@@ -162,12 +162,13 @@ typedef struct Plan {
     uint32_t indices;  /* the faulting tests that are of an index */
     uint32_t optional; /* the tests that skip only the stores that need them */
     bool strict;
-    bool segmented;   /* the operation counts on a GPU's segmented kernel: see strategy_segments */
-    bool transposed;  /* some load runs along the last axis but one, so tiles beat rows */
-    uint8_t position; /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
-    int64_t weight;   /* how many elements of the destination each element of the loop stands for */
-    Order order;      /* of a fused plan, ORDER_LOOP if any statement is ordered */
-    uint8_t keys;     /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
+    bool seeks_hot_lines; /* if it is aggregated */
+    bool segmented;       /* the operation counts on a GPU's segmented kernel: see strategy_segments */
+    bool transposed;      /* some load runs along the last axis but one, so tiles beat rows */
+    uint8_t position;     /* the address of an element's row-major place; NO_ADDRESS if nothing can fault */
+    int64_t weight;       /* how many elements of the destination each element of the loop stands for */
+    Order order;          /* of a fused plan, ORDER_LOOP if any statement is ordered */
+    uint8_t keys; /* the address of the sorted keys that the stores follow (see group.h), or NO_ADDRESS */
     const Array *prepared;    /* an index of the destination that is prepared, or NULL */
     const Array *overwritten; /* the destination, if the old values of its memory are not used; else NULL */
     int64_t cleared_keys;     /* a grouped plan that overwrites zeroes the rows of the keys up to this that it

@@ -39,6 +39,7 @@ static Error *foresee(const Stream *stream, const Stage *stage, Plan *plan) {
     if (plan->fused)
         return follow_and_choose(plan, &request, find_spilled(stream, plan));
     plan->segmented = strategy_segments(plan, stream->device, stream->machine);
+    plan->seeks_hot_lines = strategy_seeks_hot_lines(plan, stream->asked);
     plan_arrange(plan);
     if (plan->stores[0].repeats)
         plan->choice = strategy_choose(plan, &request, &groups);

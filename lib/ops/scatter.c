@@ -91,6 +91,7 @@ static Error *run_unless(Queue *queue, Plan *plan, unsigned ruled_out, Pass *pas
         strategy_choose(plan, &(Request){stream->device, stream->machine, stream->asked, ruled_out}, &groups);
     /* Of a plan that follows keys, the reason to tell is why it does. */
     plan->choice = (Choice){choice.strategy, plan->keys == NO_ADDRESS ? choice.reason : plan->choice.reason};
+    plan->seeks_hot_lines = strategy_seeks_hot_lines(plan, stream->asked);
     plan->stores[0].repeats &= groups.count != 1;
     if (choice.strategy == STRATEGY_PARTITIONED &&
         !(plan->scratch = queue_spare_scratch(queue, stream->backend->plans.scratch_size(stream, plan))))

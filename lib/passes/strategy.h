@@ -45,6 +45,12 @@ static inline bool strategy_must_group(const Plan *plan, const Machine *machine)
     return (plan->order || plan->segmented) && plan->stores[0].repeats && machine_is_gpu(machine);
 }
 
+/* Fewer updates of a hot line take no longer than finding it, and the code for that takes 0.1 s to compile.
+ */
+static inline bool strategy_seeks_hot_lines(const Plan *plan, Strategy asked) {
+    return asked || shape_count(&plan->loop) >= 1 << 17;
+}
+
 /* How many of the CPU's threads the plan has work for. */
 int strategy_threads(const Plan *plan, Strategy asked);
 

@@ -86,6 +86,7 @@ const Machine *machine_of(int architecture) {
 Choice choose(Plan *plan, int architecture, unsigned ruled_out) {
     Groups groups;
     Request request = {{IXV_CUDA, 0}, machine_of(architecture), asked, ruled_out};
+    plan->seeks_hot_lines = strategy_seeks_hot_lines(plan, asked);
     if (plan->store_count && !plan_has_effects(plan))
         plan->choice = strategy_choose(plan, &request, &groups);
     return plan->choice;

@@ -57,7 +57,7 @@ class Handle:
 
 
 class Queue(Handle):
-    """`ordered` and `reproducible` are its stores' flags. With `prepares`, every index that can be is prepared on it."""
+    """Its stores have the flags that are named. With `prepares`, every index that can be is prepared on it."""
 
     def __init__(self, device, ordered=False, reproducible=False, prepares=False):
         super().__init__("queue_create", device, 0, None)

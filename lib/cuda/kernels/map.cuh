@@ -1,5 +1,6 @@
 /* The map skeleton, plain or tiled: every element is computed on its own, then stored or combined. With
- * AGGREGATES, a warp first aggregates the updates that have one target, and a block those of hot lines. */
+ * AGGREGATES, a warp first aggregates the updates that have one target, and with HOT_LINES a block those of
+ * hot lines. */
 #include "cuda/kernels/program.cuh"
 
 #ifdef AGGREGATES
@@ -13,14 +14,14 @@ struct Direct {
 #ifdef AGGREGATES
         Updates<VECTORS> updates = updates_of(values, may, 0, offset);
         auto write = [&](i64 at, Rule::T value) { update_element<Rule>(base + at, value); };
-        bool is_hot = has_hot_lines(updates);
+        bool is_hot = HOT_LINES && has_hot_lines(updates);
         if (!is_hot) {
             updates.aggregate(1, write);
             updates.flush(write);
             EACH_VECTOR (g)
                 updates.live[g] = false;
         }
-        if (__syncthreads_or(is_hot)) {
+        if (HOT_LINES && __syncthreads_or(is_hot)) {
             take_hot_lines(updates, write);
             updates.flush(write);
         }
