@@ -19,12 +19,18 @@ static void destroy(Handle *handle) {
     memory_free(handle);
 }
 
+/* Leaves `out` NULL if there is no memory for it. */
 static Error *permute(Queue *queue, const Array *source, const Array *order, Array **out) {
     Array *permutation = order->inputs[PREPARED_PERMUTATION], flat = *source->inputs[PREPARED_KEYS], view;
     flat.shape = permutation->shape;
     flat.memory.strides[0] = 1;
     TRY(view_describe(&view, &flat, 1, (int32_t[]){0}, &permutation, IXV_INBOUNDS | VIEW_IS_OURS));
-    TRY(queue_new_array(queue, flat.dtype, &flat.shape, out));
+    Error *error = queue_new_array(queue, flat.dtype, &flat.shape, out);
+    if (error && error->code == IXV_ERROR_MEMORY) {
+        handle_release(error);
+        return NULL;
+    }
+    TRY(error);
     return ops_assign(queue, *out, &view, &(Pass){.verb = VERB_UPDATE, .survives = true});
 }
 
@@ -36,7 +42,7 @@ static Error *renew(Queue *queue, const Array *source, const Array *order, Reord
     *copy = *wanted;
     handle_init(&copy->handle, HANDLE_MEMO, destroy);
     Error *error = permute(queue, source, order, &copy->keys);
-    if (error)
+    if (error || !copy->keys)
         handle_release(copy);
     else
         *out = copy;
@@ -52,7 +58,10 @@ static Error *find(Queue *queue, const Array *source, const Array *order, char *
     Reordered *copy = (Reordered *)atomic_exchange(slot, NULL);
     if (!copy || copy->order != wanted.order || copy->queue != wanted.queue) {
         handle_release(copy);
+        copy = NULL;
         TRY(renew(queue, source, order, &wanted, &copy));
+        if (!copy)
+            return NULL;
     }
     handle_retain(copy);
     handle_release(atomic_exchange(slot, &copy->handle));
@@ -79,11 +88,8 @@ Error *reorder_sources(Queue *queue, const Plan *plan, Groups *groups) {
         if (source == groups->prepared || !device_same(source->device, queue->stream->device) ||
             !has_room(source) || !groups_read_whole(plan, groups, copy.memory))
             continue;
-        Error *error = find(queue, source, groups->prepared, &copy.data);
-        if (error && error->code != IXV_ERROR_MEMORY)
-            return error;
-        handle_release(error);
-        if (!error)
+        TRY(find(queue, source, groups->prepared, &copy.data));
+        if (copy.data)
             groups->copies[groups->copy_count++] = copy;
     }
     return NULL;
