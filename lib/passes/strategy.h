@@ -48,7 +48,7 @@ static inline bool strategy_must_group(const Plan *plan, const Machine *machine)
 /* Fewer updates of a hot line take no longer than finding it, and the code for that takes 0.1 s to compile.
  */
 static inline bool strategy_seeks_hot_lines(const Plan *plan, Strategy asked) {
-    return asked || shape_count(&plan->loop) >= 1 << 17;
+    return asked == STRATEGY_AGGREGATED || shape_count(&plan->loop) >= 1 << 17;
 }
 
 /* How many of the CPU's threads the plan has work for. */

@@ -71,7 +71,7 @@ Test(schedule, counting_widens_at_2_to_the_31_elements) {
 Test(schedule, sizes_and_values_are_not_in_the_source) {
     ixv_array *other;
     must(ixv_scalar(IXV_F64, &(double){2.5}, &other));
-    char *small = source_of(plan_of(scattered(IXV_F64, 5000), IXV_ADD, node_zero(IXV_F64)), 90);
+    char *small = source_of(plan_of(scattered(IXV_F64, 200000), IXV_ADD, node_zero(IXV_F64)), 90);
     char *large = source_of(plan_of(scattered(IXV_F64, 5000000), IXV_ADD, keep_node(other)), 90);
     cr_expect_str_eq(small, large);
     memory_free(small);

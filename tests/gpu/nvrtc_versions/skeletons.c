@@ -197,9 +197,18 @@ Test(compilers, the_library_is_of_the_version_asked_for) {
     cr_assert_str_eq(version, getenv("IXVIEW_TEST_NVRTC"));
 }
 
+/* By a file that has a kernel of its own. */
+static bool is_included(const char *name) {
+    for (int file = 0; file < embedded_file_count; file++)
+        if (strstr(embedded_files[file].text, "__global__") && strstr(embedded_files[file].text, name))
+            return true;
+    return false;
+}
+
 Test(compilers, each_file_with_a_kernel_has_a_sample) {
     for (int file = 0; file < embedded_file_count; file++) {
-        bool covered = !strstr(embedded_files[file].text, "__global__");
+        bool covered =
+            !strstr(embedded_files[file].text, "__global__") || is_included(embedded_files[file].name);
         for (int k = 0; k < SAMPLES; k++)
             covered |= is_file_of(&samples[k], embedded_files[file].name);
         cr_expect(covered, "%s has none", embedded_files[file].name);
