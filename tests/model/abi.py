@@ -64,7 +64,7 @@ class Queue(Handle):
         self.device = device
         self.any_order = device != raw.IXV_CPU and not ordered
         self.flags = raw.IXV_ORDERED * ordered | raw.IXV_REPRODUCIBLE * reproducible
-        self.prepares = prepares
+        self.ordered, self.prepares = ordered, prepares
 
 
 def int32s(numbers):

@@ -25,7 +25,7 @@ UPDATES = [*["add"] * 14, *["subtract"] * 7, "minimum", "maximum", "multiply", "
 class BlockGenerator(Generator):
     def __init__(self, rng, queue, size="small"):
         super().__init__(rng, queue.any_order)
-        self.rules = Rules(True, bool(queue.flags), queue.any_order, queue.prepares)
+        self.rules = Rules(True, queue.ordered, queue.any_order, queue.prepares)
         self.size, self.n = size, rng.choice(LOOPS[size])
         rows = {"small": ROWS, "medium": ROWS + 2 * SHORT_ROWS, "large": SHORT_ROWS}[size]
         self.rows = [rng.choice(rows)] * 2 + [rng.choice(rows) for _ in range(rng.choice([0, 0, 1, 2]))]
@@ -33,7 +33,7 @@ class BlockGenerator(Generator):
         self.shape = (self.n, *max(self.rows, key=math.prod))
         self.room, self.overlap, self.hostile = max(3 * math.prod(self.shape), 200), 0, False
         self.dtype = rng.choice([*dt.ALL, dt.F32, dt.F32, dt.F64, dt.F64, dt.I32, dt.I64, dt.F16])
-        self.tame = self.chance(0.3 if queue.flags else 0.85)
+        self.tame = self.chance(0.3 if queue.ordered else 0.85)
         self.bad = rng.choice([0, 0, 0, 0.3, 2, 0.2 * self.n]) / max(self.n, 4)
         self.sharing = rng.choice([0.1, 0.3, 0.6])  # how often what is read may also be written
         self.masking = rng.choice([0, 0, 0.15, 0.4])

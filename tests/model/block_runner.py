@@ -82,12 +82,10 @@ def _buffers(program):
 def _run_one_by_one(program, statements, like):
     """On the CPU's interpreter, whatever runs the block, since anything else would compile each."""
     with mock.patch.dict(os.environ, IXVIEW_COMPILE="never"):
-        queue = Queue(raw.IXV_CPU, bool(like.flags), like.prepares)
+        queue = Queue(raw.IXV_CPU, like.ordered, prepares=like.prepares)
     session, start = Session(program, queue), [buffer.elements.copy() for buffer in _buffers(program)]
     try:
-        run_kernels(
-            [Kernel([statement]) for statement in statements], Rules(False, bool(like.flags), False, like.prepares)
-        )
+        run_kernels([Kernel([statement]) for statement in statements], Rules(False, like.ordered, False, like.prepares))
     except OpenError:
         pass
     else:
@@ -106,7 +104,7 @@ def _run_one_by_one(program, statements, like):
 
 def _run_once(block, kernels):
     queue = block.session.queue
-    expected = run_kernels(kernels, Rules(True, bool(queue.flags), queue.any_order, queue.prepares))
+    expected = run_kernels(kernels, Rules(True, queue.ordered, queue.any_order, queue.prepares))
     fault = block.run()
     is_right = fault and expected and all(fault[name] in expected[name] for name in expected)
     assert is_right or (fault is None and expected is None), f"the fault is {fault}, not {expected}"

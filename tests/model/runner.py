@@ -142,7 +142,7 @@ def _accept_stores(statement, image, queue):
     if statement.op:
         _require_plain_bools(elements[stored])
     actual = dt.canonical(elements)
-    expected, right = statement.accepts(actual, queue.any_order, queue.flags & raw.IXV_ORDERED)
+    expected, right = statement.accepts(actual, queue.any_order, queue.ordered)
     require_right(right | ~stored, actual, expected, [statement.before])
     as_bytes = f"V{elements.itemsize}"
     buffer.elements.view(as_bytes)[stored] = elements.view(as_bytes)[stored]

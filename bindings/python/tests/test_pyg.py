@@ -471,7 +471,7 @@ def test_a_compiled_model_is_whole_and_tests_its_edges(torch, gnn, pyg, name):
     torch.compiler.reset()
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:Converting a tensor")
 def test_torchscript_takes_stocks_code(torch, gnn, pyg):
     (x, edges), other, layer = graph(torch), graph(torch)[1], gnn.GCNConv(WIDTH, WIDTH)
     expected = layer(x, other)
