@@ -1,7 +1,5 @@
 #include "codegen/segments.h"
 
-#include "scalar/op.h"
-
 enum {
     VECTOR_BYTES = 16,
     MAX_PARTIAL_BYTES = 32, /* of one thread */
@@ -12,7 +10,6 @@ enum {
                         much idle. */
     FEW_WAVES = 5,
     MIN_FILLING = 1 << 21, /* vectors in the loop */
-    MAX_STAGED_BYTES = 32 << 10,
 };
 
 static bool varies_in_row(const Plan *plan, const Address *address) {
@@ -94,13 +91,9 @@ void segments_schedule(const Plan *plan, Schedule *schedule) {
         schedule->narrow_indices &= step->code.kind != STEP_INDEX || step->extent <= UINT32_MAX;
 }
 
-static int count_crews(const Schedule *schedule) {
-    return SEGMENT_THREADS / schedule->lanes;
-}
-
 Segments segments_divide(const Plan *plan, const Schedule *schedule) {
     int64_t edges = plan->loop.sizes[schedule->key_axis],
-            span = (int64_t)count_crews(schedule) * schedule->chunk;
+            span = (int64_t)(SEGMENT_THREADS / schedule->lanes) * schedule->chunk;
     Segments self = {.units = count_units(plan, schedule)};
     self.tiles = divide_up(self.units, schedule->lanes);
     int64_t spans = divide_up(edges, span), most = greater(MAX_PARTIALS / self.units, 1);
@@ -113,80 +106,4 @@ Segments segments_divide(const Plan *plan, const Schedule *schedule) {
     int64_t partial = values + lesser(values, VECTOR_BYTES);
     self.scratch_size = self.joins ? (size_t)(2 * self.shares * self.units * partial) : 0;
     return self;
-}
-
-int segments_staged_dtype(const Signature *signature, int step) {
-    const StepCode *code = &signature->steps[step].code;
-    return code->kind == STEP_INDEX && signature->head.schedule.narrow_indices ? IXV_U32 : code->dtype;
-}
-
-bool segments_read_target(const Signature *signature) {
-    const Store *store = signature->head.stores;
-    int dtype = signature->steps[store->value].code.dtype;
-    return op_aggregator(store->op, store->dtype, dtype) == IXV_MULTIPLY && !dtype_is_integer(dtype);
-}
-
-/* Lists the registers that a step or the store reads through an address. */
-static int list_terms(const AddressCode *address, uint16_t *inputs) {
-    int count = 0;
-    for (int k = 0; k < MAX_TERMS; k++)
-        if (address->present >> (MAX_AXES + k) & 1)
-            inputs[count++] = address->terms[k];
-    return count;
-}
-
-static int list_inputs(const Signature *signature, const StepCode *code, uint16_t *inputs) {
-    memcpy(inputs, code->operands, sizeof code->operands);
-    bool has_terms = code->address != NO_ADDRESS && code->kind != STEP_INDEX;
-    return code->operand_count +
-           (has_terms ? list_terms(&signature->addresses[code->address], inputs + code->operand_count) : 0);
-}
-
-/* A step is an edge's if neither its value nor a test that it waits for differs along a row. Where the keys
- * run along the last axis, a block has a single column. */
-static void find_edge_steps(const Signature *signature, uint8_t *places) {
-    const SignatureHead *head = &signature->head;
-    unsigned along_rows = head->schedule.key_axis == head->rank - 1 ? 0 : ~(1U << head->schedule.key_axis);
-    uint32_t row_tests = 0;
-    for (int k = 0; k < head->step_count; k++) {
-        const StepCode *code = &signature->steps[k].code;
-        uint16_t inputs[MAX_OPERANDS + MAX_TERMS];
-        bool for_rows = signature->steps[k].varies & along_rows || code->needs & row_tests;
-        for (int count = list_inputs(signature, code, inputs); count--;)
-            for_rows |= places[inputs[count]] == FOR_ROWS;
-        places[k] = for_rows ? FOR_ROWS : FOR_EDGES;
-        row_tests |= for_rows ? code->bit : 0;
-    }
-}
-
-/* A scalar, or a conversion to a wider type, is made again and not staged. */
-static void need_for_rows(const Signature *signature, int step, uint8_t *places) {
-    const StepCode *code = &signature->steps[step].code;
-    bool widens = code->kind == STEP_CONVERT &&
-                  dtype_size(code->dtype) > signature_type(signature, code->operands[0])->size;
-    if (!(places[step] & FOR_ROWS))
-        places[step] |= widens || code->kind == STEP_SCALAR ? FOR_ROWS : STAGED;
-}
-
-void segments_place_steps(const Signature *signature, uint8_t *places) {
-    const SignatureHead *head = &signature->head;
-    uint16_t inputs[MAX_OPERANDS + MAX_TERMS];
-    find_edge_steps(signature, places);
-    need_for_rows(signature, head->stores[0].value, places);
-    if (segments_read_target(signature))
-        need_for_rows(signature, signature->addresses[head->stores[0].address].terms[0], places);
-    int64_t bytes = head->schedule.key_size + 1;
-    /* A failed test reaches the rows only by skipping their edge, so they repeat those that skip less. */
-    uint32_t repeated = 0;
-    for (int k = head->step_count; k--;) {
-        const StepCode *code = &signature->steps[k].code;
-        if (code->bit & repeated)
-            places[k] = (uint8_t)((places[k] | FOR_ROWS) & ~STAGED);
-        repeated |= places[k] & FOR_ROWS ? code->needs & head->optional : 0;
-        for (int count = places[k] & FOR_ROWS ? list_inputs(signature, code, inputs) : 0; count--;)
-            need_for_rows(signature, inputs[count], places);
-        bytes += places[k] & STAGED ? dtype_size(segments_staged_dtype(signature, k)) : 0;
-    }
-    if (bytes * count_crews(&head->schedule) * (head->schedule.chunk + CHUNK_PADDING) > MAX_STAGED_BYTES)
-        memset(places, FOR_ROWS, head->step_count);
 }

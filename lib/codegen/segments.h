@@ -18,20 +18,4 @@ typedef struct Segments {
 
 Segments segments_divide(const Plan *plan, const Schedule *schedule);
 
-/* Where a step is computed, as bits. */
-enum {
-    FOR_EDGES = 1, /* once for each edge */
-    FOR_ROWS = 2,  /* for each element */
-    STAGED = 4,    /* for each edge, and the elements read it from shared memory */
-};
-
-/* Gives a set of those for each step. */
-void segments_place_steps(const Signature *signature, uint8_t *places);
-
-/* The type in which a step is staged. */
-int segments_staged_dtype(const Signature *signature, int step);
-
-/* Whether the store is of factors, which depend on the element that they meet. */
-bool segments_read_target(const Signature *signature);
-
 #endif

@@ -4,8 +4,8 @@
 
 #include "array/fold.h"
 #include "codegen/functor.h"
-#include "codegen/segments.h"
 #include "codegen/source_rows.h"
+#include "codegen/staging.h"
 #include "scalar/bounds.h"
 #include "scalar/op.h"
 
@@ -172,7 +172,7 @@ static void write_segmented_programs(const Signature *signature, Text *text) {
     const SignatureHead *head = &signature->head;
     const Store *store = head->stores;
     uint8_t places[MAX_STEPS];
-    segments_place_steps(signature, places);
+    staging_place_steps(signature, places);
     text_add(text, "#define LANES %d\n#define CHUNK %d\n#define OVERWRITES %d\n#define IS_LONG %d\n",
              head->schedule.lanes, head->schedule.chunk, head->schedule.overwrites, head->schedule.is_long);
     text_add(text, "#define TARGET_ROW r%d\n#define TARGET(USE) USE(",
@@ -181,7 +181,7 @@ static void write_segmented_programs(const Signature *signature, Text *text) {
     text_add(text, ")\n#define STAGED_REGISTERS");
     for (int k = 0; k < head->step_count; k++)
         if (places[k] & STAGED)
-            text_add(text, " STAGED(r%d, %s)", k, dtype_table[segments_staged_dtype(signature, k)].type_text);
+            text_add(text, " STAGED(r%d, %s)", k, dtype_table[staging_dtype(signature, k)].type_text);
     text_add(text, "\n#define EDGE_PROGRAM");
     for (int k = 0; k < head->step_count; k++) {
         if (!(places[k] & FOR_EDGES))
@@ -199,7 +199,7 @@ static void write_segmented_programs(const Signature *signature, Text *text) {
         else if (places[k] & FOR_ROWS)
             write_step(signature, k, text);
     }
-    if (segments_read_target(signature)) {
+    if (staging_reads_target(signature)) {
         text_add(text, " \\\n    KEEP_SIGNS(r%d, ", store->value);
         write_place(signature, store->address, text);
         text_add(text, ")");
