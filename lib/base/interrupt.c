@@ -37,6 +37,16 @@ void interrupt_forbid(void) {
         self.watch->ask = NULL;
 }
 
+Watch *interrupt_suspend(void) {
+    Watch *watch = self.watch;
+    self.watch = NULL;
+    return watch;
+}
+
+void interrupt_resume(Watch *watch) {
+    self.watch = watch;
+}
+
 Watch *interrupt_watch(void) {
     return self.watch;
 }

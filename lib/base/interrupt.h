@@ -18,7 +18,7 @@ typedef struct Watch {
     /* Calls the check, once it has made `context` fit for the calls that the check may make. */
     bool (*ask)(void *context, ixv_interrupt_check check);
     void *context;
-    struct Watch *outer; /* of the call whose host function made this one */
+    struct Watch *outer; /* of the call within which this one began */
     double due;          /* the time of the next check, or 0 before the first poll */
     atomic_bool stopped;
 } Watch;
@@ -35,6 +35,11 @@ void interrupt_end(void);
 
 /* This thread's call, which has not stopped, now runs to its end. */
 void interrupt_forbid(void);
+
+/* Bracket a host function. It may switch to another coroutine of this thread, whose calls then begin and end
+ * in any order with this one. */
+Watch *interrupt_suspend(void);
+void interrupt_resume(Watch *watch);
 
 /* This thread's watch, or NULL; and how a thread of the pool comes to share it. */
 Watch *interrupt_watch(void);

@@ -1,5 +1,7 @@
 #include "cpu/caller.h"
 
+#include "base/interrupt.h"
+
 void caller_start(Caller *caller, const Call *call) {
     caller->call = call;
     caller->failure = (ixv_failure){0};
@@ -23,7 +25,10 @@ static int32_t run_host(const Call *call, const char *const *operands, char *res
         blocks[0] = memmove(results, operands[0] + begin * dtype_size(code->dtype),
                             (size_t)(count * dtype_size(code->dtype)));
     const Routine *routine = call->functor->routine;
-    return routine->host(routine->context, count, code->operand_count, dtypes, blocks);
+    Watch *watch = interrupt_suspend();
+    int32_t status = routine->host(routine->context, count, code->operand_count, dtypes, blocks);
+    interrupt_resume(watch);
+    return status;
 }
 
 int64_t caller_run(Caller *caller, const char *const *operands, char *results, int64_t begin, int64_t end,

@@ -1,5 +1,6 @@
 /* Stopping long calls on the CPU. */
 #include <pthread.h>
+#include <ucontext.h>
 
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -311,4 +312,40 @@ CPU_CASE(interrupts, reach_the_pool_after_the_caller_has_run_out_of_work) {
     pool_run(2, wait_in_the_pool, NULL);
     interrupt_end();
     CHECK(checks == 1 && !strayed);
+}
+
+static ucontext_t coroutines[2];
+
+static int32_t switch_coroutine(void *context, int64_t count, int32_t operand_count, const int32_t *dtypes,
+                                void *const *blocks) {
+    (void)count, (void)operand_count, (void)dtypes, (void)blocks;
+    int own = *(int *)context;
+    return swapcontext(&coroutines[own], &coroutines[!own]);
+}
+
+static void call_and_switch(int own) {
+    ixv_queue *separate;
+    ixv_functor *host;
+    OK(ixv_queue_create(IXV_CPU, 0, NULL, &separate));
+    OK(ixv_functor_from_host(switch_coroutine, NULL, &own, &host));
+    OK(ixv_bulk(separate, 1, (int64_t[]){1}, NULL, host, 0, 0));
+    ixv_release(host);
+    ixv_release(separate);
+}
+
+static void second_coroutine(void) {
+    call_and_switch(1);
+}
+
+/* As Julia's tasks do: the call that began first also ends first. */
+CPU_CASE(interrupts, leave_no_watch_after_calls_that_interleave_on_one_thread) {
+    enum { STACK_BYTES = 4 << 20 };
+    CHECK(getcontext(&coroutines[1]) == 0);
+    coroutines[1].uc_stack = (stack_t){.ss_sp = host_memory(STACK_BYTES), .ss_size = STACK_BYTES};
+    coroutines[1].uc_link = &coroutines[0];
+    makecontext(&coroutines[1], second_coroutine, 0);
+    call_and_switch(0);
+    CHECK(!interrupt_watch());
+    CHECK(swapcontext(&coroutines[0], &coroutines[1]) == 0);
+    CHECK(!interrupt_watch());
 }
