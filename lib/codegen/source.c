@@ -216,7 +216,7 @@ static void write_site(const Signature *signature, int k, Text *text) {
     }
     /* See position_of in kernels/steps.cuh. */
     bool keeps_bad_index = signature->head.schedule.vectors == PARTITION_VECTORS &&
-                           code->kind == STEP_INDEX && site.rule == (INDEX_SIGNED | INDEX_FROM_END);
+                           code->kind == STEP_INDEX && index_is_shifted(site.rule);
     text_add(text, " \\\n    SITE(%#xu, %d, %d, %d, %d, %d, %d, %d, %s(LANE(r%d)), ", code->bit, site.kind,
              site.rule, site.axis, site.ndim, site.dtype, site.statement, site.operand,
              site.kind == FAULT_CAST ? "f64_bits" : "(u64)", keeps_bad_index ? k : code->operands[0]);

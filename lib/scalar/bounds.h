@@ -30,4 +30,9 @@ SHARED u64 index_position(u64 index, u32 rule, u64 extent) {
     return too_low ? extent - 1 - ~position % extent : position % extent;
 }
 
+/* Whether an index can be bad, and a good one differs from its position. */
+SHARED bool index_is_shifted(u32 rule) {
+    return rule & (INDEX_ONE_BASED | INDEX_FROM_END) && !(rule & (INDEX_CLIP | INDEX_WRAP));
+}
+
 #endif

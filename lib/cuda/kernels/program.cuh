@@ -33,6 +33,7 @@ RULES
                     SITES {}                                             \
                 }                                                        \
             }                                                            \
+        restore_base(culprit);                                           \
         record_faults(arguments.launch, culprit, count);                 \
     }();
 

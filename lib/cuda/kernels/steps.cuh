@@ -49,14 +49,21 @@ template <class T> DEVICE T scalar_at(const Arguments &arguments, int word) {
     load<reach, streamed>(r, Permit<indexed, needs>{thread}, global<const Type>(base), OFFSET(offset));
 
 /* With a partitioned update's 16 lanes, keeping both an index and its position for a fault's report spills
- * registers, which cost 15%. So a bad index that may count from the end stays as it is, and is reported from
- * this register. */
+ * registers, which cost 15%. So a bad index only loses its base, and is reported from this register. */
 template <u32 RULE> DEVICE u64 position_of(u64 index, u64 extent) {
-    if (VECTORS != PARTITION_VECTORS || RULE != (INDEX_SIGNED | INDEX_FROM_END))
+    if (VECTORS != PARTITION_VECTORS || !index_is_shifted(RULE))
         return index_position(index, RULE, extent);
-    u64 position = index + extent < extent ? index + extent : index;
+    u64 position =
+        RULE & INDEX_FROM_END && index + extent < extent ? index + extent : index - (RULE & INDEX_ONE_BASED);
     asm("" : "+l"(position)); /* or the compiler keeps the index all the same */
     return position;
+}
+
+/* Once for the thread: at each lane, the compiler would cancel it against the subtraction. */
+DEVICE void restore_base(Culprit &culprit) {
+    if (VECTORS == PARTITION_VECTORS && culprit.site.kind == FAULT_BOUNDS &&
+        index_is_shifted(culprit.site.rule))
+        culprit.value += culprit.site.rule & INDEX_ONE_BASED;
 }
 
 #define INDEX(r, index, bit, needs, rule, extent)                            \
