@@ -57,14 +57,14 @@ void interrupt_share(Watch *watch) {
 }
 
 /* If the check forks, the child has lost the pool's threads and the work that they had claimed. */
-static bool run_check(Watch *watch, ixv_interrupt_check check) {
+static bool run_check(ixv_interrupt_check check) {
     unsigned generation = os_generation();
     FloatMode mode = float_mode_reset();
-    self.watch = NULL;
+    Watch *watch = interrupt_suspend();
     self.checking = true;
     bool stops = watch->ask(watch->context, check);
     self.checking = false;
-    self.watch = watch;
+    interrupt_resume(watch);
     float_mode_restore(mode);
     return stops || generation != os_generation();
 }
@@ -76,7 +76,7 @@ bool interrupt_poll(void) {
     ixv_interrupt_check check = the_check;
     if (!check || !watch->ask || os_now() < watch->due)
         return false;
-    if (watch->due > 0 && (!only_on_main_thread || os_is_main_thread()) && run_check(watch, check))
+    if (watch->due > 0 && (!only_on_main_thread || os_is_main_thread()) && run_check(check))
         watch->stopped = true;
     watch->due = os_now() + interrupt_seconds;
     return watch->stopped;
