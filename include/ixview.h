@@ -76,8 +76,8 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_COMPLEX128 15
 
 /* Binary operations that ixv_update also takes. Integers wrap. Of all the operations, complex numbers have:
- * add, subtract, multiply, divide, power, equal, not_equal, the logical ones, negate, abs, sqrt, exp, log,
- * sin, cos, tan, sinh, cosh, tanh, is_nan, is_inf, is_finite, real, imag and conjugate. */
+ * add, subtract, multiply, divide, power, equal, not_equal, the logical ones, complex, negate, abs, sqrt,
+ * exp, log, sin, cos, tan, sinh, cosh, tanh, is_nan, is_inf, is_finite, real, imag and conjugate. */
 #define IXV_ADD 1
 #define IXV_SUBTRACT 2
 #define IXV_MULTIPLY 3
@@ -108,6 +108,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_ATAN2 26
 #define IXV_HYPOT 27
 #define IXV_COPYSIGN 28
+#define IXV_COMPLEX 29 /* the complex number whose parts are the real parts of the two */
 
 /* Unary operations. */
 #define IXV_NEGATE 64
@@ -210,12 +211,13 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_ERROR_INTERRUPTED 12 /* the interrupt check stopped the call */
 
 /* The codes of faults are 100 and above. */
-#define IXV_FAULT_BOUNDS 100   /* an index out of range */
-#define IXV_FAULT_DIVISION 101 /* an integer divided by zero */
-#define IXV_FAULT_CAST 102     /* NaN or an out-of-range float cast to an integer */
-#define IXV_FAULT_POWER 103    /* an integer raised to a negative power */
-#define IXV_FAULT_FUNCTOR 104  /* a functor failed, or wrote to an array that it may only read */
-#define IXV_FAULT_CAPACITY 105 /* ixv_compact kept more rows than its destination has */
+#define IXV_FAULT_BOUNDS 100    /* an index out of range */
+#define IXV_FAULT_DIVISION 101  /* an integer divided by zero */
+#define IXV_FAULT_CAST 102      /* NaN or an out-of-range float cast to an integer */
+#define IXV_FAULT_POWER 103     /* an integer raised to a negative power */
+#define IXV_FAULT_FUNCTOR 104   /* a functor failed, or wrote to an array that it may only read */
+#define IXV_FAULT_CAPACITY 105  /* ixv_compact kept more rows than its destination has */
+#define IXV_FAULT_ASSERTION 106 /* the code of an ixv_assert was not 0 */
 
 /* ---- The library and its devices ---- */
 
@@ -302,7 +304,7 @@ const char *ixv_error_label(const ixv_error *error);
 
 /* The first bad index, as the caller wrote it. First means row-major order over the destination; ties go to
  * the destination, then to operands from left to right. For IXV_FAULT_POWER, the exponent. For
- * IXV_FAULT_CAPACITY, how many rows were kept. */
+ * IXV_FAULT_CAPACITY, how many rows were kept. For IXV_FAULT_ASSERTION, the code. */
 int64_t ixv_error_index(const ixv_error *error);
 
 /* IXV_U64 if the bits of ixv_error_index are to be read as unsigned, else IXV_I64. */
@@ -493,6 +495,11 @@ ixv_error *ixv_reshape(ixv_array *parent, int32_t ndim, const int64_t *shape, ix
 /* Repeats the parent along new leading axes and its axes of size 1. */
 ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out);
 
+/* The same bytes as elements of `dtype`, such as one field of an array of structs. Memory and its views stay
+ * destinations, and only they can change the size of their elements. Their last axis then changes its size to
+ * match, so it must be dense, and no view may select along it. */
+ixv_error *ixv_reinterpret(ixv_array *a, int32_t dtype, ixv_array **out);
+
 /* ---- Prepared indices, for an index that is used many times ---- */
 
 /* Copies an index, tests it against `extent`, and finds its order and repeats, so that operations need not
@@ -545,6 +552,10 @@ ixv_error *ixv_where(ixv_array *condition, ixv_array *a, ixv_array *b, ixv_array
  * fit. A complex number converts only to a complex type or bool: take IXV_REAL first. */
 ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out);
 
+/* `a`, but an IXV_FAULT_ASSERTION wherever `code`, of a signed integer type, is not 0. It is how a function
+ * that was translated into an expression reports an error of its own. */
+ixv_error *ixv_assert(ixv_array *a, ixv_array *code, ixv_array **out);
+
 /* Joins 1 to IXV_MAX_ROW parts along a new axis, which is the result's number `axis`. The parts are broadcast
  * together and promoted to one type. A fault in one part may skip the others' elements at that place too. */
 ixv_error *ixv_stack(int32_t count, ixv_array *const *parts, int32_t axis, ixv_array **out);
@@ -596,11 +607,11 @@ int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
  * is copied, and may be reused when the call returns. The source is broadcast to the destination's shape and
  * converted to its type. A conversion to a lower kind (complex, float, integer, bool) needs ixv_cast.
  * Where arrays overlap, the result is that of reading every source and index before any write.
- * One operation has at most 2^40 elements, 32 distinct tests (of an index, an integer divisor or exponent, or
- * a cast to an integer), 250 distinct arrays (a checked index counts twice, and so does each element of a
- * lazy sum) and IXV_MAX_NODES nodes. Past that it gives IXV_ERROR_LIMIT. A
- * GPU operation may be captured in a CUDA graph. Replays fault into the capturing queue; they read device
- * memory anew, but host operands as they were at the capture. */
+ * One operation has at most 2^40 elements, 32 distinct tests (of an index, an integer divisor or exponent, a
+ * cast to an integer, or an assertion), 250 distinct arrays (a checked index counts twice, and so does each
+ * element of a lazy sum) and IXV_MAX_NODES nodes. Past that it gives IXV_ERROR_LIMIT. A GPU operation may be
+ * captured in a CUDA graph. Replays fault into the capturing queue; they read device memory anew, but host
+ * operands as they were at the capture. */
 
 /* dst = src: a copy, gather, scatter or fill. Of several values for one element the CPU keeps the last, and
  * a GPU any one, or with IXV_ORDERED or IXV_REPRODUCIBLE the last. Assigning an array to itself queues

@@ -41,6 +41,15 @@ ixv_error *ixv_cast(ixv_array *a, int32_t dtype, ixv_array **out) {
     return array_publish(&node, out);
 }
 
+ixv_error *ixv_assert(ixv_array *a, ixv_array *code, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(a, "a"));
+    TRY(require_array(code, "code"));
+    Array node;
+    TRY(assert_describe(&node, a, code));
+    return array_publish(&node, out);
+}
+
 ixv_error *ixv_stack(int32_t count, ixv_array *const *parts, int32_t axis, ixv_array **out) {
     REQUIRE_OUT(out);
     if (count < 1 || count > IXV_MAX_ROW)

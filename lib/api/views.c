@@ -1,5 +1,6 @@
 /* Making views. */
 #include "api/require.h"
+#include "array/reinterpret.h"
 #include "array/view.h"
 #include "ops/compact.h"
 
@@ -110,4 +111,11 @@ ixv_error *ixv_reshape(ixv_array *parent, int32_t ndim, const int64_t *shape, ix
 
 ixv_error *ixv_broadcast(ixv_array *parent, int32_t ndim, const int64_t *shape, ixv_array **out) {
     return give_shape(broadcast_describe, parent, ndim, shape, out);
+}
+
+ixv_error *ixv_reinterpret(ixv_array *a, int32_t dtype, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_array(a, "a"));
+    TRY(require_dtype(dtype, "dtype"));
+    return reinterpret_new(a, dtype, out);
 }

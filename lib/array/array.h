@@ -24,12 +24,14 @@ typedef enum NodeKind {
     NODE_OPERATOR, /* inputs: the operands */
     NODE_WHERE,    /* inputs: the condition and both branches */
     NODE_CAST,
-    NODE_PREPARED, /* inputs: see Prepared */
-    NODE_CALL,     /* inputs: the operands */
-    NODE_COUNTER,  /* i64, with one element for each point of its shape */
-    NODE_BITS,     /* inputs: the bytes */
-    NODE_STACK,    /* inputs: see Stack */
-    NODE_FOLD,     /* a short reduction of its input */
+    NODE_REINTERPRET, /* the bits of an expression, as a type of the same size */
+    NODE_ASSERT,      /* inputs: the value and the code */
+    NODE_PREPARED,    /* inputs: see Prepared */
+    NODE_CALL,        /* inputs: the operands */
+    NODE_COUNTER,     /* i64, with one element for each point of its shape */
+    NODE_BITS,        /* inputs: the bytes */
+    NODE_STACK,       /* inputs: see Stack */
+    NODE_FOLD,        /* a short reduction of its input */
 } NodeKind;
 
 typedef struct Memory {

@@ -97,6 +97,13 @@ Error *cast_describe(Array *node, Array *a, int dtype) {
     return combine(node, NODE_CAST, dtype, (Array *[]){a, NULL});
 }
 
+Error *assert_describe(Array *node, Array *a, Array *code) {
+    if (dtype_family(code->dtype) != FAMILY_SIGNED)
+        return error_new(IXV_ERROR_TYPE, "`code` must be of a signed integer type, not %s",
+                         dtype_name(code->dtype));
+    return combine(node, NODE_ASSERT, a->dtype, (Array *[]){a, code, NULL});
+}
+
 /* As in `promote`, the literals count only by their category, unless all are. */
 static int promote_all(int count, Array *const *parts) {
     Array typed = {.kind = NODE_MEMORY}, literal = {.kind = NODE_SCALAR, .scalar.literal = true};

@@ -8,6 +8,7 @@
 Error *operator_describe(Array *node, int op, Array *a, Array *b);
 Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
 Error *cast_describe(Array *node, Array *a, int dtype);
+Error *assert_describe(Array *node, Array *a, Array *code);
 
 /* Of 1 to IXV_MAX_ROW parts. It takes several nodes, so it gives a handle. */
 Error *stack_new(int count, Array *const *parts, int axis, Array **out);

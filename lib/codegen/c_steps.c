@@ -109,6 +109,9 @@ static void write_value(const Stages *stages, int k, Text *text) {
         write_conversion(operand, type, "r", in[0], text);
         text_add(text, "%s", may_return_to_float(signature, k) ? " ^ hidden_zero" : "");
         break;
+    case STEP_REINTERPRET:
+        text_add(text, "((union { %s from; %s to; }){r%d}).to", operand->type_text, type->type_text, in[0]);
+        break;
     case STEP_COMPUTE:
         text_add(text, "({ ");
         write_types(operand, text);

@@ -171,7 +171,10 @@ void signature_write_offset(const Signature *signature, int address, Text *text)
 
 void signature_write_guard(const StepCode *guard, const char *operand, Text *text) {
     if (guard->site.kind != FAULT_CAST) {
-        text_add(text, "%s %s 0", operand, guard->site.kind == FAULT_DIVISION ? "!=" : ">=");
+        text_add(text, "%s %s 0", operand,
+                 guard->site.kind == FAULT_DIVISION ? "!="
+                 : guard->site.kind == FAULT_POWER  ? ">="
+                                                    : "==");
         return;
     }
     f64 lowest, above;

@@ -74,6 +74,9 @@ static void write_step(const Signature *signature, int k, Text *text) {
         text_add(text, "CAST(r%d, %s, %s, %s, r%d, %s", k, type->type_text, type->real_text,
                  type->family_text, in[0], operand->family_text);
         break;
+    case STEP_REINTERPRET:
+        text_add(text, "REINTERPRET(r%d, %s, r%d, %s", k, type->type_text, in[0], operand->type_text);
+        break;
     case STEP_COMPUTE:
         text_add(text, "COMPUTE(r%d, %s, r%d, r%d, %s, %s, %s", k, type->type_text, in[0], in[1],
                  operand->type_text, operand->unsigned_text,

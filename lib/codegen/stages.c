@@ -60,6 +60,8 @@ static int vector_gain(const Signature *signature, int step) {
     if (code->kind == STEP_COORDINATE || code->kind == STEP_NUMBER ||
         dtype_family(code->dtype) == FAMILY_COMPLEX || dtype_family(from) == FAMILY_COMPLEX)
         return -1;
+    if (code->kind == STEP_REINTERPRET)
+        return 0;
     if (code->kind == STEP_CONVERT && is_float != gives_float)
         return dtype_size(is_float ? code->dtype : from) == 8 ? -1 : CHEAP;
     if (code->kind != STEP_COMPUTE)

@@ -41,7 +41,9 @@ static bool run_guard(Block *block, const StepCode *code, const char *in, char *
         dtype_range(code->site.dtype, &lowest, &above);
         loops->impossible_casts(block->marks, in, code->dtype, lowest, above, count);
     } else {
-        int test = code->site.kind == FAULT_DIVISION ? IXV_EQUAL : IXV_LESS;
+        int test = code->site.kind == FAULT_DIVISION ? IXV_EQUAL
+                   : code->site.kind == FAULT_POWER  ? IXV_LESS
+                                                     : IXV_NOT_EQUAL;
         loops->compute[code->dtype][test](block->marks, in, memset(out, 0, (size_t)(count * size)), count);
     }
     if (!block->careful) {
@@ -89,6 +91,9 @@ static bool run_operation(Block *block, const Step *step, Values *values, char *
         return run_guard(block, code, in[0], out, count);
     case STEP_CONVERT:
         loops->convert[operand_dtype][code->dtype](out, in[0], count);
+        return true;
+    case STEP_REINTERPRET:
+        memmove(out, in[0], (size_t)(count * dtype_size(code->dtype)));
         return true;
     case STEP_COMPUTE:
         loops->compute[operand_dtype][code->op](out, in[0], in[1], count);

@@ -99,8 +99,8 @@ static uint16_t *bucket_of(Emitter *emitter, const Step *step) {
 }
 
 static bool is_constant(const Plan *plan, const StepCode *code) {
-    bool constant = code->kind == STEP_SCALAR || code->kind == STEP_CONVERT || code->kind == STEP_COMPUTE ||
-                    code->kind == STEP_SELECT;
+    bool constant = code->kind == STEP_SCALAR || code->kind == STEP_CONVERT ||
+                    code->kind == STEP_REINTERPRET || code->kind == STEP_COMPUTE || code->kind == STEP_SELECT;
     for (int k = 0; k < code->operand_count; k++)
         constant &= plan->steps[code->operands[k]].constant;
     return constant;
@@ -242,12 +242,20 @@ Register emit_convert(Emitter *emitter, Register from, int dtype) {
     return emit_dtype(emitter, from) == dtype ? from : emit_total(emitter, STEP_CONVERT, dtype, 0, 1, &from);
 }
 
+Register emit_reinterpret(Emitter *emitter, Register from, int dtype) {
+    return emit_total(emitter, STEP_REINTERPRET, dtype, 0, 1, &from);
+}
+
 Register emit_compute(Emitter *emitter, int op, Register a, Register b) {
     return emit_total(emitter, STEP_COMPUTE, op_result_dtype(op, emit_dtype(emitter, a)), op, 2,
                       (Register[]){a, b});
 }
 
 Register emit_select(Emitter *emitter, Register condition, Register a, Register b) {
+    if (a.step == b.step) {
+        emitter->has_unused = true;
+        return (Register){a.step, condition.tests | a.tests | b.tests};
+    }
     return emit_total(emitter, STEP_SELECT, emit_dtype(emitter, a), 0, 3, (Register[]){condition, a, b});
 }
 

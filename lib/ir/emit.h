@@ -47,6 +47,7 @@ Register emit_load(Emitter *emitter, uint8_t address, int dtype);
 
 /* Not from a float to an integer, unless a guard came first. */
 Register emit_convert(Emitter *emitter, Register from, int dtype);
+Register emit_reinterpret(Emitter *emitter, Register from, int dtype);
 
 Register emit_compute(Emitter *emitter, int op, Register a, Register b);
 Register emit_select(Emitter *emitter, Register condition, Register a, Register b);

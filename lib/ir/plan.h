@@ -50,9 +50,10 @@ typedef enum StepKind {
     STEP_COORDINATE, /* address / divisor % extent */
     STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
     STEP_CONVERT,
-    STEP_COMPUTE, /* `op` of one operand, given twice, or two; both have one type */
-    STEP_SELECT,  /* the second operand if the first, else the third */
-    STEP_CALL,    /* of call number `op`, with the operands */
+    STEP_REINTERPRET, /* the operand's bits, as a type of the same size */
+    STEP_COMPUTE,     /* `op` of one operand, given twice, or two; both have one type */
+    STEP_SELECT,      /* the second operand if the first, else the third */
+    STEP_CALL,        /* of call number `op`, with the operands */
     STEP_CHANGE, /* likewise with the element at `address`, which it stores to itself, one repeat at a time */
 } StepKind;
 

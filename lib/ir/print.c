@@ -97,13 +97,17 @@ static void print_value(const Plan *plan, const Step *step, Names *names, Text *
         text_add(text, ") / %" PRId64 " %% %" PRId64, step->divisor, step->extent);
         break;
     case STEP_GUARD:
-        print_operands(code->site.kind == FAULT_CAST       ? "castable"
-                       : code->site.kind == FAULT_DIVISION ? "not_zero"
-                                                           : "not_negative",
+        print_operands(code->site.kind == FAULT_CAST        ? "castable"
+                       : code->site.kind == FAULT_DIVISION  ? "not_zero"
+                       : code->site.kind == FAULT_ASSERTION ? "zero"
+                                                            : "not_negative",
                        code, 1, text);
         break;
     case STEP_CONVERT:
         print_operands("convert", code, 1, text);
+        break;
+    case STEP_REINTERPRET:
+        print_operands("reinterpret", code, 1, text);
         break;
     case STEP_COMPUTE:
         print_operands(op_info(code->op)->name, code, op_info(code->op)->arity, text);

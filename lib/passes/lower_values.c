@@ -92,6 +92,13 @@ static Register lower_cast(Lowering *lowering, const Place *place) {
     return emit_convert(emitter, value, to);
 }
 
+static Register lower_assert(Lowering *lowering, const Place *place) {
+    Register value = lower_operand(lowering, place, 0), code = lower_operand(lowering, place, 1);
+    value.tests |=
+        emit_guard(&lowering->emitter, code, (FaultSite){.kind = FAULT_ASSERTION}, place->tests).tests;
+    return value;
+}
+
 /* Where elements may repeat, loading them all before the calls would lose changes, so the step does both. */
 static Register lower_call(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
@@ -268,6 +275,10 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
         return lower_fold(lowering, place);
     case NODE_WHERE:
         return lower_where(lowering, place);
+    case NODE_ASSERT:
+        return lower_assert(lowering, place);
+    case NODE_REINTERPRET:
+        return emit_reinterpret(&lowering->emitter, lower_operand(lowering, place, 0), node->dtype);
     default:
         return lower_cast(lowering, place);
     }

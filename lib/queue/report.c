@@ -78,6 +78,10 @@ static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fie
         text_add(text, "an integer is raised to the negative power %" PRId64 " at position %" PRId64,
                  fields->index, fields->position);
         return IXV_FAULT_POWER;
+    case FAULT_ASSERTION:
+        text_add(text, "an assertion failed with code %" PRId64 " at position %" PRId64, fields->index,
+                 fields->position);
+        return IXV_FAULT_ASSERTION;
     case FAULT_CAPACITY:
         text_add(text, "the mask keeps %" PRId64 " rows, but the destination has room for %" PRId64,
                  fields->index, fields->extent);

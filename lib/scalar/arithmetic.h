@@ -158,6 +158,7 @@
 #define COMPLEX_OTHERS(X, ...) \
     X(__VA_ARGS__, IXV_EQUAL, b8, a.re == b.re && a.im == b.im) \
     X(__VA_ARGS__, IXV_NOT_EQUAL, b8, a.re != b.re || a.im != b.im) \
+    X(__VA_ARGS__, IXV_COMPLEX, T, PAIR(T, a.re, b.re)) \
     X(__VA_ARGS__, IXV_NEGATE, T, PAIR(T, -a.re, -a.im)) \
     X(__VA_ARGS__, IXV_ABS, P, MATH(hypot)(a.re, a.im)) \
     X(__VA_ARGS__, IXV_SQRT, T, MATH(complex_sqrt)(a)) \

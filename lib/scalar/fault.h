@@ -13,6 +13,7 @@ typedef enum FaultKind {
     FAULT_CAST,
     FAULT_FUNCTOR, /* `rule` is the kind of failure, and `dtype` the number of the array */
     FAULT_CAPACITY,
+    FAULT_ASSERTION,
 } FaultKind;
 
 /* The part of a fault that depends only on which test failed. */
@@ -29,7 +30,7 @@ typedef struct FaultSite {
 /* The first bad element of an operation. */
 typedef struct Culprit {
     u64 element; /* its row-major place in the destination */
-    u64 value;   /* the index or exponent; for a cast, the bits of an f64 */
+    u64 value;   /* the index, exponent or code; for a cast, the bits of an f64 */
     u64 position, extent;
     FaultSite site;
 } Culprit;

@@ -31,6 +31,7 @@ static const OpInfo ops[OP_LIMIT] = {
     [IXV_ATAN2] = {"atan2", 2, .typing = TYPING_FLOAT},
     [IXV_HYPOT] = {"hypot", 2, .typing = TYPING_FLOAT},
     [IXV_COPYSIGN] = {"copysign", 2, .typing = TYPING_FLOAT},
+    [IXV_COMPLEX] = {"complex", 2, .typing = TYPING_COMPLEX},
     [IXV_NEGATE] = {"negate", 1, .typing = TYPING_KEEP},
     [IXV_ABS] = {"abs", 1, .typing = TYPING_KEEP},
     [IXV_SIGN] = {"sign", 1, .typing = TYPING_KEEP},
@@ -112,6 +113,8 @@ int op_operand_dtype(int op, int promoted) {
         return whole ? IXV_F64 : promoted;
     case TYPING_LOGICAL:
         return IXV_BOOL;
+    case TYPING_COMPLEX:
+        return dtype_promote(promoted, IXV_COMPLEX64);
     default:
         return promoted;
     }

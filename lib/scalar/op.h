@@ -15,6 +15,7 @@ typedef enum Typing {
     TYPING_FLOAT,    /* a bool or integer becomes the smallest float that holds it */
     TYPING_QUOTIENT, /* a bool or integer becomes f64 */
     TYPING_LOGICAL,  /* everything becomes bool */
+    TYPING_COMPLEX,  /* everything becomes complex */
 } Typing;
 
 typedef struct OpInfo {

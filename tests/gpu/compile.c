@@ -112,6 +112,13 @@ Test(nvrtc, compiles_each_operation_and_cast_of_each_type) {
         for (int32_t to = 1; to < DTYPE_LIMIT; to++)
             if (dtype_family(dtype) != FAMILY_COMPLEX || dtype_family(to) == FAMILY_COMPLEX)
                 casts = fold(casts, node_cast(a, to));
+        for (int32_t to = 1; to < DTYPE_LIMIT; to++)
+            if (dtype_size(to) == dtype_size(dtype)) {
+                must(ixv_reinterpret(node_cast(b, dtype), to, &value));
+                casts = fold(casts, keep_node(value));
+            }
+        must(ixv_assert(casts, phantom_vector(IXV_I32, LENGTH), &casts));
+        keep_node(casts);
         compile(plan_of(out, 0, fold(binary, casts)), OLDEST);
         compile(plan_of(out, 0, fold(unary, b)), OLDEST);
     }

@@ -56,7 +56,7 @@ CPU_CASE(library, gives_each_operation_a_name_of_its_own) {
         note("operation %d", op);
         const char *name = ixv_op_name(op);
         CHECK_INT(name != NULL,
-                  (op >= IXV_ADD && op <= IXV_COPYSIGN) || (op >= IXV_NEGATE && op <= IXV_CONJUGATE));
+                  (op >= IXV_ADD && op <= IXV_COMPLEX) || (op >= IXV_NEGATE && op <= IXV_CONJUGATE));
         for (int32_t earlier = 0; name && earlier < op; earlier++)
             CHECK(!ixv_op_name(earlier) || strcmp(name, ixv_op_name(earlier)) != 0);
     }

@@ -92,6 +92,7 @@ pub const IXV_LOGICAL_XOR: i32 = 25;
 pub const IXV_ATAN2: i32 = 26;
 pub const IXV_HYPOT: i32 = 27;
 pub const IXV_COPYSIGN: i32 = 28;
+pub const IXV_COMPLEX: i32 = 29;
 pub const IXV_NEGATE: i32 = 64;
 pub const IXV_ABS: i32 = 65;
 pub const IXV_SIGN: i32 = 66;
@@ -176,6 +177,7 @@ pub const IXV_FAULT_CAST: i32 = 102;
 pub const IXV_FAULT_POWER: i32 = 103;
 pub const IXV_FAULT_FUNCTOR: i32 = 104;
 pub const IXV_FAULT_CAPACITY: i32 = 105;
+pub const IXV_FAULT_ASSERTION: i32 = 106;
 
 #[rustfmt::skip]
 extern "C" {
@@ -244,6 +246,7 @@ extern "C" {
     pub fn ixv_permute(parent: *mut ixv_array, ndim: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_reshape(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_broadcast(parent: *mut ixv_array, ndim: i32, shape: *const i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_reinterpret(a: *mut ixv_array, dtype: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_prepare(queue: *mut ixv_queue, index: *mut ixv_array, extent: i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_prepare_offsets(queue: *mut ixv_queue, offsets: *mut ixv_array, count: i64, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_prepared_extent(prepared: *const ixv_array) -> i64;
@@ -256,6 +259,7 @@ extern "C" {
     pub fn ixv_binary(op: i32, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_where(condition: *mut ixv_array, a: *mut ixv_array, b: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_cast(a: *mut ixv_array, dtype: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_assert(a: *mut ixv_array, code: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_stack(count: i32, parts: *const *mut ixv_array, axis: i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_reduce_lazy(src: *mut ixv_array, op: i32, count: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_range(first: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;

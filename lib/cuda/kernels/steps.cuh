@@ -81,6 +81,9 @@ DEVICE void restore_base(Culprit &culprit) {
 #define CAST(r, Type, Real, family, operand, operand_family) \
     STEP(r, Type, LANE(r) = CONVERT(operand_family, family, Type, Real, LANE(operand)))
 
+#define REINTERPRET(r, Type, operand, From) \
+    STEP(r, Type, From a = LANE(operand); Type same; memcpy(&same, &a, sizeof same); LANE(r) = same)
+
 #define COMPUTE(r, Result, left, right, Type, Unsigned, ...)                                 \
     STEP(r, Result, typedef Type T; typedef Unsigned U; T a = LANE(left); T b = LANE(right); \
          LANE(r) = (Result)(__VA_ARGS__))

@@ -47,7 +47,7 @@ ORDER = IXV.ORDERED | IXV.REPRODUCIBLE
 STORE = ORDER | IXV.OVERWRITE | IXV.NEVER_DROP
 DLPACK = IXV.DLPACK_LEGACY | IXV.READ_ONLY
 UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
-BINARY = range(IXV.ADD, IXV.COPYSIGN + 1)
+BINARY = range(IXV.ADD, IXV.COMPLEX + 1)
 UNARY = range(IXV.NEGATE, IXV.CONJUGATE + 1)
 REDUCTIONS = IXV.ADD, IXV.MULTIPLY, IXV.MINIMUM, IXV.MAXIMUM, IXV.LOGICAL_OR, IXV.LOGICAL_AND
 EXTREME = Choice(IXV.MINIMUM, (IXV.MINIMUM, IXV.MAXIMUM))
@@ -267,6 +267,8 @@ EXPRESSIONS = dict(
     binary=lambda w: dict(op=Choice(IXV.ADD, BINARY), a=Handle(w.vector), b=Handle(w.scalar)),
     where=lambda w: dict(condition=Handle(w.mask), a=Handle(w.vector), b=Handle(w.scalar)),
     cast=lambda w: dict(a=Handle(w.vector), dtype=I64),
+    reinterpret=lambda w: dict(a=Handle(w.vector), dtype=I64),
+    **{"assert": lambda w: dict(a=Handle(w.vector), code=Handle(w.index))},
     stack=lambda w: dict(
         count=Size(2, also_wrong=(0, IXV.MAX_ROW + 1)), parts=List(Handle(w.vector), Handle(w.scalar)), axis=Within(1)
     ),

@@ -194,11 +194,19 @@ static void make_unary(void) {
 static void make_binary(void) {
     ixv_array *a = draw_handle(ARRAYS),
               *b = draw_one_in(4) ? draw_handle(ARRAYS) : draw_fitting(draw_dtype(), length_of(a));
-    MAKE(ARRAYS, ixv_binary, draw_int32(IXV_COPYSIGN + 2), a, b);
+    MAKE(ARRAYS, ixv_binary, draw_int32(IXV_COMPLEX + 2), a, b);
 }
 
 static void make_where(void) {
     MAKE(ARRAYS, ixv_where, draw_handle(ARRAYS), draw_handle(ARRAYS), draw_handle(ARRAYS));
+}
+
+static void make_assertion(void) {
+    MAKE(ARRAYS, ixv_assert, draw_handle(ARRAYS), draw_handle(ARRAYS));
+}
+
+static void make_reinterpreted(void) {
+    MAKE(ARRAYS, ixv_reinterpret, draw_handle(ARRAYS), draw_dtype());
 }
 
 static void make_cast(void) {
@@ -243,8 +251,9 @@ static void pass_through_dlpack(void) {
 }
 
 const Move array_moves[] = {
-    make_vector,         make_vector,         make_strided,  make_distant,  make_scalar,      make_range,
-    make_view,           make_view,           make_paired,   make_masked,   make_masked_axes, ask_alignment,
-    make_slice,          make_selected,       make_permuted, make_reshaped, make_broadcast,   make_unary,
-    make_binary,         make_where,          make_cast,     make_bits,     make_applied,     make_stack,
-    make_lazy_reduction, pass_through_dlpack, NULL};
+    make_vector,         make_vector,    make_strided,       make_distant,  make_scalar,
+    make_range,          make_view,      make_view,          make_paired,   make_masked,
+    make_masked_axes,    ask_alignment,  make_slice,         make_selected, make_permuted,
+    make_reshaped,       make_broadcast, make_unary,         make_binary,   make_where,
+    make_cast,           make_bits,      make_applied,       make_stack,    make_lazy_reduction,
+    pass_through_dlpack, make_assertion, make_reinterpreted, NULL};

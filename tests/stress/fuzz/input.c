@@ -79,5 +79,5 @@ int32_t draw_dtype(void) {
 int32_t draw_reduction(void) {
     static const int32_t ops[] = {IXV_ADD,     IXV_MULTIPLY,   IXV_MINIMUM,
                                   IXV_MAXIMUM, IXV_LOGICAL_OR, IXV_LOGICAL_AND};
-    return draw_one_in(16) ? draw_int32(IXV_COPYSIGN) : ops[draw_below(COUNT_OF(ops))];
+    return draw_one_in(16) ? draw_int32(IXV_COMPLEX) : ops[draw_below(COUNT_OF(ops))];
 }

@@ -63,6 +63,7 @@ IXV_LOGICAL_XOR = 25
 IXV_ATAN2 = 26
 IXV_HYPOT = 27
 IXV_COPYSIGN = 28
+IXV_COMPLEX = 29
 IXV_NEGATE = 64
 IXV_ABS = 65
 IXV_SIGN = 66
@@ -147,6 +148,7 @@ IXV_FAULT_CAST = 102
 IXV_FAULT_POWER = 103
 IXV_FAULT_FUNCTOR = 104
 IXV_FAULT_CAPACITY = 105
+IXV_FAULT_ASSERTION = 106
 
 ixv_release_callback = CFUNCTYPE(None, c_void_p)
 ixv_interrupt_check = CFUNCTYPE(c_int32)
@@ -486,6 +488,12 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         POINTER(c_int64),  # shape
         POINTER(c_void_p),  # out
     ]
+    library.ixv_reinterpret.restype = error
+    library.ixv_reinterpret.argtypes = [
+        c_void_p,  # a
+        c_int32,  # dtype
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_prepare.restype = error
     library.ixv_prepare.argtypes = [
         c_void_p,  # queue
@@ -550,6 +558,12 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     library.ixv_cast.argtypes = [
         c_void_p,  # a
         c_int32,  # dtype
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_assert.restype = error
+    library.ixv_assert.argtypes = [
+        c_void_p,  # a
+        c_void_p,  # code
         POINTER(c_void_p),  # out
     ]
     library.ixv_stack.restype = error
