@@ -39,7 +39,7 @@ end
 new_array(call::C, operands::Node...) where {C} = only(new_arrays(call, 1, operands...))
 
 function as_resident(node::Node)::Node
-    node.resident = true
+    settle!(node)
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
     return node
 end
@@ -78,7 +78,7 @@ end
 
 function uninitialised(code::Int32, sizes::Vector{Int}, target::Device)::Node
     node = allocate(target) do out
-        queue, shape = task_queue(target, nothing, ""), reverse(sizes)
+        queue, shape = task_queue(target), reverse(sizes)
         check(with_room(() -> Raw.ixv_empty(queue, code, length(shape), shape, out), target))
     end
     node.blank = true
@@ -97,7 +97,7 @@ Base.copy(A::IxArray) = copy_as(home(A), A)
 copy_as(::Type{Array}, A::IxArray) = Array(A)
 copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A; device = device(A))
 # A skipped element leaves its place as it was, and a new array has zero there.
-copy_as(::Type, A::IxArray{T}) where {T} = initialize!(fill!(similar(A), zero(T)), A)
+copy_as(::Type, A::IxArray) = initialize!(cleared!(similar(A)), A)
 
 Base.copymutable(A::IxArray) = copy(A)
 

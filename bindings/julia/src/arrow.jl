@@ -2,9 +2,9 @@
 
 function imported(schema::Ptr, array::Ptr, target::Device, flags::UInt32)::Tabular
     out = Ref(C_NULL)
-    check(Raw.ixv_table_from_arrow(task_queue(target, nothing, ""), schema, array, flags, out))
+    check(Raw.ixv_table_from_arrow(task_queue(target), schema, array, flags, out))
     held = adopt_table(out, Node[])
-    held.parts.resident = true # the default stream is the one that waits for its event
+    settle!(held.parts) # the task's stream is the one that waits for its event
     return tabular(held)
 end
 

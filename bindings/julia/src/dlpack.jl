@@ -18,6 +18,7 @@ function from_dlpack(managed::Ptr)
     out = Ref(C_NULL)
     check(Raw.ixv_from_dlpack(managed, 0, out))
     node = as_resident(adopt(out))
+    share!(node, C_NULL)
     return View{node.type,rank(node),DeviceArray}(node, :checked)
 end
 
@@ -33,6 +34,7 @@ before the deleter. The host does not wait.
 """
 function to_dlpack(A::DeviceArray; stream::Ptr = C_NULL)::Ptr{Cvoid}
     note_use!(A.node)
+    share!(A.node, stream)
     loan, out = Ref(C_NULL), Ref(C_NULL)
     check(Raw.ixv_lend(A.node, stream, loan))
     error = Raw.ixv_to_dlpack(loan[], 0, out)

@@ -12,7 +12,15 @@ claim(A::BitArray)::Ptr{Cvoid} = pointer(A.chunks)
 function task_stream end
 
 "The `CUstream` of what [`task_stream`](@ref) gave."
-stream_handle(::Nothing)::Ptr{Cvoid} = C_NULL
+function stream_handle end
+
+"""
+    holding(f, A, borrowed)
+
+Give `f()`, which queues work on the task's stream. Until then no other task can take over those
+`borrowed` arrays that are of the same package as `A`.
+"""
+holding(@nospecialize(f), _, ::Vector{Borrowed}) = f()
 
 is_foreign(A::AbstractArray)::Bool = A isa DenseArray && home(A) !== Array
 
@@ -26,18 +34,15 @@ function wrap_foreign(A::DenseArray, code::Int32, sizes::Vector{Int}, steps::Vec
     return node
 end
 
-"Compile with the NVRTC at `path`, unless the user has named one or another is already in use."
-function offer_nvrtc(path::String)::Bool
-    (isempty(path) || !isempty(get(ENV, "IXVIEW_NVRTC", ""))) && return false
-    error = Raw.ixv_set_nvrtc(path)
-    Raw.ixv_release(error)
-    return error == C_NULL
+"Zero the bytes of a new array. Its own package might first have to compile a kernel for that."
+function cleared!(A::DenseArray{T}) where {T}
+    bytes = wrap_foreign(A, dtype(UInt8), [length(A) * sizeof(T)], [1])
+    bytes.blank = true
+    run!(bytes, nothing, 0x00, "")
+    return A
 end
 
-"""
-Make `call(queue)`, which uses the memory of `a` and `b`, on the stream where that memory is
-ready. `allocates` says that it makes a `DeviceArray`.
-"""
+"Make `call(queue)`, which uses the memory of `a` and `b`, on the stream where that is ready."
 @inline function enqueue(
     call::F,
     target::Device,
@@ -52,23 +57,67 @@ ready. `allocates` says that it makes a `DeviceArray`.
     note_use!(b)
     calls_back = a.callbacks !== nothing || b.callbacks !== nothing
     calls_back && target != cpu() && refuse_callback(target)
-    foreign = a.foreign === nothing ? b.foreign : a.foreign
-    foreign === nothing && return submit(call, task_queue(target, nothing, label), calls_back)
-    # The library refuses an array of another device, and says so better than a wrong stream would.
-    on_target = device(a.foreign === nothing ? b : a) == target
-    # All work on a DeviceArray is in the default stream's order, also what runs on another.
-    ordered = allocates || a.resident || b.resident
-    delaying_exit() do
-        queue = task_queue(target, on_target ? task_stream(foreign) : nothing, label)
-        ordered && check(Raw.ixv_queue_follow(queue, C_NULL))
-        submit(call, queue, calls_back)
-        ordered && check(Raw.ixv_queue_precede(queue, C_NULL))
+    is_own = a.foreign === nothing && b.foreign === nothing
+    if is_own && (target == cpu() || STREAM_SOURCE[] === nothing)
+        return submit(call, task_queue(target, nothing, label), calls_back)
     end
-    return nothing
+    return submit_on_stream(call, target, label, a, b, calls_back)
+end
+
+@noinline function submit_on_stream(
+    @nospecialize(call),
+    target::Device,
+    label::String,
+    a::Node,
+    b::Node,
+    calls_back::Bool,
+)::Nothing
+    part = a.foreign === nothing ? b : a
+    # The library refuses an array of another device, and says so better than a wrong stream would.
+    foreign = device(part) == target ? part.foreign : nothing
+    borrowed = a === b || isempty(b.borrowed) ? a.borrowed : vcat(a.borrowed, b.borrowed)
+    residents = merged(a.resident, b.resident)
+    return delaying_exit() do
+        queue = task_queue(target, task_stream(something(foreign, target)), label)
+        # No finalizer runs under a lock, so each attempt takes them anew, and memory can be
+        # collected in between.
+        submit(queue, calls_back) do _
+            holding(() -> in_order(call, queue, residents), foreign, borrowed)::Ptr{Cvoid}
+        end
+    end
 end
 
 @inline submit(call::F, queue::Queue, calls_back::Bool) where {F} =
     calls_back ? call_back(call, queue) : check(with_room(() -> call(queue), queue.device))
+
+"Note that `node` stands for new memory, which the task's stream has used so far."
+function settle!(node::Node)::Nothing
+    device(node) == cpu() || (node.resident = [Resident(device(node))])
+    return nothing
+end
+
+"From now on, keep the uses of `node` in the default stream's order. Another user is on `stream`."
+function share!(node::Node, stream::Ptr)::Nothing
+    for resident in node.resident
+        resident.shared = true
+        resident.loan === nothing && continue
+        # The library knows nothing of the kernels that it was lent to.
+        enqueue(queue -> Raw.ixv_queue_precede(queue, stream), device(node), "", node)
+    end
+end
+
+"The address of a `DeviceArray` on a GPU, for another package's next kernel on the task's stream."
+function lend(A::DeviceArray)::Ptr{Cvoid}
+    node = A.node
+    enqueue(device(node), "", node) do queue
+        resident, out = only(node.resident), Ref(C_NULL)
+        resident.loan !== nothing && resident.loan.stream[] === queue.stream && return C_NULL
+        error = Raw.ixv_lend(node, handle_of(queue.stream), out)
+        error == C_NULL && (resident.loan = new_loan(out[], queue.stream))
+        return error
+    end
+    return Raw.ixv_array_data(node)
+end
 
 """
     IxView.fault_flag(A) -> Ptr{UInt32}

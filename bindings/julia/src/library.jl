@@ -55,6 +55,35 @@ threads()::Int = Raw.ixv_threads()
 "Set how many threads large work on the CPU may use. 0 restores the default."
 set_threads(count::Integer)::Nothing = check(Raw.ixv_set_threads(count))
 
+const NVRTC_IS_NAMED = Ref(false)
+
 "Name the NVRTC library to load, or undo that with `nothing`. It throws if another is in use."
-set_nvrtc(path::Union{AbstractString,Nothing})::Nothing =
+function set_nvrtc(path::Union{AbstractString,Nothing})::Nothing
     check(Raw.ixv_set_nvrtc(something(path, C_NULL)))
+    NVRTC_IS_NAMED[] = path !== nothing
+    return nothing
+end
+
+const OLDEST_NVRTC = 12
+
+"""
+Compile with another package's NVRTC, and say whether that is so. The library would try no other
+after it, so one that is too old or does not load is passed over. The user's own choice comes first.
+"""
+function offer_nvrtc(path::String)::Bool
+    (NVRTC_IS_NAMED[] || !isempty(get(ENV, "IXVIEW_NVRTC", ""))) && return false
+    nvrtc_major_version(path) >= OLDEST_NVRTC || return false
+    error = Raw.ixv_set_nvrtc(path)
+    Raw.ixv_release(error)
+    return error == C_NULL
+end
+
+"0 for a file that is no NVRTC."
+function nvrtc_major_version(path::String)::Int
+    library = isempty(path) ? nothing : Libdl.dlopen(path, Libdl.RTLD_LAZY; throw_error = false)
+    library === nothing && return 0
+    query = Libdl.dlsym(library, :nvrtcVersion; throw_error = false)
+    major, minor = Ref{Cint}(0), Ref{Cint}(0)
+    query === nothing || @ccall $query(major::Ptr{Cint}, minor::Ptr{Cint})::Cint
+    return major[]
+end

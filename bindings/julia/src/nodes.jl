@@ -53,7 +53,7 @@ mutable struct Node
     const type::DataType
     const device::Device
     borrowed::Vector{Borrowed}  # shared between nodes, so never changed in place
-    resident::Bool              # some part is a DeviceArray
+    resident::Vector{Resident}  # its parts in the library's GPU memory; shared likewise
     foreign::Any                # a part that is another package's GPU array, or nothing
     repeats::Bool               # an index may select one element twice
     order::UInt32               # as a destination, its flags for the order of repeats
@@ -63,7 +63,7 @@ mutable struct Node
 end
 
 function Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL)
-    no_parts = (NOTHING_BORROWED, false, nothing)
+    no_parts = (NOTHING_BORROWED, NO_RESIDENTS, nothing)
     return Node(pointer, nothing, type, device, no_parts..., false, 0, false, nothing, nothing)
 end
 
@@ -93,7 +93,7 @@ note_use!(node::Node)::Nothing = (node.blank && (node.blank = false); nothing)
 
 function inherit!(node::Node, part::Node)::Node
     note_use!(part)
-    node.resident |= part.resident
+    node.resident = merged(node.resident, part.resident)
     part.foreign === nothing || (node.foreign = part.foreign)
     part.callbacks === nothing || (node.callbacks = Any[node.callbacks, part.callbacks])
     if isempty(node.borrowed)

@@ -43,8 +43,12 @@ Base.unsafe_convert(::Type{Ptr{Cvoid}}, queue::Queue) = queue.pointer
 
 registry_of(device::Device)::Registry = device == cpu() ? CPU_QUEUES : GPU_QUEUES
 
+# The stream's package may have been loaded after the caller started.
+handle_of(@nospecialize(stream))::Ptr{Cvoid} =
+    stream === nothing ? C_NULL : invokelatest(stream_handle, stream)
+
 function Queue(device::Device, @nospecialize(stream))
-    out, handle = Ref(C_NULL), stream_handle(stream)::Ptr{Cvoid}
+    out, handle = Ref(C_NULL), handle_of(stream)
     check(with_room(() -> Raw.ixv_queue_create(device.type, device.id, handle, out), device))
     entry = register!(registry_of(device), out[], stream)
     return finalizer(close_queue, Queue(out[], device, stream, entry, "", nothing, C_NULL))

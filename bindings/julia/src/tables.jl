@@ -23,7 +23,7 @@ function new_table(call::C, target::Device, parts::Node)::Held where {C}
         enqueue(queue -> call(queue, out), target, "", parts; allocates = true)
     end
     held = adopt_table(made, Node[])
-    held.parts.resident = true
+    settle!(held.parts)
     # The collector needs only a rough size.
     note_allocation(sizeof(Int) * row_count(held) * max(1, column_count(held)))
     poll(target)

@@ -3,13 +3,23 @@
 
 const STAND_IN = joinpath(@__DIR__, "stand_in")
 pushfirst!(LOAD_PATH, STAND_IN)
-using CUDA: CUDA, CUDACore, CuArray, CuStream
+using CUDACore: CUDACore, Adapt
+const EXTENSION = Base.get_extension(IxView, :IxViewCUDACoreExt) # before CUDA is loaded
+using CUDA: CUDA, CuArray, CuStream
 
 IxView.device(::CuArray{T,N,CUDACore.Host}) where {T,N} = IxView.cpu()
 
+"The path of a library that says it is this version of NVRTC, and can do nothing else."
+function fake_nvrtc(major)
+    path = joinpath(mktempdir(), "libnvrtc.so")
+    source = "int nvrtcVersion(int *major, int *minor) { *major = $major; return *minor = 0; }"
+    run(pipeline(`cc -shared -fPIC -x c - -o $path`; stdin = IOBuffer(source)))
+    return path
+end
+
 function test_extension()
-    @test Base.get_extension(IxView, :IxViewCUDAExt) isa Module
-    @test isempty(detect_ambiguities(IxView, Base.get_extension(IxView, :IxViewCUDAExt)))
+    @test EXTENSION isa Module
+    @test isempty(detect_ambiguities(IxView, EXTENSION))
     device = IxView.device(CuArray([1]))
     @test device == (IxView.gpu_count() > 0 ? IxView.gpu() : IxView.cpu())
 
@@ -80,7 +90,7 @@ function test_extension()
         v = ixview(x, i)
         v .+= 1
         other = fetch(Threads.@spawn (v .+= 1; CUDA.stream()))
-        @test x.owner === i.owner === other !== CUDA.stream()
+        @test x.data[].stream === i.data[].stream === other !== CUDA.stream()
         @test holds(x, [0.0, 4.0])
     end
 
@@ -109,9 +119,106 @@ function test_extension()
         @test_throws "freed" v .+= 1
     end
 
-    @testset "the user's NVRTC wins" begin
-        @test !withenv(() -> IxView.offer_nvrtc("/theirs.so"), "IXVIEW_NVRTC" => "/mine.so")
-        @test !IxView.offer_nvrtc("")
+    @testset "a statement does not ask the driver for an array's device" begin
+        x, i, queries = CuArray(zeros(2)), CuArray([2, 2]), CUDACore.DEVICE_QUERIES[]
+        ixview(x, i) .+= 1
+        x .= ixview(x, 2:-1:1)
+        @test invoke(IxView.device, Tuple{CuArray}, x) == IxView.gpu(0)
+        @test CUDACore.DEVICE_QUERIES[] == queries
+        @test CUDA.device!(CUDACore.CuDevice(1)) do
+            invoke(IxView.device, Tuple{CuArray}, x) == IxView.gpu(0)
+        end
+    end
+
+    @testset "every array is locked until the work is queued, and not after an error" begin
+        x, i, y = CuArray(zeros(2)), CuArray([2, 2]), CuArray(zeros(2))
+        locked() = [islocked(A.data[].lock) for A in (x, i, y)]
+        during(call) = IxView.enqueue(call, device, "", IxView.describe(y), ixview(x, i).node)
+        during(_ -> (@test all(locked()); C_NULL))
+        @test_throws "stop" during(_ -> error("stop"))
+        @test !any(locked())
+    end
+
+    @testset "garbage is collected between two attempts, while nothing is locked" begin
+        full, x = Ref(true), CuArray([1.0])
+        IxView.enqueue(device, "", IxView.describe(x)) do _
+            Compiled.at_next_collection(() -> full[] = false)
+            attempt(() -> full[])
+        end
+        @test !full[]
+    end
+
+    @testset "lists of the library's memories merge into one order, with no repeats" begin
+        residents, rng = [IxView.Resident(IxView.cpu()) for _ in 1:6], Xoshiro(1)
+        joined(parts) = mapfoldl(part -> [part], IxView.merged, parts; init = IxView.NO_RESIDENTS)
+        for _ in 1:20
+            a, b = rand(rng, residents, 3), rand(rng, residents, 4)
+            expected = sort(union(a, b); by = pointer_from_objref)
+            @test IxView.merged(joined(a), joined(b)) == expected
+        end
+    end
+
+    @testset "a view becomes a CuArray, with zero where it was skipped" begin
+        x = CuArray([1.0, 2.0])
+        adapted(A) = Adapt.adapt(CuArray, A)
+        for A in (x, DeviceArray(x; device), Array(x)), make in (CuArray, adapted)
+            result = make(ixview(A, [2 7; 1 1]; mode = :skip))
+            @test result isa CuArray && holds(result, [2.0 0.0; 1.0 1.0])
+        end
+        @test holds(CuArray{Float32}(ixview(x, [2, 1])), Float32[2, 1])
+        @test holds(CuArray{Int128}(ixview(x, [2, 1])), Int128[2, 1])
+        @test holds(CuArray(ixview(x, [false, true])), [2.0])
+        @test holds(CuArray(ixview(x, Int[])), Float64[])
+        @test holds(CuArray(DeviceArray(x; device)), [1.0, 2.0])
+        @test Adapt.adapt(Array, ixview(x, [2, 1]))::Array == [2.0, 1.0]
+    end
+
+    @testset "a kernel of CUDA.jl takes no view, and nothing on the CPU" begin
+        @test_throws "CuArray(v)" CUDACore.cudaconvert(ixview(CuArray([1]), [1]))
+        @test_throws "on the CPU" CUDACore.cudaconvert(DeviceArray([1]; device = IxView.cpu()))
+    end
+
+    @testset "an NVRTC is passed over if it is too old, missing, or not the user's choice" begin
+        old, new = fake_nvrtc(11), fake_nvrtc(12)
+        @test !withenv(() -> IxView.offer_nvrtc(new), "IXVIEW_NVRTC" => "/mine.so")
+        code = """
+            pushfirst!(LOAD_PATH, $(repr(joinpath(STAND_IN, "version_5"))))
+            print(any(IxView.offer_nvrtc, ["", "/missing.so", "libc.so.6", $(repr(old))]), " ")
+            IxView.set_nvrtc("/mine.so")
+            print(IxView.offer_nvrtc($(repr(new))), " ")
+            IxView.set_nvrtc(nothing)
+            print(IxView.offer_nvrtc($(repr(new))), " ")
+            using CUDA: CuArray
+            print(IxView.home(CuArray([1])) === CuArray, " ", IxView.STREAM_SOURCE[] !== nothing)
+            """
+        status, output = in_new_process(code, "IXVIEW_NVRTC" => nothing)
+        @test status == 0
+        @test endswith(output, "false false true true true") # the last two: CUDA.jl 5 loads
+    end
+end
+
+non_blocking() = CuStream(; flags = CUDACore.STREAM_NON_BLOCKING)
+
+"""
+Whether work finishes on one stream while another is held up. `prepare_work()` makes arrays, and
+gives a function of them that waits for its results only if it is told to.
+"""
+function overlaps(prepare_work)
+    # Streams share a few channels of the hardware, so one pair may be in line by chance.
+    return any(1:3) do _
+        held, free = CuStream(), CuStream()
+        a, b = (CUDA.stream!(prepare_work, stream) for stream in (held, free))
+        CUDA.stream!(() -> a(false), held)
+        CUDA.stream!(() -> b(true), free) # loading a kernel waits for the device
+        GC.gc()
+        GC.enable(false) # and so does freeing a stand-in's memory
+        CUDACore.stall(held.handle, 0.5)
+        CUDA.stream!(() -> a(false), held)
+        CUDA.stream!(() -> b(true), free)
+        GC.enable(true)
+        busy = CUDACore.is_busy(held)
+        IxView.synchronize()
+        return busy
     end
 end
 
@@ -128,24 +235,82 @@ function test_streams()
         end
     end
 
-    @testset "a DeviceArray keeps its order across streams" begin
-        x, D = CuArray(zeros(2)), DeviceArray(zeros(2))
-        for (value, pause) in (1.0 => 0.0, 2.0 => 0.2)
-            CUDACore.stall(C_NULL, pause)
-            fill!(D, value)
-            x .= D
-            CUDACore.stall(CUDA.stream().handle, pause)
-            D .+= x
+    @testset "a DeviceArray keeps its order between each $make" for make in (CuStream, non_blocking)
+        x, D, first, second = CuArray(zeros(2)), DeviceArray(zeros(2)), make(), make()
+        for (value, pause) in (1.0 => 0.0, 2.0 => 0.1)
+            CUDACore.stall(first.handle, pause)
+            CUDA.stream!(() -> fill!(D, value), first)
+            CUDA.stream!(second) do
+                x .= D
+                CUDACore.stall(second.handle, pause)
+                D .+= x
+            end
+            made = CUDA.stream!(() -> (CUDACore.stall(first.handle, pause); D .+ 1), first)
+            @test holds(made, fill(2value + 1, 2))
             @test holds(D, [2value, 2value])
             @test holds(x, [value, value])
         end
     end
 
+    @testset "streams overlap, with a $place" for place in (CuArray, DeviceArray)
+        @test overlaps() do
+            x, i, y = CuArray(zeros(3)), place([1, 3, 3]), place(ones(3))
+            function (waits)
+                ixview(x, i) .+= y
+                ixview(y, i) .+= 1
+                waits || return
+                ixview(x, [2]) .+= [1.0]
+                v = ixview(y, i)
+                results = (copy(v), similar(v), CuArray(v), sort(v), cumsum(v), DeviceArray([1]))
+                return results, sum(v), v[1], Array(v)
+            end
+        end
+    end
+
+    @testset "memory in a tensor stays in the default stream's order" begin
+        CUDA.stream!(non_blocking()) do
+            D, seen, bytes = DeviceArray(zeros(2)), CuArray(zeros(2)), 2 * sizeof(Float64)
+            managed = IxView.to_dlpack(D)
+            data = unsafe_load(Ptr{ManagedTensor}(managed)).data
+            for (value, pause) in (1.0 => 0.0, 2.0 => 0.1)
+                CUDACore.stall(CUDA.stream().handle, pause)
+                fill!(D, value)
+                CUDACore.stall(C_NULL, pause)
+                CUDACore.call(:cuMemcpyAsync, seen.address, data, bytes, C_NULL)
+                fill!(D, 0)
+                @test holds(seen, [value, value])
+            end
+            v = IxView.from_dlpack(managed)
+            CUDACore.stall(C_NULL, 0.1)
+            CUDACore.call(:cuMemcpyAsync, data, seen.address, bytes, C_NULL)
+            @test holds(v, [2.0, 2.0])
+        end
+    end
+
+    @testset "a DeviceArray is ready for a kernel of CUDA.jl, and stays intact for it" begin
+        seen, other = CuArray(zeros(2, 1)), CuStream()
+        for (value, writer, reader) in ((1.0, 0.0, 0.0), (2.0, 0.1, 0.0), (3.0, 0.0, 0.1))
+            D = CUDA.stream!(() -> DeviceArray(zeros(2, 1)), other)
+            CUDACore.stall(other.handle, writer)
+            argument = CUDACore.cudaconvert(CUDA.stream!(() -> fill!(D, value), other))
+            @test argument isa CUDACore.CuDeviceArray{Float64,2} && argument.dims == (2, 1)
+            data, stream = reinterpret(Ptr{Cvoid}, argument.ptr), CUDA.stream().handle
+            CUDACore.stall(stream, reader)
+            CUDACore.call(:cuMemcpyAsync, seen.address, data, 2 * sizeof(Float64), stream)
+            foreach(finalize, (only(D.node.resident).loan, D.node))
+            CUDA.stream!(other) do
+                foreach(_ -> fill!(DeviceArray{Float64}(undef, 2), -1), 1:4)
+            end
+            @test holds(seen, fill(value, 2, 1))
+        end
+    end
+
     @testset "a tensor is ready on its consumer's stream, and stays intact for it" begin
-        seen, stream = CuArray(zeros(2)), CUDA.stream().handle
+        consumer = non_blocking()
+        seen, stream = CUDA.stream!(() -> CuArray(zeros(2)), consumer), consumer.handle
         for (value, writer, reader) in ((1.0, 0.0, 0.0), (2.0, 0.2, 0.0), (3.0, 0.0, 0.2))
             D = DeviceArray(zeros(2))
-            CUDACore.stall(C_NULL, writer)
+            CUDACore.stall(CUDA.stream().handle, writer)
             managed = IxView.to_dlpack(fill!(D, value); stream)
             tensor = unsafe_load(Ptr{ManagedTensor}(managed))
             CUDACore.stall(stream, reader)
@@ -153,7 +318,7 @@ function test_streams()
             ccall(tensor.deleter, Cvoid, (Ptr{Cvoid},), managed)
             finalize(D.node)
             foreach(_ -> fill!(DeviceArray{Float64}(undef, 2), -1), 1:4)
-            @test holds(seen, [value, value])
+            @test CUDA.stream!(() -> holds(seen, [value, value]), consumer)
         end
     end
 
@@ -168,15 +333,15 @@ function test_streams()
         x = CuArray(zeros(2))
         """
 
-    @testset "CUDA.jl's NVRTC is the one that is loaded" begin
+    @testset "CUDA.jl's NVRTC $major is loaded unless it is too old" for major in (11, 12)
         status, output = in_new_process(
             prelude * "ixview(x, [1]) .+= 1",
-            "STAND_IN_NVRTC" => "/missing/libnvrtc.so",
+            "STAND_IN_NVRTC" => fake_nvrtc(major),
             "IXVIEW_NVRTC" => nothing,
             "IXVIEW_CACHE_DIR" => mktempdir(), # a cached kernel needs no NVRTC
         )
-        @test status == 1
-        @test occursin("/missing/libnvrtc.so", output)
+        @test occursin("the library loaded as NVRTC lacks", output) == (major == 12)
+        @test major == 11 || status == 1
     end
 
     @testset "a process waits at exit for the fault of work on a stream" begin

@@ -3,7 +3,7 @@ module ByHand
 
 using Libdl: dllist, dlopen, dlsym
 
-const STAND_IN = joinpath(@__DIR__, "../../../bindings/julia/test/stand_in/CUDA/src")
+const STAND_IN = joinpath(@__DIR__, "../../../bindings/julia/test/stand_in/CUDACore/src")
 include(joinpath(STAND_IN, "driver.jl"))
 include(joinpath(STAND_IN, "arrays.jl"))
 

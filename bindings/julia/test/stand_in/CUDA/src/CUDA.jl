@@ -1,24 +1,7 @@
-"""
-A stand-in for the few names of CUDA.jl that IxView's extension uses, in the layout of version 6.
-Its memory and streams come from the driver. With no GPU, an array is a `CuArray{T,N,Host}`.
-"""
+"A stand-in for CUDA.jl 6, which passes on the names of CUDACore."
 module CUDA
 
-module CUDACore
-include("driver.jl")
-include("arrays.jl")
-
-module CUDA_Compiler
-libnvrtc::String = ""
-__init__() = global libnvrtc = get(ENV, "STAND_IN_NVRTC", "")
-end
-end
-
-using .CUDACore: CuArray, CuStream, device, deviceid, device!, stream, stream!, synchronize
-using .CUDACore: CuDevice, reclaim
-
-# Host memory stands in for a missing GPU.
-functional() = true
+using CUDACore: CuArray, CuStream, device, device!, stream, stream!, synchronize
 
 export CuArray
 

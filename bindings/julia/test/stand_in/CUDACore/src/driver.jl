@@ -1,9 +1,9 @@
 using Libdl: dlopen
 
 const CONTEXT = Ref(C_NULL)
-const STREAM_NON_BLOCKING, ERROR_NOT_READY = 1, 600
+const STREAM_DEFAULT, STREAM_NON_BLOCKING, ERROR_NOT_READY = 0, 1, 600
 
-functional() = CONTEXT[] != C_NULL
+has_gpu() = CONTEXT[] != C_NULL
 succeed(status) = status == 0 || error("a CUDA call failed with $status")
 
 function __init__()
@@ -23,7 +23,7 @@ end
 end
 
 "Without a GPU there is no stream to do anything on."
-call(name::Symbol, arguments...) = functional() && succeed(driver(Val(name), arguments...))
+call(name::Symbol, arguments...) = has_gpu() && succeed(driver(Val(name), arguments...))
 
 struct CuDevice
     id::Int
@@ -33,16 +33,23 @@ deviceid(device::CuDevice) = device.id
 device() = get(task_local_storage(), :stand_in_device, CuDevice(0))::CuDevice
 device!(f::Function, device::CuDevice) = task_local_storage(f, :stand_in_device, device)
 
+struct CuContext
+    device::CuDevice
+end
+
+context() = CuContext(device())
+device(context::CuContext) = (DEVICE_QUERIES[] += 1; context.device) # CUDA.jl asks the driver
+
 struct OpaqueStream end
 
-"It is non-blocking, so the default stream orders nothing for it by accident."
+"Unless it is non-blocking, it and the default stream wait for each other."
 mutable struct CuStream
     handle::Ptr{OpaqueStream}
     valid::Bool
 
-    function CuStream()
+    function CuStream(; flags = STREAM_DEFAULT)
         out = Ref(C_NULL)
-        call(:cuStreamCreate, out, STREAM_NON_BLOCKING)
+        call(:cuStreamCreate, out, flags)
         return finalizer(new(out[], true)) do self
             self.valid = false
             call(:cuStreamDestroy_v2, self.handle)
@@ -58,7 +65,7 @@ synchronize(s::CuStream = stream()) = call(:cuStreamSynchronize, s.handle)
 reclaim() = RECLAIMS[] += 1
 
 # For the tests alone.
-const RECLAIMS = Ref(0)
+const RECLAIMS, DEVICE_QUERIES = Ref(0), Ref(0)
 is_busy(s::CuStream) = driver(Val(:cuStreamQuery), s.handle) == ERROR_NOT_READY
 stall(handle::Ptr, seconds::Real) =
     call(:cuLaunchHostFunc, handle, cglobal(:usleep), round(Int, 1e6 * seconds))

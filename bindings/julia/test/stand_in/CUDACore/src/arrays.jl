@@ -8,36 +8,53 @@ end
 
 Base.UInt(p::CuPtr) = p.address
 
-mutable struct CuArray{T,N,M} <: DenseArray{T,N}
-    const address::Ptr{Cvoid}
-    const size::Dims{N}
-    const device::CuDevice
-    owner::CuStream # the stream that used it last
+mutable struct Managed
+    const lock::ReentrantLock
+    stream::CuStream # the one that used it last
     freed::Bool
 end
 
-function CuArray{T}(::UndefInitializer, size::Dims{N}) where {T,N}
-    bytes, out = max(1, prod(size) * sizeof(T)), Ref(C_NULL)
-    functional() ? call(:cuMemAlloc_v2, out, bytes) : (out[] = Libc.malloc(bytes))
-    M = functional() ? OnDevice : Host
-    return finalizer(unsafe_free!, CuArray{T,N,M}(out[], size, device(), stream(), false))
+"Hand the memory to this task's stream, once the last one is done with it."
+function take_ownership!(memory::Managed)
+    memory.freed && throw(ArgumentError("the memory has been freed"))
+    memory.stream === stream() || synchronize(memory.stream)
+    memory.stream = stream()
 end
 
-CuArray(A::Array{T}) where {T} = copyto!(CuArray{T}(undef, size(A)), A)
+mutable struct CuArray{T,N,M} <: DenseArray{T,N}
+    const address::Ptr{Cvoid}
+    const size::Dims{N}
+    const context::CuContext
+    const data::Base.RefValue{Managed}
+end
+
+function CuArray{T,N,M}(::UndefInitializer, size::Dims{N}) where {T,N,M}
+    bytes, out = max(1, prod(size) * sizeof(T)), Ref(C_NULL)
+    has_gpu() ? call(:cuMemAlloc_v2, out, bytes) : (out[] = Libc.malloc(bytes))
+    memory = Managed(ReentrantLock(), stream(), false)
+    return finalizer(unsafe_free!, CuArray{T,N,M}(out[], size, context(), Ref(memory)))
+end
+
+CuArray{T,N,M}(A::AbstractArray{<:Any,N}) where {T,N,M} =
+    copyto!(CuArray{T,N,M}(undef, size(A)), convert(Array{T}, A))
+
+default_memory() = has_gpu() ? OnDevice : Host
+
+CuArray{T}(::UndefInitializer, size::Dims{N}) where {T,N} =
+    CuArray{T,N,default_memory()}(undef, size)
+CuArray{T}(A::AbstractArray{<:Any,N}) where {T,N} = CuArray{T,N,default_memory()}(A)
+CuArray(A::AbstractArray{T}) where {T} = CuArray{T}(A)
 
 function unsafe_free!(A::CuArray)
-    A.freed && return
-    A.freed = true
-    functional() || return Libc.free(A.address)
+    A.data[].freed && return
+    A.data[].freed = true
+    has_gpu() || return Libc.free(A.address)
     call(:cuCtxSynchronize)
     call(:cuMemFree_v2, A.address)
 end
 
-"Asking for the address hands the memory to this task's stream, once the last one is done with it."
 function Base.pointer(A::CuArray)
-    A.freed && throw(ArgumentError("the memory has been freed"))
-    A.owner === stream() || synchronize(A.owner)
-    A.owner = stream()
+    Base.@lock A.data[].lock take_ownership!(A.data[])
     return CuPtr(UInt(A.address))
 end
 
@@ -48,7 +65,7 @@ address(A::Array) = Ptr{Cvoid}(pointer(A))
 function transfer!(to::DenseArray{T}, from::DenseArray{T}) where {T}
     bytes = length(from) * sizeof(T)
     GC.@preserve to from begin
-        functional() || unsafe_copyto!(Ptr{UInt8}(address(to)), Ptr{UInt8}(address(from)), bytes)
+        has_gpu() || unsafe_copyto!(Ptr{UInt8}(address(to)), Ptr{UInt8}(address(from)), bytes)
         call(:cuMemcpyAsync, address(to), address(from), bytes, stream().handle)
         (to isa Array || from isa Array) && synchronize()
     end
@@ -61,7 +78,8 @@ Base.fill!(A::CuArray{T}, value) where {T} = copyto!(A, fill(convert(T, value), 
 Base.size(A::CuArray) = A.size
 Base.getindex(::CuArray, ::Int...) = error("scalar indexing of a CuArray")
 Base.show(io::IO, A::CuArray) = summary(io, A)
-device(A::CuArray) = A.device
+context(A::CuArray) = A.context
+device(A::CuArray) = device(A.context)
 
 struct CuArrayStyle{N,M} <: Broadcast.AbstractArrayStyle{N} end
 
