@@ -40,6 +40,7 @@ new_array(call::C, operands::Node...) where {C} = only(new_arrays(call, 1, opera
 
 function as_resident(node::Node)::Node
     settle!(node)
+    node.allocations = [UInt(Raw.ixv_array_data(node))]
     note_allocation(prod(sizes_of(node)) * sizeof(node.type))
     return node
 end
@@ -85,8 +86,8 @@ function uninitialised(code::Int32, sizes::Vector{Int}, target::Device)::Node
     return node
 end
 
-DeviceArray{T}(::UndefInitializer, length::Integer; device::Device = gpu()) where {T} =
-    DeviceArray{T}(undef, (Int(length),); device)
+DeviceArray{T}(::UndefInitializer, size::Integer...; device::Device = gpu()) where {T} =
+    DeviceArray{T}(undef, map(Int, size); device)
 
 Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
     convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
@@ -109,10 +110,25 @@ function initialize!(result::AbstractArray, source::AbstractArray)
     return result
 end
 
-function Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T}
-    H = home(A)
-    return H === DeviceArray ? DeviceArray{T}(undef, size; device = device(A)) : H{T}(undef, size)
+Base.similar(A::IxArray, ::Type{T}, size::Dims) where {T} = new_like(home(A), T, size, device(A))
+
+# Base asks for this to keep a result with no axes an array, as in `A / 2`.
+function Base.similar(bc::Broadcasted{Style}, ::Type{T}, axes::Tuple) where {T}
+    place_of(x) = x isa AbstractArray ? device(x) : cpu()
+    place = fold(place_of, (_, places...) -> farthest(places), bc)
+    return new_like(home(bc), T, map(length, axes), place)
 end
+
+"The first of these devices that is a GPU, or else the CPU."
+farthest(places)::Device = foldl((a, b) -> a == cpu() ? b : a, places; init = cpu())
+
+"An array of the type `H`, or on the host if the library's memory cannot hold a `T`."
+function new_like(::Type{H}, ::Type{T}, size::Dims, device::Device) where {H,T}
+    H === DeviceArray || return H{T}(undef, size)
+    return is_storable(T) ? DeviceArray{T}(undef, size; device) : Array{T}(undef, size)
+end
+
+is_storable(T::Type)::Bool = is_element(T)
 
 function Base.fill!(A::IxArray{T}, value) where {T}
     run!(A.node, nothing, convert(T, value), "")
@@ -128,6 +144,33 @@ Base.copyto!(destination::PermutedDimsArray, source::IxArray) = copy_elements!(d
 Base.copyto!(destination::PermutedDimsArray{T,N}, source::IxArray{T,N}) where {T,N} =
     copy_elements!(destination, source)
 
+function copy_run!(destination, to::Integer, source, from::Integer, count::Integer)
+    count < 0 && throw(ArgumentError("cannot copy $count elements"))
+    count == 0 && return destination
+    copyto!(view(destination, to:(to + count - 1)), view(source, from:(from + count - 1)))
+    return destination
+end
+
+function copy_block!(destination, to::CartesianIndices, source, from::CartesianIndices)
+    isempty(to) && return destination
+    if size(to) != size(from)
+        throw(ArgumentError("cannot copy a block of size $(size(from)) to size $(size(to))"))
+    end
+    copyto!(view(destination, to), view(source, from))
+    return destination
+end
+
+for (D, S) in ((:IxArray, :AbstractArray), (:AbstractArray, :IxArray), (:IxArray, :IxArray))
+    @eval Base.copyto!(B::$D, to::Integer, A::$S, from::Integer, count::Integer) =
+        copy_run!(B, to, A, from, count)
+    @eval Base.copyto!(
+        B::$D{T,N},
+        to::CartesianIndices{N},
+        A::$S{U,N},
+        from::CartesianIndices{N},
+    ) where {T,U,N} = copy_block!(B, to, A, from)
+end
+
 "As in Base, the source goes to the destination's first elements, whatever their shapes."
 function copy_elements!(destination::AbstractArray, source::AbstractArray)
     store_elements!(destination, source)
@@ -137,7 +180,15 @@ end
 @noinline function store_elements!(@nospecialize(destination), @nospecialize(source))::Nothing
     count = length(source)::Int
     count <= length(destination) || throw(Core.BoundsError(destination, 1:count))
-    to, from = describe(destination)::Node, describe_or_collect(source)::Node
+    to = writable_node(destination)::Union{Node,Nothing}
+    if to === nothing
+        through_host!(host -> copyto!(host, on_host(source)), destination)
+        return nothing
+    end
+    if Base.has_offset_axes(source) || !is_storable(eltype(source))
+        source = copyto!(Array{to.type}(undef, count), on_host(source))
+    end
+    from = describe_or_collect(source)::Node
     if !(device(from) in (device(to), cpu()))
         if destination isa Array{from.type} && length(destination) == count
             download!(destination, from)
@@ -151,36 +202,29 @@ end
     return run!(to, nothing, converted(reshaped(from, sizes_of(to)), to.type), "")
 end
 
-const ScalarIndex = Union{Integer,CartesianIndex}
-
-function Base.getindex(A::IxArray{T}, I::ScalarIndex...) where {T}
-    checkbounds(A, I...)
-    position = CartesianIndices(A)[I...]
-    value = Ref{T}()
-    GC.@preserve value begin
-        host = Base.unsafe_convert(Ptr{Cvoid}, value)
-        download(A.node, Int[Tuple(position)...], host, sizeof(T))
-    end
-    return value[]
+function Base.getindex(A::IxArray, I...)
+    any(map(shifts_axes, I)) && return Array(A)[I...]
+    return copy(ixview(A, I...))
 end
 
-Base.getindex(A::IxArray, I...) = copy(ixview(A, I...))
-Base.view(A::IxArray, I::Vararg{Any,M}) where {M} = ixview(A, I...)
-
-function Base.setindex!(A::IxArray, value, I::ScalarIndex...)
-    fill!(ixview(A, I...), value)
-    return A
+function Base.view(A::IxArray, I::Vararg{Any,M}) where {M}
+    any(map(shifts_axes, I)) && return invoke(view, Tuple{AbstractArray,Vararg{Any,M}}, A, I...)
+    return ixview(A, I...)
 end
 
 function Base.setindex!(A::IxArray, values, I...)
     values isa AbstractArray ||
         throw(ArgumentError("to store one value in many places, use `.=` in place of `=`"))
+    store_selected!(A, values, map(from_one, I))
+    return A
+end
+
+function store_selected!(A::IxArray, values::AbstractArray, I::Tuple)
     # `vcat` and its like fill their result piece by piece, which an earlier fault would drop.
     A isa DeviceArray && A.node.blank && wait_for(device(A))
     v = resolved(ixview(A, I...))
     Base.setindex_shape_check(values, size(v)...)
-    copyto!(v, values)
-    return A
+    return copyto!(v, values)
 end
 
 function Base.reshape(A::IxArray{T}, size::Dims{N}) where {T,N}
@@ -200,8 +244,30 @@ function Base.permutedims(A::IxArray{T,N}, order) where {T,N}
     return A isa DeviceArray ? DeviceArray(v; device = device(A)) : v
 end
 
-const IxVecOrMat{T} = Union{IxArray{T,1},IxArray{T,2}}
+"The view of `A` with the axes `dims` backwards."
+function backwards(A::IxArray{T,N}, dims) where {T,N}
+    if !(dims isa Colon || all(in(1:N), dims) && allunique(dims))
+        throw(ArgumentError("cannot reverse the axes $dims of an array with $N"))
+    end
+    steps = ntuple(k -> dims isa Colon || k in dims ? (size(A, k):-1:1) : (1:1:size(A, k)), Val(N))
+    return ixview(A, steps...)
+end
 
-Base.transpose(A::IxVecOrMat{T}) where {T} = View{T,2,home(A)}(transposed(A.node), mode(A))
-Base.adjoint(A::IxVecOrMat{T}) where {T} =
-    View{T,2,home(A)}(conjugated(transposed(A.node)), mode(A))
+for V in (:IxArray, :(IxArray{<:Any,1}))
+    @eval Base.reverse(A::$V; dims = :) = copy(backwards(resolved(A), dims))
+    @eval function Base.reverse!(A::$V; dims = :)
+        v = resolved(A)
+        copyto!(v, backwards(v, dims))
+        return A
+    end
+end
+
+function Base.reverse!(A::IxArray{T,1}, first::Integer, last::Integer = length(A)) where {T}
+    first < last && reverse!(ixview(A, first:last))
+    return A
+end
+
+Base.reverse(A::IxArray{T,1}, first::Integer, last::Integer = length(A)) where {T} =
+    reverse!(copy(A), first, last)
+
+Base.repeat(A::IxArray; counts...) = sent_back(repeat(Array(A); counts...), A)

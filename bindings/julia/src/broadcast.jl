@@ -40,8 +40,10 @@ as_node(@nospecialize(x))::Node = x isa Node ? x : scalar(x)
     return nothing
 end
 
-@noinline store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)::Nothing =
-    store!(describe(destination)::Node, tree(bc), label)
+@noinline function store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)
+    node = writable_node(destination)::Union{Node,Nothing}
+    return node === nothing ? store_through_host!(destination, bc) : store!(node, tree(bc), label)
+end
 
 @inline function Broadcast.materialize!(::Style, destination, bc::Broadcasted)
     store_broadcast!(destination, bc, "")

@@ -77,7 +77,7 @@ found_by(find, op, f::Functor, A::IxArray, dims) = found_by(find, op, identity, 
 
 function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
     S = Base.promote_op(f, T)
-    source = is_element(S) && S <: Real && !isempty(A) ? mapped(f, A.node, S) : nothing
+    source = is_element(S) && S <: Real && !isempty(A) ? mapped(f, Any[A.node], S) : nothing
     if source === nothing
         found = find(f, Array(A); dims)
         return dims isa Colon ? found : map(part -> sent_back(part, A), found)
@@ -88,13 +88,14 @@ function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
         position == 0 && throw(ArgumentError("there is no $op, because every element is skipped"))
         return View{S,0,Array}(values, :checked)[], keys(A)[position]
     end
-    return result_of(A, S, Val(N), values), as_keys(A, positions)
+    return result_of(A, S, Val(N), values), as_keys(A, positions, Val(N))
 end
 
 "Linear positions as Base gives them. The library's memory cannot hold a `CartesianIndex`."
-as_keys(A::IxArray{T,1}, positions::Node) where {T} = result_of(A, Int, Val(1), positions)
+as_keys(A::IxArray{T,1}, positions::Node, rank::Val{M}) where {T,M} =
+    result_of(A, Int, rank, positions)
 
-function as_keys(A::IxArray{T,N}, positions::Node) where {T,N}
+function as_keys(A::IxArray{T,N}, positions::Node, ::Val{M}) where {T,N,M}
     all, none = CartesianIndices(A), zero(CartesianIndex{N})
-    return map(k -> k == 0 ? none : all[k], Array(View{Int,N,Array}(positions, :checked)))
+    return map(k -> k == 0 ? none : all[k], Array(View{Int,M,Array}(positions, :checked)))
 end

@@ -10,7 +10,7 @@ function in_place(A::Base.ReinterpretArray)
 end
 
 in_place(A::SubArray) =
-    through(node -> index_into(node, Any[parentindices(A)...], :checked, false), A)
+    through(node -> index_into(node, Any[map(from_one, parentindices(A))...], :checked, false), A)
 
 in_place(A::Base.ReshapedArray) = through(node -> reshaped(node, Int[size(A)...]), A)
 
@@ -51,7 +51,7 @@ end
 function describe_or_collect(A::AbstractArray)::Node
     Base.require_one_based_indexing(A)
     node = in_place(A)
-    return node === nothing ? collected(Array(A)) : node
+    return node === nothing ? collected(A) : node
 end
 
 "Read-only, since a write to the copy would be lost."

@@ -127,12 +127,20 @@ add_index!(list::Vector{Any}, index::CartesianIndices) = append!(list, index.ind
 add_index!(list::Vector{Any}, index::AbstractArray{<:CartesianIndex}) = push!(list, Paired(index))
 add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
     push!(list, Paired([describe_or_collect(index)]))
+add_index!(list::Vector{Any}, index::AbstractArray{Any}) = add_index!(list, Array{Int}(index))
+add_index!(list::Vector{Any}, index::Base.IdentityUnitRange) =
+    (Base.require_one_based_indexing(index); push!(list, index))
 add_index!(::Vector{Any}, index) = throw(
     ArgumentError(
         "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers " *
         "or CartesianIndex, a mask, or prepared, not a $(typeof(index))",
     ),
 )
+
+"Whether an index gives axes that may start elsewhere than at 1, which only Base's views can have."
+shifts_axes(index)::Bool = index isa Base.IdentityUnitRange
+
+from_one(index) = shifts_axes(index) ? UnitRange(index) : index
 
 axes_taken(@nospecialize(index))::Int = index isa Paired ? length(index.components) : 1
 

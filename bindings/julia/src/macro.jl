@@ -59,6 +59,7 @@ Base.@propagate_inbounds function Base.getindex(x::Indexer, I::Vararg{Any,M}) wh
         J = map(as_index, I)
         # A slice of a range is a range, which is the best index there is.
         slice = A isa AbstractRange && J isa Tuple{AbstractRange}
+        slice |= any(map(shifts_axes, J))
         return slice || J isa Tuple{Vararg{ScalarIndex}} ? x.otherwise(A, J...) : ixview(A, J...)
     end
     return x.otherwise(A, map(as_value, I)...)

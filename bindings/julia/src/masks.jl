@@ -98,7 +98,7 @@ end
     return node
 end
 
-resolved(A::IxArray) = A
+resolved(A::AbstractArray) = A
 resolved(v::MaskedView{T,N,H}) where {T,N,H} = View{T,N,H}(resolved_node(v), v.mode)
 
 # Code that is written for any `IxArray` asks for its `node`, and so gets Base's meaning.
@@ -110,10 +110,6 @@ Base.size(v::MaskedView) = size(resolved(v))
 # These would otherwise find the positions more than once.
 Base.Array{T,N}(v::MaskedView{S,N}) where {T,S,N} = Array{T,N}(resolved(v))
 Base.copy(v::MaskedView) = copy(resolved(v))
-
-function Base.iterate(v::MaskedView, (elements, k) = (Array(v), 1))
-    return k <= length(elements) ? (elements[k], (elements, k + 1)) : nothing
-end
 
 function Base.summary(io::IO, v::MaskedView{T,N}) where {T,N}
     print(io, "IxView.MaskedView{", T, ", ", N, "} on ", device(v), ", ", mode(v))

@@ -60,11 +60,15 @@ mutable struct Node
     blank::Bool                 # new memory that nothing has used yet, so it has nothing to lose
     origin::Any                 # the arguments of the `ixview` that made it, or nothing
     callbacks::Any              # keeps alive the Julia functions that it calls, or is nothing
+    allocations::Vector{UInt}   # the addresses of its DeviceArrays; shared, like `borrowed`
 end
+
+const NO_ALLOCATIONS = UInt[]
 
 function Node(@nospecialize(type::DataType), device::Device, pointer::Ptr{Cvoid} = C_NULL)
     no_parts = (NOTHING_BORROWED, NO_RESIDENTS, nothing)
-    return Node(pointer, nothing, type, device, no_parts..., false, 0, false, nothing, nothing)
+    unused = (false, 0, false, nothing, nothing, NO_ALLOCATIONS)
+    return Node(pointer, nothing, type, device, no_parts..., unused...)
 end
 
 function handle(node::Node)::Ptr{Cvoid}
@@ -91,9 +95,13 @@ end
 # Tasks share nodes, so it writes only where it must.
 note_use!(node::Node)::Nothing = (node.blank && (node.blank = false); nothing)
 
+merged(a::Vector{UInt}, b::Vector{UInt})::Vector{UInt} =
+    isempty(a) ? b : all(in(a), b) ? a : vcat(a, Base.filter(!in(a), b))
+
 function inherit!(node::Node, part::Node)::Node
     note_use!(part)
     node.resident = merged(node.resident, part.resident)
+    node.allocations = merged(node.allocations, part.allocations)
     part.foreign === nothing || (node.foreign = part.foreign)
     part.callbacks === nothing || (node.callbacks = Any[node.callbacks, part.callbacks])
     if isempty(node.borrowed)

@@ -98,8 +98,11 @@ total_type(op, ::Type{T}) where {T} =
 
 "What Base computed from a download of `A`, as the type of array that results from `A` have."
 sent_back(result, ::IxArray) = result
-sent_back(result::Array{T}, A::IxArray) where {T<:Element} =
-    home(A) === Array ? result : initialize!(similar(A, T, size(result)), result)
+
+function sent_back(result::Union{Array,BitArray}, A::IxArray)
+    (home(A) === Array || !is_storable(eltype(result))) && return result
+    return initialize!(similar(A, eltype(result), size(result)), result)
+end
 
 """
     IxView.reduce(op, A; dims = :, init)
@@ -124,10 +127,10 @@ function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F
     return DeviceArray{R,M}(settled(reduced(known, source, R, dims, init), device(source)))
 end
 
-"`f` of each element as a node of the type `T`, or nothing if it does not fuse."
-@noinline function mapped(@nospecialize(f), node::Node, T::DataType)::Union{Node,Nothing}
+"`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse."
+@noinline function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
     try
-        return converted(apply(f, Any[node]), T)
+        return converted(apply(f, arguments), T)::Node
     catch failure
         failure isa FusionError || rethrow()
         return nothing
@@ -157,7 +160,8 @@ function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit())
     S = Base.promote_op(f, T)
     R = reduction_type(op, S, dims, init)
     elements = R === nothing ? nothing : reducible(A, dims, !(init isa NoInit) || has_identity(op))
-    source = elements === nothing || 0 in sizes_of(elements) ? nothing : mapped(f, elements, S)
+    is_empty = elements === nothing || 0 in sizes_of(elements)
+    source = is_empty ? nothing : mapped(f, Any[elements], S)
     if R === nothing || source === nothing
         result = mapreduce(f, op, Array(A); dims, init_keyword(init)...)
         return dims isa Colon ? result : sent_back(result, A)
@@ -182,8 +186,78 @@ Base.all(f::Function, A::IxArray; dims = :) = quantified(all, &, f, A, dims)
 
 function quantified(quantifier::Q, op::O, f::F, A::IxArray{T}, dims) where {Q,O,F,T}
     f isa Functor && return quantifier(lazy.(f.(A)); dims)
-    fuses = Base.promote_op(f, T) === Bool && haskey(RULES, f)
-    fuses && return mapreduce(f, op, A; dims)
+    is_test = Base.promote_op(f, T) === Bool
+    is_test && mapped(f, Any[reducible(A, :, true)], Bool) !== nothing &&
+        return mapreduce(f, op, A; dims)
     # Unlike a reduction, this stops calling `f` once the answer is known.
     return sent_back(quantifier(f, Array(A); dims), A)
+end
+
+Base.count(A::IxArray; keywords...) = count(identity, A; keywords...)
+
+function Base.count(f::F, A::IxArray{T}; dims = :, init = 0) where {F,T}
+    f isa Functor && return count(lazy.(f.(A)); dims, init)
+    Base.promote_op(f, T) === Bool && return mapreduce(f, Base.add_sum, A; dims, init)
+    return sent_back(count(f, Array(A); dims, init), A)
+end
+
+Base.extrema(A::IxArray; keywords...) = extrema(identity, A; keywords...)
+
+function Base.extrema(f::F, A::IxArray; dims = :, init = NoInit()) where {F}
+    v = resolved(A)
+    values = dims isa Colon && init isa NoInit && !isempty(v) ? fused(f, v) : nothing
+    values isa AbstractArray{<:Real} && return minimum(values), maximum(values)
+    return sent_back(extrema(f, Array(v); dims, init_keyword(init)...), v)
+end
+
+"""
+Reduce `f` of the elements of `A` by `op` into `R`, along the axes where that has size 1 or which it
+lacks. If `fresh`, what `R` held is replaced, and otherwise it is combined with the result.
+"""
+function reduce_into!(R::AbstractArray, f::F, op::O, A::AbstractArray, fresh::Bool) where {F,O}
+    source = as_view(resolved(A))
+    Base.check_reducedims(R, source)
+    S = f isa Functor ? eltype(fused(f, source)) : Base.promote_op(f, eltype(A))
+    known = built_in(op, eltype(R))
+    # Base converts to the destination's type at each step.
+    exact = is_element(eltype(R)) && is_element(S) && promote_type(eltype(R), S) === eltype(R)
+    values = known === nothing || !exact || isempty(source) ? nothing : fused(f, source)
+    values === nothing && return reduce_on_host!(R, f, op, source, fresh)
+    dims = Int[axis for axis in 1:ndims(source) if size(R, axis) == 1]
+    T = eltype(R)
+    totals = View{T,ndims(source),Array}(
+        reduced(known, operand(known, values.node, T), T, dims, nothing),
+        :checked,
+    )
+    fresh || (totals = lazy.(known.(reshape(as_view(R), size(totals)), totals)))
+    return copyto!(R, totals)
+end
+
+function reduce_on_host!(R::AbstractArray, f::F, op::O, A::IxArray, fresh::Bool) where {F,O}
+    elements = Array(A)
+    return through_host!(R) do host
+        fresh && Base.initarray!(host, f, op, true, elements)
+        Base.mapreducedim!(f, op, host, elements)
+    end
+end
+
+Base.mapreducedim!(f, op, R::AbstractArray, A::IxArray) = reduce_into!(R, f, op, A, false)
+Base.mapreducedim!(f, op, R::IxArray, A::Array) = reduce_into!(R, f, op, A, false)
+
+for (D, S) in ((:IxArray, :AbstractArray), (:AbstractArray, :IxArray), (:IxArray, :IxArray))
+    for (name, op) in (
+        :sum! => Base.add_sum,
+        :prod! => Base.mul_prod,
+        :minimum! => min,
+        :maximum! => max,
+        :any! => |,
+        :all! => &,
+    )
+        @eval Base.$name(f::Function, R::$D, A::$S; init::Bool = true) =
+            reduce_into!(R, f, $op, A, init)
+    end
+    @eval function Base.count!(f, R::$D, A::$S; init::Bool = true)
+        test = Base.promote_op(f, eltype(A)) === Bool ? f : x -> f(x)::Bool
+        return reduce_into!(R, test, Base.add_sum, A, init)
+    end
 end

@@ -79,13 +79,13 @@ is_same(a::Node, @nospecialize(b::Operand))::Node =
 "The stable permutation, perhaps lazy, that puts floats in memory in the order of `isless`."
 function isless_positions(floats::Node, rev::Bool)::Node
     count = extent(floats, 1)
-    backwards(node) = rev && count > 0 ? sliced(node, 1, count, count, -1) : node
+    turned(node) = rev && count > 0 ? sliced(node, 1, count, count, -1) : node
     # Sorting the reverse and reversing that is stable too, and puts NaN first.
-    keys = backwards(floats)
+    keys = turned(floats)
     # The second sort takes the two zeros for equal, so it keeps the order that the first gives.
     order = sorted_positions(is_same(keys, zero(keys.type)), nothing, false)
     _, positions = sorted_pairs(gathered(keys, order), order, nothing, false)
-    return rev ? apply(-, Any[count + 1, backwards(positions)]) : positions
+    return rev ? apply(-, Any[count + 1, turned(positions)]) : positions
 end
 
 gathered(node::Node, positions::Node)::Node = at_positions(node, 1, positions)

@@ -23,6 +23,7 @@ A dense column-major array in the library's own memory: a copy of `A`, or uninit
 struct DeviceArray{T,N} <: IxArray{T,N}
     node::Node
     size::Dims{N}
+    address::Ptr{T}
 end
 
 "An array that selects where it is `true`."
@@ -44,7 +45,8 @@ size_tuple(node::Node, ::Val{N}) where {N} = ntuple(axis -> extent(node, axis), 
 
 View{T,N,H}(node::Node, mode::Symbol) where {T,N,H} =
     View{T,N,H}(node, size_tuple(node, Val(N)), mode)
-DeviceArray{T,N}(node::Node) where {T,N} = DeviceArray{T,N}(node, size_tuple(node, Val(N)))
+DeviceArray{T,N}(node::Node) where {T,N} =
+    DeviceArray{T,N}(node, size_tuple(node, Val(N)), Raw.ixv_array_data(node))
 
 "The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."
 device(A::IxArray)::Device = device(A.node)
@@ -63,7 +65,7 @@ order_text(node::Node)::String =
 function Base.summary(io::IO, A::IxArray{T,N}) where {T,N}
     shape = size_text(size(A))
     print(io, shape, " IxView.", nameof(typeof(A)), "{", T, ", ", N, "} on ", device(A))
-    A isa View && print(io, ", ", mode(A), order_text(A.node))
+    A isa DeviceArray || print(io, ", ", mode(A), order_text(A.node))
     return nothing
 end
 

@@ -10,6 +10,16 @@ explicit(x, i) = IxView.mode(@inbounds ixview(x, i; mode = :checked))
 rewritten(x, i) = IxView.mode(@inbounds @ixviews x[i])
 add!(x, i) = IxView.mode(@inbounds ixview(x, i) .+= 1.0)
 
+function own_loop(v)
+    total = zero(eltype(v))
+    @inbounds for i in eachindex(v)
+        total += v[i]
+    end
+    return total
+end
+
+library_loop(v) = findprev(iszero, v, length(v))
+
 @noinline at_next_collection(f) = (finalizer(_ -> f(), Ref(0)); nothing)
 @noinline run_and_forget(f) = (wait(Threads.@spawn f()); wait(Threads.@spawn nothing); nothing)
 

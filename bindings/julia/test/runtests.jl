@@ -17,13 +17,15 @@ using ..Compiled
 using Dates
 using IxView
 using IxView: Column, DeviceArray, Functor, Table, bulk, for_each!, lazy, prepare
-using LinearAlgebra: dot, norm
+using LinearAlgebra
 using Random
 using Test
 
 include("support.jl")
 include("unread.jl")
 include("views.jl")
+include("wrappers.jl")
+include("generic.jl")
 include("statements.jl")
 include("plans.jl")
 include("faults.jl")
@@ -55,6 +57,10 @@ include("manual.jl")
 const ON_EACH_DEVICE = [
     "views" => test_views,
     "arrays" => test_array_functions,
+    "aliasing" => test_aliasing,
+    "wrappers" => test_wrappers,
+    "generic" => test_generic_functions,
+    "elements" => test_single_elements,
     "statements" => test_statements,
     "plans" => test_plans,
     "graphs" => test_graphs,
@@ -89,6 +95,8 @@ const ON_EACH_DEVICE = [
 
 const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
+    "host/aliasing" => test_host_aliasing,
+    "host/callers" => test_callers,
     "host/loading" => test_loading,
     "host/names" => test_names,
     "host/readme" => test_readme,
@@ -106,6 +114,8 @@ const PARTS = Pair{String,Function}[
 for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())
     append!(PARTS, ["$prefix/$name" => () -> test(device) for (name, test) in ON_EACH_DEVICE])
 end
+# It loads a package, which would change what the parts after it see.
+push!(PARTS, "host/sparse" => test_sparse)
 
 for wanted in lstrip.(ARGS, '!')
     any(part -> occursin(wanted, part.first), PARTS) && continue

@@ -38,3 +38,16 @@ function in_new_process(code, settings...; threads = 1)
     process = run(pipeline(ignorestatus(command); stdout = output, stderr = output))
     return process.termsignal == 0 ? process.exitcode : -process.termsignal, String(take!(output))
 end
+
+"""
+Whether `f` gives on `DeviceArray`s what it gives on `arrays`, and leaves in them what it leaves in
+those.
+"""
+function agrees(f, device, arrays...)
+    plain, ours = map(copy, arrays), map(A -> DeviceArray(A; device), arrays)
+    fetched(x) = x isa AbstractArray ? Array(x) : x
+    expected, found = map(fetched, (f(plain...), plain...)), map(fetched, (f(ours...), ours...))
+    same = typeof(found) == typeof(expected) && isequal(found, expected)
+    same || @error "the results differ" found expected
+    return same
+end
