@@ -175,8 +175,9 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_REPRODUCIBLE 0x100000u /* of an operation: the same bits on every run */
 #define IXV_OVERWRITE 0x200000u    /* of a store: the old values are not used */
 
-#define IXV_EXCLUSIVE 0x400000u /* ixv_scan: each result leaves out its own element */
-#define IXV_RIGHT 0x800000u     /* ixv_searchsorted: a value goes after the keys that equal it */
+#define IXV_EXCLUSIVE 0x400000u      /* ixv_scan: each result leaves out its own element */
+#define IXV_RIGHT 0x800000u          /* ixv_searchsorted: a value goes after the keys that equal it */
+#define IXV_ROW_POSITIONS 0x1000000u /* ixv_view_paired: a fault's position counts the index's rows */
 
 /* Kinds of array, and where each may stand.
  *
@@ -469,7 +470,9 @@ ixv_error *ixv_to_dlpack(ixv_array *array, uint32_t flags, void **out);
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out);
 
 /* NumPy's A[i, j]: `count` indices are broadcast together, and each selects along its own entry of `axes`.
- * If those axes are adjacent the indices' axes take their place, else they come first. Flags: as ixv_view. */
+ * If those axes are adjacent the indices' axes take their place, else they come first.
+ * Flags: as ixv_view, and IXV_ROW_POSITIONS where an index's last axis is one thing, such as a mesh's cell.
+ */
 ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes, ixv_array *const *indices,
                            uint32_t flags, ixv_array **out);
 
@@ -681,7 +684,8 @@ ixv_error *ixv_fused_create(ixv_fused **out);
  * copied. NULL removes it. */
 ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label);
 
-/* Adds what ixv_assign does. Flags: IXV_ORDERED, IXV_REPRODUCIBLE. */
+/* Adds what ixv_assign does. Flags: IXV_ORDERED, IXV_REPRODUCIBLE, and IXV_NEVER_DROP, which counts if every
+ * statement of the kernel has it. */
 ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags);
 
 /* Adds what ixv_update does. Flags: IXV_ORDERED, IXV_REPRODUCIBLE. */

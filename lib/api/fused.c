@@ -20,7 +20,7 @@ ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label) {
 
 ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(fused, dst, src));
-    TRY(require_flags(flags, ORDER_FLAGS));
+    TRY(require_flags(flags, ORDER_FLAGS | IXV_NEVER_DROP));
     return fused_add(fused, (Statement){.dst = dst, .src = src, .flags = flags});
 }
 

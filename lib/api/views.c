@@ -7,6 +7,7 @@
 ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_index(index, "index"));
+    TRY(require_flags(flags, VIEW_FLAGS));
     return ixv_view_paired(parent, 1, &axis, &index, flags, out);
 }
 
@@ -20,7 +21,7 @@ ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes
     TRY(require_pointer(indices, "indices"));
     for (int k = 0; k < count; k++)
         TRY(require_index(indices[k], "indices"));
-    TRY(require_flags(flags, VIEW_FLAGS));
+    TRY(require_flags(flags, VIEW_FLAGS | IXV_ROW_POSITIONS));
     Array node;
     TRY(view_describe(&node, parent, count, axes, indices, flags));
     return array_publish(&node, out);

@@ -37,6 +37,14 @@ static uint8_t lower_position(Lowering *lowering, const Place *place) {
     return lower_sum(lowering, place, strides, 0);
 }
 
+static uint8_t lower_row_position(Lowering *lowering, const Place *place) {
+    int64_t strides[MAX_AXES] = {0};
+    Shape rows = place->node->shape;
+    rows.ndim -= rows.ndim > 0;
+    shape_dense_strides(&rows, strides);
+    return lower_sum(lowering, place, strides, 0);
+}
+
 static Register lower_number(Lowering *lowering, uint8_t address, int64_t extent) {
     Step step = {.code = {.kind = STEP_NUMBER,
                           .dtype = IXV_I64,
@@ -90,7 +98,9 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
                   (mode == IXV_INBOUNDS && lowering->statement->check_always);
     Place place;
     place_in_input(&place, index, view->at + indexed->first + indexed->ndim, view->tests);
-    uint8_t position = faults ? lower_position(lowering, &place) : NO_ADDRESS;
+    uint8_t position = !faults                              ? NO_ADDRESS
+                       : indexed->flags & IXV_ROW_POSITIONS ? lower_row_position(lowering, &place)
+                                                            : lower_position(lowering, &place);
     Register value = lower_value(lowering, &place);
     if (mode == IXV_SKIP)
         value = despite_skips(lowering, value);

@@ -228,7 +228,7 @@ VIEWS = dict(
         count=axes(2, 0),
         axes=List(Within(0), Within(1)),
         indices=List(AnyArray(w.index), AnyArray(w.index)),
-        flags=Flags(0, VIEW),
+        flags=Flags(0, VIEW | IXV.ROW_POSITIONS),
     ),
     view_masked=lambda w: dict(parent=Handle(w.vector), mask=Handle(w.mask)),
     view_masked_axes=lambda w: dict(parent=Handle(w.vector), axis=Within(0), mask=Handle(w.mask)),
@@ -327,7 +327,7 @@ OPERATIONS = dict(
 BLOCKS = dict(
     fused_create=lambda w: {},
     fused_set_label=lambda w: dict(fused=Handle(w.fused), label=Free(b"label")),
-    fused_assign=lambda w: dict(adding(w, w.vector), src=Used(w.index), flags=Flags(0, ORDER)),
+    fused_assign=lambda w: dict(adding(w, w.vector), src=Used(w.index), flags=Flags(0, ORDER | IXV.NEVER_DROP)),
     fused_update=lambda w: dict(
         adding(w, w.vector), op=Choice(IXV.ADD, UPDATES), src=Used(w.index), flags=Flags(0, ORDER)
     ),

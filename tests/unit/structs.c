@@ -21,7 +21,7 @@ static ixv_array *asserted(ixv_array *a, ixv_array *code) {
     return keep(out);
 }
 
-CASE(reinterpret, an_expression_keeps_its_bits) {
+CASE(structs, an_expression_keeps_its_bits) {
     ixv_array *negated = unary(IXV_NEGATE, F64(1, 0, -INFINITY));
     CHECK_BYTES(as(negated, IXV_U64), ((double[]){-1, -0.0, INFINITY}));
     CHECK_VALUES(as(binary(IXV_ADD, I32(0x3f800000, 0), I32(0x00800000, 0)), IXV_F32), 2, 0);
@@ -29,7 +29,7 @@ CASE(reinterpret, an_expression_keeps_its_bits) {
     CHECK_BYTES(as(as(negated, IXV_COMPLEX64), IXV_I64), ((double[]){-1, -0.0, INFINITY}));
 }
 
-CASE(reinterpret, a_field_is_updated_through_a_view_of_the_words) {
+CASE(structs, a_field_is_updated_through_a_view_of_the_words) {
     ixv_array *words = upload(IXV_U64, SHAPE(3, 2), (Tally[]){{1, 0.5F, 10}, {2, 1.5F, 20}, {-1, 2.5F, 30}});
     ixv_array *rows = masked(view(slice(words, 0, 2, 3, -1), 0, I64(0, 2, 0, 1), 0),
                              reshape(BOOLS(1, 1, 1, 0), SHAPE(4, 1)));
@@ -39,7 +39,7 @@ CASE(reinterpret, a_field_is_updated_through_a_view_of_the_words) {
     CHECK_BYTES(as(as(words, IXV_U8), IXV_COMPLEX128), download(words));
 }
 
-CASE(reinterpret, a_block_reads_the_bits_that_it_has_stored) {
+CASE(structs, a_block_reads_the_bits_that_it_has_stored) {
     ixv_array *x = F64(0, 0), *seen = I64(0, 0);
     ixv_fused *block;
     OK(ixv_fused_create(&block));
@@ -49,7 +49,7 @@ CASE(reinterpret, a_block_reads_the_bits_that_it_has_stored) {
     CHECK_BYTES(seen, ((double[]){1, -2}));
 }
 
-CASE(reinterpret, another_size_needs_whole_dense_rows) {
+CASE(structs, another_size_needs_whole_dense_rows) {
     ixv_array *matrix = zeros(IXV_I32, SHAPE(4, 6)), *out;
     FAILS(ixv_reinterpret(slice(matrix, 1, 0, 3, 1), IXV_F64, &out), IXV_ERROR_SHAPE,
           "no whole number of f64");
@@ -63,13 +63,13 @@ CASE(reinterpret, another_size_needs_whole_dense_rows) {
           "selects along its last axis");
 }
 
-CASE(reinterpret, a_complex_number_is_made_of_exactly_its_parts) {
+CASE(structs, a_complex_number_is_made_of_exactly_its_parts) {
     CHECK_BYTES(binary(IXV_COMPLEX, F64(1, -0.0), F64(INFINITY, -0.0)),
                 ((double[]){1, INFINITY, -0.0, -0.0}));
     CHECK_BYTES(binary(IXV_COMPLEX, VECTOR(IXV_F32, 3), literal(IXV_F64, 4)), ((float[]){3, 4}));
 }
 
-CASE(reinterpret, an_assertion_faults_with_its_code) {
+CASE(structs, an_assertion_faults_with_its_code) {
     ixv_array *x = F64(0, 0, 0, 0), *out;
     ASSIGN(masked(x, BOOLS(0, 1, 1, 1)), asserted(F64(1, 2, 3, 4), I32(5, 0, -7, 0)));
     ixv_error *fault =
@@ -79,11 +79,32 @@ CASE(reinterpret, an_assertion_faults_with_its_code) {
     FAILS(ixv_assert(x, x, &out), IXV_ERROR_TYPE, "not f64");
 }
 
-CASE(reinterpret, a_choice_between_equals_still_tests_its_condition) {
+CASE(structs, a_choice_between_equals_still_tests_its_condition) {
     ixv_array *x = F64(0, 0), *y = F64(1, 2);
     ASSIGN(x, where(view(y, 0, I64(0, 2), 0), y, y));
     BAD_INDEX(ixv_sync(queue), .index = 2, .position = 1, .extent = 2, .count = 1);
     CHECK_VALUES(x, 1, 0);
 }
 
-GPU_TEST(reinterpret)
+CASE(structs, a_bad_corner_is_reported_by_its_cell) {
+    ixv_array *x = F64(0, 0, 0), *cells = reshape(I32(0, 1, 1, 2, 2, 3), SHAPE(3, 2)), *corners;
+    OK(ixv_view_paired(x, LIST(int32_t, 0), &cells, IXV_ROW_POSITIONS, &corners));
+    UPDATE(keep(corners), IXV_ADD, literal(IXV_I64, 1));
+    BAD_INDEX(ixv_sync(queue), .index = 3, .position = 2, .extent = 3, .count = 1);
+    CHECK_VALUES(x, 1, 2, 2);
+}
+
+CASE(structs, a_block_computes_a_new_result_after_a_fault) {
+    ixv_array *fresh = F64(0, 0), *old = F64(0, 0, 0);
+    ixv_fused *block;
+    OK(ixv_fused_create(&block));
+    OK(ixv_fused_assign(keep(block), fresh, F64(1, 2), IXV_NEVER_DROP));
+    OK(ixv_fused_assign(block, old, F64(1, 2, 3), 0));
+    ASSIGN(view(old, 0, I64(3), 0), literal(IXV_I64, 1));
+    OK(ixv_fused_run(queue, block));
+    BAD_INDEX(ixv_sync(queue), .index = 3, .extent = 3, .count = 1, .dropped = 1);
+    CHECK_VALUES(fresh, 1, 2);
+    CHECK_VALUES(old, 0, 0, 0);
+}
+
+GPU_TEST(structs)
