@@ -48,6 +48,22 @@ end
     return result
 end
 
+"Whether this is Statistics' `mean`, which that package's extension says."
+is_mean(_)::Bool = false
+
+@noinline function group_means(source::Node, R::DataType, groups::Groups, order::UInt32)::Node
+    sums = reduced_groups(+, source, promote_type(R, Float32), groups, order)
+    # Only memory is sure to skip no element, so that a row can be counted as one.
+    if Raw.ixv_array_kind(source) == Raw.IXV_KIND_MEMORY
+        rows = [ones(Int, rank(source) - 1); last(groups.sizes)]
+        counts = reduced_groups(+, scalar(1), Int, Groups(groups.index, groups.flags, rows), order)
+    else
+        present = choose(cast(source, Bool), scalar(1), scalar(1))
+        counts = reduced_groups(+, present, Int, groups, order)
+    end
+    return copy_to_device(cast(apply(/, Any[sums, apply(max, Any[counts, 1])]), R), device(sums))
+end
+
 """
     IxView.reduce_groups(op, A, index, extent; mode = :checked, ordered, reproducible)
 
@@ -56,8 +72,8 @@ as long as the last axis of `A`. That axis has the size `extent` in the result, 
 [`DeviceArray`](@ref). A prepared index needs no `extent`. It does not wait.
 
 `op` is `+`, `*`, `min` or `max`, or for `Bool`s `|` or `&`, and the element type is that of
-[`reduce`](@ref). A group with no elements gives 0, or 1 for `*` and `&`. The keywords are those of
-[`ixview`](@ref).
+[`reduce`](@ref). It may also be Statistics' `mean`, which gives floats. A group with no elements
+gives 0, or 1 for `*` and `&`. The keywords are those of [`ixview`](@ref).
 
     IxView.reduce_groups(+, IxView.lazy.(weights' .* ixview(x, :, sources)), targets, size(x, 2))
 """
@@ -72,6 +88,7 @@ function reduce_groups(
 ) where {F,T,N}
     R, source = total_type(built_in(op, T), T), describe_or_collect(A)
     groups, order = Groups(source, index, extent, mode), order_flags(ordered, reproducible)
+    is_mean(op) && return DeviceArray{float(T),N}(group_means(source, float(T), groups, order))
     return DeviceArray{R,N}(reduced_groups(op, source, R, groups, order))
 end
 

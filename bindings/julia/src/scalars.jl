@@ -97,8 +97,27 @@ function Base.iterate(A::IxArray, (elements, k) = (iterable(A), 1))
     return k <= length(elements) ? (elements[k], (elements, k + 1)) : nothing
 end
 
-iterable(A::IxArray) = on_gpu(A) ? refuse_loop("iterating over", A) : Array(A)
-iterable(A::DeviceArray) = on_gpu(A) ? refuse_loop("iterating over", A) : A
+iterable(A::IxArray) = for_loop(A)
+iterable(A::DeviceArray) = on_gpu(A) ? for_loop(A) : A
+
+"The elements of `A` for a loop on the host."
+for_loop(A::IxArray) = on_gpu(A) ? refuse_loop("iterating over", A) : Array(A)
+
+# These loop over indices, which costs a kernel for each element of an expression. A factorisation
+# would also work on an array from `similar`, which LAPACK does not take.
+for name in (:rotl90, :rotr90, :rot180, :inv)
+    @eval Base.$name(A::IxArray{<:Any,2}) = sent_back($name(for_loop(A)), A)
+end
+for name in (:det, :logdet, :lu, :qr, :svd, :svdvals, :eigen, :eigvals, :cholesky, :pinv, :opnorm)
+    @eval LinearAlgebra.$name(A::IxArray{<:Number,2}; keywords...) =
+        sent_back(LinearAlgebra.$name(for_loop(A); keywords...), A)
+end
+
+Base.hash(A::IxArray, seed::UInt) = hash(for_loop(A), seed)
+Base.mapfoldr(f, op, A::IxArray; keywords...) = mapfoldr(f, op, for_loop(A); keywords...)
+Base.mapslices(f, A::IxArray; dims) = sent_back(mapslices(f, for_loop(A); dims), A)
+Base.replace(A::IxArray, pairs::Pair...; keywords...) =
+    sent_back(replace(for_loop(A), pairs...; keywords...), A)
 
 @noinline function refuse_loop(action::String, @nospecialize(A::AbstractArray))
     throw(

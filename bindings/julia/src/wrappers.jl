@@ -46,7 +46,6 @@ inner(A::LinearAlgebra.Tridiagonal) = (A.dl, A.d, A.du)
 
 "The same wrapper around other arrays."
 rewrap(A::Wrapper, parts...) = typeof(A).name.wrapper(parts...)
-rewrap(::SubArray, parts...) = view(parts...)
 rewrap(A::Base.ReshapedArray, part) = reshape(part, size(A))
 rewrap(::Base.ReinterpretArray{T,N,S,P,false}, part) where {T,N,S,P} = reinterpret(T, part)
 rewrap(::Base.ReinterpretArray{T,N,S,P,true}, part) where {T,N,S,P} = reinterpret(reshape, T, part)
@@ -57,27 +56,54 @@ rewrap(A::LinearAlgebra.Bidiagonal, dv, ev) = LinearAlgebra.Bidiagonal(dv, ev, S
 
 "Whether this is, or wraps, an array of ours or another package's GPU array."
 needs_download(_)::Bool = false
-needs_download(A::AbstractArray)::Bool = A isa IxArray || is_foreign(A)
+needs_download(A::AbstractArray)::Bool = A isa IxArray || is_foreign(A) || has_our_style(A)
 needs_download(A::Wrapper)::Bool = any(map(needs_download, inner(A)))
 
-"`x` for Base's own code: with a copy on the host in place of each array that `needs_download`."
-on_host(x) = needs_download(x) ? Array(x) : x
-on_host(A::Wrapper) = needs_download(A) ? rewrap(A, map(on_host, inner(A))...) : A
+has_our_style(A::AbstractArray)::Bool = Broadcast.BroadcastStyle(typeof(A)) isa Style
+
+"`x` with `f(A)` in place of each array `A` of ours, or on a GPU, that it is or wraps."
+replaced(_, x) = x
+replaced(f::F, A::IxArray) where {F} = f(A)
+replaced(f::F, A::Wrapper) where {F} =
+    needs_download(A) ? rewrap(A, map(part -> replaced(f, part), inner(A))...) : A
+replaced(f::F, A::AbstractArray) where {F} =
+    is_foreign(A) ? f(A) : has_our_style(A) ? with_fields(x -> replaced(f, x), A) : A
+
+# An index is only read.
+replaced(f::F, A::SubArray) where {F} =
+    needs_download(A) ? view(replaced(f, parent(A)), map(on_host, parentindices(A))...) : A
+
+"""
+Another package's wrapper with `f` of each field, or itself if its type cannot hold those. No
+constructor is called, since that may do more than store its arguments.
+"""
+@noinline function with_fields(@nospecialize(f), @nospecialize(A::AbstractArray))
+    ismutable(A) && return A
+    old = Any[getfield(A, k) for k in 1:nfields(A)]
+    new = Any[f(field) for field in old]
+    changes = IdDict{Any,Any}(zip(typeof.(old), typeof.(new)))
+    try
+        T = typeof(A).name.wrapper{Any[get(changes, p, p) for p in typeof(A).parameters]...}
+        return @ccall jl_new_structv(T::Any, new::Ptr{Any}, length(new)::UInt32)::Any
+    catch failure
+        failure isa TypeError || rethrow()
+        return A
+    end
+end
+
+"`x` for Base's own code, with copies on the host."
+on_host(x) = replaced(Array, x)
 on_host(bc::Broadcasted) = Broadcasted(bc.f, map(on_host, bc.args))
 
 "Call `write!(on_host(A))`, and copy what it wrote back to `A`."
 function through_host!(write!::F, A::AbstractArray) where {F}
     copies = Pair{Any,Any}[]
-    write!(with_copies!(copies, A))
+    host = replaced(array -> last(push!(copies, array => Array(array))).second, A)
+    has_our_style(host) && describe(host) # it throws: Base's code would only come back here
+    write!(host)
     foreach(((array, copy),) -> copyto!(array, copy), copies)
     return A
 end
-
-with_copies!(copies, A) = needs_download(A) ? last(push!(copies, A => Array(A))).second : A
-with_copies!(copies, A::SubArray) =
-    view(with_copies!(copies, parent(A)), map(on_host, parentindices(A))...)
-with_copies!(copies, A::Wrapper) =
-    needs_download(A) ? rewrap(A, map(part -> with_copies!(copies, part), inner(A))...) : A
 
 home(A::Structure) = home(first(inner(A)))
 device(A::Wrapper)::Device = device(first(inner(A)))
@@ -90,7 +116,7 @@ function collected(A::Wrapper)::Node
     return device(A) == cpu() ? node : read_only(copy_to_device(node, device(A)))
 end
 
-collected(A::AbstractArray)::Node = collected(Array(A))
+collected(A::AbstractArray)::Node = collected(Array(on_host(A)))
 
 read_only(node::Node)::Node = choose(scalar(true), node, node)
 

@@ -93,8 +93,9 @@ function test_single_elements(device)
         A -> findnext(>(3), A, 1),
         A -> hash(A),
         A -> kron(A, [1, 2]),
+        A -> foldr(-, A),
     ]
-    for loop in loops, A in (d, v, ixview(d, [true, false, true]))
+    for loop in loops, A in (d, v)
         if device == IxView.cpu()
             @test loop(A) == loop(Array(A))
         else

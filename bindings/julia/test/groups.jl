@@ -1,3 +1,7 @@
+"Stands for Statistics' `mean`, which only one part of the suite loads."
+function average end
+IxView.is_mean(::typeof(average)) = true
+
 function test_groups(device)
     on(A) = DeviceArray(A; device)
     rng = Xoshiro(8)
@@ -16,6 +20,13 @@ function test_groups(device)
         values, positions = IxView.findmax_groups(D, groups...)
         @test holds(values, greatest) && holds(positions, each((x, m) -> m[argmax(x)], 3001))
         @test holds(IxView.findmin_groups(D, groups...)[2], each((x, m) -> m[argmin(x)], 3001))
+    end
+
+    @testset "a mean leaves out skipped elements" begin
+        means = each((x, _) -> sum(x) / length(x), 0.0)
+        @test holds(IxView.reduce_groups(average, D, prepared), means)
+        some = ixview(on([1, 2]), [1, 7, 2]; mode = :skip)
+        @test holds(IxView.reduce_groups(average, some, [1, 1, 1], 2), [1.5, 0])
     end
 
     @testset "sums can be ordered or reproducible" begin

@@ -114,8 +114,8 @@ const PARTS = Pair{String,Function}[
 for (prefix, device) in ("cpu" => IxView.cpu(), "gpu" => IxView.gpu())
     append!(PARTS, ["$prefix/$name" => () -> test(device) for (name, test) in ON_EACH_DEVICE])
 end
-# It loads a package, which would change what the parts after it see.
-push!(PARTS, "host/sparse" => test_sparse)
+# It loads packages, which would change what the parts after it see.
+push!(PARTS, "host/packages" => test_standard_packages)
 
 for wanted in lstrip.(ARGS, '!')
     any(part -> occursin(wanted, part.first), PARTS) && continue

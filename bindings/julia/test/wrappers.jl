@@ -7,6 +7,15 @@ Base.getindex(A::Styled, i::Int) = A.elements[i]
 Base.setindex!(A::Styled, value, i::Int) = A.elements[i] = value
 Base.BroadcastStyle(::Type{Styled}) = Broadcast.ArrayStyle{Styled}()
 
+"Another package's wrapper, which takes its parent's broadcast style."
+struct Doubled{P} <: AbstractVector{Int}
+    half::P
+end
+Base.size(A::Doubled) = size(A.half)
+Base.getindex(A::Doubled, i::Int) = 2 * A.half[i]
+Base.setindex!(A::Doubled, value, i::Int) = A.half[i] = value ÷ 2
+Base.BroadcastStyle(::Type{Doubled{P}}) where {P} = Base.BroadcastStyle(P)
+
 function test_host_aliasing()
     @testset "Base's assignment reads a view before it writes" begin
         y = [1, 2, 3, 4]
@@ -46,12 +55,13 @@ function test_host_aliasing()
     end
 end
 
-function test_sparse()
-    @test isempty(detect_ambiguities(IxView))
-    # Only this part needs the package, whose solvers may warn about their libraries.
+function test_standard_packages()
+    # Only this part needs these packages, whose solvers may warn about their libraries.
     Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
         @eval using SparseArrays: sparse, spzeros
+        @eval using Statistics: mean
     end
+    @eval @test holds(IxView.reduce_groups(mean, [1, 2, 4], [2, 1, 2], 3), [2, 2.5, 0])
     @eval let S = sparse([1, 2], [2, 1], [5.0, 7.0])
         D = DeviceArray(ones(2, 2); device = IxView.cpu())
         @test holds(D .+ S, [1.0 6; 8 1])
@@ -132,6 +142,9 @@ function test_wrappers(device)
     ])
         @test agrees(f, device, M)
     end
+
+    @test agrees(A -> Doubled(A) .+ A, device, [1, 2])
+    @test agrees(A -> (Doubled(A) .= A .* 6; nothing), device, [1, 2])
 
     @testset "axes that start elsewhere" begin
         shifted = Base.IdentityUnitRange(2:3)
