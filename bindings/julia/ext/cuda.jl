@@ -71,6 +71,8 @@ Adapt.adapt_storage(::CUDA.KernelAdaptor, ::IxArray) = throw(
     ),
 )
 
+include("together.jl")
+
 stream_on(target::Device) = target == task_device() ? CUDA.stream() : nothing
 
 # CUDA.jl allocates from a pool of its own, which keeps what its arrays have freed.

@@ -173,6 +173,23 @@ function test_extension()
         @test Adapt.adapt(Array, ixview(x, [2, 1]))::Array == [2.0, 1.0]
     end
 
+    @testset "a view and a CuArray have a dot product, in both orders" begin
+        z, v = CuArray([im, 2.0]), ixview(CuArray([1.0, 2.0, 3.0]), [3, 1])
+        @test (dot(z, v), dot(v, z)) == (dot([im, 2.0], [3.0, 1.0]), dot([3.0, 1.0], [im, 2.0]))
+        @test dot(view(CuArray([1.0, 2.0, 3.0]), 1:2:3), v) == 6.0
+    end
+
+    @testset "Base's functions take a view and a CuArray together" begin
+        A, y = [1.0 2.0; 3.0 4.0], [10.0, 20.0]
+        M, v, x = ixview(CuArray(A), :, :), ixview(CuArray(A), [4, 1]), CuArray(y)
+        @test holds(sum!(CuArray(zeros(1, 2)), M), sum(A; dims = 1))
+        @test holds(map(-, x, v)::CuArray, y - A[[4, 1]])
+        @test holds(map!(-, CuArray(y), x, v), y - A[[4, 1]])
+        @test mapreduce(*, +, v, x) == dot(A[[4, 1]], y)
+        @test holds(M * x, A * y)
+        @test holds(IxView.LinearAlgebra.mul!(x, CuArray(A), v), A * A[[4, 1]])
+    end
+
     @testset "a kernel of CUDA.jl takes no view, and nothing on the CPU" begin
         @test_throws "CuArray(v)" CUDACore.cudaconvert(ixview(CuArray([1]), [1]))
         @test_throws "on the CPU" CUDACore.cudaconvert(DeviceArray([1]; device = IxView.cpu()))
@@ -193,7 +210,8 @@ function test_extension()
             """
         status, output = in_new_process(code, "IXVIEW_NVRTC" => nothing)
         @test status == 0
-        @test endswith(output, "false false true true true") # the last two: CUDA.jl 5 loads
+        @test startswith(output, "false false true ")
+        @test endswith(output, "true true") # the extension for CUDA.jl 5 has loaded
     end
 end
 

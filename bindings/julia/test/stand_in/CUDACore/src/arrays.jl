@@ -81,6 +81,10 @@ Base.show(io::IO, A::CuArray) = summary(io, A)
 context(A::CuArray) = A.context
 device(A::CuArray) = device(A.context)
 
+const AnyCuArray = Union{CuArray,SubArray{<:Any,<:Any,<:CuArray}}
+
+Base.mapreducedim!(_, _, ::AnyCuArray, ::AbstractArray) = error("the stand-in has no kernels")
+
 struct CuArrayStyle{N,M} <: Broadcast.AbstractArrayStyle{N} end
 
 CuArrayStyle{K,M}(::Val{N}) where {K,M,N} = CuArrayStyle{N,M}()
