@@ -178,6 +178,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_EXCLUSIVE 0x400000u      /* ixv_scan: each result leaves out its own element */
 #define IXV_RIGHT 0x800000u          /* ixv_searchsorted: a value goes after the keys that equal it */
 #define IXV_ROW_POSITIONS 0x1000000u /* ixv_view_paired: a fault's position counts the index's rows */
+#define IXV_ROW_ELEMENTS 0x2000000u  /* ixv_view_paired: ixv_error_ndim leaves out the parent's last axis */
 
 /* Kinds of array, and where each may stand.
  *
@@ -471,8 +472,8 @@ ixv_error *ixv_view(ixv_array *parent, int32_t axis, ixv_array *index, uint32_t 
 
 /* NumPy's A[i, j]: `count` indices are broadcast together, and each selects along its own entry of `axes`.
  * If those axes are adjacent the indices' axes take their place, else they come first.
- * Flags: as ixv_view, and IXV_ROW_POSITIONS where an index's last axis is one thing, such as a mesh's cell.
- */
+ * Flags: as ixv_view. Two more change only how a fault is told, for callers to whom a last axis is one thing:
+ * IXV_ROW_POSITIONS if an index has a mesh's cells, and IXV_ROW_ELEMENTS if the parent has structs. */
 ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes, ixv_array *const *indices,
                            uint32_t flags, ixv_array **out);
 

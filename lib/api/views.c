@@ -21,7 +21,7 @@ ixv_error *ixv_view_paired(ixv_array *parent, int32_t count, const int32_t *axes
     TRY(require_pointer(indices, "indices"));
     for (int k = 0; k < count; k++)
         TRY(require_index(indices[k], "indices"));
-    TRY(require_flags(flags, VIEW_FLAGS | IXV_ROW_POSITIONS));
+    TRY(require_flags(flags, VIEW_FLAGS | IXV_ROW_POSITIONS | IXV_ROW_ELEMENTS));
     Array node;
     TRY(view_describe(&node, parent, count, axes, indices, flags));
     return array_publish(&node, out);

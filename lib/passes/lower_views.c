@@ -112,7 +112,8 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
                  .address = position,
                  .needs = value.tests,
                  .site = {FAULT_BOUNDS, index_rule(indexed->flags, index->dtype), (u8)indexed->axes[which],
-                          (u8)parent->shape.ndim, .operand = (u16)lowering->operand}},
+                          (u8)(parent->shape.ndim - !!(indexed->flags & IXV_ROW_ELEMENTS)),
+                          .operand = (u16)lowering->operand}},
         .extent = parent->shape.sizes[indexed->axes[which]]};
     /* Only an empty index may wrap into an empty axis, but lanes that are already bad still compute this. */
     if (mode == IXV_WRAP && step.extent == 0)
@@ -248,6 +249,46 @@ void lower_unravel(Lowering *lowering, uint8_t position, const Shape *shape, Coo
     }
 }
 
+/* The view's axes from `first` to `end` become `parts`, which have as many elements. */
+static void regroup(Lowering *lowering, const Place *view, int first, int end, const Shape *parts,
+                    Coordinate *at) {
+    if (end - first == 1 && parts->ndim == 1) {
+        *at = view->at[first];
+        return;
+    }
+    int64_t strides[MAX_AXES], position = 0;
+    shape_strides_along(&view->node->shape, (1U << end) - (1U << first), strides);
+    for (int axis = first; axis < end; axis++) {
+        if (view->at[axis].source != CONSTANT) {
+            lower_unravel(lowering, lower_sum(lowering, view, strides, 0), parts, at);
+            return;
+        }
+        position += view->at[axis].start * strides[axis];
+    }
+    for (int axis = parts->ndim; axis--; position /= parts->sizes[axis])
+        at[axis] = (Coordinate){CONSTANT, position % parts->sizes[axis], 0};
+}
+
+/* Only the axes that are merged or split take divisions, so a row that is written out stays so. */
+static void through_reshape(Lowering *lowering, const Place *view, Place *parent) {
+    const Shape *from = &view->node->shape, *to = &parent->node->shape;
+    if (!shape_count(from)) {
+        lower_unravel(lowering, lower_position(lowering, view), to, parent->at);
+        return;
+    }
+    for (int end = 0, next = 0; next < to->ndim;) {
+        int first = end;
+        Coordinate *at = &parent->at[next];
+        Shape parts = {1, {to->sizes[next++]}};
+        for (int64_t own = 1, other = parts.sizes[0]; own != other;)
+            if (own < other)
+                own *= from->sizes[end++];
+            else
+                other *= parts.sizes[parts.ndim++] = to->sizes[next++];
+        regroup(lowering, view, first, end, &parts, at);
+    }
+}
+
 static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
     parent->tests |= emit_skip_unless(&lowering->emitter, lower_operand(lowering, view, 1));
     memcpy(parent->at, view->at, (size_t)view->node->shape.ndim * sizeof *view->at);
@@ -267,7 +308,7 @@ void lower_views(Lowering *lowering, Place *place) {
         else if (place->node->kind == NODE_MASKED)
             through_mask(lowering, place, &parent);
         else
-            lower_unravel(lowering, lower_position(lowering, place), &parent.node->shape, parent.at);
+            through_reshape(lowering, place, &parent);
         *place = parent;
     }
 }

@@ -92,6 +92,9 @@ CASE(structs, a_bad_corner_is_reported_by_its_cell) {
     UPDATE(keep(corners), IXV_ADD, literal(IXV_I64, 1));
     BAD_INDEX(ixv_sync(queue), .index = 3, .position = 2, .extent = 3, .count = 1);
     CHECK_VALUES(x, 1, 2, 2);
+    OK(ixv_view_paired(zeros(IXV_F64, SHAPE(3, 4)), LIST(int32_t, 0), &cells, IXV_ROW_ELEMENTS, &corners));
+    copy(keep(corners));
+    CHECK_INT(ixv_error_ndim(FAILS(ixv_sync(queue), IXV_FAULT_BOUNDS, "at position 5")), 1);
 }
 
 CASE(structs, a_block_computes_a_new_result_after_a_fault) {

@@ -155,6 +155,7 @@ pub const IXV_OVERWRITE: u32 = 0x200000;
 pub const IXV_EXCLUSIVE: u32 = 0x400000;
 pub const IXV_RIGHT: u32 = 0x800000;
 pub const IXV_ROW_POSITIONS: u32 = 0x1000000;
+pub const IXV_ROW_ELEMENTS: u32 = 0x2000000;
 pub const IXV_KIND_MEMORY: i32 = 1;
 pub const IXV_KIND_VIEW: i32 = 2;
 pub const IXV_KIND_SCALAR: i32 = 3;

@@ -228,7 +228,7 @@ VIEWS = dict(
         count=axes(2, 0),
         axes=List(Within(0), Within(1)),
         indices=List(AnyArray(w.index), AnyArray(w.index)),
-        flags=Flags(0, VIEW | IXV.ROW_POSITIONS),
+        flags=Flags(0, VIEW | IXV.ROW_POSITIONS | IXV.ROW_ELEMENTS),
     ),
     view_masked=lambda w: dict(parent=Handle(w.vector), mask=Handle(w.mask)),
     view_masked_axes=lambda w: dict(parent=Handle(w.vector), axis=Within(0), mask=Handle(w.mask)),
