@@ -13,11 +13,17 @@ function memory_ids(node::Node)::Tuple{Vararg{UInt}}
     return Tuple(unique!(ids))
 end
 
+"Whether `source` may read the array that `destination` is a view of."
+function shares_memory(source::Node, destination::Node)::Bool
+    written = destination.origin === nothing ? memory_ids(destination) : Base.dataids(destination.origin[1])
+    return !isdisjoint(written, memory_ids(source))
+end
+
 "The elements of `A`, in memory that nothing else has."
 snapshot(A::IxArray)::Node = copy_to_device(A.node, device(A))
 
 # Base wants a copy of the same type.
-Base.unaliascopy(v::View) = typeof(v)(snapshot(v), mode(v))
+Base.unaliascopy(v::View) = typeof(v)(snapshot(v), size(v), mode(v))
 Base.unaliascopy(A::Transposed{T,F}) where {T,F} =
     Transposed(F.instance, Base.unaliascopy(A.parent))
 

@@ -46,21 +46,46 @@ function as_resident(node::Node)::Node
 end
 
 function copy_to_device(node::Node, target::Device)::Node
-    return allocate(target) do out
-        enqueue(queue -> Raw.ixv_copy(queue, node, out), target, "", node; allocates = true)
+    computes_records(node) && return filled!(uninitialised(node.type, sizes_of(node), target), node)
+    copy = allocate(target) do out
+        enqueue(queue -> Raw.ixv_copy(queue, Words(node), out), target, "", node)
     end
+    return as_records!(copy, node.type)
+end
+
+"Only a statement computes each record once. A copy would do that again for each of its words."
+computes_records(node::Node)::Bool = is_record(node) && kind(node) == Raw.IXV_KIND_EXPRESSION
+
+"Zero the new memory that `node` stands for."
+function clear!(node::Node)::Node
+    bytes = words(node)
+    bytes.blank = true
+    run!(bytes, nothing, zero(bytes.type), "")
+    return node
+end
+
+"New memory, with the elements of `source`, and zero where those are skipped."
+function filled!(node::Node, source::Node)::Node
+    recording() === nothing || refuse_in_block()
+    clear!(node).blank = true
+    run!(node, nothing, source, "")
+    return node
 end
 
 "Evaluate `node`, or its element at `positions`, into `bytes` of host memory."
 function download(node::Node, positions::Vector{Int}, host::Ptr{Cvoid}, bytes::Int)::Nothing
     target, offsets = device(node), reverse(positions) .- 1
     enqueue(target, "", node) do queue
-        Raw.ixv_read_at(queue, node, length(offsets), offsets, host, bytes)
+        Raw.ixv_read_at(queue, Words(node), length(offsets), offsets, host, bytes)
     end
     return poll(target)
 end
 
 function download!(A::Array, node::Node)
+    if computes_records(node)
+        device(node) == cpu() && return (filled!(in_place(A), node); A)
+        node = copy_to_device(node, device(node))
+    end
     GC.@preserve A download(node, Int[], Ptr{Cvoid}(pointer(A)), sizeof(A))
     return A
 end
@@ -74,16 +99,18 @@ end
 
 function DeviceArray{T}(::UndefInitializer, size::Dims{N}; device::Device = gpu()) where {T,N}
     any(<(0), size) && throw(ArgumentError("an array cannot have the size $size"))
-    return DeviceArray{T,N}(uninitialised(dtype(T), Int[size...], device))
+    return DeviceArray{T,N}(uninitialised(T, Int[size...], device))
 end
 
-function uninitialised(code::Int32, sizes::Vector{Int}, target::Device)::Node
+function uninitialised(@nospecialize(T::Type), sizes::Vector{Int}, target::Device)::Node
+    code, shape = T <: Element ? (dtype(T), reverse(sizes)) :
+                  (dtype(layout(T).word), push!(reverse(sizes), layout(T).width))
     node = allocate(target) do out
-        queue, shape = task_queue(target), reverse(sizes)
+        queue = task_queue(target)
         check(with_room(() -> Raw.ixv_empty(queue, code, length(shape), shape, out), target))
     end
     node.blank = true
-    return node
+    return as_records!(node, T)
 end
 
 DeviceArray{T}(::UndefInitializer, size::Integer...; device::Device = gpu()) where {T} =
@@ -128,10 +155,8 @@ function new_like(::Type{H}, ::Type{T}, size::Dims, device::Device) where {H,T}
     return is_storable(T) ? DeviceArray{T}(undef, size; device) : Array{T}(undef, size)
 end
 
-is_storable(T::Type)::Bool = is_element(T)
-
 function Base.fill!(A::IxArray{T}, value) where {T}
-    run!(A.node, nothing, convert(T, value), "")
+    statement(() -> run!(A.node, nothing, convert(T, value), ""))
     return A
 end
 
@@ -173,7 +198,7 @@ end
 
 "As in Base, the source goes to the destination's first elements, whatever their shapes."
 function copy_elements!(destination::AbstractArray, source::AbstractArray)
-    store_elements!(destination, source)
+    statement(() -> store_elements!(destination, source))
     return destination
 end
 
@@ -231,8 +256,8 @@ function Base.reshape(A::IxArray{T}, size::Dims{N}) where {T,N}
     if any(<(0), size) || prod(size) != length(A)
         throw(DimensionMismatch("cannot reshape size $(Base.size(A)) to $size"))
     end
-    node = reshaped(A.node, Int[size...])
-    return A isa DeviceArray ? DeviceArray{T,N}(node) : View{T,N,home(A)}(node, mode(A))
+    make() = reshaped(A.node, Int[size...])
+    return A isa DeviceArray ? DeviceArray{T,N}(make()) : View{T,N,home(A)}(renewable(make), mode(A))
 end
 
 "Of a view this is a view again. Of a `DeviceArray` it is a copy, as in Base."
@@ -240,7 +265,7 @@ function Base.permutedims(A::IxArray{T,N}, order) where {T,N}
     if length(order) != N || !isperm(order)
         throw(ArgumentError("$order is not a permutation of $N axes"))
     end
-    v = View{T,N,home(A)}(permuted(A.node, Int[order...]), mode(A))
+    v = View{T,N,home(A)}(renewable(() -> permuted(A.node, Int[order...])), mode(A))
     return A isa DeviceArray ? DeviceArray(v; device = device(A)) : v
 end
 

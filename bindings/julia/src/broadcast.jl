@@ -21,10 +21,11 @@ end
 
 leaf(@nospecialize(x)) = x
 leaf(x::Ref) = x[]
-leaf(x::AbstractArray) = describe_or_collect(x)
+leaf(x::AbstractArray) = is_storable(eltype(x)) ? describe_or_collect(x) : Unstorable(on_host(x))
 leaf(x::BitArray) = packed(x)
 leaf(x::Union{UnitRange{Int},Base.OneTo{Int}}) = counter(first(x), length(x))
-leaf(x::Tuple) = describe_or_collect(collect(promote(x...)))
+leaf(x::Tuple{Vararg{Number}}) = leaf(collect(promote(x...)))
+leaf(x::Tuple) = length(x) == 1 ? x[1] : leaf(collect(x))
 
 "Base multiplies a literal cube out, and inverts first for a negative literal, even an integer."
 function literal_power(@nospecialize(x), power::Int)::Call
@@ -33,11 +34,13 @@ function literal_power(@nospecialize(x), power::Int)::Call
     return power < 0 ? Call(^, Any[Call(inv, Any[x]), -power]) : Call(^, Any[x, power])
 end
 
-as_node(@nospecialize(x))::Node = x isa Node ? x : scalar(x)
+as_node(@nospecialize(x))::Node = x isa Node ? x : constant(x)
 
 @inline function store_broadcast!(destination, bc::Broadcasted, label::String)::Nothing
-    store_directly!(destination, bc.f, bc.args, label) || store_tree!(destination, bc, label)
-    return nothing
+    store_small!(destination, bc) && return nothing
+    statement(bc) do
+        store_directly!(destination, bc.f, bc.args, label) || store_tree!(destination, bc, label)
+    end
 end
 
 @noinline function store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)
@@ -59,15 +62,36 @@ Base.copyto!(destination::IxArray, bc::Broadcasted{Nothing}) =
 Broadcast.instantiate(bc::Broadcasted{Style}) = bc
 
 function Base.copy(bc::Broadcasted{Style})
-    v = typed_view(as_node(evaluate(tree(bc))), bc)
-    return ndims(v) == 0 ? v[] : copy(v)
+    v = lazy_view(bc)
+    (v isa View && recording() !== nothing) && return recorded_copy(v)
+    return ndims(v) == 0 ? v[] : v isa View ? copy(v) : v
 end
+
+"A dotted expression as a view, or as an `Array` if the library could not hold its elements."
+@inline function lazy_view(bc::Broadcasted)
+    T = result_eltype(bc)
+    is_storable(T) && return typed_view(renewable(() -> expression(bc, T)), bc)
+    value = expression(bc, nothing)
+    value isa Unstorable && return value.array
+    return typed_view(isempty(value.reads) ? value : renewed_by(value, () -> expression(bc, value.type), value), bc)
+end
+
+"The value of `bc`, with elements `T` unless that is nothing."
+@noinline function expression(@nospecialize(bc::Broadcasted), @nospecialize(T))
+    calls = tree(bc)
+    value = evaluate(sized(calls, () -> joined_sizes(arrays_in(calls))))
+    value isa Unstorable && T === nothing && return value
+    return assuming(T === nothing ? as_node(value) : converted(value, T), references(bc))
+end
+
+arrays_in(@nospecialize(tree))::Vector{Any} =
+    tree isa Call ? mapreduce(arrays_in, vcat, tree.arguments; init = Any[]) : Any[tree]
 
 """
     IxView.lazy.(expression)
 
 A dotted expression as a read-only view, computed inside each kernel that uses it. With integers,
-or as `CartesianIndex.(i, j)`, it can be an index:
+tuples of them or `CartesianIndex`, it can be an index:
 
     ixview(grid, IxView.lazy.(floor.(Int, x ./ h) .+ 1)) .+= mass
 """
@@ -77,10 +101,5 @@ Broadcast.broadcasted(::typeof(lazy), x) = x
 
 function Broadcast.broadcasted(::typeof(lazy), bc::Broadcasted)
     has_search(bc) && refuse_lazy_search()
-    if bc.f === CartesianIndex
-        components = Node[as_node(evaluate(part)) for part in tree(bc).arguments]
-        return LazyCartesian{max(result_rank(bc), 0),home(bc)}(Paired(components))
-    end
-    value = evaluate(tree(bc))
-    return result_rank(bc) < 0 ? value : typed_view(value::Node, bc)
+    return result_rank(bc) < 0 && recording() === nothing ? Broadcast.materialize(bc) : lazy_view(bc)
 end

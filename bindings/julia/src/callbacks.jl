@@ -15,25 +15,25 @@ end
 (flipped::Flipped)(arguments::Vararg{Any,M}) where {M} = flipped.f(reverse(arguments)...)
 
 "Dense elements in the library's memory. It widens a `Float16`, and any byte but 0 is `true`."
-struct Block{T}
+struct Elements{T}
     address::Ptr{Cvoid}
 end
 
-Base.getindex(block::Block{T}, k::Int) where {T} = unsafe_load(Ptr{T}(block.address), k)
-Base.getindex(block::Block{Bool}, k::Int) = Block{UInt8}(block.address)[k] != 0
-Base.getindex(block::Block{Float16}, k::Int) = Float16(Block{Float32}(block.address)[k])
+Base.getindex(block::Elements{T}, k::Int) where {T} = unsafe_load(Ptr{T}(block.address), k)
+Base.getindex(block::Elements{Bool}, k::Int) = Elements{UInt8}(block.address)[k] != 0
+Base.getindex(block::Elements{Float16}, k::Int) = Float16(Elements{Float32}(block.address)[k])
 
-Base.setindex!(block::Block{T}, value, k::Int) where {T} =
+Base.setindex!(block::Elements{T}, value, k::Int) where {T} =
     unsafe_store!(Ptr{T === Float16 ? Float32 : T}(block.address), convert(T, value), k)
 
 @generated function operand_blocks(::Type{Operands}, blocks::Ptr{Ptr{Cvoid}}) where {Operands}
-    each = (:(Block{$T}(unsafe_load(blocks, $k))) for (k, T) in enumerate(fieldtypes(Operands)))
+    each = (:(Elements{$T}(unsafe_load(blocks, $k))) for (k, T) in enumerate(fieldtypes(Operands)))
     return Expr(:tuple, each...)
 end
 
 function run_block(callback::Callback{R,Operands}, count::Int, blocks) where {R,Operands}
     f, operands = callback.f, operand_blocks(Operands, blocks)
-    results = Block{R}(unsafe_load(blocks, length(operands) + 1))
+    results = Elements{R}(unsafe_load(blocks, length(operands) + 1))
     for k in 1:count
         value = f(map(block -> block[k], operands)...)
         R === Nothing || (results[k] = value)
@@ -64,8 +64,8 @@ end
 
 refuse_callback(target::Device) = throw(
     ArgumentError(
-        "a Julia function cannot run on $target. Use arrays on the CPU, or write it in C " *
-        "with `IxView.Functor(source, name)`.",
+        "a Julia function cannot be a functor on $target. Call it in dot syntax, which translates " *
+        "it, or write it in C with `IxView.Functor(source, name)`.",
     ),
 )
 

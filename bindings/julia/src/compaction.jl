@@ -14,7 +14,7 @@ end
     parts = joined([source, mask])
     target = something(place, device(parts))
     return allocate(target) do out
-        call(queue) = Raw.ixv_filter(queue, source, mask, 0, out)
+        call(queue) = Raw.ixv_filter(queue, Words(source), mask, 0, out)
         enqueue(call, target, "", parts; allocates = true)
     end
 end
@@ -37,7 +37,7 @@ end
     target, values = device(destination), converted(source, destination.type)
     parts = joined([values, mask])
     return allocate(target) do out
-        call(queue) = Raw.ixv_compact(queue, destination, values, mask, 0, out)
+        call(queue) = Raw.ixv_compact(queue, Words(destination), Words(values), mask, 0, out)
         enqueue(call, target, "", destination, parts; allocates = true)
     end
 end

@@ -3,6 +3,10 @@
 
 const Operand = Union{Node,Number}
 
+"Whether the library's operations take `x`: an array of its numbers, or one of Base's own numbers."
+is_operand(@nospecialize(x))::Bool =
+    x isa Node ? !is_record(x) : x isa Union{Element,Integer,AbstractFloat,Irrational,Rational,Complex}
+
 type_of(@nospecialize(x))::Type = x isa Node ? x.type : Core.Typeof(x)
 
 "A value of an operand's type that is in every function's domain."
@@ -20,10 +24,11 @@ function wrapped(@nospecialize(x::Operand), @nospecialize(T::Type))::Node
 end
 
 "`convert(T, x)`: an element for which Base throws InexactError is a fault."
-function converted(@nospecialize(x::Operand), @nospecialize(T::Type))::Node
-    x isa Node || return scalar(typeof(x) === T ? x : convert(T, x))
+function converted(@nospecialize(x), @nospecialize(T::Type))::Node
+    has_array(x) || return constant(typeof(x) === T ? x : convert(T, x))
+    x isa Node && x.type === T && return x
+    (is_operand(x) && T <: Element) || return translated(Base.Fix1(convert, T), Any[x])
     S = x.type
-    S === T && return x
     if S <: Complex && !(T <: Complex)
         throw(ArgumentError("converting $S to $T would lose the imaginary part. Use `real`."))
     end

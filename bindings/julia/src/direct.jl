@@ -33,7 +33,7 @@ function store_directly!(
     ::typeof(identity),
     (x,)::Tuple{Union{Element,IxArray{T}}},
     label::String,
-)::Bool where {T}
+)::Bool where {T<:Element}
     run!(destination.node, nothing, x isa Number ? convert(T, x) : x.node, label)
     return true
 end
@@ -44,10 +44,10 @@ function store_directly!(
     (v, x)::Tuple{Union{View{T},DeviceArray{T}},Any},
     label::String,
 )::Bool where {T,F}
-    node, op = destination.node, direct_op(f, T)
-    op === nothing && return false
-    source = direct_operand(destination, x)
-    (source === nothing || v.node !== node) && return false
+    op = direct_op(f, T)
+    (op === nothing || v !== destination) && return false
+    node, source = destination.node, direct_operand(destination, x)
+    source === nothing && return false
     source isa Node && mentions(source, node) && return false
     run!(node, op, source, label)
     return true
@@ -55,6 +55,7 @@ end
 
 "A scalar needs no `Node`, and no finalizer."
 function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) where {T<:Element}
+    recording() === nothing || return run!(destination, op, scalar(x), label)
     target, flags = device(destination), write_flags(destination)
     enqueue(target, label, destination) do queue
         recipe = destination.recipe
@@ -75,6 +76,9 @@ function run!(destination::Node, op::Union{Int32,Nothing}, x::T, label::String) 
     end
     return poll(target)
 end
+
+run!(destination::Node, op::Union{Int32,Nothing}, @nospecialize(x), label::String) =
+    run!(destination, op, constant(x), label)
 
 # The library must see a DeviceArray's own description, to know when it may reclaim the memory.
 function suits_one_call((; parent, index)::Recipe, ::Type{T}, target::Device)::Bool where {T}

@@ -9,7 +9,8 @@ What only the data could show. Every fault has these fields:
 - `dropped`: how many later operations were dropped
 - `later_count`: how many more elements were bad in later operations that still ran
 - `operation`: such as `"update(add)"`
-- `label`: the source line under [`@ixviews`](@ref), else `""`
+- `label`: the source line under [`@ixviews`](@ref) or [`@fused`](@ref), else `""`
+- `statement`: its number in a block, else 0
 """
 abstract type Fault <: Exception end
 
@@ -34,6 +35,7 @@ struct BoundsError <: Fault
     later_count::Int
     operation::String
     label::String
+    statement::Int
 end
 
 """
@@ -53,6 +55,7 @@ struct ArithmeticError <: Fault
     later_count::Int
     operation::String
     label::String
+    statement::Int
 end
 
 """
@@ -68,6 +71,7 @@ struct FunctorError <: Fault
     later_count::Int
     operation::String
     label::String
+    statement::Int
 end
 
 """
@@ -83,6 +87,22 @@ struct CapacityError <: Fault
     later_count::Int
     operation::String
     label::String
+    statement::Int
+end
+
+"""
+A [`Fault`](@ref): a function that was translated into the kernel threw for the element at
+`position`. `site` says what it threw, and where.
+"""
+struct ThrownError <: Fault
+    site::String
+    position::Int
+    count::Int
+    dropped::Int
+    later_count::Int
+    operation::String
+    label::String
+    statement::Int
 end
 
 """
@@ -95,10 +115,11 @@ struct LibraryError <: Exception
     message::String
 end
 
-"The function `f` cannot be part of a kernel, at least not with these arguments."
+"The function `f` cannot be part of a GPU's kernel with these types of `arguments`, for a `reason`."
 struct FusionError <: Exception
     f::Any
     arguments::Vector{Any}
+    reason::String
 end
 
 const ERROR_CODES = Dict(
@@ -132,7 +153,7 @@ is_error(error::Ptr{Cvoid}, code::Int32)::Bool =
             sizes = join((Tuple(sizes_of(node)) for node in operands), ", ", " and ")
             return DimensionMismatch("cannot broadcast sizes $sizes together")
         end
-        Raw.IXV_FAULT_BOUNDS <= code <= Raw.IXV_FAULT_CAPACITY && return fault(error, code)
+        code >= Raw.IXV_FAULT_BOUNDS && return fault(error, code)
         message = unsafe_string(Raw.ixv_error_message(error))
         if code != Raw.IXV_ERROR_COMPILE
             message = replace(message, BOUND_ARRAY => number -> string(parse(Int, number) + 1))
@@ -154,6 +175,7 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         Raw.ixv_error_later_count(error),
         unsafe_string(Raw.ixv_error_operation(error)),
         unsafe_string(Raw.ixv_error_label(error)),
+        Raw.ixv_error_statement(error),
     )
     index = Raw.ixv_error_index(error)
     array = Int(Raw.ixv_error_functor_array(error)) + 1
@@ -171,6 +193,8 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         return BoundsError(written, axis, Raw.ixv_error_extent(error), operand, 0, common...)
     elseif code == Raw.IXV_FAULT_CAPACITY
         return CapacityError(index, Raw.ixv_error_extent(error), common...)
+    elseif code == Raw.IXV_FAULT_ASSERTION
+        return ThrownError(site_text(index), common...)
     elseif code == Raw.IXV_FAULT_CAST
         return ArithmeticError(:inexact, Raw.ixv_error_value(error), common...)
     end
@@ -192,6 +216,8 @@ end
 cause(e::CapacityError)::String =
     "the mask keeps $(counted(e.kept, "row")), but the destination has room for $(e.capacity)"
 
+cause(e::ThrownError)::String = "the element at position $(e.position) threw $(e.site)"
+
 call_site(e::Fault)::String = e.position > 0 ? ", at position $(e.position)" : ""
 
 function cause(e::ArithmeticError)::String
@@ -202,7 +228,8 @@ function cause(e::ArithmeticError)::String
     return "$what $at has no exact value in the integer type that it is converted to"
 end
 
-counted(count::Int, noun::String)::String = string(count, ' ', noun, count == 1 ? "" : "s")
+counted(count::Int, noun::String, plural::String = noun * 's')::String =
+    string(count, ' ', count == 1 ? noun : plural)
 
 operand_text(::Fault)::String = ""
 
@@ -216,7 +243,8 @@ function Base.showerror(io::IO, e::Fault)
     print(io, e.position > 0 ? counted(e.count, "bad element") : "the result means nothing")
     e.dropped > 0 && print(io, "; ", counted(e.dropped, "later operation"), " dropped")
     e.later_count > 0 && print(io, "; ", counted(e.later_count, "more bad element"), " later")
-    print(io, ")\n  in ", operand_text(e), e.operation)
+    print(io, ")\n  in ", operand_text(e))
+    print(io, e.statement > 0 && !isempty(e.label) ? "statement $(e.statement), " : "", e.operation)
     print(io, isempty(e.label) ? "" : ", queued at ", e.label)
 end
 
@@ -224,6 +252,7 @@ Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.m
 
 "An anonymous function is named by where it was written."
 function function_name(@nospecialize(f))::String
+    f isa Broadcast.BroadcastFunction && return function_name(f.f)
     (f isa Function && !(f isa Functor) && startswith(string(nameof(f)), '#')) || return string(f)
     isempty(methods(f)) && return string(f)
     method = first(methods(f))
@@ -233,10 +262,6 @@ end
 function Base.showerror(io::IO, e::FusionError)
     signature = join(("::$type" for type in e.arguments), ", ")
     print(io, "IxView.FusionError: cannot fuse ", function_name(e.f), "(", signature, ")")
-    print(io, " into a kernel. ")
-    print(io, "Write it with the functions that IxView fuses, make it an `IxView.Functor`, ")
-    print(io, "or apply it to `Array(v)`.")
-    if e.f isa Function && parentmodule(e.f) === Broadcast
-        print(io, " For `.&&` and `.||`, write `.&` and `.|`.")
-    end
+    print(io, " into a kernel: ", e.reason, ".\n  Write it without that, make it an ")
+    print(io, "`IxView.Functor`, or apply it to `Array(v)`.")
 end

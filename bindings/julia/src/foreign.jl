@@ -24,19 +24,18 @@ holding(@nospecialize(f), _, ::Vector{Borrowed}) = f()
 
 is_foreign(A::AbstractArray)::Bool = A isa DenseArray && home(A) !== Array
 
-wrap_foreign(A::DenseArray{T}) where {T} =
-    wrap_foreign(A, dtype(T), Int[size(A)...], Int[strides(A)...])
+wrap_foreign(A::DenseArray{T}) where {T} = wrap_foreign(A, T, Int[size(A)...], Int[strides(A)...])
 
-function wrap_foreign(A::DenseArray, code::Int32, sizes::Vector{Int}, steps::Vector{Int})::Node
+function wrap_foreign(A::DenseArray, T::Type, sizes::Vector{Int}, steps::Vector{Int})::Node
     owner = Borrowed(A)
-    node = wrap(owner, owner.address, code, sizes, steps, device(A))
+    node = wrap(owner, owner.address, T, sizes, steps, device(A))
     node.foreign = A
     return node
 end
 
 "Zero the bytes of a new array. Its own package might first have to compile a kernel for that."
 function cleared!(A::DenseArray{T}) where {T}
-    bytes = wrap_foreign(A, dtype(UInt8), [length(A) * sizeof(T)], [1])
+    bytes = wrap_foreign(A, UInt8, [length(A) * sizeof(T)], [1])
     bytes.blank = true
     run!(bytes, nothing, 0x00, "")
     return A
@@ -51,10 +50,12 @@ end
     b::Node = a;
     allocates::Bool = false,
 )::Nothing where {F}
+    recording() === nothing || refuse_in_block()
     check_borrowed(a)
     a === b || check_borrowed(b)
     note_use!(a)
     note_use!(b)
+    isempty(a.loops) && isempty(b.loops) || run_loops(merged(a.loops, b.loops), target)
     calls_back = a.callbacks !== nothing || b.callbacks !== nothing
     calls_back && target != cpu() && refuse_callback(target)
     is_own = a.foreign === nothing && b.foreign === nothing
@@ -112,11 +113,11 @@ function lend(A::DeviceArray)::Ptr{Cvoid}
     enqueue(device(node), "", node) do queue
         resident, out = only(node.resident), Ref(C_NULL)
         resident.loan !== nothing && resident.loan.stream[] === queue.stream && return C_NULL
-        error = Raw.ixv_lend(node, handle_of(queue.stream), out)
+        error = Raw.ixv_lend(Words(node), handle_of(queue.stream), out)
         error == C_NULL && (resident.loan = new_loan(out[], queue.stream))
         return error
     end
-    return Raw.ixv_array_data(node)
+    return Raw.ixv_array_data(Words(node))
 end
 
 """

@@ -98,22 +98,28 @@ function among(@nospecialize(f), functions::Vector{Any})::Bool
 end
 
 function are_operands(arguments::Vector{Any}, count::Int)::Bool
-    return length(arguments) == count && all(x -> x isa Operand, arguments)
+    return length(arguments) == count && all(is_operand, arguments)
 end
 
 "The value of a tree: a node, or a Julia value if no array is in it."
 evaluate(@nospecialize(leaf)) = leaf
 evaluate(call::Call) = apply(call.f, Any[evaluate(argument) for argument in call.arguments])
 
+rule_of(@nospecialize(f)) = f isa Type && f <: Number ? constructor_rule : get(RULES, f, nothing)
+
+"`f.(arguments...)`, which is `Unstorable` if an array of ours could not hold it."
 function apply(@nospecialize(f), arguments::Vector{Any})
-    rule = f isa Type && f <: Number ? constructor_rule : get(RULES, f, nothing)
-    if rule !== nothing
-        # Only known functions are computed here, once: `rand.()` must not become a constant.
-        any(x -> x isa Node, arguments) || return f(arguments...)
-        node = rule(f, arguments)
-        node === nothing || return node
-    end
-    throw(FusionError(f, Any[type_of(argument) for argument in arguments]))
+    # Only known functions are computed here, once: `rand.()` must not become a constant.
+    is_arithmetic(f) && !any(has_array, arguments) && return f(arguments...)
+    node = by_rule(f, arguments)
+    return node === nothing ? translated(f, arguments) : node
+end
+
+"`f.(arguments...)` if it is one of the library's operations, else nothing."
+function by_rule(@nospecialize(f), arguments::Vector{Any})
+    rule = rule_of(f)
+    (rule === nothing || !all(x -> x isa Type || is_operand(x), arguments)) && return nothing
+    return rule(f, arguments)
 end
 
 "`f` as one of the library's operations of one or two operands."
@@ -134,6 +140,10 @@ function arithmetic(@nospecialize(f), @nospecialize(a), @nospecialize(b))::Union
         return binary(BINARY[f], converted(a, T), converted(b, T))
     end
     R = result_type(f, a, b)
+    R <: Element || return nothing
+    if f === (^) && b isa Integer && 2 < abs(b) <= MOST_MULTIPLIED && R <: Union{Float32,Float64}
+        return power_by_squaring(b < 0 ? apply(inv, Any[a]) : a, Int(abs(b)))
+    end
     if f === (*) && has_strong_zero(a, b)
         flag, x = type_of(a) === Bool ? (a, converted(b, R)) : (b, converted(a, R))
         zero = converted(0, R)
@@ -143,6 +153,16 @@ function arithmetic(@nospecialize(f), @nospecialize(a), @nospecialize(b))::Union
     f === copysign && R <: Integer && return nothing
     W = working_type(f, R, type_of(a), type_of(b))
     return cast(binary(BINARY[f], operand(f, a, W), operand(f, b, W)), R)
+end
+
+# A call of `pow` takes as long as some 50 products. Up to here they differ only in the last bits.
+const MOST_MULTIPLIED = 16
+
+function power_by_squaring(x::Node, power::Int)::Node
+    power == 1 && return x
+    half = power_by_squaring(x, power ÷ 2)
+    square = binary(Raw.IXV_MULTIPLY, half, half)
+    return isodd(power) ? binary(Raw.IXV_MULTIPLY, square, x) : square
 end
 
 "Whether `f(a, b)` is of the commonest kind, whose one type is far quicker to see than to ask for."
@@ -232,11 +252,13 @@ end
 
 function constructor_rule(@nospecialize(T), arguments::Vector{Any})
     are_operands(arguments, 1) || return nothing
-    return converted(arguments[1], result_type(T, arguments[1]))
+    (T isa DataType && (isabstracttype(T) || T <: Element)) || return nothing
+    R = result_type(T, arguments[1])
+    return R <: Element ? converted(arguments[1], R) : nothing
 end
 
 function convert_rule(@nospecialize(_), arguments::Vector{Any})
-    (length(arguments) == 2 && arguments[1] isa Type) || return nothing
+    (length(arguments) == 2 && arguments[1] isa Type && arguments[1] <: Number) || return nothing
     return constructor_rule(arguments[1], arguments[2:2])
 end
 
@@ -271,6 +293,7 @@ function ternary_rule(@nospecialize(f), arguments::Vector{Any})
     end
     type_of(a) === Bool || return nothing
     R = promote_type(type_of(b), type_of(c))
+    R <: Element || return nothing
     return choose(converted(a, Bool), converted(b, R), converted(c, R))
 end
 

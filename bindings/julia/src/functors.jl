@@ -249,8 +249,9 @@ function functor_type(functor::Functor{R}, types::Vector{DataType})::DataType wh
 end
 
 function apply(@nospecialize(functor::Functor), arguments::Vector{Any})
-    if isempty(arguments) || !all(x -> x isa Union{Node,Element}, arguments)
-        throw(FusionError(functor, Any[type_of(argument) for argument in arguments]))
+    if isempty(arguments) || !all(x -> x isa Element || x isa Node && !is_record(x), arguments)
+        types = Any[type_of(argument) for argument in arguments]
+        throw(FusionError(functor, types, "a functor takes 1 to 8 numbers"))
     end
     operands = Node[as_node(argument) for argument in arguments]
     types = DataType[operand.type for operand in operands]

@@ -40,7 +40,7 @@ end
     order::UInt32,
 )::Node
     code, place = arithmetic_code(op, source.type), device(joined([source, index]))
-    result = uninitialised(dtype(R), sizes, place)
+    result = uninitialised(R, sizes, place)
     destination = indexed(result, length(sizes), [index], flags)
     how, values = order | Raw.IXV_OVERWRITE | Raw.IXV_NEVER_DROP, cast(source, R)
     enqueue(queue -> write!(queue, destination, code, values, how), place, "", destination, values)

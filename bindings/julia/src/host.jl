@@ -29,12 +29,7 @@ function through(make::Function, wrapper::AbstractArray)::Union{Node,Nothing}
 end
 
 wrap_strided(A::AbstractArray{T}, owner::Array) where {T} =
-    wrap(Borrowed(owner), Ptr{Cvoid}(pointer(A)), dtype(T), Int[size(A)...], Int[strides(A)...])
-
-function wrap_host(A::Array, code::Int32, sizes::Vector{Int}, steps::Vector{Int})::Node
-    owner = Borrowed(A)
-    return wrap(owner, owner.address, code, sizes, steps)
-end
+    wrap(Borrowed(owner), Ptr{Cvoid}(pointer(A)), T, Int[size(A)...], Int[strides(A)...])
 
 "The node for a destination or a view's parent, where a copy would lose the writes."
 function describe(A::AbstractArray)::Node
@@ -57,23 +52,14 @@ end
 "Read-only, since a write to the copy would be lost."
 function collected(A::Array{T})::Node where {T}
     owner, sizes, steps = Borrowed(A), Int[size(A)...], Int[strides(A)...]
-    return wrap(owner, owner.address, dtype(T), sizes, steps; flags = Raw.IXV_READ_ONLY)
+    return wrap(owner, owner.address, T, sizes, steps; flags = Raw.IXV_READ_ONLY)
 end
 
 function chunk_bytes(A::BitArray)::Node
     owner = Borrowed(A)
-    return wrap(owner, owner.address, dtype(UInt8), [cld(length(A), 8)], [1])
+    return wrap(owner, owner.address, UInt8, [cld(length(A), 8)], [1])
 end
 
 "A `BitArray` as a source. Its chunks are read where they lie."
 packed(A::BitArray)::Node =
     reshaped(derive(Raw.ixv_bits, chunk_bytes(A), 0, length(A)), Int[size(A)...])
-
-"Each `CartesianIndex` is `K` integers in a row, so each component is a strided array."
-function Paired(indices::AbstractArray{CartesianIndex{K}}) where {K}
-    foreign = is_foreign(indices)
-    dense = foreign ? indices : convert(Array, indices)
-    sizes, steps = Int[K, size(dense)...], Int[1, (K .* strides(dense))...]
-    all = (foreign ? wrap_foreign : wrap_host)(dense, dtype(Int), sizes, steps)
-    return Paired(Node[selected(all, 1, k) for k in 1:K])
-end

@@ -17,7 +17,10 @@ Index arrays are read and checked inside that kernel, at each use.
 
 An index is an integer, a range, `:`, a `CartesianIndex`, an array of integers or of
 `CartesianIndex`, another view, a [`lazy`](@ref) expression, or what [`prepare`](@ref) gives. It can
-also be a mask, which gives a [`MaskedView`](@ref). `mode` says what an index out of range does:
+also be a mask, which gives a [`MaskedView`](@ref). An array of tuples or static vectors of integers
+has one for each axis, as a `CartesianIndex` does, or else the corners of a mesh's cells.
+
+`mode` says what an index out of range does:
 
 - `:checked`: that element is skipped, the others are done, and a [`BoundsError`](@ref) is thrown
 - `:strict`: likewise, but nothing is written
@@ -37,17 +40,17 @@ Before `.+=` and its like, Julia takes keywords only after a comma:
 `ixview(A, i, mode = :wrap) .+= 1`.
 """
 Base.@propagate_inbounds function ixview(
-    A::AbstractArray{T},
+    A::AbstractArray,
     I::Vararg{Any,M};
     mode::Union{Symbol,Nothing} = nothing,
     unique::Bool = false,
     ordered::Bool = false,
     reproducible::Bool = false,
-) where {T,M}
+) where {M}
     default = :inbounds
     @boundscheck default = :checked
     map(index -> check_keywords(index, mode, unique), I)
-    N, H = view_rank(I...), view_home(A, I...)
+    T, N, H = view_eltype(A, I...), view_rank(I...), view_home(A, I...)
     V = has_mask(I...) ? MaskedView{T,N,H} : View{T,N,H}
     return new_view(V, A, I, something(mode, default), unique, order_flags(ordered, reproducible))
 end
@@ -57,8 +60,45 @@ order_flags(ordered::Bool, reproducible::Bool)::UInt32 =
 
 function new_view(::Type{V}, A, I::Tuple, mode::Symbol, unique::Bool, order::UInt32) where {V}
     V <: MaskedView && return V(masked_parts(A, I, mode, unique, order)..., mode)
-    return V(view_node(A, I, mode, unique, order), view_mode(mode, I...))
+    if A isa Array{<:Element} && I isa Tuple{AbstractVector{<:Whole}} && is_host_vector(I[1])
+        return selection(V, A, I[1], mode, unique, order)
+    end
+    node = index_node(A, I, mode, unique, order)
+    # Asking the library for the size would make a recipe's description.
+    size = node.recipe === nothing ? size_tuple(node, Val(ndims(V))) : recipe_size(V, I)
+    return V{Node}(node, size, view_mode(mode, I...))
 end
+
+index_node(A, I::Tuple, mode::Symbol, unique::Bool, order::UInt32)::Node =
+    renewable(() -> view_node(A, I, mode, unique, order))
+
+"An array whose elements are several integers each, if they are `isbits`."
+const Tuples = AbstractArray{<:Union{Tuple{Vararg{Integer}},AbstractVector{<:Integer}}}
+
+integer_count(::Type{T}) where {T<:Tuple} = fieldcount(T)
+integer_count(::Type{T}) where {T<:AbstractVector} = sizeof(T) ÷ sizeof(eltype(T))
+is_tuples(index)::Bool = index isa Tuples && is_storable(eltype(index))
+
+"How many of the parent's axes some indices take, if each tuple has a coordinate for each of several."
+axis_count() = 0
+axis_count(index, rest...) = own_axes(index) + axis_count(rest...)
+
+own_axes(index) = is_tuples(index) ? integer_count(eltype(index)) : index isa Mask ? ndims(index) : 1
+own_axes(::Union{CartesianIndex{K},AbstractArray{CartesianIndex{K}}}) where {K} = K
+
+"The type of an element of the index that has a mesh's cells, or `Nothing`."
+cell_type(A::AbstractArray, I::Vararg{Any,M}) where {M} =
+    axis_count(I...) == ndims(A) ? Nothing : first_cell(I...)
+
+first_cell() = Nothing
+first_cell(index, rest...) =
+    is_tuples(index) && integer_count(eltype(index)) > 1 ? eltype(index) : first_cell(rest...)
+
+view_eltype(A::AbstractArray{T}, I::Vararg{Any,M}) where {T,M} = at_corners(cell_type(A, I...), T)
+
+at_corners(::Type{Nothing}, ::Type{T}) where {T} = T
+at_corners(::Type{C}, ::Type{T}) where {C<:Tuple,T} = NTuple{fieldcount(C),T}
+at_corners(::Type{C}, ::Type{T}) where {C<:AbstractVector,T} = Base.promote_op(map, Returns{T}, C)
 
 has_mask() = false
 has_mask(index, rest...) = index isa Mask || has_mask(rest...)
@@ -82,7 +122,7 @@ index_rank(::Any) = 0
 index_rank(::Colon) = 1
 index_rank(::Mask) = 1
 index_rank(index::Union{AbstractArray,Prepared}) = ndims(index)
-index_rank(::LazyCartesian{N}) where {N} = N
+index_rank(::Tuple{Vararg{Integer}}) = 1
 
 function view_flags(mode::Symbol, unique::Bool)::UInt32
     position = findfirst(==(mode), keys(MODES))
@@ -107,9 +147,15 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
     unique::Bool,
     order::UInt32,
 )::Node
-    parent = (A isa AbstractRange ? describe_or_collect(A) : describe(A))::Node
-    node = index_into(parent, Any[I...], mode, unique)
+    parent = (A isa AbstractRange || isbits(A) ? describe_or_collect(A) : describe(A))::Node
+    indices = Any[I...]
+    cells = any(is_tuples, indices) ? find_cells!(indices, A) : 0
+    node = index_into(parent, indices, mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))
+    if cells != 0
+        node = along_axis(node, view_rank(I[1:(cells - 1)]...) + 1, view_eltype(A, I...))
+        node.has_corners = true
+    end
     node === parent || (node.origin = (A, I, mode))
     if order != 0
         node === parent && (node = twin(parent))
@@ -118,13 +164,27 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
     return node
 end
 
+"Mark the index that has a mesh's cells, and give its number, or 0."
+function find_cells!(indices::Vector{Any}, @nospecialize(A::AbstractArray))::Int
+    cell_type(A, indices...) === Nothing && return 0
+    found = Base.findall(index -> first_cell(index) !== Nothing, indices)
+    if length(found) > 1 || !is_storable(view_eltype(A, indices...))
+        types = join((eltype(indices[k]) for k in found), " and ")
+        throw(ArgumentError("cannot index $(counted(ndims(A), "axis", "axes")) by $types"))
+    end
+    node = describe_or_collect(indices[found[1]])
+    indices[found[1]] = Cells(layout(node.type).is_uniform ? words(node) : stacked(fields(node)))
+    return found[1]
+end
+
 "Append an index in the form that `index_axis` takes, as one entry or one for each axis."
-add_index!(list::Vector{Any}, index::Union{Colon,Integer,Prepared}) = push!(list, index)
-add_index!(list::Vector{Any}, index::LazyCartesian) = push!(list, index.indices)
+add_index!(list::Vector{Any}, index::Union{Colon,Integer,Prepared,Cells}) = push!(list, index)
+add_index!(list::Vector{Any}, index::Tuple{Vararg{Integer}}) = add_index!(list, Int[index...])
 add_index!(list::Vector{Any}, index::OrdinalRange{<:Integer}) = push!(list, index)
 add_index!(list::Vector{Any}, index::CartesianIndex) = append!(list, Tuple(index))
 add_index!(list::Vector{Any}, index::CartesianIndices) = append!(list, index.indices)
-add_index!(list::Vector{Any}, index::AbstractArray{<:CartesianIndex}) = push!(list, Paired(index))
+add_index!(list::Vector{Any}, index::Union{AbstractArray{<:CartesianIndex},Tuples}) =
+    push!(list, Paired(fields(describe_or_collect(index))))
 add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
     push!(list, Paired([describe_or_collect(index)]))
 add_index!(list::Vector{Any}, index::AbstractArray{Any}) = add_index!(list, Array{Int}(index))
@@ -132,8 +192,8 @@ add_index!(list::Vector{Any}, index::Base.IdentityUnitRange) =
     (Base.require_one_based_indexing(index); push!(list, index))
 add_index!(::Vector{Any}, index) = throw(
     ArgumentError(
-        "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers " *
-        "or CartesianIndex, a mask, or prepared, not a $(typeof(index))",
+        "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers, " *
+        "tuples or CartesianIndex, a mask, or prepared, not a $(typeof(index))",
     ),
 )
 
@@ -191,6 +251,9 @@ function index_axis(node::Node, axis::Int, index::Paired, flags::UInt32)
     end
     return indexed(node, axis, index.components, flags)
 end
+
+index_axis(node::Node, axis::Int, index::Cells, flags::UInt32) =
+    index_axis(node, axis, Paired([index.corners]), flags | Raw.IXV_ROW_POSITIONS)
 
 index_axis(node::Node, axis::Int, index::Prepared, ::UInt32) =
     indexed(node, axis, [index.node], prepared_flags(index, axis, extent(node, axis)))

@@ -3,14 +3,14 @@
 """
     @ixviews expression
 
-Like `@views`: each `A[I...]` on an array of numbers becomes `ixview(A, I...)`, unless all its
+Like `@views`: each `A[I...]` on an array of `isbits` elements becomes `ixview(A, I...)`, unless all its
 indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a search,
 and a mask of plain arrays that does not fuse. A fault in a dotted assignment names its source line.
 
     @ixviews out[dst] .+= w .* x[src]
 """
 macro ixviews(expression)
-    return esc(rewrite(expression, __source__, __module__))
+    return esc(rewrite(expression, Context(__source__, __module__, false)))
 end
 
 """
@@ -22,8 +22,14 @@ struct Indexer{A,F}
     otherwise::F
 end
 
-Base.firstindex(x::Indexer, axis...) = firstindex(x.parent, axis...)
-Base.lastindex(x::Indexer, axis...) = lastindex(x.parent, axis...)
+"The same inside `@fused`, where nothing may be computed at once."
+struct BlockIndexer{A,F}
+    parent::A
+    otherwise::F
+end
+
+Base.firstindex(x::Union{Indexer,BlockIndexer}, axis...) = firstindex(x.parent, axis...)
+Base.lastindex(x::Union{Indexer,BlockIndexer}, axis...) = lastindex(x.parent, axis...)
 
 "A dotted index that is not computed until it is known what it indexes."
 struct Deferred{B}
@@ -52,17 +58,22 @@ leaf_fuses(x)::Bool = x isa Union{Element,AbstractArray{<:Element},Ref{<:Union{t
 call_fuses(f, arguments::Bool...)::Bool =
     all(arguments) && (f === Base.literal_pow || haskey(RULES, f))
 
+"Whether brackets on `A` can give a view. Base keeps other packages' arrays of their own elements."
+is_viewable(_)::Bool = false
+is_viewable(A::AbstractArray)::Bool = eltype(A) <: Element || is_storable(eltype(A)) && is_memory(A)
+
+is_memory(A::AbstractArray)::Bool = A isa Union{DenseArray,IxArray}
+is_memory(A::Union{SubArray,Base.ReshapedArray,PermutedDimsArray})::Bool = is_memory(parent(A))
+is_memory(A::Base.ReinterpretArray)::Bool = A isa StridedArray && is_memory(parent(A))
+
 Base.@propagate_inbounds function Base.getindex(x::Indexer, I::Vararg{Any,M}) where {M}
     A = x.parent
-    if A isa AbstractArray{<:Element}
-        A isa BitArray && any(map(is_mask, I)) && return view(A, map(as_value, I)...)
-        J = map(as_index, I)
-        # A slice of a range is a range, which is the best index there is.
-        slice = A isa AbstractRange && J isa Tuple{AbstractRange}
-        slice |= any(map(shifts_axes, J))
-        return slice || J isa Tuple{Vararg{ScalarIndex}} ? x.otherwise(A, J...) : ixview(A, J...)
-    end
-    return x.otherwise(A, map(as_value, I)...)
+    is_viewable(A) || return x.otherwise(A, map(as_value, I)...)
+    A isa BitArray && any(map(is_mask, I)) && return view(A, map(as_value, I)...)
+    J = map(as_index, I)
+    # A part of a range or a static array is one again, which is better than any view.
+    is_bases = isbits(A) && isbits(J) || any(map(shifts_axes, J)) || J isa Tuple{Vararg{ScalarIndex}}
+    return is_bases ? x.otherwise(A, J...) : ixview(A, J...)
 end
 
 "A destination, and the source line of the statement that writes it."
@@ -81,26 +92,47 @@ end
 Broadcast.materialize!(x::Labelled, source) =
     Broadcast.materialize!(x, Broadcasted(identity, (Broadcast.broadcastable(source),)))
 
-rewrite(other, ::LineNumberNode, ::Module) = other
+"Where an expression stands."
+struct Context
+    line::LineNumberNode
+    caller::Module
+    in_block::Bool # of `@fused`
+end
 
-function rewrite(ex::Expr, line::LineNumberNode, caller::Module)
+rewrite(other, ::Context) = other
+
+function rewrite(ex::Expr, context::Context)
     head = string(ex.head)
     if ex.head === :quote || is_macro(ex, "@view")
         return ex
     elseif is_macro(ex, "@__dot__")
-        return rewrite(macroexpand(caller, ex; recursive = false), line, caller)
+        return rewrite(macroexpand(context.caller, ex; recursive = false), context)
+    elseif context.in_block && (own = rewrite_in_block(ex, context)) !== nothing
+        return own
     elseif ex.head === :ref
-        return rewrite_brackets(ex, getindex, line, caller)
+        return rewrite_brackets(ex, getindex, context)
     elseif endswith(head, '=') && length(ex.args) == 2
-        startswith(head, '.') && return rewrite_statement(ex, line, caller)
-        return Expr(ex.head, ex.args[1], rewrite(ex.args[2], line, caller))
+        startswith(head, '.') && return rewrite_statement(ex, context)
+        return Expr(ex.head, ex.args[1], rewrite(ex.args[2], context))
     end
+    return rewrite_parts(rewrite, ex, context)
+end
+
+function rewrite_parts(rewrite_part::Function, ex::Expr, context::Context)::Expr
     result = Expr(ex.head)
     for argument in ex.args
-        argument isa LineNumberNode && (line = argument)
-        push!(result.args, rewrite(argument, line, caller))
+        argument isa LineNumberNode && (context = Context(argument, context.caller, context.in_block))
+        push!(result.args, rewrite_part(argument, context))
     end
     return result
+end
+
+"A part of a dotted expression, which is not computed by itself."
+function rewrite_operand(ex, context::Context)
+    is_macro_call = ex isa Expr && is_macro(ex, "@__dot__")
+    is_macro_call && (ex = macroexpand(context.caller, ex; recursive = false))
+    is_part = is_dotted(ex) || Meta.isexpr(ex, (:tuple, :.&&, :.||, :comparison))
+    return is_part ? rewrite_parts(rewrite_operand, ex, context) : rewrite(ex, context)
 end
 
 is_macro(ex::Expr, name::String)::Bool = ex.head === :macrocall && ex.args[1] === Symbol(name)
@@ -110,27 +142,27 @@ function is_dotted(ex)::Bool
     return Meta.isexpr(ex, :call) && ex.args[1] isa Symbol && startswith(string(ex.args[1]), '.')
 end
 
-function rewrite_brackets(ex::Expr, otherwise::Function, line::LineNumberNode, caller::Module)::Expr
-    parent, indices... = Any[rewrite(argument, line, caller) for argument in ex.args]
-    deferred = Any[is_dotted(index) ? :($defer.($index)) : index for index in indices]
-    return Expr(:ref, :($Indexer($parent, $otherwise)), deferred...)
+function rewrite_brackets(ex::Expr, otherwise::Function, context::Context)::Expr
+    indices = map(ex.args[2:end]) do index
+        is_dotted(index) ? :($defer.($(rewrite_operand(index, context)))) : rewrite(index, context)
+    end
+    indexer = context.in_block ? BlockIndexer : Indexer
+    return Expr(:ref, :($indexer($(rewrite(ex.args[1], context)), $otherwise)), indices...)
 end
 
-function rewrite_statement(ex::Expr, line::LineNumberNode, caller::Module)::Expr
-    left, source = ex.args[1], rewrite(ex.args[2], line, caller)
-    if Meta.isexpr(left, :ref)
-        left = rewrite_brackets(left, Base.dotview, line, caller)
-    else
-        left = rewrite(left, line, caller)
-    end
+label_of((; line)::Context)::String = "$(line.file):$(line.line)"
+
+function rewrite_statement(ex::Expr, context::Context)::Expr
+    left, source = ex.args[1], rewrite_operand(ex.args[2], context)
+    left = Meta.isexpr(left, :ref) ? rewrite_brackets(left, Base.dotview, context) : rewrite(left, context)
+    context.in_block && (left = :($viewed($left)))
     destination = gensym(:destination)
     if ex.head !== :.=
         source = Expr(:call, Symbol(chop(string(ex.head))), destination, source)
     end
-    label = "$(line.file):$(line.line)"
     return :(
         let $destination = $left
-            $Labelled($destination, $label) .= $source
+            $Labelled($destination, $(label_of(context))) .= $source
         end
     )
 end

@@ -42,13 +42,15 @@ function bits(
 end
 
 "The first three fields of a `MaskedView`."
+const MaskedParts = Tuple{Node,Vector{Pair{Int,Node}},Node}
+
 @noinline function masked_parts(
     @nospecialize(A::AbstractArray),
     @nospecialize(I::Tuple),
     mode::Symbol,
     unique::Bool,
     order::UInt32,
-)::Tuple{Node,Vector{Pair{Int,Node}},Node}
+)::MaskedParts
     indices, masks, axis = Any[], Pair{Int,Node}[], 1
     for index in I
         if index isa Mask
@@ -68,7 +70,9 @@ end
         rethrow()
     end
     masked.origin = (A, I, mode)
-    return whole, masks, masked
+    isempty(masked.reads) && return whole, masks, masked
+    again() = masked_parts(A, I, mode, unique, order)
+    return whole, masks, renewed_by(masked, again, (whole, masks, masked))
 end
 
 "Make each mask a vector. Give `whole` with the same axes merged, and that under the masks."
@@ -102,8 +106,14 @@ resolved(A::AbstractArray) = A
 resolved(v::MaskedView{T,N,H}) where {T,N,H} = View{T,N,H}(resolved_node(v), v.mode)
 
 # Code that is written for any `IxArray` asks for its `node`, and so gets Base's meaning.
-Base.getproperty(v::MaskedView, name::Symbol) =
-    name === :node ? resolved_node(v) : getfield(v, name)
+function Base.getproperty(v::MaskedView, name::Symbol)
+    name === :node && return resolved_node(v)
+    renewal = getfield(v, :masked).renewal
+    (name === :mode || renewal === nothing) && return getfield(v, name)
+    return getfield(latest(renewal)::MaskedParts, Base.fieldindex(MaskedView, name))
+end
+
+reads_of(parts::MaskedParts)::Vector{Any} = parts[3].reads
 
 Base.size(v::MaskedView) = size(resolved(v))
 
@@ -117,12 +127,12 @@ function Base.summary(io::IO, v::MaskedView{T,N}) where {T,N}
 end
 
 function Base.fill!(v::MaskedView{T}, value) where {T}
-    run!(v.masked, nothing, convert(T, value), "")
+    statement(() -> run!(v.masked, nothing, convert(T, value), ""))
     return v
 end
 
 store_broadcast!(destination::MaskedView, bc::Broadcasted, label::String)::Nothing =
-    store_masked!(destination, bc, label)
+    statement(() -> store_masked!(destination, bc, label), bc)
 
 @noinline function store_masked!(
     @nospecialize(destination::MaskedView),
@@ -148,6 +158,8 @@ end
 "Whether a tree gives each kept element the same value if it is broadcast to the whole parent."
 function lines_up(@nospecialize(tree), @nospecialize(destination::MaskedView))::Bool
     tree isa Call && return all(argument -> lines_up(argument, destination), tree.arguments)
-    tree isa Union{Node,MaskedView} || return true
-    return Raw.ixv_masked_aligns(destination.masked, tree isa Node ? tree : tree.masked) != 0
+    tree isa Union{Node,MaskedView} || return !(tree isa Unstorable)
+    to, from = destination.masked, tree isa Node ? tree : tree.masked
+    is_record(to) == is_record(from) || return rank(from) == 0
+    return Raw.ixv_masked_aligns(Words(to), Words(from)) != 0
 end

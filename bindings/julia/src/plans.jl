@@ -27,7 +27,7 @@ function explain(@nospecialize(f))::String
     level.explained = explained
     try
         foreach(queue -> record_plans!(explained, queue), level.queues)
-        f()
+        observing(f)
     finally
         level.explained = nothing
         append!(texts, map(recorded_plans, explained))

@@ -11,7 +11,9 @@ const PUBLIC = Symbol.(split("""
     reduce sort sortperm sort_by_key filter compact! findall findall!
     Table Column take row fill_column null_count concatenate
     from_arrow from_arrow_device to_arrow to_arrow_device to_arrow_stream
-    Fault BoundsError ArithmeticError FunctorError CapacityError FusionError LibraryError
+    @fused Fused
+    Fault BoundsError ArithmeticError ThrownError FunctorError CapacityError
+    FusionError LibraryError
     """))
 
 VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))

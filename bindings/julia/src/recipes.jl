@@ -19,30 +19,33 @@ end
 
 const Usual{T} = Union{DenseVector{T},IxArray{T,1}}
 
-function new_view(
-    ::Type{V},
+function index_node(
     A::Usual{T},
     I::Tuple{Union{Usual{<:Whole},Prepared{1}}},
     mode::Symbol,
     unique::Bool,
     order::UInt32,
-)::V where {V,T<:Element}
+)::Node where {T<:Element}
     (index,) = I
     if is_in_place(A) && is_in_place(index) && !isempty(A)
         a, b = hold(A), hold(index)
         parent, positions = Part(A, a), Part(index, b)
         place = parent.device == cpu() ? positions.device : parent.device
-        if positions.device in (cpu(), place)
+        if positions.device in (cpu(), place) && is_fixed(a) && is_fixed(b)
             node, flags = Node(T, place), recipe_flags(A, index, mode, unique)
             node.recipe = Recipe(parent, positions, flags, false)
             node.repeats = flags & Raw.IXV_UNIQUE == 0 || a isa Node && a.repeats
             node.order = a isa Node ? order | a.order : order
             node.origin = (A, I, mode)
-            return V(take_parts!(node, a, b), size(index), view_mode(mode, index))
+            return take_parts!(node, a, b)
         end
     end
-    return V(view_node(A, I, mode, unique, order), view_mode(mode, index))
+    return renewable(() -> view_node(A, I, mode, unique, order))
 end
+
+is_fixed(part::Union{Node,Borrowed})::Bool = part isa Borrowed || isempty(part.reads)
+
+recipe_size(::Type{V}, I::Tuple) where {V} = ntuple(_ -> length(I[1])::Int, Val(ndims(V)))
 
 recipe_flags(::Usual, ::Usual, mode::Symbol, unique::Bool) = view_flags(mode, unique)
 recipe_flags(A::Usual, index::Prepared, ::Symbol, ::Bool) = prepared_flags(index, 1, length(A))

@@ -81,7 +81,7 @@ end
 
 "A result as a `DeviceArray`'s memory, which it may be already."
 settled(node::Node, target::Device)::Node =
-    Raw.ixv_array_kind(node) == Raw.IXV_KIND_MEMORY ? node : copy_to_device(node, target)
+    kind(node) == Raw.IXV_KIND_MEMORY ? node : copy_to_device(node, target)
 
 "A result as the type of array `H`."
 deliver(::Type{H}, v::View{T,N}, ::Device) where {H,T,N} = copy(View{T,N,H}(v.node, mode(v)))

@@ -6,7 +6,6 @@ home(A::AbstractArray) = typeof(parent(A)) === typeof(A) ? Array : home(parent(A
 home(x::Base.RefValue{<:AbstractArray}) = home(x[])
 home(::DeviceArray) = DeviceArray
 home(::View{T,N,H}) where {T,N,H} = H
-home(::LazyCartesian{N,H}) where {N,H} = H
 
 "A foreign array type wins over `DeviceArray`, and that over `Array`."
 common_home() = Array
@@ -42,14 +41,14 @@ result_eltype(bc::Broadcasted) = Base.promote_op(some_element, typeof(bc))
 some_element(bc::Broadcasted) = fold(leaf_element, call_element, bc)
 leaf_element(x) = x
 leaf_element(x::Ref) = x[]
-leaf_element(x::Tuple) = first(promote(x...))
+leaf_element(x::Tuple) = first(x)
+leaf_element(x::Tuple{Vararg{Number}}) = first(promote(x...))
 leaf_element(::AbstractArray{T}) where {T} = Ref{T}()[]
 call_element(f::F, elements::Vararg{Any,M}) where {F,M} = f(elements...)
 call_element(::typeof(ifelse), _, a, b) = first(promote(a, b))
 
-"The value of `bc` as a view. Its node is made by code that knows no types."
+"The value of `bc` as a view of `node`, which is made by code that knows no types."
 @inline function typed_view(node::Node, bc::Broadcasted)
     T, N, H = result_eltype(bc), max(result_rank(bc), 0), home(bc)
-    T <: Element && isconcretetype(T) && return View{T,N,H}(converted(node, T), :checked)
-    return View{node.type,N,H}(node, :checked)
+    return View{is_storable(T) ? T : node.type,N,H}(node, :checked)
 end

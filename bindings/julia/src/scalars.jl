@@ -8,6 +8,7 @@ on_gpu(A::IxArray)::Bool = device(A) != cpu()
 Base.IndexStyle(::Type{<:DeviceArray}) = IndexLinear()
 
 Base.@propagate_inbounds function Base.getindex(A::IxArray, I::ScalarIndex...)
+    recording() === nothing || refuse_in_block()
     v = resolved(A)
     on_gpu(v) || return host_element(v, I...)
     refuse_library_loop(v)
@@ -17,7 +18,7 @@ end
 Base.@propagate_inbounds function Base.setindex!(A::IxArray{T}, value, I::ScalarIndex...) where {T}
     v = resolved(A)
     on_gpu(v) && refuse_library_loop(v)
-    stored = !on_gpu(v) && store_on_host!(v, convert(T, value), I...)
+    stored = !on_gpu(v) && recording() === nothing && store_on_host!(v, convert(T, value), I...)
     stored || store_element!(v, convert(T, value), I)
     return A
 end

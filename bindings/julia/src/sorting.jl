@@ -19,7 +19,7 @@ end
     second = Ref(C_NULL)
     in_order = try
         run_allocating(lt, comparing(keys), [keys, values]) do queue, less, out
-            Raw.ixv_sort_by_key(queue, keys, values, less, sort_flags(rev), out, second)
+            Raw.ixv_sort_by_key(queue, keys, Words(values), less, sort_flags(rev), out, second)
         end
     catch
         Raw.ixv_release(second[])

@@ -17,10 +17,10 @@ end
 
 "Whether a leaf selects the destination's elements in the destination's way."
 function is_destination(@nospecialize(leaf), destination::Node)::Bool
-    leaf isa Node || return false
+    (leaf isa Node && leaf.type === destination.type) || return false
     # Two equal views can differ for the library, if each has collected its index.
     destination.origin !== nothing && leaf.origin === destination.origin && return true
-    return Raw.ixv_array_same(leaf, destination) != 0
+    return Raw.ixv_array_same(Words(leaf), Words(destination)) != 0
 end
 
 "Whether a tree has a view with the destination's parent and indices, in whatever mode."
@@ -56,11 +56,12 @@ function as_update(destination::Node, steps::Vector{Step})::Union{Tuple{Int32,No
     end
     result = one(T)
     for (step, value) in zip(steps, values)
-        value isa Operand || return nothing
+        is_operand(value) || return nothing
         step.f === (*) && has_strong_zero(result, value) && return nothing
         result = step.f(result, sample(value))
     end
     R = typeof(result)
+    R <: Element || return nothing
     if T <: Integer && !(R <: Integer)
         # A float cannot be stored by an update, so the operand must be whole and the result too.
         all(step -> among(step.f, Any[+, -, *, min, max]), steps) || return nothing
@@ -99,7 +100,7 @@ function is_plain(destination::Node, steps::Vector{Step})::Bool
     length(steps) == 1 || return false
     f, value, T = steps[1].f, steps[1].value, destination.type
     T <: Integer || return true
-    return value isa Operand && among(f, MODULAR) && result_type(f, destination, value) === T
+    return is_operand(value) && among(f, MODULAR) && result_type(f, destination, value) === T
 end
 
 "Run `destination .= tree`."
@@ -107,15 +108,22 @@ function store!(destination::Node, @nospecialize(tree), label::String)::Nothing
     while tree isa Call && tree.f === identity && length(tree.arguments) == 1
         tree = tree.arguments[1]
     end
+    tree = sized(tree, () -> sizes_of(destination))
+    destination.has_corners && (tree = by_corners(tree, destination))
     if tree isa Call && mentions(tree, destination)
-        steps = chain(tree, destination)
+        steps = is_record(destination) ? nothing : chain(tree, destination)
         wanted = steps !== nothing && (destination.repeats || is_plain(destination, steps))
         update = wanted ? as_update(destination, steps) : nothing
         update === nothing || return run!(destination, update[1], update[2], label)
-        destination.repeats && refuse_repeats(tree, destination.type)
+        if destination.repeats
+            updates = updates_of(destination, tree, label)
+            return updates === nothing ? refuse_repeats(tree, destination.type) : run!(updates)
+        end
     end
     value = evaluate(tree)
-    value isa Operand || throw(ArgumentError("cannot store a $(typeof(value)): it is no number"))
+    if destination.has_corners && (is_operand(value) || type_of(value) === eltype(destination.type))
+        value = apply(EveryCorner{destination.type}(), Any[value])
+    end
     return run!(destination, nothing, converted(value, destination.type), label)
 end
 
@@ -123,7 +131,7 @@ function refuse_repeats(call::Call, T::DataType)
     converted(evaluate(call), T) # An unknown function or a wrong type is more useful to report.
     throw(
         ArgumentError(
-            "the destination is used in its own source, in a call of `$(call.f)` that is not an " *
+            "the destination is used in its own source, in a call of `$(function_name(call.f))` that is not an " *
             "update such as `v .= v .+ w`, so repeated indices would not give Base's result. " *
             "Pass `unique = true` if there are none, or use `copy(v)` for the old values.",
         ),
@@ -139,6 +147,9 @@ refuse_regrouping() = throw(
 
 "Queue an update by `op`, or an assignment, and throw any fault that is known by now."
 function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::String)::Nothing
+    if is_record(destination) || recording() !== nothing
+        return run!([Statement(destination, op, source, label)])
+    end
     target, fit, flags = device(destination), fitted(source, destination), write_flags(destination)
     enqueue(queue -> write!(queue, destination, op, fit, flags), target, label, destination, fit)
     return poll(target)

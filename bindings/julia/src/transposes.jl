@@ -16,8 +16,7 @@ const IxVecOrMat{T} = Union{IxArray{T,1},IxArray{T,2}}
 const Row{T} = Transposed{T,<:Any,<:IxArray{T,1}}
 
 function Transposed(::F, A::IxVecOrMat{T}) where {F,T}
-    node = transposed(A.node)
-    F === typeof(adjoint) && (node = conjugated(node))
+    node = renewable(() -> (F === typeof(adjoint) ? conjugated : identity)(transposed(A.node)))
     return Transposed{T,F,typeof(A)}(A, node, size_tuple(node, Val(2)))
 end
 
@@ -26,6 +25,9 @@ Base.adjoint(A::IxVecOrMat{T}) where {T<:Number} = Transposed(T <: Real ? transp
 Base.transpose(A::Transposed{<:Number,typeof(transpose)}) = A.parent
 Base.adjoint(A::Transposed{<:Real,typeof(transpose)}) = A.parent
 Base.adjoint(A::Transposed{<:Complex,typeof(adjoint)}) = A.parent
+
+Base.getproperty(A::Transposed, name::Symbol) =
+    name === :node ? current(getfield(A, :node)) : getfield(A, name)
 
 Base.parent(A::Transposed) = A.parent
 home(A::Transposed) = home(A.parent)

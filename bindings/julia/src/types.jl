@@ -7,11 +7,26 @@ abstract type IxArray{T,N} <: AbstractArray{T,N} end
 What [`ixview`](@ref) and [`lazy`](@ref) return. It holds no elements: each use reads its parent
 and its indices anew. `H` is the type of array that `copy` gives.
 """
-struct View{T,N,H} <: IxArray{T,N}
-    node::Node
+struct View{T,N,H,S} <: IxArray{T,N}
+    source::S # a Node or a Selection
     size::Dims{N}
     mode::Symbol
 end
+
+"One of Julia's arrays at a vector of its own. Unlike a node, it can be made with no allocation."
+struct Selection{A<:Array,I<:AbstractVector}
+    parent::A
+    index::I
+    address::Ptr{Cvoid} # of the parent when the view was made,
+    count::Int          # and its length
+    unique::Bool
+    order::UInt32
+end
+
+Base.getproperty(v::View, name::Symbol) =
+    name === :node ? node_of(v, getfield(v, :source)) : getfield(v, name)
+
+node_of(::View, node::Node)::Node = current(node)
 
 """
     IxView.DeviceArray(A; device = IxView.gpu())
@@ -34,9 +49,9 @@ struct Paired
     components::Vector{Node}
 end
 
-"A lazy `CartesianIndex.(i, j)` with `N` axes. `H` is as for a [`View`](@ref)."
-struct LazyCartesian{N,H}
-    indices::Paired
+"An index array whose elements are the corners of a mesh's cells, along its first axis."
+struct Cells
+    corners::Node
 end
 
 Base.size(A::IxArray) = A.size
@@ -44,9 +59,13 @@ Base.size(A::IxArray) = A.size
 size_tuple(node::Node, ::Val{N}) where {N} = ntuple(axis -> extent(node, axis), Val(N))
 
 View{T,N,H}(node::Node, mode::Symbol) where {T,N,H} =
-    View{T,N,H}(node, size_tuple(node, Val(N)), mode)
-DeviceArray{T,N}(node::Node) where {T,N} =
-    DeviceArray{T,N}(node, size_tuple(node, Val(N)), Raw.ixv_array_data(node))
+    View{T,N,H,Node}(node, size_tuple(node, Val(N)), mode)
+
+"`node` is new memory, so if it has the words of records, it may be told so."
+function DeviceArray{T,N}(node::Node) where {T,N}
+    node.type === T || as_records!(node, T)
+    return DeviceArray{T,N}(node, size_tuple(node, Val(N)), Raw.ixv_array_data(Words(node)))
+end
 
 "The [`Device`](@ref) of an array. A view with any part on a GPU is on that GPU."
 device(A::IxArray)::Device = device(A.node)

@@ -116,7 +116,10 @@ function collected(A::Wrapper)::Node
     return device(A) == cpu() ? node : read_only(copy_to_device(node, device(A)))
 end
 
-collected(A::AbstractArray)::Node = collected(Array(on_host(A)))
+function collected(A::AbstractArray)::Node
+    node = collected(Array(on_host(A)))
+    return recording() === nothing || isbits(A) ? node : assuming(node, [NEVER_HOLDS])
+end
 
 read_only(node::Node)::Node = choose(scalar(true), node, node)
 

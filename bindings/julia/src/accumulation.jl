@@ -1,0 +1,118 @@
+# `v .= f.(v, x)` through indices that may repeat, where `v` has records or `f` is not built in. It
+# accumulates if `f` updates each number in `v` by one of the library's operators.
+
+"A number of the destination's, and what has been done to it so far."
+struct Pending
+    target::Node
+    steps::Vector{Step}
+end
+
+"A value that is computed from the destination. Some of its `leaves` are `Pending`."
+struct Opened
+    type::DataType
+    leaves::Vector{Any}
+end
+
+"What decides, beside its operands, whether an element is updated."
+struct Provisos
+    arguments::Vector{Any}
+    failures::Vector{Any}
+    reads::Vector{Read}
+end
+
+"The statements that do `destination .= tree` as updates, or nothing if it is no update."
+function updates_of(destination::Node, tree::Call, label::String)::Union{Vector{Statement},Nothing}
+    T, provisos = destination.type, Provisos(Any[], Any[], Read[])
+    targets = is_record(destination) ?
+              Node[writable_field(destination, k) for k in eachindex(layout(T).leaves)] : [destination]
+    result = opened(tree, destination, targets, provisos)
+    (result isa Opened && length(result.leaves) == length(targets)) || return nothing
+    (T <: Element || result.type.name === T.name) || return nothing
+    changed, ops, operands = Node[], Int32[], Node[]
+    for (target, leaf) in zip(targets, result.leaves)
+        (leaf isa Pending && leaf.target === target) || return nothing
+        isempty(leaf.steps) && continue
+        update = as_update(target, leaf.steps)
+        update === nothing && return nothing
+        operand = tied(foldl(asserted, provisos.failures; init = update[2]), provisos.arguments)
+        push!(changed, target)
+        push!(ops, update[1])
+        push!(operands, fitted(assuming(operand, provisos.reads), target))
+    end
+    is_whole = is_record(destination) && layout(T).is_uniform && length(changed) == length(targets)
+    if is_whole && allequal(ops) && allequal(operand.type for operand in operands)
+        row = records(NTuple{length(operands),operands[1].type}, operands)
+        return [Statement(destination, ops[1], row, label)]
+    end
+    # The first statement must not change what the next one reads.
+    if length(changed) > 1 && any(operand -> shares_memory(operand, destination), operands)
+        operands = map(computed_first, operands)
+    end
+    return Statement[Statement(each..., label) for each in zip(changed, ops, operands)]
+end
+
+"A node for the values that `node` has now. It still skips and faults where `node` does."
+function computed_first(node::Node)::Node
+    copy = uninitialised(node.type, sizes_of(node), device(node))
+    run!(copy, nothing, node, "")
+    return tied(copy, Any[node])
+end
+
+function opened(@nospecialize(tree), destination::Node, targets::Vector{Node}, provisos::Provisos)
+    mentions(tree, destination) || return last(push!(provisos.arguments, evaluate(tree)))
+    if !(tree isa Call)
+        pending = Any[Pending(target, Step[]) for target in targets]
+        return is_destination(tree, destination) ? Opened(destination.type, pending) : Refused()
+    end
+    inputs = Any[tree.f, (opened(x, destination, targets, provisos) for x in tree.arguments)...]
+    (tree.f isa Functor || any(x -> x isa Union{Refused,Unstorable}, inputs)) && return Refused()
+    trace, values, reads =
+        Tracer.traced(Any[x isa Union{Node,Opened} ? Varying{x.type}() : x for x in inputs])
+    trace.type === nothing && return Refused()
+    for step in trace.kernel
+        values[step.number] = pending_step(step, operands_of(step, values), inputs)
+        values[step.number] isa Refused && return Refused()
+    end
+    push!(provisos.failures, value_of(trace.failure, values))
+    append!(provisos.reads, reads)
+    return Opened(trace.type, Any[value_of(leaf, values) for leaf in trace.leaves])
+end
+
+"A use of the destination that is no update."
+struct Refused end
+
+function pending_step(step::Tracer.Step, operands::Vector{Any}, inputs::Vector{Any})
+    f = step.f
+    if f isa Input && inputs[f.number] isa Opened
+        (; type, leaves) = inputs[f.number]
+        return type <: Element ? leaves[1] : inputs[f.number]
+    end
+    f isa Field && operands[1] isa Opened && return operands[1].leaves[f.number]
+    places = Base.findall(x -> x isa Pending, operands)
+    isempty(places) && return built(step, operands, inputs)
+    length(places) == 1 || return Refused()
+    (; target, steps) = pending = operands[places[1]]::Pending
+    (f isa Type || f === convert) && step.type === target.type && return pending
+    if f === muladd && places[1] == 3
+        return Pending(target, [steps; Step(+, apply(*, operands[1:2]))])
+    end
+    is_update = length(operands) == 2 && among(f, places[1] == 1 ? UPDATES : ASSOCIATIVE)
+    return is_update ? Pending(target, [steps; Step(f, operands[3 - places[1]])]) : Refused()
+end
+
+"""
+A view through a mesh's cells stands for their corners, which other cells share. So an update goes
+corner by corner, whatever its function means for a whole tuple, and a number is for every corner.
+"""
+function by_corners(@nospecialize(tree), destination::Node)
+    if tree isa Call && among(tree.f, UPDATES) && mentions(tree, destination)
+        arguments = Any[mentions(x, destination) ? by_corners(x, destination) : x for x in tree.arguments]
+        return Call(Broadcast.BroadcastFunction(tree.f), arguments)
+    end
+    return tree
+end
+
+"A `T` whose corners all have one value."
+struct EveryCorner{T} end
+
+(::EveryCorner{T})(value) where {T} = T(ntuple(Returns(value), Val(sizeof(T) ÷ sizeof(eltype(T)))))
