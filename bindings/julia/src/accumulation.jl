@@ -102,17 +102,28 @@ end
 
 """
 A view through a mesh's cells stands for their corners, which other cells share. So an update goes
-corner by corner, whatever its function means for a whole tuple, and a number is for every corner.
+corner by corner, whatever its function means for a whole tuple.
 """
 function by_corners(@nospecialize(tree), destination::Node)
-    if tree isa Call && among(tree.f, UPDATES) && mentions(tree, destination)
-        arguments = Any[mentions(x, destination) ? by_corners(x, destination) : x for x in tree.arguments]
-        return Call(Broadcast.BroadcastFunction(tree.f), arguments)
-    end
-    return tree
+    (tree isa Call && among(tree.f, UPDATES) && mentions(tree, destination)) || return tree
+    arguments = Any[by_corners(argument, destination) for argument in tree.arguments]
+    return Call(ByCorners{destination.type}(tree.f), arguments)
 end
 
-"A `T` whose corners all have one value."
-struct EveryCorner{T} end
+"`f` at each corner, as a `T`. An argument has a value for each corner, or one for them all."
+struct ByCorners{T,F}
+    f::F
+end
 
-(::EveryCorner{T})(value) where {T} = T(ntuple(Returns(value), Val(sizeof(T) ÷ sizeof(eltype(T)))))
+ByCorners{T}(f::F) where {T,F} = ByCorners{T,F}(f)
+
+function ((; f)::ByCorners{T})(arguments...) where {T}
+    count = sizeof(T) ÷ sizeof(eltype(T))
+    at(x, k) = nesting(typeof(x)) == nesting(T) ? only_of_length(x, count)[k] : x
+    return T(ntuple(k -> f(map(x -> at(x, k), arguments)...), Val(count)))
+end
+
+nesting(::Type{T}) where {T} = T <: Union{Tuple,AbstractArray} ? 1 + nesting(eltype(T)) : 0
+
+only_of_length(x, count::Int) =
+    length(x) == count ? x : throw(DimensionMismatch("$(length(x)) values for $count corners"))

@@ -63,8 +63,8 @@ Broadcast.instantiate(bc::Broadcasted{Style}) = bc
 
 function Base.copy(bc::Broadcasted{Style})
     v = lazy_view(bc)
-    (v isa View && recording() !== nothing) && return recorded_copy(v)
-    return ndims(v) == 0 ? v[] : v isa View ? copy(v) : v
+    ndims(v) == 0 && return v[]
+    return !(v isa View) ? v : recording() === nothing ? copy(v) : recorded_copy(v)
 end
 
 "A dotted expression as a view, or as an `Array` if the library could not hold its elements."
@@ -101,5 +101,5 @@ Broadcast.broadcasted(::typeof(lazy), x) = x
 
 function Broadcast.broadcasted(::typeof(lazy), bc::Broadcasted)
     has_search(bc) && refuse_lazy_search()
-    return result_rank(bc) < 0 && recording() === nothing ? Broadcast.materialize(bc) : lazy_view(bc)
+    return result_rank(bc) < 0 && !has_reference(bc) ? Broadcast.materialize(bc) : lazy_view(bc)
 end

@@ -80,7 +80,8 @@ function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
     source = is_element(S) && S <: Real && !isempty(A) ? mapped(f, Any[A.node], S) : nothing
     if source === nothing
         found = find(f, Array(A); dims)
-        return dims isa Colon ? found : map(part -> sent_back(part, A), found)
+        dims isa Colon && return found
+        return sent_back(found[1], A), N == 1 ? sent_back(found[2], A) : found[2]
     end
     values, positions = base_extremes(op, source, dims)::Tuple{Node,Node}
     if dims isa Colon
@@ -91,7 +92,7 @@ function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
     return result_of(A, S, Val(N), values), as_keys(A, positions, Val(N))
 end
 
-"Linear positions as Base gives them. The library's memory cannot hold a `CartesianIndex`."
+"Linear positions as Base gives them."
 as_keys(A::IxArray{T,1}, positions::Node, rank::Val{M}) where {T,M} =
     result_of(A, Int, rank, positions)
 

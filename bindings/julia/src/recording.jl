@@ -66,10 +66,10 @@ function ours end
 
 Broadcast.broadcasted(::typeof(ours), x) = x
 Broadcast.broadcasted(::typeof(ours), bc::Broadcasted) =
-    may_change(bc) ? Broadcasted{Style}(bc.f, bc.args) : bc
+    may_change(bc) ? recorded_copy(lazy_view(bc)) : bc
 
 may_change(bc::Broadcasted)::Bool =
-    fold(x -> x isa AbstractArray && !isbits(x) || !isempty(references(x)), (_, each...) -> any(each), bc)
+    fold(x -> x isa AbstractArray && !isbits(x) || is_variable(x), (_, each...) -> any(each), bc)
 
 function Base.getindex(x::BlockIndexer, I...)
     A = x.parent

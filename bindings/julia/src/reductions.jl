@@ -127,14 +127,14 @@ function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F
     return DeviceArray{R,M}(settled(reduced(known, source, R, dims, init), device(source)))
 end
 
-"`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse."
+"""
+`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse or may throw.
+Base's own code then runs on a copy, and throws what `f` does.
+"""
 @noinline function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
-    try
-        return converted(apply(f, arguments), T)::Node
-    catch failure
-        failure isa FusionError || rethrow()
-        return nothing
-    end
+    node = f isa Functor ? apply(f, arguments) : by_rule(f, arguments)
+    node === nothing && (node = translation(f, arguments, false))
+    return node isa Node ? converted(node, T)::Node : nothing
 end
 
 is_element(T::Type)::Bool = T <: Element && isconcretetype(T)

@@ -43,9 +43,14 @@ end
 
 reads_of(node::Node)::Vector{Any} = node.reads
 
+"Whether this is a `Ref` whose value may change. Dot syntax puts types and functions in others."
+is_variable(_)::Bool = false
+is_variable(::Base.RefValue{T}) where {T} = !(T <: Type || Base.issingletontype(T))
+
+has_reference(bc::Broadcasted)::Bool = fold(is_variable, (_, each...) -> any(each), bc)
+
 "The reads of the `Ref`s in a dotted expression."
 function references(@nospecialize(x), found::Vector{Any} = Any[])::Vector{Any}
     x isa Broadcasted && foreach(k -> references(getfield(x.args, k), found), 1:nfields(x.args))
-    is_variable = x isa Base.RefValue && !(x[] isa Type || Base.issingletontype(typeof(x[])))
-    return is_variable ? push!(found, Tracer.Read(getfield, Any[x, :x], x[])) : found
+    return x isa Base.RefValue && is_variable(x) ? push!(found, Read(getfield, Any[x, :x], x[])) : found
 end

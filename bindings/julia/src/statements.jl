@@ -121,8 +121,8 @@ function store!(destination::Node, @nospecialize(tree), label::String)::Nothing
         end
     end
     value = evaluate(tree)
-    if destination.has_corners && (is_operand(value) || type_of(value) === eltype(destination.type))
-        value = apply(EveryCorner{destination.type}(), Any[value])
+    if destination.has_corners && type_of(value) !== destination.type
+        value = apply(ByCorners{destination.type}(identity), Any[value])
     end
     return run!(destination, nothing, converted(value, destination.type), label)
 end

@@ -38,10 +38,17 @@ using .Tracer: Assert, Bitcast, Field, Gather, Input, Parts, Read, Trace, Varyin
 
 "`f.(arguments...)` as a node, or else as a Julia loop."
 function translated(@nospecialize(f), arguments::Vector{Any})
-    any(x -> x isa Unstorable, arguments) && return looped(f, arguments, UNSTORABLE)
+    node = translation(f, arguments, true)
+    return node isa Node ? node : looped(f, arguments, node)
+end
+
+"`f.(arguments...)` as a node, or why it cannot be one. What it throws is a fault, if it `may_throw`."
+function translation(@nospecialize(f), arguments::Vector{Any}, may_throw::Bool)::Union{Node,String}
+    any(x -> x isa Unstorable, arguments) && return UNSTORABLE
     inputs = Any[f, arguments...]
     trace, values, reads = Tracer.traced(Any[x isa Node ? Varying{x.type}() : x for x in inputs])
-    trace.type === nothing && return looped(f, arguments, trace.explanation)
+    trace.type === nothing && return trace.explanation
+    may_throw || trace.failure === Int32(0) || return "it may throw"
     for step in trace.kernel
         values[step.number] = built(step, operands_of(step, values), inputs)
     end

@@ -29,6 +29,13 @@ function bytes_allocated(v)
     return @allocated v .+= 1
 end
 
+element_update!(r, dofs, values) = (@ixviews r[dofs] .+= 2 .* values; nothing)
+
+function bytes_for_element(r, dofs, values)
+    element_update!(r, dofs, values)
+    return @allocated element_update!(r, dofs, values)
+end
+
 "Each takes a Float32 matrix and a vector of indices."
 const TYPE_STABLE = Any[
     "one index" => (M, i) -> ixview(vec(M), i; mode = :wrap),
@@ -42,6 +49,8 @@ const TYPE_STABLE = Any[
     "a prepared index" => (M, i) -> ixview(vec(M), prepare(i, 4; mode = :wrap), ordered = true),
     "prepared rows" => (M, i) -> (p = prepare(i, 2); @ixviews M[p, :] .+ M[p, p]),
     "prepared elsewhere" => (M, i) -> copy(ixview(M, prepare([1 2], 4; device = IxView.cpu()))),
+    "records" => (M, i) -> copy(ixview(M, tuple.(i, i) .|> reverse)) .|> x -> (x, x > 0),
+    "cells" => (M, i) -> copy(ixview(vec(M), lazy.(tuple.(i, i, i)))),
     "a mask" => (M, i) -> copy(@ixviews M[i .> 1, :]),
     "an element" => (M, i) -> ixview(M, i)[end],
     "copies" => (M, i) -> (v = ixview(M, i, :); (copy(v), Array(v), similar(v), v[:, 1])),

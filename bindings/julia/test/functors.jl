@@ -179,7 +179,7 @@ function test_functors_on_host()
         end
         @test_throws ":value or :reference" Functor(LOOK_UP, "look_up"; passing = :post)
         @test_throws "does not appear" Functor(LOOK_UP, "other")
-        @test_throws "no element type" Functor{String}(LOOK_UP, "look_up")
+        @test_throws "not String" Functor{String}(LOOK_UP, "look_up")
         @test_throws "array 2 is not" IxView.bind(f, [1.0], ixview([1.0], [1]))
         @test_throws "size -1" bulk(f, -1)
         @test_throws "1 to 8 axes" bulk(f, ())

@@ -11,5 +11,7 @@ function test_inference(device)
     if Base.JLOptions().code_coverage == 0
         @test Compiled.bytes_allocated(ixview(D, DeviceArray([2, 2]; device))) == 0
         @test Compiled.bytes_allocated(ixview(D, prepare([2, 2], 2; device); ordered = true)) == 0
+        @test Compiled.bytes_for_element(zeros(9), [9, 1, 9], ones(3)) == 0
+        @test Compiled.bytes_for_element(zeros(9), SVector(9, 1, 9), SVector(1.0, 2.0, 3.0)) == 0
     end
 end

@@ -12,7 +12,7 @@ function with_page(test, path)
 end
 
 function test_names()
-    names_in(text) = Set(Symbol(found[1]) for found in eachmatch(r"IxView\.(\w+!?)", text))
+    names_in(text) = Set(Symbol(found[1]) for found in eachmatch(r"IxView\.(@?\w+!?)", text))
     with_page("docs/julia-reference.md") do text, examples
         @test isempty(symdiff(names_in(text), IxView.PUBLIC))
         @test isempty(examples)  # they belong in the guide, whose examples are run

@@ -7,6 +7,7 @@
 #   IXVIEW_TEST_SCALE=n    n times as many random cases
 
 include("compiled.jl")
+include("users.jl")
 
 module Suite
 
@@ -14,6 +15,8 @@ module Suite
 Base.Experimental.@compiler_options optimize = 0 compile = min infer = false
 
 using ..Compiled
+using ..Users
+using ..Users.StaticVectors
 using Dates
 using IxView
 using IxView: Column, DeviceArray, Functor, Table, bulk, for_each!, lazy, prepare
@@ -27,6 +30,9 @@ include("views.jl")
 include("wrappers.jl")
 include("generic.jl")
 include("statements.jl")
+include("functions.jl")
+include("records.jl")
+include("fused.jl")
 include("plans.jl")
 include("faults.jl")
 include("delivery.jl")
@@ -62,6 +68,10 @@ const ON_EACH_DEVICE = [
     "generic" => test_generic_functions,
     "elements" => test_single_elements,
     "statements" => test_statements,
+    "translation" => test_translation,
+    "records" => test_records,
+    "cells" => test_cells,
+    "fused" => test_fused,
     "plans" => test_plans,
     "graphs" => test_graphs,
     "macros" => test_macros,
@@ -97,6 +107,8 @@ const PARTS = Pair{String,Function}[
     "host/arrays" => test_host_arrays,
     "host/aliasing" => test_host_aliasing,
     "host/callers" => test_callers,
+    "host/loops" => test_loops,
+    "host/small" => test_small_statements,
     "host/loading" => test_loading,
     "host/names" => test_names,
     "host/readme" => test_readme,

@@ -70,14 +70,8 @@ function test_statements(device)
         @test holds(M, [2 5; 5 8])
     end
 
-    @testset "what cannot be fused is named" begin
+    @testset "an expression past the limit is refused" begin
         x = on([1.0, 2.0])
-        @test_throws "cannot fuse sinc(::Float64)" x .= sinc.(x) .+ 1
-        @test_throws "cannot fuse sinc" ixview(x, [1]) .= sinc.(ixview(x, 1:1))
-        @test_throws "anonymous function at $(@__FILE__):$(@__LINE__)" (a -> a + 1).(x)
-        @test_throws "cannot fuse rand()" x .= rand.()
-        @test_throws "cannot fuse log(::Int64, ::Float64)" log.(2, x)
-        @test_throws "write `.&`" (x .> 0) .&& (x .< 2)
         @test_throws "the limit is 4096" foldl((e, _) -> lazy.(e .+ 1.0), 1:4100; init = x)
         @test holds(x, [1.0, 2.0])
     end
