@@ -252,7 +252,7 @@ Base.showerror(io::IO, e::LibraryError) = print(io, "IxView.LibraryError: ", e.m
 
 "An anonymous function is named by where it was written."
 function function_name(@nospecialize(f))::String
-    f isa Union{ByCorners,AtEachElement} && return function_name(f.f)
+    f isa ByCorners && return function_name(f.f)
     (f isa Function && !(f isa Functor) && startswith(string(nameof(f)), '#')) || return string(f)
     isempty(methods(f)) && return string(f)
     method = first(methods(f))

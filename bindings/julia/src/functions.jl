@@ -8,7 +8,7 @@ struct Call
     arguments::Vector{Any}
 end
 
-cube(x::Number) = x * x * x
+cube(x) = x^3
 
 const BINARY = IdDict{Any,Int32}(
     (+) => Raw.IXV_ADD,

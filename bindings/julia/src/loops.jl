@@ -22,8 +22,9 @@ function looped(@nospecialize(f), arguments::Vector{Any}, why::String)
     refusal = f isa AtEachElement ? FusionError(f.f, types[2:end], why) : FusionError(f, types, why)
     parts, sizes = joined(Node[x for x in arguments if x isa Node]), joined_sizes(arguments)
     device(parts) == cpu() || throw(refusal)
-    R = invokelatest(promote_type, Base.uniontypes(Base.promote_op(f, types...))...)
-    is_storable(R) || return computed_now(f, arguments, sizes, refusal)
+    inferred = invokelatest(Base.promote_op, f, types...)
+    R = invokelatest(promote_type, Base.uniontypes(inferred)...)
+    is_storable(R) || return computed_now(Loop(f, arguments, Array{Any}(undef, sizes...), refusal))
     own = Any[x isa Node ? without_loops(x) : x for x in arguments]
     loop = Loop(f, own, Array{R}(undef, sizes...), refusal)
     node = inherit!(tied(in_place(loop.result)::Node, arguments), parts)
@@ -37,37 +38,45 @@ function without_loops(node::Node)::Node
     return other
 end
 
-"Only the values can tell their type, so it runs at once, and a lazy view of it at each use."
-function computed_now(@nospecialize(f), arguments::Vector{Any}, sizes::Vector{Int}, refusal)
+"Only the values can tell their type, so it runs at once, and again for each use of a view."
+function computed_now((; f, arguments, result, refusal)::Loop)
     if recording() !== nothing
         why = "$(refusal.reason), and Julia cannot infer the `isbits` type that a block needs of it"
         throw(FusionError(refusal.f, refusal.arguments, why))
     end
-    values = Any[x isa Node ? elements_of(x) : broadcastable(x) for x in arguments]
-    result = invokelatest(Broadcast.broadcast, f, values...)
-    result = isempty(sizes) ? fill(result) : result isa BitArray ? Array(result) : result
-    R = all(x -> x isa Element, result) ? mapreduce(typeof, promote_type, result; init = Bool) : Any
-    is_storable(eltype(result)) || R === Any || (result = Array{R}(result))
-    is_storable(eltype(result)) || return Unstorable(result)
-    return assuming(tied(collected(Array(result)), arguments), [NEVER_HOLDS])
+    wanted = compute!(result, f, arguments)
+    found = Base.unique(typeof(result[k]) for k in eachindex(result) if wanted[k])
+    R = isempty(found) ? Bool : invokelatest(promote_type, found...)
+    if is_storable(R)
+        elements = Array{R}(undef, size(result))
+        elements[wanted] = result[wanted]
+        return assuming(tied(collected(elements), arguments), [NEVER_HOLDS])
+    end
+    # No operation will meet the faults, so these copies throw them.
+    all(wanted) || invokelatest(call_where!, result, f, .!wanted, map(elements_of, arguments)...)
+    return Unstorable(isempty(size(result)) ? fill(result[]) : map(identity, result))
 end
 
-broadcastable(@nospecialize(x)) = x isa Unstorable ? x.array : Ref(x)
-
+elements_of(@nospecialize(x)) = x isa Unstorable ? x.array : Ref(x)
 elements_of(node::Node)::Array = download!(Array{node.type}(undef, sizes_of(node)...), node)
 
 "Run the loops that an operation on `target` needs."
 @noinline function run_loops(loops::Vector{Any}, target::Device)::Nothing
     target == cpu() || throw((loops[1]::Loop).refusal)
-    for loop::Loop in loops
-        # The operation meets the same faults and skips, so here they only keep `f` from being called.
-        wanted = fill(false, size(loop.result))
-        despite_faults(wanted, tied(scalar(true), loop.arguments))
-        values = map(loop.arguments) do x
-            x isa Node ? despite_faults(Array{x.type}(undef, sizes_of(x)...), x) : broadcastable(x)
-        end
-        invokelatest(call_where!, loop.result, loop.f, wanted, values...)
+    return foreach(loop -> compute!(loop.result, loop.f, loop.arguments), loops)
+end
+
+"""
+Call `f` wherever no argument is skipped or a fault, and say where that is. The operation that reads
+the result meets those itself.
+"""
+function compute!(result::Array, @nospecialize(f), arguments::Vector{Any})::Array{Bool}
+    wanted = despite_faults(fill(false, size(result)), tied(scalar(true), arguments))
+    values = map(arguments) do x
+        x isa Node ? despite_faults(Array{x.type}(undef, sizes_of(x)...), x) : elements_of(x)
     end
+    invokelatest(call_where!, result, f, wanted, values...)
+    return wanted
 end
 
 function despite_faults(copy::Array, source::Node)::Array
@@ -79,7 +88,7 @@ function despite_faults(copy::Array, source::Node)::Array
     return copy
 end
 
-function call_where!(result::Array, f::F, wanted::Array{Bool}, values::Vararg{Any,M}) where {F,M}
+function call_where!(result::Array, f::F, wanted, values::Vararg{Any,M}) where {F,M}
     calls = Broadcast.preprocess(nothing, Broadcasted(f, values, axes(result)))
     @inbounds for k in CartesianIndices(result)
         wanted[k] && (result[k] = calls[k])

@@ -155,7 +155,7 @@ label_of((; line)::Context)::String = "$(line.file):$(line.line)"
 function rewrite_statement(ex::Expr, context::Context)::Expr
     left, source = ex.args[1], rewrite_operand(ex.args[2], context)
     left = Meta.isexpr(left, :ref) ? rewrite_brackets(left, Base.dotview, context) : rewrite(left, context)
-    context.in_block && (left = :($viewed($left)))
+    context.in_block && (left = :($recorded_destination($left)))
     destination = gensym(:destination)
     if ex.head !== :.=
         source = Expr(:call, Symbol(chop(string(ex.head))), destination, source)

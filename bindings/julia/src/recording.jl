@@ -61,6 +61,11 @@ rewrite_argument(ex, context::Context) =
 viewed(x) = x
 viewed(A::AbstractArray) = A isa IxArray || isbits(A) || !is_viewable(A) ? A : as_view(A)
 
+function recorded_destination(A)::IxArray
+    viewed(A) isa IxArray || throw(ArgumentError("a block cannot write to a $(typeof(A))"))
+    return viewed(A)
+end
+
 "A dotted expression of arrays that may change is a statement, even if none of them is ours."
 function ours end
 

@@ -109,10 +109,8 @@ function can_fault(@nospecialize(f), T::DataType, arguments::Vector{Any})::Bool
 end
 
 "Whether a value is an array in memory, which the kernel reads."
-function is_captured_array(@nospecialize(x))::Bool
-    x isa Struct || varies(x) || return present(x) isa Union{DenseArray,IxArray} && !isbits(present(x))
-    return false
-end
+is_captured_array(@nospecialize(x))::Bool =
+    present(x) isa Union{DenseArray,IxArray} && !isbits(present(x))
 
 function read_array!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     array, indices = arguments[1], arguments[2:end]
@@ -122,7 +120,8 @@ function read_array!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     end
     T = eltype(type_of(array))
     (f === getindex && is_storable(T)) || return nothing
-    pinned!(tape, on_host!(tape, isempty, Any[array], true)) && return throw!(tape, "BoundsError")
+    is_empty = on_host!(tape, iszero, Any[on_host!(tape, length, Any[array], true)])
+    pinned!(tape, is_empty) && return throw!(tape, "BoundsError")
     element = varying!(tape, T, Gather(), array, Any[guarded!(tape, i) for i in indices]...)
     return unpacked!(tape, element)
 end
