@@ -10,6 +10,7 @@ A [`Functor`](@ref) adds a function of your own. See also [`reduce`](@ref), [`re
 """
 module IxView
 
+using Base: @nospecializeinfer
 using Base.Broadcast: Broadcast, Broadcasted, DefaultArrayStyle
 using Dates: Dates, Date, DateTime, Time
 using Libdl: Libdl
@@ -84,27 +85,6 @@ function __init__()
     watch_exit()
 end
 
-# Below the typed surface everything works on untyped nodes, so it can be compiled ahead, once.
-precompile(open_library, ())
-precompile(exception, (Ptr{Cvoid}, Vector{Node}))
-precompile(index_into, (Node, Vector{Any}, Symbol, Bool))
-precompile(store!, (Node, Any, String))
-precompile(evaluate, (Call,))
-precompile(synchronize, ())
-precompile(change_each, (Any, Node, Int, Int))
-precompile(reduced, (Any, Node, DataType, Any, Any))
-precompile(sorted, (Node, Any, Bool))
-precompile(scanned, (Any, Node, DataType, Int, Bool))
-precompile(base_extremes, (Any, Node, Any))
-precompile(reduced_groups, (Any, Node, DataType, Groups, UInt32))
-precompile(first_appearances, (Node,))
-precompile(masked_parts, (AbstractArray, Tuple, Symbol, Bool, UInt32))
-precompile(store_masked!, (MaskedView, Any, String))
-precompile(filtered, (Node, Node, Nothing))
-precompile(kept_positions, (Node, Nothing))
-precompile(compacted, (Node, Node, Node))
-for rule in Set(values(RULES))
-    precompile(rule, (Any, Vector{Any}))
-end
+include("precompile.jl")
 
 end

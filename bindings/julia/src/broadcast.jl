@@ -5,7 +5,7 @@ struct Style <: Broadcast.AbstractArrayStyle{Any} end
 Broadcast.BroadcastStyle(::Type{<:IxArray}) = Style()
 
 "Base's lazy broadcast as a tree of calls, whose types no longer spell out the expression."
-function tree(@nospecialize(x), @nospecialize(leaf) = leaf)
+@nospecializeinfer function tree(@nospecialize(x), @nospecialize(leaf) = leaf)
     x isa Broadcasted || return leaf(x)
     f, arguments = x.f, Any[]
     for k in 1:nfields(x.args)
@@ -43,7 +43,7 @@ as_node(@nospecialize(x))::Node = x isa Node ? x : constant(x)
     end
 end
 
-@noinline function store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)
+@noinline @nospecializeinfer function store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)
     node = writable_node(destination)::Union{Node,Nothing}
     return node === nothing ? store_through_host!(destination, bc) : store!(node, tree(bc), label)
 end
@@ -77,7 +77,7 @@ end
 end
 
 "The value of `bc`, with elements `T` unless that is nothing."
-@noinline function expression(@nospecialize(bc::Broadcasted), @nospecialize(T))
+@noinline @nospecializeinfer function expression(@nospecialize(bc::Broadcasted), @nospecialize(T))
     calls = tree(bc)
     value = evaluate(sized(calls, () -> joined_sizes(arrays_in(calls))))
     value isa Unstorable && T === nothing && return value

@@ -1,18 +1,24 @@
 # What `@fused` records, and running it again.
 
+"`record()` adds the library's statements for one of the user's, which has the expression `source`."
+struct Action
+    record::Any
+    source::Any
+end
+
 """
 What [`@fused`](@ref) returns. Call it to run its statements again. `step.kernels` is the number of
 kernels that they became, and printing it says what is in each, and why it is not in the one before.
 """
 mutable struct Fused
-    const actions::Vector{Any} # each adds the library's statements for one of the user's
+    const actions::Vector{Action}
     const lock::ReentrantLock
     blocks::Vector{Block}      # several only if a Julia loop must run in between
     reads::Vector{Any}
     is_acting::Bool
 end
 
-Fused() = Fused(Any[], ReentrantLock(), Block[], NONE, false)
+Fused() = Fused(Action[], ReentrantLock(), Block[], NONE, false)
 
 "How many tasks are recording a block or their plans. While it is 0, no statement need ask."
 const OBSERVERS = Threads.Atomic{Int}(0)
@@ -52,24 +58,24 @@ end
     ),
 )
 
-"""
-Do `action()`, which makes the library's statements for one of the user's, whose dotted expression is
-`source`. A block keeps it, to do it again once a translation no longer holds.
-"""
+"Do `action()`. A block keeps it, to do it again once a translation no longer holds."
 @inline function statement(action::F, source = nothing)::Nothing where {F}
     step = recording()
-    step === nothing ? action() : keep_action!(step, watching(action, source))
+    step === nothing ? action() : keep_action!(step, Action(action, source))
     return nothing
 end
 
-watching(@nospecialize(action), @nospecialize(source)) =
-    () -> (action(); own = recording()::Fused; own.reads = merged(own.reads, references(source)))
+function act!(step::Fused, (; record, source)::Action)::Nothing
+    invokelatest(record)
+    step.reads = merged(step.reads, references(source))
+    return nothing
+end
 
-@noinline function keep_action!(step::Fused, @nospecialize(action))::Nothing
-    step.is_acting && return (action(); nothing)
+@noinline function keep_action!(step::Fused, action::Action)::Nothing
+    step.is_acting && return act!(step, action)
     step.is_acting = true
     try
-        action()
+        act!(step, action)
         push!(step.actions, action)
     finally
         step.is_acting = false
@@ -78,7 +84,7 @@ watching(@nospecialize(action), @nospecialize(source)) =
 end
 
 function record!(step::Fused, statements::Vector{Statement})::Nothing
-    step.is_acting || return keep_action!(step, () -> record!(step, statements))
+    step.is_acting || return keep_action!(step, Action(() -> run!(statements), nothing))
     for each in statements
         starts = isempty(step.blocks) || needs_new_loops(step.blocks[end], each)
         block = add!(starts ? Block(device(each.destination)) : step.blocks[end], each)
@@ -106,7 +112,7 @@ function record_again!(step::Fused)::Nothing
     start_recording!(step)
     step.is_acting = true
     try
-        foreach(invokelatest, step.actions)
+        foreach(action -> act!(step, action), step.actions)
     catch
         step.reads = Any[NEVER_HOLDS]
         rethrow()

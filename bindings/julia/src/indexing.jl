@@ -140,7 +140,7 @@ Index an axis by distinct positions that the library has found. They are in rang
 at_positions(node::Node, axis::Int, positions::Node)::Node =
     indexed(node, axis, [positions], view_flags(:checked, true))
 
-@noinline function view_node(
+@noinline @nospecializeinfer function view_node(
     @nospecialize(A::AbstractArray),
     @nospecialize(I::Tuple),
     mode::Symbol,

@@ -46,6 +46,14 @@ function open_library(places::Vector{String} = usual_places())::Ptr{Cvoid}
     )
 end
 
+function has_library()::Bool
+    try
+        return open_library() != C_NULL
+    catch failure
+        return failure isa ErrorException ? false : rethrow()
+    end
+end
+
 "The version of the loaded library."
 version()::VersionNumber = VersionNumber(unsafe_string(Raw.ixv_version_string()))
 

@@ -44,7 +44,7 @@ end
 "The first three fields of a `MaskedView`."
 const MaskedParts = Tuple{Node,Vector{Pair{Int,Node}},Node}
 
-@noinline function masked_parts(
+@noinline @nospecializeinfer function masked_parts(
     @nospecialize(A::AbstractArray),
     @nospecialize(I::Tuple),
     mode::Symbol,
@@ -93,7 +93,7 @@ function masked_along(parent::Node, (start, mask)::Pair{Int,Node})::Node
 end
 
 "The view through the positions that the masks keep now. It waits for them."
-@noinline function resolved_node(@nospecialize(v::MaskedView))::Node
+@noinline @nospecializeinfer function resolved_node(@nospecialize(v::MaskedView))::Node
     node = v.whole
     for (axis, mask) in v.masks
         node = at_positions(node, axis, kept_positions(mask, nothing))
@@ -134,7 +134,7 @@ end
 store_broadcast!(destination::MaskedView, bc::Broadcasted, label::String)::Nothing =
     statement(() -> store_masked!(destination, bc, label), bc)
 
-@noinline function store_masked!(
+@noinline @nospecializeinfer function store_masked!(
     @nospecialize(destination::MaskedView),
     @nospecialize(bc),
     label::String,

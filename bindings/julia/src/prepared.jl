@@ -38,7 +38,7 @@ function prepare(
     return Prepared{N,H}(prepared_node(index, Int(extent), mode, device), size(index), mode)
 end
 
-@noinline function prepared_node(
+@noinline @nospecializeinfer function prepared_node(
     @nospecialize(index::AbstractArray),
     extent::Int,
     mode::Symbol,

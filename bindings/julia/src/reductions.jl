@@ -131,7 +131,7 @@ end
 `f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse or may throw.
 Base's own code then runs on a copy, and throws what `f` does.
 """
-@noinline function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
+@noinline @nospecializeinfer function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
     node = f isa Functor ? apply(f, arguments) : by_rule(f, arguments)
     node === nothing && (node = translation(f, arguments, false))
     return node isa Node ? converted(node, T)::Node : nothing

@@ -50,7 +50,7 @@ is_variable(::Base.RefValue{T}) where {T} = !(T <: Type || Base.issingletontype(
 has_reference(bc::Broadcasted)::Bool = fold(is_variable, (_, each...) -> any(each), bc)
 
 "The reads of the `Ref`s in a dotted expression."
-function references(@nospecialize(x), found::Vector{Any} = Any[])::Vector{Any}
+@nospecializeinfer function references(@nospecialize(x), found::Vector{Any} = Any[])::Vector{Any}
     x isa Broadcasted && foreach(k -> references(getfield(x.args, k), found), 1:nfields(x.args))
     return x isa Base.RefValue && is_variable(x) ? push!(found, Read(getfield, Any[x, :x], x[])) : found
 end

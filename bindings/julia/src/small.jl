@@ -44,7 +44,7 @@ is_small_leaf(::Type{T}, x) where {T} =
     x isa T || T <: AbstractFloat && x isa Union{Whole,Float32,Float64} ||
     x isa HostView{T} || is_host_vector(x) && eltype(x) === T
 
-is_small_call(::Type{T}, f, arguments::Bool...) where {T} =
+is_small_call(::Type{T}, f::F, arguments::Tuple) where {T,F} =
     all(arguments) && (f isa Union{typeof(+),typeof(-),typeof(*),typeof(identity)} || T <: AbstractFloat && f === (/))
 
 "Whether a leaf has `count` elements that can be read while `target` is written."
@@ -95,7 +95,7 @@ end
     small_loop!((_, new) -> new, A, eachindex(A), bc, length(A), Returns(true))
 
 @inline function small_loop!(op::F, target::Array{T}, index, bc, count::Int, has_good::G)::Bool where {F,T,G}
-    fold(x -> is_small_leaf(T, x), (f, each...) -> is_small_call(T, f, each...), bc) || return false
+    fold(x -> is_small_leaf(T, x), (f, each...) -> is_small_call(T, f, each), bc) || return false
     (count <= MOST_SMALL_ELEMENTS && OBSERVERS[] == 0 && has_good(count)) || return false
     fold(x -> is_ready(x, count, target), (_, each...) -> all(each), bc) || return false
     @inbounds for k in 1:count

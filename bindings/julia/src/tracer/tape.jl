@@ -92,7 +92,10 @@ varies(@nospecialize(x))::Bool = x isa Step && x.varies
 present(@nospecialize(x)) = x isa Step ? x.value : x
 
 function add_step!(tape::Tape, @nospecialize(T::Type), @nospecialize(f), arguments::Vector{Any}, varying::Bool)
-    key = foldl((key, x) -> Pair{Any,Any}(key, x), arguments; init = f)
+    key = f
+    for x in arguments
+        key = Pair{Any,Any}(key, x)
+    end
     step = get(tape.known, key, nothing)
     step === nothing || return step
     length(tape.steps) < MAX_STEPS || refuse(ENDLESS)
