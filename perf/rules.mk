@@ -32,7 +32,7 @@ $(PERF_BUILD)/bin/gpu: $(call perf_objects,perf/gpu/*.c perf/gpu/peers/*.cu) $(S
 	@mkdir -p $(@D)
 	@$(NVCC) -arch=$(NVCC_ARCH) $(filter %.o,$^) -o $@ $(PERF_LIBRARIES) -lffi
 
-$(PERF_BUILD)/bin/libfrom_c.so: $(call perf_objects,perf/bindings/from_c.c) $(SHARED_LIBRARY)
+$(PERF_BUILD)/bin/libfrom_c.so: $(call perf_objects,perf/bindings/*.c) $(SHARED_LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) -shared $(filter %.o,$^) -o $@ $(PERF_LIBRARIES)
 

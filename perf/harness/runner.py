@@ -58,6 +58,7 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         *(python("bindings.training", "gpu-training", options=(f"--model={name}",)) for name in ("GCN", "SAGE", "GAT")),
         python("bindings.training", "cpu-training"),
         julia("calls", "gpu-julia", "cpu-julia"),
+        julia("kernels", "gpu-julia-kernels", "cpu-julia-kernels"),
         julia("poisson", "gpu-poisson", "cpu-poisson"),
         python("kernels", "gpu-kernels"),
         python("kernels.overheads", "gpu-fused-overheads", "cpu-fused-overheads"),

@@ -42,6 +42,14 @@ function report(table::String, case::String, times, ours::String, peer::String; 
     )
 end
 
+"A row with no peer, whose `goal` is the most that it should be."
+function report(table::String, case::String, time, unit::String; goal = 0)
+    println(
+        """{"table": "$table", "case": "$case", "value": $(time.median), "unit": "$unit", """,
+        """"spread": $(time.spread), "goal": $goal, "software": "Julia $VERSION"}""",
+    )
+end
+
 "Run the tables that the arguments name. One's failure leaves the others to run."
 function run_tables(tables::Pair...)
     known = Dict(tables)
