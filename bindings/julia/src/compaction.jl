@@ -13,10 +13,11 @@ end
     row_sizes(source, mask)
     parts = joined([source, mask])
     target = something(place, device(parts))
-    return allocate(target) do out
+    kept = allocate(target) do out
         call(queue) = Raw.ixv_filter(queue, Words(source), mask, 0, out)
         enqueue(call, target, "", parts; allocates = true)
     end
+    return as_records!(kept, source.type)
 end
 
 "The linear positions where a mask is true. It waits for them."

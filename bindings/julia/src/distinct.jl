@@ -44,6 +44,7 @@ end
 end
 
 function Base.unique(A::IxArray{T}; dims::Union{Colon,Integer} = :) where {T}
-    (T <: Real && dims isa Colon) || return sent_back(Base.unique(Array(A); dims), A)
+    (T <: Ordered && dims isa Colon) ||
+        return sent_back(Base.unique(Array(A); dims), A)
     return result_of(A, T, Val(1), first_appearances(flattened(A.node)))
 end

@@ -77,7 +77,7 @@ found_by(find, op, f::Functor, A::IxArray, dims) = found_by(find, op, identity, 
 
 function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
     S = Base.promote_op(f, T)
-    source = is_element(S) && S <: Real && !isempty(A) ? mapped(f, Any[A.node], S) : nothing
+    source = is_element(S) && S <: Ordered && !isempty(A) ? mapped(f, Any[A.node], S) : nothing
     if source === nothing
         found = find(f, Array(A); dims)
         dims isa Colon && return found

@@ -24,12 +24,19 @@ Base.findlast(f::Function, A::IxArray) = find_end(findlast, max, f, resolved(A))
 Base.findfirst(A::IxArray) = findfirst(identity, A)
 Base.findlast(A::IxArray) = findlast(identity, A)
 
-find_all(f::F, A::IxArray{T,N}) where {F,T,N} =
-    (mask = passing(f, A)) === nothing ? sent_back(Base.findall(f, Array(A)), A) :
-    as_keys(A, kept_positions(flattened(mask.node), nothing), Val(1))
+function find_all(f::F, A::IxArray) where {F}
+    mask = passing(f, A)
+    mask === nothing && return found_on_host(f, A)
+    return as_keys(A, kept_positions(flattened(mask.node), nothing), Val(1))
+end
+
+function found_on_host(f::F, A::IxArray) where {F}
+    found = Base.findall(f, Array(A))
+    return ndims(A) == 1 ? sent_back(found, A) : found
+end
 
 Base.findall(f::Function, A::IxArray) = find_all(f, resolved(A))
-Base.findall(f::Base.Fix2{typeof(in)}, A::IxArray) = sent_back(Base.findall(f, Array(A)), A)
+Base.findall(f::Base.Fix2{typeof(in)}, A::IxArray) = found_on_host(f, A)
 Base.findall(A::IxArray) = Base.findall(identity, A)
 
 function Base.filter(f, A::IxArray{T}) where {T}

@@ -51,10 +51,16 @@ end
 "Whether this is Statistics' `mean`, which that package's extension says."
 is_mean(_)::Bool = false
 
-@noinline function group_means(source::Node, R::DataType, groups::Groups, order::UInt32)::Node
+function mean_operators(T::DataType)::Vector{Any}
+    operators = required_operators(+, T)
+    all(==(+), operators) && all(leaf -> leaf.type <: Inexact, layout(T).leaves) && return operators
+    throw(ArgumentError("a mean of $T needs each number in it to be a float, which `+` adds"))
+end
+
+@noinline function group_means(::typeof(+), source::Node, R::DataType, groups::Groups, order::UInt32)
     sums = reduced_groups(+, source, promote_type(R, Float32), groups, order)
     # Only memory is sure to skip no element, so that a row can be counted as one.
-    if Raw.ixv_array_kind(source) == Raw.IXV_KIND_MEMORY
+    if kind(source) == Raw.IXV_KIND_MEMORY
         rows = [ones(Int, rank(source) - 1); last(groups.sizes)]
         counts = reduced_groups(+, scalar(1), Int, Groups(groups.index, groups.flags, rows), order)
     else
@@ -88,7 +94,12 @@ function reduce_groups(
 ) where {F,T,N}
     R, source = total_type(built_in(op, T), T), describe_or_collect(A)
     groups, order = Groups(source, index, extent, mode), order_flags(ordered, reproducible)
-    is_mean(op) && return DeviceArray{float(T),N}(group_means(source, float(T), groups, order))
+    if !(T <: Element)
+        combine, operators = is_mean(op) ? (group_means, mean_operators(T)) :
+                             (reduced_groups, required_operators(op, T))
+        return DeviceArray{T,N}(grouped_records(combine, operators, source, groups, order))
+    end
+    is_mean(op) && return DeviceArray{float(T),N}(group_means(+, source, float(T), groups, order))
     return DeviceArray{R,N}(reduced_groups(op, source, R, groups, order))
 end
 

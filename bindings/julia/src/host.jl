@@ -21,7 +21,9 @@ in_place(A::Transpose{<:Number}) = through(transposed, A)
 in_place(A::Adjoint{<:Number}) = through(node -> conjugated(transposed(node)), A)
 in_place(::AbstractArray) = nothing
 
-conjugated(node::Node)::Node = node.type <: Real ? node : unary(Raw.IXV_CONJUGATE, node)
+conjugated(node::Node)::Node =
+    node.type <: Real ? node :
+    is_record(node) ? translated(conj, Any[node]) : unary(Raw.IXV_CONJUGATE, node)
 
 function through(make::Function, wrapper::AbstractArray)::Union{Node,Nothing}
     node = in_place(parent(wrapper))

@@ -1,5 +1,8 @@
 # Reductions: ours, which stay on the device, and Base's.
 
+"The element types that the library can order."
+const Ordered = Union{Bool,Whole,Float}
+
 "The function that the library reduces by in place of `op`, for elements `T`, or nothing."
 built_in(_, ::Type) = nothing
 built_in(::Union{typeof(+),typeof(Base.add_sum)}, ::Type) = +
@@ -94,7 +97,7 @@ result_of(A::IxArray, ::Type{T}, ::Val{N}, node::Node) where {T,N} =
 
 "The type that `sum`, `prod`, `minimum` or their kin gives for a key of `REDUCTIONS`."
 total_type(op, ::Type{T}) where {T} =
-    op === (+) || op === (*) ? typeof(Base.add_sum(one(T), one(T))) : T
+    T <: Element && (op === (+) || op === (*)) ? typeof(Base.add_sum(one(T), one(T))) : T
 
 "What Base computed from a download of `A`, as the type of array that results from `A` have."
 sent_back(result, ::IxArray) = result
@@ -115,9 +118,16 @@ With `+`, `*`, `min` and `max`, and for `Bool`s `|` and `&`, the element type is
 `prod`, `minimum`, `maximum`, `any` and `all`. Any other `op` keeps the type and needs an `init`. It
 is a [`Functor`](@ref) `T f(T a, T b)`, or on the CPU a Julia function, and must be associative and
 commutative. `init` is converted to the result's type, and combined once with each result.
+
+For static arrays, tuples and structs, `op` must combine each of their numbers by one of those six.
 """
 function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F,T,N}
     known, M = built_in(op, T), dims isa Colon ? 0 : N
+    if !(T <: Element)
+        node = reduced_records(required_operators(op, T), describe_or_collect(A), dims)
+        init === nothing || (node = apply(op, Any[constant(convert(T, init)), node]))
+        return DeviceArray{T,M}(settled(node, device(node)))
+    end
     source = reducible(A, dims, init !== nothing || has_identity(op))
     if known === nothing
         init === nothing && throw(ArgumentError("reducing by $(function_name(op)) needs an `init`"))
@@ -132,6 +142,7 @@ end
 Base's own code then runs on a copy, and throws what `f` does.
 """
 @noinline @nospecializeinfer function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
+    f === identity && return only(arguments)::Node
     node = f isa Functor ? apply(f, arguments) : by_rule(f, arguments)
     node === nothing && (node = translation(f, arguments, false))
     return node isa Node ? converted(node, T)::Node : nothing
@@ -158,14 +169,12 @@ end
 # Base's `sum`, `prod`, `minimum`, `maximum` and `reduce` all come here.
 function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit()) where {F,O,T,N}
     S = Base.promote_op(f, T)
+    S <: Element || return mapreduce_records(f, op, resolved(A), S, dims, init)
     R = reduction_type(op, S, dims, init)
     elements = R === nothing ? nothing : reducible(A, dims, !(init isa NoInit) || has_identity(op))
     is_empty = elements === nothing || 0 in sizes_of(elements)
     source = is_empty ? nothing : mapped(f, Any[elements], S)
-    if R === nothing || source === nothing
-        result = mapreduce(f, op, Array(A); dims, init_keyword(init)...)
-        return dims isa Colon ? result : sent_back(result, A)
-    end
+    (R === nothing || source === nothing) && return mapreduce_copy(f, op, A, dims, init)
     known = built_in(op, R)
     init isa NoInit || (source = operand(known, source, R))
     if dims isa Colon
@@ -174,6 +183,22 @@ function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit())
     end
     node = reduced(known, source, R, dims, init isa NoInit ? nothing : init)
     return deliver(home(A), View{R,N,Array}(node, :checked), device(source))
+end
+
+function mapreduce_copy(f::F, op::O, A::IxArray, dims, init) where {F,O}
+    result = mapreduce(f, op, Array(A); dims, init_keyword(init)...)
+    return dims isa Colon ? result : sent_back(result, A)
+end
+
+function mapreduce_records(f::F, op::O, A::IxArray{T,N}, ::Type{S}, dims, init) where {F,O,T,N,S}
+    suits = is_storable(S) && !isempty(A) && init isa (dims isa Colon ? Union{NoInit,S} : NoInit)
+    operators = suits ? leaf_operators(op, S) : nothing
+    source = operators === nothing ? nothing : mapped(f, Any[A.node], S)
+    source === nothing && return mapreduce_copy(f, op, A, dims, init)
+    node = reduced_records(operators, source, dims)
+    dims isa Colon || return result_of(A, S, Val(N), node)
+    total = View{S,0,Array}(node, :checked)[]
+    return init isa NoInit ? total : op(init, total)
 end
 
 Base.mapreduce(f::Functor, op, A::IxArray; keywords...) =
@@ -206,7 +231,7 @@ Base.extrema(A::IxArray; keywords...) = extrema(identity, A; keywords...)
 function Base.extrema(f::F, A::IxArray; dims = :, init = NoInit()) where {F}
     v = resolved(A)
     values = dims isa Colon && init isa NoInit && !isempty(v) ? fused(f, v) : nothing
-    values isa AbstractArray{<:Real} && return minimum(values), maximum(values)
+    values isa AbstractArray{<:Ordered} && return minimum(values), maximum(values)
     return sent_back(extrema(f, Array(v); dims, init_keyword(init)...), v)
 end
 
@@ -215,26 +240,27 @@ Reduce `f` of the elements of `A` by `op` into `R`, along the axes where that ha
 lacks. If `fresh`, what `R` held is replaced, and otherwise it is combined with the result.
 """
 function reduce_into!(R::AbstractArray, f::F, op::O, A::AbstractArray, fresh::Bool) where {F,O}
+    is_storable(eltype(A)) || return reduce_on_host!(R, f, op, A, fresh)
     source = as_view(resolved(A))
     Base.check_reducedims(R, source)
     S = f isa Functor ? eltype(fused(f, source)) : Base.promote_op(f, eltype(A))
-    known = built_in(op, eltype(R))
+    T = eltype(R)
     # Base converts to the destination's type at each step.
-    exact = is_element(eltype(R)) && is_element(S) && promote_type(eltype(R), S) === eltype(R)
-    values = known === nothing || !exact || isempty(source) ? nothing : fused(f, source)
+    exact = S === T || is_element(T) && is_element(S) && promote_type(T, S) === T
+    known = !exact ? nothing : T <: Element ? built_in(op, T) : leaf_operators(op, T)
+    values = known === nothing || isempty(source) ? nothing : fused(f, source)
     values === nothing && return reduce_on_host!(R, f, op, source, fresh)
     dims = Int[axis for axis in 1:ndims(source) if size(R, axis) == 1]
-    T = eltype(R)
-    totals = View{T,ndims(source),Array}(
-        reduced(known, operand(known, values.node, T), T, dims, nothing),
-        :checked,
-    )
-    fresh || (totals = lazy.(known.(reshape(as_view(R), size(totals)), totals)))
-    return copyto!(R, totals)
+    node = T <: Element ? reduced(known, operand(known, values.node, T), T, dims, nothing) :
+           reduced_records(known, values.node, dims)
+    totals = View{T,ndims(source),Array}(node, :checked)
+    fresh && return copyto!(R, totals)
+    combine = T <: Element ? known : op
+    return copyto!(R, combine.(reshape(as_view(R), size(totals)), totals))
 end
 
-function reduce_on_host!(R::AbstractArray, f::F, op::O, A::IxArray, fresh::Bool) where {F,O}
-    elements = Array(A)
+function reduce_on_host!(R::AbstractArray, f::F, op::O, A::AbstractArray, fresh::Bool) where {F,O}
+    elements = on_host(A)
     return through_host!(R) do host
         fresh && Base.initarray!(host, f, op, true, elements)
         Base.mapreducedim!(f, op, host, elements)

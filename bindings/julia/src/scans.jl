@@ -1,5 +1,8 @@
 # Running sums, products and extremes: ours, which stay on the device, and Base's.
 
+check_axis(axis::Int) =
+    axis >= 1 || throw(ArgumentError("`dims` must be an integer from 1 on, but is $axis"))
+
 "The running `op` of `source` along an axis. It is lazy if it needs a cast to `R`."
 @noinline function scanned(
     @nospecialize(op),
@@ -8,7 +11,7 @@
     axis::Int,
     exclusive::Bool,
 )::Node
-    axis >= 1 || throw(ArgumentError("`dims` must be an integer from 1 on, but is $axis"))
+    check_axis(axis)
     sizes = sizes_of(source)
     if axis > rank(source) # as in Base, such an axis has size 1
         lines = reshaped(source, [1, prod(sizes)])
@@ -44,8 +47,9 @@ function accumulate(
     dims::Union{Integer,Nothing} = nothing,
     exclusive::Bool = false,
 ) where {F,T,N}
-    R, source = total_type(built_in(op, T), T), describe_or_collect(A)
-    node = scanned(op, source, R, as_axis(dims), exclusive)
+    R, source, axis = total_type(built_in(op, T), T), describe_or_collect(A), as_axis(dims)
+    node = T <: Element ? scanned(op, source, R, axis, exclusive) :
+           scanned_records(required_operators(op, T), source, axis, exclusive)
     return DeviceArray{R,N}(settled(node, device(source)))
 end
 
@@ -67,6 +71,10 @@ function Base.accumulate(
     init = NoInit(),
 ) where {F,T,N}
     R = reduction_type(op, T, :, init)
+    operators = T <: Element || !(init isa NoInit) ? nothing : leaf_operators(op, T)
+    if operators !== nothing
+        return result_of(A, T, Val(N), scanned_records(operators, A.node, as_axis(dims), false))
+    end
     R === nothing && return sent_back(Base.accumulate(op, Array(A); dims, init_keyword(init)...), A)
     return result_of(A, R, Val(N), base_scanned(op, A.node, R, dims, init))
 end
@@ -88,7 +96,7 @@ function Base.accumulate!(
     end
     R = reduction_type(op, T, :, init)
     # Where the destination has another type, Base may convert at each step.
-    if R !== eltype(B) || in_place(B) === nothing
+    if R !== eltype(B) || writable_node(B) === nothing
         host = Array{eltype(B)}(undef, size(B))
         return copyto!(B, Base.accumulate!(op, host, Array(source); dims, init_keyword(init)...))
     end

@@ -41,7 +41,8 @@ end
 function search_rule(@nospecialize(search), arguments::Vector{Any})
     length(arguments) == 2 || return nothing
     sorted, values = arguments
-    (sorted isa AbstractVector{<:Real} && values isa Node && values.type <: Real) || return nothing
+    (sorted isa AbstractVector{<:Ordered} && values isa Node) || return nothing
+    values.type <: Ordered || return nothing
     keys, from_left = leaf(sorted)::Node, search === Base.searchsortedfirst
     places = searched(search, keys, values)
     # Either way the values are an operand of the result, so that a statement skips what they do.
@@ -80,7 +81,7 @@ for search in (:searchsortedfirst, :searchsortedlast)
         sorted::DeviceArray{T,1},
         x::T,
         order::Base.Order.ForwardOrdering,
-    ) where {T<:Real}
+    ) where {T<:Ordered}
         x isa Float && iszero(x) && return Base.$search(sorted, x, 1, length(sorted), order)
         return View{Int,0,Array}(searched(Base.$search, sorted.node, scalar(x)), :checked)[]
     end

@@ -3,19 +3,39 @@
 sort_flags(rev::Bool)::UInt32 = rev ? Raw.IXV_DESCENDING : UInt32(0)
 comparing(keys::Node)::Signature = Signature(Bool, [keys.type, keys.type])
 
+"The library compares numbers only, so Base sorts a copy of records."
+function record_positions(keys::Node, @nospecialize(lt), rev::Bool)::Node
+    lt isa Functor && dtype(keys.type) # it throws
+    elements = Array(View{keys.type,1,Array}(keys, :checked))
+    order = Base.sortperm(elements; lt = something(lt, isless), rev)
+    return copy_to_device(collected(order), device(keys))
+end
+
+"The elements or columns of `node` in the order of `positions`, in new memory."
+function in_order_of(node::Node, positions::Node)::Node
+    columns = at_positions(node, rank(node), positions)
+    return copy_to_device(columns, device(columns))
+end
+
 @noinline function sorted(keys::Node, @nospecialize(lt), rev::Bool)::Node
+    is_record(keys) && return in_order_of(keys, record_positions(keys, lt, rev))
     return run_allocating(lt, comparing(keys), [keys]) do queue, less, out
         Raw.ixv_sort(queue, keys, less, sort_flags(rev), out)
     end
 end
 
 @noinline function sorted_positions(keys::Node, @nospecialize(lt), rev::Bool)::Node
+    is_record(keys) && return record_positions(keys, lt, rev)
     return run_allocating(lt, comparing(keys), [keys]) do queue, less, out
         Raw.ixv_argsort(queue, keys, less, sort_flags(rev) | Raw.IXV_ONE_BASED, out)
     end
 end
 
 @noinline function sorted_pairs(keys::Node, values::Node, @nospecialize(lt), rev::Bool)
+    if is_record(keys)
+        order = record_positions(keys, lt, rev)
+        return in_order_of(keys, order), in_order_of(values, order)
+    end
     second = Ref(C_NULL)
     in_order = try
         run_allocating(lt, comparing(keys), [keys, values]) do queue, less, out
@@ -36,7 +56,8 @@ sort is stable, also with `rev`, and does not wait. Unlike in Base, -0.0 equals 
 with `rev` too.
 
 `lt` says whether one key goes before another. It is a [`Functor`](@ref) `bool f(T a, T b)`, or on
-the CPU a Julia function.
+the CPU a Julia function. Tuples and structs are compared on the host, by `isless` unless there is an
+`lt`, which waits.
 """
 sort(keys::AbstractVector{T}; lt = nothing, rev::Bool = false) where {T} =
     DeviceArray{T,1}(sorted(describe_or_collect(keys), lt, rev))
@@ -92,7 +113,7 @@ gathered(node::Node, positions::Node)::Node = at_positions(node, 1, positions)
 
 "Whether the library can do Base's sort of elements `T` with these keywords."
 is_plain_order(T::Type, lt, others) =
-    isempty(others) && (lt isa Functor || lt === isless && T <: Real)
+    isempty(others) && (lt isa Functor || lt === isless && T <: Ordered)
 
 function Base.sort(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where {T}
     is_plain_order(T, lt, others) || return sent_back(Base.sort(Array(v); lt, rev, others...), v)

@@ -123,6 +123,14 @@ end
 
 read_only(node::Node)::Node = choose(scalar(true), node, node)
 
+# A DeviceArray is dense, so its bytes can be cut into other elements as a whole.
+function in_place(A::Base.ReinterpretArray{T,N,S,<:DeviceArray}) where {T,N,S}
+    (is_storable(T) && A.readable && A.writable) || return nothing # or padding would show
+    row = reinterpreted(flattened(words(parent(A).node)), T <: Element ? T : layout(T).word)
+    T <: Element && return reshaped(row, Int[size(A)...])
+    return as_records!(twin(reshaped(row, Int[layout(T).width, size(A)...])), T)
+end
+
 "A wrapper's elements, for reading."
 as_view(A::IxArray) = A
 as_view(A::AbstractArray{T,N}) where {T,N} = View{T,N,home(A)}(describe_or_collect(A), :checked)

@@ -60,7 +60,7 @@ function test_records(device)
 
     @testset "what takes only numbers says so" begin
         @test_throws "not Main.Users.Tally" IxView.to_dlpack(DeviceArray(Users.Tally.(x); device))
-        @test_throws "not Main.Users.Tally" IxView.sort(on(Users.Tally.(x)))
+        @test_throws "not Main.Users.Tally" IxView.unique(on(Users.Tally.(x)))
     end
 end
 

@@ -4,7 +4,7 @@
 #   runtests.jl '!WORD'    all but those
 #   IXVIEW_TEST_SHARD=k/n  every nth of the chosen parts, from the kth
 #   IXVIEW_TEST_GPU=1      a missing GPU is a failure
-#   IXVIEW_TEST_SCALE=n    n times as many random cases
+#   IXVIEW_TEST_SCALE=n    n times as many random cases, and those that take long to compile
 
 include("compiled.jl")
 include("users.jl")
@@ -66,6 +66,7 @@ const ON_EACH_DEVICE = [
     "aliasing" => test_aliasing,
     "wrappers" => test_wrappers,
     "generic" => test_generic_functions,
+    "leafwise" => test_generic_records,
     "elements" => test_single_elements,
     "statements" => test_statements,
     "translation" => test_translation,

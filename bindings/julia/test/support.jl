@@ -1,5 +1,8 @@
 const SCALE = ceil(Int, parse(Float64, get(ENV, "IXVIEW_TEST_SCALE", "1")))
 
+"Cases that take long to compile for what they add. The CPU runs them only at a larger scale."
+rarely(device, cases...) = device == IxView.cpu() && SCALE == 1 ? () : cases
+
 "The fault of `statement`. A CPU throws it at once, and a GPU at the latest when it is waited for."
 function fault_of(statement)
     try

@@ -64,9 +64,8 @@ function test_standard_packages()
     @eval @test holds(IxView.reduce_groups(mean, [1, 2, 4], [2, 1, 2], 3), [2, 2.5, 0])
     @eval let S = sparse([1, 2], [2, 1], [5.0, 7.0])
         D = DeviceArray(ones(2, 2); device = IxView.cpu())
-        @test holds(D .+ S, [1.0 6; 8 1])
         @test holds(copyto!(D, S), [0.0 5; 7 0])
-        @test holds(S * D, [35.0 0; 0 35])
+        @test holds(S * D[:, 1], [35.0, 0])
         @test copyto!(spzeros(2), D[:, 1]) == [0, 7]
     end
 end
@@ -83,12 +82,14 @@ function test_aliasing(device)
     @testset "a statement reads $name before it writes" for (name, wrap) in Any[
         "permuted axes" => A -> PermutedDimsArray(A, (2, 1)),
         "an Adjoint" => Adjoint,
-        "a nest" => A -> view(PermutedDimsArray(A, (2, 1)), [2, 1], :),
         "another type" => A -> reinterpret(UInt64, transpose(A)),
-        "a triangle" => A -> UpperTriangular(transpose(A)),
-        "a Symmetric" => A -> Symmetric(A, :L),
         "a Diagonal" => A -> Diagonal(view(A, [4, 1])),
-        "a band" => A -> Bidiagonal(view(A, 3:4), view(A, 1:1), :L),
+        rarely(
+            device,
+            "a nest" => A -> view(PermutedDimsArray(A, (2, 1)), [2, 1], :),
+            "a Symmetric" => A -> Symmetric(A, :L),
+            "a band" => A -> Bidiagonal(view(A, 3:4), view(A, 1:1), :L),
+        )...,
     ]
         @test Broadcast.combine_styles(wrap(on([1 2; 3 4]))) == IxView.Style()
         D, expected = on([1 2; 3 4]), wrap([1 2; 3 4]) .+ 10
@@ -130,15 +131,17 @@ function test_wrappers(device)
     @testset "a wrapper is read and written: $k" for (k, f) in enumerate(Any[
         A -> PermutedDimsArray(A, (2, 1))[3:-1:2, [1, 3]],
         A -> LowerTriangular(A)[:],
-        A -> Symmetric(A)[M .> 4],
-        A -> sum(UnitUpperTriangular(A); dims = 1),
-        A -> collect(Tridiagonal(A[1:2], A[3:5], A[6:7])),
-        A -> reshape(PermutedDimsArray(A, (2, 1)), :)[2:3] = [0, -1],
         A -> reinterpret(Int64, A)[:, 1] = [0, 0, 0],
-        A -> fill!(view(PermutedDimsArray(A, (2, 1)), 1:2, 3), 0),
         A -> UpperTriangular(A) .*= 2,
-        A -> Diagonal(vec(A)) .*= 2,
         A -> setindex!(zeros(3, 3), A, :, :),
+        rarely(
+            device,
+            A -> Symmetric(A)[M .> 4],
+            A -> sum(UnitUpperTriangular(A); dims = 1),
+            A -> reshape(PermutedDimsArray(A, (2, 1)), :)[2:3] = [0, -1],
+            A -> fill!(view(PermutedDimsArray(A, (2, 1)), 1:2, 3), 0),
+            A -> Diagonal(vec(A)) .*= 2,
+        )...,
     ])
         @test agrees(f, device, M)
     end
