@@ -2,11 +2,14 @@
 #
 #   julia --project=bindings/julia examples/poisson/main.jl
 
+include("../StaticVectors.jl")
+using .StaticVectors
+
 include("mesh.jl")
 include("solver.jl")
 
-exact(x, y) = sin(π * x) * sin(π * y) + exp(x) * cos(y)
-source(x, y) = 2π^2 * sin(π * x) * sin(π * y)
+exact((x, y)) = sin(π * x) * sin(π * y) + exp(x) * cos(y)
+source((x, y)) = 2π^2 * sin(π * x) * sin(π * y)
 
 rms(errors) = sqrt(sum(abs2, errors) / length(errors))
 
@@ -16,7 +19,7 @@ function check(device)
         mesh = Mesh(n)
         u = solve(mesh, source, exact, device)
         isequal(u, solve(mesh, source, exact, device)) || error("two runs gave different bits")
-        distance = rms(u .- exact.(mesh.x, mesh.y))
+        distance = rms(u .- exact.(mesh.points))
         println("  $(length(u)) nodes: error $(round(distance; sigdigits = 3)), same bits twice")
         return distance
     end

@@ -2,4 +2,4 @@ SUITES += test-poisson
 GPU_SUITES += test-poisson
 
 test-poisson: $(SHARED_LIBRARY) $(NEED_JULIA)
-	@env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia examples/poisson/main.jl
+	@env $(TEST_ENV) $(JULIA) -O1 --startup-file=no --project=bindings/julia examples/poisson/main.jl

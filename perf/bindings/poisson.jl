@@ -1,6 +1,11 @@
 # A whole step of examples/poisson, beside what a user would otherwise write.
 # The example has the same bits on every run. The GPU's peers add atomically and do not, so there
-# their very statements are timed too, "in any order".
+# it is also timed "in any order".
+
+get!(ENV, "IXVIEW_COMPILE", "always") # or the first rounds would time the interpreter
+
+include("../../examples/StaticVectors.jl")
+using .StaticVectors
 
 include("../../examples/poisson/mesh.jl")
 include("../../examples/poisson/solver.jl")
@@ -10,56 +15,40 @@ include("poisson/by_hand.jl")
 
 const OURS, STEPS, ROUNDS = "ixview", 5, 41
 
-function problem_of(cells::Int, shuffled::Bool)
-    mesh = Mesh(cells; shuffled)
-    (; triangles, boundary), residual = mesh, rand(Xoshiro(1), length(mesh.x))
+function problem_of(side::Int, shuffled::Bool)
+    mesh = Mesh(side; shuffled)
+    (; points, cells, boundary), residual = mesh, rand(Xoshiro(1), length(mesh.points))
     residual[boundary] .= 0
-    corners = ntuple(b -> triangles[b:b, :], 3)
-    name = "Step on $(cells + 1)² nodes $(shuffled ? "shuffled" : "in rows")"
-    return (; name, mesh, triangles, corners, boundary, K = last(elements(mesh)), residual)
+    K = [stiffness(map(node -> points[node], cell)) for cell in cells]
+    name = "Step on $(side + 1)² nodes $(shuffled ? "shuffled" : "in rows")"
+    return (; name, mesh, cells, boundary, K, residual)
 end
 
-struct InAnyOrder{L<:Laplacian}
-    A::L
+function our_stepper((; mesh, residual), device; reproducible::Bool = true)
+    u, r = DeviceArray(zero(residual); device), DeviceArray(residual; device)
+    step, _ = conjugate_gradients(discretize(mesh, device), u, r; reproducible)
+    return (; step, wait = IxView.synchronize, u)
 end
 
-function multiply!(q, (; A)::InAnyOrder, p)
-    (K1, K2, K3), (c1, c2, c3) = A.K, A.corners
-    q .= 0
-    @ixviews q[A.triangles] .+= K1 .* p[c1] .+ K2 .* p[c2] .+ K3 .* p[c3]
-    @ixviews q[A.boundary] .= 0
-    return q
-end
-
-function our_stepper((; mesh, K, residual), device, way = identity)
-    A = way(Laplacian(mesh, K, device))
-    u, r, p, q = (DeviceArray(x; device) for x in (zero(residual), residual, residual, residual))
-    return (; step = squared -> step!(A, u, r, p, q, squared), wait = IxView.synchronize, u)
-end
-
-"Take some steps, and give the squared residual and the microseconds for one."
-function advance((; step, wait), squared::Float64)
+"Take some steps, and give the microseconds for one."
+function advance((; step, wait))::Float64
     start = time_ns()
     for _ in 1:STEPS
-        squared = step(squared)
+        step()
     end
     wait()
-    return squared, (time_ns() - start) / 1e3 / STEPS
+    return (time_ns() - start) / 1e3 / STEPS
 end
 
-"Each one's time, once its first steps agree with a plain loop's."
+"Each one's time, once its first steps agree with a plain loop's. A new stepper has taken one."
 function measure(problem, steppers::Dict{String,Any})
-    start, reference = sum(abs2, problem.residual), ByBase.stepper(ByBase.element_loop, problem)
-    expected, _ = advance(reference, start)
-    squared = Dict(name => first(advance(stepper, start)) for (name, stepper) in steppers)
+    reference = ByBase.stepper(ByBase.element_loop, problem)
+    advance(reference)
     for (name, stepper) in steppers
-        agrees = squared[name] ≈ expected && Array(stepper.u) ≈ reference.u
-        agrees || error("benchmark failed: the result of $name is wrong")
+        advance(stepper)
+        Array(stepper.u) ≈ reference.u || error("benchmark failed: the result of $name is wrong")
     end
-    return Timing.measure(collect(keys(steppers)), ROUNDS) do name
-        squared[name], time = advance(steppers[name], squared[name])
-        return time
-    end
+    return Timing.measure(name -> advance(steppers[name]), collect(keys(steppers)), ROUNDS)
 end
 
 "Julia's broadcasts and the loop have one thread, and so have we."
@@ -88,15 +77,15 @@ end
 function compare_on_gpu(table::String)
     device, kernels = IxView.gpu(), nothing
     checked, unchecked = "hand-written, checked views", "hand-written, unchecked"
-    for (cells, shuffled) in ((256, true), (1024, true), (1024, false))
-        problem = problem_of(cells, shuffled)
+    for (side, shuffled) in ((256, true), (1024, true), (1024, false))
+        problem = problem_of(side, shuffled)
         steppers = Dict{String,Any}(OURS => our_stepper(problem, device))
-        steppers["fused"] = our_stepper(problem, device, InAnyOrder)
+        steppers["atomic"] = our_stepper(problem, device; reproducible = false)
         kernels = @something kernels ByHand.load_kernels()
         steppers[checked] = ByHand.stepper(kernels, problem, true)
         steppers[unchecked] = ByHand.stepper(kernels, problem, false)
         times = measure(problem, steppers)
-        for (ours, order) in (OURS => "ordered", "fused" => "in any order")
+        for (ours, order) in (OURS => "reproducible", "atomic" => "in any order")
             name = "$(problem.name), $order"
             Timing.report(table, name, times, ours, checked; goal = 1)
             Timing.report(table, name, times, ours, unchecked)

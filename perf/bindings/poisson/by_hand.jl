@@ -87,10 +87,10 @@ function read_back(on::Launcher, from::Ptr)::Float64
     return unsafe_load(on.pinned)
 end
 
-"A step, its wait and its `u`. If `checked`, making each view waits for a check."
-function stepper(kernels, (; triangles, corners, boundary, K, residual), checked::Bool)
-    on, nodes = Launcher(), length(residual)
-    T, B, c, k = CuArray(triangles), CuArray(boundary), map(CuArray, corners), map(CuArray, K)
+"A step that has run once, its wait and its `u`. If `checked`, making each view waits for a check."
+function stepper(kernels, (; cells, boundary, K, residual), checked::Bool)
+    on, nodes, squared = Launcher(), length(residual), Ref(sum(abs2, residual))
+    T, B, k = CuArray(stack(cells)), CuArray(boundary), CuArray(stack(K))
     u, r, p, q = map(CuArray, (zero(residual), residual, residual, residual))
     bad, totals, turn = CuArray([0.0]), CuArray([0.0, 0.0]), Ref(0)
     function check(index)
@@ -104,19 +104,20 @@ function stepper(kernels, (; triangles, corners, boundary, K, residual), checked
         launch(on, kernels.dot, nodes, a, b, total, next; limit = DOT_BLOCKS)
         return read_back(on, total)
     end
-    function step(squared)
+    function step()
         launch(on, kernels.clear, nodes, q)
-        foreach(check, (T, c...))
-        launch(on, kernels.multiply, length(T), q, T, p, k..., c...)
+        check(T)
+        launch(on, kernels.multiply, length(T), q, T, p, k)
         check(B)
         launch(on, kernels.clear_at, length(B), q, B)
-        α = squared / dot(p, q)
+        α = squared[] / dot(p, q)
         launch(on, kernels.add_scaled, nodes, u, u, α, p)
         launch(on, kernels.add_scaled, nodes, r, r, -α, q)
         next = dot(r, r)
-        launch(on, kernels.add_scaled, nodes, p, r, next / squared, p)
-        return next
+        launch(on, kernels.add_scaled, nodes, p, r, next / squared[], p)
+        squared[] = next
     end
+    step()
     return (; step, wait = () -> synchronize(on.stream), u)
 end
 

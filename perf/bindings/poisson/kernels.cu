@@ -23,15 +23,15 @@ extern "C" __global__ void clear_at(i64 count, double *q, const i64 *index) {
         q[index[k] - 1] = 0;
 }
 
-// q[triangles] .+= K1 .* p[c1] .+ K2 .* p[c2] .+ K3 .* p[c3]
-extern "C" __global__ void multiply(i64 count, double *q, const i64 *__restrict__ triangles,
-                                    const double *__restrict__ p, const double *__restrict__ K1,
-                                    const double *__restrict__ K2, const double *__restrict__ K3,
-                                    const i64 *__restrict__ c1, const i64 *__restrict__ c2,
-                                    const i64 *__restrict__ c3) {
-    i64 k = ELEMENT, t = k / 3;
-    if (k < count)
-        atomicAdd(&q[triangles[k] - 1], K1[k] * p[c1[t] - 1] + K2[k] * p[c2[t] - 1] + K3[k] * p[c3[t] - 1]);
+// q[cells] .+= K .* p[cells], with a thread for each corner. A matrix is stored by columns.
+extern "C" __global__ void multiply(i64 count, double *q, const i64 *__restrict__ cells,
+                                    const double *__restrict__ p, const double *__restrict__ K) {
+    i64 k = ELEMENT;
+    if (k >= count)
+        return;
+    const i64 *cell = cells + k / 3 * 3;
+    const double *row = K + k / 3 * 9 + k % 3;
+    atomicAdd(&q[cells[k] - 1], row[0] * p[cell[0] - 1] + row[3] * p[cell[1] - 1] + row[6] * p[cell[2] - 1]);
 }
 
 // out .= a .+ scale .* b
