@@ -88,9 +88,12 @@ own_axes(::Union{CartesianIndex{K},AbstractArray{CartesianIndex{K}}}) where {K} 
 
 "The type of an element of the index that has a mesh's cells, or `Nothing`."
 cell_type(A::AbstractArray, I::Vararg{Any,M}) where {M} =
-    axis_count(I...) == ndims(A) ? Nothing : first_cell(I...)
+    first_cell((axis_count(I...) == ndims(A) ? map(if_prepared, I) : I)...)
+
+if_prepared(index) = index isa Prepared ? index : nothing
 
 first_cell() = Nothing
+first_cell(::Prepared{N,H,C}, rest...) where {N,H,C} = C === Nothing ? first_cell(rest...) : C
 first_cell(index, rest...) =
     is_tuples(index) && integer_count(eltype(index)) > 1 ? eltype(index) : first_cell(rest...)
 
@@ -149,7 +152,7 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
 )::Node
     parent = (A isa AbstractRange || isbits(A) ? describe_or_collect(A) : describe(A))::Node
     indices = Any[I...]
-    cells = any(is_tuples, indices) ? find_cells!(indices, A) : 0
+    cells = any(index -> index isa Union{Tuples,Prepared}, indices) ? find_cells!(indices, A) : 0
     node = index_into(parent, indices, mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))
     if cells != 0
@@ -169,13 +172,15 @@ function find_cells!(indices::Vector{Any}, @nospecialize(A::AbstractArray))::Int
     cell_type(A, indices...) === Nothing && return 0
     found = Base.findall(index -> first_cell(index) !== Nothing, indices)
     if length(found) > 1 || !is_storable(view_eltype(A, indices...))
-        types = join((eltype(indices[k]) for k in found), " and ")
+        types = join((first_cell(indices[k]) for k in found), " and ")
         throw(ArgumentError("cannot index $(counted(ndims(A), "axis", "axes")) by $types"))
     end
-    node = describe_or_collect(indices[found[1]])
-    indices[found[1]] = Cells(layout(node.type).is_uniform ? words(node) : stacked(fields(node)))
+    index = indices[found[1]]
+    index isa Prepared || (indices[found[1]] = Cells(corners_of(describe_or_collect(index))))
     return found[1]
 end
+
+corners_of(cells::Node)::Node = layout(cells.type).is_uniform ? words(cells) : stacked(fields(cells))
 
 "Append an index in the form that `index_axis` takes, as one entry or one for each axis."
 add_index!(list::Vector{Any}, index::Union{Colon,Integer,Prepared,Cells}) = push!(list, index)

@@ -2,13 +2,13 @@
 
 """
 What [`prepare`](@ref) returns: an index with `N` axes that never changes. `H` is as for a
-[`View`](@ref).
+[`View`](@ref). `C` is the type of a mesh's cell, or `Nothing` if each element is one integer.
 
 It has `size`, `length`, `ndims`, [`extent`](@ref), [`mode`](@ref) and [`device`](@ref). What it
 found is given by [`isrange`](@ref), `issorted`, `allunique` and [`most_repeats`](@ref), and the
 bytes that it holds on its device by `sizeof`. None of these reads an element.
 """
-struct Prepared{N,H}
+struct Prepared{N,H,C}
     node::Node
     size::Dims{N}
     mode::Symbol
@@ -17,7 +17,7 @@ end
 """
     IxView.prepare(index, extent; mode = :checked, device)
 
-Copy an array of integers, check it against `1:extent` and note its order, so that statements need not
+Copy an array of integers or of a mesh's cells, check it against `1:extent` and note its order, so that statements need not
 test it again and can visit their targets in order. The result is an index for any axis of that
 size, and changing `index` afterwards changes nothing.
 
@@ -35,7 +35,8 @@ function prepare(
     device::Union{Device,Nothing} = nothing,
 ) where {T,N}
     H = device === nothing ? home(index) : DeviceArray
-    return Prepared{N,H}(prepared_node(index, Int(extent), mode, device), size(index), mode)
+    node = prepared_node(index, Int(extent), mode, device)
+    return Prepared{N,H,first_cell(index)}(node, size(index), mode)
 end
 
 @noinline @nospecializeinfer function prepared_node(
@@ -46,12 +47,22 @@ end
 )::Node
     T, flags = eltype(index), view_flags(mode, false)
     T === Bool && throw(ArgumentError("a mask cannot be prepared. Prepare `findall(mask)`."))
-    T <: Integer || throw(ArgumentError("only integers can be prepared, not elements of type $T"))
+    if !(T <: Integer || first_cell(index) !== Nothing)
+        throw(ArgumentError("only integers and cells can be prepared, not elements of type $T"))
+    end
     extent < 0 && throw(ArgumentError("an axis cannot have the size $extent"))
     if extent == 0 && mode in (:clip, :wrap) && !isempty(index)
         throw(ArgumentError("cannot move an index into an axis of size 0"))
     end
-    return prepared_by(Raw.ixv_prepare, describe_or_collect(index), extent, flags, place)
+    source = describe_or_collect(index)
+    T <: Integer && return prepared_by(Raw.ixv_prepare, source, extent, flags, place)
+    try
+        return prepared_by(Raw.ixv_prepare, corners_of(source), extent, flags, place)
+    catch fault
+        (fault isa BoundsError && fault.operation == "prepare") || rethrow()
+        by_cell(name) = name === :position ? cld(fault.position, integer_count(T)) : getfield(fault, name)
+        throw(BoundsError(map(by_cell, fieldnames(BoundsError))...))
+    end
 end
 
 """
@@ -79,7 +90,7 @@ function prepare_offsets(
     count < 0 && throw(ArgumentError("an index cannot have $count entries"))
     H, flags = device === nothing ? home(offsets) : DeviceArray, view_flags(mode, false)
     node = prepared_by(Raw.ixv_prepare_offsets, leaf(offsets), Int(count), flags, device)
-    return Prepared{1,H}(node, (Int(count),), mode)
+    return Prepared{1,H,Nothing}(node, (Int(count),), mode)
 end
 
 "What `make`, one of the library's two functions that prepare, gives."

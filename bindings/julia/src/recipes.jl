@@ -21,7 +21,7 @@ const Usual{T} = Union{DenseVector{T},IxArray{T,1}}
 
 function index_node(
     A::Usual{T},
-    I::Tuple{Union{Usual{<:Whole},Prepared{1}}},
+    I::Tuple{Union{Usual{<:Whole},Prepared{1,<:Any,Nothing}}},
     mode::Symbol,
     unique::Bool,
     order::UInt32,

@@ -147,13 +147,18 @@ refuse_regrouping() = throw(
 
 "Queue an update by `op`, or an assignment, and throw any fault that is known by now."
 function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::String)::Nothing
-    if is_record(destination) || recording() !== nothing
+    if is_record(destination) && !follows_prepared(destination, op) || recording() !== nothing
         return run!([Statement(destination, op, source, label)])
     end
     target, fit, flags = device(destination), fitted(source, destination), write_flags(destination)
-    enqueue(queue -> write!(queue, destination, op, fit, flags), target, label, destination, fit)
+    enqueue(queue -> write!(queue, Words(destination), op, Words(fit), flags), target, label, destination, fit)
     return poll(target)
 end
+
+"Whether a GPU can go in a prepared index's order, which is reproducible. A block would sort again."
+follows_prepared(destination::Node, op::Union{Int32,Nothing})::Bool =
+    op !== nothing && device(destination) != cpu() && destination.origin !== nothing &&
+    any(index -> index isa Prepared, destination.origin[2])
 
 write_flags((; order, blank)::Node)::UInt32 = order | (blank ? Raw.IXV_NEVER_DROP : UInt32(0))
 

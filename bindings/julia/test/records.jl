@@ -87,10 +87,14 @@ function test_cells(device)
             view(expected, cell) .+= K * map(n -> x[n], cell)
         end
         @test holds(y, expected)
+        prepared = prepare(cells, 6; device)
+        @ixviews y[prepared] .+= on(matrices) .* on(x)[prepared]
+        @test holds(y, 2expected) && size(prepared) == (5,)
+        @test fault_of(() -> prepare([(1, 2), (2, 3)], 2; device)).position == 2
         @ixviews counts[Tuple.(cells)] .+= 1
         @test holds(counts, [sum(cell -> count(==(n), cell), cells) for n in 1:6])
         @ixviews y[[(1, 6)]] .= 9
-        @test holds(y, [9; expected[2:5]; 9])
+        @test holds(y, [9; 2expected[2:5]; 9])
     end
 
     @testset "a bad corner skips its cell, which the fault names" begin
