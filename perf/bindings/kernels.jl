@@ -27,8 +27,8 @@ end
 const FLUX = kernel("flux", flux_block, (:r,), flux_loop)
 const ADVECTION = kernel("advection", advection_block, (:r,), advection_loop)
 const PARTICLES = kernel("particles", particles_block, (:x, :charge), particles_loop)
-const PAIRS =
-    kernel("pairs", pairs_block, (:force,), pairs_loop, "$LOOP by particle" => pairs_loop_by_particle)
+const BY_PARTICLE = "$LOOP by particle" => pairs_loop_by_particle
+const PAIRS = kernel("pairs", pairs_block, (:force,), pairs_loop, BY_PARTICLE)
 const HEXAHEDRA = kernel("hexahedra", hexahedra_block, (:y,), hexahedra_loop)
 
 const CASES = Any[
@@ -44,7 +44,12 @@ const CASES = Any[
 "Whether `name` has one of the texts that PERF_KERNEL lists, with commas between."
 is_chosen(name::String) = any(occursin(name), split(get(ENV, "PERF_KERNEL", ""), ','))
 
-chosen_cases() = filter(((kernel, title, _),) -> is_chosen("$(kernel.name) $title"), CASES)
+function chosen_cases(others::String...)
+    names = ["$(kernel.name) $title" for (kernel, title, _) in CASES]
+    known = [names..., others...]
+    any(is_chosen, known) || error("PERF_KERNEL matches none of: ", join(known, "; "))
+    return CASES[map(is_chosen, names)]
+end
 
 function agrees(found::Vector, expected::Vector)::Bool
     a, b = reinterpret(Float64, found), reinterpret(Float64, expected)
@@ -82,7 +87,7 @@ stepping(step) = steps -> (foreach(_ -> step(), 1:steps); IxView.synchronize())
 
 function against_loops(table::String)
     IxView.set_threads(1)
-    for (kernel, title, make) in chosen_cases()
+    for (kernel, title, make) in chosen_cases("first", "small")
         problem = make()
         check = checker(kernel, problem, problem)
         contenders = Dict{String,Function}(OURS => stepping(kernel.block(problem)))

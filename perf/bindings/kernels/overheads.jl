@@ -19,8 +19,8 @@ function time_update(table::String, case::String, update::F, dofs, fe)::Int wher
 end
 
 function time_updates(table::String)
-    dofs, fe, element = [3, 4, 14, 13, 53, 54, 64, 63], collect(1.0:8.0), "`@ixviews r[dofs] .+= fe`"
-    static = SVector.(Tuple.((dofs, fe)))
+    dofs, fe = [3, 4, 14, 13, 53, 54, 64, 63], collect(1.0:8.0)
+    element, static = "`@ixviews r[dofs] .+= fe`", SVector.(Tuple.((dofs, fe)))
     bytes = [
         time_update(table, "$element, `Vector`s of 8", add_element, dofs, fe),
         time_update(table, "$element, `SVector`s of 8", add_element, static...),
