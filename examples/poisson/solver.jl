@@ -10,7 +10,7 @@ const STEPS_PER_LOOK = 10 # reading the residual waits for the device
 function discretize(mesh::Mesh, device)
     prepared(index) = prepare(index, length(mesh.points); device) # tested here, once
     points = DeviceArray(mesh.points; device)
-    cells, boundary = DeviceArray(mesh.cells; device), prepared(mesh.boundary)
+    cells, boundary = prepared(mesh.cells), prepared(mesh.boundary)
     return (; points, cells, boundary, K = stiffness.(ixview(points, cells)))
 end
 
