@@ -35,7 +35,7 @@ end
 
 @inline function upwind(a, b, wind, normal)
     speed = dot(wind, normal)
-    return speed * ifelse(speed > 0, a, b)
+    return speed > 0 ? speed * a : speed * b
 end
 
 advection_block((; left, right, normal, wind, u, r)) = @fused begin
