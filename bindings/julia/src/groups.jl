@@ -57,12 +57,13 @@ function mean_operators(T::DataType)::Vector{Any}
     throw(ArgumentError("a mean of $T needs each number in it to be a float, which `+` adds"))
 end
 
-@noinline function group_means(::typeof(+), source::Node, R::DataType, groups::Groups, order::UInt32)
+function group_means(::typeof(+), source::Node, R::DataType, groups::Groups, order::UInt32)::Node
     sums = reduced_groups(+, source, promote_type(R, Float32), groups, order)
     # Only memory is sure to skip no element, so that a row can be counted as one.
     if kind(source) == Raw.IXV_KIND_MEMORY
         rows = [ones(Int, rank(source) - 1); last(groups.sizes)]
-        counts = reduced_groups(+, scalar(1), Int, Groups(groups.index, groups.flags, rows), order)
+        unit = copy_to_device(scalar(1), device(sums)) # so that it is counted on that device
+        counts = reduced_groups(+, unit, Int, Groups(groups.index, groups.flags, rows), order)
     else
         present = choose(cast(source, Bool), scalar(1), scalar(1))
         counts = reduced_groups(+, present, Int, groups, order)

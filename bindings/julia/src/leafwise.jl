@@ -53,9 +53,10 @@ end
     end
 end
 
-@noinline function scanned_records(operators::Vector{Any}, source::Node, axis, exclusive::Bool)::Node
+function scanned_records(operators::Vector{Any}, source::Node, axis, exclusive::Bool)::Node
     if axis === nothing
-        return reshaped(scanned_records(operators, flattened(source), 1, exclusive), sizes_of(source))
+        running = scanned_records(operators, flattened(source), 1, exclusive)
+        return reshaped(running, sizes_of(source))
     end
     check_axis(axis)
     return by_leaves(operators, source) do op, numbers, shift

@@ -94,12 +94,14 @@ function at_origin(
 end
 
 # A view's elements are computed together, by one kernel.
-function Base.iterate(A::IxArray, (elements, k) = (iterable(A), 1))
+function Base.iterate(A::IxArray, (elements, k) = (for_loop(A), 1))
     return k <= length(elements) ? (elements[k], (elements, k + 1)) : nothing
 end
 
-iterable(A::IxArray) = for_loop(A)
-iterable(A::DeviceArray) = on_gpu(A) ? for_loop(A) : A
+@inline function Base.iterate(A::DeviceArray, k::Int = 1)
+    on_gpu(A) && refuse_loop("iterating over", A)
+    return k in eachindex(A) ? (@inbounds(A[k]), k + 1) : nothing
+end
 
 "The elements of `A` for a loop on the host."
 for_loop(A::IxArray) = on_gpu(A) ? refuse_loop("iterating over", A) : Array(A)

@@ -56,8 +56,8 @@ sort is stable, also with `rev`, and does not wait. Unlike in Base, -0.0 equals 
 with `rev` too.
 
 `lt` says whether one key goes before another. It is a [`Functor`](@ref) `bool f(T a, T b)`, or on
-the CPU a Julia function. Tuples and structs are compared on the host, by `isless` unless there is an
-`lt`, which waits.
+the CPU a Julia function. Tuples and structs are compared on the host, by `isless` unless there is
+an `lt`, which waits.
 """
 sort(keys::AbstractVector{T}; lt = nothing, rev::Bool = false) where {T} =
     DeviceArray{T,1}(sorted(describe_or_collect(keys), lt, rev))
