@@ -81,6 +81,19 @@ static inline u32 narrow_position(u32 index, u32 rule, u64 extent) {
         Type value;           \
     }){{low, high}})          \
         .value
+/* In a loop that is not vectorised, GCC makes a branch of `?:`, and data such as a wind's sign defeats the
+ * guess. */
+#define BLEND(Type, condition, yes, no)                                       \
+    ({                                                                        \
+        union {                                                               \
+            u64 bits;                                                         \
+            Type value;                                                       \
+        } a_ = {0}, b_ = {0};                                                 \
+        a_.value = yes;                                                       \
+        b_.value = no;                                                        \
+        a_.bits = b_.bits ^ ((a_.bits ^ b_.bits) & -(u64)((condition) != 0)); \
+        a_.value;                                                             \
+    })
 #define TYPES(Type, Real, Unsigned) \
     typedef Type T;                 \
     typedef Real P;                 \

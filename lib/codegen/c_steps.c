@@ -119,7 +119,10 @@ static void write_value(const Stages *stages, int k, Text *text) {
                  op_expression(code->op, signature->steps[in[0]].code.dtype));
         break;
     default:
-        text_add(text, "r%d ? r%d : r%d", in[0], in[1], in[2]);
+        if (type->size <= 8 && !stages->is_plain && !stage_is_vectorised(stages, stages->steps[k].stage))
+            text_add(text, "BLEND(%s, r%d, r%d, r%d)", type->type_text, in[0], in[1], in[2]);
+        else
+            text_add(text, "r%d ? r%d : r%d", in[0], in[1], in[2]);
     }
 }
 

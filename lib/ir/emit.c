@@ -252,10 +252,6 @@ Register emit_compute(Emitter *emitter, int op, Register a, Register b) {
 }
 
 Register emit_select(Emitter *emitter, Register condition, Register a, Register b) {
-    if (a.step == b.step) {
-        emitter->has_unused = true;
-        return (Register){a.step, condition.tests | a.tests | b.tests};
-    }
     return emit_total(emitter, STEP_SELECT, emit_dtype(emitter, a), 0, 3, (Register[]){condition, a, b});
 }
 

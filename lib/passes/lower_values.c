@@ -77,6 +77,11 @@ static Register lower_where(Lowering *lowering, const Place *place) {
     Register operands[3];
     for (int k = 0; k < 3; k++)
         operands[k] = lower_operand(lowering, place, k);
+    /* This is how a binding makes a value wait for the tests of an argument that it does not use. */
+    if (place->node->inputs[1] == place->node->inputs[2]) {
+        emitter->has_unused = true;
+        return (Register){operands[1].step, operands[0].tests | operands[1].tests};
+    }
     for (int k = 0; k < 3; k++)
         operands[k] = emit_convert(emitter, operands[k], k ? place->node->dtype : IXV_BOOL);
     return emit_select(emitter, operands[0], operands[1], operands[2]);

@@ -239,7 +239,7 @@ function rounding_rule(@nospecialize(f), arguments::Vector{Any})
     T, x = arguments
     (T isa Type && T <: Integer && x isa Node && x.type <: Real) || return nothing
     x.type <: Integer && return converted(x, T)
-    whole = unary(UNARY[f], x)
+    whole = f === trunc && T !== Bool ? x : unary(UNARY[f], x) # a cast truncates by itself
     return T === Bool ? converted(whole, T) : cast(whole, T)
 end
 

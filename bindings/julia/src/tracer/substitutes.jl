@@ -33,7 +33,9 @@ smeared(x::Unsigned) = foldl((y, by) -> y | y >> by, (1, 2, 4, 8, 16, 32); init 
 
 function truncated(::Type{T}, x::Real) where {T}
     x isa Integer && return x % T
-    return trunc(T, ifelse((typemin(T) <= x) & (x < 2.0 * (typemax(T) ÷ 2 + 1)), x, zero(x)))
+    wide, above = x isa Float16 ? Float32(x) : x, 2.0f0 * (typemax(T) ÷ 2 + 1)
+    fits = T <: Signed ? abs(wide) < above : (-1 < wide) & (wide < above)
+    return trunc(T, ifelse(fits, wide, oftype(wide, typemin(T))))
 end
 
 const SUBSTITUTES = IdDict{Any,Any}(
