@@ -1,6 +1,6 @@
 # The packages' own suites.
 
-SUITES += test-python test-julia test-rust
+SUITES += test-python test-julia test-newest-julia test-rust
 GPU_SUITES += test-python test-julia test-rust
 WHOLE_GPU_SUITES += test-python-memory test-julia-memory
 CHECKS += test-python
@@ -32,6 +32,11 @@ julia-optimised: julia-precompiled
 # A package that was compiled at the default level serves the lower ones too.
 julia-precompiled: $(SHARED_LIBRARY) $(NEED_JULIA)
 	@$(IN_JULIA) -e 'using IxView'
+
+# The tracer reads lowered code, which changes from one version of Julia to the next.
+test-newest-julia: $(SHARED_LIBRARY) need-newest-julia
+	@env $(TEST_ENV) $(TOOLS)/newest-julia/bin/julia --startup-file=no --project=bindings/julia -O0 \
+	    $(JULIA_TESTS) /translation /fused /cells host/loops host/callers
 
 test-julia-memory: julia-precompiled
 	@$(IN_JULIA) -O1 $(JULIA_TESTS) gpu/full

@@ -55,6 +55,7 @@ libfuzzer)
 mpi) has "$MPICC" || apt --no-install-recommends libopenmpi-dev openmpi-bin ;;
 rust) has cargo || [ -x "$tools/rust/bin/cargo" ] || from_conda "$tools/rust" rust ;;
 julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia" julia=1.10 ;;
+newest-julia) [ -x "$tools/$2/bin/julia" ] || from_conda "$tools/$2" julia=1.12 ;;
 dlpack) [ -e "$tools/dlpack/include/dlpack/dlpack.h" ] || from_conda "$tools/dlpack" dlpack=1.3 ;;
 torch)
     # The build on OpenBLAS is the smallest.

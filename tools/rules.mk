@@ -1,7 +1,7 @@
 # The tools that tests and linters need, each installed by need.sh when it is first wanted.
 
 NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tools/need.sh $(TOOLS)
-NEEDS := $(addprefix need-,criterion libffi pkg-config ccache clang libfuzzer mpi rust julia python torch pyg \
+NEEDS := $(addprefix need-,criterion libffi pkg-config ccache clang libfuzzer mpi rust julia newest-julia python torch pyg \
     oldest-torch cuda dlpack)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:

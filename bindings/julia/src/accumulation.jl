@@ -23,8 +23,8 @@ end
 "The statements that do `destination .= tree` as updates, or nothing if it is no update."
 function updates_of(destination::Node, tree::Call, label::String)::Union{Vector{Statement},Nothing}
     T, provisos = destination.type, Provisos(Any[], Any[], Read[])
-    targets = is_record(destination) ?
-              Node[writable_field(destination, k) for k in eachindex(layout(T).leaves)] : [destination]
+    count = is_record(destination) ? length(layout(T).leaves) : 0
+    targets = count == 0 ? [destination] : Node[writable_field(destination, k) for k in 1:count]
     result = opened(tree, destination, targets, provisos)
     (result isa Opened && length(result.leaves) == length(targets)) || return nothing
     (T <: Element || result.type.name === T.name) || return nothing

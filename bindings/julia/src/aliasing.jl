@@ -15,7 +15,8 @@ end
 
 "Whether `source` may read the array that `destination` is a view of."
 function shares_memory(source::Node, destination::Node)::Bool
-    written = destination.origin === nothing ? memory_ids(destination) : Base.dataids(destination.origin[1])
+    origin = destination.origin
+    written = origin === nothing ? memory_ids(destination) : Base.dataids(origin[1])
     return !isdisjoint(written, memory_ids(source))
 end
 

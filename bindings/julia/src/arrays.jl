@@ -190,7 +190,8 @@ function Base.reshape(A::IxArray{T}, size::Dims{N}) where {T,N}
         throw(DimensionMismatch("cannot reshape size $(Base.size(A)) to $size"))
     end
     make() = reshaped(A.node, Int[size...])
-    return A isa DeviceArray ? DeviceArray{T,N}(make()) : View{T,N,home(A)}(renewable(make), mode(A))
+    A isa DeviceArray && return DeviceArray{T,N}(make())
+    return View{T,N,home(A)}(renewable(make), mode(A))
 end
 
 "Of a view this is a view again. Of a `DeviceArray` it is a copy, as in Base."

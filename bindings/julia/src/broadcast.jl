@@ -43,7 +43,11 @@ as_node(@nospecialize(x))::Node = x isa Node ? x : constant(x)
     end
 end
 
-@noinline @nospecializeinfer function store_tree!(@nospecialize(destination), @nospecialize(bc), label::String)
+@noinline @nospecializeinfer function store_tree!(
+    @nospecialize(destination),
+    @nospecialize(bc),
+    label::String,
+)
     node = writable_node(destination)::Union{Node,Nothing}
     return node === nothing ? store_through_host!(destination, bc) : store!(node, tree(bc), label)
 end
@@ -73,7 +77,8 @@ end
     is_storable(T) && return typed_view(renewable(() -> expression(bc, T)), bc)
     value = expression(bc, nothing)
     value isa Unstorable && return value.array
-    return typed_view(isempty(value.reads) ? value : renewed_by(value, () -> expression(bc, value.type), value), bc)
+    again() = expression(bc, value.type)
+    return typed_view(isempty(value.reads) ? value : renewed_by(value, again, value), bc)
 end
 
 "The value of `bc`, with elements `T` unless that is nothing."

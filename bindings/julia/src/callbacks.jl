@@ -64,8 +64,8 @@ end
 
 refuse_callback(target::Device) = throw(
     ArgumentError(
-        "a Julia function cannot be a functor on $target. Call it in dot syntax, which translates " *
-        "it, or write it in C with `IxView.Functor(source, name)`.",
+        "a Julia function cannot be a functor on $target. Call it in dot syntax, which " *
+        "translates it, or write it in C with `IxView.Functor(source, name)`.",
     ),
 )
 

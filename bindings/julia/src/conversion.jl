@@ -5,7 +5,7 @@ const Operand = Union{Node,Number}
 
 "Whether the library's operations take `x`: an array of its numbers, or one of Base's own numbers."
 is_operand(@nospecialize(x))::Bool =
-    x isa Node ? !is_record(x) : x isa Union{Element,Integer,AbstractFloat,Irrational,Rational,Complex}
+    x isa Node ? !is_record(x) : x isa Union{Integer,AbstractFloat,Irrational,Rational,Complex}
 
 type_of(@nospecialize(x))::Type = x isa Node ? x.type : Core.Typeof(x)
 

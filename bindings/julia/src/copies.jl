@@ -42,7 +42,10 @@ function copy_elements!(destination::AbstractArray, source::AbstractArray)
     return destination
 end
 
-@noinline @nospecializeinfer function store_elements!(@nospecialize(destination), @nospecialize(source))::Nothing
+@noinline @nospecializeinfer function store_elements!(
+    @nospecialize(destination),
+    @nospecialize(source),
+)::Nothing
     count = length(source)::Int
     count <= length(destination) || throw(Core.BoundsError(destination, 1:count))
     to = writable_node(destination)::Union{Node,Nothing}

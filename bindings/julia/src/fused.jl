@@ -147,7 +147,9 @@ function Base.show(io::IO, step::Fused)
     isempty(blocks) && return print(io, "0 statements in 0 kernels")
     for (k, block) in enumerate(blocks)
         k > 1 && println(io)
-        foreach(loop -> println(io, "first a Julia loop, because ", loop.refusal.reason), block.parts.loops)
+        for loop in block.parts.loops
+            println(io, "first a Julia loop, because ", loop.refusal.reason)
+        end
         print(io, chomp(description(block)))
     end
 end

@@ -79,11 +79,12 @@ integer_count(::Type{T}) where {T<:Tuple} = fieldcount(T)
 integer_count(::Type{T}) where {T<:AbstractVector} = sizeof(T) ÷ sizeof(eltype(T))
 is_tuples(index)::Bool = index isa Tuples && is_storable(eltype(index))
 
-"How many of the parent's axes some indices take, if each tuple has a coordinate for each of several."
+"How many of the parent's axes some indices take, if each tuple is a coordinate."
 axis_count() = 0
 axis_count(index, rest...) = own_axes(index) + axis_count(rest...)
 
-own_axes(index) = is_tuples(index) ? integer_count(eltype(index)) : index isa Mask ? ndims(index) : 1
+own_axes(index) =
+    is_tuples(index) ? integer_count(eltype(index)) : index isa Mask ? ndims(index) : 1
 own_axes(::Union{CartesianIndex{K},AbstractArray{CartesianIndex{K}}}) where {K} = K
 
 "The type of an element of the index that has a mesh's cells, or `Nothing`."
@@ -180,7 +181,8 @@ function find_cells!(indices::Vector{Any}, @nospecialize(A::AbstractArray))::Int
     return found[1]
 end
 
-corners_of(cells::Node)::Node = layout(cells.type).is_uniform ? words(cells) : stacked(fields(cells))
+corners_of(cells::Node)::Node =
+    layout(cells.type).is_uniform ? words(cells) : stacked(fields(cells))
 
 "Append an index in the form that `index_axis` takes, as one entry or one for each axis."
 add_index!(list::Vector{Any}, index::Union{Colon,Integer,Prepared,Cells}) = push!(list, index)

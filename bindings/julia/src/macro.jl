@@ -3,9 +3,10 @@
 """
     @ixviews expression
 
-Like `@views`: each `A[I...]` on an array of `isbits` elements becomes `ixview(A, I...)`, unless all its
-indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a search,
-and a mask of plain arrays that does not fuse. A fault in a dotted assignment names its source line.
+Like `@views`: each `A[I...]` on an array of `isbits` elements becomes `ixview(A, I...)`, unless all
+its indices are scalars. A dotted expression inside the brackets is [`lazy`](@ref), except for a
+search, and a mask of plain arrays that calls more than the built-in functions. A fault in a dotted
+assignment names its source line.
 
     @ixviews out[dst] .+= w .* x[src]
 """
@@ -72,7 +73,8 @@ Base.@propagate_inbounds function Base.getindex(x::Indexer, I::Vararg{Any,M}) wh
     A isa BitArray && any(map(is_mask, I)) && return view(A, map(as_value, I)...)
     J = map(as_index, I)
     # A part of a range or a static array is one again, which is better than any view.
-    is_bases = isbits(A) && isbits(J) || any(map(shifts_axes, J)) || J isa Tuple{Vararg{ScalarIndex}}
+    is_static = isbits(A) && isbits(J)
+    is_bases = is_static || any(map(shifts_axes, J)) || J isa Tuple{Vararg{ScalarIndex}}
     return is_bases ? x.otherwise(A, J...) : ixview(A, J...)
 end
 
@@ -121,7 +123,9 @@ end
 function rewrite_parts(rewrite_part::Function, ex::Expr, context::Context)::Expr
     result = Expr(ex.head)
     for argument in ex.args
-        argument isa LineNumberNode && (context = Context(argument, context.caller, context.in_block))
+        if argument isa LineNumberNode
+            context = Context(argument, context.caller, context.in_block)
+        end
         push!(result.args, rewrite_part(argument, context))
     end
     return result
@@ -154,7 +158,8 @@ label_of((; line)::Context)::String = "$(line.file):$(line.line)"
 
 function rewrite_statement(ex::Expr, context::Context)::Expr
     left, source = ex.args[1], rewrite_operand(ex.args[2], context)
-    left = Meta.isexpr(left, :ref) ? rewrite_brackets(left, Base.dotview, context) : rewrite(left, context)
+    has_brackets = Meta.isexpr(left, :ref)
+    left = has_brackets ? rewrite_brackets(left, Base.dotview, context) : rewrite(left, context)
     context.in_block && (left = :($recorded_destination($left)))
     destination = gensym(:destination)
     if ex.head !== :.=

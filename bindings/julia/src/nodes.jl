@@ -40,8 +40,8 @@ Borrowed(array::AbstractArray) = Borrowed(array, claim(array), length(array))
 
 const NOTHING_BORROWED = Borrowed[]
 
-# A node joins its parts' lists, so each `y .* y` would double them. Repeats do no harm and take time
-# to find, so they are dropped only past this many, which is well above one operation's arrays.
+# A node joins its parts' lists, so each `y .* y` would double them. Repeats do no harm and take
+# time to find, so they are dropped only past this many, which is well above one operation's arrays.
 const MANY_BORROWED = 256
 
 description(entry::Borrowed) = (objectid(entry.array), entry.address, entry.length)

@@ -17,9 +17,9 @@ end
 """
     IxView.prepare(index, extent; mode = :checked, device)
 
-Copy an array of integers or of a mesh's cells, check it against `1:extent` and note its order, so that statements need not
-test it again and can visit their targets in order. The result is an index for any axis of that
-size, and changing `index` afterwards changes nothing.
+Copy an array of integers or of a mesh's cells, check it against `1:extent` and note its order, so
+that statements need not test it again and can visit their targets in order. The result is an index
+for any axis of that size, and changing `index` afterwards changes nothing.
 
 This waits, and throws a [`BoundsError`](@ref) for an index out of range. `mode` is as for
 [`ixview`](@ref), and is fixed here; `:inbounds` is tested all the same. The result lives where
@@ -60,7 +60,8 @@ end
         return prepared_by(Raw.ixv_prepare, corners_of(source), extent, flags, place)
     catch fault
         (fault isa BoundsError && fault.operation == "prepare") || rethrow()
-        by_cell(name) = name === :position ? cld(fault.position, integer_count(T)) : getfield(fault, name)
+        cell = cld(fault.position, integer_count(T))
+        by_cell(name) = name === :position ? cell : getfield(fault, name)
         throw(BoundsError(map(by_cell, fieldnames(BoundsError))...))
     end
 end

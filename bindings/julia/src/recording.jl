@@ -3,9 +3,9 @@
 """
     step = IxView.@fused begin ... end
 
-Record the block's statements, and run them once, as few kernels as can be. `step()` runs them again,
-from the arrays as they then are. The result is that of the statements in order, but an iteration
-with a fault is skipped in every statement of its kernel.
+Record the block's statements, and run them once, in as few kernels as can be. `step()` runs them
+again, from the arrays as they then are. The result is that of the statements in order, but an
+iteration with a fault is skipped in every statement of its kernel.
 
     step = IxView.@fused begin
         f = IxView.lazy.(riemann.(u[left], u[right], normal))
@@ -14,7 +14,7 @@ with a fault is skipped in every statement of its kernel.
     end
 
 Brackets are views, as under [`@ixviews`](@ref). `sum`, `dot` and their like give an array with no
-axes, which each run fills, and `sum!` and its like fill yours. Nothing can be read inside the block.
+axes, which each run fills, and `sum!` and its like fill yours. Nothing can be read in the block.
 A number is fixed as it is recorded, so keep one that changes in a `Ref` or an array with no axes.
 """
 macro fused(block)
@@ -97,15 +97,17 @@ function call_in_block(label::String, f, arguments...; keywords...)
 end
 
 const BLOCK_REDUCTIONS = IdDict{Any,Any}()
-for (op, name) in ((+) => :sum, (*) => :prod, min => :minimum, max => :maximum, (|) => :any, (&) => :all)
-    BLOCK_REDUCTIONS[getglobal(Base, name)] = BLOCK_REDUCTIONS[getglobal(Base, Symbol(name, :!))] = op
+for (name, op) in pairs((sum = +, prod = *, minimum = min, maximum = max, any = |, all = &))
+    foreach(each -> BLOCK_REDUCTIONS[getglobal(Base, each)] = op, (name, Symbol(name, :!)))
 end
 
 recorded_reduction(label::String, f, A::IxArray; dims = :) =
     recorded_reduction(label, reduce, BLOCK_REDUCTIONS[f], A; dims)
 
 function recorded_reduction(label::String, f, first, A::IxArray; keywords...)
-    f === LinearAlgebra.dot && return recorded_reduction(label, sum, dot_terms(first, A); keywords...)
+    if f === LinearAlgebra.dot
+        return recorded_reduction(label, sum, dot_terms(first, A); keywords...)
+    end
     f === reduce && return recorded_total(label, first, A; keywords...)
     first isa AbstractArray || return recorded_reduction(label, f, lazy.(first.(A)); keywords...)
     Base.check_reducedims(first, A)

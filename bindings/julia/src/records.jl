@@ -31,7 +31,9 @@ function add_leaves!(leaves::Vector{Leaf}, T::DataType, offset::Int)::Vector{Lea
         storage_type(T) === nothing || return push!(leaves, Leaf(storage_type(T), offset))
         return append!(leaves, Leaf(UInt8, offset + k - 1) for k in 1:sizeof(T))
     end
-    foreach(k -> add_leaves!(leaves, fieldtype(T, k), offset + Int(fieldoffset(T, k))), 1:fieldcount(T))
+    for k in 1:fieldcount(T)
+        add_leaves!(leaves, fieldtype(T, k), offset + Int(fieldoffset(T, k)))
+    end
     return leaves
 end
 
@@ -40,7 +42,7 @@ const LAYING_OUT = Threads.SpinLock()
 
 function layout(@nospecialize(T::Type))::Layout
     if !is_storable(T)
-        throw(ArgumentError("IxView cannot hold elements of type $T, which is not `isbits` or is empty"))
+        throw(ArgumentError("IxView cannot hold elements of type $T: it is empty, or not `isbits`"))
     end
     return Base.@lock LAYING_OUT get!(() -> new_layout(T), LAYOUTS, T)
 end
@@ -48,7 +50,8 @@ end
 function new_layout(T::DataType)::Layout
     leaves = add_leaves!(Leaf[], T, 0)
     word = leaves[1].type
-    is_uniform = all(leaf -> leaf.type === word, leaves) && length(leaves) * sizeof(word) == sizeof(T)
+    is_dense = length(leaves) * sizeof(word) == sizeof(T)
+    is_uniform = is_dense && all(leaf -> leaf.type === word, leaves)
     is_uniform || (word = UNSIGNED[min(8, Base.datatype_alignment(T))])
     return Layout(word, sizeof(T) ÷ sizeof(word), leaves, is_uniform)
 end
@@ -116,7 +119,8 @@ function pack!(row::Vector{Node}, leaf::Node, offset::Int)::Nothing
     place, bytes = divrem(offset, sizeof(W))
     bits = cast(leaf.type === Bool ? leaf : reinterpreted(leaf, storage_type(leaf.type)), W)
     if bytes > 0
-        bits = binary(Raw.IXV_OR, row[place + 1], binary(Raw.IXV_SHIFT_LEFT, bits, scalar(W(8 * bytes))))
+        shifted = binary(Raw.IXV_SHIFT_LEFT, bits, scalar(W(8 * bytes)))
+        bits = binary(Raw.IXV_OR, row[place + 1], shifted)
     end
     row[place + 1] = bits
     return nothing

@@ -138,8 +138,8 @@ function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F
 end
 
 """
-`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse or may throw.
-Base's own code then runs on a copy, and throws what `f` does.
+`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse or may
+throw. Base's own code then runs on a copy, and throws what `f` does.
 """
 @noinline @nospecializeinfer function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
     f === identity && return only(arguments)::Node

@@ -52,5 +52,6 @@ has_reference(bc::Broadcasted)::Bool = fold(is_variable, (_, each...) -> any(eac
 "The reads of the `Ref`s in a dotted expression."
 @nospecializeinfer function references(@nospecialize(x), found::Vector{Any} = Any[])::Vector{Any}
     x isa Broadcasted && foreach(k -> references(getfield(x.args, k), found), 1:nfields(x.args))
-    return x isa Base.RefValue && is_variable(x) ? push!(found, Read(getfield, Any[x, :x], x[])) : found
+    x isa Base.RefValue && is_variable(x) && push!(found, Read(getfield, Any[x, :x], x[]))
+    return found
 end

@@ -5,10 +5,12 @@
 const MOST_SMALL_ELEMENTS = 128 # past about 300, the library is ahead
 
 const SmallElement = Union{Whole,Float32,Float64}
-const HostVector{T} = Union{Vector{T},SubArray{T,1,<:Array,<:Tuple{Vararg{Union{Int,AbstractRange}}}}}
+const Slices = Tuple{Vararg{Union{Int,AbstractRange}}}
+const HostVector{T} = Union{Vector{T},SubArray{T,1,<:Array,<:Slices}}
 const HostView{T} = View{T,1,Array,<:Selection}
 
-is_host_vector(x)::Bool = x isa HostVector || x isa AbstractVector && isbits(x) && !(x isa AbstractRange)
+is_host_vector(x)::Bool =
+    x isa HostVector || x isa AbstractVector && isbits(x) && !(x isa AbstractRange)
 
 function selection(::Type{V}, A::Array, index, mode::Symbol, unique::Bool, order::UInt32) where {V}
     view_flags(mode, unique) # refuses an unknown mode
@@ -36,7 +38,8 @@ end
 function host_element(v::HostView{T}, k::Int)::T where {T}
     (; parent, index, count) = getfield(v, :source)
     checkbounds(v, k)
-    is_good = length(parent) == count && checkbounds(Bool, index, k) && checkbounds(Bool, parent, index[k])
+    is_unchanged = length(parent) == count && length(index) == length(v)
+    is_good = is_unchanged && checkbounds(Bool, parent, index[k])
     return is_good ? parent[index[k]] : downloaded_element(v, (k,))
 end
 
@@ -45,7 +48,8 @@ is_small_leaf(::Type{T}, x) where {T} =
     x isa HostView{T} || is_host_vector(x) && eltype(x) === T
 
 is_small_call(::Type{T}, f::F, arguments::Tuple) where {T,F} =
-    all(arguments) && (f isa Union{typeof(+),typeof(-),typeof(*),typeof(identity)} || T <: AbstractFloat && f === (/))
+    all(arguments) && (f isa Union{typeof(+),typeof(-),typeof(*),typeof(identity)} ||
+                       T <: AbstractFloat && f === (/))
 
 "Whether a leaf has `count` elements that can be read while `target` is written."
 is_ready(::Number, ::Int, ::Array)::Bool = true
@@ -67,8 +71,8 @@ function has_good_index(v::HostView, count::Int, target::Array)::Bool
     return good
 end
 
-lie_apart(a::Array, b::Array)::Bool =
-    UInt(pointer(a)) + sizeof(a) <= UInt(pointer(b)) || UInt(pointer(b)) + sizeof(b) <= UInt(pointer(a))
+lie_apart(a::Array, b::Array)::Bool = ends_before(a, b) || ends_before(b, a)
+ends_before(a::Array, b::Array)::Bool = UInt(pointer(a)) + sizeof(a) <= UInt(pointer(b))
 
 element(x::Number, ::Int) = x
 element(x::AbstractVector, k::Int) = @inbounds x[k]
@@ -86,7 +90,8 @@ store_small!(_, ::Broadcasted)::Bool = false
     has_good(count) = has_good_index(v, count, parent)
     if length(bc.args) == 2 && typeof(bc.args[1]) === typeof(v) && bc.args[1] === v
         source = Broadcasted{Style}(identity, (bc.args[2],))
-        return direct_op(bc.f, T) !== nothing && small_loop!(bc.f, parent, index, source, length(v), has_good)
+        direct_op(bc.f, T) === nothing && return false
+        return small_loop!(bc.f, parent, index, source, length(v), has_good)
     end
     return small_loop!((_, new) -> new, parent, index, bc, length(v), has_good)
 end
@@ -94,12 +99,20 @@ end
 @inline store_small!(A::Vector{<:SmallElement}, bc::Broadcasted)::Bool =
     small_loop!((_, new) -> new, A, eachindex(A), bc, length(A), Returns(true))
 
-@inline function small_loop!(op::F, target::Array{T}, index, bc, count::Int, has_good::G)::Bool where {F,T,G}
+@inline function small_loop!(
+    op::F,
+    target::Array{T},
+    index,
+    bc::Broadcasted,
+    count::Int,
+    has_good::G,
+)::Bool where {F,T,G}
     fold(x -> is_small_leaf(T, x), (f, each...) -> is_small_call(T, f, each), bc) || return false
     (count <= MOST_SMALL_ELEMENTS && OBSERVERS[] == 0 && has_good(count)) || return false
     fold(x -> is_ready(x, count, target), (_, each...) -> all(each), bc) || return false
     @inbounds for k in 1:count
-        target[index[k]] = op(target[index[k]], fold(x -> element(x, k), (f, each...) -> f(each...), bc))
+        value = fold(x -> element(x, k), (f, each...) -> f(each...), bc)
+        target[index[k]] = op(target[index[k]], value)
     end
     return true
 end

@@ -131,8 +131,9 @@ function refuse_repeats(call::Call, T::DataType)
     converted(evaluate(call), T) # An unknown function or a wrong type is more useful to report.
     throw(
         ArgumentError(
-            "the destination is used in its own source, in a call of `$(function_name(call.f))` that is not an " *
-            "update such as `v .= v .+ w`, so repeated indices would not give Base's result. " *
+            "the destination is used in its own source, in a call of `$(function_name(call.f))` " *
+            "that is not an update such as `v .= v .+ w`, so repeated indices would not give " *
+            "Base's result. " *
             "Pass `unique = true` if there are none, or use `copy(v)` for the old values.",
         ),
     )
@@ -151,7 +152,8 @@ function run!(destination::Node, op::Union{Int32,Nothing}, source::Node, label::
         return run!([Statement(destination, op, source, label)])
     end
     target, fit, flags = device(destination), fitted(source, destination), write_flags(destination)
-    enqueue(queue -> write!(queue, Words(destination), op, Words(fit), flags), target, label, destination, fit)
+    call(queue) = write!(queue, Words(destination), op, Words(fit), flags)
+    enqueue(call, target, label, destination, fit)
     return poll(target)
 end
 

@@ -42,7 +42,7 @@ function translated(@nospecialize(f), arguments::Vector{Any})
     return node isa Node ? node : looped(f, arguments, node)
 end
 
-"`f.(arguments...)` as a node, or why it cannot be one. What it throws is a fault, if it `may_throw`."
+"`f.(arguments...)` as a node, or why it cannot be one. If it `may_throw`, that makes a fault."
 function translation(@nospecialize(f), arguments::Vector{Any}, may_throw::Bool)::Union{Node,String}
     any(x -> x isa Unstorable, arguments) && return UNSTORABLE
     inputs = Any[f, arguments...]
@@ -63,7 +63,8 @@ end
 
 value_of(@nospecialize(x), values::Vector{Any}) = x isa Tracer.Step ? values[x.number] : x
 
-operands_of(step::Tracer.Step, values::Vector{Any}) = Any[value_of(x, values) for x in step.arguments]
+operands_of(step::Tracer.Step, values::Vector{Any}) =
+    Any[value_of(x, values) for x in step.arguments]
 
 function built((; f, type)::Tracer.Step, operands::Vector{Any}, inputs::Vector{Any})::Node
     f isa Input && return inputs[f.number]
@@ -89,7 +90,7 @@ function asserted(node::Node, @nospecialize(code))::Node
     return adopt(out, parts)
 end
 
-"`node`, but skipped or a fault wherever one of the `others` is, though it does not use their values."
+"`node`, but skipped or a fault wherever one of the `others` is, whose values it does not use."
 function tied(node::Node, others::Vector{Any})::Node
     if is_record(node)
         witness, row = tied(scalar(true), others), words(node)
@@ -110,7 +111,8 @@ function joined_sizes(arguments::Vector{Any})::Vector{Int}
         axis > length(joined) && push!(joined, size)
         joined[axis] == 1 && (joined[axis] = size)
         size in (1, joined[axis]) && continue
-        throw(DimensionMismatch("cannot broadcast sizes $(join(Tuple.(all), ", ", " and ")) together"))
+        listed = join(Tuple.(all), ", ", " and ")
+        throw(DimensionMismatch("cannot broadcast sizes $listed together"))
     end
     return joined
 end
@@ -125,7 +127,7 @@ end
 has_array(@nospecialize(tree))::Bool =
     tree isa Call ? any(has_array, tree.arguments) : tree isa Union{Node,Unstorable}
 
-"As in Base, a call such as `rand.()` is made for each element of the statement, which has `sizes()`."
+"As in Base, a call such as `rand.()` is made for each element of the statement, of `sizes()`."
 function sized(@nospecialize(tree), @nospecialize(sizes))
     tree isa Call || return tree
     arguments = Any[sized(argument, sizes) for argument in tree.arguments]

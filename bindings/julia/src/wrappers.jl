@@ -157,7 +157,10 @@ function modify!(write!::F, A::AbstractArray) where {F}
 end
 
 "`A .= bc` where the library cannot write `A`, such as a `BitArray`, or a sparse or banded matrix."
-@noinline @nospecializeinfer function store_through_host!(@nospecialize(A), @nospecialize(bc::Broadcasted))::Nothing
+@noinline @nospecializeinfer function store_through_host!(
+    @nospecialize(A),
+    @nospecialize(bc::Broadcasted),
+)::Nothing
     # The library knows no axes but those that start at 1.
     source = Base.has_offset_axes(A) ? on_host(bc) : on_host(Broadcast.broadcasted(lazy, bc))
     through_host!(host -> host .= source, A)

@@ -94,7 +94,7 @@ function test_callbacks()
     end
 
     @testset "a GPU refuses it" begin
-        @test_throws "a Julia function cannot be a functor on" bulk(identity, 1; device = IxView.gpu())
+        @test_throws "cannot be a functor on" bulk(identity, 1; device = IxView.gpu())
     end
 
     @testset "types are inferred, and nothing is allocated for an element" begin

@@ -5,7 +5,8 @@ is_close(a, b) = isequal(a, b) || a isa Tuple && all(map(is_close, a, b)) || a â
 "Whether `f` becomes a part of the kernel, and gives what Base does."
 function fuses_as_base(f, device, arrays...)
     v = lazy.(f.(map(A -> DeviceArray(A; device), arrays)...))
-    return isempty(v.node.loops) && !IxView.is_stale(v.node.reads) && all(is_close.(Array(v), f.(arrays...)))
+    is_translated = isempty(v.node.loops) && !IxView.is_stale(v.node.reads)
+    return is_translated && all(is_close.(Array(v), f.(arrays...)))
 end
 
 function test_translation(device)
@@ -107,7 +108,8 @@ end
 function test_small_statements()
     rng = Xoshiro(2)
     for count in (0, 8, IxView.MOST_SMALL_ELEMENTS + 1)
-        x, y, i, j = rand(rng, 5), rand(rng, 5), rand(rng, 1:5, count), rand(rng, Int32(1):Int32(5), count)
+        x, y = rand(rng, 5), rand(rng, 5)
+        i, j = rand(rng, 1:5, count), rand(rng, Int32(1):Int32(5), count)
         expected = copy(x)
         @views expected[i] .-= 2 .* y[j] ./ 3
         @views expected[i] .+= expected[j]

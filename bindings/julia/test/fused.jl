@@ -93,7 +93,7 @@ function test_fused(device)
         @test_throws IxView.FusionError IxView.@fused x .= Users.halved.([3.0])
         return
     end
-    @testset "a Julia loop runs after what it reads, and once for the statements that share it" begin
+    @testset "a Julia loop runs after what it reads, and once for those that share it" begin
         x, r = [3.0, 5.0], zeros(2)
         step = IxView.@fused begin
             x .*= 2

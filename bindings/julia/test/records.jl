@@ -43,7 +43,8 @@ function test_records(device)
         @ixviews own[index] .+= crossed.(own[reverse(index)])
         @views tallies[index] .+= crossed.(tallies[reverse(index)])
         @test holds(own, tallies)
-        @test_throws "not an update" @ixviews ours[index] .= (v -> SVector(v[2], v[1], v[3])).(ours[index])
+        turned(v) = SVector(v[2], v[1], v[3])
+        @test_throws "not an update" @ixviews ours[index] .= turned.(ours[index])
     end
 
     @testset "a fault counts records and the array's own axes" begin
@@ -53,7 +54,8 @@ function test_records(device)
         @test Array(M)[2, :] == [vectors[2] + SVector(1, 1, 1), vectors[5], vectors[8]]
         pairs = ((a, b) -> (a, 6 ÷ b)).(ixview(on([1 2; 3 4]), :, :), on([1 2; 3 6]))
         @test holds(pairs, [(1, 6) (2, 3); (3, 2) (4, 1)])
-        fault = fault_of(() -> ixview(pairs, :, :) .= (b -> (0, 6 ÷ b)).(ixview(on([1 0; 1 1]), :, :)))
+        divisors = ixview(on([1 0; 1 1]), :, :)
+        fault = fault_of(() -> ixview(pairs, :, :) .= (b -> (0, 6 ÷ b)).(divisors))
         @test (fault.position, fault.count) == (3, 1)
         @test holds(pairs, [(0, 6) (2, 3); (0, 6) (0, 6)])
     end

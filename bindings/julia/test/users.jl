@@ -53,7 +53,8 @@ const FUNCTIONS = Any[
     "a variable that a closure sets" => boxed,
     "keywords" => (x, k) -> scaled(x; plus = k) + scaled(k),
     "a result that may be nothing" => first_above,
-    "generators" => (x, k) -> sum(ntuple(n -> x^n, 3)) + prod(n * x for n in 1:3) + evalpoly(x, (1, k)),
+    "generators" => (x, k) -> sum(ntuple(n -> x^n, 3)) + prod(n * x for n in 1:3),
+    "a polynomial" => (x, k) -> evalpoly(x, (1, k, 3)),
     "complex numbers" => (x, k) -> cis(x) * complex(x, k) + abs2(x * im),
     "bits" => (x, k) -> (isless(x, -x), isequal(x, k), signbit(x), count_ones(k), leading_zeros(k)),
     "integers" => (x, k) -> (iseven(k), mod1(k, 3), cld(k, 2), flipsign(k, x), hash(k)),
@@ -97,8 +98,10 @@ end
 
 Tally(x::Real) = Tally(1, x, x > 0, x, complex(x, -x))
 
-Base.:+(a::Tally, b::Tally) =
-    Tally(a.count + b.count, min(a.lowest, b.lowest), a.seen | b.seen, a.sum + b.sum, a.wave + b.wave)
+function Base.:+(a::Tally, b::Tally)
+    lowest = min(a.lowest, b.lowest)
+    return Tally(a.count + b.count, lowest, a.seen | b.seen, a.sum + b.sum, a.wave + b.wave)
+end
 
 struct Particle
     position::SVector{2,Float32}

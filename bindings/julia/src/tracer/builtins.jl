@@ -4,9 +4,11 @@ struct New end
 struct SplatNew end
 
 "They give the same for the same constants, and do nothing else."
-const ON_CONSTANTS = (:<:, :apply_type, :fieldtype, :svec, :sizeof, :_typevar, :_svec_ref, :_svec_len)
+const ON_CONSTANTS =
+    (:<:, :apply_type, :fieldtype, :svec, :sizeof, :_typevar, :_svec_ref, :_svec_len)
 
-tuple!(tape::Tape, fields::Vector{Any}) = new!(tape, Tuple{Any[plain_type(x) for x in fields]...}, fields)
+tuple!(tape::Tape, fields::Vector{Any}) =
+    new!(tape, Tuple{Any[plain_type(x) for x in fields]...}, fields)
 
 function builtin!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     f === tuple && return tuple!(tape, arguments)
@@ -52,7 +54,8 @@ end
 function field_at!(tape::Tape, @nospecialize(x), k::Step)
     fields = parts!(tape, x)
     isempty(fields) && return throw!(tape, "BoundsError")
-    outside = either!(tape, varying!(tape, Bool, <, k, 1), varying!(tape, Bool, >, k, length(fields)))
+    below, above = varying!(tape, Bool, <, k, 1), varying!(tape, Bool, >, k, length(fields))
+    outside = either!(tape, below, above)
     note_throw!(tape, outside, "BoundsError")
     value = fields[end]
     for at in (length(fields) - 1):-1:1
@@ -82,7 +85,9 @@ function same!(tape::Tape, @nospecialize(a), @nospecialize(b))
     a === b && return true
     T = plain_type(a)
     T === plain_type(b) || return false
-    is_uniform(a) && is_uniform(b) && return on_host!(tape, ===, Any[whole!(tape, a), whole!(tape, b)])
+    if is_uniform(a) && is_uniform(b)
+        return on_host!(tape, ===, Any[whole!(tape, a), whole!(tape, b)])
+    end
     ismutabletype(T) && return false
     T <: Integer && T <: Element && return varying!(tape, Bool, ==, a, b)
     if T <: Real && T <: Element

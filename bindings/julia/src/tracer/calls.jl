@@ -48,7 +48,7 @@ function through_method!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     return run_method!(tape, match, pushfirst!(copy(arguments), f))
 end
 
-"Tracing sees what a call reads, and is quicker than compiling it. But the host can make a pure one."
+"Tracing sees what a call reads, and is quicker than compiling it. The host can make a pure one."
 function uniform_call!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     depth, path = length(tape.calls), tape.path
     try

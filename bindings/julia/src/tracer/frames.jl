@@ -70,7 +70,8 @@ function advance!(tape::Tape, frame::Frame, state::State)::Bool
     else
         target, source = code.slot_count + at, statement
         if statement isa ReturnNode
-            target, source, state.next = length(variables), statement.val, length(code.statements) + 1
+            target, source = length(variables), statement.val
+            state.next = length(code.statements) + 1
         elseif Meta.isexpr(statement, :(=))
             statement.args[1] isa SlotNumber || refuse("assigns to a global variable")
             target, source = statement.args[1].id, statement.args[2]

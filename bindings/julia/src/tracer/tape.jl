@@ -1,9 +1,9 @@
 # The operations that a function has done so far.
 #
-# A traced value is a constant, a `Step`, or made of those (see values.jl). A step either varies with
-# the elements, or is uniform: the host computes it anew for each statement, as it does a captured
-# variable. What a uniform step decides, such as a branch, is pinned, and a trace holds only while
-# its pins and the types of its steps do.
+# A traced value is a constant, a `Step`, or made of those (see values.jl). A step either varies
+# with the elements, or is uniform: the host computes it anew for each statement, as it does a
+# captured variable. What a uniform step decides, such as a branch, is pinned, and a trace holds
+# only while its pins and the types of its steps do.
 
 "`f(arguments...)`, where each argument is a constant or an earlier step."
 mutable struct Step
@@ -91,7 +91,13 @@ const MAX_STEPS = 2 * Raw.IXV_MAX_NODES
 varies(@nospecialize(x))::Bool = x isa Step && x.varies
 present(@nospecialize(x)) = x isa Step ? x.value : x
 
-function add_step!(tape::Tape, @nospecialize(T::Type), @nospecialize(f), arguments::Vector{Any}, varying::Bool)
+function add_step!(
+    tape::Tape,
+    @nospecialize(T::Type),
+    @nospecialize(f),
+    arguments::Vector{Any},
+    varying::Bool,
+)::Step
     key = f
     for x in arguments
         key = Pair{Any,Any}(key, x)
@@ -153,10 +159,13 @@ either!(tape::Tape, @nospecialize(a), @nospecialize(b)) =
     a === false || b === true ? b : b === false || a === true ? a : varying!(tape, Bool, |, a, b)
 
 "`ifelse` of two numbers of the type `T`."
-function select!(tape::Tape, @nospecialize(T::Type), @nospecialize(condition), @nospecialize(a), @nospecialize(b))
+function select!(tape::Tape, T::DataType, condition, a, b)
+    @nospecialize
     condition isa Bool && return condition ? a : b
     T === Bool && b === false && return both!(tape, condition, a)
     T === Bool && a === true && return either!(tape, condition, b)
-    varies(condition) && condition.f === (!) && return select!(tape, T, condition.arguments[1], b, a)
+    if varies(condition) && condition.f === (!)
+        return select!(tape, T, condition.arguments[1], b, a)
+    end
     return varying!(tape, T, ifelse, condition, a, b)
 end

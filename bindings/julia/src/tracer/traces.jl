@@ -32,7 +32,8 @@ function trace(inputs::Vector{Any}, world::UInt)::Trace
     end
     # A trace outlives the statement, and must not keep its arrays.
     foreach(step -> step.value = nothing, tape.steps)
-    return Trace(filter(!varies, tape.steps), kernel, length(tape.steps), type, leaves, failure, why)
+    host = filter(!varies, tape.steps)
+    return Trace(host, kernel, length(tape.steps), type, leaves, failure, why)
 end
 
 input!(tape::Tape, @nospecialize(x), k::Int) =
@@ -58,7 +59,7 @@ function steps_used(tape::Tape, results::Vector{Any})::Vector{Step}
     steps = tape.steps[used]
     length(steps) <= MAX_KERNEL_STEPS || refuse(ENDLESS)
     tests = count(is_test, steps)
-    tests <= MAX_TESTS || refuse("tests $tests indices, divisors or conversions, of at most $MAX_TESTS")
+    tests > MAX_TESTS && refuse("tests $tests indices, divisors and conversions, over $MAX_TESTS")
     return steps
 end
 
@@ -74,7 +75,8 @@ struct Read
     value::Any
 end
 
-world_read(world::UInt = Base.get_world_counter()) = Read(Base.get_world_counter, NO_ARGUMENTS, world)
+world_read(world::UInt = Base.get_world_counter()) =
+    Read(Base.get_world_counter, NO_ARGUMENTS, world)
 
 const NO_ARGUMENTS = Any[]
 
@@ -114,8 +116,8 @@ const TRACING = ReentrantLock()
 const MAX_VARIANTS = 8
 
 """
-The trace of `inputs[1](inputs[2:end]...)`, the values of its uniform steps, and what those have read,
-which includes the number of the world.
+The trace of `inputs[1](inputs[2:end]...)`, the values of its uniform steps, and what those have
+read, which includes the number of the world.
 """
 function traced(inputs::Vector{Any})::Tuple{Trace,Vector{Any},Vector{Read}}
     world, key = Base.get_world_counter(), Tuple{Any[Core.Typeof(x) for x in inputs]...}

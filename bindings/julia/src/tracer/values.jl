@@ -35,7 +35,8 @@ end
 
 function ((; type)::Construct)(@nospecialize(fields...))
     isprimitivetype(type) && return Core.bitcast(type, fields[1])
-    return ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), type, Any[fields...], length(fields))
+    all = Any[fields...]
+    return ccall(:jl_new_structv, Any, (Any, Ptr{Any}, UInt32), type, all, length(all))
 end
 
 function new!(tape::Tape, T::DataType, fields::Vector{Any})
