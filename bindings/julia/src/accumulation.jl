@@ -44,19 +44,28 @@ function updates_of(destination::Node, tree::Call, label::String)::Union{Vector{
         row = records(NTuple{length(operands),operands[1].type}, operands)
         return [Statement(destination, ops[1], row, label)]
     end
-    # The first statement must not change what the next one reads.
-    if length(changed) > 1 && any(operand -> shares_memory(operand, destination), operands)
-        operands = map(computed_first, operands)
-    end
-    return Statement[Statement(each..., label) for each in zip(changed, ops, operands)]
+    statements = Statement[Statement(each..., label) for each in zip(changed, ops, operands)]
+    0 in sizes_of(destination) || are_one_kernel(statements) || refuse_apart(T)
+    return statements
 end
 
-"A node for the values that `node` has now. It still skips and faults where `node` does."
-function computed_first(node::Node)::Node
-    copy = uninitialised(node.type, sizes_of(node), device(node))
-    run!(copy, nothing, node, "")
-    return tied(copy, Any[node])
+"If not, one field's update could change what the next reads, and a fault could come between them."
+function are_one_kernel(statements::Vector{Statement})::Bool
+    length(statements) <= 1 && return true
+    block = Block(device(statements[1].destination))
+    try
+        return kernel_count(foldl(add!, statements; init = block)) == 1
+    finally
+        release(block)
+    end
 end
+
+refuse_apart(T::DataType) = throw(
+    ArgumentError(
+        "the fields of $T are updated one by one, so the sources and indices must not read " *
+        "those fields of the destination, and there may be at most 32. `copy` what reads them.",
+    ),
+)
 
 function opened(@nospecialize(tree), destination::Node, targets::Vector{Node}, provisos::Provisos)
     mentions(tree, destination) || return last(push!(provisos.arguments, evaluate(tree)))

@@ -13,11 +13,10 @@ function memory_ids(node::Node)::Tuple{Vararg{UInt}}
     return Tuple(unique!(ids))
 end
 
-"Whether `source` may read the array that `destination` is a view of."
-function shares_memory(source::Node, destination::Node)::Bool
+"Whether the array that `destination` is a view of may be among some."
+function writes_to(destination::Node, ids::Vector{UInt})::Bool
     origin = destination.origin
-    written = origin === nothing ? memory_ids(destination) : Base.dataids(origin[1])
-    return !isdisjoint(written, memory_ids(source))
+    return !isdisjoint(origin === nothing ? memory_ids(destination) : Base.dataids(origin[1]), ids)
 end
 
 "The elements of `A`, in memory that nothing else has."

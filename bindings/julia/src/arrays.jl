@@ -26,7 +26,7 @@ those.
 function new_arrays(call::C, count::Int, operands::Node...)::Vector{Node} where {C}
     parts, outs = joined(Node[operands...]), [Ref(C_NULL) for _ in 1:count]
     try
-        enqueue(queue -> call(queue, outs...), device(parts), "", parts; allocates = true)
+        enqueue(queue -> call(queue, outs...), device(parts), "", parts)
     catch
         foreach(out -> Raw.ixv_release(out[]), outs) # as in `made_by`
         rethrow()
@@ -120,7 +120,7 @@ Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
     convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
 Base.collect(A::IxArray) = Array(A)
 
-Base.copy(A::IxArray) = copy_as(home(A), A)
+Base.copy(A::IxArray) = recording() === nothing ? copy_as(home(A), A) : recorded_copy(A)
 
 copy_as(::Type{Array}, A::IxArray) = Array(A)
 copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A; device = device(A))

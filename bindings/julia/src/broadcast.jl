@@ -66,25 +66,24 @@ Base.copyto!(destination::IxArray, bc::Broadcasted{Nothing}) =
 Broadcast.instantiate(bc::Broadcasted{Style}) = bc
 
 function Base.copy(bc::Broadcasted{Style})
-    v = lazy_view(bc)
-    ndims(v) == 0 && return v[]
-    return !(v isa View) ? v : recording() === nothing ? copy(v) : recorded_copy(v)
+    v = lazy_view(bc, recording() !== nothing)
+    return ndims(v) == 0 ? v[] : v isa View ? copy(v) : v
 end
 
 "A dotted expression as a view, or as an `Array` if the library could not hold its elements."
-@inline function lazy_view(bc::Broadcasted)
+@inline function lazy_view(bc::Broadcasted, is_kept::Bool = true)
     T = result_eltype(bc)
-    is_storable(T) && return typed_view(renewable(() -> expression(bc, T)), bc)
-    value = expression(bc, nothing)
+    value = is_storable(T) ? expression(bc, T)::Node : expression(bc, nothing)
     value isa Unstorable && return value.array
     again() = expression(bc, value.type)
-    return typed_view(isempty(value.reads) ? value : renewed_by(value, again, value), bc)
+    is_fixed = !is_kept || isempty(value.reads)
+    return typed_view(is_fixed ? value : renewed_by(value, again, value), bc)
 end
 
 "The value of `bc`, with elements `T` unless that is nothing."
 @noinline @nospecializeinfer function expression(@nospecialize(bc::Broadcasted), @nospecialize(T))
     calls = tree(bc)
-    value = evaluate(sized(calls, () -> joined_sizes(arrays_in(calls))))
+    value = evaluate(within(calls, () -> stretched(scalar(true), joined_sizes(arrays_in(calls)))))
     value isa Unstorable && T === nothing && return value
     return assuming(T === nothing ? as_node(value) : converted(value, T), references(bc))
 end

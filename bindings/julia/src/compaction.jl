@@ -15,7 +15,7 @@ end
     target = something(place, device(parts))
     kept = allocate(target) do out
         call(queue) = Raw.ixv_filter(queue, Words(source), mask, 0, out)
-        enqueue(call, target, "", parts; allocates = true)
+        enqueue(call, target, "", parts)
     end
     return as_records!(kept, source.type)
 end
@@ -25,7 +25,7 @@ end
     target = something(place, device(mask))
     return allocate(target) do out
         call(queue) = Raw.ixv_nonzero(queue, mask, 1, Raw.IXV_ONE_BASED, out)
-        enqueue(call, target, "", mask; allocates = true)
+        enqueue(call, target, "", mask)
     end
 end
 
@@ -39,7 +39,7 @@ end
     parts = joined([values, mask])
     return allocate(target) do out
         call(queue) = Raw.ixv_compact(queue, Words(destination), Words(values), mask, 0, out)
-        enqueue(call, target, "", destination, parts; allocates = true)
+        enqueue(call, target, "", destination, parts)
     end
 end
 

@@ -5,7 +5,11 @@ const Operand = Union{Node,Number}
 
 "Whether the library's operations take `x`: an array of its numbers, or one of Base's own numbers."
 is_operand(@nospecialize(x))::Bool =
-    x isa Node ? !is_record(x) : x isa Union{Integer,AbstractFloat,Irrational,Rational,Complex}
+    x isa Node ? !is_record(x) : is_bases_number(x)
+
+is_bases_number(@nospecialize(x))::Bool =
+    x isa Element || x isa Union{Irrational,BigInt,BigFloat,Int128,UInt128} ||
+    x isa Rational && x.num isa Element || x isa Complex && is_bases_number(real(x))
 
 type_of(@nospecialize(x))::Type = x isa Node ? x.type : Core.Typeof(x)
 

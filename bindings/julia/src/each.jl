@@ -104,7 +104,7 @@ function run_allocating(call::C, @nospecialize(f), use::Signature, operands::Vec
     return with_functor(f, use, operands) do functor, parts
         target = device(parts)
         return allocate(target) do out
-            enqueue(queue -> call(queue, functor, out), target, "", parts; allocates = true)
+            enqueue(queue -> call(queue, functor, out), target, "", parts)
         end
     end
 end

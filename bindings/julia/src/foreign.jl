@@ -47,8 +47,7 @@ end
     target::Device,
     label::String,
     a::Node,
-    b::Node = a;
-    allocates::Bool = false,
+    b::Node = a,
 )::Nothing where {F}
     recording() === nothing || refuse_in_block()
     check_borrowed(a)

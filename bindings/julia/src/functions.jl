@@ -6,7 +6,10 @@
 struct Call
     f::Any
     arguments::Vector{Any}
+    statement::Any # for a Julia loop: see `within`
 end
+
+Call(@nospecialize(f), arguments::Vector) = Call(f, arguments, nothing)
 
 cube(x) = x^3
 
@@ -103,16 +106,19 @@ end
 
 "The value of a tree: a node, or a Julia value if no array is in it."
 evaluate(@nospecialize(leaf)) = leaf
-evaluate(call::Call) = apply(call.f, Any[evaluate(argument) for argument in call.arguments])
+function evaluate((; f, arguments, statement)::Call)
+    values = Any[evaluate(argument) for argument in arguments]
+    return f isa Functor ? apply(f, values) : apply(f, values, statement)
+end
 
 rule_of(@nospecialize(f)) = f isa Type && f <: Number ? constructor_rule : get(RULES, f, nothing)
 
 "`f.(arguments...)`, which is `Unstorable` if an array of ours could not hold it."
-function apply(@nospecialize(f), arguments::Vector{Any})
+function apply(@nospecialize(f), arguments::Vector{Any}, @nospecialize(statement) = nothing)
     # Only known functions are computed here, once: `rand.()` must not become a constant.
     is_arithmetic(f) && !any(has_array, arguments) && return f(arguments...)
     node = by_rule(f, arguments)
-    return node === nothing ? translated(f, arguments) : node
+    return node === nothing ? translated(f, arguments, statement) : node
 end
 
 "`f.(arguments...)` if it is one of the library's operations, else nothing."

@@ -51,12 +51,12 @@ function stop_recording!()::Nothing
     return nothing
 end
 
-@noinline refuse_in_block() = throw(
-    ArgumentError(
-        "a `@fused` block only records statements, so nothing can be read, sorted or prepared " *
-        "inside it. Do that before or after the block.",
-    ),
+const READ_IN_BLOCK = ArgumentError(
+    "A `@fused` block only records statements, so nothing can be read, sorted or prepared inside " *
+    "it. Do that before or after the block.",
 )
+
+refuse_in_block() = throw(READ_IN_BLOCK)
 
 "Do `action()`. A block keeps it, to do it again once a translation no longer holds."
 @inline function statement(action::F, source = nothing)::Nothing where {F}
@@ -100,11 +100,20 @@ end
 function needs_new_loops(block::Block, (; destination, source)::Statement)::Bool
     for loop in merged(destination.loops, source.loops)
         any(known -> known === loop, block.parts.loops) || return true
-        for earlier in block.statements, argument in loop.arguments
-            argument isa Node && shares_memory(argument, earlier.destination) && return true
-        end
+        read = foldl(add_memory!, Any[loop.f, loop.arguments...]; init = UInt[])
+        any(earlier -> writes_to(earlier.destination, read), block.statements) && return true
     end
     return false
+end
+
+"Add the arrays that a value holds or has captured, down to some depth."
+function add_memory!(ids::Vector{UInt}, @nospecialize(x), depth::Int = 4)::Vector{UInt}
+    x isa Node && return append!(ids, memory_ids(x))
+    x isa AbstractArray && return append!(ids, Base.dataids(x))
+    for k in 1:(depth == 0 || isbits(x) || x isa Union{Type,Module} ? 0 : nfields(x))
+        isdefined(x, k) && add_memory!(ids, getfield(x, k), depth - 1)
+    end
+    return ids
 end
 
 function record_again!(step::Fused)::Nothing
@@ -127,6 +136,17 @@ function current_blocks(step::Fused)::Vector{Block}
         is_stale(step.reads) && record_again!(step)
         return step.blocks
     end
+end
+
+"Making a block again gives each statement the present values, so those must be what they all had."
+function first_run!(step::Fused)::Fused
+    is_value(read) = read.f === getfield || read.f === getglobal
+    if any(read -> is_value(read) && Tracer.has_changed(read), step.reads)
+        advice = "Give each statement a number or a `Ref` of its own."
+        throw(ArgumentError("a `@fused` block changed a variable that it had used. $advice"))
+    end
+    foreach(run!, step.blocks)
+    return step
 end
 
 function (step::Fused)()::Nothing

@@ -48,7 +48,10 @@ end
 function describe_or_collect(A::AbstractArray)::Node
     Base.require_one_based_indexing(A)
     node = in_place(A)
-    return node === nothing ? collected(A) : node
+    node === nothing || return node
+    # Its parent may be one that the block writes, and a copy would be made too early.
+    A isa Wrapper && recording() !== nothing && refuse_in_block()
+    return isbits(A) || A isa AbstractRange ? collected(A) : assuming(collected(A), [NEVER_HOLDS])
 end
 
 "Read-only, since a write to the copy would be lost."

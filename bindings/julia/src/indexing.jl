@@ -77,7 +77,8 @@ const Tuples = AbstractArray{<:Union{Tuple{Vararg{Integer}},AbstractVector{<:Int
 
 integer_count(::Type{T}) where {T<:Tuple} = fieldcount(T)
 integer_count(::Type{T}) where {T<:AbstractVector} = sizeof(T) ÷ sizeof(eltype(T))
-is_tuples(index)::Bool = index isa Tuples && is_storable(eltype(index))
+is_tuples(index)::Bool =
+    index isa Tuples && is_storable(eltype(index)) && !(eltype(index) <: AbstractRange)
 
 "How many of the parent's axes some indices take, if each tuple is a coordinate."
 axis_count() = 0
@@ -190,14 +191,18 @@ add_index!(list::Vector{Any}, index::Tuple{Vararg{Integer}}) = add_index!(list, 
 add_index!(list::Vector{Any}, index::OrdinalRange{<:Integer}) = push!(list, index)
 add_index!(list::Vector{Any}, index::CartesianIndex) = append!(list, Tuple(index))
 add_index!(list::Vector{Any}, index::CartesianIndices) = append!(list, index.indices)
-add_index!(list::Vector{Any}, index::Union{AbstractArray{<:CartesianIndex},Tuples}) =
+add_index!(list::Vector{Any}, index::AbstractArray{<:CartesianIndex}) =
     push!(list, Paired(fields(describe_or_collect(index))))
+add_index!(list::Vector{Any}, index::Tuples) =
+    is_tuples(index) ? push!(list, Paired(fields(describe_or_collect(index)))) : refuse_index(index)
 add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
     push!(list, Paired([describe_or_collect(index)]))
 add_index!(list::Vector{Any}, index::AbstractArray{Any}) = add_index!(list, Array{Int}(index))
 add_index!(list::Vector{Any}, index::Base.IdentityUnitRange) =
     (Base.require_one_based_indexing(index); push!(list, index))
-add_index!(::Vector{Any}, index) = throw(
+add_index!(::Vector{Any}, index) = refuse_index(index)
+
+refuse_index(index) = throw(
     ArgumentError(
         "an index must be an integer, a range, `:`, a CartesianIndex, an array of integers, " *
         "tuples or CartesianIndex, a mask, or prepared, not a $(typeof(index))",

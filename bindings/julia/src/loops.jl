@@ -13,22 +13,25 @@ sizes_of(x::Unstorable)::Vector{Int} = Int[size(x.array)...]
 mutable struct Loop
     const f::Any
     const arguments::Vector{Any} # their own loops have run before this one does
+    const elements::Node         # has the size of the result, and skips where `f` is not called
     const result::Array
     const refusal::FusionError   # for a GPU
 end
 
-function looped(@nospecialize(f), arguments::Vector{Any}, why::String)
+function looped(@nospecialize(f), arguments::Vector{Any}, @nospecialize(statement), why::String)
     types = Any[x isa Unstorable ? eltype(x.array) : type_of(x) for x in arguments]
-    refusal = f isa AtEachElement ? FusionError(f.f, types[2:end], why) : FusionError(f, types, why)
-    parts, sizes = joined(Node[x for x in arguments if x isa Node]), joined_sizes(arguments)
-    device(parts) == cpu() || throw(refusal)
+    refusal = FusionError(f, types, why)
+    parts, whole = joined(Node[x for x in arguments if x isa Node]), scalar(true)
+    statement === nothing || (whole = statement()::Node)
+    device(parts) == device(whole) == cpu() || throw(refusal)
+    elements, sizes = without_loops(tied(whole, arguments)), joined_sizes(Any[arguments..., whole])
     inferred = invokelatest(Base.promote_op, f, types...)
     R = invokelatest(promote_type, Base.uniontypes(inferred)...)
-    is_storable(R) || return computed_now(Loop(f, arguments, Array{Any}(undef, sizes...), refusal))
     own = Any[x isa Node ? without_loops(x) : x for x in arguments]
-    loop = Loop(f, own, Array{R}(undef, sizes...), refusal)
+    loop = Loop(f, own, elements, Array{is_storable(R) ? R : Any}(undef, sizes...), refusal)
+    is_storable(R) || return computed_now(loop, merged(whole.loops, parts.loops))
     node = inherit!(tied(in_place(loop.result)::Node, arguments), parts)
-    node.loops = Any[parts.loops..., loop]
+    node.loops = Any[merged(whole.loops, parts.loops)..., loop]
     return assuming(node, [Tracer.world_read()])
 end
 
@@ -39,12 +42,14 @@ function without_loops(node::Node)::Node
 end
 
 "Only the values can tell their type, so it runs at once, and again for each use of a view."
-function computed_now((; f, arguments, result, refusal)::Loop)
+function computed_now(loop::Loop, earlier::Vector{Any})
+    (; f, arguments, result, refusal) = loop
     if recording() !== nothing
         why = "$(refusal.reason), and Julia cannot infer the `isbits` type that a block needs of it"
         throw(FusionError(refusal.f, refusal.arguments, why))
     end
-    wanted = compute!(result, f, arguments)
+    run_loops(earlier, cpu())
+    wanted = compute!(loop)
     found = Base.unique(typeof(result[k]) for k in eachindex(result) if wanted[k])
     R = isempty(found) ? Bool : invokelatest(promote_type, found...)
     if is_storable(R)
@@ -63,20 +68,31 @@ elements_of(node::Node)::Array = download!(Array{node.type}(undef, sizes_of(node
 "Run the loops that an operation on `target` needs."
 @noinline function run_loops(loops::Vector{Any}, target::Device)::Nothing
     target == cpu() || throw((loops[1]::Loop).refusal)
-    return foreach(loop -> compute!(loop.result, loop.f, loop.arguments), loops)
+    return foreach(compute!, loops)
 end
 
 """
-Call `f` wherever no argument is skipped or a fault, and say where that is. The operation that reads
+Call `f` wherever no element is skipped or a fault, and say where that is. The operation that reads
 the result meets those itself.
 """
-function compute!(result::Array, @nospecialize(f), arguments::Vector{Any})::Array{Bool}
-    wanted = despite_faults(fill(false, size(result)), tied(scalar(true), arguments))
-    values = map(arguments) do x
-        x isa Node ? despite_faults(Array{x.type}(undef, sizes_of(x)...), x) : elements_of(x)
-    end
-    invokelatest(call_where!, result, f, wanted, values...)
+function compute!((; f, arguments, elements, result)::Loop)::Array{Bool}
+    wanted = despite_faults(fill(false, size(result)), elements)
+    values = map(x -> x isa Node ? on_host_despite_faults(x) : elements_of(x), arguments)
+    GC.@preserve arguments invokelatest(call_where!, result, f, wanted, values...)
     return wanted
+end
+
+"A node's elements as an `Array`, which is its own memory if that is one."
+function on_host_despite_faults(node::Node)::Array
+    T, sizes = node.type, Tuple(sizes_of(node))
+    is_dense(node) || return despite_faults(Array{T}(undef, sizes), node)
+    check_borrowed(node)
+    return unsafe_wrap(Array, Ptr{T}(Raw.ixv_array_data(Words(node))), sizes)
+end
+
+function is_dense(node::Node)::Bool
+    (kind(node) == Raw.IXV_KIND_MEMORY && rank(node) == 1 && extent(node, 1) > 0) || return false
+    return GC.@preserve node unsafe_load(Raw.ixv_array_strides(Words(node))) == max(node.width, 1)
 end
 
 function despite_faults(copy::Array, source::Node)::Array

@@ -11,7 +11,7 @@ assignment names its source line.
     @ixviews out[dst] .+= w .* x[src]
 """
 macro ixviews(expression)
-    return esc(rewrite(expression, Context(__source__, __module__, false)))
+    return esc(rewrite(expression, Context(__source__, __module__, nothing)))
 end
 
 """
@@ -94,14 +94,29 @@ end
 Broadcast.materialize!(x::Labelled, source) =
     Broadcast.materialize!(x, Broadcasted(identity, (Broadcast.broadcastable(source),)))
 
+"The variables that a `@fused` block has read so far, and those that it has assigned."
+struct Variables
+    read::Set{Symbol}
+    own::Set{Symbol}
+end
+
+Variables() = Variables(Set(), Set())
+
 "Where an expression stands."
 struct Context
     line::LineNumberNode
     caller::Module
-    in_block::Bool # of `@fused`
+    variables::Union{Variables,Nothing} # only in a block
 end
 
+in_block(context::Context)::Bool = context.variables !== nothing
+
 rewrite(other, ::Context) = other
+
+function rewrite(name::Symbol, context::Context)
+    in_block(context) && push!(context.variables.read, name)
+    return name
+end
 
 function rewrite(ex::Expr, context::Context)
     head = string(ex.head)
@@ -109,7 +124,7 @@ function rewrite(ex::Expr, context::Context)
         return ex
     elseif is_macro(ex, "@__dot__")
         return rewrite(macroexpand(context.caller, ex; recursive = false), context)
-    elseif context.in_block && (own = rewrite_in_block(ex, context)) !== nothing
+    elseif in_block(context) && (own = rewrite_in_block(ex, context)) !== nothing
         return own
     elseif ex.head === :ref
         return rewrite_brackets(ex, getindex, context)
@@ -124,7 +139,7 @@ function rewrite_parts(rewrite_part::Function, ex::Expr, context::Context)::Expr
     result = Expr(ex.head)
     for argument in ex.args
         if argument isa LineNumberNode
-            context = Context(argument, context.caller, context.in_block)
+            context = Context(argument, context.caller, context.variables)
         end
         push!(result.args, rewrite_part(argument, context))
     end
@@ -139,7 +154,8 @@ function rewrite_operand(ex, context::Context)
     return is_part ? rewrite_parts(rewrite_operand, ex, context) : rewrite(ex, context)
 end
 
-is_macro(ex::Expr, name::String)::Bool = ex.head === :macrocall && ex.args[1] === Symbol(name)
+is_macro(ex::Expr, name::String)::Bool =
+    ex.head === :macrocall && last(split(string(ex.args[1]), '.')) in (name, "var\"$name\"")
 
 function is_dotted(ex)::Bool
     Meta.isexpr(ex, :., 2) && return Meta.isexpr(ex.args[2], :tuple)
@@ -150,7 +166,7 @@ function rewrite_brackets(ex::Expr, otherwise::Function, context::Context)::Expr
     indices = map(ex.args[2:end]) do index
         is_dotted(index) ? :($defer.($(rewrite_operand(index, context)))) : rewrite(index, context)
     end
-    indexer = context.in_block ? BlockIndexer : Indexer
+    indexer = in_block(context) ? BlockIndexer : Indexer
     return Expr(:ref, :($indexer($(rewrite(ex.args[1], context)), $otherwise)), indices...)
 end
 
@@ -160,7 +176,7 @@ function rewrite_statement(ex::Expr, context::Context)::Expr
     left, source = ex.args[1], rewrite_operand(ex.args[2], context)
     has_brackets = Meta.isexpr(left, :ref)
     left = has_brackets ? rewrite_brackets(left, Base.dotview, context) : rewrite(left, context)
-    context.in_block && (left = :($recorded_destination($left)))
+    in_block(context) && (left = :($recorded_destination($left)))
     destination = gensym(:destination)
     if ex.head !== :.=
         source = Expr(:call, Symbol(chop(string(ex.head))), destination, source)

@@ -9,8 +9,10 @@ const Slices = Tuple{Vararg{Union{Int,AbstractRange}}}
 const HostVector{T} = Union{Vector{T},SubArray{T,1,<:Array,<:Slices}}
 const HostView{T} = View{T,1,Array,<:Selection}
 
-is_host_vector(x)::Bool =
-    x isa HostVector || x isa AbstractVector && isbits(x) && !(x isa AbstractRange)
+function is_host_vector(x)::Bool
+    is_static = x isa AbstractVector && isbits(x) && !(x isa AbstractRange)
+    return x isa HostVector && axes(x, 1) isa Base.OneTo || is_static && firstindex(x) == 1
+end
 
 function selection(::Type{V}, A::Array, index, mode::Symbol, unique::Bool, order::UInt32) where {V}
     view_flags(mode, unique) # refuses an unknown mode

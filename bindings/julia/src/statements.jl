@@ -108,7 +108,8 @@ function store!(destination::Node, @nospecialize(tree), label::String)::Nothing
     while tree isa Call && tree.f === identity && length(tree.arguments) == 1
         tree = tree.arguments[1]
     end
-    tree = sized(tree, () -> sizes_of(destination))
+    reached() = stretched(tied(scalar(true), Any[destination]), sizes_of(destination))
+    tree = within(tree, reached)
     destination.has_corners && (tree = by_corners(tree, destination))
     if tree isa Call && mentions(tree, destination)
         steps = is_record(destination) ? nothing : chain(tree, destination)

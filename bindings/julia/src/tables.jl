@@ -20,7 +20,7 @@ end
 "The table that `call(queue, out)` makes from `parts` on `target`, in memory of its own."
 function new_table(call::C, target::Device, parts::Node)::Held where {C}
     made = made_by() do out
-        enqueue(queue -> call(queue, out), target, "", parts; allocates = true)
+        enqueue(queue -> call(queue, out), target, "", parts)
     end
     held = adopt_table(made, Node[])
     settle!(held.parts)

@@ -37,9 +37,9 @@ include("tracer/Tracer.jl")
 using .Tracer: Assert, Bitcast, Field, Gather, Input, Parts, Read, Trace, Varying
 
 "`f.(arguments...)` as a node, or else as a Julia loop."
-function translated(@nospecialize(f), arguments::Vector{Any})
+function translated(@nospecialize(f), arguments::Vector{Any}, @nospecialize(statement) = nothing)
     node = translation(f, arguments, true)
-    return node isa Node ? node : looped(f, arguments, node)
+    return node isa Node ? node : looped(f, arguments, statement, node)
 end
 
 "`f.(arguments...)` as a node, or why it cannot be one. If it `may_throw`, that makes a fault."
@@ -48,18 +48,27 @@ function translation(@nospecialize(f), arguments::Vector{Any}, may_throw::Bool):
     inputs = Any[f, arguments...]
     trace, values, reads = Tracer.traced(Any[x isa Node ? Varying{x.type}() : x for x in inputs])
     trace.type === nothing && return trace.explanation
+    corners = Node[x for x in arguments if x isa Node && x.has_corners]
+    tests = trace.tests + sum(corner_count, Base.unique(corners); init = 0)
+    tests > MOST_TESTS && return "it makes $tests tests of indices and values, over $MOST_TESTS"
     may_throw || trace.failure === Int32(0) || return "it may throw"
     for step in trace.kernel
         values[step.number] = built(step, operands_of(step, values), inputs)
     end
     failure, sizes = value_of(trace.failure, values), joined_sizes(arguments)
+    every_corner = Any[tied(scalar(true), Any[fields(cells)...]) for cells in corners]
     leaves = map(trace.leaves) do leaf
         node = asserted(as_node(value_of(leaf, values)), failure)
         used = leaf isa Tracer.Step ? leaf.inputs : UInt64(0)
-        return tied(node, Any[inputs[k] for k in eachindex(inputs) if iszero(used >> (k - 1) & 1)])
+        unused = Any[inputs[k] for k in eachindex(inputs) if iszero(used >> (k - 1) & 1)]
+        return tied(node, append!(unused, every_corner))
     end
     return assuming(stretched(records(trace.type, Node[leaves...]), sizes), reads)
 end
+
+const MOST_TESTS = 28 # of the library's 32, which leaves some for the statement around the call
+
+corner_count(cells::Node)::Int = sizeof(cells.type) ÷ sizeof(eltype(cells.type))
 
 value_of(@nospecialize(x), values::Vector{Any}) = x isa Tracer.Step ? values[x.number] : x
 
@@ -117,22 +126,14 @@ function joined_sizes(arguments::Vector{Any})::Vector{Int}
     return joined
 end
 
-"A function that ignores a first argument, which only gives the call a size."
-struct AtEachElement{F}
-    f::F
-end
-
-(each::AtEachElement)(_, arguments...) = each.f(arguments...)
-
 has_array(@nospecialize(tree))::Bool =
     tree isa Call ? any(has_array, tree.arguments) : tree isa Union{Node,Unstorable}
 
-"As in Base, a call such as `rand.()` is made for each element of the statement, of `sizes()`."
-function sized(@nospecialize(tree), @nospecialize(sizes))
+"""
+A tree whose calls know their statement. `statement()` has its size, and is skipped or a fault where
+its destination is. As in Base, a Julia loop then calls a function such as `rand` for each element.
+"""
+function within(@nospecialize(tree), @nospecialize(statement))
     tree isa Call || return tree
-    arguments = Any[sized(argument, sizes) for argument in tree.arguments]
-    if is_arithmetic(tree.f) || tree.f isa Functor || any(has_array, arguments)
-        return Call(tree.f, arguments)
-    end
-    return Call(AtEachElement(tree.f), pushfirst!(arguments, stretched(scalar(true), sizes())))
+    return Call(tree.f, Any[within(argument, statement) for argument in tree.arguments], statement)
 end

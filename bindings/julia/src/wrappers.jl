@@ -116,10 +116,7 @@ function collected(A::Wrapper)::Node
     return device(A) == cpu() ? node : read_only(copy_to_device(node, device(A)))
 end
 
-function collected(A::AbstractArray)::Node
-    node = collected(Array(on_host(A)))
-    return recording() === nothing || isbits(A) ? node : assuming(node, [NEVER_HOLDS])
-end
+collected(A::AbstractArray)::Node = collected(Array(on_host(A)))
 
 read_only(node::Node)::Node = choose(scalar(true), node, node)
 

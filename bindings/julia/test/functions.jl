@@ -97,7 +97,11 @@ function test_loops()
     @test_throws InexactError out .= (y -> Users.printed(Int(y))).(ixview(x, [1, 2]))
     @test out == [1.5, 0.5]
 
+    ixview(out, [0, 1]; mode = :skip) .= noted.([-1.0, 7.0])
+    @test out == [7, 0.5] && calls == [0.5, 7]
+
     @test allunique(ixview(x, [1, 1, 1]) .+ rand.())
+    @test allunique(ixview(zeros(2, 3), :, :) .= (y -> y + rand()).(zeros(2)))
     @test string.(ixview([1, 2], [2, 1])) == ["2", "1"]
     @test ixview(x, 1:2) .+ length.(["a", "bcd"]) == [9, 3.5]
     untyped = Any[1, 2.5]
@@ -124,5 +128,6 @@ function test_small_statements()
     ixview(index, index) .= [7, 8, 9]
     @test index == [9, 7, 8]
     @test_throws DimensionMismatch ixview(x, [1, 2]) .+= [1.0, 2.0, 3.0]
+    @test_throws "offset arrays" ixview(x, view([1, 2, 3], Base.IdentityUnitRange(2:3))) .+= 1.0
     @test occursin("index", IxView.explain(() -> ixview(x, [1]) .+= 1.0))
 end

@@ -74,6 +74,46 @@ function test_fused(device)
         @eval Users weight(mass) = gravity * mass
     end
 
+    @testset "each run does all that the block says" begin
+        x, z, i, r = on([1.0, 2.0]), on(zeros(2)), on([1]), Ref(1.0)
+        scaled(k) = r[] * k
+        numbers = device == IxView.cpu() ? (1:2) : on([1, 2])
+        add!(; to, ref) = to .+= ref[]
+        step = IxView.@fused begin
+            t = zero(x)
+            t[[1, 1]] .+= x
+            w = scaled.(numbers)
+            z[i[1]] = sum(y -> y^2, x) / norm(w)^2
+            add!(to = z, ref = r)
+            Base.@. z += t
+            old = x[1]
+            x[1] = x[2]
+            x[2] = old
+        end
+        @test Array(z) ≈ [1 + 1 + 3, 1] && holds(x, [2.0, 1.0])
+        r[], i[1] = 2, 2
+        step()
+        @test Array(z) ≈ [5 + 2 + 3, 0.25 + 2] && holds(x, [1.0, 2.0])
+    end
+
+    @testset "what would happen only once is refused" begin
+        x, r = on([1.0, 2.0]), Ref(1.0)
+        for block in (:(x = x .+ 1), :(x += x), :((x[1], x[2]) = (1, 2)), :(p.t = 1), :(return))
+            @test_throws "a `@fused` block cannot" macroexpand(Suite, :(IxView.@fused $block))
+        end
+        @test_throws "cannot write to a Base.RefValue" IxView.@fused r[] = 2
+        @test_throws "cannot pass to `isequal`" IxView.@fused x .= isequal(x[1], 1)
+        @test_throws "only records statements" IxView.@fused for y in x end
+        @test_throws "changed a variable" IxView.@fused begin
+            c = 1.0
+            for _ in 1:2
+                c *= 2
+                x .+= (y -> c * y).(x)
+            end
+        end
+        @test holds(x, [1.0, 2.0])
+    end
+
     @testset "static vectors are summed" begin
         points = on([SVector(1.0, 2.0), SVector(3.0, 5.0)])
         IxView.@fused total = sum(2 .* points)

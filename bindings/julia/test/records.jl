@@ -40,7 +40,8 @@ function test_records(device)
         @views tallies[index] .+= Users.Tally.(x)
         @test holds(ours, sums) && holds(own, tallies)
         crossed(t) = Users.Tally(t.count)
-        @ixviews own[index] .+= crossed.(own[reverse(index)])
+        @test_throws "`copy` what reads them" @ixviews own[index] .+= crossed.(own[reverse(index)])
+        @ixviews own[index] .+= crossed.(copy(own[reverse(index)]))
         @views tallies[index] .+= crossed.(tallies[reverse(index)])
         @test holds(own, tallies)
         turned(v) = SVector(v[2], v[1], v[3])
@@ -104,6 +105,8 @@ function test_cells(device)
         fault = fault_of(() -> ixview(y, [(1, 2), (2, 3), (4, 5)]) .+= [(1, 2)])
         @test (fault.index, fault.position, fault.count) == (5, 3, 1)
         @test holds(y, [1.0, 3, 2, 0])
+        @test fault_of(() -> Array(first.(ixview(y, [(1, 2), (3, 9)])))).index == 9
+        @test_throws "an index must be" ixview(on(zeros(4, 4)), [1:3, 2:4])
     end
 
     @testset "a tuple for each axis is a coordinate" begin

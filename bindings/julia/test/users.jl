@@ -35,7 +35,11 @@ function boxed(x, k)
 end
 
 scaled(x; by = 2, plus = 0) = by * x + plus
-first_above(x, k) = something(findfirst(>(x), (-1.0, 0.0, 1.0)), k)
+
+function first_above(x, k)
+    place = findfirst(>(x), (-1.0, 0.0, 1.0))
+    return place === nothing ? k : place
+end
 
 @enum Phase SOLID LIQUID GAS
 
@@ -51,9 +55,12 @@ const FUNCTIONS = Any[
     "an index in a branch" => (x, k) -> 1 <= k <= length(TABLE) ? TABLE[k] : x,
     "an index of a tuple" => (x, k) -> (x, 2x, 3x, 4x)[abs(k) + 1],
     "a variable that a closure sets" => boxed,
+    "a stencil" => (x, k) -> (n = clamp(k, 2, 2); sum(TABLE[m] for m in (n - 1):(n + 1))),
+    "a long tuple" => (x, k) -> ntuple(n -> n * sind(x), 12),
     "keywords" => (x, k) -> scaled(x; plus = k) + scaled(k),
     "a result that may be nothing" => first_above,
     "generators" => (x, k) -> sum(ntuple(n -> x^n, 3)) + prod(n * x for n in 1:3),
+    "a filter" => (x, k) -> sum(n * x for n in -3:3 if n <= k),
     "a polynomial" => (x, k) -> evalpoly(x, (1, k, 3)),
     "complex numbers" => (x, k) -> cis(x) * complex(x, k) + abs2(x * im),
     "bits" => (x, k) -> (isless(x, -x), isequal(x, k), signbit(x), count_ones(k), leading_zeros(k)),

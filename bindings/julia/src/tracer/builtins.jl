@@ -27,6 +27,7 @@ function builtin!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     f === throw && return throw!(tape, "an error")
     f === Core.ifelse && return ifelse!(tape, x, rest[1], rest[2])
     f === Core._apply_iterate && return splatted!(tape, rest)
+    f === invoke && rest[1] isa DataType && return through_method!(tape, x, rest[2:end], rest[1])
     f === Core.compilerbarrier && return rest[1]
     f === Core.sizeof && isbitstype(plain_type(x)) && return sizeof(plain_type(x))
     nameof(f) in ON_CONSTANTS || refuse("uses `$f`, which a kernel cannot")

@@ -5,7 +5,13 @@ const MAX_DEPTH = 200
 "The value of `arguments[1](arguments[2:end]...)`, or `Thrown()`."
 function call!(tape::Tape, arguments::Vector{Any})
     k = findfirst(x -> x isa Cases, arguments)
-    k === nothing || return call_each_case!(tape, arguments, k, 1)
+    if k !== nothing
+        answers = Any[]
+        result = call_each_case!(tape, arguments, k, answers)
+        is_test = varies(result) && all(answer -> answer isa Bool, answers)
+        is_test && push!(tape.verdicts, Verdict(result, arguments[k], answers))
+        return result
+    end
     length(tape.calls) < MAX_DEPTH || refuse(ENDLESS)
     push!(tape.calls, Call(arguments, nothing))
     value = dispatch!(tape, arguments[1], arguments[2:end])
@@ -15,15 +21,15 @@ end
 
 call!(tape::Tape, @nospecialize(f), @nospecialize(arguments...)) = call!(tape, Any[f, arguments...])
 
-"Make the call for each case of argument `k`, from the case `first` on."
-function call_each_case!(tape::Tape, arguments::Vector{Any}, k::Int, first::Int)
-    (; conditions, values), outer = arguments[k]::Cases, tape.path
+"Make the call for each case of argument `k` that is not yet among the `answers`."
+function call_each_case!(tape::Tape, arguments::Vector{Any}, k::Int, answers::Vector{Any})
+    (; conditions, values), outer, first = arguments[k]::Cases, tape.path, length(answers) + 1
     own = setindex!(copy(arguments), values[first], k)
-    first == length(values) && return call!(tape, own)
+    first == length(values) && return last(push!(answers, call!(tape, own)))
     tape.path, others = branch!(tape, conditions[first])
-    yes = call!(tape, own)
+    yes = last(push!(answers, call!(tape, own)))
     tape.path = others
-    no = call_each_case!(tape, arguments, k, first + 1)
+    no = call_each_case!(tape, arguments, k, answers)
     tape.path = outer
     return yes isa Thrown ? no : no isa Thrown ? yes : chosen!(tape, conditions[first], yes, no)
 end
@@ -32,6 +38,9 @@ function dispatch!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     f isa Core.IntrinsicFunction && return intrinsic!(tape, f, arguments)
     f isa Union{Core.Builtin,New,SplatNew} && return builtin!(tape, f, arguments)
     f === RETURN_TYPE && return inferred_type!(tape, arguments)
+    if f === ntuple && length(arguments) == 2 && type_of(arguments[2]) === Int
+        return call!(tape, ntuple, arguments[1], Val(constant!(tape, arguments[2]))) # with no Array
+    end
     if is_constant(f) && !isempty(arguments)
         value = is_captured_array(arguments[1]) ? read_array!(tape, f, arguments) :
                 operation!(tape, f, arguments)
@@ -41,9 +50,12 @@ function dispatch!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
     return through_method!(tape, f, arguments)
 end
 
-function through_method!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
-    match = find_method(Tuple{type_of(f),Any[type_of(x) for x in arguments]...}, tape.world)
-    match === nothing && refuse("has no method")
+"`declared` has the types that `invoke` was given."
+function through_method!(tape::Tape, @nospecialize(f), arguments::Vector{Any}, declared = nothing)
+    signature = Tuple{type_of(f),Any[type_of(x) for x in arguments]...}
+    match = declared === nothing ? find_method(signature, tape.world) :
+            find_invoked(signature, Tuple{type_of(f),declared.parameters...}, tape.world)
+    match === nothing && return throw!(tape, "a MethodError of `$(callee_name(f))`")
     tape.calls[end].method = match.method
     return run_method!(tape, match, pushfirst!(copy(arguments), f))
 end
@@ -80,6 +92,8 @@ function operation!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
         is_plain = all(x -> x isa Union{Step,Element} || x isa Type && x <: Element, arguments)
         return is_plain && is_arithmetic(f) ? on_host!(tape, f, arguments) : nothing
     end
+    fixed = fixed_offset(tape, f, arguments)
+    fixed === nothing || return fixed
     haskey(SUBSTITUTES, f) && return call!(tape, SUBSTITUTES[f], arguments...)
     T = rule_type(f, Any[x isa Step ? Some(x.type) : x for x in arguments])
     T === nothing && return nothing
@@ -89,6 +103,33 @@ function operation!(tape::Tape, @nospecialize(f), arguments::Vector{Any})
         arguments = Any[type_of(x) <: Element ? guarded!(tape, x) : x for x in arguments]
     end
     return add_step!(tape, T, f, arguments, true)
+end
+
+"An integer as a step and a constant that is added to it."
+function base_and_offset(x::Step)::Tuple{Step,Int}
+    x.type === Int || return x, 0
+    (; f, arguments) = x
+    if (f === Int || f === convert) && varies(arguments[end]) && arguments[end].type <: Signed
+        return base_and_offset(arguments[end])
+    end
+    if (f === (+) || f === (-)) && length(arguments) == 2 && arguments[2] isa Int
+        base, offset = base_and_offset(arguments[1])
+        return base, f(offset, arguments[2])
+    end
+    return x, 0
+end
+
+"""
+`f` of two integers that lie a fixed distance apart, or nothing. So `k-1:k+1` has a fixed length. An
+order is taken for fixed only in Base's own code, since the sums could wrap.
+"""
+function fixed_offset(tape::Tape, @nospecialize(f), arguments::Vector{Any})
+    length(arguments) == 2 && all(x -> varies(x) && x.type === Int, arguments) || return nothing
+    (a, from), (b, to) = base_and_offset(arguments[1]), base_and_offset(arguments[2])
+    a === b || return nothing
+    is_order = f === (<) || f === (<=) || f === (>) || f === (>=)
+    is_exact = f === (-) || f === (==) || f === (!=)
+    return is_exact || is_order && users_call(tape) < length(tape.calls) - 1 ? f(from, to) : nothing
 end
 
 "Whether an operation with a result of the type `T` has operands that are faults."
@@ -141,12 +182,13 @@ function whereabouts(tape::Tape)::String
     return " in $(startswith(string(name), '#') ? "the function" : "`$name`") at $file:$line"
 end
 
+callee_name(@nospecialize(f))::String = string(is_constant(f) ? f : type_of(f))
+
 "Why the trace has stopped, with the call that the user's code was making."
 function explanation(tape::Tape, cause::String)::String
     k = users_call(tape) + 1
     (k > length(tape.calls) || cause === ENDLESS) && return "the code$(whereabouts(tape)) $cause"
     f, arguments... = tape.calls[k].arguments
-    name = is_constant(f) ? string(f) : string(type_of(f))
     types = join(("::$(type_of(x))" for x in arguments), ", ")
-    return "the call `$name($types)`$(whereabouts(tape)) $cause"
+    return "the call `$(callee_name(f))($types)`$(whereabouts(tape)) $cause"
 end

@@ -14,6 +14,14 @@ function find_method(@nospecialize(signature::Type), world::UInt)::Union{Core.Me
     return Base._which(signature; world, raise = false)
 end
 
+function find_invoked(@nospecialize(signature::Type), @nospecialize(declared::Type), world::UInt)
+    match = find_method(declared, world)
+    match === nothing && return nothing
+    method = match.method
+    _, parameters = ccall(:jl_type_intersection_with_env, Any, (Any, Any), signature, method.sig)
+    return Core.MethodMatch(signature, parameters, method, true)
+end
+
 function code_of(match::Core.MethodMatch, world::UInt)::Code
     instance = Core.Compiler.specialize_method(match)
     key = isdefined(match.method, :generator) ? instance : match.method

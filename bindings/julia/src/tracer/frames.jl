@@ -91,6 +91,8 @@ function test!(tape::Tape, frame::Frame, state::State, @nospecialize(condition),
     else
         state.path, other = branch!(tape, condition)
         push!(frame.waiting, State(otherwise, other, copy(state.variables)))
+        narrow!(tape, frame.waiting[end].variables, condition, false)
+        narrow!(tape, state.variables, condition, true)
     end
     return nothing
 end

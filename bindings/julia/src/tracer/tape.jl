@@ -68,6 +68,7 @@ mutable struct Tape
     const known::IdDict{Any,Step}        # by operation and arguments, so equal steps are shared
     const throws::Vector{Pair{Any,Int32}} # where it throws, and the code of each place
     const calls::Vector{Call}
+    const verdicts::Vector{Any}          # see `narrow!`
     const root::Path
     path::Path
     statements::Int
@@ -75,7 +76,7 @@ end
 
 function Tape(world::UInt)
     root = Path(nothing, true, 0, Path[], nothing, false)
-    return Tape(world, Step[], IdDict(), [], Call[], root, root, 0)
+    return Tape(world, Step[], IdDict(), [], Call[], [], root, root, 0)
 end
 
 "Why a function cannot be traced."

@@ -10,12 +10,13 @@ struct Trace
     type::Any                # of the result, or nothing if it cannot be traced
     leaves::Vector{Any}      # the result's
     failure::Any             # what `failure!` gave
+    tests::Int               # of indices, divisors and conversions
     explanation::String      # of why it cannot be traced
 end
 
 # The rest of the library's limits is left for the statement around the call.
 const MAX_KERNEL_STEPS = Raw.IXV_MAX_NODES ÷ 2
-const MAX_TESTS = 24
+const MAX_LOADS = 200
 
 function trace(inputs::Vector{Any}, world::UInt)::Trace
     tape = Tape(world)
@@ -33,7 +34,7 @@ function trace(inputs::Vector{Any}, world::UInt)::Trace
     # A trace outlives the statement, and must not keep its arrays.
     foreach(step -> step.value = nothing, tape.steps)
     host = filter(!varies, tape.steps)
-    return Trace(host, kernel, length(tape.steps), type, leaves, failure, why)
+    return Trace(host, kernel, length(tape.steps), type, leaves, failure, test_count(kernel), why)
 end
 
 input!(tape::Tape, @nospecialize(x), k::Int) =
@@ -58,14 +59,21 @@ function steps_used(tape::Tape, results::Vector{Any})::Vector{Step}
     end
     steps = tape.steps[used]
     length(steps) <= MAX_KERNEL_STEPS || refuse(ENDLESS)
-    tests = count(is_test, steps)
-    tests > MAX_TESTS && refuse("tests $tests indices, divisors and conversions, over $MAX_TESTS")
+    loads = count(step -> step.f isa Union{Field,Gather,Input}, steps)
+    loads > MAX_LOADS && refuse("reads $loads numbers for each element, over $MAX_LOADS")
     return steps
 end
 
-function is_test(step::Step)::Bool
-    step.f isa Gather && return any(varies, step.arguments)
-    return step.f isa Union{Function,Type} && can_fault(step.f, step.type, step.arguments)
+"The library tests an index once for each axis that it is used on."
+function test_count(steps::Vector{Step})::Int
+    indices, others = Base.IdSet{Any}(), 1 # for what the function throws
+    for (; f, type, arguments) in steps
+        for k in 2:(f isa Gather ? length(arguments) : 0)
+            push!(indices, (arguments[1], k, arguments[k]))
+        end
+        others += f isa Assert || f isa Union{Function,Type} && can_fault(f, type, arguments)
+    end
+    return length(indices) + others
 end
 
 "A call that reads mutable state, and what it gave."
@@ -134,5 +142,5 @@ function traced(inputs::Vector{Any})::Tuple{Trace,Vector{Any},Vector{Read}}
         end
     end
     why = "it reads something that keeps changing"
-    return Trace(Step[], Step[], 0, nothing, Any[], nothing, why), Any[], Read[]
+    return Trace(Step[], Step[], 0, nothing, Any[], nothing, 0, why), Any[], Read[]
 end

@@ -21,6 +21,13 @@ struct Cases
     values::Vector{Any}
 end
 
+"A test such as `x === nothing`, whose `answers` are one for each of the cases."
+struct Verdict
+    result::Step
+    cases::Cases
+    answers::Vector{Bool}
+end
+
 "A variable or field with no value."
 struct Undefined end
 
@@ -158,4 +165,19 @@ function chosen!(tape::Tape, @nospecialize(condition), @nospecialize(yes), @nosp
         end
     end
     return cases(conditions, values)
+end
+
+"Where `condition` is known to be `truth`, drop the cases of the variables that this rules out."
+function narrow!(tape::Tape, variables::Vector{Any}, condition::Step, truth::Bool)::Nothing
+    if condition.f === (!) || condition.f === (~)
+        narrow!(tape, variables, condition.arguments[1], !truth)
+    end
+    verdicts = filter(verdict -> verdict.result === condition, tape.verdicts)
+    for verdict::Verdict in verdicts, (k, x) in enumerate(variables)
+        x isa Choice && x.result !== nothing && (x = x.result.value)
+        x === verdict.cases || continue
+        kept = verdict.answers .== truth
+        variables[k] = cases(x.conditions[kept], x.values[kept])
+    end
+    return nothing
 end
