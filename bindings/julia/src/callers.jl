@@ -17,7 +17,7 @@ const SINGLE_READERS = Symbol.(split("""
 function is_in_library(frame::StackTraces.StackFrame)::Bool
     file = string(frame.file)
     isabspath(file) && return occursin("/stdlib/v", file) || occursin("/share/julia/base/", file)
-    return isfile(joinpath(Sys.BINDIR, Base.DATAROOTDIR, "julia", "base", file))
+    return endswith(file, ".jl") # only Base's files have no full path
 end
 
 "Who made an access, by one frame: `:library`, `:program`, or `:unknown` if its caller decides."

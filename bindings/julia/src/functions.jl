@@ -124,7 +124,8 @@ end
 "`f.(arguments...)` if it is one of the library's operations, else nothing."
 function by_rule(@nospecialize(f), arguments::Vector{Any})
     rule = rule_of(f)
-    (rule === nothing || !all(x -> x isa Type || is_operand(x), arguments)) && return nothing
+    is_own(x) = x isa Union{Node,Number,Unstorable} && !is_operand(x)
+    (rule === nothing || any(is_own, arguments)) && return nothing
     return rule(f, arguments)
 end
 

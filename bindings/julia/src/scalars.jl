@@ -123,6 +123,7 @@ Base.replace(A::IxArray, pairs::Pair...; keywords...) =
     sent_back(replace(for_loop(A), pairs...; keywords...), A)
 
 @noinline function refuse_loop(action::String, @nospecialize(A::AbstractArray))
+    recording() === nothing || refuse_in_block()
     throw(
         ArgumentError(
             "$action a $(summary(A)) would wait for the GPU at each element. " *

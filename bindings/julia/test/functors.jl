@@ -128,9 +128,9 @@ function test_functors(device)
     device == IxView.cpu() && return test_functors_on_host()
     @testset "a GPU refuses a Julia function, and a bound array of the host" begin
         D = on([1.0])
-        @test_throws "a Julia function cannot run on" for_each!(sqrt, D)
-        @test_throws "a Julia function cannot run on" D .= Functor(sqrt).([4.0])
-        @test_throws "a Julia function cannot run on" IxView.sort(D; lt = isless)
+        @test_throws "cannot be a functor on" for_each!(sqrt, D)
+        @test_throws "cannot be a functor on" D .= Functor(sqrt).([4.0])
+        @test_throws "cannot be a functor on" IxView.sort(D; lt = isless)
         @test_throws "array 2 is on" bulk(IxView.bind(stamp, on(A), zeros(3, 4)), 3, 4)
         @test holds(D, [1.0])
     end

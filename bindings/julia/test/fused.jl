@@ -68,9 +68,10 @@ function test_fused(device)
         step()
         @test holds(y, [10.0, 20.0])
         @eval Users weight(mass) = -mass
-        material.density = 0.6
+        material.density = -1
+        x .= [-2, -1]
         step()
-        @test holds(y, [-2.0, 20.0]) || device != IxView.cpu() && holds(y, [-1.0, 20.0])
+        @test holds(y, [1.0, 2.0])
         @eval Users weight(mass) = gravity * mass
     end
 

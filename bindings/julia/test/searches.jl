@@ -88,6 +88,11 @@ function test_searches(device)
         @test holds(IxView.searchsortedlast(keys, [-0.0, NaN, -2.0]), [3, 4, 0])
     end
 
+    @testset "a search is the library's own, and no Julia loop" begin
+        search = Broadcast.broadcasted(searchsortedlast, Ref([1, 3]), DeviceArray([2]; device))
+        @test isempty(IxView.evaluate(IxView.tree(search)).loops)
+    end
+
     @testset "a search can be an index or a source, but is not lazy" begin
         edges, x, counts = on([0, 10, 20]), on([25, 3, 10, 20]), on([0, 0, 0])
         @ixviews counts[searchsortedlast.(Ref(edges), x)] .+= 1
