@@ -12,7 +12,7 @@ enum {
     STAGE_TILE = 16,     /* elements that pass through the stages together; 8 and 64 were slower */
     ELEMENTS_AHEAD = 32, /* how far an indexed element is prefetched. From 16 to 64 all time alike */
     ROWS_AHEAD = 4,
-    STRIP = 8, /* elements between two prefetches of what is read in order, where there are no tiles */
+    STRIP = 8,              /* elements between two prefetches of what is read in order, in a short loop */
     BYTES_AHEAD = 4096,     /* for those. On an EPYC, 1,024 is slower than not prefetching */
     NEAR_BYTES = 256 << 10, /* elements that stay so close together are in the second-level cache */
     CACHE_LINE = 64,
@@ -81,8 +81,7 @@ static inline u32 narrow_position(u32 index, u32 rule, u64 extent) {
         Type value;           \
     }){{low, high}})          \
         .value
-/* In a loop that is not vectorised, GCC makes a branch of `?:`, and data such as a wind's sign defeats the
- * guess. */
+/* `?:` with no branch. Data such as a wind's sign would defeat the processor's guess. */
 #define BLEND(Type, condition, yes, no)                                       \
     ({                                                                        \
         union {                                                               \
@@ -94,6 +93,17 @@ static inline u32 narrow_position(u32 index, u32 rule, u64 extent) {
         a_.bits = b_.bits ^ ((a_.bits ^ b_.bits) & -(u64)((condition) != 0)); \
         a_.value;                                                             \
     })
+/* Both values must seem to be needed, or GCC computes each in a branch of its own. */
+#ifdef __x86_64__
+#define BLEND_FLOATS(Type, condition, yes, no) \
+    ({                                         \
+        Type a_ = yes, b_ = no;                \
+        __asm__("" : "+x"(a_), "+x"(b_));      \
+        (condition) ? a_ : b_;                 \
+    })
+#else
+#define BLEND_FLOATS BLEND
+#endif
 #define TYPES(Type, Real, Unsigned) \
     typedef Type T;                 \
     typedef Real P;                 \

@@ -5,8 +5,13 @@
 #include "codegen/block_job.h"
 #include "codegen/c_steps.h"
 
-/* A loop this short takes 40% longer unless it is unrolled. */
-enum { MAX_UNROLLED_STEPS = 8 };
+/* A loop this short takes 40% longer unless it is unrolled. A longer one without tiles loses more by the
+ * ends of strips than their prefetches gain. */
+static bool is_short(const Stages *stages) {
+    enum { MAX_UNROLLED_STEPS = 8 };
+    return !stages->is_plain && !stages_are_tiled(stages) &&
+           stages->signature->head.step_count <= MAX_UNROLLED_STEPS;
+}
 
 /* Writes one of our files with those that it includes in their places, since the compiler cannot find them.
  */
@@ -131,8 +136,7 @@ static void write_stage(const Stages *stages, int stage, Text *text) {
     const SignatureHead *head = &stages->signature->head;
     int last = head->rank - 1;
     bool vectorised = stage_is_vectorised(stages, stage);
-    if (head->pacing.columns ||
-        (!stages->is_plain && !stages_are_tiled(stages) && head->step_count <= MAX_UNROLLED_STEPS))
+    if (head->pacing.columns || is_short(stages))
         text_add(text, "#pragma GCC unroll %d\n", head->pacing.columns ? head->pacing.columns : STRIP);
     else if (vectorised || (stages->is_plain && columns_are_independent(stages)))
         text_add(text, "INDEPENDENT\n");
@@ -176,7 +180,8 @@ static void write_rows(const Stages *stages, Text *text) {
     text_add(text, "if (!");
     c_write_passed(stages, find_row_skips(stages), text);
     text_add(text, ") continue;\n");
-    if (stages->is_plain || stages->signature->head.pacing.columns) {
+    if (stages->is_plain || stages->signature->head.pacing.columns ||
+        !(stages_are_tiled(stages) || is_short(stages))) {
         text_add(text, "{\nconst i64 column = 0, count = columns;\n");
     } else {
         const char *strip = stages_are_tiled(stages) ? "STAGE_TILE" : "STRIP";

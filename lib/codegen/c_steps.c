@@ -73,6 +73,23 @@ static bool may_return_to_float(const Signature *signature, int step) {
     return false;
 }
 
+/* Outside a vectorised loop, GCC selects floats with no branch only by a comparison of their own type. */
+static void write_select(const Stages *stages, int select, Text *text) {
+    const StepSignature *steps = stages->signature->steps;
+    const StepCode *code = &steps[select].code, *condition = &steps[code->operands[0]].code;
+    const uint16_t *in = code->operands;
+    int stage = stages->steps[select].stage;
+    if (stages->is_plain || stage_is_vectorised(stages, stage) || dtype_size(code->dtype) > 8) {
+        text_add(text, "r%d ? r%d : r%d", in[0], in[1], in[2]);
+        return;
+    }
+    bool is_alike = condition->kind == STEP_COMPUTE && op_info(condition->op)->typing == TYPING_COMPARE &&
+                    steps[condition->operands[0]].code.dtype == code->dtype &&
+                    dtype_family(code->dtype) == FAMILY_REAL && stages->steps[in[0]].stage == stage;
+    text_add(text, "%s(%s, r%d, r%d, r%d)", is_alike ? "BLEND_FLOATS" : "BLEND",
+             dtype_table[code->dtype].type_text, in[0], in[1], in[2]);
+}
+
 static void write_value(const Stages *stages, int k, Text *text) {
     const Signature *signature = stages->signature;
     const StepCode *code = &signature->steps[k].code;
@@ -119,10 +136,7 @@ static void write_value(const Stages *stages, int k, Text *text) {
                  op_expression(code->op, signature->steps[in[0]].code.dtype));
         break;
     default:
-        if (type->size <= 8 && !stages->is_plain && !stage_is_vectorised(stages, stages->steps[k].stage))
-            text_add(text, "BLEND(%s, r%d, r%d, r%d)", type->type_text, in[0], in[1], in[2]);
-        else
-            text_add(text, "r%d ? r%d : r%d", in[0], in[1], in[2]);
+        write_select(stages, k, text);
     }
 }
 

@@ -41,7 +41,8 @@ static CodeCache tallies; /* under LOCK_COMPILED */
 /* Contraction would round differently from the interpreter. */
 #define OPTIONS                                                                                            \
     "-std=gnu11", "-O2", "-ftree-vectorize", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", \
-        "-fno-strict-aliasing", "-fwrapv", "-fvisibility=hidden", "-w", "-Wl,-z,defs", "-lm"
+        "-funswitch-loops", "-fno-strict-aliasing", "-fwrapv", "-fvisibility=hidden", "-w", "-Wl,-z,defs", \
+        "-lm"
 
 static const char *const portable_options[] = {OPTIONS, NULL}, *const avx2_options[] = {OPTIONS, "-mavx2",
                                                                                         NULL};
