@@ -2,7 +2,7 @@
 # Usage: julia --threads 3 leave.jl Array|CuArray
 
 pushfirst!(LOAD_PATH, joinpath(@__DIR__, "../../../bindings/julia/test/stand_in"))
-using CUDA: CUDACore, CuArray
+using CUDACore: CUDACore, CuArray
 using IxView
 
 # With no GPU the stand-in has host memory. Either way, a finalizer frees it at exit.
