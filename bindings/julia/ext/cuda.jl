@@ -73,7 +73,7 @@ Adapt.adapt_storage(::CUDA.KernelAdaptor, ::IxArray) = throw(
 
 include("together.jl")
 
-stream_on(target::Device) = target == task_device() ? CUDA.stream() : nothing
+stream_on(id::Integer) = id == task_device().id ? CUDA.stream() : nothing
 
 # CUDA.jl allocates from a pool of its own, which keeps what its arrays have freed.
 trim_pool(target::Device) = CUDA.device!(CUDA.reclaim, CUDA.CuDevice(target.id))

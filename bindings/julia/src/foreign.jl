@@ -58,10 +58,15 @@ end
     calls_back = a.callbacks !== nothing || b.callbacks !== nothing
     calls_back && target != cpu() && refuse_callback(target)
     is_own = a.foreign === nothing && b.foreign === nothing
-    if is_own && (target == cpu() || STREAM_SOURCE[] === nothing)
+    is_own || return submit_on_stream(call, target, label, a, b, calls_back)
+    if target == cpu() || STREAM_SOURCE[] === nothing
         return submit(call, task_queue(target, nothing, label), calls_back)
     end
-    return submit_on_stream(call, target, label, a, b, calls_back)
+    residents = merged(a.resident, b.resident)
+    return delaying_exit() do
+        queue = task_queue(target, task_stream(target), label)
+        submit(queue -> in_order(call, queue, residents), queue, calls_back)
+    end
 end
 
 @noinline function submit_on_stream(

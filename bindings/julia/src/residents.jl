@@ -3,7 +3,7 @@
 # A stream that takes over an array first waits for the one that used it last. A detour through the
 # default stream would be simpler, but that one waits for every blocking stream, as CUDA.jl's are.
 
-"Another package's function from a GPU to this task's stream on it, which may be nothing."
+"Another package's function from a GPU's number to this task's stream on it, which may be nothing."
 const STREAM_SOURCE = Ref{Any}(nothing)
 
 "The stream of this task's work on `target`, or nothing for the default one."
@@ -11,7 +11,7 @@ function task_stream(target::Device)
     source = STREAM_SOURCE[]
     # Making a stream may switch tasks, which a finalizer must not.
     (source === nothing || target == cpu() || GC.in_finalizer()) && return nothing
-    return invokelatest(source, target)
+    return invokelatest(source, target.id) # a small integer needs no box
 end
 
 "This task's queue for work on `target` that uses no array yet."
@@ -68,7 +68,7 @@ function merged(a::Vector{Resident}, b::Vector{Resident})::Vector{Resident}
 end
 
 "The error of `call(queue)`, whose work comes after all earlier uses of `residents`."
-function in_order(@nospecialize(call), queue::Queue, residents::Vector{Resident})::Ptr{Cvoid}
+function in_order(call::F, queue::Queue, residents::Vector{Resident})::Ptr{Cvoid} where {F}
     foreach(resident -> lock(resident.lock), residents)
     try
         shared = false
