@@ -918,7 +918,7 @@ ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream);
 /* A column over dense memory of any element type, with no copy. `format` is not a struct's. `validity` has a
  * bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1 offsets
  * into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of `validity` and
- * `values`. Offsets on the host are tested; on a GPU the caller promises that they rise and lie in `bytes`.
+ * `values`. Offsets on the host are tested at once, and those on a GPU as their rows are used.
  * Bits may also be given as bools on the host, which are then copied. */
 ixv_error *ixv_table_wrap(const char *format, int64_t offset, int64_t rows, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out);

@@ -70,12 +70,12 @@ typedef struct Job {
     u64 *total;
 } Job;
 
-static u64 tally_text(const Part part, const SelectedRows *selected) {
-    u64 sum = 0, length;
+static u64 tally_bytes(const Part part, const SelectedRows *selected) {
+    u64 sum = 0;
+    i64 limit = text_limit(&part);
     for (u64 k = 0; k < selected->count; k++) {
         prefetch(part.in, selected->rows[k + ROWS_AHEAD] * part.width);
-        text_at(&part, selected->rows[k], &length);
-        sum += length;
+        sum += tally_text(&part, selected->rows[k], limit);
     }
     return sum;
 }
@@ -88,7 +88,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     if (part.kind == PART_TEXT) {
         SelectedRows selected;
         select_rows(&selection, tile, begin, end, &selected);
-        sum = part.tallies[tile] = tally_text(part, &selected);
+        sum = part.tallies[tile] = tally_bytes(part, &selected);
     } else {
         for (u64 chunk = tile * TILE_CHUNKS; chunk * CHUNK_ROWS < end; chunk++)
             sum += tally_chunk(&selection, &part, chunk);

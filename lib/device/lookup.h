@@ -9,12 +9,13 @@ typedef struct Lookup {
     Bits validity;      /* its offset also serves values that are bits */
     const char *values; /* row 0's value or offset, or the bits */
     const char *bytes;
+    TextEnd end;
     u64 rows;
     u32 width, owner;
     u16 kind, owners; /* a PartKind, and how long the chain of owners is */
 } Lookup;
 
-typedef enum Finding { FOUND_NULL, FOUND_VALUE, FOUND_NO_ROW } Finding;
+typedef enum Finding { FOUND_NULL, FOUND_VALUE, FOUND_NO_ROW, FOUND_BAD_OFFSETS } Finding;
 
 typedef struct Found {
     const char *data; /* of a bit, its byte */
@@ -28,7 +29,12 @@ SHARED Found lookup_at(Lookup lookup, u64 row) {
         return found;
     found.finding = bit_at(lookup.validity, row) ? FOUND_VALUE : FOUND_NULL;
     if (lookup.kind == PART_TEXT) {
-        Part text = {PART_TEXT, lookup.width, lookup.values, 0, 0, lookup.validity, 0, 0, 0};
+        Part text = {PART_TEXT, lookup.width, lookup.values, 0, 0, lookup.validity, 0, 0, 0, lookup.end, 0};
+        if (has_text(&text, row) &&
+            !offsets_are_sound(offset_at(&text, row), offset_at(&text, row + 1), text_limit(&text))) {
+            found.finding = FOUND_BAD_OFFSETS;
+            return found;
+        }
         u64 begin = text_at(&text, row, &found.size);
         found.data = found.size && lookup.bytes ? lookup.bytes + begin : 0;
     } else if (lookup.kind == PART_BITS) {

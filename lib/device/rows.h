@@ -43,6 +43,12 @@ typedef enum PartKind {
     PART_TEXT, /* offsets, and the bytes between them */
 } PartKind;
 
+/* Arrow gives no size for the bytes of text, so they are taken to end at the array's last offset. */
+typedef struct TextEnd {
+    u64 last; /* that offset's number, from row 0. A struct may show only the first rows of a column. */
+    i64 size; /* of the bytes if it is known, and else the greatest i64 */
+} TextEnd;
+
 /* What is moved as one: the validity or the values of a column. A skipped row is zero, or empty. */
 typedef struct Part {
     PartKind kind;
@@ -54,6 +60,8 @@ typedef struct Part {
     char *out; /* bits, which are whole words of 32, and the first offset start as zero */
     char *bytes_out;
     u64 *tallies; /* of text: each tile's bytes, which are scanned before it is moved */
+    TextEnd end;
+    u64 *unsound; /* of text: 0, until a tally leaves the complement of the first row with bad offsets */
 } Part;
 
 typedef struct RowCount {
@@ -66,10 +74,19 @@ typedef struct RowCount {
 #define COUNT_ONES(word) __popc(word)
 #define LOWEST_ONE(word) (__ffs(word) - 1)
 #define ATOMIC_OR(target, word) atomicOr(target, word)
+#define ATOMIC_MAX(target, word) atomicMax(target, word)
 #else
 #define COUNT_ONES(word) __builtin_popcount(word)
 #define LOWEST_ONE(word) __builtin_ctz(word)
 #define ATOMIC_OR(target, word) __atomic_fetch_or(target, word, __ATOMIC_RELAXED)
+#define ATOMIC_MAX(target, word) atomic_raise(target, word)
+
+static inline void atomic_raise(u64 *target, u64 word) {
+    u64 seen = 0;
+    while (seen < word &&
+           !__atomic_compare_exchange_n(target, &seen, word, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
 #endif
 
 SHARED u32 rows_in_chunk(u64 count, u64 chunk) {
@@ -131,13 +148,38 @@ SHARED i64 offset_at(const Part *part, u64 at) {
     return part->width == 4 ? ((const i32 *)part->in)[at] : ((const i64 *)part->in)[at];
 }
 
+SHARED i64 text_limit(const Part *part) {
+    i64 last = part->in ? offset_at(part, part->end.last) : 0; /* text with no rows may have no offsets */
+    return last < part->end.size ? last : part->end.size;
+}
+
+SHARED bool offsets_are_sound(i64 begin, i64 end, i64 limit) {
+    return 0 <= begin && begin <= end && end <= limit;
+}
+
+/* A null has no bytes, whatever its offsets say. */
+SHARED bool has_text(const Part *part, u64 row) {
+    return row != NO_ROW && bit_at(part->bits, row);
+}
+
+/* How many bytes a row has. Every row that is moved has been tallied, so its offsets are tested here. */
+SHARED u64 tally_text(const Part *part, u64 row, i64 limit) {
+    if (!has_text(part, row))
+        return 0;
+    i64 begin = offset_at(part, row), end = offset_at(part, row + 1);
+    if (offsets_are_sound(begin, end, limit))
+        return (u64)(end - begin);
+    ATOMIC_MAX(part->unsound, ~row);
+    return 0;
+}
+
 /* Where a row's bytes start, and in `*length` how many there are. */
 SHARED u64 text_at(const Part *part, u64 row, u64 *length) {
     *length = 0;
-    if (row == NO_ROW || !bit_at(part->bits, row))
+    if (!has_text(part, row))
         return 0;
-    i64 begin = offset_at(part, row), end = offset_at(part, row + 1);
-    *length = end > begin ? (u64)end - (u64)begin : 0;
+    i64 begin = offset_at(part, row);
+    *length = (u64)offset_at(part, row + 1) - (u64)begin;
     return (u64)begin;
 }
 
@@ -166,17 +208,17 @@ SHARED u32 gather_bits(const Selection *selection, Bits bits, u64 chunk) {
 
 /* The ones, or the bytes of text, in the rows that a chunk gives. */
 SHARED u64 tally_chunk(const Selection *selection, const Part *part, u64 chunk) {
-    u64 first = chunk * CHUNK_ROWS, sum = 0, length;
+    u64 first = chunk * CHUNK_ROWS, sum = 0;
     u32 count = rows_in_chunk(selection->count, chunk);
     if (part->kind == PART_BITS)
         return (u64)COUNT_ONES(selection->chunks
                                    ? selection->chunks[chunk] & bits_at(part->bits, first, count)
                                    : gather_bits(selection, part->bits, chunk));
+    i64 limit = text_limit(part);
     for (u32 rest = selection->chunks ? selection->chunks[chunk] : (1U << count) - 1; rest;
          rest &= rest - 1) {
         u64 at = first + (u64)LOWEST_ONE(rest);
-        text_at(part, selection->chunks ? at : row_of_key(selection->keys, at), &length);
-        sum += length;
+        sum += tally_text(part, selection->chunks ? at : row_of_key(selection->keys, at), limit);
     }
     return sum;
 }

@@ -86,6 +86,7 @@ static Error *wrap_buffers(Table *table, int64_t offset, Array *const arrays[BUF
         TRY(wrap_buffer(table, k, arrays[k], sizes[k]));
     table->offset = table->rows ? offset : 0;
     table->null_count = table->buffers[VALIDITY].data ? -1 : table->null_count;
+    table->end.size = arrays[BYTES] ? bytes_of(arrays[BYTES]) : 0;
     return arrays[BYTES] && table->device.type == IXV_CPU ? check_offsets(table, bytes_of(arrays[BYTES]))
                                                           : NULL;
 }
@@ -106,6 +107,7 @@ static bool holds_data(const Table *table) {
 static Error *share_parts(Table *table, const Table *like) {
     table->offset = like->offset;
     table->null_count = like->null_count;
+    table->end = like->end;
     for (int k = 0; k < BUFFERS; k++)
         table_share(table, k, like->buffers[k]);
     for (int k = 0; k < like->child_count; k++)

@@ -158,6 +158,28 @@ Error *field_new(const char *format, const char *name, const char *metadata, int
     return NULL;
 }
 
+static MetadataValue next_text(const char **at) {
+    MetadataValue text = {*at + sizeof(int32_t), 0};
+    memcpy(&text.size, *at, sizeof text.size);
+    *at = text.data + text.size;
+    return text;
+}
+
+MetadataValue field_metadata(const Field *field, const char *key) {
+    int32_t pairs = 0;
+    const char *at = field->metadata;
+    if (at) {
+        memcpy(&pairs, at, sizeof pairs);
+        at += sizeof pairs;
+    }
+    for (int32_t k = 0; k < pairs; k++) {
+        MetadataValue name = next_text(&at), value = next_text(&at);
+        if ((size_t)name.size == strlen(key) && !memcmp(name.data, key, (size_t)name.size))
+            return value;
+    }
+    return (MetadataValue){"", 0};
+}
+
 Error *type_values_size(const Type *type, int64_t rows, size_t *size) {
     int64_t bytes = divide_up(rows, 8);
     if (type->kind != PART_BITS &&

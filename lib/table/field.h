@@ -25,6 +25,15 @@ typedef struct Field {
 Error *field_new(const char *format, const char *name, const char *metadata, int64_t flags, const char *path,
                  Field **out);
 
+/* It is not terminated. */
+typedef struct MetadataValue {
+    const char *data;
+    int32_t size;
+} MetadataValue;
+
+/* Empty if the field does not have the key. */
+MetadataValue field_metadata(const Field *field, const char *key);
+
 static inline bool type_is_null(const Type *type) {
     return type->kind == PART_NONE && !type->is_struct;
 }

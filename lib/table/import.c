@@ -90,6 +90,7 @@ static Error *import_buffers(Import *self, const Node *node, Table *table) {
     if (!table->rows || type_is_null(type))
         return NULL;
     table->offset = array->offset + node->shift;
+    table->end.last = (u64)(array->length - node->shift);
     if (array->null_count > 0 && !array->buffers[VALIDITY])
         return malformed(node, "it has no validity, but a null count of", array->null_count);
     if (array->null_count && array->buffers[VALIDITY]) {
@@ -102,7 +103,8 @@ static Error *import_buffers(Import *self, const Node *node, Table *table) {
         table_share(table, BYTES, (Stored){(char *)array->buffers[BYTES], self->owner});
     size_t size;
     char *values = (char *)array->buffers[VALUES];
-    TRY(type_values_size(type, table->offset + table->rows, &size));
+    int64_t rows = type->kind == PART_TEXT ? (int64_t)table->end.last : table->rows;
+    TRY(type_values_size(type, table->offset + rows, &size));
     if (size && !values)
         return malformed(node, "it has no values, but a length of", array->length);
     if ((uintptr_t)values % (uintptr_t)type_alignment(type))

@@ -55,10 +55,20 @@ static int64_t bytes_of_run(const Run *run, int64_t *length) {
     return begin;
 }
 
+/* Once it is joined, a row could reach into the bytes of its neighbours unnoticed. */
+static Error *check_run(const Run *run) {
+    Part text = table_values_part(run->table);
+    for (int64_t row = run->first; row < run->first + run->rows; row++)
+        if (offset_at(&text, (u64)row) > offset_at(&text, (u64)row + 1))
+            return table_check_offsets(NULL, run->table, row, 1);
+    return table_check_offsets(NULL, run->table, run->first, run->rows);
+}
+
 static Error *join_text(Table *table, const Run *runs, int64_t count) {
     u64 total = 0;
     int64_t length;
     for (int64_t k = 0; k < count; k++) {
+        TRY(check_run(&runs[k]));
         bytes_of_run(&runs[k], &length);
         TRY(table_check_bytes(table, (u64)length));
         TRY(table_check_bytes(table, total += (u64)length));
@@ -143,6 +153,21 @@ static Error *fill(Table *table, const Run *runs, int64_t count) {
     return error;
 }
 
+/* An extension type may give its storage a unit, as pandas' periods do. */
+static Error *check_extensions(const Table *first, const Table *other, int64_t number) {
+    static const char *const keys[] = {"ARROW:extension:name", "ARROW:extension:metadata"};
+    for (int k = 0; first->field != other->field && k < 2; k++) {
+        MetadataValue a = field_metadata(first->field, keys[k]), b = field_metadata(other->field, keys[k]);
+        if (a.size != b.size || memcmp(a.data, b.data, (size_t)a.size) != 0)
+            return error_new(
+                IXV_ERROR_TYPE,
+                "%s has different extension types: %s is \"%.*s\" in table 0, but \"%.*s\" in table %" PRId64,
+                COLUMN_TEXT(first), keys[k], (int)lesser(a.size, 100), a.data, (int)lesser(b.size, 100),
+                b.data, number);
+    }
+    return NULL;
+}
+
 static Error *check_alike(const Table *first, const Table *other, int64_t number) {
     if (other->device.type != IXV_CPU)
         return error_new(IXV_ERROR_DEVICE, "table %" PRId64 " is on %s. Bring it to the host first.", number,
@@ -154,7 +179,7 @@ static Error *check_alike(const Table *first, const Table *other, int64_t number
                          COLUMN_TEXT(first), number);
     if (!strcmp(first->field->format, other->field->format) && first->column_count == other->column_count &&
         !first->dictionary == !other->dictionary)
-        return NULL;
+        return check_extensions(first, other, number);
     return error_new(
         IXV_ERROR_TYPE,
         "%s has the format \"%.100s\"%s and %d columns in table 0, but \"%.100s\"%s and %d in table %" PRId64,

@@ -93,6 +93,8 @@ static Error *build(Reading *self, const Table *table, Table **out);
 /* An index that is not null becomes 0, and its dictionary has just that value. */
 static Error *fill(Reading *self, const Table *table, const Found *found, Table *row) {
     Stream *stream = self->queue->stream;
+    TRY(found->finding == FOUND_BAD_OFFSETS ? table_check_offsets(stream, table, (int64_t)found->row, 1)
+                                            : NULL);
     TRY(table_type(table)->kind == PART_TEXT ? table_require_bytes(table, found->size) : NULL);
     char *value = lay_out(row, self->room, found->finding == FOUND_VALUE, found->size);
     self->room.data += room_for(found->size);

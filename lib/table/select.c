@@ -11,7 +11,7 @@
 #include "table/operations.h"
 
 typedef struct Totals {
-    u64 valid, bytes;
+    u64 valid, bytes, unsound;
 } Totals;
 
 typedef struct Selecting {
@@ -36,6 +36,7 @@ static Error *tally_tree(Selecting *self, const Table *table) {
     Totals *totals = &self->totals_on_device[own];
     Part validity = {.kind = PART_BITS, .bits = table_bits(table, VALIDITY)},
          values = table_values_part(table);
+    values.unsound = &totals->unsound;
     if (validity.bits.data)
         TRY(selection_tally(self->queue, &self->selection, &validity, &totals->valid));
     if (values.kind == PART_TEXT)
@@ -70,6 +71,8 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
         return add_bits(self, result, VALUES, part.bits);
     TRY(type_values_size(table_type(table), result->rows, &size));
     if (part.kind == PART_TEXT) {
+        u64 unsound = self->totals[own].unsound;
+        TRY(unsound ? table_check_offsets(self->queue->stream, table, (int64_t)~unsound, 1) : NULL);
         TRY(table_check_bytes(table, self->totals[own].bytes));
         TRY(table_require_bytes(table, self->totals[own].bytes));
         TRY(allocate(self, result, BYTES, self->totals[own].bytes, 0));
@@ -78,6 +81,7 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
     part.out = result->buffers[VALUES].data;
     part.bytes_out = result->buffers[BYTES].data;
     part.tallies = self->tallies[own];
+    part.unsound = &self->totals_on_device[own].unsound;
     if (self->repeated && part.kind == PART_TEXT)
         TRY(selection_tally(self->queue, &self->selection, &part, &self->totals_on_device->bytes));
     if (table->rows && size)
@@ -121,8 +125,8 @@ static Error *count_repeats(Selecting *self) {
     bool is_text = table_type(self->repeated)->kind == PART_TEXT;
     if (__builtin_mul_overflow(rows, is_text ? lookup_at(table_lookup(self->repeated), 0).size : 0, &bytes))
         bytes = UINT64_MAX;
-    self->totals[0] = (Totals){rows, 0};
-    self->totals[1] = (Totals){0, bytes};
+    self->totals[0] = (Totals){.valid = rows};
+    self->totals[1] = (Totals){.bytes = bytes};
     self->tallies[1] = NULL;
     return queue_download(self->queue, NULL, NULL, 0);
 }

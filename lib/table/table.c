@@ -27,6 +27,7 @@ Error *table_new(Field *field, Device device, int64_t rows, int64_t columns, Tab
     if (!table)
         return error_no_memory();
     *table = (Table){.field = field, .device = device, .rows = rows, .fields = 1, .levels = 1};
+    table->end = (TextEnd){(u64)rows, INT64_MAX};
     table->null_count = type_is_null(&field->type) ? rows : 0;
     handle_init(&table->handle, HANDLE_TABLE, destroy);
     handle_retain(field);
@@ -112,7 +113,8 @@ Part table_values_part(const Table *table) {
                   .width = (u64)type->width,
                   .in = values ? values + table->offset * type->width : NULL,
                   .bytes = table->buffers[BYTES].data,
-                  .bits = table_bits(table, type->kind == PART_BITS ? VALUES : VALIDITY)};
+                  .bits = table_bits(table, type->kind == PART_BITS ? VALUES : VALIDITY),
+                  .end = table->end};
 }
 
 Lookup table_lookup(const Table *table) {
@@ -120,6 +122,7 @@ Lookup table_lookup(const Table *table) {
     return (Lookup){.validity = table_bits(table, VALIDITY),
                     .values = values.in,
                     .bytes = values.bytes,
+                    .end = table->end,
                     .rows = (u64)table->rows,
                     .width = (u32)values.width,
                     .kind = (u16)values.kind};
@@ -157,6 +160,38 @@ Error *table_require_bytes(const Table *table, u64 bytes) {
     return error_new(IXV_ERROR_ARGUMENT,
                      "%s is not a valid Arrow array: its offsets span %" PRIu64 " bytes, but it has none",
                      COLUMN_TEXT(table), bytes);
+}
+
+static Error *read_offset(Stream *stream, const Table *table, int64_t number, int64_t *offset) {
+    Part text = table_values_part(table);
+    union {
+        i32 narrow;
+        i64 wide;
+    } copy;
+    text.in += (u64)number * text.width;
+    if (table->device.type != IXV_CPU) {
+        TRY(stream->backend->memory.download(stream, &copy, text.in, text.width));
+        text.in = (const char *)&copy;
+    }
+    *offset = offset_at(&text, 0);
+    return NULL;
+}
+
+Error *table_check_offsets(Stream *stream, const Table *table, int64_t first, int64_t rows) {
+    int64_t begin, end, last;
+    if (!rows)
+        return NULL;
+    TRY(read_offset(stream, table, first, &begin));
+    TRY(read_offset(stream, table, first + rows, &end));
+    TRY(read_offset(stream, table, (int64_t)table->end.last, &last));
+    int64_t limit = lesser(last, table->end.size);
+    if (offsets_are_sound(begin, end, limit))
+        return NULL;
+    return error_new(IXV_ERROR_RANGE,
+                     "%s is not a valid Arrow array: its offset is %" PRId64 " at row %" PRId64
+                     " and %" PRId64 " at row %" PRId64
+                     ", but they must never fall, and lie from 0 to the end of its bytes, %" PRId64,
+                     COLUMN_TEXT(table), begin, first, end, first + rows, limit);
 }
 
 Error *table_stray_index(const Table *table, int64_t row, int64_t size) {

@@ -24,6 +24,7 @@ struct ixv_table {
     int64_t rows, offset;
     int64_t null_count; /* -1 if it is not known. If it is 0 there is no validity. */
     Stored buffers[BUFFERS];
+    TextEnd end;
     int fields, levels; /* in the tree, counting a shared part each time it is used */
     Table *dictionary;
     bool imported;         /* its buffers keep a whole foreign array alive, with all its other columns */
@@ -91,6 +92,10 @@ Error *table_check_bytes(const Table *table, u64 bytes);
 
 /* Refuses text whose offsets show some bytes, if it has no buffer for them. */
 Error *table_require_bytes(const Table *table, u64 bytes);
+
+/* Refuses text if the two offsets around some rows fall, or leave its bytes. On a GPU it waits for them. For
+ * a table on the host, `stream` may be NULL. */
+Error *table_check_offsets(Stream *stream, const Table *table, int64_t first, int64_t rows);
 
 /* The error for an index that is not in its dictionary. */
 Error *table_stray_index(const Table *table, int64_t row, int64_t size);

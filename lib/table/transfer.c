@@ -24,6 +24,7 @@ static Error *upload_buffers(Queue *queue, Table *copy, const Table *table) {
     TRY(upload_buffer(queue, copy, VALUES, table, size));
     if (values.kind != PART_TEXT)
         return NULL;
+    TRY(table_check_offsets(NULL, table, 0, table->rows));
     u64 bytes = (u64)offset_at(&values, (u64)table->rows);
     TRY(table_check_bytes(table, bytes));
     return upload_buffer(queue, copy, BYTES, table, bytes);
@@ -39,6 +40,7 @@ static Error *download_buffer(Queue *queue, Table *copy, int buffer, const Table
 }
 
 static Error *download_bytes(Queue *queue, Table *copy, const Table *table) {
+    TRY(table_check_offsets(queue->stream, table, 0, table->rows));
     Part text = table_values_part(copy);
     text.out = (char *)text.in;
     int64_t begin = offset_at(&text, 0);

@@ -67,6 +67,60 @@ static void check_sample(ixv_table *table) {
 
 GPU_TEST(arrow)
 
+/* A struct of the first `shown` of five strings, which have these offsets into "abcde". */
+static ixv_table *text_with_offsets(const char *format, const int64_t *offsets, int64_t shown) {
+    Sample *s = sample("-abc");
+    ixv_array *wide = upload(IXV_I64, SHAPE(6), offsets);
+    int32_t narrow[6];
+    for (int k = 0; k < 6; k++)
+        narrow[k] = (int32_t)offsets[k];
+    s->buffers[2][1] = ixv_array_data(*format == 'U' ? wide : upload(IXV_I32, SHAPE(6), narrow));
+    s->buffers[2][2] = ixv_array_data(upload(IXV_U8, SHAPE(5), "abcde"));
+    s->fields[2] = (ForeignSchema){format, "text", .release = release_schema};
+    s->arrays[2].length = 5;
+    s->field_list[0] = &s->fields[2];
+    s->array_list[0] = &s->arrays[2];
+    s->root.n_children = s->placed.array.n_children = 1;
+    s->placed.array.offset = 0;
+    s->placed.array.length = shown;
+    ixv_table *table;
+    OK(try_import(s, &table));
+    return keep(table);
+}
+
+CASE(arrow, offsets_that_fall_or_leave_their_bytes_are_refused) {
+    const struct {
+        int64_t offsets[6], shown, row;
+        const char *message;
+    } cases[] = {
+        {{0, 1, 3, 2, 4, 5}, 5, 2, "is 3 at row 2 and 2 at row 3"},
+        {{0, 1, 2, 2000000000, 4, 5}, 5, 2, "is 2 at row 2 and 2000000000 at row 3"},
+        {{0, 1, 2, 2000000000, 4, 5}, 3, 2, "2000000000 at row 3"},
+        {{0, 1, -2000000000, 3, 4, 5}, 5, 1, "is 1 at row 1 and -2000000000 at row 2"},
+    };
+    for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
+        const char *message = cases[k / 2].message;
+        int64_t shown = cases[k / 2].shown, row = cases[k / 2].row;
+        ixv_table *table = text_with_offsets(k % 2 ? "U" : "u", cases[k / 2].offsets, shown), *out;
+        FAILS(ixv_table_filter(queue, table, broadcast(BOOLS(1), SHAPE(shown)), 0, &out), IXV_ERROR_RANGE,
+              message);
+        FAILS(ixv_table_take(queue, table, I64(0, row), 0, &out), IXV_ERROR_RANGE, message);
+        FAILS(ixv_table_read_row(queue, table, row, &out), IXV_ERROR_RANGE, message);
+        if (device == IXV_CPU)
+            FAILS(ixv_table_concatenate(2, (ixv_table *[]){table, table}, &out), IXV_ERROR_RANGE,
+                  "column \"text\"");
+        else if (shown < 5)
+            FAILS(ixv_table_to_host(queue, table, &out), IXV_ERROR_RANGE, message);
+        CHECK_TEXT(row_text(brought_back(taken(table, I64(0), 0)), 0), "{61}");
+    }
+}
+
+CASE(arrow, a_row_that_starts_before_its_bytes_is_refused) {
+    ixv_table *table = text_with_offsets("u", (int64_t[]){-1, 1, 2, 3, 4, 5}, 5), *out;
+    FAILS(ixv_table_take(queue, table, I64(0), 0, &out), IXV_ERROR_RANGE, "is -1 at row 0");
+    CHECK_TEXT(row_text(row_of(table, 4), 0), "{65}");
+}
+
 CASE(arrow, an_array_is_moved_and_shared_and_released_once_when_the_last_use_ends) {
     Sample *s = sample("-abc");
     ixv_table *table, *kept, *word;
