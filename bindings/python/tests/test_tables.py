@@ -84,7 +84,7 @@ def test_a_column_tells_its_element_type_and_dictionary(small):
 
 def test_pyarrow_goes_in_and_comes_out():
     assert pa.table(ix.filter(SMALL, pa.array([True, None, False, True]))) == SMALL.take([0, 3])
-    assert pa.table(ix.take(SMALL, [3, -3])) == SMALL.take([3, 1])
+    assert pa.table(ix.take(SMALL, [3, 1])) == SMALL.take([3, 1])
     assert pa.chunked_array(ix.take(SMALL["s"], np.array([1], "u1"))).to_pylist() == ["bb"]
     assert pa.schema(ix.table(SMALL)) == SMALL.schema
 
@@ -274,13 +274,39 @@ def test_pandas(pandas, device):
         pandas.testing.assert_frame_equal(pandas.DataFrame.from_arrow(ix.take(frame, [2, 0])), frame.iloc[[2, 0]])
 
 
+@pytest.mark.parametrize("labels", [range(3), range(10, 4, -2)], ids=["default", "falling"])
+@pytest.mark.parametrize("name", [None, "key"])
+def test_a_range_of_labels_moves_with_its_rows(pandas, device, labels, name):
+    frame = pandas.DataFrame({"x": [1.5, 2.5, 3.5]}, index=pandas.RangeIndex.from_range(labels, name=name))
+    table = ix.table(frame, device=device)
+    for result, rows in (ix.filter(table, [False, True, True]), [1, 2]), (ix.take(table, [2, 0, 1]), [2, 0, 1]):
+        pandas.testing.assert_frame_equal(pa.table(result.to("cpu")).to_pandas(), frame.iloc[rows])
+    assert isinstance(frame.index, pandas.RangeIndex)
+
+
+def test_periods_concatenate_only_in_one_unit(pandas):
+    months, days = (pandas.DataFrame({"p": pandas.period_range("2020-01-01", periods=1, freq=f)}) for f in "MD")
+    assert pa.table(ix.concatenate([days, days])).to_pandas()["p"].tolist() == days["p"].tolist() * 2
+    with pytest.raises(ix.DTypeError, match=r'column "p" has different extension types.*"M".* table 0.*"D".* table 1'):
+        ix.concatenate([months, days])
+    with pytest.raises(ix.DTypeError, match=r'"" in table 0, but "pandas.period" in table 1'):
+        ix.concatenate([pandas.DataFrame({"p": [1]}), days])
+
+
+@pytest.mark.parametrize("mode", [None, "raise", "checked", "strict"])
+def test_a_label_that_was_not_found_is_a_fault(small, mode):
+    with pytest.raises(ix.BoundsError, match="index -1 at position 1"):
+        ix.take(small, [0, -1], mode=mode)
+    assert values(ix.take(small["n"], [-1], mode="wrap")) == [4]
+
+
 @pytest.mark.parametrize("library", ["polars", "pandas"])
 @pytest.mark.parametrize("column", [[1.5, 2.5], ["a", "b"]], ids=["numbers", "strings"])
 def test_a_frames_skipped_row_is_null_in_its_columns_only(request, device, library, column):
     frame = request.getfixturevalue(library).DataFrame({"x": column})
     taken = ix.take(ix.table(frame, device=device), [1, -1], mode="skip")
     assert taken.null_count == 0
-    assert pa.table(taken.to("cpu")).to_pylist() == [{"x": column[1]}, {"x": None}]
+    assert values(taken["x"]) == [column[1], None]
 
 
 def test_an_import_is_released_once_when_its_last_user_goes(device):

@@ -109,11 +109,23 @@ def _from_polars(value: Any) -> Node:
     return derive("ixv_table_column", table, 0) if is_series else table
 
 
+def _with_labels(frame: Any) -> Any:
+    """pandas exports a RangeIndex as metadata, which would not move with the rows, and any other as a column."""
+    pandas, index = sys.modules["pandas"], frame.index
+    if not isinstance(index, pandas.RangeIndex):
+        return frame
+    labelled = frame.copy(deep=False)
+    labelled.index = pandas.Index(index.to_numpy(), name=index.name)
+    return labelled
+
+
 def to_table(value: Any) -> Node:
     if isinstance(value, HasTable):
         return value._table
     if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):
         return _from_polars(value)
+    if is_instance(value, "pandas", "DataFrame"):
+        return _from_stream(_with_labels(value))
     if hasattr(value, "__arrow_c_device_array__"):
         return _from_capsules(value.__arrow_c_device_array__(), _arrow.DeviceArray)
     if hasattr(value, "__arrow_c_array__"):

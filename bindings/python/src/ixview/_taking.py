@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, SupportsIndex, overload
 
-from . import _arrow, _indexing, _results
+from . import _arrow, _indexing, _raw, _results
 from ._array import Array, Out, as_method, from_result
 from ._arrow_inputs import to_table
 from ._errors import ArgumentError, ShapeError
@@ -48,6 +48,7 @@ def take(data: object, index: object, axis: SupportsIndex | None = 0, out: objec
 
     Unlike NumPy's, it takes rows unless `axis` is given. With None it takes from the elements in row-major order.
     A row that is skipped, or whose index is null, is null in a table, zero in a new array, and left alone in `out`.
+    In a table, a negative index does not count from the end.
     """
     flags = _flags(index, mode)
     if not _arrow.is_offered_by(data):
@@ -55,6 +56,7 @@ def take(data: object, index: object, axis: SupportsIndex | None = 0, out: objec
     if axis != 0 or out is not None:
         given = f"axis is {axis}" if out is None else "out was given"
         raise ArgumentError(f"{given}, but take() gives the rows of Arrow data as a new table. Use ixview.array().")
+    flags &= ~_raw.IXV_NEGATIVE  # pandas gives -1 for a label that it did not find
     return from_handle(*_results.compute(lib.ixv_table_take, to_table(data), to_node(index), flags))
 
 
