@@ -1,6 +1,7 @@
 #include "array/buffer.h"
 
 #include "base/memory.h"
+#include "base/spares.h"
 
 atomic_uint_least64_t buffer_orphans, buffer_large_orphans;
 
@@ -22,10 +23,11 @@ Error *buffer_new(void *data, ixv_release_callback release, void *context, Buffe
 }
 
 Error *buffer_allocate(size_t size, Buffer **out) {
-    void *data = memory_allocate_data(size);
+    bool is_large = size >= SMALLEST_SPARE;
+    void *data = is_large ? spares_take(size) : memory_allocate_data(size);
     if (!data)
         return error_new(IXV_ERROR_MEMORY, "out of host memory: cannot allocate %zu bytes", size);
-    Error *error = buffer_new(data, memory_free, data, out);
+    Error *error = buffer_new(data, is_large ? spares_give : memory_free, data, out);
     if (error)
         memory_free(data);
     return error;

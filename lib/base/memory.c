@@ -7,14 +7,18 @@
 
 #include "base/inject.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 InjectHook inject_hook;
 static atomic_int_least64_t live_blocks;
 
+void memory_count_live(int change) {
+    atomic_fetch_add_explicit(&live_blocks, change, memory_order_relaxed);
+}
+
 static void *counted(void *block) {
     if (block)
-        atomic_fetch_add_explicit(&live_blocks, 1, memory_order_relaxed);
+        memory_count_live(1);
     return block;
 }
 
@@ -54,7 +58,7 @@ void *memory_allocate_data(size_t size) {
 
 void memory_free(void *block) {
     if (block)
-        atomic_fetch_sub_explicit(&live_blocks, 1, memory_order_relaxed);
+        memory_count_live(-1);
     free(block);
 }
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { HUGE_PAGE = 2 << 20 };
+
 /* Each returns NULL when memory runs out. */
 void *memory_allocate(size_t size);
 void *memory_zeroed(size_t size);
@@ -16,7 +18,8 @@ void *memory_allocate_data(size_t size);
 
 void memory_free(void *block);
 
-/* Blocks allocated and not yet freed, for tests of leaks. */
+/* Blocks in use, for tests of leaks. One that is kept as a spare is taken out of the count. */
 int64_t memory_live_blocks(void);
+void memory_count_live(int change);
 
 #endif

@@ -43,6 +43,7 @@ typedef enum GlobalLock {
     LOCK_UNREAD,
     LOCK_COMPILED,
     LOCK_STATES,
+    LOCK_SPARES,
     GLOBAL_LOCKS
 } GlobalLock;
 

@@ -1,5 +1,6 @@
 #include "queue/collect.h"
 
+#include "base/spares.h"
 #include "queue/registry.h"
 
 static atomic_uint_least64_t orphans_seen; /* buffer_large_orphans, when last acted on */
@@ -71,6 +72,7 @@ void collect_all(void) {
     tidy_all();
     collect_if_due();
     trim(true);
+    spares_expire();
 }
 
 /* Marks the end of the work of the device's newest queue below `*id`, which becomes that queue's. */

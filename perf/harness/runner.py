@@ -66,7 +66,7 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         python("gpu", "gpu-statements", "gpu-contention", "gpu-sweep"),
         python("cpu.against_numpy", "cpu-numpy"),
         python("bindings.algorithms", "gpu-algorithms", "cpu-algorithms"),
-        python("cpu.against_pyarrow", "cpu-arrow"),
+        python("cpu.tables", "cpu-arrow"),
         python("cpu.cliffs", "cpu-cliffs"),
         python("kernels", "cpu-kernels"),
         *compiled("gpu", "gpu-sorts", "gpu-repeats"),

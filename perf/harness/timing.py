@@ -24,7 +24,14 @@ from .runner import READY
 OURS = "ixview"
 FEWEST_ROUNDS = 3
 SECONDS = float(os.environ.get("PERF_SECONDS", "0.25"))
-LIBRARIES = {"numpy": "NumPy", "pyarrow": "pyarrow", "torch": "PyTorch", "cupy": "CuPy", "jax": "JAX"}
+LIBRARIES = {
+    "numpy": "NumPy",
+    "pyarrow": "pyarrow",
+    "polars": "Polars",
+    "torch": "PyTorch",
+    "cupy": "CuPy",
+    "jax": "JAX",
+}
 
 # A job shorter than this is timed just after an untimed run of its own. Else it would inherit another contender's
 # cache, and a call that comes just after JAX's takes some 30 us longer, whoever makes it.

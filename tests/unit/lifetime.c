@@ -2,8 +2,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/memory.h"
+#include "base/spares.h"
 #include "support.h"
 
 static void count_release(void *counter) {
@@ -181,3 +183,25 @@ CASE(lifetime, repeated_work_leaves_nothing_behind) {
 }
 
 GPU_TEST(lifetime)
+
+Test(lifetime, large_host_blocks_are_reused_within_a_bound_and_given_back) {
+    const size_t size = MOST_SPARE_BYTES / 4;
+    int64_t live = memory_live_blocks();
+    void *blocks[6];
+    for (int k = 0; k < 6; k++)
+        blocks[k] = spares_take(size);
+    for (int k = 0; k < 6; k++)
+        spares_give(blocks[k]);
+    CHECK_INT(spares_bytes(), MOST_SPARE_BYTES);
+    CHECK_INT(memory_live_blocks(), live);
+
+    void *again = spares_take(size - size / 8), *smaller = spares_take(size / 2);
+    CHECK(again == blocks[5]);
+    CHECK_INT(spares_bytes(), 2 * size); /* none fitted the smaller, so one made way for it */
+    spares_give(again);
+    spares_give(smaller);
+
+    nanosleep(&(struct timespec){SPARE_SECONDS, 50000000}, NULL);
+    ixv_collect();
+    CHECK_INT(spares_bytes(), 0);
+}

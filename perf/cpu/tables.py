@@ -1,8 +1,9 @@
-"""Filter and take on the CPU from Python, against pyarrow.
+"""Filter and take on the CPU from Python, against pyarrow and Polars.
 
 pyarrow runs these on one thread, so it is given a slice of the rows on each of as many threads as we use.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from ..harness.timing import OURS, Contender, check, draw_indices, installed, re
 
 ROWS = 10_000_000
 GOAL = 1
+NUMERIC = ["f64", "i64", "f32", "i16", "time"]
 
 
 def mixed_table(pa: Any, rng: np.random.Generator) -> Any:
@@ -44,7 +46,7 @@ def contenders(ours: Callable[[], Any], theirs: Callable[[], Any]) -> list[Conte
     return [Contender(OURS, ours, lambda: ours().equals(theirs())), Contender("pyarrow", theirs, lambda: True)]
 
 
-def run(pa: Any) -> None:
+def against_pyarrow(pa: Any) -> None:
     threads, rng = ix.threads(), np.random.default_rng(1)
     pool, length = ThreadPoolExecutor(threads), -(-ROWS // threads)
     table, mask = mixed_table(pa, rng), pa.array(rng.random(ROWS) < 0.5)
@@ -68,6 +70,28 @@ def run(pa: Any) -> None:
         check(each)
     for case, each in cases.items():
         report(f"{case}, {threads} threads", time_checked(each), GOAL)
+
+
+def against_polars(pa: Any, pl: Any) -> None:
+    rng = np.random.default_rng(1)
+    table, mask = mixed_table(pa, rng).select(NUMERIC), pa.array(rng.random(ROWS) < 0.5)
+    frame, series = pl.DataFrame(table), pl.Series(mask)
+    expected = table.filter(mask)
+    each = [
+        Contender(OURS, lambda: ix.filter(table, mask), lambda: pa.table(ix.filter(table, mask)).equals(expected)),
+        Contender("Polars", lambda: frame.filter(series), lambda: frame.filter(series).to_arrow().equals(expected)),
+    ]
+    check(each)
+    report(
+        f"Filter half of 1e7 rows of {len(NUMERIC)} numeric columns, {ix.threads()} threads", time_checked(each), 0.9
+    )
+
+
+def run(pa: Any) -> None:
+    against_pyarrow(pa)
+    os.environ["POLARS_MAX_THREADS"] = str(ix.threads())
+    if polars := installed("polars"):
+        against_polars(pa, polars)
 
 
 if __name__ == "__main__" and (pyarrow := installed("pyarrow")):
