@@ -1,4 +1,5 @@
 /* Selects rows on the CPU. */
+#include "cpu/masked_bits.h"
 #include "cpu/prefetch.h"
 #include "cpu/primitives.h"
 #include "cpu/spans.h"
@@ -89,6 +90,8 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
         SelectedRows selected;
         select_rows(&selection, tile, begin, end, &selected);
         sum = part.tallies[tile] = tally_bytes(part, &selected);
+    } else if (selection.chunks) {
+        sum = masked_bits_tally(selection.chunks, part.bits, begin, end);
     } else {
         for (u64 chunk = tile * TILE_CHUNKS; chunk * CHUNK_ROWS < end; chunk++)
             sum += tally_chunk(&selection, &part, chunk);
@@ -105,6 +108,7 @@ ALWAYS_INLINE void move_values(const char *in, char *out, u64 width, const Selec
     u64 count = selected->count;
     out += selected->start * width;
     if (!selected->scattered) {
+#pragma GCC unroll 8
         for (u64 k = 0; k < count; k++)
             memcpy(out + k * width, in + selected->rows[k] * width, width);
         return;
@@ -175,7 +179,9 @@ static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     SelectedRows selected;
     select_rows(&selection, tile, begin, end, &selected);
     for (const Part *part = job->parts; selected.count && part < job->parts + job->count; part++) {
-        if (part->kind == PART_BITS)
+        if (part->kind == PART_BITS && selection.chunks)
+            masked_bits_move(selection.chunks, part->bits, begin, end, (u64 *)part->out, selected.start);
+        else if (part->kind == PART_BITS)
             move_bits(&selection, part, tile * TILE_CHUNKS, TILE_CHUNKS, selected.start);
         else if (part->kind == PART_TEXT)
             move_text(*part, tile, &selected);

@@ -57,7 +57,7 @@ typedef struct Part {
     u64 first;      /* which count from this */
     const char *bytes;
     Bits bits; /* or the validity of text, whose nulls become empty */
-    char *out; /* bits, which are whole words of 32, and the first offset start as zero */
+    char *out; /* bits, which are whole words of 64, and the first offset start as zero */
     char *bytes_out;
     u64 *tallies; /* of text: each tile's bytes, which are scanned before it is moved */
     TextEnd end;
@@ -76,10 +76,17 @@ typedef struct RowCount {
 #define ATOMIC_OR(target, word) atomicOr(target, word)
 #define ATOMIC_MAX(target, word) atomicMax(target, word)
 #else
-#define COUNT_ONES(word) __builtin_popcount(word)
+#define COUNT_ONES(word) count_ones(word)
 #define LOWEST_ONE(word) __builtin_ctz(word)
 #define ATOMIC_OR(target, word) __atomic_fetch_or(target, word, __ATOMIC_RELAXED)
 #define ATOMIC_MAX(target, word) atomic_raise(target, word)
+
+/* For plain x86-64, the compiler's own is a call. This sums pairs of bits, then fours, then bytes. */
+static inline int count_ones(u64 word) {
+    word -= word >> 1 & 0x5555555555555555ULL;
+    word = (word & 0x3333333333333333ULL) + (word >> 2 & 0x3333333333333333ULL);
+    return (int)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fULL) * 0x0101010101010101ULL >> 56);
+}
 
 static inline void atomic_raise(u64 *target, u64 word) {
     u64 seen = 0;

@@ -1,0 +1,13 @@
+/* Tallies and moves the bits that a mask keeps, 64 rows at a time. */
+#ifndef CPU_MASKED_BITS_H
+#define CPU_MASKED_BITS_H
+
+#include "device/rows.h"
+
+/* Both take the rows from `begin` to `end`, which are one tile's. */
+u64 masked_bits_tally(const u16 *chunks, Bits bits, u64 begin, u64 end);
+
+/* Writes from bit `at` of `out` on, which is zero. Other threads may share its first and last words. */
+void masked_bits_move(const u16 *chunks, Bits bits, u64 begin, u64 end, u64 *out, u64 at);
+
+#endif
