@@ -5,9 +5,9 @@
 #include "device/rows.h"
 
 /* Both take the rows from `begin` to `end`, which are one tile's. */
-u64 masked_bits_tally(const u16 *chunks, Bits bits, u64 begin, u64 end);
+u64 masked_bits_tally(const Selection *selection, Bits bits, u64 begin, u64 end);
 
 /* Writes from bit `at` of `out` on, which is zero. Other threads may share its first and last words. */
-void masked_bits_move(const u16 *chunks, Bits bits, u64 begin, u64 end, u64 *out, u64 at);
+void masked_bits_move(const Selection *selection, Bits bits, u64 begin, u64 end, u64 *out, u64 at);
 
 #endif

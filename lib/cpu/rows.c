@@ -91,7 +91,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
         select_rows(&selection, tile, begin, end, &selected);
         sum = part.tallies[tile] = tally_bytes(part, &selected);
     } else if (selection.chunks) {
-        sum = masked_bits_tally(selection.chunks, part.bits, begin, end);
+        sum = masked_bits_tally(&selection, part.bits, begin, end);
     } else {
         for (u64 chunk = tile * TILE_CHUNKS; chunk * CHUNK_ROWS < end; chunk++)
             sum += tally_chunk(&selection, &part, chunk);
@@ -180,7 +180,7 @@ static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     select_rows(&selection, tile, begin, end, &selected);
     for (const Part *part = job->parts; selected.count && part < job->parts + job->count; part++) {
         if (part->kind == PART_BITS && selection.chunks)
-            masked_bits_move(selection.chunks, part->bits, begin, end, (u64 *)part->out, selected.start);
+            masked_bits_move(&selection, part->bits, begin, end, (u64 *)part->out, selected.start);
         else if (part->kind == PART_BITS)
             move_bits(&selection, part, tile * TILE_CHUNKS, TILE_CHUNKS, selected.start);
         else if (part->kind == PART_TEXT)

@@ -163,12 +163,12 @@ Error *table_require_bytes(const Table *table, u64 bytes) {
 }
 
 static Error *read_offset(Stream *stream, const Table *table, int64_t number, int64_t *offset) {
-    Part text = table_values_part(table);
+    int64_t width = table_type(table)->width;
+    Part text = {.width = (u64)width, .in = table->buffers[VALUES].data + (table->offset + number) * width};
     union {
         i32 narrow;
         i64 wide;
     } copy;
-    text.in += (u64)number * text.width;
     if (table->device.type != IXV_CPU) {
         TRY(stream->backend->memory.download(stream, &copy, text.in, text.width));
         text.in = (const char *)&copy;
