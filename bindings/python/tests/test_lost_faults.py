@@ -230,6 +230,22 @@ def test_a_pools_worker_prints_its_fault_when_it_is_terminated(gpu):
     assert run_program(text.format(task), gpu).stderr.count("index 7 at position 0") == 1
 
 
+def test_a_worker_that_is_terminated_as_it_ends_still_prints_its_fault():
+    text = """
+import builtins, os, signal, time
+from ixview import _exit
+def slowly(*words, **options):
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(0.3)
+    builtins.print(*words, **options)
+queues = [leave_fault(device)]
+_exit.print = slowly
+_exit._report_at_sigterm(lambda: queues)
+_exit._exit(lambda: queues, 0)
+"""
+    assert run_program(text, "cpu").stderr.count("index 7 at position 0") == 1
+
+
 @pytest.mark.parametrize("delay", [0, 0.05])
 def test_a_worker_outlives_a_child_that_it_terminates(delay):
     text = f"""

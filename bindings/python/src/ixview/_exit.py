@@ -17,7 +17,7 @@ from ._handles import Handle
 from ._library import Returned, lib
 
 _FAILURE = 1
-_SECONDS_TO_REPORT = 1.0
+_SECONDS_TO_REPORT = 5.0  # a GPU that other processes share may take over a second to answer
 
 
 class _Queue(Protocol):
@@ -29,6 +29,7 @@ _Queues = Callable[[], Iterable[_Queue]]
 _exit_now = os._exit
 _importer = os.getpid()
 _arranged: set[tuple[int, bool]] = set()
+_reporting = threading.Lock()  # or one thread could end the process while another has a fault still to print
 
 
 def _prints(wait: Callable[[], Returned | None]) -> bool:
@@ -43,9 +44,10 @@ def _prints(wait: Callable[[], Returned | None]) -> bool:
 
 
 def _report(queues: _Queues) -> bool:
-    count = sum(_prints(partial(lib.ixv_sync, queue.handle)) for queue in queues())
-    while _prints(lib.ixv_sync_ended):
-        count += 1
+    with _reporting:
+        count = sum(_prints(partial(lib.ixv_sync, queue.handle)) for queue in queues())
+        while _prints(lib.ixv_sync_ended):
+            count += 1
     return count > 0
 
 
