@@ -220,6 +220,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 #define IXV_FAULT_FUNCTOR 104   /* a functor failed, or wrote to an array that it may only read */
 #define IXV_FAULT_CAPACITY 105  /* ixv_compact kept more rows than its destination has */
 #define IXV_FAULT_ASSERTION 106 /* the code of an ixv_assert was not 0 */
+#define IXV_FAULT_NULL 107      /* a null was stored or read where only plain numbers can be */
 
 /* ---- The library and its devices ---- */
 
@@ -576,6 +577,37 @@ ixv_error *ixv_range(int64_t first, int64_t count, ixv_array **out);
  * Arrow, the lowest bit of a byte comes first. */
 ixv_error *ixv_bits(ixv_array *bytes, int64_t offset, int64_t count, ixv_array **out);
 
+/* ---- Nulls ----
+ *
+ * A null is a value that is not known. What is computed from one is null, and cannot fault. But the and and
+ * the or of bools are null only if the other operand does not settle them, and ixv_where is null only at a
+ * null condition or a null that it chooses. A mask drops its nulls. A null index gives null in a source, and
+ * skips in a destination. Reductions leave nulls out, and are null if no element is left. Sorts put them
+ * last, scans pass over them and are null there, and ixv_unique leaves them out.
+ *
+ * An array is nullable if it may hold nulls. A result of a nullable array is new memory with a validity
+ * beside it, which counts as an expression, and in which a skipped element is null too. Storing a null in
+ * memory, or reading one, is the fault IXV_FAULT_NULL. */
+
+/* `values`, but null wherever `validity`, a bool array, is false or null. The two are broadcast together. */
+ixv_error *ixv_nullable(ixv_array *values, ixv_array *validity, ixv_array **out);
+
+/* Bools that are true at the nulls of `a`. */
+ixv_error *ixv_is_null(ixv_array *a, ixv_array **out);
+
+/* `a`, or `value` where that is null. The two are broadcast and promoted together. */
+ixv_error *ixv_fill_null(ixv_array *a, ixv_array *value, ixv_array **out);
+
+/* ---- Dates, times and durations ----
+ *
+ * They are integers with a unit, which is named by Arrow's format string. Views, copies, choices, sorts, sums
+ * and extremes keep it, and ixv_cast drops it. Two units meet in the finer one: a comparison is exact, and
+ * elsewhere a value that does not fit is the fault IXV_FAULT_CAST. A plain integer counts in the unit that it
+ * meets. What has no meaning is IXV_ERROR_TYPE: docs/tables.md lists what has. */
+
+/* Gives plain integers the unit of a format, such as "tsu:UTC". They are i32 or i64, as in Arrow. */
+ixv_error *ixv_as_time(ixv_array *a, const char *format, ixv_array **out);
+
 /* ---- Asking about an array. Each gives 0 or NULL for what is not an array. ---- */
 
 /* One of IXV_KIND_*. */
@@ -601,6 +633,12 @@ int32_t ixv_array_device_type(const ixv_array *array);
 
 /* That device's id. */
 int32_t ixv_array_device_id(const ixv_array *array);
+
+/* 1 if it may hold nulls, else 0. */
+int32_t ixv_array_is_nullable(const ixv_array *array);
+
+/* The format of its unit, or NULL for plain numbers. It lives as long as the process. */
+const char *ixv_array_time_format(const ixv_array *array);
 
 /* 1 if the two describe the same elements in the same way, part for part, else 0. Reads no memory. */
 int32_t ixv_array_same(const ixv_array *a, const ixv_array *b);
@@ -841,6 +879,10 @@ ixv_error *ixv_argreduce_groups(ixv_queue *queue, ixv_array *src, ixv_array *ind
 ixv_error *ixv_searchsorted(ixv_queue *queue, ixv_array *sorted, ixv_array *values, uint32_t flags,
                             ixv_array **out);
 
+/* Bools in the shape of `a`: whether each element equals one of `set`, which has any shape, and whose nulls
+ * do not count. Flags: none. */
+ixv_error *ixv_isin(ixv_queue *queue, ixv_array *a, ixv_array *set, uint32_t flags, ixv_array **out);
+
 /* The distinct elements of a source of any shape, along one axis in ixv_sort's order. All NaNs are one, and
  * so are -0 and +0: the first stands for the rest. The other results may be NULL if they are not wanted: the
  * row-major position of each one's first occurrence; in the source's shape, each element's position among
@@ -895,9 +937,10 @@ ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_
 /* ---- Tables ----
  *
  * A table is an immutable Arrow array with its field, all on one device. A struct's children are its columns,
- * and each is a table too. A type is given by Arrow's format string, and is one of: null, bool, any of fixed
- * width, string or binary with 32- or 64-bit offsets, a dictionary, a struct. A table has at most 2^40 rows,
- * 2^20 fields in all, and 64 levels of them. docs/tables.md has more. */
+ * and each is a table too. A type is given by Arrow's format string. The host takes them all, and a GPU all
+ * but list views, unions and run-end encoding. A table has at most 2^40 rows, 2^20 fields in all, and 64
+ * levels of them. One on the host may be in several chunks, which then have its buffers and children.
+ * docs/tables.md has more. */
 
 /* Takes over an ArrowArray by moving it, and copies what its ArrowSchema says, which stays the caller's. On
  * failure the array is still the caller's too. Its release callback is called as ixv_wrap_owned's is. No data
@@ -907,18 +950,22 @@ ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_
 ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *array, uint32_t flags,
                                 ixv_table **out);
 
-/* Fills in an ArrowSchema and an ArrowArray, either of which may be NULL, with no copy. The caller releases
- * each. A table on a GPU needs IXV_ARROW_DEVICE, and the array's event then marks the queue's work so far,
- * which is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
+/* Reads an ArrowArrayStream to its end, and takes over its arrays as the chunks of one table. The stream
+ * stays the caller's to release. */
+ixv_error *ixv_table_from_arrow_stream(void *stream, ixv_table **out);
+
+/* Fills in an ArrowSchema and an ArrowArray, either of which may be NULL. Only chunks are copied, into one.
+ * The caller releases each. A table on a GPU needs IXV_ARROW_DEVICE, and the array's event then marks the
+ * queue's work so far, which is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
 ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags, void *schema, void *array);
 
-/* Fills in an ArrowArrayStream whose one chunk is a table on the host. The caller releases it. */
+/* Fills in an ArrowArrayStream with the chunks of a table on the host. The caller releases it. */
 ixv_error *ixv_table_to_arrow_stream(ixv_table *table, void *stream);
 
-/* A column over dense memory of any element type, with no copy. `format` is not a struct's. `validity` has a
- * bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1 offsets
- * into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of `validity` and
- * `values`. Offsets on the host are tested at once, and those on a GPU as their rows are used.
+/* A column over dense memory of any element type, with no copy. `format` has no children or views. `validity`
+ * has a bit for each row, or is NULL if none is null. `values` has the values, their bits, or `rows` + 1
+ * offsets into `bytes`. Those that the type does not have are NULL. The rows start at row `offset` of
+ * `validity` and `values`. Offsets on the host are tested at once, and those on a GPU as their rows are used.
  * Bits may also be given as bools on the host, which are then copied. */
 ixv_error *ixv_table_wrap(const char *format, int64_t offset, int64_t rows, ixv_array *validity,
                           ixv_array *values, ixv_array *bytes, ixv_table **out);
@@ -927,15 +974,24 @@ ixv_error *ixv_table_wrap(const char *format, int64_t offset, int64_t rows, ixv_
 ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const *names,
                                   ixv_table *const *columns, ixv_table **out);
 
-/* Copies the rows of `count` tables on the host, such as the chunks of a stream, into one there. They have
+/* The rows of `count` tables on the host, which have the same types and names, as the chunks of one. */
+ixv_error *ixv_table_from_chunks(int32_t count, ixv_table *const *tables, ixv_table **out);
+
+/* Copies the rows of `count` tables on the host into one chunk there. They have
  * the same types and names. Dictionaries that differ are merged, unless they are ordered. */
 ixv_error *ixv_table_concatenate(int32_t count, ixv_table *const *tables, ixv_table **out);
 
-/* The number of rows. This and the next eleven give 0 or NULL for what is not a table. */
+/* The number of rows. This and the next thirteen give 0 or NULL for what is not a table. */
 int64_t ixv_table_row_count(const ixv_table *table);
 
 /* The number of a struct's columns, or 0 for another type. */
 int32_t ixv_table_column_count(const ixv_table *table);
+
+/* The number of its children: a struct's columns, a union's types, 1 for a list or map, and 2 for runs. */
+int32_t ixv_table_child_count(const ixv_table *table);
+
+/* The number of its chunks, which is at least 1. */
+int64_t ixv_table_chunk_count(const ixv_table *table);
 
 /* The field's name, or "". It lives as long as the table. */
 const char *ixv_table_name(const ixv_table *table);
@@ -946,7 +1002,7 @@ const char *ixv_table_format(const ixv_table *table);
 /* The element type of its values or indices: IXV_BOOL for bits, an integer type for dates and times, or 0. */
 int32_t ixv_table_dtype(const ixv_table *table);
 
-/* The bytes in one value, index or offset, or 0 for bits, a struct and the null type. */
+/* The bytes in one value, index, offset or view, or 0 for bits and for a type with no such buffer. */
 int64_t ixv_table_width(const ixv_table *table);
 
 /* How many rows are null, or -1 if that is not known. It is known of every result of an operation. */
@@ -958,8 +1014,8 @@ int32_t ixv_table_device_type(const ixv_table *table);
 /* That device's id. */
 int32_t ixv_table_device_id(const ixv_table *table);
 
-/* The address of a buffer: 0 is the validity, 1 the values or offsets, and 2 the bytes. NULL if it has none.
- */
+/* The address of a buffer: 0 is the validity; 1 the values, offsets, views or type ids; and from 2 on the
+ * bytes, a list view's sizes or a dense union's offsets. NULL if it has none. */
 const void *ixv_table_buffer(const ixv_table *table, int32_t buffer);
 
 /* The row of buffers 0 and 1 at which the table starts. A column's own includes its struct's. */
@@ -968,18 +1024,44 @@ int64_t ixv_table_offset(const ixv_table *table);
 /* 1 if its values are positions in a dictionary, else 0. */
 int32_t ixv_table_has_dictionary(const ixv_table *table);
 
-/* A struct's column, counting from 0. It does not have the struct's own nulls. */
+/* A struct's column, counting from 0. It is null wherever the struct is, and if that may be anywhere it is a
+ * copy, for which a GPU is waited for. */
 ixv_error *ixv_table_column(ixv_table *table, int32_t column, ixv_table **out);
 
-/* The dictionary of a column that has one. */
+/* A child of a table in one chunk, as it is stored: what it holds under a null of its parent is arbitrary. */
+ixv_error *ixv_table_child(ixv_table *table, int32_t child, ixv_table **out);
+
+/* One of its chunks, counting from 0. */
+ixv_error *ixv_table_chunk(ixv_table *table, int64_t chunk, ixv_table **out);
+
+/* The dictionary of a column that has one. Those of several chunks are merged, as by ixv_table_concatenate.
+ */
 ixv_error *ixv_table_dictionary(ixv_table *table, ixv_table **out);
 
-/* A column of bools or numbers as a read-only array, with no copy. Dates, times and durations are their
- * integers. A null is skipped, as by ixv_view_masked, and so is what is computed from it: as a mask it drops
- * the row, and as the index of ixv_table_take it gives a null row. */
+/* Writes three numbers to `span`, which say where a row of one chunk on the host has its value. For string
+ * and binary they are a buffer, its first byte and how many. For a list, map, union or run they are a child,
+ * its first row and how many. They are 0 where the validity has a null. */
+ixv_error *ixv_table_span(ixv_table *table, int64_t row, int64_t *span);
+
+/* A column of bools or numbers as a read-only array, which is nullable if the column has a validity. Dates,
+ * times and durations keep their unit. Only chunks are copied, into one. */
 ixv_error *ixv_table_values(ixv_table *table, ixv_array **out);
 
-/* The table on the queue's device: itself if it is there, else a copy from the host. It does not wait. */
+/* A mask of op(a, b), for a comparison of two columns that have equally many rows, or of which one has a
+ * single row for all. It is null where either is. Units and the scales of decimals are reconciled, and text
+ * is compared byte by byte. A dictionary stands for its values; an ordered one ranks them by their places in
+ * it. Types that cannot be compared, such as a date and a plain number, are IXV_ERROR_TYPE. The tables are on
+ * the queue's device or on the host. For anything but plain columns of numbers and times it may wait, as
+ * those below do. */
+ixv_error *ixv_table_compare(ixv_queue *queue, int32_t op, ixv_table *a, ixv_table *b, ixv_array **out);
+
+/* Likewise, whether each row equals one of `set`, whose nulls do not count. */
+ixv_error *ixv_table_isin(ixv_queue *queue, ixv_table *table, ixv_table *set, ixv_array **out);
+
+/* Likewise, whether each row of any type is null, also by way of its dictionary. */
+ixv_error *ixv_table_is_null(ixv_queue *queue, ixv_table *table, ixv_array **out);
+
+/* The table on the queue's device: itself if it is there, else a copy in one chunk. It does not wait. */
 ixv_error *ixv_table_to_device(ixv_queue *queue, ixv_table *table, ixv_table **out);
 
 /* The rest wait for the queue, so they are refused during graph capture, and they return and clear a fault as
@@ -988,13 +1070,18 @@ ixv_error *ixv_table_to_device(ixv_queue *queue, ixv_table *table, ixv_table **o
 /* The table on the host: itself if it is there, else a copy. */
 ixv_error *ixv_table_to_host(ixv_queue *queue, ixv_table *table, ixv_table **out);
 
+/* An array with one axis as a column on the queue's device, with its nulls and its unit. Dense numbers that
+ * are there already are shared, and must not be written afterwards. */
+ixv_error *ixv_table_from_array(ixv_queue *queue, ixv_array *array, ixv_table **out);
+
 /* One row, counting from 0, as a table on the host, in one launch and one wait. Only a value of more than
  * about 4 MiB divided by the number of fields takes a wait of its own. A dictionary keeps just the row's
- * value. */
+ * value. But a table with lists, unions or runs gives what ixv_table_take and ixv_table_to_host would. */
 ixv_error *ixv_table_read_row(ixv_queue *queue, ixv_table *table, int64_t row, ixv_table **out);
 
 /* The rows where `mask`, a bool array with one element for each, is true, on the queue's device. It waits
- * once, for their number, and the result is complete in the queue's order. Flags: none. */
+ * for their number, and again for each list in the table. The result is complete in the queue's order, and on
+ * the host has a chunk for each of the table's. Flags: none. */
 ixv_error *ixv_table_filter(ixv_queue *queue, ixv_table *table, ixv_array *mask, uint32_t flags,
                             ixv_table **out);
 
@@ -1005,7 +1092,7 @@ ixv_error *ixv_table_take(ixv_queue *queue, ixv_table *table, ixv_array *index, 
                           ixv_table **out);
 
 /* Likewise a column of `rows` copies of the `size` bytes at `value` on the host, or of nulls if that is NULL.
- * A bool is one byte. `format` is not a struct's. */
+ * A bool is one byte. `format` has no children. */
 ixv_error *ixv_table_fill(ixv_queue *queue, const char *format, const void *value, int64_t size, int64_t rows,
                           ixv_table **out);
 

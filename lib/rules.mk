@@ -20,7 +20,7 @@ LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
 EMBEDDED_FILES := $(sort $(wildcard lib/cuda/kernels/*)) \
     $(addprefix lib/cpu/,functor_loops.h functor_updates.h merge_template.h) \
     lib/codegen/launch.h lib/codegen/block_job.h \
-    $(addprefix lib/device/,keys.h rows.h lookup.h scan.h search.h) \
+    $(addprefix lib/device/,keys.h rows.h text.h compare.h lookup.h scan.h search.h) \
     $(addprefix lib/scalar/,types.h half.h convert.h bounds.h fault.h failure.h prelude.h \
     functions.h float_functions.h)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/lib/embedded_files.o

@@ -1,7 +1,9 @@
 /* Reducing, sorting, scanning, searching and compacting. */
 #include "api/require.h"
+#include "array/temporal.h"
 #include "ops/compact.h"
 #include "ops/extremes.h"
+#include "ops/membership.h"
 #include "ops/reduce.h"
 #include "ops/scan.h"
 #include "ops/search.h"
@@ -23,7 +25,8 @@ ixv_error *ixv_reduce(ixv_queue *queue, ixv_array *src, int32_t op, int32_t coun
     unsigned bits;
     TRY(require_reduction(queue, src, count, axes, flags, &bits));
     TRY(require_op(op, 2));
-    return ops_reduce(queue, src, &(Combiner){.op = op}, bits, out);
+    TRY(temporal_check_reduction(src, op));
+    return temporal_keep(ops_reduce(queue, src, &(Combiner){.op = op}, bits, out), src, out);
 }
 
 ixv_error *ixv_reduce_with(ixv_queue *queue, ixv_array *src, ixv_functor *functor, ixv_array *initial,
@@ -47,7 +50,8 @@ static Error *require_sort(const Queue *queue, const Array *keys, const Functor 
 ixv_error *ixv_sort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_sort(queue, keys, less, flags, 0));
-    return ops_sort(queue, &(SortRequest){keys, NULL, less, flags, {[SORTED_KEYS] = out}});
+    return temporal_keep(ops_sort(queue, &(SortRequest){keys, NULL, less, flags, {[SORTED_KEYS] = out}}),
+                         keys, out);
 }
 
 ixv_error *ixv_argsort(ixv_queue *queue, ixv_array *keys, ixv_functor *less, uint32_t flags,
@@ -65,9 +69,9 @@ ixv_error *ixv_sort_by_key(ixv_queue *queue, ixv_array *keys, ixv_array *values,
     TRY(require_pointer(values_out, "values_out"));
     TRY(require_sort(queue, keys, less, flags, 0));
     TRY(require_array(values, "values"));
-    return ops_sort(
-        queue,
-        &(SortRequest){keys, values, less, flags, {[SORTED_KEYS] = keys_out, [SORTED_VALUES] = values_out}});
+    SortRequest request = {
+        keys, values, less, flags, {[SORTED_KEYS] = keys_out, [SORTED_VALUES] = values_out}};
+    return temporal_keep(temporal_keep(ops_sort(queue, &request), keys, keys_out), values, values_out);
 }
 
 ixv_error *ixv_scan(ixv_queue *queue, ixv_array *src, int32_t op, int32_t axis, uint32_t flags,
@@ -76,7 +80,8 @@ ixv_error *ixv_scan(ixv_queue *queue, ixv_array *src, int32_t op, int32_t axis, 
     unsigned bit;
     TRY(require_reduction(queue, src, 1, &axis, flags & ~IXV_EXCLUSIVE, &bit));
     TRY(require_op(op, 2));
-    return ops_scan(queue, src, op, axis, flags & IXV_EXCLUSIVE, out);
+    TRY(temporal_check_reduction(src, op));
+    return temporal_keep(ops_scan(queue, src, op, axis, flags & IXV_EXCLUSIVE, out), src, out);
 }
 
 static int64_t first_position(uint32_t flags) {
@@ -105,7 +110,8 @@ ixv_error *ixv_argreduce_groups(ixv_queue *queue, ixv_array *src, ixv_array *ind
     TRY(require_count(extent, "extent"));
     TRY(require_op(op, 2));
     TRY(require_flags(flags, VIEW_FLAGS));
-    return ops_argreduce_groups(queue, &(Grouping){src, index, extent, op, flags}, values_out, positions_out);
+    Grouping grouping = {src, index, extent, op, flags};
+    return temporal_keep(ops_argreduce_groups(queue, &grouping, values_out, positions_out), src, values_out);
 }
 
 ixv_error *ixv_searchsorted(ixv_queue *queue, ixv_array *sorted, ixv_array *values, uint32_t flags,
@@ -115,7 +121,18 @@ ixv_error *ixv_searchsorted(ixv_queue *queue, ixv_array *sorted, ixv_array *valu
     TRY(require_array(sorted, "sorted"));
     TRY(require_array(values, "values"));
     TRY(require_flags(flags, IXV_RIGHT | IXV_ONE_BASED));
-    return ops_search(queue, sorted, values, flags, out);
+    Rescaled keys, sought;
+    TRY(temporal_align("searchsorted", sorted, values, &keys, &sought));
+    return ops_search(queue, keys.array, sought.array, flags, out);
+}
+
+ixv_error *ixv_isin(ixv_queue *queue, ixv_array *a, ixv_array *set, uint32_t flags, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    TRY(require_array(a, "a"));
+    TRY(require_array(set, "set"));
+    TRY(require_flags(flags, 0));
+    return ops_isin(queue, a, set, out);
 }
 
 ixv_error *ixv_unique(ixv_queue *queue, ixv_array *src, uint32_t flags, ixv_array **values_out,
@@ -128,7 +145,7 @@ ixv_error *ixv_unique(ixv_queue *queue, ixv_array *src, uint32_t flags, ixv_arra
     TRY(require_queue(queue));
     TRY(require_array(src, "src"));
     TRY(require_flags(flags, IXV_ONE_BASED));
-    return ops_unique(queue, src, first_position(flags), results);
+    return temporal_keep(ops_unique(queue, src, first_position(flags), results), src, values_out);
 }
 
 static Error *require_compaction(const Queue *queue, const Array *src, const Array *mask, uint32_t flags) {
@@ -143,11 +160,12 @@ ixv_error *ixv_compact(ixv_queue *queue, ixv_array *dst, ixv_array *src, ixv_arr
     REQUIRE_OUT(count_out);
     TRY(require_compaction(queue, src, mask, flags));
     TRY(require_array(dst, "dst"));
+    TRY(temporal_check_store(dst, 0, src));
     return ops_compact(queue, dst, src, mask, count_out);
 }
 
 ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_t flags, ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_compaction(queue, src, mask, flags));
-    return ops_filter(queue, src, mask, out);
+    return temporal_keep(ops_filter(queue, src, mask, out), src, out);
 }

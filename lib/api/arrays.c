@@ -1,6 +1,7 @@
 /* Making memory and scalars into arrays, and asking about any array. */
 #include "api/require.h"
 #include "array/layout.h"
+#include "array/unit.h"
 #include "ops/result.h"
 #include "queue/loan.h"
 
@@ -142,6 +143,14 @@ int32_t ixv_array_device_type(const ixv_array *array) {
 
 int32_t ixv_array_device_id(const ixv_array *array) {
     return is_array(array) ? array->device.id : 0;
+}
+
+int32_t ixv_array_is_nullable(const ixv_array *array) {
+    return is_array(array) && array->has_nulls;
+}
+
+const char *ixv_array_time_format(const ixv_array *array) {
+    return is_array(array) && array->unit ? array->unit->format : NULL;
 }
 
 int32_t ixv_array_same(const ixv_array *a, const ixv_array *b) {

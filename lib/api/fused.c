@@ -1,5 +1,6 @@
 /* Fused blocks. */
 #include "api/require.h"
+#include "array/temporal.h"
 #include "ops/replay.h"
 
 static Error *require_statement(const Fused *fused, const Array *dst, const Array *src) {
@@ -21,6 +22,7 @@ ixv_error *ixv_fused_set_label(ixv_fused *fused, const char *label) {
 ixv_error *ixv_fused_assign(ixv_fused *fused, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(fused, dst, src));
     TRY(require_flags(flags, ORDER_FLAGS | IXV_NEVER_DROP));
+    TRY(temporal_check_store(dst, 0, src));
     return fused_add(fused, (Statement){.dst = dst, .src = src, .flags = flags});
 }
 
@@ -28,6 +30,7 @@ ixv_error *ixv_fused_update(ixv_fused *fused, ixv_array *dst, int32_t op, ixv_ar
     TRY(require_statement(fused, dst, src));
     TRY(require_flags(flags, ORDER_FLAGS));
     TRY(require_update(op));
+    TRY(temporal_check_store(dst, op, src));
     return fused_add(fused, (Statement){.dst = dst, .src = src, .op = op, .flags = flags});
 }
 
@@ -38,6 +41,8 @@ ixv_error *ixv_fused_reduce(ixv_fused *fused, ixv_array *dst, ixv_array *src, in
     TRY(require_flags(flags, 0));
     TRY(require_reduced_axes(src, count, axes, &bits));
     TRY(require_op(op, 2));
+    TRY(temporal_check_reduction(src, op));
+    TRY(temporal_check_store(dst, 0, src));
     return fused_add(fused, (Statement){.dst = dst, .src = src, .op = op, .axes = bits, .reduces = true});
 }
 

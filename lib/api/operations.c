@@ -1,6 +1,7 @@
 /* Running operations. */
 #include "api/require.h"
 #include "array/layout.h"
+#include "array/temporal.h"
 #include "array/view.h"
 #include "ops/result.h"
 #include "ops/statement.h"
@@ -15,6 +16,7 @@ static Error *require_statement(const Queue *queue, const Array *dst, const Arra
 ixv_error *ixv_assign(ixv_queue *queue, ixv_array *dst, ixv_array *src, uint32_t flags) {
     TRY(require_statement(queue, dst, src));
     TRY(require_flags(flags, ORDER_FLAGS | IXV_OVERWRITE | IXV_NEVER_DROP));
+    TRY(temporal_check_store(dst, 0, src));
     return ops_store(queue, dst, 0, src, flags);
 }
 
@@ -22,6 +24,7 @@ ixv_error *ixv_update(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *s
     TRY(require_statement(queue, dst, src));
     TRY(require_flags(flags, ORDER_FLAGS | IXV_OVERWRITE | IXV_NEVER_DROP));
     TRY(require_update(op));
+    TRY(temporal_check_store(dst, op, src));
     return ops_store(queue, dst, op, src, flags);
 }
 
@@ -52,7 +55,7 @@ ixv_error *ixv_copy(ixv_queue *queue, ixv_array *src, ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_queue(queue));
     TRY(require_array(src, "src"));
-    return ops_copy(queue, src, out);
+    return temporal_keep(ops_copy(queue, src, out), src, out);
 }
 
 ixv_error *ixv_read(ixv_queue *queue, ixv_array *src, void *host, int64_t size) {

@@ -1,5 +1,7 @@
-/* Making tables, asking about them, and selecting their rows. */
+/* Making tables, testing their values, and selecting their rows. */
 #include "api/require.h"
+#include "scalar/op.h"
+#include "table/chunks.h"
 #include "table/operations.h"
 
 static Error *require_operation(const Queue *queue, const Table *table) {
@@ -22,6 +24,12 @@ ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *arra
     TRY(require_pointer(array, "array"));
     TRY(require_flags(flags, IXV_ARROW_DEVICE));
     return table_import(queue, schema, array, flags & IXV_ARROW_DEVICE, out);
+}
+
+ixv_error *ixv_table_from_arrow_stream(void *stream, ixv_table **out) {
+    REQUIRE_OUT(out);
+    TRY(require_pointer(stream, "stream"));
+    return table_import_stream(stream, out);
 }
 
 ixv_error *ixv_table_to_arrow(ixv_queue *queue, ixv_table *table, uint32_t flags, void *schema, void *array) {
@@ -73,91 +81,58 @@ ixv_error *ixv_table_from_columns(int64_t rows, int32_t count, const char *const
     return table_from_columns(rows, count, names, columns, out);
 }
 
+static Error *require_parts(int32_t count, Table *const *tables) {
+    TRY(require_tables(count, tables, "tables"));
+    return count ? NULL : error_new(IXV_ERROR_ARGUMENT, "`count` is 0, but the result needs a table's types");
+}
+
 ixv_error *ixv_table_concatenate(int32_t count, ixv_table *const *tables, ixv_table **out) {
     REQUIRE_OUT(out);
-    TRY(require_tables(count, tables, "tables"));
-    if (!count)
-        return error_new(IXV_ERROR_ARGUMENT, "`count` is 0, but the result needs a table's types");
+    TRY(require_parts(count, tables));
     return table_concatenate(tables, count, out);
 }
 
-static const Table *or_blank(const Table *table) {
-    static Field no_field;
-    static const Table blank = {.field = &no_field};
-    return handle_is(table, HANDLE_TABLE) ? table : &blank;
-}
-
-int64_t ixv_table_row_count(const ixv_table *table) {
-    return or_blank(table)->rows;
-}
-
-int32_t ixv_table_column_count(const ixv_table *table) {
-    return or_blank(table)->column_count;
-}
-
-const char *ixv_table_name(const ixv_table *table) {
-    return or_blank(table)->field->name;
-}
-
-const char *ixv_table_format(const ixv_table *table) {
-    return or_blank(table)->field->format;
-}
-
-int32_t ixv_table_dtype(const ixv_table *table) {
-    return table_type(or_blank(table))->dtype;
-}
-
-int64_t ixv_table_width(const ixv_table *table) {
-    return table_type(or_blank(table))->width;
-}
-
-int64_t ixv_table_null_count(const ixv_table *table) {
-    return or_blank(table)->null_count;
-}
-
-int32_t ixv_table_device_type(const ixv_table *table) {
-    return or_blank(table)->device.type;
-}
-
-int32_t ixv_table_device_id(const ixv_table *table) {
-    return or_blank(table)->device.id;
-}
-
-const void *ixv_table_buffer(const ixv_table *table, int32_t buffer) {
-    return buffer >= 0 && buffer < BUFFERS ? table_expose(or_blank(table), buffer) : NULL;
-}
-
-int64_t ixv_table_offset(const ixv_table *table) {
-    return or_blank(table)->offset;
-}
-
-int32_t ixv_table_has_dictionary(const ixv_table *table) {
-    return or_blank(table)->dictionary != NULL;
-}
-
-ixv_error *ixv_table_column(ixv_table *table, int32_t column, ixv_table **out) {
+ixv_error *ixv_table_from_chunks(int32_t count, ixv_table *const *tables, ixv_table **out) {
     REQUIRE_OUT(out);
-    TRY(require_table(table, "table"));
-    if (column < 0 || column >= table->column_count)
-        return error_new(IXV_ERROR_RANGE, "`column` is %d, but the table has %d columns", column,
-                         table->column_count);
-    *out = table_retained(table->children[column]);
-    return NULL;
-}
-
-ixv_error *ixv_table_dictionary(ixv_table *table, ixv_table **out) {
-    REQUIRE_OUT(out);
-    TRY(require_table(table, "table"));
-    if (!table->dictionary)
-        return error_new(IXV_ERROR_TYPE, "%s has no dictionary", COLUMN_TEXT(table));
-    *out = table_retained(table->dictionary);
-    return NULL;
+    TRY(require_parts(count, tables));
+    return table_from_chunks(tables, count, false, out);
 }
 
 ixv_error *ixv_table_values(ixv_table *table, ixv_array **out) {
     REQUIRE_OUT(out);
     TRY(require_table(table, "table"));
     return table_values(table, out);
+}
+
+ixv_error *ixv_table_from_array(ixv_queue *queue, ixv_array *array, ixv_table **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    TRY(require_array(array, "array"));
+    return table_from_array(queue, array, out);
+}
+
+ixv_error *ixv_table_compare(ixv_queue *queue, int32_t op, ixv_table *a, ixv_table *b, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_queue(queue));
+    TRY(require_op(op, 2));
+    TRY(require_table(a, "a"));
+    TRY(require_table(b, "b"));
+    if (op_info(op)->typing != TYPING_COMPARE)
+        return error_new(IXV_ERROR_ARGUMENT, "`op` is %s, which is not a comparison", op_info(op)->name);
+    return table_compare(queue, op, a, b, out);
+}
+
+ixv_error *ixv_table_isin(ixv_queue *queue, ixv_table *table, ixv_table *set, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_operation(queue, table));
+    TRY(require_table(set, "set"));
+    return table_isin(queue, table, set, out);
+}
+
+ixv_error *ixv_table_is_null(ixv_queue *queue, ixv_table *table, ixv_array **out) {
+    REQUIRE_OUT(out);
+    TRY(require_operation(queue, table));
+    return table_is_null(queue, table, out);
 }
 
 ixv_error *ixv_table_to_device(ixv_queue *queue, ixv_table *table, ixv_table **out) {

@@ -11,7 +11,8 @@ void array_start(Array *node, NodeKind kind, int dtype, const Shape *shape) {
     node->device = (Device){IXV_CPU, 0};
     node->shape = *shape;
     node->input_count = 0;
-    node->has_inbounds = node->has_skips = false;
+    node->has_inbounds = node->has_skips = node->has_nulls = false;
+    node->unit = NULL;
     node->has_parts = kind == NODE_STACK || kind == NODE_FOLD;
 }
 
@@ -20,7 +21,10 @@ void array_attach(Array *node, Array *input) {
     node->uses = (int)lesser(node->uses + input->uses, IXV_MAX_NODES);
     node->has_inbounds |= input->has_inbounds;
     node->has_skips |= input->has_skips;
+    node->has_nulls |= input->has_nulls;
     node->has_parts |= input->has_parts;
+    if (!node->input_count && (array_is_view(node) || node->kind == NODE_NULLABLE))
+        node->unit = input->unit;
     if (node->device.type == IXV_CPU)
         node->device = input->device;
     node->inputs[node->input_count++] = input;
@@ -141,8 +145,9 @@ static bool same_details(const Array *a, const Array *b) {
 
 static bool same_node(const Array *a, const Array *b) {
     /* NOLINTNEXTLINE(*NullDereference): the analyser loses track of which pairs are filled in */
-    return a->kind == b->kind && a->dtype == b->dtype && a->input_count == b->input_count &&
-           a->uses == b->uses && shape_same(&a->shape, &b->shape) && same_details(a, b);
+    return a->kind == b->kind && a->dtype == b->dtype && a->unit == b->unit &&
+           a->input_count == b->input_count && a->uses == b->uses && shape_same(&a->shape, &b->shape) &&
+           same_details(a, b);
 }
 
 typedef struct Pair {

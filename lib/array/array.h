@@ -11,6 +11,7 @@
 
 typedef struct ixv_array Array;
 typedef struct ixv_functor Functor;
+typedef struct Unit Unit;
 
 enum { MAX_OPERANDS = MAX_AXES };
 
@@ -32,6 +33,9 @@ typedef enum NodeKind {
     NODE_BITS,        /* inputs: the bytes */
     NODE_STACK,       /* inputs: see Stack */
     NODE_FOLD,        /* a short reduction of its input */
+    NODE_NULLABLE,    /* inputs: the values, and bools that are false at the nulls */
+    NODE_VALIDITY,    /* bools that are false where its input is null */
+    NODE_FILLED,      /* the first input, or the second where that is null */
 } NodeKind;
 
 typedef struct Memory {
@@ -132,6 +136,8 @@ struct ixv_array {
     bool has_inbounds; /* some index under it is promised to be in range */
     bool has_parts;    /* there is a stack or fold under it */
     bool has_skips;    /* some element may be skipped with no fault */
+    bool has_nulls;    /* some element may be null */
+    const Unit *unit;  /* what its integers count, or NULL: see unit.h */
     Device device;
     Shape shape;
     Array *inputs[1 + MAX_AXES];
@@ -166,6 +172,11 @@ void scalar_describe(Array *node, int dtype, const void *value, bool literal);
 
 /* Whether two arrays are alike, node for node. False if they are too large for any operation. */
 bool array_same(const Array *a, const Array *b);
+
+/* Whether an operation may have elements to leave out. */
+static inline bool array_has_gaps(const Array *array) {
+    return array->has_skips || array->has_nulls;
+}
 
 static inline bool array_is_view(const Array *array) {
     return array->kind == NODE_INDEXED || array->kind == NODE_REMAPPED || array->kind == NODE_RESHAPED ||

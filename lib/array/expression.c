@@ -104,6 +104,35 @@ Error *assert_describe(Array *node, Array *a, Array *code) {
     return combine(node, NODE_ASSERT, a->dtype, (Array *[]){a, code, NULL});
 }
 
+Error *nullable_describe(Array *node, Array *values, Array *validity) {
+    if (validity->dtype != IXV_BOOL)
+        return error_new(IXV_ERROR_TYPE, "`validity` must be of type bool, not %s",
+                         dtype_name(validity->dtype));
+    TRY(combine(node, NODE_NULLABLE, values->dtype, (Array *[]){values, validity, NULL}));
+    node->has_nulls = true;
+    return NULL;
+}
+
+Error *filled_describe(Array *node, Array *a, Array *filler) {
+    int dtype = promote(a, filler);
+    TRY(check_fit(a, dtype));
+    TRY(check_fit(filler, dtype));
+    TRY(combine(node, NODE_FILLED, dtype, (Array *[]){a, filler, NULL}));
+    node->has_nulls = a->has_nulls && filler->has_nulls;
+    return NULL;
+}
+
+Array *validity_describe(Array *node, Array *a) {
+    bool is_column = a->kind == NODE_NULLABLE && !a->inputs[1]->has_nulls &&
+                     (a->inputs[0]->kind == NODE_MEMORY || a->inputs[0]->kind == NODE_BITS);
+    if (is_column && shape_same(&a->inputs[1]->shape, &a->shape))
+        return a->inputs[1];
+    array_start(node, NODE_VALIDITY, IXV_BOOL, &a->shape);
+    array_attach(node, a);
+    node->has_nulls = false;
+    return node;
+}
+
 /* As in `promote`, the literals count only by their category, unless all are. */
 static int promote_all(int count, Array *const *parts) {
     Array typed = {.kind = NODE_MEMORY}, literal = {.kind = NODE_SCALAR, .scalar.literal = true};

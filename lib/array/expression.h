@@ -10,6 +10,13 @@ Error *where_describe(Array *node, Array *condition, Array *a, Array *b);
 Error *cast_describe(Array *node, Array *a, int dtype);
 Error *assert_describe(Array *node, Array *a, Array *code);
 
+Error *nullable_describe(Array *node, Array *values, Array *validity);
+Error *filled_describe(Array *node, Array *a, Array *filler);
+
+/* Bools that are false at the nulls of `a`, and are skipped where it is. They are `node`, or a part of `a`.
+ */
+Array *validity_describe(Array *node, Array *a);
+
 /* Of 1 to IXV_MAX_ROW parts. It takes several nodes, so it gives a handle. */
 Error *stack_new(int count, Array *const *parts, int axis, Array **out);
 

@@ -65,6 +65,7 @@ static Error *retype(const Array *old, Array *parent, int dtype, Array **out) {
     TRY(resizes ? resize_row(&node, dtype) : NULL);
     TRY(shape_check(&node.shape));
     node.dtype = dtype;
+    node.unit = NULL;
     if (parent) {
         node.inputs[0] = parent;
     } else {

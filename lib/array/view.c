@@ -106,7 +106,15 @@ Error *masked_describe(Array *node, Array *parent, Array *mask) {
     node->has_skips = true;
     array_attach(node, parent);
     array_attach(node, mask);
+    node->has_nulls = parent->has_nulls; /* a mask drops its own */
     return NULL;
+}
+
+static void start_like_memory(Array *node, const Array *memory, const Shape *shape) {
+    array_start(node, NODE_MEMORY, memory->dtype, shape);
+    node->unit = memory->unit;
+    node->device = memory->device;
+    node->memory = memory->memory;
 }
 
 /* Memory with a map applied is memory again. Any other parent keeps the map until it is used. */
@@ -117,9 +125,7 @@ static Error *remap(Array *node, Array *parent, const Shape *shape, const AxisMa
         array_attach(node, parent);
         return NULL;
     }
-    array_start(node, NODE_MEMORY, parent->dtype, shape);
-    node->device = parent->device;
-    node->memory = parent->memory;
+    start_like_memory(node, parent, shape);
     shape_dense_strides(shape, node->memory.strides);
     if (shape_count(shape) == 0)
         return NULL;
@@ -220,9 +226,7 @@ Error *reshape_describe(Array *node, Array *parent, const Shape *shape) {
     if (map_past_ones(&parent->shape, shape, map))
         return remap(node, parent, shape, map);
     if (parent->kind == NODE_MEMORY) {
-        array_start(node, NODE_MEMORY, parent->dtype, shape);
-        node->device = parent->device;
-        node->memory = parent->memory;
+        start_like_memory(node, parent, shape);
         if (layout_reshape(parent, shape, node->memory.strides))
             return NULL;
     }
@@ -277,6 +281,10 @@ Error *view_find_target(const Array *destination, const Array **memory, bool *re
                              "the destination is broadcast from shape %s to %s, so its elements coincide",
                              SHAPE_TEXT(&node->inputs[0]->shape), SHAPE_TEXT(&node->shape));
     }
+    if (node->kind == NODE_NULLABLE)
+        return error_new(
+            IXV_ERROR_ARGUMENT,
+            "the destination may hold nulls, so it is read-only. Write to a copy of its fill_null.");
     if (node->kind != NODE_MEMORY)
         return error_new(IXV_ERROR_ARGUMENT, "the destination is %s, not memory or a view of memory",
                          node->kind == NODE_SCALAR ? "a scalar" : "an expression");

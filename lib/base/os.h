@@ -44,6 +44,7 @@ typedef enum GlobalLock {
     LOCK_COMPILED,
     LOCK_STATES,
     LOCK_SPARES,
+    LOCK_HEAPS,
     GLOBAL_LOCKS
 } GlobalLock;
 

@@ -204,5 +204,9 @@ const Backend cpu_backend = {
              .scan_scratch_size = cpu_scan_scratch_size,
              .scan = cpu_scan,
              .clear_if_faulted = clear_if_faulted},
-    .rows = {.pack_mask = cpu_pack_mask, .tally = cpu_tally, .move = move_rows, .count = count_rows},
+    .rows = {.pack_mask = cpu_pack_mask,
+             .tally = cpu_tally,
+             .move = move_rows,
+             .count = count_rows,
+             .compare = cpu_compare},
 };

@@ -23,5 +23,6 @@ Error *cpu_scan(Stream *stream, const Scan *scan);
 Error *cpu_pack_mask(Stream *stream, const Packing *packing);
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total);
 Error *cpu_move_rows(const Selection *selection, const Part *parts, int64_t count);
+Error *cpu_compare(Stream *stream, const Comparison *job);
 
 #endif

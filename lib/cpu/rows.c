@@ -86,7 +86,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     const Selection selection = *job->selection;
     const Part part = *job->parts;
     u64 sum = 0;
-    if (part.kind == PART_TEXT) {
+    if (part.kind != PART_BITS) {
         SelectedRows selected;
         select_rows(&selection, tile, begin, end, &selected);
         sum = part.tallies[tile] = tally_bytes(part, &selected);
@@ -94,7 +94,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
         sum = masked_bits_tally(&selection, part.bits, begin, end);
     } else {
         for (u64 chunk = tile * TILE_CHUNKS; chunk * CHUNK_ROWS < end; chunk++)
-            sum += tally_chunk(&selection, &part, chunk);
+            sum += tally_bits(&selection, part.bits, chunk);
     }
     __atomic_fetch_add(job->total, sum, __ATOMIC_RELAXED);
 }
@@ -151,25 +151,27 @@ static void move_numbers(const Part part, const SelectedRows *selected) {
 }
 
 /* First the offsets, then the bytes, so that each can be prefetched. A short string is copied with what
- * follows it, as long as that lies within this tile's output, and before the end of some string that it
- * reads. */
+ * follows it, as long as that lies within this tile's output, and within the bytes that the offsets have. */
 static void move_text(const Part part, u64 tile, const SelectedRows *selected) {
-    u64 begins[SPAN_TILE + ROWS_AHEAD], lengths[SPAN_TILE], at = part.tallies[tile], end = at, reach = 0;
-    for (u64 k = 0; k < selected->count; k++) {
+    u64 begins[SPAN_TILE + ROWS_AHEAD], lengths[SPAN_TILE], at = part.tallies[tile], end = at;
+    u64 reach = (u64)part.bytes + (u64)text_limit(&part);
+    for (u64 k = 0; k < selected->count; end += lengths[k++]) {
         prefetch(part.in, selected->rows[k + ROWS_AHEAD] * part.width);
-        begins[k] = text_at(&part, selected->rows[k], &lengths[k]);
-        reach = begins[k] + lengths[k] > reach ? begins[k] + lengths[k] : reach;
-        put_offset(&part, selected->start + k + 1, end += lengths[k]);
+        begins[k] = moved_text_at(&part, selected->rows[k], &lengths[k]);
+        put_text(&part, selected->start + k, selected->rows[k], end, lengths[k]);
     }
     memset(begins + selected->count, 0, ROWS_AHEAD * sizeof(u64));
+    for (u64 k = 0; part.key_size && k < selected->count; k++)
+        for (u64 row = begins[k]; row < begins[k] + lengths[k]; row++)
+            put_key(&part, at++, row);
     for (u64 k = 0; k < selected->count && at < end; at += lengths[k++]) {
-        prefetch(part.bytes, begins[k + ROWS_AHEAD]);
+        prefetch(NULL, begins[k + ROWS_AHEAD]);
         if (!lengths[k])
             continue;
         if (lengths[k] <= SHORT_TEXT && at + SHORT_TEXT <= end && begins[k] + SHORT_TEXT <= reach)
-            memcpy(part.bytes_out + at, part.bytes + begins[k], SHORT_TEXT);
+            memcpy(part.bytes_out + at, text_bytes(begins[k]), SHORT_TEXT);
         else
-            memcpy(part.bytes_out + at, part.bytes + begins[k], lengths[k]);
+            memcpy(part.bytes_out + at, text_bytes(begins[k]), lengths[k]);
     }
 }
 
@@ -183,7 +185,7 @@ static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
             masked_bits_move(&selection, part->bits, begin, end, (u64 *)part->out, selected.start);
         else if (part->kind == PART_BITS)
             move_bits(&selection, part, tile * TILE_CHUNKS, TILE_CHUNKS, selected.start);
-        else if (part->kind == PART_TEXT)
+        else if (part->kind != PART_FIXED)
             move_text(*part, tile, &selected);
         else if (part->in)
             move_fixed(part, &selected);

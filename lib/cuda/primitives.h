@@ -21,6 +21,7 @@ Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, 
 Error *cuda_move_rows(Stream *stream, const Selection *selection, const Part *parts, int64_t count,
                       const Pass *pass);
 Error *cuda_count_rows(Stream *stream, const RowCount *job, const Pass *pass);
+Error *cuda_compare(Stream *stream, const Comparison *job);
 Error *cuda_look_up(Stream *stream, const Lookup *lookups, int count, u64 row, Found *found,
                     Error *(*use)(void *context), void *context);
 

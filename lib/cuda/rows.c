@@ -3,12 +3,14 @@
 #include "cuda/primitives.h"
 
 enum { PACK_MASK, COUNT_ROWS };
-enum { TALLY, MOVE_BITS, MOVE_TEXT };
+enum { TALLY, MOVE };
 enum { WIDEST_UNIT = 16 };
 
 static const Skeleton mask_skeleton = {"mask", {"ixview_pack_mask", "ixview_count_rows"}},
-                      parts_skeleton = {"parts", {"ixview_tally", "ixview_move_bits", "ixview_move_text"}},
-                      move_skeleton = {"move", {"ixview_move"}};
+                      bits_skeleton = {"bits", {"ixview_tally_bits", "ixview_move_bits"}},
+                      text_skeleton = {"text", {"ixview_tally_text", "ixview_move_text"}},
+                      move_skeleton = {"move", {"ixview_move"}},
+                      compare_skeleton = {"compare", {"ixview_compare"}};
 
 static u64 blocks_for(u64 rows, u64 tiles_each) {
     return spans_of(rows, SPAN_TILE * tiles_each);
@@ -32,8 +34,11 @@ static Variant variant_of(const Selection *selection) {
 }
 
 static Error *launch_part(const Stream *stream, int kernel, const PartJob *job) {
-    u64 blocks = blocks_for(job->selection.count, kernel == MOVE_TEXT ? 1 : BLOCK_WARPS);
-    return primitive_launch(stream, &parts_skeleton, variant_of(&job->selection), kernel, blocks, job);
+    bool is_text = job->part.kind != PART_BITS;
+    Variant variant = variant_of(&job->selection);
+    variant.value_size = is_text ? (int)job->part.width : 0;
+    return primitive_launch(stream, is_text ? &text_skeleton : &bits_skeleton, variant, kernel,
+                            blocks_for(job->selection.count, is_text ? 1 : BLOCK_WARPS), job);
 }
 
 Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total) {
@@ -53,9 +58,14 @@ Error *cuda_move_rows(Stream *stream, const Selection *selection, const Part *pa
     PartJob job = {.launch = stream_launch_head((CudaStream *)stream, pass, 1), .selection = *selection};
     for (int64_t k = 0; k < count; k++) {
         job.part = parts[k];
-        TRY(job.part.kind == PART_FIXED
-                ? launch_move(stream, &job)
-                : launch_part(stream, job.part.kind == PART_BITS ? MOVE_BITS : MOVE_TEXT, &job));
+        TRY(job.part.kind == PART_FIXED ? launch_move(stream, &job) : launch_part(stream, MOVE, &job));
     }
     return NULL;
+}
+
+Error *cuda_compare(Stream *stream, const Comparison *job) {
+    enum { MOST_BLOCKS = 1 << 20 };
+    u64 blocks = (u64)lesser((int64_t)spans_of(job->count, BLOCK_THREADS), MOST_BLOCKS);
+    return primitive_launch(stream, &compare_skeleton, (Variant){0}, 0, blocks,
+                            &(CompareJob){((CudaStream *)stream)->slot->record, *job});
 }

@@ -8,6 +8,7 @@
 #ifndef DEVICE_BACKEND_H
 #define DEVICE_BACKEND_H
 
+#include "device/compare.h"
 #include "device/lookup.h"
 #include "device/scan.h"
 #include "device/search.h"
@@ -92,6 +93,9 @@ typedef struct RowOps {
 
     /* Does row_count_write and records its fault. If it is dropped, the count is 0. */
     Error *(*count)(Stream *stream, const RowCount *job, const Pass *pass);
+
+    /* Does comparison_at for each row. */
+    Error *(*compare)(Stream *stream, const Comparison *job);
 } RowOps;
 
 /* For a device that the host reaches through a driver. */

@@ -40,7 +40,8 @@ typedef enum PartKind {
     PART_NONE,
     PART_BITS,
     PART_FIXED,
-    PART_TEXT, /* offsets, and the bytes between them */
+    PART_TEXT,  /* offsets, and the bytes between them or the rows of a list's child */
+    PART_VIEWS, /* text as Arrow's views, and the bytes of those that are not inline */
 } PartKind;
 
 /* Arrow gives no size for the bytes of text, so they are taken to end at the array's last offset. */
@@ -48,6 +49,12 @@ typedef struct TextEnd {
     u64 last; /* that offset's number, from row 0. A struct may show only the first rows of a column. */
     i64 size; /* of the bytes if it is known, and else the greatest i64 */
 } TextEnd;
+
+/* A buffer that views point into. */
+typedef struct Heap {
+    const char *data;
+    i64 size;
+} Heap;
 
 /* What is moved as one: the validity or the values of a column. A skipped row is zero, or empty. */
 typedef struct Part {
@@ -62,6 +69,9 @@ typedef struct Part {
     u64 *tallies; /* of text: each tile's bytes, which are scanned before it is moved */
     TextEnd end;
     u64 *unsound; /* of text: 0, until a tally leaves the complement of the first row with bad offsets */
+    const Heap *heaps;
+    u32 heap_count;
+    u32 key_size; /* of a list, whose `bytes_out` gets the keys of its child's rows; else 0 */
 } Part;
 
 typedef struct RowCount {
@@ -151,52 +161,6 @@ SHARED u64 row_of_key(Keys keys, u64 at) {
     return keys.data ? key_at(keys, at) - 1 : 0;
 }
 
-SHARED i64 offset_at(const Part *part, u64 at) {
-    return part->width == 4 ? ((const i32 *)part->in)[at] : ((const i64 *)part->in)[at];
-}
-
-SHARED i64 text_limit(const Part *part) {
-    i64 last = part->in ? offset_at(part, part->end.last) : 0; /* text with no rows may have no offsets */
-    return last < part->end.size ? last : part->end.size;
-}
-
-SHARED bool offsets_are_sound(i64 begin, i64 end, i64 limit) {
-    return 0 <= begin && begin <= end && end <= limit;
-}
-
-/* A null has no bytes, whatever its offsets say. */
-SHARED bool has_text(const Part *part, u64 row) {
-    return row != NO_ROW && bit_at(part->bits, row);
-}
-
-/* How many bytes a row has. Every row that is moved has been tallied, so its offsets are tested here. */
-SHARED u64 tally_text(const Part *part, u64 row, i64 limit) {
-    if (!has_text(part, row))
-        return 0;
-    i64 begin = offset_at(part, row), end = offset_at(part, row + 1);
-    if (offsets_are_sound(begin, end, limit))
-        return (u64)(end - begin);
-    ATOMIC_MAX(part->unsound, ~row);
-    return 0;
-}
-
-/* Where a row's bytes start, and in `*length` how many there are. */
-SHARED u64 text_at(const Part *part, u64 row, u64 *length) {
-    *length = 0;
-    if (!has_text(part, row))
-        return 0;
-    i64 begin = offset_at(part, row);
-    *length = (u64)offset_at(part, row + 1) - (u64)begin;
-    return (u64)begin;
-}
-
-SHARED void put_offset(const Part *part, u64 at, u64 offset) {
-    if (part->width == 4)
-        ((u32 *)part->out)[at] = (u32)offset;
-    else
-        ((u64 *)part->out)[at] = offset;
-}
-
 /* How many rows a chunk gives. */
 SHARED u32 rows_from_chunk(const Selection *selection, u64 chunk) {
     return selection->chunks ? (u32)COUNT_ONES(selection->chunks[chunk])
@@ -213,21 +177,12 @@ SHARED u32 gather_bits(const Selection *selection, Bits bits, u64 chunk) {
     return word;
 }
 
-/* The ones, or the bytes of text, in the rows that a chunk gives. */
-SHARED u64 tally_chunk(const Selection *selection, const Part *part, u64 chunk) {
-    u64 first = chunk * CHUNK_ROWS, sum = 0;
+/* The ones in the rows that a chunk gives. */
+SHARED u32 tally_bits(const Selection *selection, Bits bits, u64 chunk) {
+    if (!selection->chunks)
+        return (u32)COUNT_ONES(gather_bits(selection, bits, chunk));
     u32 count = rows_in_chunk(selection->count, chunk);
-    if (part->kind == PART_BITS)
-        return (u64)COUNT_ONES(selection->chunks
-                                   ? selection->chunks[chunk] & bits_at(part->bits, first, count)
-                                   : gather_bits(selection, part->bits, chunk));
-    i64 limit = text_limit(part);
-    for (u32 rest = selection->chunks ? selection->chunks[chunk] : (1U << count) - 1; rest;
-         rest &= rest - 1) {
-        u64 at = first + (u64)LOWEST_ONE(rest);
-        sum += tally_text(part, selection->chunks ? at : row_of_key(selection->keys, at), limit);
-    }
-    return sum;
+    return (u32)COUNT_ONES(selection->chunks[chunk] & bits_at(bits, chunk * CHUNK_ROWS, count));
 }
 
 /* The bits of the rows that a chunk gives, side by side. Most rows are valid, so it looks for the zeros. */

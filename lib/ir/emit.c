@@ -109,7 +109,7 @@ static bool is_constant(const Plan *plan, const StepCode *code) {
 Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     Plan *plan = emitter->plan;
     if (emit_has_stopped(emitter))
-        return (Register){0, 0};
+        return (Register){0};
     uint16_t *bucket = bucket_of(emitter, step), known = *bucket;
     while (known && !same_step(plan, &plan->steps[known - 1], step, test, faults))
         known = plan->steps[known - 1].next;
@@ -117,14 +117,14 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     if (known && !constant) {
         const StepCode *code = &plan->steps[known - 1].code;
         emitter->has_unused |= memcmp(code->operands, step->code.operands, sizeof code->operands) != 0;
-        return (Register){known - 1, code->needs | code->bit};
+        return (Register){known - 1, code->needs | code->bit, 0};
     }
     if (plan->step_count == plan->step_capacity)
         emit_fail(emitter, plan_reserve(plan, plan->step_count + 1));
     if (!has_room(emitter, plan->step_count, MAX_STEPS - 2 * SPARE_STEPS, "steps") ||
         (test && !has_room(emitter, emitter->test_count, MAX_TESTS,
                            "tests of indices, divisors, casts and functors")))
-        return (Register){0, 0};
+        return (Register){0};
     uint16_t number = (uint16_t)plan->step_count++;
     Step *added = &plan->steps[number];
     *added = *step;
@@ -139,7 +139,7 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     *bucket = known ? *bucket : number + 1;
     if (faults)
         plan->faulting |= added->code.bit;
-    return (Register){number, added->code.needs | added->code.bit};
+    return (Register){number, added->code.needs | added->code.bit, 0};
 }
 
 /* From here on, a step's `next` says whether it is used. */
@@ -235,35 +235,84 @@ static Register emit_total(Emitter *emitter, StepKind kind, int dtype, int op, i
         step.code.operands[k] = operands[k].step;
         tests |= operands[k].tests;
     }
-    return (Register){emit_step(emitter, &step, false, false).step, tests};
+    return (Register){emit_step(emitter, &step, false, false).step, tests, 0};
+}
+
+static Register null_unless(Register value, Register valid) {
+    value.validity = valid.step + 1;
+    return value;
+}
+
+Register emit_validity(Emitter *emitter, Register value) {
+    Register valid = value.validity ? (Register){.step = value.validity - 1}
+                                    : emit_scalar(emitter, IXV_BOOL, (Value){.words = {1}});
+    valid.tests = value.tests;
+    return valid;
+}
+
+Register emit_null_with(Emitter *emitter, Register value, Register other) {
+    if (!other.validity || other.validity == value.validity)
+        return value;
+    Register valid = emit_validity(emitter, other);
+    return null_unless(
+        value, value.validity ? emit_compute(emitter, IXV_AND, emit_validity(emitter, value), valid) : valid);
 }
 
 Register emit_convert(Emitter *emitter, Register from, int dtype) {
-    return emit_dtype(emitter, from) == dtype ? from : emit_total(emitter, STEP_CONVERT, dtype, 0, 1, &from);
+    if (emit_dtype(emitter, from) == dtype)
+        return from;
+    return emit_null_with(emitter, emit_total(emitter, STEP_CONVERT, dtype, 0, 1, &from), from);
 }
 
 Register emit_reinterpret(Emitter *emitter, Register from, int dtype) {
-    return emit_total(emitter, STEP_REINTERPRET, dtype, 0, 1, &from);
+    return emit_null_with(emitter, emit_total(emitter, STEP_REINTERPRET, dtype, 0, 1, &from), from);
 }
 
 Register emit_compute(Emitter *emitter, int op, Register a, Register b) {
-    return emit_total(emitter, STEP_COMPUTE, op_result_dtype(op, emit_dtype(emitter, a)), op, 2,
-                      (Register[]){a, b});
+    int dtype = op_result_dtype(op, emit_dtype(emitter, a));
+    Register value = emit_total(emitter, STEP_COMPUTE, dtype, op, 2, (Register[]){a, b});
+    return emit_null_with(emitter, emit_null_with(emitter, value, a), b);
 }
 
 Register emit_select(Emitter *emitter, Register condition, Register a, Register b) {
-    return emit_total(emitter, STEP_SELECT, emit_dtype(emitter, a), 0, 3, (Register[]){condition, a, b});
+    Register value =
+        emit_total(emitter, STEP_SELECT, emit_dtype(emitter, a), 0, 3, (Register[]){condition, a, b});
+    value.validity = a.validity;
+    if (a.validity != b.validity) {
+        Register choices[] = {condition, emit_validity(emitter, a), {0}};
+        choices[2] = emit_validity(emitter, b);
+        value = null_unless(value, emit_total(emitter, STEP_SELECT, IXV_BOOL, 0, 3, choices));
+    }
+    return emit_null_with(emitter, value, condition);
 }
 
+Register emit_filled(Emitter *emitter, Register value, Register other) {
+    Register valid = emit_validity(emitter, value);
+    value.validity = 0;
+    return emit_select(emitter, valid, value, other);
+}
+
+Register emit_skip_nulls(Emitter *emitter, Register value) {
+    if (value.validity)
+        value.tests |= emit_skip_unless(emitter, emit_validity(emitter, value));
+    value.validity = 0;
+    return value;
+}
+
+/* In the place of a null it tests a value that passes. */
 Register emit_guard(Emitter *emitter, Register value, FaultSite site, uint32_t needs) {
+    int dtype = emit_dtype(emitter, value);
+    Value harmless = {.words = {site.kind == FAULT_DIVISION}};
+    Register tested =
+        value.validity ? emit_filled(emitter, value, emit_scalar(emitter, dtype, harmless)) : value;
     Step step = {.code = {.kind = STEP_GUARD,
-                          .dtype = (uint8_t)emit_dtype(emitter, value),
-                          .operands = {value.step},
+                          .dtype = (uint8_t)dtype,
+                          .operands = {tested.step},
                           .operand_count = 1,
                           .address = NO_ADDRESS,
                           .needs = needs | value.tests,
                           .site = site}};
-    return emit_step(emitter, &step, true, true);
+    return emit_null_with(emitter, emit_step(emitter, &step, true, true), value);
 }
 
 Register emit_passed(Emitter *emitter, uint32_t tests) {
@@ -272,7 +321,7 @@ Register emit_passed(Emitter *emitter, uint32_t tests) {
         uint16_t index = emitter->tests[__builtin_ctz(tests)];
         Register extent =
             emit_scalar(emitter, IXV_U64, (Value){.as_i64 = emitter->plan->steps[index].extent});
-        Register position = emit_convert(emitter, (Register){index, 0}, IXV_U64);
+        Register position = emit_convert(emitter, (Register){.step = index}, IXV_U64);
         passed = emit_compute(emitter, IXV_AND, passed, emit_compute(emitter, IXV_LESS, position, extent));
     }
     return passed;
@@ -286,5 +335,8 @@ Register emit_unless_skipped(Emitter *emitter, Register value, uint32_t tests, R
 }
 
 uint32_t emit_skip_unless(Emitter *emitter, Register truth) {
+    if (truth.validity)
+        truth = emit_compute(emitter, IXV_AND, (Register){truth.step, truth.tests, 0},
+                             emit_validity(emitter, truth));
     return emit_own_index(emitter, emit_convert(emitter, truth, IXV_U64), INDEX_ONE_BASED, 1, true).tests;
 }

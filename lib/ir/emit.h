@@ -34,6 +34,7 @@ static inline bool emit_has_stopped(const Emitter *emitter) {
 typedef struct Register {
     uint16_t step;
     uint32_t tests;
+    uint16_t validity; /* one more than the step of a bool that is false where it is null; 0 if it never is */
 } Register;
 
 void emit_fail(Emitter *emitter, Error *error);
@@ -49,10 +50,25 @@ Register emit_load(Emitter *emitter, uint8_t address, int dtype);
 Register emit_convert(Emitter *emitter, Register from, int dtype);
 Register emit_reinterpret(Emitter *emitter, Register from, int dtype);
 
+/* This and the conversions are null where an operand is. A selection is where its condition or its choice is.
+ */
 Register emit_compute(Emitter *emitter, int op, Register a, Register b);
 Register emit_select(Emitter *emitter, Register condition, Register a, Register b);
 
-/* Tests `value` for the fault in `site` wherever it means anything and the tests in `needs` have passed. */
+/* A bool that is false where the value is null. */
+Register emit_validity(Emitter *emitter, Register value);
+
+/* The value, but null also where another is. */
+Register emit_null_with(Emitter *emitter, Register value, Register other);
+
+/* The value, or `other` where it is null. */
+Register emit_filled(Emitter *emitter, Register value, Register other);
+
+/* The value, but skipped where it is null. */
+Register emit_skip_nulls(Emitter *emitter, Register value);
+
+/* Tests `value` for the fault in `site` wherever it means anything, is not null, and the tests in `needs`
+ * have passed. */
 Register emit_guard(Emitter *emitter, Register value, FaultSite site, uint32_t needs);
 
 /* Adds a call to the plan's list, unless it is there, and returns its number. */
@@ -65,8 +81,8 @@ Error *emit_finish(Emitter *emitter);
  */
 Register emit_own_index(Emitter *emitter, Register number, uint8_t rule, int64_t extent, bool skips);
 
-/* A test that skips where a bool is false, made as of an index that counts from 1 on an axis of one element.
- * Returns it, and those that the bool depends on. */
+/* A test that skips where a bool is false or null, made as of an index that counts from 1 on an axis of one
+ * element. Returns it, and those that the bool depends on. */
 uint32_t emit_skip_unless(Emitter *emitter, Register truth);
 
 /* A bool that is true where none of these tests skipped. They are not faulting. */

@@ -97,10 +97,10 @@ static void print_value(const Plan *plan, const Step *step, Names *names, Text *
         text_add(text, ") / %" PRId64 " %% %" PRId64, step->divisor, step->extent);
         break;
     case STEP_GUARD:
-        print_operands(code->site.kind == FAULT_CAST        ? "castable"
-                       : code->site.kind == FAULT_DIVISION  ? "not_zero"
-                       : code->site.kind == FAULT_ASSERTION ? "zero"
-                                                            : "not_negative",
+        print_operands(code->site.kind == FAULT_CAST       ? "castable"
+                       : code->site.kind == FAULT_DIVISION ? "not_zero"
+                       : code->site.kind == FAULT_POWER    ? "not_negative"
+                                                           : "zero",
                        code, 1, text);
         break;
     case STEP_CONVERT:

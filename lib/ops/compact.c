@@ -5,6 +5,7 @@
 #include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
+#include "ops/nulls.h"
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/selection.h"
@@ -102,7 +103,8 @@ static Error *lower_assignment(Compaction *self, Array *dst) {
     Statement statement = {.dst = dst,
                            .src = &self->kept,
                            .device = self->queue->stream->device,
-                           .check_always = self->queue->check_always};
+                           .check_always = self->queue->check_always,
+                           .refuses_nulls = true};
     return plan_lower(&statement, self->plan);
 }
 
@@ -181,7 +183,8 @@ static Error *filter_begun(Compaction *self, Array **result) {
     if (find_part(self, *result, &part))
         return move_part(self, *result, &part);
     TRY(list_kept(self, shape.sizes[0]));
-    return ops_evaluate(queue, *result, &self->kept, &self->pass);
+    TRY(ops_evaluate(queue, *result, &self->kept, &self->pass));
+    return nulls_follow(queue, &self->pass, &self->kept, result);
 }
 
 Error *ops_filter(Queue *queue, Array *src, Array *mask, Array **out) {

@@ -47,7 +47,7 @@ Error *compound_evaluate(Compound *self, const Array *dst, const Array *src, con
                          Reading reading) {
     PLAN(plan);
     TRY(lower(self, (Statement){.dst = dst, .src = src}, &plan));
-    self->skips = plan.faulting || src->has_skips;
+    self->skips = plan.faulting || array_has_gaps(src);
     if (filler && self->skips)
         TRY(compound_store(self, dst, 0, filler, READ_FIRST));
     else

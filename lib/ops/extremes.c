@@ -5,6 +5,7 @@
 #include "array/layout.h"
 #include "array/view.h"
 #include "ops/compound.h"
+#include "ops/nulls.h"
 #include "ops/result.h"
 #include "passes/lower.h"
 #include "scalar/op.h"
@@ -150,6 +151,7 @@ Error *ops_argreduce(Queue *queue, Array *src, int op, unsigned axes, int64_t fi
     Array *result = NULL;
     Error *error = queue_new_array(queue, IXV_I64, &shape, &result);
     error = error ? error : locate(&self, src, op, axes, first, result);
+    error = error ? error : nulls_follow_reduced(queue, &self.pass, src, axes, &result);
     return ops_hand_over(queue_end(queue, error), result, out);
 }
 
@@ -213,6 +215,14 @@ static Error *locate_in_groups(Compound *self, Grouping job, Array *values, Arra
     return compound_evaluate(self, values, &final, NULL, READ_FIRST);
 }
 
+static Error *make_empty_groups_null(Compound *self, const Grouping *job, Array **values, Array **positions) {
+    Array none, found;
+    number_describe(&none, job->src->shape.sizes[0] + ((job->flags & IXV_ONE_BASED) != 0));
+    TRY(operator_describe(&found, IXV_LESS, *positions, &none));
+    TRY(nulls_attach(self->queue, &self->pass, &found, values));
+    return nulls_attach(self->queue, &self->pass, &found, positions);
+}
+
 Error *ops_argreduce_groups(Queue *queue, const Grouping *grouping, Array **values_out,
                             Array **positions_out) {
     const Array *src = grouping->src, *index = grouping->index;
@@ -230,6 +240,8 @@ Error *ops_argreduce_groups(Queue *queue, const Grouping *grouping, Array **valu
     Array *values = NULL, *positions = NULL;
     Error *error = queue_new_array(queue, src->dtype, &shape, &values);
     error = error ? error : queue_new_array(queue, IXV_I64, &shape, &positions);
-    error = queue_end(queue, error ? error : locate_in_groups(&self, *grouping, values, positions));
+    error = error ? error : locate_in_groups(&self, *grouping, values, positions);
+    error = error || !src->has_nulls ? error : make_empty_groups_null(&self, grouping, &values, &positions);
+    error = queue_end(queue, error);
     return ops_hand_over(ops_hand_over(error, values, values_out), positions, positions_out);
 }

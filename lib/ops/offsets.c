@@ -11,6 +11,7 @@
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/scan.h"
+#include "ops/statement.h"
 #include "passes/lower.h"
 
 typedef struct Offsets {
@@ -94,7 +95,7 @@ static Error *expand(Offsets *self, const Array *offsets, Array **groups) {
     TRY(queue_require_waiting(queue, "ixv_prepare_offsets"));
     TRY(scratch_describe(&self->dense, queue, offsets->dtype == IXV_U64 ? IXV_U64 : IXV_I64,
                          &offsets->shape));
-    TRY(compound_evaluate(&self->compound, &self->dense, offsets, NULL, READ_FIRST));
+    TRY(ops_evaluate_plain(queue, &self->dense, offsets, &self->compound.pass));
     TRY(check_order(self));
     TRY(check_ends(self));
     TRY(queue_new_array(queue, place_dtype(self->last + 1), &(Shape){1, {self->count}}, groups));

@@ -118,6 +118,7 @@ static Error *publish(const Preparation *self, Array **out) {
         array_attach(&node, self->inputs[k]);
     node.depth = node.uses = 1;
     node.has_skips = self->found.skips;
+    node.has_nulls = self->found.skips && self->index->has_nulls;
     node.device = self->queue->stream->device;
     return array_publish(&node, out);
 }

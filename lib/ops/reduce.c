@@ -1,6 +1,8 @@
 #include "ops/reduce.h"
 
+#include "array/expression.h"
 #include "array/layout.h"
+#include "ops/nulls.h"
 #include "ops/result.h"
 #include "ops/statement.h"
 
@@ -15,10 +17,11 @@ Error *ops_run_reduction(Queue *queue, Plan *plan, const Array *result, Pass *pa
     return (plan->reduction.into_existing ? ops_assign : ops_evaluate)(queue, result, &initial, pass);
 }
 
-static Error *fill_result(Queue *queue, Plan *plan, const Array *src, const Array *result) {
+static Error *fill_result(Queue *queue, Plan *plan, Array *src, unsigned axes, Array **result) {
     Pass pass = ops_result_pass(VERB_REDUCE, src);
     pass.op = plan->reduction.op;
-    return ops_run_reduction(queue, plan, result, &pass);
+    TRY(ops_run_reduction(queue, plan, *result, &pass));
+    return nulls_follow_reduced(queue, &pass, src, axes, result);
 }
 
 static bool can_fill(const Plan *plan, const Array *dst) {
@@ -29,24 +32,30 @@ static bool can_fill(const Plan *plan, const Array *dst) {
     return can;
 }
 
-Error *ops_reduce_into(Queue *queue, Plan *plan, const Array *dst, Pass *pass) {
-    if (can_fill(plan, dst)) {
+Error *ops_reduce_into(Queue *queue, Plan *plan, const Statement *statement, Pass *pass) {
+    const Array *dst = statement->dst;
+    if (!statement->src->has_nulls && can_fill(plan, dst)) {
         plan->reduction.into_existing = true;
         TRY(queue_use_memory(queue, dst));
         return ops_run_reduction(queue, plan, dst, pass);
     }
     size_t size;
     char *data;
-    Array result;
+    Array result, any, nullable;
     TRY(layout_dense_size(plan->reduction.dtype, &dst->shape, &size));
     TRY(queue_scratch(queue, size + 1, &data));
     TRY(layout_describe(&result, queue->stream->device, data, plan->reduction.dtype, &dst->shape, NULL));
     TRY(ops_run_reduction(queue, plan, &result, pass));
     pass->joined = true;
-    return ops_assign(queue, dst, &result, pass);
+    if (!statement->src->has_nulls)
+        return ops_assign(queue, dst, &result, pass);
+    TRY(scratch_describe(&any, queue, IXV_BOOL, &dst->shape));
+    TRY(nulls_find_any(queue, pass, (Array *)statement->src, statement->axes, &any));
+    TRY(nullable_describe(&nullable, &result, &any));
+    return ops_assign(queue, dst, &nullable, pass);
 }
 
-Error *ops_reduce(Queue *queue, const Array *src, const Combiner *combiner, unsigned axes, Array **out) {
+Error *ops_reduce(Queue *queue, Array *src, const Combiner *combiner, unsigned axes, Array **out) {
     PLAN(plan);
     Shape shape;
     Statement statement = {.src = src, .device = queue->stream->device, .check_always = queue->check_always};
@@ -54,6 +63,6 @@ Error *ops_reduce(Queue *queue, const Array *src, const Combiner *combiner, unsi
     TRY(queue_begin(queue));
     Array *result = NULL;
     Error *error = queue_new_array(queue, plan.reduction.dtype, &shape, &result);
-    return ops_hand_over(queue_end(queue, error ? error : fill_result(queue, &plan, src, result)), result,
-                         out);
+    error = error ? error : fill_result(queue, &plan, src, axes, &result);
+    return ops_hand_over(queue_end(queue, error), result, out);
 }

@@ -18,7 +18,7 @@ static Error *run_stage(Queue *queue, const Fused *fused, const Stage *stage) {
     Pass pass = {.verb = VERB_ASSIGN, .counts = true, .survives = true};
     for (const Statement *each = first; each < first + stage->fusion.count; each++)
         pass.survives &= each->flags & IXV_NEVER_DROP && !each->dst->has_inbounds && !each->src->has_inbounds;
-    return first->reduces && !plan.fused ? ops_reduce_into(queue, &plan, first->dst, &pass)
+    return first->reduces && !plan.fused ? ops_reduce_into(queue, &plan, first, &pass)
                                          : ops_run_plan(queue, &plan, &pass);
 }
 

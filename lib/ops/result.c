@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "array/layout.h"
+#include "ops/nulls.h"
 #include "ops/statement.h"
 #include "passes/lower.h"
 
@@ -27,13 +28,15 @@ Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out) {
     return queue_end(queue, queue_new_array(queue, dtype, shape, out));
 }
 
-Error *ops_copy(Queue *queue, const Array *src, Array **out) {
+Error *ops_copy(Queue *queue, Array *src, Array **out) {
     TRY(plan_check_size(&src->shape));
     TRY(queue_begin(queue));
     Array *copy = NULL;
     Pass pass = ops_result_pass(VERB_COPY, src);
     Error *error = queue_new_array(queue, src->dtype, &src->shape, &copy);
-    return ops_hand_over(queue_end(queue, error ? error : ops_evaluate(queue, copy, src, &pass)), copy, out);
+    error = error ? error : ops_evaluate(queue, copy, src, &pass);
+    error = error ? error : nulls_follow(queue, &pass, src, &copy);
+    return ops_hand_over(queue_end(queue, error), copy, out);
 }
 
 static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size) {
@@ -44,7 +47,7 @@ static Error *read_begun(Queue *queue, const Array *src, void *host, size_t size
     }
     Array dense;
     TRY(scratch_describe(&dense, queue, src->dtype, &src->shape));
-    TRY(ops_evaluate(queue, &dense, src, &(Pass){.verb = VERB_READ}));
+    TRY(ops_evaluate_plain(queue, &dense, src, &(Pass){.verb = VERB_READ}));
     return queue_download(queue, host, dense.memory.data, size);
 }
 

@@ -26,7 +26,7 @@ Error *scratch_describe(Array *node, Queue *queue, int dtype, const Shape *shape
 Error *ops_clear_if_dropped(Queue *queue, const Array *result, Pass *pass);
 
 Error *ops_empty(Queue *queue, int dtype, const Shape *shape, Array **out);
-Error *ops_copy(Queue *queue, const Array *src, Array **out);
+Error *ops_copy(Queue *queue, Array *src, Array **out);
 Error *ops_read(Queue *queue, const Array *src, void *host, int64_t size);
 
 #endif

@@ -3,6 +3,7 @@
 #include "array/fold.h"
 #include "array/layout.h"
 #include "ops/compound.h"
+#include "ops/nulls.h"
 #include "ops/result.h"
 #include "passes/lower.h"
 #include "scalar/op.h"
@@ -43,8 +44,8 @@ Error *scan_counts(Stream *stream, u64 *counts, u64 count) {
 }
 
 /* A source that is not dense memory is evaluated into the result, and scanned there. */
-static Error *scan_begun(Queue *queue, const Array *src, int op, int axis, bool exclusive,
-                         const Array *result) {
+static Error *scan_begun(Queue *queue, Array *src, int op, int axis, bool exclusive, Array **out) {
+    const Array *result = *out;
     Compound self = {.queue = queue, .pass = ops_result_pass(VERB_SCAN, src)};
     self.pass.op = (u8)op;
     Array initial;
@@ -54,10 +55,11 @@ static Error *scan_begun(Queue *queue, const Array *src, int op, int axis, bool 
                                      op == IXV_ADD ? NULL : initial_describe(&initial, op, result->dtype),
                                      READ_FIRST));
     TRY(scan_run(queue, is_dense ? src : result, op, axis, exclusive, result));
-    return compound_finish(&self, result);
+    TRY(compound_finish(&self, result));
+    return nulls_follow(queue, &self.pass, src, out);
 }
 
-Error *ops_scan(Queue *queue, const Array *src, int op, int axis, bool exclusive, Array **out) {
+Error *ops_scan(Queue *queue, Array *src, int op, int axis, bool exclusive, Array **out) {
     if (op != IXV_ADD && op != IXV_MULTIPLY && op != IXV_MINIMUM && op != IXV_MAXIMUM)
         return error_new(IXV_ERROR_ARGUMENT, "`op` is %s, but a scan takes add, multiply, minimum or maximum",
                          op_info(op)->name);
@@ -67,6 +69,6 @@ Error *ops_scan(Queue *queue, const Array *src, int op, int axis, bool exclusive
     TRY(queue_begin(queue));
     Array *result = NULL;
     Error *error = queue_new_array(queue, dtype, &src->shape, &result);
-    error = error ? error : scan_begun(queue, src, op, axis, exclusive, result);
+    error = error ? error : scan_begun(queue, src, op, axis, exclusive, &result);
     return ops_hand_over(queue_end(queue, error), result, out);
 }

@@ -4,7 +4,7 @@
 
 #include "queue/queue.h"
 
-Error *ops_scan(Queue *queue, const Array *src, int op, int axis, bool exclusive, Array **out);
+Error *ops_scan(Queue *queue, Array *src, int op, int axis, bool exclusive, Array **out);
 
 /* Between dense memory of one shape on the queue's device, which may be the same. An integer or bool may be
  * scanned into any integer type. The queue has been begun. */

@@ -2,6 +2,7 @@
 
 #include "array/expression.h"
 #include "ops/compound.h"
+#include "ops/nulls.h"
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "passes/lower.h"
@@ -77,5 +78,7 @@ Error *ops_search(Queue *queue, Array *sorted, Array *values, uint32_t flags, Ar
     TRY(queue_begin(queue));
     Array *result = NULL;
     Error *error = queue_new_array(queue, IXV_I64, &values->shape, &result);
-    return ops_hand_over(queue_end(queue, error ? error : search_begun(&self, result)), result, out);
+    error = error ? error : search_begun(&self, result);
+    error = error ? error : nulls_follow(queue, &self.compound.pass, values, &result);
+    return ops_hand_over(queue_end(queue, error), result, out);
 }

@@ -25,15 +25,15 @@ static Bits bits_of(const Array *bits) {
 
 /* Such a mask may also have bits of validity, as a table's column has. */
 static bool is_plain(const Array *mask, Device device) {
-    if (mask->kind != NODE_MASKED)
+    if (mask->kind != NODE_NULLABLE)
         return plain_memory(mask, device);
     const Array *validity = mask->inputs[1];
     return plain_memory(mask->inputs[0], device) && validity->kind == NODE_BITS &&
-           plain_memory(validity, device) && shape_same(&validity->shape, &mask->shape);
+           plain_memory(validity, device) && shape_same(&validity->shape, &mask->inputs[0]->shape);
 }
 
 static Error *describe_plain(Queue *queue, const Array *mask, Packing *packing) {
-    if (mask->kind == NODE_MASKED) {
+    if (mask->kind == NODE_NULLABLE) {
         packing->validity = bits_of(mask->inputs[1]);
         TRY(queue_use_memory(queue, mask->inputs[1]->inputs[0]));
         mask = mask->inputs[0];
@@ -92,7 +92,7 @@ Error *selection_tally(Queue *queue, const Selection *selection, Part *part, u64
     if (!tiles)
         return NULL;
     char *tallies = NULL;
-    if (part->kind == PART_TEXT)
+    if (part->kind != PART_BITS)
         TRY(queue_scratch(queue, tallies_size(tiles), &tallies));
     part->tallies = (u64 *)tallies;
     TRY(queue->stream->backend->rows.tally(queue->stream, selection, part, total));

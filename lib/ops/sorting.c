@@ -4,6 +4,7 @@
 #include "array/layout.h"
 #include "array/view.h"
 #include "ops/calls.h"
+#include "ops/nulls.h"
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/statement.h"
@@ -28,11 +29,11 @@ static Error *make_dense(Sorting *self) {
     const SortRequest *request = self->request;
     const Array *keys = request->keys, *result = self->results[SORTED_KEYS];
     int dtype = request->less ? dtype_computed(keys->dtype) : keys->dtype;
-    if (result && result->dtype == dtype && !keys->has_skips)
+    if (result && result->dtype == dtype && !array_has_gaps(keys))
         TRY(layout_describe(&self->sorted, result->device, result->memory.data, dtype, &result->shape, NULL));
     else
         TRY(make_scratch(self, dtype, &self->sorted));
-    if (request->values || request->results[SORTED_PLACES] || keys->has_skips) {
+    if (request->values || request->results[SORTED_PLACES] || array_has_gaps(keys)) {
         TRY(make_scratch(self, place_dtype(keys->shape.sizes[0]), &self->places));
         self->place_size = dtype_size(self->places.dtype);
     }
@@ -86,13 +87,11 @@ static Error *describe_in_order(Sorting *self, Array *parent, Array *node) {
                          IXV_INBOUNDS | VIEW_IS_OURS);
 }
 
-/* The skipped keys were sorted as zeros. A stable sort by one bit moves them behind all others. */
+/* The skipped and null keys were sorted as zeros. A stable sort by one bit moves them behind all others. */
 static Error *put_skipped_last(Sorting *self) {
-    Array truth, kept, dense, in_order, flags, flags_out, places;
-    scalar_describe(&truth, IXV_BOOL, &(b8){1}, false);
-    TRY(operator_describe(&kept, IXV_LOGICAL_OR, self->request->keys, &truth));
+    Array kept, dense, in_order, flags, flags_out, places;
     TRY(make_scratch(self, IXV_BOOL, &dense));
-    TRY(ops_evaluate(self->queue, &dense, &kept, &self->pass));
+    TRY(ops_evaluate(self->queue, &dense, validity_describe(&kept, self->request->keys), &self->pass));
     TRY(describe_in_order(self, &dense, &in_order));
     TRY(make_scratch(self, IXV_BOOL, &flags));
     TRY(ops_evaluate(self->queue, &flags, &in_order, &self->pass));
@@ -111,6 +110,15 @@ static Error *put_skipped_last(Sorting *self) {
     return describe_in_order(self, &self->keys, &self->sorted);
 }
 
+static Error *finish_result(Sorting *self, Array *unsorted, Array **result) {
+    Array in_order;
+    TRY(ops_clear_if_dropped(self->queue, *result, &self->pass));
+    if (!*result || !unsorted->has_nulls)
+        return NULL;
+    TRY(describe_in_order(self, unsorted, &in_order));
+    return nulls_follow(self->queue, &self->pass, &in_order, result);
+}
+
 static Error *write_results(Sorting *self) {
     Array *const *results = self->results, base, source;
     if (results[SORTED_KEYS] && !array_same(results[SORTED_KEYS], &self->sorted))
@@ -124,8 +132,8 @@ static Error *write_results(Sorting *self) {
         TRY(describe_in_order(self, self->request->values, &source));
         TRY(ops_evaluate(self->queue, results[SORTED_VALUES], &source, &self->pass));
     }
-    TRY(ops_clear_if_dropped(self->queue, results[SORTED_VALUES], &self->pass));
-    return ops_clear_if_dropped(self->queue, results[SORTED_KEYS], &self->pass);
+    TRY(finish_result(self, self->request->values, &self->results[SORTED_VALUES]));
+    return finish_result(self, self->request->keys, &self->results[SORTED_KEYS]);
 }
 
 static Error *sort_begun(Sorting *self) {
@@ -139,7 +147,7 @@ static Error *sort_begun(Sorting *self) {
     TRY(make_dense(self));
     if (request->keys->shape.sizes[0] > 0) {
         TRY(request->less ? sort_by_merging(self) : sort_by_radix(self));
-        TRY(request->keys->has_skips ? put_skipped_last(self) : NULL);
+        TRY(array_has_gaps(request->keys) ? put_skipped_last(self) : NULL);
     }
     return write_results(self);
 }

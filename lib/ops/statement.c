@@ -25,15 +25,17 @@ Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass) {
     return only_stores ? ops_accumulate(queue, plan, pass) : queue_run(queue, plan, pass);
 }
 
-static Error *lower(const Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags,
-                    Plan *plan) {
-    return plan_lower(&(Statement){dst, src, op, queue->stream->device, queue->check_always, .flags = flags},
-                      plan);
+static Error *lower(const Queue *queue, Statement statement, Plan *plan) {
+    statement.device = queue->stream->device;
+    statement.check_always = queue->check_always;
+    return plan_lower(&statement, plan);
 }
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
     PLAN(plan);
-    TRY(lower(queue, dst, op, src, op ? flags : flags & ~IXV_OVERWRITE, &plan));
+    TRY(lower(queue,
+              (Statement){dst, src, op, .flags = op ? flags : flags & ~IXV_OVERWRITE, .refuses_nulls = true},
+              &plan));
     TRY(!op && flags & IXV_OVERWRITE ? overwrite_skipped(&plan, dst) : NULL);
     TRY(plan.overwritten ? overwrite_check(&plan) : NULL);
     if (!op && array_same(dst, src))
@@ -50,13 +52,21 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
 
 Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
     PLAN(plan);
-    TRY(lower(queue, dst, 0, src, 0, &plan));
+    TRY(lower(queue, (Statement){dst, src, .refuses_nulls = true}, &plan));
+    return ops_run_plan(queue, &plan, pass);
+}
+
+static Error *evaluate(Queue *queue, Statement statement, Pass *pass) {
+    PLAN(plan);
+    TRY(lower(queue, statement, &plan));
+    plan.stores[0].zeroes = true;
     return ops_run_plan(queue, &plan, pass);
 }
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
-    PLAN(plan);
-    TRY(lower(queue, dst, 0, src, 0, &plan));
-    plan.stores[0].zeroes = true;
-    return ops_run_plan(queue, &plan, pass);
+    return evaluate(queue, (Statement){.dst = dst, .src = src}, pass);
+}
+
+Error *ops_evaluate_plain(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
+    return evaluate(queue, (Statement){dst, src, .refuses_nulls = true}, pass);
 }

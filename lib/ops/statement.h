@@ -16,4 +16,7 @@ Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass
 /* Runs a plan that has just been lowered, with all its passes. The queue has been begun. */
 Error *ops_run_plan(Queue *queue, Plan *plan, Pass *pass);
 
+/* The same, but a null is a fault where that makes it zero. */
+Error *ops_evaluate_plain(Queue *queue, const Array *dst, const Array *src, Pass *pass);
+
 #endif

@@ -4,6 +4,7 @@
 #include "array/layout.h"
 #include "array/view.h"
 #include "ops/compound.h"
+#include "ops/nulls.h"
 #include "ops/radix.h"
 #include "ops/result.h"
 #include "ops/scan.h"
@@ -47,12 +48,10 @@ static Error *move_selected(Distinct *self, const Selection *selection, const Ar
 }
 
 static Error *leave_out_skipped(Distinct *self) {
-    Array truth, present, marks, flat, all = self->keys;
+    Array present, marks, flat, all = self->keys;
     Selection selection;
-    scalar_describe(&truth, IXV_BOOL, &(b8){1}, false);
-    TRY(operator_describe(&present, IXV_LOGICAL_OR, self->src, &truth));
     TRY(scratch_describe(&marks, self->compound.queue, IXV_BOOL, &self->src->shape));
-    TRY(compound_evaluate(&self->compound, &marks, &present, NULL, READ_AGAIN));
+    TRY(compound_evaluate(&self->compound, &marks, validity_describe(&present, self->src), NULL, READ_AGAIN));
     TRY(reshape_describe(&flat, &marks, &all.shape));
     TRY(select_and_count(self, &flat, &selection));
     TRY(make_vector(self, &self->keys, all.dtype, (int64_t)selection.room));
@@ -67,7 +66,7 @@ static Error *gather_keys(Distinct *self) {
         TRY(operator_describe(src = &truths, IXV_LOGICAL_OR, self->src, self->src));
     TRY(compound_make_dense(&self->compound, src, src->dtype, NULL, &dense));
     TRY(reshape_describe(&self->keys, &dense, &(Shape){1, {shape_count(&src->shape)}}));
-    return src->has_skips ? leave_out_skipped(self) : NULL;
+    return array_has_gaps(src) ? leave_out_skipped(self) : NULL;
 }
 
 static Error *sort_keys(Distinct *self) {
@@ -127,7 +126,7 @@ static Error *write_inverse(Distinct *self, Array *result) {
     Array runs, flat, in_order, none;
     TRY(make_vector(self, &runs, self->place_dtype, self->heads.shape.sizes[0]));
     TRY(scan_run(self->compound.queue, &self->heads, IXV_ADD, 0, false, &runs));
-    if (self->src->has_skips)
+    if (array_has_gaps(self->src))
         TRY(compound_store(&self->compound, result, 0, number_describe(&none, self->first - 1), READ_FIRST));
     TRY(reshape_describe(&flat, result, &(Shape){1, {shape_count(&result->shape)}}));
     TRY(describe_through(&in_order, &flat, &self->places));
@@ -167,7 +166,10 @@ static Error *unique_begun(Distinct *self) {
         TRY(move_selected(self, &selection, NULL, &self->starts));
     }
     TRY(results[UNIQUE_FIRST] ? write_first(self, results[UNIQUE_FIRST]) : NULL);
-    TRY(results[UNIQUE_INVERSE] ? write_inverse(self, results[UNIQUE_INVERSE]) : NULL);
+    if (results[UNIQUE_INVERSE]) {
+        TRY(write_inverse(self, results[UNIQUE_INVERSE]));
+        TRY(nulls_follow(queue, &self->compound.pass, self->src, &results[UNIQUE_INVERSE]));
+    }
     return results[UNIQUE_COUNTS] ? write_counts(self, results[UNIQUE_COUNTS]) : NULL;
 }
 

@@ -119,6 +119,7 @@ void accumulators_redirect(const Accumulators *self, Plan *plan) {
     address.memory = &self->memory;
     plan->addresses[plan->stores[0].address] = address;
     plan->stores[0].dtype = (uint8_t)address.dtype;
-    plan->stores[0].value = emit_convert(&emitter, (Register){plan->stores[0].value, 0}, address.dtype).step;
+    plan->stores[0].value =
+        emit_convert(&emitter, (Register){.step = plan->stores[0].value}, address.dtype).step;
     plan_trace(plan);
 }

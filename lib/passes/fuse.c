@@ -24,6 +24,8 @@ static const char *why_alone(const Statement *statement) {
         return NULL;
     if (statement->dst->kind != NODE_MEMORY)
         return "reduces into a view";
+    if (statement->src->has_nulls)
+        return "reduces what may be null";
     int dtype = statement->src->dtype;
     bool rounds = statement->op == IXV_ADD || statement->op == IXV_MULTIPLY;
     if (rounds && dtype_computed(dtype) != dtype && statement->dst->dtype != dtype)

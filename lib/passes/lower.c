@@ -46,13 +46,13 @@ void lower_store(Lowering *lowering, const Coordinate *end, bool repeats, int op
     lowering->role = ROLE_DESTINATION;
     lowering->masks = lowering->skips = 0;
     lowering->operand = 0;
-    lower_views(lowering, &place);
+    lowering->masks |= lower_views(lowering, &place).tests;
     store->address = emitter->error ? 0 : lower_memory(lowering, &place);
     store->needs = lowering->destination_tests = place.tests;
 
     lowering->role = ROLE_SOURCE;
     place_in_input(&place, statement->src, end, lowering->masks | lowering->skips);
-    Register value = lower_value(lowering, &place);
+    Register value = lower_plain_value(lowering, &place);
     value = statement->op && !emitter->error ? lower_update(lowering, store, operand_dtype, value)
                                              : emit_convert(emitter, value, store->dtype);
     store->value = value.step;
@@ -142,7 +142,7 @@ static Error *lower_alone(const Statement *statement, bool repeats, int dtype, P
     } else {
         Place place;
         place_in_input(&place, statement->src, at + loop->ndim, 0);
-        Register value = lower_value(&lowering, &place);
+        Register value = lower_plain_value(&lowering, &place);
         plan->reduction.value = emit_convert(&lowering.emitter, value, dtype).step;
         obeyed = value.tests;
     }

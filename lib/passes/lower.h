@@ -6,10 +6,11 @@
 
 typedef struct Statement {
     const Array *dst, *src;
-    int op;            /* 0 to assign */
-    Device device;     /* the queue's */
-    bool check_always; /* treat inbounds views as checked */
-    uint32_t flags;    /* of the caller's, ORDER_FLAGS and IXV_OVERWRITE count */
+    int op;             /* 0 to assign */
+    Device device;      /* the queue's */
+    bool check_always;  /* treat inbounds views as checked */
+    uint32_t flags;     /* of the caller's, ORDER_FLAGS and IXV_OVERWRITE count */
+    bool refuses_nulls; /* a null in the source is a fault; otherwise it is skipped */
 
     /* Only in a fused block. */
     unsigned axes;       /* if `reduces`: of the source, as bits */

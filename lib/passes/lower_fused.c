@@ -76,7 +76,7 @@ static void unite_teams(Emitter *emitter, const Member *members) {
                 flags |= members[other->statement].flags;
                 dtype = dtype_promote(dtype, plan_value_dtype(plan, other));
             }
-        Register value = emit_convert(emitter, (Register){store->value, 0}, dtype);
+        Register value = emit_convert(emitter, (Register){.step = store->value}, dtype);
         if (store->op == IXV_SUBTRACT)
             value = emit_compute(emitter, IXV_NEGATE, value, value);
         store->value = value.step;

@@ -52,6 +52,14 @@ static Register root_as_power(Emitter *emitter, Register a) {
     return emit_compute(emitter, IXV_ABS, root, root);
 }
 
+/* IXV_AND or IXV_OR if the node is that of bools, and else 0. */
+static int logic_of(const Array *node) {
+    int op = node->dtype == IXV_BOOL ? node->operation.op : 0;
+    return op == IXV_AND || op == IXV_LOGICAL_AND ? IXV_AND
+           : op == IXV_OR || op == IXV_LOGICAL_OR ? IXV_OR
+                                                  : 0;
+}
+
 static Register lower_operator(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
     const Array *node = place->node;
@@ -67,8 +75,10 @@ static Register lower_operator(Lowering *lowering, const Place *place) {
     if (op_info(op)->typing == TYPING_COMPARE && !dtype_is_integer(dtype) &&
         dtype_is_integer(emit_dtype(emitter, a)) && dtype_is_integer(emit_dtype(emitter, b)))
         return compare_exactly(emitter, op, a, b);
+    if ((a.validity || b.validity) && logic_of(node))
+        return lower_logic(emitter, logic_of(node), a, b);
     a = lower_as_operand(emitter, 0, a, dtype, 0);
-    b = lower_as_operand(emitter, op, b, dtype, place->tests);
+    b = lower_as_operand(emitter, op, emit_null_with(emitter, b, a), dtype, place->tests);
     return emit_convert(emitter, emit_compute(emitter, op, a, b), node->dtype);
 }
 
@@ -80,7 +90,8 @@ static Register lower_where(Lowering *lowering, const Place *place) {
     /* This is how a binding makes a value wait for the tests of an argument that it does not use. */
     if (place->node->inputs[1] == place->node->inputs[2]) {
         emitter->has_unused = true;
-        return (Register){operands[1].step, operands[0].tests | operands[1].tests};
+        operands[1].tests |= operands[0].tests;
+        return emit_null_with(emitter, operands[1], operands[0]);
     }
     for (int k = 0; k < 3; k++)
         operands[k] = emit_convert(emitter, operands[k], k ? place->node->dtype : IXV_BOOL);
@@ -101,7 +112,7 @@ static Register lower_assert(Lowering *lowering, const Place *place) {
     Register value = lower_operand(lowering, place, 0), code = lower_operand(lowering, place, 1);
     value.tests |=
         emit_guard(&lowering->emitter, code, (FaultSite){.kind = FAULT_ASSERTION}, place->tests).tests;
-    return value;
+    return emit_null_with(&lowering->emitter, value, code);
 }
 
 /* Where elements may repeat, loading them all before the calls would lose changes, so the step does both. */
@@ -128,16 +139,21 @@ static Register lower_call(Lowering *lowering, const Place *place) {
     int count = code->kind == STEP_CALL ? node->input_count : 0;
     for (int k = 0; k < count; k++)
         operands[k] = lower_operand(lowering, place, k);
+    Register all = {0};
     for (int k = 0; k < count; k++) {
         Register operand = emit_convert(emitter, operands[k], dtypes[k]);
         code->operands[code->operand_count++] = operand.step;
-        code->needs |= operand.tests;
+        all.tests |= operand.tests;
+        all = emit_null_with(emitter, all, operand);
     }
+    uint32_t needs = code->needs | all.tests, at_nulls = emit_skip_nulls(emitter, all).tests & ~needs;
+    code->needs = needs | at_nulls;
     Call call =
         call_describe(node->calling.functor, node->calling.use, code->dtype, node->input_count, dtypes);
     code->op = emit_call(emitter, &call);
-    return emit_convert(emitter, emit_step(emitter, &step, call.code.can_fail, call.code.can_fail),
-                        node->dtype);
+    Register value = emit_step(emitter, &step, call.code.can_fail, call.code.can_fail);
+    value.tests &= ~at_nulls;
+    return emit_convert(emitter, emit_null_with(emitter, value, all), node->dtype);
 }
 
 static Register with_constant(Emitter *emitter, int op, Register a, u64 constant) {
@@ -226,18 +242,26 @@ static Register lower_fold(Lowering *lowering, const Place *place) {
         terms[k] = lower_term(lowering, place, k);
     Register initial = emit_scalar(emitter, dtype, fold_initial(op, dtype)), total = initial;
     emitter->has_unused = true;
+    Register any = node->has_nulls ? emit_scalar(emitter, IXV_BOOL, (Value){.words = {0}}) : (Register){0};
     for (int k = 0; k < length; k++) {
-        Register term = emit_unless_skipped(emitter, emit_convert(emitter, terms[k], dtype),
-                                            absorb_skips(lowering, place, terms[k]), initial);
+        uint32_t skips = absorb_skips(lowering, place, terms[k]);
+        Register term = emit_convert(emitter, terms[k], dtype);
+        if (node->has_nulls) {
+            Register valid = emit_unless_skipped(emitter, emit_validity(emitter, term), skips, any);
+            any = emit_compute(emitter, IXV_OR, any, valid);
+            term = emit_filled(emitter, term, initial);
+        }
+        term = emit_unless_skipped(emitter, term, skips, initial);
         total = k ? emit_compute(emitter, op, total, term) : term;
     }
+    total.validity = node->has_nulls ? any.step + 1 : 0;
     return emit_convert(emitter, total, node->dtype);
 }
 
 Register lower_load(Lowering *lowering, uint8_t address, int dtype) {
     Emitter *emitter = &lowering->emitter;
     const Plan *plan = emitter->plan;
-    Register value = {0, 0};
+    Register value = {0};
     bool known = false;
     for (int k = 0; k < lowering->earlier_stores && !emit_has_stopped(emitter); k++) {
         const Store *store = &plan->stores[k];
@@ -249,7 +273,7 @@ Register lower_load(Lowering *lowering, uint8_t address, int dtype) {
             value = emit_load(emitter, address, dtype);
             lowering->readers[address] |= 1U << emitter->statement;
         }
-        value = emit_unless_skipped(emitter, (Register){store->value, store->needs}, skips, value);
+        value = emit_unless_skipped(emitter, (Register){store->value, store->needs, 0}, skips, value);
         known = true;
     }
     if (known)
@@ -282,6 +306,10 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
         return lower_where(lowering, place);
     case NODE_ASSERT:
         return lower_assert(lowering, place);
+    case NODE_NULLABLE:
+    case NODE_VALIDITY:
+    case NODE_FILLED:
+        return lower_null_node(lowering, place);
     case NODE_REINTERPRET:
         return emit_reinterpret(&lowering->emitter, lower_operand(lowering, place, 0), node->dtype);
     default:
@@ -292,13 +320,15 @@ static Register lower_leaf_or_expression(Lowering *lowering, const Place *place)
 /* Changes the place. */
 static Register lower_node(Lowering *lowering, Place *place) {
     Role role = lowering->role;
-    Register value = {0, 0};
-    lower_views(lowering, place);
+    Register value = {0};
+    Register indices = lower_views(lowering, place);
     if (!emit_has_stopped(&lowering->emitter))
         value = lower_leaf_or_expression(lowering, place);
     lowering->role = role;
-    value.tests |= place->tests;
-    return value;
+    value.tests = (value.tests | place->tests) & ~indices.tests;
+    lowering->masks &= ~indices.tests;
+    lowering->skips &= ~indices.tests;
+    return emit_null_with(&lowering->emitter, value, indices);
 }
 
 static void lower_visit(Lowering *lowering, Visit *visit) {
@@ -331,7 +361,7 @@ Register lower_value(Lowering *lowering, Place *place) {
     if (!emit_has_stopped(emitter))
         emit_fail(emitter, visits_find(lowering->visits, place, lowering->role, lowering->operand, &visit));
     if (!visit)
-        return (Register){0, 0};
+        return (Register){0};
     if (visit->done) {
         /* The next element of a row has the same index, and must skip its source as the first did. */
         lowering->masks |= visit->masks;

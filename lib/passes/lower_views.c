@@ -89,7 +89,15 @@ static Register despite_skips(const Lowering *lowering, Register index) {
     return index;
 }
 
-static Register lower_index(Lowering *lowering, const Place *view, int which) {
+/* Nothing is read or tested under a null index. `*nulls` gathers what lower_views gives. */
+static Register skip_null_index(Emitter *emitter, const Place *view, Register index, Register *nulls) {
+    Register skipped = emit_skip_nulls(emitter, index);
+    nulls->tests |= skipped.tests & ~index.tests & ~view->tests;
+    *nulls = emit_null_with(emitter, *nulls, index);
+    return skipped;
+}
+
+static Register lower_index(Lowering *lowering, const Place *view, int which, Register *nulls) {
     Emitter *emitter = &lowering->emitter;
     const Indexed *indexed = &view->node->indexed;
     const Array *parent = view->node->inputs[0], *index = view->node->inputs[1 + which];
@@ -104,6 +112,7 @@ static Register lower_index(Lowering *lowering, const Place *view, int which) {
     Register value = lower_value(lowering, &place);
     if (mode == IXV_SKIP)
         value = despite_skips(lowering, value);
+    value = skip_null_index(emitter, view, value, nulls);
     Step step = {
         .code = {.kind = STEP_INDEX,
                  .dtype = IXV_I64,
@@ -160,8 +169,10 @@ static void list_source(Plan *plan, const Array *index) {
         plan->sources[plan->source_count++] = index;
 }
 
-/* It was tested when it was made, so only its skipped entries need a test, which goes into `*tests`. */
-static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Array *index, uint32_t *tests) {
+/* It was tested when it was made, so only its skipped entries need a test, which goes into `*tests`. If it
+ * had nulls, all those entries are null. */
+static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Array *index, uint32_t *tests,
+                                 Register *nulls) {
     Emitter *emitter = &lowering->emitter;
     const Indexed *indexed = &view->node->indexed;
     Device device = lowering->statement->device;
@@ -182,6 +193,11 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
                                        INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);
     if (index->prepared.skips && lowering->role == ROLE_DESTINATION)
         lowering->skips |= position.tests;
+    if (index->has_nulls && lowering->role != ROLE_DESTINATION) {
+        uint32_t own = emitter->plan->steps[position.step].code.bit;
+        nulls->tests |= own & ~view->tests;
+        *nulls = emit_null_with(emitter, *nulls, (Register){.validity = emit_passed(emitter, own).step + 1});
+    }
     *tests |= position.tests;
     return (Coordinate){FIRST_REGISTER + position.step, 0, 1};
 }
@@ -196,7 +212,7 @@ static int number_source(Lowering *lowering, const Place *view) {
     return visit ? visit->operand : 0;
 }
 
-static void through_indices(Lowering *lowering, const Place *view, Place *parent) {
+static void through_indices(Lowering *lowering, const Place *view, Place *parent, Register *nulls) {
     const Indexed *indexed = &view->node->indexed;
     if (lowering->role == ROLE_SOURCE && !(indexed->flags & VIEW_IS_OURS)) {
         lowering->operand = number_source(lowering, view);
@@ -207,9 +223,9 @@ static void through_indices(Lowering *lowering, const Place *view, Place *parent
         const Array *index = view->node->inputs[1 + which];
         Coordinate *at = &parent->at[indexed->axes[which]];
         if (index->kind == NODE_PREPARED) {
-            *at = lower_prepared(lowering, view, index, &parent->tests);
+            *at = lower_prepared(lowering, view, index, &parent->tests, nulls);
         } else {
-            Register position = lower_index(lowering, view, which);
+            Register position = lower_index(lowering, view, which, nulls);
             *at = (Coordinate){FIRST_REGISTER + position.step, 0, 1};
             parent->tests |= position.tests;
         }
@@ -296,13 +312,14 @@ static void through_mask(Lowering *lowering, const Place *view, Place *parent) {
         lowering->masks |= parent->tests;
 }
 
-void lower_views(Lowering *lowering, Place *place) {
+Register lower_views(Lowering *lowering, Place *place) {
+    Register nulls = {0};
     while (array_is_view(place->node) && !emit_has_stopped(&lowering->emitter)) {
         Place parent;
         parent.node = place->node->inputs[0];
         parent.tests = place->tests;
         if (place->node->kind == NODE_INDEXED)
-            through_indices(lowering, place, &parent);
+            through_indices(lowering, place, &parent, &nulls);
         else if (place->node->kind == NODE_REMAPPED)
             through_map(place, &parent);
         else if (place->node->kind == NODE_MASKED)
@@ -311,6 +328,7 @@ void lower_views(Lowering *lowering, Place *place) {
             through_reshape(lowering, place, &parent);
         *place = parent;
     }
+    return nulls;
 }
 
 Register lower_counter(Lowering *lowering, const Place *place, Counter counter) {

@@ -41,8 +41,9 @@ static inline void place_in_input(Place *place, const Array *input, const Coordi
 
 /* ---- lower_views.c ---- */
 
-/* Moves the place down to the first node that is not a view. */
-void lower_views(Lowering *lowering, Place *place);
+/* Moves the place down to the first node that is not a view. The result has only the validity of the indices
+ * on the way, and those of the place's tests that skip at their nulls. */
+Register lower_views(Lowering *lowering, Place *place);
 
 /* The address of a place in memory. */
 uint8_t lower_memory(Lowering *lowering, const Place *place);
@@ -67,6 +68,17 @@ Register lower_as_operand(Emitter *emitter, int op, Register value, int dtype, u
 
 /* What an address holds once the earlier statements have made their stores. */
 Register lower_load(Lowering *lowering, uint8_t address, int dtype);
+
+/* ---- lower_nulls.c ---- */
+
+/* IXV_AND or IXV_OR of bools, where one operand may settle the result though the other is null. */
+Register lower_logic(Emitter *emitter, int op, Register a, Register b);
+
+/* Of a NODE_NULLABLE, NODE_VALIDITY or NODE_FILLED. */
+Register lower_null_node(Lowering *lowering, const Place *place);
+
+/* What a statement stores or reduces: a null is a fault if the statement refuses it, and else skipped. */
+Register lower_plain_value(Lowering *lowering, Place *place);
 
 /* ---- lower.c ---- */
 

@@ -74,7 +74,8 @@ Error *spill_team(Plan *plan, int lead, const Spill *spill) {
         key.memory = NULL;
         Step step = {
             .code = {.kind = STEP_NUMBER, .dtype = IXV_I64, .address = emit_address(&emitter, &key)}};
-        plan->stores[k] = list_in(&emitter, &spill->values, (Register){store.value, 0}, &store, number, size);
+        plan->stores[k] =
+            list_in(&emitter, &spill->values, (Register){.step = store.value}, &store, number, size);
         plan->stores[plan->store_count++] =
             list_in(&emitter, &spill->keys, emit_step(&emitter, &step, false, false), &store, number++, size);
     }

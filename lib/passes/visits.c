@@ -48,7 +48,7 @@ Error *visits_find(Visits *visits, const Place *place, Role role, int operand, V
     visit->role = role;
     visit->operand = operand;
     visit->done = false;
-    visit->value = (Register){0, 0};
+    visit->value = (Register){0};
     visit->place.node = place->node;
     visit->place.tests = tests;
     memcpy(visit->place.at, place->at, size);

@@ -31,7 +31,7 @@ static ErrorFields fields_of(const Fault *fault) {
         fields.index_dtype = is_index ? IXV_I64 : 0;
     } else if (culprit->site.kind == FAULT_CAST) {
         memcpy(&fields.value, &culprit->value, sizeof fields.value);
-    } else if (culprit->site.kind != FAULT_DIVISION) {
+    } else if (culprit->site.kind != FAULT_DIVISION && culprit->site.kind != FAULT_NULL) {
         fields.index = (int64_t)culprit->value;
         fields.index_dtype =
             culprit->site.kind != FAULT_BOUNDS || culprit->site.rule & INDEX_SIGNED ? IXV_I64 : IXV_U64;
@@ -82,6 +82,12 @@ static int32_t describe_cause(Text *text, FaultSite site, const ErrorFields *fie
         text_add(text, "an assertion failed with code %" PRId64 " at position %" PRId64, fields->index,
                  fields->position);
         return IXV_FAULT_ASSERTION;
+    case FAULT_NULL:
+        text_add(text,
+                 "the null at position %" PRId64
+                 " cannot become a plain number, so give it a value with fill_null",
+                 fields->position);
+        return IXV_FAULT_NULL;
     case FAULT_CAPACITY:
         text_add(text, "the mask keeps %" PRId64 " rows, but the destination has room for %" PRId64,
                  fields->index, fields->extent);

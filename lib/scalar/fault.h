@@ -14,6 +14,7 @@ typedef enum FaultKind {
     FAULT_FUNCTOR, /* `rule` is the kind of failure, and `dtype` the number of the array */
     FAULT_CAPACITY,
     FAULT_ASSERTION,
+    FAULT_NULL,
 } FaultKind;
 
 /* The part of a fault that depends only on which test failed. */

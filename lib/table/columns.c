@@ -1,9 +1,10 @@
-/* Tables from arrays and from other tables, and arrays from tables, with no copy. */
+/* Columns over buffers, structs of columns, and the columns of structs. */
 #include <inttypes.h>
 
 #include "array/expression.h"
 #include "array/layout.h"
-#include "array/view.h"
+#include "table/checks.h"
+#include "table/chunks.h"
 #include "table/operations.h"
 
 static const char *const buffer_names[BUFFERS] = {"validity", "values", "bytes"};
@@ -48,7 +49,7 @@ static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t s
         return error_new(IXV_ERROR_SHAPE,
                          "`%s` has %" PRId64 " bytes, but %" PRId64 " rows from row %" PRId64 " on need %zu",
                          name, bytes_of(array), table->rows, table->offset, size);
-    int64_t alignment = buffer == VALUES ? type_alignment(table_type(table)) : 1;
+    int64_t alignment = buffer == VALUES ? field_alignment(table->field) : 1;
     if ((uintptr_t)array->memory.data % (uintptr_t)alignment)
         return error_new(IXV_ERROR_ARGUMENT,
                          "`%s` at %p is misaligned: the format \"%.100s\" needs a multiple of %" PRId64, name,
@@ -60,25 +61,13 @@ static Error *wrap_buffer(Table *table, int buffer, const Array *array, size_t s
     return NULL;
 }
 
-static Error *check_offsets(const Table *table, int64_t bytes) {
-    Part text = table_values_part(table);
-    int64_t before = 0;
-    for (int64_t k = 0; table->rows && k <= table->rows; k++) {
-        int64_t offset = offset_at(&text, (u64)k);
-        if (offset < before || offset > bytes)
-            return error_new(IXV_ERROR_RANGE,
-                             "offset %" PRId64 " is %" PRId64 ", but must lie from the one before, %" PRId64
-                             ", to the size of `bytes`, %" PRId64,
-                             table->offset + k, offset, before, bytes);
-        before = offset;
-    }
-    return NULL;
-}
-
 static Error *wrap_buffers(Table *table, int64_t offset, Array *const arrays[BUFFERS]) {
     const Type *type = table_type(table);
-    if (type->is_struct)
-        return error_new(IXV_ERROR_TYPE, "`format` is a struct's. Make one from its columns.");
+    if (type->nesting || type->kind == PART_VIEWS)
+        return error_new(IXV_ERROR_TYPE,
+                         "`format` is \"%.100s\", which has more parts than these. Make a struct from its "
+                         "columns, and any other through Arrow.",
+                         table->field->format);
     table->offset = offset;
     size_t sizes[BUFFERS] = {(size_t)divide_up(offset + table->rows, 8)};
     TRY(type_values_size(type, offset + table->rows, &sizes[VALUES]));
@@ -87,7 +76,7 @@ static Error *wrap_buffers(Table *table, int64_t offset, Array *const arrays[BUF
     table->offset = table->rows ? offset : 0;
     table->null_count = table->buffers[VALIDITY].data ? -1 : table->null_count;
     table->end.size = arrays[BYTES] ? bytes_of(arrays[BYTES]) : 0;
-    return arrays[BYTES] && table->device.type == IXV_CPU ? check_offsets(table, bytes_of(arrays[BYTES]))
+    return arrays[BYTES] && table->device.type == IXV_CPU ? table_check_each_row(table, 0, table->rows)
                                                           : NULL;
 }
 
@@ -104,75 +93,85 @@ static bool holds_data(const Table *table) {
     return !type_is_null(table_type(table));
 }
 
-static Error *share_parts(Table *table, const Table *like) {
-    table->offset = like->offset;
-    table->null_count = like->null_count;
-    table->end = like->end;
-    for (int k = 0; k < BUFFERS; k++)
-        table_share(table, k, like->buffers[k]);
-    for (int k = 0; k < like->child_count; k++)
-        TRY(table_add_child(table, table_retained(like->children[k])));
-    return NULL;
-}
-
 static Error *add_renamed(Table *table, const Table *column, const char *name) {
-    if (column->rows != table->rows)
-        return error_new(IXV_ERROR_SHAPE, "%s has %" PRId64 " rows, but the table has %" PRId64,
-                         phrase_of_column(name).text, column->rows, table->rows);
     if (holds_data(column) && !device_same(column->device, table->device))
         return error_new(IXV_ERROR_DEVICE, "%s is on %s, but the first is on %s", phrase_of_column(name).text,
                          DEVICE_TEXT(column->device), DEVICE_TEXT(table->device));
     Field *field, *old = column->field;
-    Table *renamed = NULL;
+    Table *renamed;
     TRY(field_new(old->format, name, old->metadata, old->flags, name, &field));
-    Error *error = table_new(field, table->device, table->rows, column->column_count, &renamed);
+    Error *error = table_slice(column, field, 0, column->rows, &renamed);
     handle_release(field);
-    TRY(table_finish(error ? error : share_parts(renamed, column), renamed, &renamed));
+    TRY(error);
+    renamed->device = table->device;
     return table_add_child(table, renamed);
+}
+
+typedef struct Naming {
+    int64_t rows;
+    int count;
+    const char *const *names;
+} Naming;
+
+static Error *make_struct(void *context, Table *const *columns, Table **out) {
+    const Naming *self = context;
+    int first = 0;
+    while (first < self->count - 1 && !holds_data(columns[first]))
+        first++;
+    Table *table;
+    TRY(table_new_typed("+s", self->count ? columns[first]->device : HOST,
+                        self->count ? columns[0]->rows : self->rows, self->count, &table));
+    Error *error = NULL;
+    for (int k = 0; !error && k < self->count; k++)
+        error = add_renamed(table, columns[k], self->names[k]);
+    return table_finish(error, table, out);
 }
 
 Error *table_from_columns(int64_t rows, int count, const char *const *names, Table *const *columns,
                           Table **out) {
-    int first = 0;
-    while (first < count - 1 && !holds_data(columns[first]))
-        first++;
-    Table *table;
-    TRY(table_new_typed("+s", count ? columns[first]->device : HOST, rows, count, &table));
-    Error *error = NULL;
-    for (int k = 0; !error && k < count; k++)
-        error = add_renamed(table, columns[k], names[k]);
-    return table_finish(error, table, out);
+    for (int k = 0; k < count; k++)
+        if (columns[k]->rows != rows)
+            return error_new(IXV_ERROR_SHAPE, "%s has %" PRId64 " rows, but the table has %" PRId64,
+                             phrase_of_column(names[k]).text, columns[k]->rows, rows);
+    return chunks_map(columns, count, make_struct, &(Naming){rows, count, names}, out);
 }
 
-static Error *describe_buffer(Array *node, const Table *table, int buffer, int64_t skipped, int dtype,
-                              int64_t count) {
-    Stored stored = table->buffers[buffer];
-    char *data = stored.data ? stored.data + skipped * dtype_size(dtype) : NULL;
-    TRY(layout_describe(node, table->device, data, dtype, &(Shape){1, {count}}, NULL));
-    node->memory.buffer = stored.owner;
-    node->memory.read_only = true;
-    return NULL;
+/* The caller names no queue, so a GPU is waited for before and after. */
+static Error *take_valid_rows(Queue *queue, const Table *table, Table *column, Table **out) {
+    const OrderingOps *ordering = queue->stream->backend->ordering;
+    Array rows, index, *valid;
+    Table *taken;
+    TRY(ordering ? ordering->wait(queue->stream, true) : NULL);
+    TRY(counter_describe(&rows, &(Shape){1, {table->rows}}, 0, 0));
+    TRY(table_bits_array(table, VALIDITY, &valid));
+    Error *error = nullable_describe(&index, &rows, valid);
+    error = error ? error : table_take(queue, column, &index, IXV_CHECKED, &taken);
+    handle_release(valid);
+    TRY(error);
+    return table_finish(queue_sync(queue), taken, out);
 }
 
-static Error *describe_bits(Array *node, Array *bytes, const Table *table, int buffer) {
-    int64_t first = table->offset % 8;
-    TRY(describe_buffer(bytes, table, buffer, table->offset / 8, IXV_U8, divide_up(first + table->rows, 8)));
-    return bits_describe(node, bytes, first, table->rows);
+/* What lies under a null of the struct is arbitrary, so then the column is copied without it. */
+static Error *find_column(void *context, Table *const *tables, Table **out) {
+    const Table *table = tables[0];
+    Table *column = table->children[*(const int *)context];
+    if (!table->buffers[VALIDITY].data || !holds_data(column)) {
+        *out = table_retained(column);
+        return NULL;
+    }
+    Field *field, *old = column->field;
+    Queue *queue = NULL;
+    TRY(field_new(old->format, old->name, old->metadata, old->flags | SCHEMA_NULLABLE, old->name, &field));
+    Error *error = table_slice(column, field, 0, column->rows, &column);
+    handle_release(field);
+    TRY(error);
+    error = queue_create(table->device, NULL, &queue);
+    error = error ? error : take_valid_rows(queue, table, column, out);
+    handle_release(queue);
+    handle_release(column);
+    return error;
 }
 
-Error *table_values(const Table *table, Array **out) {
-    int dtype = table_type(table)->dtype;
-    if (!dtype || table->dictionary)
-        return error_new(IXV_ERROR_TYPE, "%s has %s \"%.100s\", so it is not an array of bools or numbers",
-                         COLUMN_TEXT(table),
-                         table->dictionary ? "a dictionary, with indices of the format" : "the format",
-                         table->field->format);
-    Array values, value_bytes, validity, validity_bytes, masked;
-    TRY(dtype == IXV_BOOL ? describe_bits(&values, &value_bytes, table, VALUES)
-                          : describe_buffer(&values, table, VALUES, table->offset, dtype, table->rows));
-    if (!table->buffers[VALIDITY].data)
-        return array_publish_tree(&values, out);
-    TRY(describe_bits(&validity, &validity_bytes, table, VALIDITY));
-    TRY(masked_describe(&masked, &values, &validity));
-    return array_publish_tree(&masked, out);
+Error *table_column(Table *table, int column, Table **out) {
+    return chunks_map(&table, 1, find_column, &column, out);
 }

@@ -4,50 +4,76 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "table/checks.h"
+#include "table/span.h"
 
-static bool same_memory(const Table *a, const Table *b) {
+bool table_same_memory(const Table *a, const Table *b) {
+    if (a == b)
+        return true;
     if (a->rows != b->rows || a->offset != b->offset || a->child_count != b->child_count ||
         strcmp(a->field->format, b->field->format) != 0)
         return false;
     for (int k = 0; k < BUFFERS; k++)
         if (a->buffers[k].data != b->buffers[k].data)
             return false;
+    if (a->heaps && (a->heaps->count != b->heaps->count ||
+                     memcmp(a->heaps->list, b->heaps->list, (size_t)a->heaps->count * sizeof(Heap)) != 0))
+        return false;
     for (int k = 0; k < a->child_count; k++)
-        if (!same_memory(a->children[k], b->children[k]))
+        if (!table_same_memory(a->children[k], b->children[k]))
             return false;
     return true;
 }
 
 static bool starts_anew(const Run *runs, int64_t k) {
-    return !k || !same_memory(runs[k].table->dictionary, runs[k - 1].table->dictionary);
+    return !k || !table_same_memory(runs[k].table->dictionary, runs[k - 1].table->dictionary);
 }
 
-/* A null has no data. A bit becomes a byte. */
-static Found value_at(const Table *table, int64_t row) {
-    Found found = lookup_at(table_lookup(table), (u64)row);
-    if (found.finding != FOUND_VALUE)
-        return (Found){.finding = FOUND_NULL};
-    if (table_type(table)->kind == PART_BITS)
-        found.data = bit_at(table_bits(table, VALUES), (u64)row) ? "1" : "0";
-    return found;
+/* A row's own bytes, and the rows of its children that are a part of it. */
+typedef struct Entry {
+    Found value; /* a null has no data, and a bit becomes a byte */
+    RowSpan span;
+    int parts; /* children, from that of the span on */
+} Entry;
+
+/* The table has been joined, and so is sound. */
+static Entry entry_at(const Table *table, int64_t row) {
+    const Type *type = table_type(table);
+    Lookup lookup = table_lookup(table);
+    if (!bit_at(lookup.values.bits, (u64)row))
+        return (Entry){.value.finding = FOUND_NULL};
+    Entry entry = {.value.finding = FOUND_VALUE,
+                   .span = {0, row, 1},
+                   .parts = type_is_struct(type) ? table->column_count : type->nesting != NESTING_NONE};
+    if (!type->nesting)
+        entry.value = lookup_at(&lookup, (u64)row);
+    else if (!type_is_struct(type))
+        handle_release(table_span(table, row, &entry.span));
+    if (type->kind == PART_BITS)
+        entry.value.data = bit_at(table_bits(table, VALUES), (u64)row) ? "1" : "0";
+    return entry;
 }
 
 static uint64_t hash_row(const Table *table, int64_t row) {
-    Found value = value_at(table, row);
-    uint64_t hash = hash_bytes(value.finding, value.data, value.size);
-    for (int k = 0; value.finding == FOUND_VALUE && k < table->column_count; k++)
-        hash = hash_word(hash, hash_row(table->children[k], row));
+    Entry entry = entry_at(table, row);
+    uint64_t hash = hash_bytes(entry.value.finding, entry.value.data, entry.value.size);
+    for (int k = 0; k < entry.parts; k++)
+        for (int64_t at = 0; at < entry.span.count; at++)
+            hash = hash_word(hash, hash_row(table->children[entry.span.part + k], entry.span.first + at));
     return hash;
 }
 
 static bool same_rows(const Table *table, int64_t a, int64_t b) {
-    Found left = value_at(table, a), right = value_at(table, b);
-    if (left.finding != right.finding || left.size != right.size ||
-        (left.data && right.data && memcmp(left.data, right.data, left.size) != 0))
+    Entry left = entry_at(table, a), right = entry_at(table, b);
+    if (left.value.finding != right.value.finding || left.value.size != right.value.size ||
+        left.span.part != right.span.part || left.span.count != right.span.count ||
+        (left.value.data && right.value.data &&
+         memcmp(left.value.data, right.value.data, left.value.size) != 0))
         return false;
-    for (int k = 0; left.finding == FOUND_VALUE && k < table->column_count; k++)
-        if (!same_rows(table->children[k], a, b))
-            return false;
+    for (int k = 0; k < left.parts; k++)
+        for (int64_t at = 0; at < left.span.count; at++)
+            if (!same_rows(table->children[left.span.part + k], left.span.first + at, right.span.first + at))
+                return false;
     return true;
 }
 

@@ -17,6 +17,9 @@ typedef struct Merge {
     Run *kept;       /* the runs of `all` that have its distinct values */
 } Merge;
 
+/* Whether two tables show the same buffers in the same way. */
+bool table_same_memory(const Table *a, const Table *b);
+
 /* Fill in `sources`, and once there is `all`, `kept`. Each gives their number. */
 Error *dictionaries_list(Merge *self, int64_t *count);
 Error *dictionaries_find_distinct(Merge *self, int64_t *count);

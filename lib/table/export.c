@@ -2,6 +2,7 @@
  * holds its own reference. */
 #include "base/memory.h"
 #include "queue/collect.h"
+#include "table/chunks.h"
 #include "table/operations.h"
 
 /* The parts are the table's children, and pointers to them follow. */
@@ -14,9 +15,8 @@ typedef struct SchemaExport {
 typedef struct ArrayExport {
     Table *table;
     Buffer *event;
-    const void *buffers[BUFFERS];
     int count;
-    ForeignArray parts[];
+    ForeignArray parts[]; /* and the list of buffers follows the pointers */
 } ArrayExport;
 
 static void release_schema(ForeignSchema *schema) {
@@ -54,7 +54,7 @@ static Error *export_schema(const Table *table, ForeignSchema *out) {
     *out = (ForeignSchema){.format = field->format,
                            .name = field->name,
                            .metadata = field->metadata,
-                           .flags = field->flags | (table->null_count > 0 ? SCHEMA_NULLABLE : 0),
+                           .flags = field->flags,
                            .n_children = table->column_count,
                            .children = (ForeignSchema **)(export->parts + count),
                            .dictionary = table->dictionary ? export->parts : NULL,
@@ -65,36 +65,57 @@ static Error *export_schema(const Table *table, ForeignSchema *out) {
     return NULL;
 }
 
-/* Arrow adds a struct's offset, `shift`, to its columns' own. One with no validity adds none, as a record
+/* A skipped index makes nulls, whatever the field said. */
+static void allow_nulls(const Table *table, ForeignSchema *schema) {
+    schema->flags |= table->null_count > 0 ? SCHEMA_NULLABLE : 0;
+    for (int k = 0; k < table->child_count; k++)
+        allow_nulls(table->children[k], schema->children[k]);
+}
+
+static void list_buffers(const Table *table, const void **buffers) {
+    static const int64_t zeros[2];
+    const Type *type = table_type(table);
+    for (int k = 0, first = !type_has_validity(type); k < type_buffers(type); k++)
+        buffers[k] = table_expose(table, first + k);
+    if (type->kind == PART_TEXT && !buffers[VALUES] && table->device.type == IXV_CPU)
+        buffers[VALUES] = zeros;
+    for (int k = 0; table->heaps && k <= table->heaps->count; k++)
+        buffers[BYTES + k] = k < table->heaps->count ? table_expose(table, BYTES + k)
+                             : k                     ? table->heaps->sizes
+                                                     : zeros;
+}
+
+/* Arrow adds a parent's offset, `shift`, to its children's own. One with no buffers adds none, as a record
  * batch must not. */
 static Error *export_array(Table *table, int64_t shift, ForeignArray *out) {
-    static const int64_t no_offsets = 0;
-    int count = table->child_count;
+    const Type *type = table_type(table);
+    int count = table->child_count,
+        buffer_count = type_buffers(type) + (table->heaps ? table->heaps->count : 0);
     ArrayExport *export =
-        memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignArray) + sizeof(void *)));
+        memory_zeroed(sizeof *export + (size_t)count * (sizeof(ForeignArray) + sizeof(void *)) +
+                      (size_t)(buffer_count + 1) * sizeof(void *));
     if (!export)
         return error_no_memory();
     export->table = table_retained(table);
     export->count = count;
-    const Type *type = table_type(table);
-    for (int k = 0; k < BUFFERS; k++)
-        export->buffers[k] = table_expose(table, k);
-    if (type->kind == PART_TEXT && !export->buffers[VALUES] && table->device.type == IXV_CPU)
-        export->buffers[VALUES] = &no_offsets;
-    int64_t offset = type->kind == PART_NONE && !export->buffers[VALIDITY] ? shift : table->offset;
-    int64_t nulls = shift && export->buffers[VALIDITY] ? -1 : table->null_count;
+    bool has_nulls = table->buffers[VALIDITY].data;
+    int64_t offset =
+        type->kind == PART_NONE && type->nesting != NESTING_RUNS && !has_nulls ? shift : table->offset;
     *out = (ForeignArray){.length = shift + table->rows,
-                          .null_count = type_is_null(type) ? shift + table->rows : nulls,
+                          .null_count = type_is_null(type)   ? shift + table->rows
+                                        : shift && has_nulls ? -1
+                                                             : table->null_count,
                           .offset = offset - shift,
-                          .n_buffers = type_buffers(type),
+                          .n_buffers = buffer_count,
                           .n_children = table->column_count,
-                          .buffers = export->buffers,
                           .children = (ForeignArray **)(export->parts + count),
                           .dictionary = table->dictionary ? export->parts : NULL,
                           .release = release_array,
                           .private_data = export};
+    list_buffers(table, out->buffers = (const void **)(out->children + count));
     for (int k = 0; k < count; k++)
-        TRY(export_array(table->children[k], type->is_struct ? offset : 0,
+        TRY(export_array(table->children[k],
+                         table->dictionary ? 0 : offset * greater(type_child_rows(type), 0),
                          out->children[k] = &export->parts[k]));
     return NULL;
 }
@@ -106,7 +127,11 @@ static Error *record_event(Queue *queue, const Table *table, Buffer **event) {
 }
 
 static Error *export_placed(Queue *queue, Table *table, PlacedArray *out) {
-    TRY(export_array(table, 0, &out->array));
+    Table *whole;
+    TRY(table_whole(table, &whole));
+    Error *error = export_array(whole, 0, &out->array);
+    handle_release(whole);
+    TRY(error);
     out->device_type = table->device.type;
     out->device_id = table->device.type == IXV_CPU ? -1 : table->device.id;
     if (table->device.type == IXV_CPU)
@@ -128,7 +153,9 @@ Error *table_export(Queue *queue, Table *table, bool placed, ForeignSchema *sche
     TRY(array ? table_check_device(queue, table) : NULL);
     ForeignSchema described = {0};
     PlacedArray filled = {0};
-    Error *error = schema ? export_schema(table, &described) : NULL;
+    Error *error = schema ? export_schema(table_chunk(table, 0), &described) : NULL;
+    for (int64_t k = 0; schema && !error && k < table_chunk_count(table); k++)
+        allow_nulls(table_chunk(table, k), &described);
     error = error || !array ? error : export_placed(queue, table, &filled);
     if (error && described.release)
         described.release(&described);

@@ -11,15 +11,28 @@ typedef struct Format {
     Type type;
 } Format;
 
-#define INTEGER(dtype, width) \
-    { PART_FIXED, false, width, dtype, true }
-#define NUMBER(dtype, width) \
-    { PART_FIXED, false, width, dtype, false }
-#define TEXT(width) \
-    { PART_TEXT, false, width, 0, false }
+#define INTEGER(dtype_, width_) \
+    { .kind = PART_FIXED, .width = (width_), .dtype = (dtype_), .is_plain_integer = true }
+#define NUMBER(dtype_, width_) \
+    { .kind = PART_FIXED, .width = (width_), .dtype = (dtype_) }
+#define TEXT(width_) \
+    { .kind = PART_TEXT, .width = (width_) }
+#define NESTED(kind_, nesting_, width_) \
+    { .kind = (kind_), .nesting = (nesting_), .width = (width_) }
 
 static const Format formats[] = {
-    {"+s", {.is_struct = true}},
+    {"+s", NESTED(PART_NONE, NESTING_STRUCT, 0)},
+    {"+l", NESTED(PART_TEXT, NESTING_LIST, 4)},
+    {"+L", NESTED(PART_TEXT, NESTING_LIST, 8)},
+    {"+m", NESTED(PART_TEXT, NESTING_LIST, 4)},
+    {"+w:", NESTED(PART_NONE, NESTING_FIXED_LIST, 0)},
+    {"+vl", NESTED(PART_FIXED, NESTING_LIST_VIEW, 4)},
+    {"+vL", NESTED(PART_FIXED, NESTING_LIST_VIEW, 8)},
+    {"+us:", NESTED(PART_FIXED, NESTING_SPARSE_UNION, 1)},
+    {"+ud:", NESTED(PART_FIXED, NESTING_DENSE_UNION, 1)},
+    {"+r", NESTED(PART_NONE, NESTING_RUNS, 0)},
+    {"vu", {.kind = PART_VIEWS, .width = sizeof(View)}},
+    {"vz", {.kind = PART_VIEWS, .width = sizeof(View)}},
     {"n", {.kind = PART_NONE}},
     {"b", {.kind = PART_BITS, .dtype = IXV_BOOL}},
     {"c", INTEGER(IXV_I8, 1)},
@@ -56,20 +69,6 @@ static const Format formats[] = {
     {"tin", NUMBER(0, 16)},
 };
 
-static const struct {
-    const char *text, *name;
-} refused[] = {{"+l", "list"},
-               {"+L", "large list"},
-               {"+vl", "list view"},
-               {"+vL", "large list view"},
-               {"+w:", "fixed-size list"},
-               {"+m", "map"},
-               {"+ud:", "dense union"},
-               {"+us:", "sparse union"},
-               {"+r", "run-end encoded"},
-               {"vu", "string view"},
-               {"vz", "binary view"}};
-
 static bool matches(const char *format, const char *text) {
     size_t length = strlen(text);
     return !strncmp(format, text, length) && (!format[length] || text[length - 1] == ':');
@@ -79,42 +78,84 @@ static bool matches(const char *format, const char *text) {
 static const char *read_number(const char *text, char mark, bool has_sign, int64_t *number) {
     if (!text || *text++ != mark)
         return NULL;
-    text += has_sign && *text == '-';
-    const char *start = text;
+    bool negative = has_sign && *text == '-';
+    const char *start = text += negative;
     for (*number = 0; *text >= '0' && *text <= '9' && *number <= INT32_MAX; text++)
         *number = 10 * *number + (*text - '0');
-    return text > start && *number <= INT32_MAX ? text : NULL;
+    bool is_number = text > start && *number <= INT32_MAX;
+    *number *= negative ? -1 : 1;
+    return is_number ? text : NULL;
 }
 
-/* Of "w:bytes", or "d:precision,scale" with perhaps ",bits"; else -1. */
-static int64_t stated_width(const char *format) {
-    int64_t number, bits = 128;
-    const char *rest = *format == 'w' || *format == 'd' ? read_number(format + 1, ':', false, &number) : NULL;
+/* Of "w:bytes", or "d:precision,scale" with perhaps ",bits". */
+static bool read_width(const char *format, Type *type) {
+    int64_t bits = 128;
+    *type = (Type){.kind = PART_FIXED};
+    const char *rest =
+        *format == 'w' || *format == 'd' ? read_number(format + 1, ':', false, &type->width) : NULL;
     if (*format == 'w')
-        return rest && !*rest ? number : -1;
-    rest = read_number(rest, ',', true, &number);
+        return rest && !*rest;
+    rest = read_number(rest, ',', true, &type->scale);
     if (rest && *rest)
         rest = read_number(rest, ',', false, &bits);
-    return rest && !*rest && (bits == 32 || bits == 64 || bits == 128 || bits == 256) ? bits / 8 : -1;
+    type->width = bits / 8;
+    return rest && !*rest && (bits == 32 || bits == 64 || bits == 128 || bits == 256);
 }
 
-static Error *find_type(const char *format, const char *path, Type *type) {
+/* Of "+us:ids" or "+ud:ids". Returns how many it read, or -1. */
+static int read_type_ids(const char *format, int8_t ids[MAX_TYPE_IDS]) {
+    int count = 0;
+    const char *rest = format + strlen("+us");
+    for (int64_t id; rest[0] && (count || rest[1]); ids[count++] = (int8_t)id)
+        if (!(rest = read_number(rest, count ? ',' : ':', false, &id)) || id >= MAX_TYPE_IDS ||
+            memchr(ids, (int)id, (size_t)count))
+            return -1;
+    return count;
+}
+
+static bool read_type(const char *format, Type *type) {
+    size_t k = 0;
+    while (k < sizeof formats / sizeof *formats && !matches(format, formats[k].text))
+        k++;
+    if (k == sizeof formats / sizeof *formats)
+        return read_width(format, type);
+    *type = formats[k].type;
+    if (type_is_union(type))
+        return (type->length = read_type_ids(format, (int8_t[MAX_TYPE_IDS]){0})) >= 0;
+    const char *rest = type->nesting == NESTING_FIXED_LIST
+                           ? read_number(format + strlen("+w"), ':', false, &type->length)
+                           : "";
+    return rest && !*rest;
+}
+
+const char *format_of_dtype(int dtype) {
     for (size_t k = 0; k < sizeof formats / sizeof *formats; k++)
-        if (matches(format, formats[k].text)) {
-            *type = formats[k].type;
-            return NULL;
-        }
-    *type = (Type){.kind = PART_FIXED, .width = stated_width(format)};
-    if (type->width >= 0)
-        return NULL;
-    const char *name = "unknown";
-    for (size_t k = 0; k < sizeof refused / sizeof *refused; k++)
-        name = matches(format, refused[k].text) ? refused[k].name : name;
-    return error_new(
-        IXV_ERROR_TYPE,
-        "%s has the type %s (format \"%.100s\"), which is not supported. A table takes fixed-width "
-        "types, bool, null, string, binary, dictionary and struct.",
-        path, name, format);
+        if (formats[k].type.dtype == dtype)
+            return formats[k].text;
+    return NULL;
+}
+
+int field_child_of(const Field *field, int id) {
+    int64_t each = -1;
+    const char *rest = field->format + strlen("+us");
+    for (int child = 0; (rest = read_number(rest, child ? ',' : ':', false, &each)); child++)
+        if (each == id)
+            return child;
+    return -1;
+}
+
+int field_first_id(const Field *field) {
+    int64_t id = 0;
+    return read_number(field->format + strlen("+us"), ':', false, &id) ? (int)id : -1;
+}
+
+int64_t field_alignment(const Field *field) {
+    const Type *type = &field->type;
+    if (type->kind == PART_VIEWS || *field->format == 'd')
+        return sizeof(i32);
+    return type->kind == PART_TEXT || (type->kind == PART_FIXED && (type->dtype || type->nesting))
+               ? type->width
+               : 1;
 }
 
 /* It is a count of pairs, and then each key and value after its length. */
@@ -140,7 +181,9 @@ Error *field_new(const char *format, const char *name, const char *metadata, int
                  Field **out) {
     Type type;
     size_t metadata_size;
-    TRY(find_type(format, path, &type));
+    if (!read_type(format, &type))
+        return error_new(IXV_ERROR_TYPE, "%s has the format \"%.100s\", which is no Arrow type that is known",
+                         path, format);
     TRY(measure_metadata(metadata, path, &metadata_size));
     name = name ? name : "";
     size_t format_size = strlen(format) + 1, name_size = strlen(name) + 1;

@@ -1,12 +1,33 @@
-/* Copies runs of rows on the host into one table, whose offsets all start at 0. */
-#include <inttypes.h>
+#include "table/join.h"
 
 #include "base/memory.h"
+#include "table/checks.h"
+#include "table/chunks.h"
 #include "table/dictionaries.h"
-#include "table/operations.h"
 
-/* There is at least one run. The result has the first one's fields. */
-static Error *table_join(const Run *runs, int64_t count, Table **out);
+Error *runs_add(Runs *runs, Table *table, int64_t first, int64_t rows) {
+    Run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    runs->rows = lesser(runs->rows + rows, MAX_ELEMENTS);
+    if (last && (!rows || (last->table == table &&
+                           first == (last->first == NULL_ROWS ? NULL_ROWS : last->first + last->rows)))) {
+        last->rows = lesser(last->rows + rows, MAX_ELEMENTS);
+        return NULL;
+    }
+    if (!(runs->count & (runs->count - 1))) {
+        Run *items = memory_resize(runs->items, (2 * (size_t)runs->count + 1) * sizeof *items);
+        if (!items)
+            return error_no_memory();
+        runs->items = items;
+    }
+    runs->items[runs->count++] = (Run){table, first, rows};
+    return NULL;
+}
+
+Error *runs_finish(Error *error, Runs *runs, Table **out) {
+    error = error ? error : table_join(runs->items, runs->count, out);
+    memory_free(runs->items);
+    return error;
+}
 
 /* The bits of `out` from `at` on are zero. Returns how many ones it wrote. */
 static int64_t append_bits(u8 *out, int64_t at, Bits bits, int64_t first, int64_t count) {
@@ -27,62 +48,77 @@ static Error *join_bits(Table *table, int buffer, const Run *runs, int64_t count
     u8 *out = memset(table->buffers[buffer].data, 0, size);
     *ones = 0;
     for (int64_t k = 0, at = 0; k < count; at += runs[k++].rows)
-        *ones += append_bits(out, at, table_bits(runs[k].table, buffer), runs[k].first, runs[k].rows);
+        if (runs[k].first != NULL_ROWS)
+            *ones += append_bits(out, at, table_bits(runs[k].table, buffer), runs[k].first, runs[k].rows);
     return NULL;
 }
 
 static Error *join_validity(Table *table, const Run *runs, int64_t count) {
     bool any = false;
     for (int64_t k = 0; k < count; k++)
-        any |= runs[k].table->buffers[VALIDITY].data != NULL;
-    if (!any)
+        any |= runs[k].table->buffers[VALIDITY].data || runs[k].first == NULL_ROWS;
+    if (!any || !type_has_validity(table_type(table)))
         return NULL;
     int64_t valid;
     TRY(join_bits(table, VALIDITY, runs, count, &valid));
-    table->null_count = table->rows - valid;
-    if (!table->null_count) {
-        buffer_disown(table->buffers[VALIDITY].owner);
-        table->buffers[VALIDITY] = (Stored){0};
-    }
+    table_set_null_count(table, table->rows - valid);
     return NULL;
 }
 
-/* Where a run's bytes start, and in `*length` how many there are. */
-static int64_t bytes_of_run(const Run *run, int64_t *length) {
+/* The bytes that a run of text moves. Once it is joined, a row could reach into those of its neighbours
+ * unnoticed, so each is tested. */
+static Error *measure_text(const Run *run, u64 *bytes) {
     Part text = table_values_part(run->table);
-    int64_t begin = run->rows ? offset_at(&text, (u64)run->first) : 0;
-    *length = run->rows ? offset_at(&text, (u64)(run->first + run->rows)) - begin : 0;
-    return begin;
+    *bytes = 0;
+    if (run->first == NULL_ROWS || !run->rows)
+        return NULL;
+    TRY(table_check_each_row(run->table, run->first, run->rows));
+    if (text.kind == PART_TEXT)
+        *bytes = (u64)(offset_at(&text, (u64)(run->first + run->rows)) - offset_at(&text, (u64)run->first));
+    for (u64 row = 0, length; text.kind == PART_VIEWS && row < (u64)run->rows; row++) {
+        moved_text_at(&text, (u64)run->first + row, &length);
+        *bytes = (u64)lesser((int64_t)(*bytes + length), MAX_ELEMENTS + 1);
+    }
+    return table_require_bytes(run->table, *bytes);
 }
 
-/* Once it is joined, a row could reach into the bytes of its neighbours unnoticed. */
-static Error *check_run(const Run *run) {
-    Part text = table_values_part(run->table);
-    for (int64_t row = run->first; row < run->first + run->rows; row++)
-        if (offset_at(&text, (u64)row) > offset_at(&text, (u64)row + 1))
-            return table_check_offsets(NULL, run->table, row, 1);
-    return table_check_offsets(NULL, run->table, run->first, run->rows);
+/* Writes a run from row `at` of the part's output on, and its bytes from `start` on. Returns where those end.
+ */
+static u64 append_text(const Run *run, const Part *text, u64 at, u64 start) {
+    u64 length = 0, first = (u64)run->first, rows = (u64)run->rows;
+    if (text->kind == PART_TEXT && run->first != NULL_ROWS && rows) {
+        i64 begin = offset_at(text, first);
+        for (u64 k = 1; k <= rows; k++)
+            put_offset(text, at + k, start + (length = (u64)(offset_at(text, first + k) - begin)));
+        if (length)
+            memcpy(text->bytes_out + start, text->bytes + begin, length);
+        return start + length;
+    }
+    for (u64 k = 0; k < rows; k++, start += length) {
+        u64 row = run->first == NULL_ROWS ? NO_ROW : first + k, address = moved_text_at(text, row, &length);
+        put_text(text, at + k, row, start, length);
+        if (length)
+            memcpy(text->bytes_out + start, text_bytes(address), length);
+    }
+    return start;
 }
 
 static Error *join_text(Table *table, const Run *runs, int64_t count) {
-    u64 total = 0;
-    int64_t length;
+    u64 total = 0, bytes;
     for (int64_t k = 0; k < count; k++) {
-        TRY(check_run(&runs[k]));
-        bytes_of_run(&runs[k], &length);
-        TRY(table_check_bytes(table, (u64)length));
-        TRY(table_check_bytes(table, total += (u64)length));
+        TRY(measure_text(&runs[k], &bytes));
+        TRY(table_check_bytes(table, bytes));
+        TRY(table_check_bytes(table, total += bytes));
     }
-    TRY(table_allocate(NULL, table, BYTES, total));
-    Part out = {.width = (u64)table_type(table)->width, .out = table->buffers[VALUES].data};
-    put_offset(&out, 0, 0);
-    for (int64_t k = 0, row = 0, at = 0; k < count; row += runs[k++].rows, at += length) {
-        Part in = table_values_part(runs[k].table);
-        int64_t begin = bytes_of_run(&runs[k], &length);
-        for (int64_t j = 1; j <= runs[k].rows; j++)
-            put_offset(&out, (u64)(row + j), (u64)(offset_at(&in, (u64)(runs[k].first + j)) - begin + at));
-        if (length)
-            memcpy(table->buffers[BYTES].data + at, in.bytes + begin, (size_t)length);
+    char *out;
+    TRY(table_allocate_text(NULL, table, total, &out));
+    if (!table->heaps)
+        memset(table->buffers[VALUES].data, 0, (size_t)table_type(table)->width);
+    for (int64_t k = 0, at = 0, start = 0; k < count; at += runs[k++].rows) {
+        Part text = table_values_part(runs[k].table);
+        text.out = table->buffers[VALUES].data;
+        text.bytes_out = out;
+        start = (int64_t)append_text(&runs[k], &text, (u64)at, (u64)start);
     }
     return NULL;
 }
@@ -97,38 +133,43 @@ static Error *join_values(Table *table, const Run *runs, int64_t count) {
         return join_bits(table, VALUES, runs, count, &ones);
     TRY(type_values_size(type, table->rows, &size));
     TRY(table_allocate(NULL, table, VALUES, size));
-    if (type->kind == PART_TEXT)
-        return join_text(table, runs, count);
-    for (int64_t k = 0, row = 0; k < count; row += runs[k++].rows)
-        if (runs[k].rows && type->width)
-            memcpy(table->buffers[VALUES].data + row * type->width,
-                   table_values_part(runs[k].table).in + runs[k].first * type->width,
-                   (size_t)(runs[k].rows * type->width));
-    return NULL;
-}
-
-static Error *join_columns(Table *table, const Run *runs, int64_t count, Run *parts) {
-    for (int column = 0; column < runs->table->column_count; column++) {
-        for (int64_t k = 0; k < count; k++) {
-            parts[k] = (Run){runs[k].table->children[column], runs[k].first, runs[k].rows};
-            const char *name = parts[k].table->field->name;
-            if (strcmp(name, parts->table->field->name) != 0)
-                return error_new(IXV_ERROR_TYPE,
-                                 "table %" PRId64 " has a column \"%.160s\" in the place of %s", k, name,
-                                 COLUMN_TEXT(parts->table));
-        }
-        Table *joined;
-        TRY(table_join(parts, count, &joined));
-        TRY(table_add_child(table, joined));
+    if (type->kind != PART_FIXED)
+        return type->nesting ? NULL : join_text(table, runs, count);
+    char *out = table->buffers[VALUES].data;
+    for (const Run *run = runs; run < runs + count; out += run++->rows * type->width) {
+        size = (size_t)(run->rows * type->width);
+        if (run->first == NULL_ROWS)
+            memset(out, 0, size);
+        else if (size)
+            memcpy(out, table_values_part(run->table).in + run->first * type->width, size);
     }
     return NULL;
 }
 
-/* A dictionary that all share is copied too, so that it keeps no chunk alive. */
+static bool starts_at_zero(const Table *table) {
+    Part values = table_values_part(table);
+    if (table->offset || (values.kind == PART_TEXT && (!values.in || offset_at(&values, 0))))
+        return false;
+    if (table->heaps && !table->heaps->packed &&
+        table->heaps->bytes > 4 * table->rows * (int64_t)sizeof(View))
+        return false;
+    if (table_type(table)->nesting == NESTING_LIST &&
+        offset_at(&values, (u64)table->rows) != table->children[0]->rows)
+        return false;
+    for (int k = 0; k < table->child_count; k++)
+        if (!starts_at_zero(table->children[k]))
+            return false;
+    return true;
+}
+
+/* An imported dictionary that all share is copied too, so that it keeps no chunk alive. */
 static Error *join_dictionaries(Merge *merge) {
     int64_t count;
     Table *distinct;
     TRY(dictionaries_list(merge, &count));
+    Table *shared = merge->sources->table;
+    if (count == 1 && !shared->imported && starts_at_zero(shared))
+        return table_add_child(merge->table, table_retained(shared));
     TRY(table_join(merge->sources, count, &merge->all));
     if (count == 1)
         return table_add_child(merge->table, table_retained(merge->all));
@@ -147,80 +188,21 @@ static Error *fill(Table *table, const Run *runs, int64_t count) {
         dictionaries_end(&merge);
         return error;
     }
-    Run *parts = memory_allocate((size_t)count * sizeof *parts);
-    Error *error = parts ? join_columns(table, runs, count, parts) : error_no_memory();
-    memory_free(parts);
-    return error;
+    return table_type(table)->nesting ? join_nested(table, runs, count) : NULL;
 }
 
-/* An extension type may give its storage a unit, as pandas' periods do. */
-static Error *check_extensions(const Table *first, const Table *other, int64_t number) {
-    static const char *const keys[] = {"ARROW:extension:name", "ARROW:extension:metadata"};
-    for (int k = 0; first->field != other->field && k < 2; k++) {
-        MetadataValue a = field_metadata(first->field, keys[k]), b = field_metadata(other->field, keys[k]);
-        if (a.size != b.size || memcmp(a.data, b.data, (size_t)a.size) != 0)
-            return error_new(
-                IXV_ERROR_TYPE,
-                "%s has different extension types: %s is \"%.*s\" in table 0, but \"%.*s\" in table %" PRId64,
-                COLUMN_TEXT(first), keys[k], (int)lesser(a.size, 100), a.data, (int)lesser(b.size, 100),
-                b.data, number);
-    }
-    return NULL;
-}
-
-static Error *check_alike(const Table *first, const Table *other, int64_t number) {
-    if (other->device.type != IXV_CPU)
-        return error_new(IXV_ERROR_DEVICE, "table %" PRId64 " is on %s. Bring it to the host first.", number,
-                         DEVICE_TEXT(other->device));
-    if (first->dictionary && other->dictionary &&
-        (first->field->flags ^ other->field->flags) & SCHEMA_ORDERED)
-        return error_new(IXV_ERROR_TYPE,
-                         "%s has an ordered dictionary in only one of table 0 and table %" PRId64,
-                         COLUMN_TEXT(first), number);
-    if (!strcmp(first->field->format, other->field->format) && first->column_count == other->column_count &&
-        !first->dictionary == !other->dictionary)
-        return check_extensions(first, other, number);
-    return error_new(
-        IXV_ERROR_TYPE,
-        "%s has the format \"%.100s\"%s and %d columns in table 0, but \"%.100s\"%s and %d in table %" PRId64,
-        COLUMN_TEXT(first), first->field->format, first->dictionary ? ", a dictionary" : "",
-        first->column_count, other->field->format, other->dictionary ? ", a dictionary" : "",
-        other->column_count, number);
-}
-
-static Error *table_join(const Run *runs, int64_t count, Table **out) {
+Error *table_join(const Run *runs, int64_t count, Table **out) {
     int64_t rows = 0;
-    for (int64_t k = 0; k < count; k++) {
-        TRY(check_alike(runs->table, runs[k].table, k));
+    for (int64_t k = 0; k < count; k++)
         rows = lesser(rows + runs[k].rows, MAX_ELEMENTS);
-    }
     Table *table;
-    TRY(table_new(runs->table->field, runs->table->device, rows, runs->table->column_count, &table));
+    TRY(table_new(runs->table->field, HOST, rows, runs->table->column_count, &table));
     return table_finish(fill(table, runs, count), table, out);
 }
 
-Error *table_concatenate(Table *const *tables, int64_t count, Table **out) {
-    Run *runs = memory_allocate((size_t)count * sizeof *runs);
-    if (!runs)
-        return error_no_memory();
-    for (int64_t k = 0; k < count; k++)
-        runs[k] = (Run){tables[k], 0, tables[k]->rows};
-    Error *error = table_join(runs, count, out);
-    memory_free(runs);
-    return error;
-}
-
-static bool starts_at_zero(const Table *table) {
-    Part values = table_values_part(table);
-    if (table->offset || (values.kind == PART_TEXT && (!values.in || offset_at(&values, 0))))
-        return false;
-    for (int k = 0; k < table->child_count; k++)
-        if (!starts_at_zero(table->children[k]))
-            return false;
-    return true;
-}
-
 Error *table_from_zero(Table *table, Table **out) {
+    if (table->chunks)
+        return table_whole(table, out);
     if (!starts_at_zero(table))
         return table_join(&(Run){table, 0, table->rows}, 1, out);
     *out = table_retained(table);

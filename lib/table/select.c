@@ -1,14 +1,19 @@
 /* Makes a table of some rows of another.
  *
  * The device first tallies the rows, valid rows and bytes that each column will have. After one wait for all
- * of those, the result is allocated at its exact size and filled. Dictionaries keep all their values. */
+ * of those, the result is allocated at its exact size and filled. A list's child is then
+ * selected likewise, by keys. Dictionaries keep all their values. */
 #include <inttypes.h>
 
 #include "array/expression.h"
 #include "array/view.h"
 #include "base/memory.h"
+#include "ops/radix.h"
 #include "ops/selection.h"
+#include "table/checks.h"
+#include "table/chunks.h"
 #include "table/operations.h"
+#include "table/select_nested.h"
 
 typedef struct Totals {
     u64 valid, bytes, unsound;
@@ -31,6 +36,16 @@ typedef struct Selecting {
     int64_t part_count;
 } Selecting;
 
+/* Whether its views are moved as they are, still pointing into its heaps. */
+static bool shares_heaps(const Selecting *self, const Table *table) {
+    return table->heaps && heaps_are_worth_sharing(table->heaps, (int64_t)self->selection.room);
+}
+
+/* The columns that have its rows, and so its selection. */
+static int count_aligned(const Table *table) {
+    return type_is_struct(table_type(table)) ? table->column_count : 0;
+}
+
 static Error *tally_tree(Selecting *self, const Table *table) {
     int own = self->next++;
     Totals *totals = &self->totals_on_device[own];
@@ -39,10 +54,11 @@ static Error *tally_tree(Selecting *self, const Table *table) {
     values.unsound = &totals->unsound;
     if (validity.bits.data)
         TRY(selection_tally(self->queue, &self->selection, &validity, &totals->valid));
-    if (values.kind == PART_TEXT)
+    if (values.kind == PART_TEXT ||
+        (values.kind == PART_VIEWS && self->selection.keys.size && !shares_heaps(self, table)))
         TRY(selection_tally(self->queue, &self->selection, &values, &totals->bytes));
     self->tallies[own] = values.tallies;
-    for (int k = 0; k < table->column_count; k++)
+    for (int k = 0; k < count_aligned(table); k++)
         TRY(tally_tree(self, table->children[k]));
     return NULL;
 }
@@ -62,6 +78,30 @@ static Error *add_bits(Selecting *self, Table *result, int buffer, Bits bits) {
     return NULL;
 }
 
+/* How many rows a mask keeps decides whether its views are packed, so they are tallied after that wait. */
+static Error *tally_late(Selecting *self, Part *part, int own) {
+    Totals *totals = &self->totals_on_device[own];
+    TRY(selection_tally(self->queue, &self->selection, part, &totals->bytes));
+    return queue_download(self->queue, &self->totals[own], totals, sizeof *totals);
+}
+
+/* Gives the part room for its bytes, or a list's for its keys. */
+static Error *make_room_for_text(Selecting *self, Table *result, const Table *table, int own, Part *part) {
+    const Totals *totals = &self->totals[own];
+    part->tallies = self->tallies[own];
+    part->unsound = &self->totals_on_device[own].unsound;
+    if (part->kind == PART_VIEWS && !self->selection.keys.size && result->rows)
+        TRY(tally_late(self, part, own));
+    TRY(totals->unsound ? table_check_offsets(self->queue->stream, table, (int64_t)~totals->unsound, 1)
+                        : NULL);
+    TRY(table_check_bytes(table, totals->bytes));
+    TRY(table_require_bytes(table, totals->bytes));
+    if (!table_type(table)->nesting)
+        return table_allocate_text(self->queue, result, totals->bytes, &part->bytes_out);
+    part->key_size = (u32)dtype_size(place_dtype(table->children[0]->rows));
+    return queue_scratch(self->queue, totals->bytes * part->key_size, &part->bytes_out);
+}
+
 static Error *add_values(Selecting *self, Table *result, const Table *table, int own) {
     Part part = table_values_part(table);
     size_t size;
@@ -70,20 +110,17 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
     if (part.kind == PART_BITS)
         return add_bits(self, result, VALUES, part.bits);
     TRY(type_values_size(table_type(table), result->rows, &size));
-    if (part.kind == PART_TEXT) {
-        u64 unsound = self->totals[own].unsound;
-        TRY(unsound ? table_check_offsets(self->queue->stream, table, (int64_t)~unsound, 1) : NULL);
-        TRY(table_check_bytes(table, self->totals[own].bytes));
-        TRY(table_require_bytes(table, self->totals[own].bytes));
-        TRY(allocate(self, result, BYTES, self->totals[own].bytes, 0));
+    if (shares_heaps(self, table)) {
+        handle_retain(result->heaps = table->heaps);
+        part.kind = PART_FIXED;
     }
+    TRY(part.kind == PART_FIXED ? NULL : make_room_for_text(self, result, table, own, &part));
     TRY(allocate(self, result, VALUES, size, !table->rows ? size : part.kind == PART_TEXT ? part.width : 0));
     part.out = result->buffers[VALUES].data;
-    part.bytes_out = result->buffers[BYTES].data;
-    part.tallies = self->tallies[own];
-    part.unsound = &self->totals_on_device[own].unsound;
     if (self->repeated && part.kind == PART_TEXT)
         TRY(selection_tally(self->queue, &self->selection, &part, &self->totals_on_device->bytes));
+    if (part.key_size)
+        return select_list(self->queue, &self->selection, &part, self->totals[own].bytes, table, result);
     if (table->rows && size)
         self->parts[self->part_count++] = part;
     return NULL;
@@ -96,13 +133,16 @@ static Error *fill(Selecting *self, const Table *table, Table *result) {
     int own = self->next++;
     const Type *type = table_type(table);
     Bits validity = table_bits(table, VALIDITY);
-    bool is_batch = own == 1 && type->is_struct && !(table->field->flags & SCHEMA_NULLABLE) && !validity.data;
+    bool is_batch =
+        own == 1 && type_is_struct(type) && !(table->field->flags & SCHEMA_NULLABLE) && !validity.data;
     if (!is_batch && !type_is_null(type)) {
         result->null_count = result->rows - (int64_t)self->totals[validity.data ? own : 0].valid;
         TRY(result->null_count ? add_bits(self, result, VALIDITY, validity) : NULL);
     }
     TRY(add_values(self, result, table, own));
-    for (int k = 0; k < table->column_count; k++) {
+    if (type->nesting == NESTING_FIXED_LIST)
+        return select_fixed_list(self->queue, &self->selection, table, result);
+    for (int k = 0; k < count_aligned(table); k++) {
         Table *column;
         TRY(build(self, table->children[k], &column));
         TRY(table_add_child(result, column));
@@ -115,6 +155,10 @@ static Error *fill(Selecting *self, const Table *table, Table *result) {
 
 static Error *build(Selecting *self, const Table *table, Table **out) {
     Table *result;
+    if (type_needs_host(table_type(table))) {
+        self->next++;
+        return select_by_runs(&self->selection, table, out);
+    }
     TRY(table_new(table->field, table->device, (int64_t)self->selection.room, table->column_count, &result));
     return table_finish(fill(self, table, result), result, out);
 }
@@ -122,8 +166,8 @@ static Error *build(Selecting *self, const Table *table, Table **out) {
 /* These need no pass over the rows, so a column that is too large is refused at once. */
 static Error *count_repeats(Selecting *self) {
     u64 rows = self->selection.count, bytes;
-    bool is_text = table_type(self->repeated)->kind == PART_TEXT;
-    if (__builtin_mul_overflow(rows, is_text ? lookup_at(table_lookup(self->repeated), 0).size : 0, &bytes))
+    Lookup value = table_lookup(self->repeated);
+    if (__builtin_mul_overflow(rows, value.values.kind == PART_TEXT ? lookup_at(&value, 0).size : 0, &bytes))
         bytes = UINT64_MAX;
     self->totals[0] = (Totals){.valid = rows};
     self->totals[1] = (Totals){.bytes = bytes};
@@ -147,26 +191,47 @@ static Error *find_totals(Selecting *self, const Table *table) {
     return queue_download(queue, self->totals, totals, size);
 }
 
+static Error *select_counted(Selecting *self, const Table *table, Table **result) {
+    TRY(find_totals(self, table));
+    if (self->selection.chunks)
+        self->selection.room = self->totals->valid;
+    self->next = 1;
+    TRY(build(self, table, result));
+    TRY(table_use(self->queue, table));
+    return selection_move(self->queue, &self->selection, self->parts, self->part_count,
+                          &(Pass){.verb = self->pass.verb});
+}
+
+/* On failure `*result` may still have to be released. */
 static Error *select_begun(Selecting *self, const Table *table, Table **result) {
     Queue *queue = self->queue;
     if (self->mask)
         TRY(selection_by_mask(queue, self->mask, &self->pass, &self->selection));
     if (self->index)
         TRY(selection_by_index(queue, self->index, table->rows, self->flags, &self->pass, &self->selection));
-    TRY(find_totals(self, table));
-    if (self->mask)
-        self->selection.room = self->totals->valid;
-    TRY(table_use(queue, table));
-    self->next = 1;
-    TRY(build(self, table, result));
-    return selection_move(queue, &self->selection, self->parts, self->part_count,
-                          &(Pass){.verb = self->pass.verb});
+    size_t count = (size_t)table->fields + 1;
+    if (!(self->parts = memory_allocate(count * (2 * sizeof(Part) + sizeof(Totals) + sizeof(u64 *)))))
+        return error_no_memory();
+    self->totals = (Totals *)(self->parts + 2 * count);
+    self->tallies = (u64 **)(self->totals + count);
+    Error *error = select_counted(self, table, result);
+    memory_free(self->parts);
+    return error;
+}
+
+Error *select_by_keys(Queue *queue, const Table *table, Keys keys, Table **out) {
+    Selecting self = {.queue = queue,
+                      .pass.verb = VERB_TAKE,
+                      .selection = {.keys = keys, .count = keys.count, .room = keys.count}};
+    Table *result = NULL;
+    Error *error = select_begun(&self, table, &result);
+    return table_finish(error, result, out);
 }
 
 /* A result that shared an imported dictionary would keep its whole source alive, and in a loop every earlier
  * one. The wait lets any queue use the copy. If two threads make one, the first's stays. */
 static Error *copy_dictionaries(Queue *queue, const Table *table) {
-    for (int k = 0; k < table->column_count; k++)
+    for (int k = 0; k < table->column_count && !type_needs_host(table_type(table)); k++)
         TRY(copy_dictionaries(queue, table->children[k]));
     Table *dictionary = table->dictionary, *copy = NULL, *none = NULL;
     if (!dictionary || !dictionary->imported || dictionary->copy)
@@ -188,15 +253,8 @@ static Error *select_rows(Selecting *self, const char *call, Table *table, Table
     Table *source, *result = NULL;
     TRY(device_same(table->device, queue->stream->device) ? copy_dictionaries(queue, table) : NULL);
     TRY(table_to_device(queue, table, &source));
-    size_t count = (size_t)source->fields + 1;
-    self->parts = memory_allocate(count * (2 * sizeof(Part) + sizeof(Totals) + sizeof(u64 *)));
-    Error *error = self->parts ? queue_begin(queue) : error_no_memory();
-    if (!error) {
-        self->totals = (Totals *)(self->parts + 2 * count);
-        self->tallies = (u64 **)(self->totals + count);
-        error = queue_end(queue, select_begun(self, source, &result));
-    }
-    memory_free(self->parts);
+    Error *error = queue_begin(queue);
+    error = error ? error : queue_end(queue, select_begun(self, source, &result));
     handle_release(source);
     return table_finish(error, result, out);
 }
@@ -206,6 +264,8 @@ Error *table_filter(Queue *queue, Table *table, Array *mask, Table **out) {
     if (!shape_same(&mask->shape, &(Shape){1, {table->rows}}))
         return error_new(IXV_ERROR_SHAPE, "a mask of shape %s does not match a table of %" PRId64 " rows",
                          SHAPE_TEXT(&mask->shape), table->rows);
+    if (table->chunks && queue->stream->device.type == IXV_CPU)
+        return chunks_filter(queue, table, mask, out);
     return select_rows(&(Selecting){.queue = queue, .pass.verb = VERB_FILTER, .mask = mask},
                        "ixv_table_filter", table, out);
 }
@@ -214,6 +274,8 @@ Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Tabl
     if (index->shape.ndim != 1)
         return error_new(IXV_ERROR_SHAPE, "a table's index has one axis, but this has shape %s",
                          SHAPE_TEXT(&index->shape));
+    if (table->chunks && queue->stream->device.type == IXV_CPU)
+        return chunks_take(queue, table, index, flags, out);
     Selecting self = {.queue = queue, .pass.verb = VERB_TAKE, .index = index, .flags = flags};
     return select_rows(&self, "ixv_table_take", table, out);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "table/chunks.h"
 
 static void destroy(Handle *handle) {
     Table *table = (Table *)handle;
@@ -11,6 +12,8 @@ static void destroy(Handle *handle) {
     for (int k = 0; k < table->child_count; k++)
         handle_release(table->children[k]);
     handle_release(table->copy);
+    handle_release(table->heaps);
+    chunks_free(table->chunks);
     for (int k = 0; k < BUFFERS; k++)
         buffer_disown(table->buffers[k].owner);
     handle_release(table->field);
@@ -38,7 +41,7 @@ Error *table_new(Field *field, Device device, int64_t rows, int64_t columns, Tab
 Error *table_new_typed(const char *format, Device device, int64_t rows, int64_t columns, Table **out) {
     Field *field;
     TRY(field_new(format, NULL, NULL, 0, "`format`", &field));
-    field->flags = field->type.is_struct ? 0 : SCHEMA_NULLABLE;
+    field->flags = type_is_struct(&field->type) ? 0 : SCHEMA_NULLABLE;
     Error *error = table_new(field, device, rows, columns, out);
     handle_release(field);
     return error;
@@ -46,7 +49,9 @@ Error *table_new_typed(const char *format, Device device, int64_t rows, int64_t 
 
 Error *table_add_child(Table *table, Table *child) {
     table->children[table->child_count++] = child;
-    if (table_type(table)->is_struct)
+    if (table_type(table)->nesting == NESTING_LIST)
+        table->end.size = child->rows;
+    if (table_type(table)->nesting)
         table->column_count++;
     else
         table->dictionary = child;
@@ -56,6 +61,33 @@ Error *table_add_child(Table *table, Table *child) {
         return error_new(IXV_ERROR_LIMIT, "a table has at most 2^20 fields in %d levels, not %d in %d",
                          MAX_LEVELS, table->fields, table->levels);
     return NULL;
+}
+
+static Error *share_parts(Table *slice, const Table *table, int64_t first) {
+    bool is_whole = slice->rows == table->rows;
+    int64_t each = table->dictionary ? -1 : type_child_rows(table_type(table));
+    slice->offset = table->offset + first;
+    slice->null_count = is_whole ? table->null_count : table->buffers[VALIDITY].data ? -1 : slice->null_count;
+    slice->end = (TextEnd){table->end.last - (u64)first, table->end.size};
+    slice->imported = table->imported;
+    handle_retain(slice->heaps = table->heaps);
+    for (int k = 0; k < BUFFERS; k++)
+        table_share(slice, k, table->buffers[k]);
+    for (int k = 0; k < table->child_count; k++) {
+        Table *child = table->children[k];
+        if (is_whole || each < 0)
+            handle_retain(child);
+        else
+            TRY(table_slice(child, child->field, first * each, slice->rows * each, &child));
+        TRY(table_add_child(slice, child));
+    }
+    return NULL;
+}
+
+Error *table_slice(const Table *table, Field *field, int64_t first, int64_t rows, Table **out) {
+    Table *slice;
+    TRY(table_new(field, table->device, rows, table->column_count, &slice));
+    return table_finish(share_parts(slice, table, first), slice, out);
 }
 
 void table_share(Table *table, int buffer, Stored stored) {
@@ -71,12 +103,28 @@ Error *table_allocate(Queue *queue, Table *table, int buffer, size_t size) {
     return NULL;
 }
 
+Error *table_allocate_text(Queue *queue, Table *table, u64 bytes, char **data) {
+    bool has_views = table_type(table)->kind == PART_VIEWS;
+    TRY(has_views ? heaps_allocate(table->device.type == IXV_CPU ? NULL : queue, (int64_t)bytes, table->rows,
+                                   &table->heaps)
+                  : table_allocate(queue, table, BYTES, bytes));
+    *data = has_views ? table->heaps->owner->data : table->buffers[BYTES].data;
+    return NULL;
+}
+
+void table_set_null_count(Table *table, int64_t nulls) {
+    if ((table->null_count = nulls))
+        return;
+    buffer_disown(table->buffers[VALIDITY].owner);
+    table->buffers[VALIDITY] = (Stored){0};
+}
+
 Error *table_use(Queue *queue, const Table *table) {
     for (int k = 0; k < BUFFERS; k++)
         TRY(queue_use_data(queue, table->buffers[k].data, table->buffers[k].owner));
     for (int k = 0; k < table->child_count; k++)
         TRY(table_use(queue, table->children[k]));
-    return NULL;
+    return table->heaps ? heaps_use(queue, table->heaps) : NULL;
 }
 
 Error *table_check_device(const Queue *queue, const Table *table) {
@@ -108,28 +156,31 @@ Phrase phrase_of_column(const char *name) {
 
 Part table_values_part(const Table *table) {
     const Type *type = table_type(table);
+    const Heaps *heaps = table->heaps;
     const char *values = table->buffers[VALUES].data;
     return (Part){.kind = type->kind,
                   .width = (u64)type->width,
                   .in = values ? values + table->offset * type->width : NULL,
                   .bytes = table->buffers[BYTES].data,
                   .bits = table_bits(table, type->kind == PART_BITS ? VALUES : VALIDITY),
-                  .end = table->end};
+                  .end = table->end,
+                  .heaps = !heaps             ? NULL
+                           : heaps->on_device ? (const Heap *)heaps->on_device->data
+                                              : heaps->list,
+                  .heap_count = heaps ? (u32)heaps->count : 0};
 }
 
 Lookup table_lookup(const Table *table) {
-    Part values = table_values_part(table);
-    return (Lookup){.validity = table_bits(table, VALIDITY),
-                    .values = values.in,
-                    .bytes = values.bytes,
-                    .end = table->end,
-                    .rows = (u64)table->rows,
-                    .width = (u32)values.width,
-                    .kind = (u16)values.kind};
+    Lookup lookup = {.values = table_values_part(table), .rows = (u64)table->rows};
+    lookup.values.bits = table_bits(table, VALIDITY);
+    return lookup;
 }
 
 const void *table_expose(const Table *table, int buffer) {
-    Stored stored = table->buffers[buffer];
+    const Heaps *heaps = table->heaps;
+    Stored stored = buffer < BUFFERS ? table->buffers[buffer] : (Stored){0};
+    if (heaps && buffer >= BYTES && buffer - BYTES < heaps->count)
+        stored = (Stored){(char *)heaps->list[buffer - BYTES].data, heaps->owner};
     if (stored.owner)
         stored.owner->exposed = true;
     return stored.data;
@@ -139,63 +190,4 @@ int64_t table_index_limit(const Table *table) {
     const Type *type = table_type(table);
     return type->width == 8 ? INT64_MAX
                             : (int64_t)1 << (8 * type->width - (dtype_family(type->dtype) == FAMILY_SIGNED));
-}
-
-Error *table_check_bytes(const Table *table, u64 bytes) {
-    if (bytes > (u64)MAX_ELEMENTS)
-        return error_new(IXV_ERROR_LIMIT, "%s would have %" PRIu64 " bytes, and the limit is 2^56",
-                         COLUMN_TEXT(table), bytes);
-    if (table_type(table)->width == 8 || bytes <= INT32_MAX)
-        return NULL;
-    return error_new(IXV_ERROR_OVERFLOW,
-                     "%s would have %" PRIu64
-                     " bytes, which its 32-bit offsets do not reach. Give it a large "
-                     "string or large binary type.",
-                     COLUMN_TEXT(table), bytes);
-}
-
-Error *table_require_bytes(const Table *table, u64 bytes) {
-    if (!bytes || table->buffers[BYTES].data)
-        return NULL;
-    return error_new(IXV_ERROR_ARGUMENT,
-                     "%s is not a valid Arrow array: its offsets span %" PRIu64 " bytes, but it has none",
-                     COLUMN_TEXT(table), bytes);
-}
-
-static Error *read_offset(Stream *stream, const Table *table, int64_t number, int64_t *offset) {
-    int64_t width = table_type(table)->width;
-    Part text = {.width = (u64)width, .in = table->buffers[VALUES].data + (table->offset + number) * width};
-    union {
-        i32 narrow;
-        i64 wide;
-    } copy;
-    if (table->device.type != IXV_CPU) {
-        TRY(stream->backend->memory.download(stream, &copy, text.in, text.width));
-        text.in = (const char *)&copy;
-    }
-    *offset = offset_at(&text, 0);
-    return NULL;
-}
-
-Error *table_check_offsets(Stream *stream, const Table *table, int64_t first, int64_t rows) {
-    int64_t begin, end, last;
-    if (!rows)
-        return NULL;
-    TRY(read_offset(stream, table, first, &begin));
-    TRY(read_offset(stream, table, first + rows, &end));
-    TRY(read_offset(stream, table, (int64_t)table->end.last, &last));
-    int64_t limit = lesser(last, table->end.size);
-    if (offsets_are_sound(begin, end, limit))
-        return NULL;
-    return error_new(IXV_ERROR_RANGE,
-                     "%s is not a valid Arrow array: its offset is %" PRId64 " at row %" PRId64
-                     " and %" PRId64 " at row %" PRId64
-                     ", but they must never fall, and lie from 0 to the end of its bytes, %" PRId64,
-                     COLUMN_TEXT(table), begin, first, end, first + rows, limit);
-}
-
-Error *table_stray_index(const Table *table, int64_t row, int64_t size) {
-    return error_new(IXV_ERROR_RANGE,
-                     "row %" PRId64 " of %s has an index outside its dictionary of %" PRId64 " values", row,
-                     COLUMN_TEXT(table), size);
 }

@@ -36,6 +36,7 @@ void measure_repeats(void);
 void measure_state_passing(void);
 void measure_sorts(void);
 void measure_filters(void);
+void measure_strings(void);
 
 /* The first call needs a new process each time: this program again, with FIRST_CALL_ARGUMENT. */
 #define FIRST_CALL_ARGUMENT "--first-call"

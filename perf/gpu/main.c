@@ -55,7 +55,8 @@ int main(int argc, char **argv) {
     const Group groups[] = {{"gpu-increment", measure_increments},    {"gpu-modes", measure_modes},
                             {"gpu-small-calls", measure_small_calls}, {"gpu-functors", measure_functors},
                             {"gpu-state", measure_state_passing},     {"gpu-sorts", measure_sorts},
-                            {"gpu-filters", measure_filters},         {"gpu-repeats", measure_repeats}};
+                            {"gpu-filters", measure_filters},         {"gpu-strings", measure_strings},
+                            {"gpu-repeats", measure_repeats}};
     bench_run(groups, sizeof groups / sizeof *groups, argc, argv);
     ixv_release(job.queue);
     return 0;

@@ -46,7 +46,8 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         return [Program([str(build / "perf" / "bin" / name)], [table]) for table in tables]
 
     return [
-        *compiled("gpu", "gpu-increment", "gpu-modes", "gpu-small-calls", "gpu-functors", "gpu-state", "gpu-filters"),
+        *compiled("gpu", "gpu-increment", "gpu-modes", "gpu-small-calls", "gpu-functors", "gpu-state"),
+        *compiled("gpu", "gpu-filters", "gpu-strings"),
         python("gpu.messages", "gpu-messages"),
         *(python("gpu.propagate", table) for table in ("gpu-propagate", "gpu-propagate-large", "gpu-deterministic")),
         *(python("gpu.segments", table) for table in ("gpu-softmax", "gpu-scatter-max", "gpu-scatter-mean")),

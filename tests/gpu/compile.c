@@ -241,7 +241,11 @@ Test(nvrtc, compiles_the_kernels_that_select_rows) {
     for (int key_size = 0; key_size <= 8; key_size += 4) {
         int architecture = key_size == 4 ? OLDEST : HOPPER;
         compile_text(primitive_text(key_size ? "mask" : "lookup", (Variant){0}).text, architecture);
-        compile_text(primitive_text("parts", (Variant){.key_size = key_size}).text, architecture);
+        compile_text(primitive_text(key_size ? "bits" : "compare", (Variant){.key_size = key_size}).text,
+                     architecture);
+        compile_text(
+            primitive_text("text", (Variant){key_size, key_size ? 64 / key_size : 4, false, false}).text,
+            architecture);
         for (int unit = 1; unit <= 16; unit *= key_size ? 16 : 2)
             compile_text(primitive_text("move", (Variant){key_size, unit, false, false}).text, architecture);
     }

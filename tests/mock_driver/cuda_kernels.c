@@ -82,11 +82,11 @@ static void fake_fault(const Launch *launch) {
 /* Values of fixed width are left on the device, for the host to fetch. All others are null. */
 static void fake_lookups(const LookupJob *job) {
     for (u32 k = 0; k < job->count; k++) {
-        const Lookup *lookup = &job->lookups[k];
+        const Part *values = &job->lookups[k].values;
         *(Found *)(job->slots + k * job->slot_size) =
-            lookup->kind == PART_FIXED ? (Found){lookup->values + job->row * lookup->width, lookup->width,
-                                                 job->row, FOUND_VALUE, false}
-                                       : (Found){.row = job->row, .finding = FOUND_NULL};
+            values->kind == PART_FIXED
+                ? (Found){values->in + job->row * values->width, values->width, job->row, FOUND_VALUE, false}
+                : (Found){.row = job->row, .finding = FOUND_NULL};
     }
 }
 
@@ -94,7 +94,7 @@ static void fake_results(const char *kernel, const void *parameter) {
     const Scan *scan = parameter;
     if (!strcmp(kernel, "ixview_scan_spans") && scan->exclusive) /* of counts, whose total is last */
         *ON_DEVICE(u64, (u64 *)scan->out + scan->length - 1) = FAKE_ROWS;
-    else if (!strcmp(kernel, "ixview_tally"))
+    else if (!strcmp(kernel, "ixview_tally_bits") || !strcmp(kernel, "ixview_tally_text"))
         *ON_DEVICE(u64, ((const PartJob *)parameter)->total) = FAKE_ROWS;
     else if (!strcmp(kernel, "ixview_key_stats")) /* the keys that take the most work to prepare */
         *ON_DEVICE(KeyStats, ((const KeyStatsJob *)parameter)->stats) =

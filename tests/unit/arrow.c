@@ -262,11 +262,11 @@ CPU_CASE(arrow, dictionaries_that_differ_are_merged_unless_they_are_ordered) {
     } while (0)
 
 CASE(arrow, what_is_refused_is_named_and_stays_the_callers) {
-    REFUSED(s->fields[1].format = "+l", IXV_ERROR_TYPE, "column \"word\" has the type list");
-    REFUSED(s->fields[2].format = "vu", IXV_ERROR_TYPE, "column \"word\" has the type string view");
+    REFUSED(s->fields[1].format = "+l", IXV_ERROR_ARGUMENT, "cannot have children to the number of 0");
+    REFUSED(s->fields[2].format = "vx", IXV_ERROR_TYPE, "column \"word\" has the format \"vx\"");
     REFUSED(s->fields[1].format = "g", IXV_ERROR_TYPE, "has a dictionary, but indices");
     REFUSED(s->fields[0].metadata = "\xff\xff\xff\xff", IXV_ERROR_ARGUMENT, "negative length");
-    REFUSED(s->arrays[1].length = 3, IXV_ERROR_ARGUMENT, "shorter than its struct");
+    REFUSED(s->arrays[1].length = 3, IXV_ERROR_ARGUMENT, "shorter than its parent");
     REFUSED(s->arrays[0].offset = -1, IXV_ERROR_ARGUMENT,
             "column \"n\" is not a valid Arrow array: its offset is -1");
     REFUSED(s->arrays[1].null_count = 2, IXV_ERROR_ARGUMENT, "no validity");

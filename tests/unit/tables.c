@@ -241,11 +241,11 @@ CPU_CASE(tables, wrong_arguments_are_named) {
     FAILS(ixv_table_wrap("l", 0, 2, NULL, I32(1, 2), NULL, &out), IXV_ERROR_SHAPE, "`values` has 8 bytes");
     FAILS(ixv_table_wrap("i", 7, 2, U8(0), zeros(IXV_I32, SHAPE(9)), NULL, &out), IXV_ERROR_SHAPE,
           "`validity` has 1 bytes");
-    FAILS(ixv_table_wrap("u", 0, 2, NULL, I32(0, 2, 1), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 2 is 1");
-    FAILS(ixv_table_wrap("u", 0, 1, NULL, I32(0, 3), U8(1, 2), &out), IXV_ERROR_RANGE, "offset 1 is 3");
+    FAILS(ixv_table_wrap("u", 0, 2, NULL, I32(0, 2, 1), U8(1, 2), &out), IXV_ERROR_RANGE, "2 at row 1");
+    FAILS(ixv_table_wrap("u", 0, 1, NULL, I32(0, 3), U8(1, 2), &out), IXV_ERROR_RANGE, "3 at row 1");
     FAILS(ixv_table_wrap("u", 0, 1, NULL, I32(0, 0), NULL, &out), IXV_ERROR_ARGUMENT, "`bytes` is NULL");
     FAILS(ixv_table_wrap("b", 0, 2, NULL, BOOLS(1), NULL, &out), IXV_ERROR_SHAPE, "`values` has 1 bools");
     const char *unknown[] = {"", "x", "w:", "w:-1", "w:99999999999", "d:1", "d:1,2,3", "tss", "ii"};
     for (int k = 0; k < COUNT_OF(unknown); k++)
-        FAILS(ixv_table_wrap(unknown[k], 0, 0, NULL, NULL, NULL, &out), IXV_ERROR_TYPE, "the type unknown");
+        FAILS(ixv_table_wrap(unknown[k], 0, 0, NULL, NULL, NULL, &out), IXV_ERROR_TYPE, "no Arrow type");
 }

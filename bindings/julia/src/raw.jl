@@ -142,6 +142,7 @@ const IXV_FAULT_POWER = Int32(103)
 const IXV_FAULT_FUNCTOR = Int32(104)
 const IXV_FAULT_CAPACITY = Int32(105)
 const IXV_FAULT_ASSERTION = Int32(106)
+const IXV_FAULT_NULL = Int32(107)
 
 const NAMES = [
     :ixv_version,
@@ -227,6 +228,10 @@ const NAMES = [
     :ixv_reduce_lazy,
     :ixv_range,
     :ixv_bits,
+    :ixv_nullable,
+    :ixv_is_null,
+    :ixv_fill_null,
+    :ixv_as_time,
     :ixv_array_kind,
     :ixv_array_dtype,
     :ixv_array_ndim,
@@ -235,6 +240,8 @@ const NAMES = [
     :ixv_array_data,
     :ixv_array_device_type,
     :ixv_array_device_id,
+    :ixv_array_is_nullable,
+    :ixv_array_time_format,
     :ixv_array_same,
     :ixv_assign,
     :ixv_update,
@@ -269,6 +276,7 @@ const NAMES = [
     :ixv_argreduce,
     :ixv_argreduce_groups,
     :ixv_searchsorted,
+    :ixv_isin,
     :ixv_unique,
     :ixv_view_masked_axes,
     :ixv_masked_aligns,
@@ -276,13 +284,17 @@ const NAMES = [
     :ixv_compact,
     :ixv_filter,
     :ixv_table_from_arrow,
+    :ixv_table_from_arrow_stream,
     :ixv_table_to_arrow,
     :ixv_table_to_arrow_stream,
     :ixv_table_wrap,
     :ixv_table_from_columns,
+    :ixv_table_from_chunks,
     :ixv_table_concatenate,
     :ixv_table_row_count,
     :ixv_table_column_count,
+    :ixv_table_child_count,
+    :ixv_table_chunk_count,
     :ixv_table_name,
     :ixv_table_format,
     :ixv_table_dtype,
@@ -294,10 +306,17 @@ const NAMES = [
     :ixv_table_offset,
     :ixv_table_has_dictionary,
     :ixv_table_column,
+    :ixv_table_child,
+    :ixv_table_chunk,
     :ixv_table_dictionary,
+    :ixv_table_span,
     :ixv_table_values,
+    :ixv_table_compare,
+    :ixv_table_isin,
+    :ixv_table_is_null,
     :ixv_table_to_device,
     :ixv_table_to_host,
+    :ixv_table_from_array,
     :ixv_table_read_row,
     :ixv_table_filter,
     :ixv_table_take,
@@ -474,155 +493,191 @@ ixv_range(first, count, out) =
     @ccall $(POINTERS[82])(first::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_bits(bytes, offset, count, out) =
     @ccall $(POINTERS[83])(bytes::Ptr{Cvoid}, offset::Int64, count::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_nullable(values, validity, out) =
+    @ccall $(POINTERS[84])(values::Ptr{Cvoid}, validity::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_is_null(a, out) =
+    @ccall $(POINTERS[85])(a::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_fill_null(a, value, out) =
+    @ccall $(POINTERS[86])(a::Ptr{Cvoid}, value::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_as_time(a, format, out) =
+    @ccall $(POINTERS[87])(a::Ptr{Cvoid}, format::Cstring, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_array_kind(array) =
-    @ccall $(POINTERS[84])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[88])(array::Ptr{Cvoid})::Int32
 ixv_array_dtype(array) =
-    @ccall $(POINTERS[85])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[89])(array::Ptr{Cvoid})::Int32
 ixv_array_ndim(array) =
-    @ccall $(POINTERS[86])(array::Ptr{Cvoid})::Int32
-ixv_array_shape(array) =
-    @ccall $(POINTERS[87])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_strides(array) =
-    @ccall $(POINTERS[88])(array::Ptr{Cvoid})::Ptr{Int64}
-ixv_array_data(array) =
-    @ccall $(POINTERS[89])(array::Ptr{Cvoid})::Ptr{Cvoid}
-ixv_array_device_type(array) =
     @ccall $(POINTERS[90])(array::Ptr{Cvoid})::Int32
+ixv_array_shape(array) =
+    @ccall $(POINTERS[91])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_strides(array) =
+    @ccall $(POINTERS[92])(array::Ptr{Cvoid})::Ptr{Int64}
+ixv_array_data(array) =
+    @ccall $(POINTERS[93])(array::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_array_device_type(array) =
+    @ccall $(POINTERS[94])(array::Ptr{Cvoid})::Int32
 ixv_array_device_id(array) =
-    @ccall $(POINTERS[91])(array::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[95])(array::Ptr{Cvoid})::Int32
+ixv_array_is_nullable(array) =
+    @ccall $(POINTERS[96])(array::Ptr{Cvoid})::Int32
+ixv_array_time_format(array) =
+    @ccall $(POINTERS[97])(array::Ptr{Cvoid})::Cstring
 ixv_array_same(a, b) =
-    @ccall $(POINTERS[92])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[98])(a::Ptr{Cvoid}, b::Ptr{Cvoid})::Int32
 ixv_assign(queue, dst, src, flags) =
-    @ccall $(POINTERS[93])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[99])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_update(queue, dst, op, src, flags) =
-    @ccall $(POINTERS[94])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[100])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_add_scalar_at(queue, dtype, data, length, index_dtype, index, count, scalar, flags) =
-    @ccall $(POINTERS[95])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[101])(queue::Ptr{Cvoid}, dtype::Int32, data::Ptr{Cvoid}, length::Int64, index_dtype::Int32, index::Ptr{Cvoid}, count::Int64, scalar::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_copy(queue, src, out) =
-    @ccall $(POINTERS[96])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[102])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_read(queue, src, host, size) =
-    @ccall $(POINTERS[97])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[103])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
-    @ccall $(POINTERS[98])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[104])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_fused_create(out) =
-    @ccall $(POINTERS[99])(out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[105])(out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_fused_set_label(fused, label) =
-    @ccall $(POINTERS[100])(fused::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+    @ccall $(POINTERS[106])(fused::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
 ixv_fused_assign(fused, dst, src, flags) =
-    @ccall $(POINTERS[101])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[107])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_update(fused, dst, op, src, flags) =
-    @ccall $(POINTERS[102])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[108])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_reduce(fused, dst, src, op, count, axes, flags) =
-    @ccall $(POINTERS[103])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[109])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_run(queue, fused) =
-    @ccall $(POINTERS[104])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[110])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_fused_kernels(fused, out) =
-    @ccall $(POINTERS[105])(fused::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
+    @ccall $(POINTERS[111])(fused::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
 ixv_fused_describe(queue, fused, out) =
-    @ccall $(POINTERS[106])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
+    @ccall $(POINTERS[112])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
-    @ccall $(POINTERS[107])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[113])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_from_host(callback, release, context, out) =
-    @ccall $(POINTERS[108])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[114])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
-    @ccall $(POINTERS[109])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[115])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =
-    @ccall $(POINTERS[110])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[116])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
 ixv_functor_state_passing(functor) =
-    @ccall $(POINTERS[111])(functor::Ptr{Cvoid})::UInt32
+    @ccall $(POINTERS[117])(functor::Ptr{Cvoid})::UInt32
 ixv_apply(functor, dtype, count, operands, out) =
-    @ccall $(POINTERS[112])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[118])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_for_each(queue, dst, functor, block_size, flags) =
-    @ccall $(POINTERS[113])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_n(queue, dst, count, functor, block_size, flags) =
-    @ccall $(POINTERS[114])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_copy(queue, src, functor, block_size, flags) =
-    @ccall $(POINTERS[115])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_bulk(queue, ndim, shape, first, functor, block_size, flags) =
-    @ccall $(POINTERS[116])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[122])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_reduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[117])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
-    @ccall $(POINTERS[118])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_sort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_argsort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
-    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_scan(queue, src, op, axis, flags, out) =
-    @ccall $(POINTERS[122])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, axis::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
-ixv_argreduce(queue, src, op, count, axes, flags, out) =
     @ccall $(POINTERS[123])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
+    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_sort(queue, keys, less, flags, out) =
+    @ccall $(POINTERS[125])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_argsort(queue, keys, less, flags, out) =
+    @ccall $(POINTERS[126])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
+    @ccall $(POINTERS[127])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_scan(queue, src, op, axis, flags, out) =
+    @ccall $(POINTERS[128])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, axis::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_argreduce(queue, src, op, count, axes, flags, out) =
+    @ccall $(POINTERS[129])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argreduce_groups(queue, src, index, extent, op, flags, values_out, positions_out) =
-    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, op::Int32, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, positions_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[130])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, op::Int32, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, positions_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_searchsorted(queue, sorted, values, flags, out) =
-    @ccall $(POINTERS[125])(queue::Ptr{Cvoid}, sorted::Ptr{Cvoid}, values::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[131])(queue::Ptr{Cvoid}, sorted::Ptr{Cvoid}, values::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_isin(queue, a, set, flags, out) =
+    @ccall $(POINTERS[132])(queue::Ptr{Cvoid}, a::Ptr{Cvoid}, set::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_unique(queue, src, flags, values_out, first_out, inverse_out, counts_out) =
-    @ccall $(POINTERS[126])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, first_out::Ptr{Ptr{Cvoid}}, inverse_out::Ptr{Ptr{Cvoid}}, counts_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, first_out::Ptr{Ptr{Cvoid}}, inverse_out::Ptr{Ptr{Cvoid}}, counts_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_masked_axes(parent, axis, mask, out) =
-    @ccall $(POINTERS[127])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[134])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_masked_aligns(dst, src) =
-    @ccall $(POINTERS[128])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[135])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
 ixv_nonzero(queue, mask, count, flags, out) =
-    @ccall $(POINTERS[129])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[136])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_compact(queue, dst, src, mask, flags, count_out) =
-    @ccall $(POINTERS[130])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[137])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_filter(queue, src, mask, flags, out) =
-    @ccall $(POINTERS[131])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[138])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_arrow(queue, schema, array, flags, out) =
-    @ccall $(POINTERS[132])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[139])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_from_arrow_stream(stream, out) =
+    @ccall $(POINTERS[140])(stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_arrow(queue, table, flags, schema, array) =
-    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[141])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_to_arrow_stream(table, stream) =
-    @ccall $(POINTERS[134])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[142])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_wrap(format, offset, rows, validity, values, bytes, out) =
-    @ccall $(POINTERS[135])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[143])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
-    @ccall $(POINTERS[136])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[144])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_from_chunks(count, tables, out) =
+    @ccall $(POINTERS[145])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[137])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[146])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_row_count(table) =
-    @ccall $(POINTERS[138])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[147])(table::Ptr{Cvoid})::Int64
 ixv_table_column_count(table) =
-    @ccall $(POINTERS[139])(table::Ptr{Cvoid})::Int32
-ixv_table_name(table) =
-    @ccall $(POINTERS[140])(table::Ptr{Cvoid})::Cstring
-ixv_table_format(table) =
-    @ccall $(POINTERS[141])(table::Ptr{Cvoid})::Cstring
-ixv_table_dtype(table) =
-    @ccall $(POINTERS[142])(table::Ptr{Cvoid})::Int32
-ixv_table_width(table) =
-    @ccall $(POINTERS[143])(table::Ptr{Cvoid})::Int64
-ixv_table_null_count(table) =
-    @ccall $(POINTERS[144])(table::Ptr{Cvoid})::Int64
-ixv_table_device_type(table) =
-    @ccall $(POINTERS[145])(table::Ptr{Cvoid})::Int32
-ixv_table_device_id(table) =
-    @ccall $(POINTERS[146])(table::Ptr{Cvoid})::Int32
-ixv_table_buffer(table, buffer) =
-    @ccall $(POINTERS[147])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
-ixv_table_offset(table) =
-    @ccall $(POINTERS[148])(table::Ptr{Cvoid})::Int64
-ixv_table_has_dictionary(table) =
+    @ccall $(POINTERS[148])(table::Ptr{Cvoid})::Int32
+ixv_table_child_count(table) =
     @ccall $(POINTERS[149])(table::Ptr{Cvoid})::Int32
+ixv_table_chunk_count(table) =
+    @ccall $(POINTERS[150])(table::Ptr{Cvoid})::Int64
+ixv_table_name(table) =
+    @ccall $(POINTERS[151])(table::Ptr{Cvoid})::Cstring
+ixv_table_format(table) =
+    @ccall $(POINTERS[152])(table::Ptr{Cvoid})::Cstring
+ixv_table_dtype(table) =
+    @ccall $(POINTERS[153])(table::Ptr{Cvoid})::Int32
+ixv_table_width(table) =
+    @ccall $(POINTERS[154])(table::Ptr{Cvoid})::Int64
+ixv_table_null_count(table) =
+    @ccall $(POINTERS[155])(table::Ptr{Cvoid})::Int64
+ixv_table_device_type(table) =
+    @ccall $(POINTERS[156])(table::Ptr{Cvoid})::Int32
+ixv_table_device_id(table) =
+    @ccall $(POINTERS[157])(table::Ptr{Cvoid})::Int32
+ixv_table_buffer(table, buffer) =
+    @ccall $(POINTERS[158])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+ixv_table_offset(table) =
+    @ccall $(POINTERS[159])(table::Ptr{Cvoid})::Int64
+ixv_table_has_dictionary(table) =
+    @ccall $(POINTERS[160])(table::Ptr{Cvoid})::Int32
 ixv_table_column(table, column, out) =
-    @ccall $(POINTERS[150])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[161])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_child(table, child, out) =
+    @ccall $(POINTERS[162])(table::Ptr{Cvoid}, child::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_chunk(table, chunk, out) =
+    @ccall $(POINTERS[163])(table::Ptr{Cvoid}, chunk::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_dictionary(table, out) =
-    @ccall $(POINTERS[151])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[164])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_span(table, row, span) =
+    @ccall $(POINTERS[165])(table::Ptr{Cvoid}, row::Int64, span::Ptr{Int64})::Ptr{Cvoid}
 ixv_table_values(table, out) =
-    @ccall $(POINTERS[152])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[166])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_compare(queue, op, a, b, out) =
+    @ccall $(POINTERS[167])(queue::Ptr{Cvoid}, op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_isin(queue, table, set, out) =
+    @ccall $(POINTERS[168])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, set::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_is_null(queue, table, out) =
+    @ccall $(POINTERS[169])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_device(queue, table, out) =
-    @ccall $(POINTERS[153])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[170])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_host(queue, table, out) =
-    @ccall $(POINTERS[154])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[171])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+ixv_table_from_array(queue, array, out) =
+    @ccall $(POINTERS[172])(queue::Ptr{Cvoid}, array::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_read_row(queue, table, row, out) =
-    @ccall $(POINTERS[155])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[173])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_filter(queue, table, mask, flags, out) =
-    @ccall $(POINTERS[156])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[174])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_take(queue, table, index, flags, out) =
-    @ccall $(POINTERS[157])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[175])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_fill(queue, format, value, size, rows, out) =
-    @ccall $(POINTERS[158])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[176])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -180,6 +180,7 @@ pub const IXV_FAULT_POWER: i32 = 103;
 pub const IXV_FAULT_FUNCTOR: i32 = 104;
 pub const IXV_FAULT_CAPACITY: i32 = 105;
 pub const IXV_FAULT_ASSERTION: i32 = 106;
+pub const IXV_FAULT_NULL: i32 = 107;
 
 #[rustfmt::skip]
 extern "C" {
@@ -266,6 +267,10 @@ extern "C" {
     pub fn ixv_reduce_lazy(src: *mut ixv_array, op: i32, count: i32, axes: *const i32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_range(first: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_bits(bytes: *mut ixv_array, offset: i64, count: i64, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_nullable(values: *mut ixv_array, validity: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_is_null(a: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_fill_null(a: *mut ixv_array, value: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_as_time(a: *mut ixv_array, format: *const c_char, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_array_kind(array: *const ixv_array) -> i32;
     pub fn ixv_array_dtype(array: *const ixv_array) -> i32;
     pub fn ixv_array_ndim(array: *const ixv_array) -> i32;
@@ -274,6 +279,8 @@ extern "C" {
     pub fn ixv_array_data(array: *const ixv_array) -> *mut c_void;
     pub fn ixv_array_device_type(array: *const ixv_array) -> i32;
     pub fn ixv_array_device_id(array: *const ixv_array) -> i32;
+    pub fn ixv_array_is_nullable(array: *const ixv_array) -> i32;
+    pub fn ixv_array_time_format(array: *const ixv_array) -> *const c_char;
     pub fn ixv_array_same(a: *const ixv_array, b: *const ixv_array) -> i32;
     pub fn ixv_assign(queue: *mut ixv_queue, dst: *mut ixv_array, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
     pub fn ixv_update(queue: *mut ixv_queue, dst: *mut ixv_array, op: i32, src: *mut ixv_array, flags: u32) -> *mut ixv_error;
@@ -308,6 +315,7 @@ extern "C" {
     pub fn ixv_argreduce(queue: *mut ixv_queue, src: *mut ixv_array, op: i32, count: i32, axes: *const i32, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_argreduce_groups(queue: *mut ixv_queue, src: *mut ixv_array, index: *mut ixv_array, extent: i64, op: i32, flags: u32, values_out: *mut *mut ixv_array, positions_out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_searchsorted(queue: *mut ixv_queue, sorted: *mut ixv_array, values: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_isin(queue: *mut ixv_queue, a: *mut ixv_array, set: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_unique(queue: *mut ixv_queue, src: *mut ixv_array, flags: u32, values_out: *mut *mut ixv_array, first_out: *mut *mut ixv_array, inverse_out: *mut *mut ixv_array, counts_out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_view_masked_axes(parent: *mut ixv_array, axis: i32, mask: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_masked_aligns(dst: *const ixv_array, src: *const ixv_array) -> i32;
@@ -315,13 +323,17 @@ extern "C" {
     pub fn ixv_compact(queue: *mut ixv_queue, dst: *mut ixv_array, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, count_out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_filter(queue: *mut ixv_queue, src: *mut ixv_array, mask: *mut ixv_array, flags: u32, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_table_from_arrow(queue: *mut ixv_queue, schema: *const c_void, array: *mut c_void, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_from_arrow_stream(stream: *mut c_void, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_to_arrow(queue: *mut ixv_queue, table: *mut ixv_table, flags: u32, schema: *mut c_void, array: *mut c_void) -> *mut ixv_error;
     pub fn ixv_table_to_arrow_stream(table: *mut ixv_table, stream: *mut c_void) -> *mut ixv_error;
     pub fn ixv_table_wrap(format: *const c_char, offset: i64, rows: i64, validity: *mut ixv_array, values: *mut ixv_array, bytes: *mut ixv_array, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_from_columns(rows: i64, count: i32, names: *const *const c_char, columns: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_from_chunks(count: i32, tables: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_concatenate(count: i32, tables: *const *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_row_count(table: *const ixv_table) -> i64;
     pub fn ixv_table_column_count(table: *const ixv_table) -> i32;
+    pub fn ixv_table_child_count(table: *const ixv_table) -> i32;
+    pub fn ixv_table_chunk_count(table: *const ixv_table) -> i64;
     pub fn ixv_table_name(table: *const ixv_table) -> *const c_char;
     pub fn ixv_table_format(table: *const ixv_table) -> *const c_char;
     pub fn ixv_table_dtype(table: *const ixv_table) -> i32;
@@ -333,10 +345,17 @@ extern "C" {
     pub fn ixv_table_offset(table: *const ixv_table) -> i64;
     pub fn ixv_table_has_dictionary(table: *const ixv_table) -> i32;
     pub fn ixv_table_column(table: *mut ixv_table, column: i32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_child(table: *mut ixv_table, child: i32, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_chunk(table: *mut ixv_table, chunk: i64, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_dictionary(table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_span(table: *mut ixv_table, row: i64, span: *mut i64) -> *mut ixv_error;
     pub fn ixv_table_values(table: *mut ixv_table, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_table_compare(queue: *mut ixv_queue, op: i32, a: *mut ixv_table, b: *mut ixv_table, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_table_isin(queue: *mut ixv_queue, table: *mut ixv_table, set: *mut ixv_table, out: *mut *mut ixv_array) -> *mut ixv_error;
+    pub fn ixv_table_is_null(queue: *mut ixv_queue, table: *mut ixv_table, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_table_to_device(queue: *mut ixv_queue, table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_to_host(queue: *mut ixv_queue, table: *mut ixv_table, out: *mut *mut ixv_table) -> *mut ixv_error;
+    pub fn ixv_table_from_array(queue: *mut ixv_queue, array: *mut ixv_array, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_read_row(queue: *mut ixv_queue, table: *mut ixv_table, row: i64, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_filter(queue: *mut ixv_queue, table: *mut ixv_table, mask: *mut ixv_array, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;
     pub fn ixv_table_take(queue: *mut ixv_queue, table: *mut ixv_table, index: *mut ixv_array, flags: u32, out: *mut *mut ixv_table) -> *mut ixv_error;

@@ -3,6 +3,7 @@
 #define CUDA_KERNELS_ROW_JOBS_H
 
 #include "codegen/launch.h"
+#include "device/compare.h"
 #include "device/lookup.h"
 
 enum {
@@ -21,6 +22,11 @@ typedef struct CountJob {
     Launch launch;
     RowCount count;
 } CountJob;
+
+typedef struct CompareJob {
+    const Record *record;
+    Comparison comparison;
+} CompareJob;
 
 /* The lookups and slots are in host memory. A slot has a Found, and then the value if that fits. */
 typedef struct LookupJob {

@@ -151,6 +151,7 @@ IXV_FAULT_POWER = 103
 IXV_FAULT_FUNCTOR = 104
 IXV_FAULT_CAPACITY = 105
 IXV_FAULT_ASSERTION = 106
+IXV_FAULT_NULL = 107
 
 ixv_release_callback = CFUNCTYPE(None, c_void_p)
 ixv_interrupt_check = CFUNCTYPE(c_int32)
@@ -596,6 +597,29 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_int64,  # count
         POINTER(c_void_p),  # out
     ]
+    library.ixv_nullable.restype = error
+    library.ixv_nullable.argtypes = [
+        c_void_p,  # values
+        c_void_p,  # validity
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_is_null.restype = error
+    library.ixv_is_null.argtypes = [
+        c_void_p,  # a
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_fill_null.restype = error
+    library.ixv_fill_null.argtypes = [
+        c_void_p,  # a
+        c_void_p,  # value
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_as_time.restype = error
+    library.ixv_as_time.argtypes = [
+        c_void_p,  # a
+        c_char_p,  # format
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_array_kind.restype = c_int32
     library.ixv_array_kind.argtypes = [
         c_void_p,  # array
@@ -626,6 +650,14 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     ]
     library.ixv_array_device_id.restype = c_int32
     library.ixv_array_device_id.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_is_nullable.restype = c_int32
+    library.ixv_array_is_nullable.argtypes = [
+        c_void_p,  # array
+    ]
+    library.ixv_array_time_format.restype = c_char_p
+    library.ixv_array_time_format.argtypes = [
         c_void_p,  # array
     ]
     library.ixv_array_same.restype = c_int32
@@ -893,6 +925,14 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
+    library.ixv_isin.restype = error
+    library.ixv_isin.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # a
+        c_void_p,  # set
+        c_uint32,  # flags
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_unique.restype = error
     library.ixv_unique.argtypes = [
         c_void_p,  # queue
@@ -948,6 +988,11 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_uint32,  # flags
         POINTER(c_void_p),  # out
     ]
+    library.ixv_table_from_arrow_stream.restype = error
+    library.ixv_table_from_arrow_stream.argtypes = [
+        c_void_p,  # stream
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_table_to_arrow.restype = error
     library.ixv_table_to_arrow.argtypes = [
         c_void_p,  # queue
@@ -979,6 +1024,12 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         POINTER(c_void_p),  # columns
         POINTER(c_void_p),  # out
     ]
+    library.ixv_table_from_chunks.restype = error
+    library.ixv_table_from_chunks.argtypes = [
+        c_int32,  # count
+        POINTER(c_void_p),  # tables
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_table_concatenate.restype = error
     library.ixv_table_concatenate.argtypes = [
         c_int32,  # count
@@ -991,6 +1042,14 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     ]
     library.ixv_table_column_count.restype = c_int32
     library.ixv_table_column_count.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_child_count.restype = c_int32
+    library.ixv_table_child_count.argtypes = [
+        c_void_p,  # table
+    ]
+    library.ixv_table_chunk_count.restype = c_int64
+    library.ixv_table_chunk_count.argtypes = [
         c_void_p,  # table
     ]
     library.ixv_table_name.restype = c_char_p
@@ -1040,13 +1099,52 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         c_int32,  # column
         POINTER(c_void_p),  # out
     ]
+    library.ixv_table_child.restype = error
+    library.ixv_table_child.argtypes = [
+        c_void_p,  # table
+        c_int32,  # child
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_chunk.restype = error
+    library.ixv_table_chunk.argtypes = [
+        c_void_p,  # table
+        c_int64,  # chunk
+        POINTER(c_void_p),  # out
+    ]
     library.ixv_table_dictionary.restype = error
     library.ixv_table_dictionary.argtypes = [
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
+    library.ixv_table_span.restype = error
+    library.ixv_table_span.argtypes = [
+        c_void_p,  # table
+        c_int64,  # row
+        POINTER(c_int64),  # span
+    ]
     library.ixv_table_values.restype = error
     library.ixv_table_values.argtypes = [
+        c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_compare.restype = error
+    library.ixv_table_compare.argtypes = [
+        c_void_p,  # queue
+        c_int32,  # op
+        c_void_p,  # a
+        c_void_p,  # b
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_isin.restype = error
+    library.ixv_table_isin.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # table
+        c_void_p,  # set
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_is_null.restype = error
+    library.ixv_table_is_null.argtypes = [
+        c_void_p,  # queue
         c_void_p,  # table
         POINTER(c_void_p),  # out
     ]
@@ -1060,6 +1158,12 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
     library.ixv_table_to_host.argtypes = [
         c_void_p,  # queue
         c_void_p,  # table
+        POINTER(c_void_p),  # out
+    ]
+    library.ixv_table_from_array.restype = error
+    library.ixv_table_from_array.argtypes = [
+        c_void_p,  # queue
+        c_void_p,  # array
         POINTER(c_void_p),  # out
     ]
     library.ixv_table_read_row.restype = error

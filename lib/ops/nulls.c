@@ -1,0 +1,56 @@
+#include "ops/nulls.h"
+
+#include "array/expression.h"
+#include "array/layout.h"
+#include "ops/compound.h"
+
+static Error *replace(Error *error, Array *validity, Array **result) {
+    Array node, *values = *result;
+    error = error ? error : nullable_describe(&node, values, validity);
+    error = error ? error : array_publish(&node, result);
+    handle_release(validity);
+    handle_release(error ? NULL : values);
+    return error;
+}
+
+Error *nulls_attach(Queue *queue, const Pass *pass, const Array *valid, Array **result) {
+    Array *validity;
+    TRY(queue_new_array(queue, IXV_BOOL, &(*result)->shape, &validity));
+    Compound self = {.queue = queue, .pass = *pass};
+    return replace(compound_evaluate(&self, validity, valid, NULL, READ_AGAIN), validity, result);
+}
+
+Error *nulls_follow(Queue *queue, const Pass *pass, Array *src, Array **result) {
+    Array valid;
+    return src->has_nulls ? nulls_attach(queue, pass, validity_describe(&valid, src), result) : NULL;
+}
+
+Error *nulls_find_any(Queue *queue, const Pass *pass, Array *src, unsigned axes, const Array *any) {
+    Array valid;
+    Compound self = {.queue = queue, .pass = *pass};
+    return compound_reduce(&self, any, IXV_LOGICAL_OR, validity_describe(&valid, src), axes, NULL,
+                           READ_AGAIN);
+}
+
+/* Nearly every column on the host shows within its first few bits that it is not all nulls. */
+static bool starts_valid(const Queue *queue, Array *src) {
+    enum { LOOKED_AT = 4096 };
+    Array node;
+    const Array *valid = validity_describe(&node, src);
+    if (queue->stream->device.type != IXV_CPU || valid->kind != NODE_BITS ||
+        !layout_is_dense_on(valid->inputs[0], queue->stream->device))
+        return false;
+    Bits bits = {(const u8 *)valid->inputs[0]->memory.data, (u64)valid->first_bit};
+    for (int64_t k = 0; k < lesser(valid->shape.sizes[0], LOOKED_AT); k++)
+        if (bit_at(bits, (u64)k))
+            return true;
+    return false;
+}
+
+Error *nulls_follow_reduced(Queue *queue, const Pass *pass, Array *src, unsigned axes, Array **result) {
+    if (!src->has_nulls || (axes && starts_valid(queue, src)))
+        return NULL;
+    Array *validity;
+    TRY(queue_new_array(queue, IXV_BOOL, &(*result)->shape, &validity));
+    return replace(nulls_find_any(queue, pass, src, axes, validity), validity, result);
+}
