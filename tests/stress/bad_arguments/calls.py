@@ -49,6 +49,7 @@ DLPACK = IXV.DLPACK_LEGACY | IXV.READ_ONLY
 UPDATES = range(IXV.ADD, IXV.SHIFT_RIGHT + 1)
 BINARY = range(IXV.ADD, IXV.COMPLEX + 1)
 UNARY = range(IXV.NEGATE, IXV.CONJUGATE + 1)
+COMPARISONS = range(IXV.EQUAL, IXV.GREATER_EQUAL + 1)
 REDUCTIONS = IXV.ADD, IXV.MULTIPLY, IXV.MINIMUM, IXV.MAXIMUM, IXV.LOGICAL_OR, IXV.LOGICAL_AND
 EXTREME = Choice(IXV.MINIMUM, (IXV.MINIMUM, IXV.MAXIMUM))
 I64 = Choice(IXV.I64, range(IXV.BOOL, IXV.COMPLEX128 + 1))
@@ -112,6 +113,17 @@ def retained(handle):
 def from_arrow(w):
     schema, array = w.exported(w.struct)
     return dict(schema=Foreign(schema), array=Foreign(array), flags=Flags(IXV.ARROW_DEVICE, IXV.ARROW_DEVICE))
+
+
+def spanning(w):
+    """Row 2 of four strings on the host."""
+    offsets = w.make("wrap", IXV.CPU, 0, w.held(int64s(0, 1, 1, 2, 3)), IXV.I64, 1, int64s(5), None, 0)
+    text = w.make("table_wrap", b"U", 0, 4, None, offsets, w.declared_on(IXV.CPU, 0, w.vector))
+    return dict(table=Handle(text), row=Size(2, also_wrong=(4,)), span=Pointer(w.block()))
+
+
+def joining(w):
+    return dict(count=Size(2, also_wrong=(0, 2**20)), tables=List(Used(w.host_column()), Used(w.host_column())))
 
 
 def version_text():
@@ -206,6 +218,8 @@ ARRAYS = dict(
     set_owner_stream=lambda w: dict(array=Handle(w.declared_on(w.device, 0, w.vector)), stream=Stream(None)),
     lend=lambda w: dict(array=Handle(w.vector), stream=Stream(None)),
     to_dlpack=lambda w: dict(array=Handle(w.vector), flags=Flags(0, DLPACK)),
+    array_is_nullable=lambda w: dict(array=AnyArray(w.make("nullable", w.vector, w.mask)), gives=1),
+    array_time_format=lambda w: dict(array=AnyArray(w.make("as_time", w.vector, b"tDs")), gives=b"tDs"),
     array_same=lambda w: dict(a=AnyArray(w.vector), b=AnyArray(w.vector), gives=1),
 ) | asking(
     "array",
@@ -275,6 +289,10 @@ EXPRESSIONS = dict(
     reduce_lazy=lambda w: dict(reducing(w), src=Handle(w.matrix), op=Choice(IXV.ADD, REDUCTIONS)),
     range=lambda w: dict(first=Within(0, (INT64_MAX - 2, INT64_MAX)), count=Size(4)),
     bits=lambda w: dict(bytes=Handle(w.u8(5, 6)), offset=Size(1), count=Size(9)),
+    nullable=lambda w: dict(values=Handle(w.vector), validity=Handle(w.mask)),
+    is_null=lambda w: dict(a=Handle(w.vector)),
+    fill_null=lambda w: dict(a=Handle(w.vector), value=Handle(w.scalar)),
+    as_time=lambda w: dict(a=Handle(w.vector), format=Text(b"tsu:UTC", (b"", b"l", b"tsu", b"tsx:", b"tDss", b"tin"))),
 )
 
 OPERATIONS = dict(
@@ -312,6 +330,7 @@ OPERATIONS = dict(
     searchsorted=lambda w: dict(
         sorted=Used(w.vector), values=Used(w.matrix), flags=Flags(0, IXV.RIGHT | IXV.ONE_BASED)
     ),
+    isin=lambda w: dict(a=Used(w.matrix), set=Used(w.vector)),
     unique=lambda w: dict(
         src=Used(w.matrix),
         flags=Flags(0, IXV.ONE_BASED),
@@ -372,6 +391,7 @@ FUNCTORS = dict(
 
 TABLES = dict(
     table_from_arrow=from_arrow,
+    table_from_arrow_stream=lambda w: dict(stream=Foreign(w.stream_of(w.host_column()))),
     table_to_arrow=lambda w: dict(
         table=Used(w.struct),
         flags=Flags(IXV.ARROW_DEVICE, IXV.ARROW_DEVICE),
@@ -395,13 +415,19 @@ TABLES = dict(
         names=List(Pointer(b"a"), Pointer(b"b")),
         columns=List(Used(w.column), Used(w.column)),
     ),
-    table_concatenate=lambda w: dict(
-        count=Size(2, also_wrong=(0, 2**20)), tables=List(Used(w.host_column()), Used(w.host_column()))
-    ),
+    table_from_chunks=joining,
+    table_concatenate=joining,
+    table_from_array=lambda w: dict(array=Used(w.vector)),
     table_buffer=lambda w: dict(table=Handle(w.column), buffer=Choice(1, range(3)), gives=address(w.vector)),
     table_column=lambda w: dict(table=Handle(w.struct), column=Size(0, also_wrong=(1,))),
+    table_child=lambda w: dict(table=Handle(w.struct), child=Size(0, also_wrong=(1,))),
+    table_chunk=lambda w: dict(table=Handle(w.chunked), chunk=Size(1, also_wrong=(2,))),
+    table_span=spanning,
     table_dictionary=lambda w: dict(table=Handle(w.encoded)),
     table_values=lambda w: dict(table=Handle(w.column)),
+    table_compare=lambda w: dict(op=Choice(IXV.LESS, COMPARISONS), a=Used(w.column), b=Used(w.column)),
+    table_isin=lambda w: dict(table=Used(w.column), set=Used(w.column)),
+    table_is_null=lambda w: dict(table=Used(w.column)),
     table_to_device=lambda w: dict(table=Used(w.host_column())),
     table_to_host=lambda w: dict(table=Used(w.struct)),
     table_read_row=lambda w: dict(table=Used(w.struct), row=Within(3)),
@@ -411,6 +437,8 @@ TABLES = dict(
     **asking("table", Handle, lambda w: w.struct, table_row_count=4, table_column_count=1, table_format=b"+s"),
     **asking("table", Handle, lambda w: w.make("table_column", w.struct, 0), table_name=b"a"),
     **asking("table", Handle, lambda w: w.one_of_each["ixv_table"], table_null_count=4),
+    **asking("table", Handle, lambda w: w.struct, table_child_count=1),
+    **asking("table", Handle, lambda w: w.chunked, table_chunk_count=2),
     **asking("table", Handle, lambda w: w.encoded, table_has_dictionary=1),
     **asking("table", Handle, lambda w: w.column, table_dtype=IXV.I64, table_width=8),
     **asking(

@@ -23,11 +23,13 @@ class World:
 
     def __init__(self, device):
         self.device, self.on_gpu = device, device == IXV.CUDA
-        self.handles, self.blocks, self.uploads, self.releases = [], [], [], []
+        self.handles, self.blocks, self.uploads, self.releases, self.streams = [], [], [], [], []
         self.release = RELEASE(self.releases.append)
         self.queue = self.make("queue_create", device, 0, None)
 
     def close(self):
+        for stream in self.streams:
+            RELEASE(ctypes.c_void_p.from_buffer(stream, 24).value)(stream)
         for handle in reversed(self.handles):
             lib.ixv_release(handle)
         _closed.append(self)
@@ -43,8 +45,12 @@ class World:
 
     def block(self, size=512):
         """The address of zeroed host memory."""
-        self.blocks.append((ctypes.c_int64 * (size // 8))())
-        return ctypes.addressof(self.blocks[-1])
+        return self.held((ctypes.c_int64 * (size // 8))())
+
+    def held(self, memory):
+        """The address of host memory, which then outlives the world."""
+        self.blocks.append(memory)
+        return ctypes.addressof(memory)
 
     def upload(self, dtype, item_type, items, shape=None):
         shape, host = shape or [len(items)], c_list(item_type, items)
@@ -90,6 +96,13 @@ class World:
         check(lib.ixv_table_to_arrow(self.queue, table, IXV.ARROW_DEVICE, *structures))
         return structures
 
+    def stream_of(self, table):
+        """The ArrowArrayStream of a table on the host."""
+        stream = ctypes.create_string_buffer(ARROW_SIZE)
+        check(lib.ixv_table_to_arrow_stream(table, stream))
+        self.streams.append(stream)
+        return stream
+
     @cached_property
     def vector(self):
         return self.i64(40, 10, 30, 20)
@@ -134,6 +147,10 @@ class World:
     def struct(self):
         names = c_list(ctypes.c_char_p, [b"a"])
         return self.make("table_from_columns", 4, 1, names, c_list(ctypes.c_void_p, [self.column]))
+
+    @cached_property
+    def chunked(self):
+        return self.make("table_from_chunks", 2, c_list(ctypes.c_void_p, [self.host_column(), self.host_column()]))
 
     @cached_property
     def encoded(self):
