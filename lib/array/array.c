@@ -135,7 +135,7 @@ static bool same_details(const Array *a, const Array *b) {
     case NODE_FOLD:
         return a->fold.op == b->fold.op && a->fold.axes == b->fold.axes;
     case NODE_BITS:
-        return a->first_bit == b->first_bit;
+        return a->packed.first_bit == b->packed.first_bit;
     case NODE_PREPARED:
         return false;
     default:

@@ -100,6 +100,11 @@ typedef struct Stack {
     int axis, first;
 } Stack;
 
+typedef struct Packed {
+    int64_t first_bit;
+    bool immutable; /* the bytes are dense, and a table's, so no destination overlaps them */
+} Packed;
+
 typedef struct Fold {
     int op;
     unsigned axes; /* of the input, as bits */
@@ -152,7 +157,7 @@ struct ixv_array {
         Counter counter;
         Stack stack;
         Fold fold;
-        int64_t first_bit;
+        Packed packed;
     };
     Array *next_to_destroy;
 };

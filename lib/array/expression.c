@@ -207,7 +207,7 @@ Error *bits_describe(Array *node, Array *bytes, int64_t first_bit, int64_t count
                          " bytes",
                          count, first_bit, size);
     array_start(node, NODE_BITS, IXV_BOOL, &(Shape){1, {count}});
-    node->first_bit = first_bit;
+    node->packed = (Packed){first_bit, false};
     array_attach(node, bytes);
     return shape_check(&node->shape);
 }

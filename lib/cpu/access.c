@@ -94,13 +94,18 @@ static bool goes_by_rows(const Block *block, const Address *address, unsigned sp
            (block_columns(block, spread) >= MIN_ROW || block_rows(block, spread) == 1);
 }
 
-/* The first element of the block, if all follow it in order; else NULL. */
-static char *contiguous(const Block *block, const Address *address, unsigned spread) {
+/* Whether all the elements of the block follow its first in order. */
+static bool is_contiguous(const Block *block, const Address *address, unsigned spread) {
     int64_t columns = block_columns(block, spread);
-    if (address->term_count || (columns > 1 && column_stride(block, address) != 1) ||
-        (block_rows(block, spread) > 1 && row_stride(block, address) != columns))
-        return NULL;
-    return address->data + origin(block, address) * dtype_size(address->dtype);
+    return !address->term_count && (columns <= 1 || column_stride(block, address) == 1) &&
+           (block_rows(block, spread) <= 1 || row_stride(block, address) == columns);
+}
+
+/* That element if they do, and else NULL. */
+static char *contiguous(const Block *block, const Address *address, unsigned spread) {
+    return is_contiguous(block, address, spread)
+               ? address->data + origin(block, address) * dtype_size(address->dtype)
+               : NULL;
 }
 
 /* The start of a row, after `offsets` has been filled for the rows. Prefetches a later row, which the
@@ -158,6 +163,35 @@ void access_load(Block *block, int step) {
         load_with_care(block, address, code->needs, room);
     else
         move->gather(room, address->data, block->offsets, rows * columns);
+}
+
+/* The product copies a byte to all eight, each of which keeps its own bit and carries that to its top. */
+static u64 unpack_eight(u64 byte) {
+    return (((byte * 0x0101010101010101ULL & 0x8040201008040201ULL) + 0x7f7f7f7f7f7f7f7fULL) >> 7) &
+           0x0101010101010101ULL;
+}
+
+void access_bits(Block *block, int step) {
+    const Step *own = &block->plan->steps[step];
+    const Address *address = &block->plan->addresses[own->code.address];
+    Values *values = &block->registers[step];
+    unsigned spread = values->spread = access_spread_of(block, address);
+    int64_t count = block_count(block, spread), k = 0;
+    b8 *out = (b8 *)values->room;
+    values->data = values->room;
+    if (!is_contiguous(block, address, spread)) {
+        access_offsets(block, address, spread);
+        for (; k < count; k++)
+            out[k] = bit_at((Bits){own->bits, 0}, (u64)block->offsets[k]);
+        return;
+    }
+    Bits bits = {own->bits, (u64)origin(block, address)};
+    for (; k < count && (bits.offset + (u64)k) % 8; k++)
+        out[k] = bit_at(bits, (u64)k);
+    for (const u8 *byte = bits.data + (bits.offset + (u64)k) / 8; k + 8 <= count; k += 8)
+        memcpy(out + k, &(u64){unpack_eight(*byte++)}, 8);
+    for (; k < count; k++)
+        out[k] = bit_at(bits, (u64)k);
 }
 
 /* An update whose value is of a wider type than the destination: each element is widened, combined and

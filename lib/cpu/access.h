@@ -21,4 +21,7 @@ void access_load(Block *block, int step);
 
 void access_store(Block *block, const Store *store);
 
+/* Runs a STEP_BIT. */
+void access_bits(Block *block, int step);
+
 #endif

@@ -118,6 +118,8 @@ static bool run_steps(Block *block) {
             values->spread = 0;
         } else if (step->code.kind == STEP_LOAD) {
             access_load(block, k);
+        } else if (step->code.kind == STEP_BIT) {
+            access_bits(block, k);
         } else if (step->code.kind == STEP_NUMBER || step->code.kind == STEP_COORDINATE) {
             run_number(block, step, values);
         } else if (step->code.kind == STEP_CALL || step->code.kind == STEP_CHANGE) {

@@ -53,11 +53,15 @@ static void destroy(Handle *handle) {
     memory_free(handle);
 }
 
-/* The interpreter has one loop for a lone operation on dense arrays, too. */
+/* The interpreter has one loop for a lone operation on dense arrays, too. And only it unpacks bits in bulk: a
+ * compiled loop takes them one by one, which keeps all of it from being vectorised. */
 static bool gains(const Plan *plan) {
     int operations = 0;
-    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->code.kind == STEP_BIT)
+            return false;
         operations += step->varies && step->code.kind != STEP_LOAD;
+    }
     return operations > 1 || plan_is_indexed(plan) || plan->fused || (operations && plan->loop.ndim > 1);
 }
 

@@ -1,30 +1,36 @@
 /* Selects rows on the CPU. */
+#include "cpu/compress.h"
 #include "cpu/masked_bits.h"
 #include "cpu/prefetch.h"
 #include "cpu/primitives.h"
 #include "cpu/spans.h"
 
 enum {
-    ROWS_AHEAD = 32, /* that a gather prefetches */
-    SHORT_TEXT = 32, /* bytes, which are copied as one block whatever their number */
+    ROWS_AHEAD = 32,            /* that a gather prefetches */
+    SHORT_TEXT = 32,            /* bytes, which are copied as one block whatever their number */
+    DENSE_TILE = SPAN_TILE / 8, /* kept rows, from which vectors over all rows beat a list of those */
 };
 
-static void pack_tile(const void *job, u64 tile, u64 begin, u64 end) {
-    (void)begin;
+typedef struct PackJob {
+    Packing packing;
+    bool quick;
+} PackJob;
+
+static void pack_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     (void)end;
-    const Packing packing = *(const Packing *)job;
-    u64 count = 0;
-    for (u64 chunk = tile * TILE_CHUNKS; chunk < (tile + 1) * TILE_CHUNKS; chunk++) {
-        u32 word = pack_chunk(&packing, chunk);
-        packing.chunks[chunk] = (u16)word;
+    const PackJob job = *(const PackJob *)argument;
+    u64 count = job.packing.truths ? 0 : masked_bits_pack(&job.packing, begin, job.quick);
+    for (u64 chunk = tile * TILE_CHUNKS; job.packing.truths && chunk < (tile + 1) * TILE_CHUNKS; chunk++) {
+        u32 word = pack_chunk(&job.packing, chunk);
+        job.packing.chunks[chunk] = (u16)word;
         count += (u64)COUNT_ONES(word);
     }
-    packing.counts[tile] = count;
+    job.packing.counts[tile] = count;
 }
 
 Error *cpu_pack_mask(Stream *stream, const Packing *packing) {
     (void)stream;
-    return for_each_span(pack_tile, packing, packing->count, SPAN_TILE);
+    return for_each_span(pack_tile, &(PackJob){*packing, compress_is_available()}, packing->count, SPAN_TILE);
 }
 
 /* The rows that a tile gives, and where they go. Those past the last are there for prefetching. */
@@ -69,6 +75,7 @@ typedef struct Job {
     const Part *parts;
     int64_t count;
     u64 *total;
+    bool quick;
 } Job;
 
 static u64 tally_bytes(const Part part, const SelectedRows *selected) {
@@ -91,7 +98,7 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
         select_rows(&selection, tile, begin, end, &selected);
         sum = part.tallies[tile] = tally_bytes(part, &selected);
     } else if (selection.chunks) {
-        sum = masked_bits_tally(&selection, part.bits, begin, end);
+        sum = masked_bits_tally(&selection, part.bits, begin, end, job->quick);
     } else {
         for (u64 chunk = tile * TILE_CHUNKS; chunk * CHUNK_ROWS < end; chunk++)
             sum += tally_bits(&selection, part.bits, chunk);
@@ -101,7 +108,8 @@ static void tally_tile(const void *argument, u64 tile, u64 begin, u64 end) {
 
 Error *cpu_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total) {
     (void)stream;
-    return for_each_span(tally_tile, &(Job){selection, part, 1, total}, selection->count, SPAN_TILE);
+    return for_each_span(tally_tile, &(Job){selection, part, 1, total, compress_is_available()},
+                         selection->count, SPAN_TILE);
 }
 
 ALWAYS_INLINE void move_values(const char *in, char *out, u64 width, const SelectedRows *selected) {
@@ -175,22 +183,45 @@ static void move_text(const Part part, u64 tile, const SelectedRows *selected) {
     }
 }
 
+static void test_views(Part part, const SelectedRows *selected) {
+    part.kind = PART_VIEWS;
+    tally_bytes(part, selected);
+}
+
+static void move_listed(const Part *part, u64 tile, const SelectedRows *selected) {
+    if (part->kind != PART_FIXED)
+        move_text(*part, tile, selected);
+    else if (part->in)
+        move_fixed(part, selected);
+    else
+        move_numbers(*part, selected);
+}
+
 static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
     const Job *job = argument;
     const Selection selection = *job->selection;
+    u64 start = selection.chunks ? selection.starts[tile] : begin,
+        next = selection.chunks ? selection.starts[tile + 1] : end;
+    bool is_dense = job->quick && selection.chunks && end - begin == SPAN_TILE &&
+                    next - start >= DENSE_TILE && next <= selection.room;
+    bool listed = false;
     SelectedRows selected;
-    select_rows(&selection, tile, begin, end, &selected);
-    for (const Part *part = job->parts; selected.count && part < job->parts + job->count; part++) {
-        if (part->kind == PART_BITS && selection.chunks)
-            masked_bits_move(&selection, part->bits, begin, end, (u64 *)part->out, selected.start);
-        else if (part->kind == PART_BITS)
-            move_bits(&selection, part, tile * TILE_CHUNKS, TILE_CHUNKS, selected.start);
-        else if (part->kind != PART_FIXED)
-            move_text(*part, tile, &selected);
-        else if (part->in)
-            move_fixed(part, &selected);
-        else
-            move_numbers(*part, &selected);
+    for (const Part *part = job->parts; start < next && part < job->parts + job->count; part++) {
+        if (part->kind == PART_BITS && selection.chunks) {
+            masked_bits_move(&selection, part->bits, begin, end, (u64 *)part->out, start, job->quick);
+        } else if (part->kind == PART_BITS) {
+            move_bits(&selection, part, tile * TILE_CHUNKS, TILE_CHUNKS, start);
+        } else {
+            bool compresses = is_dense && part->kind == PART_FIXED && part->in && compress_takes(part->width);
+            bool is_sound = compresses && compress_tile(&selection, part, tile);
+            bool tests = part->kind == PART_FIXED && part->unsound && !is_sound;
+            if (!listed && (listed = !compresses || tests))
+                select_rows(&selection, tile, begin, end, &selected);
+            if (!compresses && selected.count)
+                move_listed(part, tile, &selected);
+            if (tests)
+                test_views(*part, &selected);
+        }
     }
 }
 
@@ -199,6 +230,7 @@ static void move_tile(const void *argument, u64 tile, u64 begin, u64 end) {
 Error *cpu_move_rows(const Selection *selection, const Part *parts, int64_t count) {
     int64_t each = selection->chunks ? count : 1;
     for (int64_t k = 0; k < count; k += each)
-        TRY(for_each_span(move_tile, &(Job){selection, parts + k, each, NULL}, selection->count, SPAN_TILE));
+        TRY(for_each_span(move_tile, &(Job){selection, parts + k, each, NULL, compress_is_available()},
+                          selection->count, SPAN_TILE));
     return NULL;
 }

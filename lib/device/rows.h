@@ -69,7 +69,8 @@ typedef struct Part {
     u64 *tallies; /* of text: each tile's bytes, which are scanned before it is moved */
     TextEnd end;
     u64 *unsound; /* of text: 0, until a tally leaves the complement of the first row with bad offsets */
-    const Heap *heaps;
+    const Heap
+        *heaps; /* of views. Those that are moved as fixed values keep `unsound`, for the CPU to test them. */
     u32 heap_count;
     u32 key_size; /* of a list, whose `bytes_out` gets the keys of its child's rows; else 0 */
 } Part;

@@ -171,7 +171,7 @@ void plan_trace(Plan *plan) {
         for (int k = 0; k < step->code.operand_count; k++)
             varies |= plan->steps[step->code.operands[k]].varies;
         if (step->code.kind == STEP_LOAD || step->code.kind == STEP_NUMBER ||
-            step->code.kind == STEP_COORDINATE)
+            step->code.kind == STEP_COORDINATE || step->code.kind == STEP_BIT)
             varies = plan_address_varies(plan, &plan->addresses[step->code.address]);
         bool calls = step->code.kind == STEP_CALL || step->code.kind == STEP_CHANGE;
         if (calls && use_has_effects(plan->calls[step->code.op].code.use))

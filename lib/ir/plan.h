@@ -48,7 +48,9 @@ typedef enum StepKind {
     STEP_INDEX,  /* the position on an axis of `extent` that an operand selects; `address` is its own place */
     STEP_NUMBER, /* `address`, which is below `extent` */
     STEP_COORDINATE, /* address / divisor % extent */
-    STEP_GUARD,      /* the operand, or 1 if it would raise the fault in `site` */
+    STEP_BIT, /* number `address` of `bits`, which nothing writes; only on the CPU, which unpacks them in bulk
+               */
+    STEP_GUARD, /* the operand, or 1 if it would raise the fault in `site` */
     STEP_CONVERT,
     STEP_REINTERPRET, /* the operand's bits, as a type of the same size */
     STEP_COMPUTE,     /* `op` of one operand, given twice, or two; both have one type */
@@ -77,6 +79,7 @@ typedef struct Step {
 
     union {
         Value value;
+        const u8 *bits;
         struct {
             int64_t extent, divisor;
         };

@@ -91,6 +91,11 @@ static void print_value(const Plan *plan, const Step *step, Names *names, Text *
     case STEP_NUMBER:
         print_sum(plan, &plan->addresses[code->address], text);
         break;
+    case STEP_BIT:
+        text_add(text, "bit(");
+        print_sum(plan, &plan->addresses[code->address], text);
+        text_add(text, ")");
+        break;
     case STEP_COORDINATE:
         text_add(text, "(");
         print_sum(plan, &plan->addresses[code->address], text);

@@ -104,7 +104,7 @@ static Error *lower_assignment(Compaction *self, Array *dst) {
                            .src = &self->kept,
                            .device = self->queue->stream->device,
                            .check_always = self->queue->check_always,
-                           .refuses_nulls = true};
+                           .nulls = NULLS_FAULT};
     return plan_lower(&statement, self->plan);
 }
 

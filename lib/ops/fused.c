@@ -107,7 +107,7 @@ static Error *check(const Fused *fused, Statement *statement) {
     TRY(view_find_target(statement->dst, &target, &repeats));
     statement->device = fused->count ? fused->statements[0].device : target->device;
     statement->check_always = fused->check_always;
-    statement->refuses_nulls = true;
+    statement->nulls = NULLS_FAULT;
     if (!device_same(target->device, statement->device))
         return error_new(IXV_ERROR_DEVICE, "the destination is on %s, but the block's first is on %s",
                          DEVICE_TEXT(target->device), DEVICE_TEXT(statement->device));

@@ -40,7 +40,7 @@ static bool starts_valid(const Queue *queue, Array *src) {
     if (queue->stream->device.type != IXV_CPU || valid->kind != NODE_BITS ||
         !layout_is_dense_on(valid->inputs[0], queue->stream->device))
         return false;
-    Bits bits = {(const u8 *)valid->inputs[0]->memory.data, (u64)valid->first_bit};
+    Bits bits = {(const u8 *)valid->inputs[0]->memory.data, (u64)valid->packed.first_bit};
     for (int64_t k = 0; k < lesser(valid->shape.sizes[0], LOOKED_AT); k++)
         if (bit_at(bits, (u64)k))
             return true;

@@ -20,7 +20,7 @@ static const Array *plain_memory(const Array *mask, Device device) {
 }
 
 static Bits bits_of(const Array *bits) {
-    return (Bits){(const u8 *)bits->inputs[0]->memory.data, (u64)bits->first_bit};
+    return (Bits){(const u8 *)bits->inputs[0]->memory.data, (u64)bits->packed.first_bit};
 }
 
 /* Such a mask may also have bits of validity, as a table's column has. */

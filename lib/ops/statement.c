@@ -34,7 +34,7 @@ static Error *lower(const Queue *queue, Statement statement, Plan *plan) {
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
     PLAN(plan);
     TRY(lower(queue,
-              (Statement){dst, src, op, .flags = op ? flags : flags & ~IXV_OVERWRITE, .refuses_nulls = true},
+              (Statement){dst, src, op, .flags = op ? flags : flags & ~IXV_OVERWRITE, .nulls = NULLS_FAULT},
               &plan));
     TRY(!op && flags & IXV_OVERWRITE ? overwrite_skipped(&plan, dst) : NULL);
     TRY(plan.overwritten ? overwrite_check(&plan) : NULL);
@@ -52,7 +52,7 @@ Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint3
 
 Error *ops_assign(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
     PLAN(plan);
-    TRY(lower(queue, (Statement){dst, src, .refuses_nulls = true}, &plan));
+    TRY(lower(queue, (Statement){dst, src, .nulls = NULLS_FAULT}, &plan));
     return ops_run_plan(queue, &plan, pass);
 }
 
@@ -64,9 +64,9 @@ static Error *evaluate(Queue *queue, Statement statement, Pass *pass) {
 }
 
 Error *ops_evaluate(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
-    return evaluate(queue, (Statement){.dst = dst, .src = src}, pass);
+    return evaluate(queue, (Statement){dst, src, .nulls = NULLS_FILL}, pass);
 }
 
 Error *ops_evaluate_plain(Queue *queue, const Array *dst, const Array *src, Pass *pass) {
-    return evaluate(queue, (Statement){dst, src, .refuses_nulls = true}, pass);
+    return evaluate(queue, (Statement){dst, src, .nulls = NULLS_FAULT}, pass);
 }

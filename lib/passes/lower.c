@@ -52,7 +52,7 @@ void lower_store(Lowering *lowering, const Coordinate *end, bool repeats, int op
 
     lowering->role = ROLE_SOURCE;
     place_in_input(&place, statement->src, end, lowering->masks | lowering->skips);
-    Register value = lower_plain_value(lowering, &place);
+    Register value = lower_plain_value(lowering, &place, store->dtype);
     value = statement->op && !emitter->error ? lower_update(lowering, store, operand_dtype, value)
                                              : emit_convert(emitter, value, store->dtype);
     store->value = value.step;
@@ -142,7 +142,7 @@ static Error *lower_alone(const Statement *statement, bool repeats, int dtype, P
     } else {
         Place place;
         place_in_input(&place, statement->src, at + loop->ndim, 0);
-        Register value = lower_plain_value(&lowering, &place);
+        Register value = lower_plain_value(&lowering, &place, dtype);
         plan->reduction.value = emit_convert(&lowering.emitter, value, dtype).step;
         obeyed = value.tests;
     }
@@ -163,7 +163,9 @@ Error *plan_lower_source(const Statement *statement, int dtype, Plan *plan) {
 }
 
 Error *plan_lower_bits(const Statement *statement, char *out, Plan *plan) {
-    TRY(plan_lower_source(statement, IXV_BOOL, plan));
+    Statement dropping = *statement;
+    dropping.nulls = NULLS_FILL;
+    TRY(plan_lower_source(&dropping, IXV_BOOL, plan));
     Emitter emitter = {.plan = plan};
     plan->stores[plan->store_count++] =
         (Store){.address = emit_address(&emitter, &(Address){.dtype = IXV_BOOL, .data = out, .strides = {1}}),

@@ -4,13 +4,21 @@
 
 #include "ir/plan.h"
 
+/* What a null in a statement's source does. */
+typedef enum NullRule {
+    NULLS_SKIP,
+    NULLS_FAULT,
+    NULLS_FILL, /* it becomes the `filler`, which is quicker where that comes to the same as a skip */
+} NullRule;
+
 typedef struct Statement {
     const Array *dst, *src;
-    int op;             /* 0 to assign */
-    Device device;      /* the queue's */
-    bool check_always;  /* treat inbounds views as checked */
-    uint32_t flags;     /* of the caller's, ORDER_FLAGS and IXV_OVERWRITE count */
-    bool refuses_nulls; /* a null in the source is a fault; otherwise it is skipped */
+    int op;            /* 0 to assign */
+    Device device;     /* the queue's */
+    bool check_always; /* treat inbounds views as checked */
+    uint32_t flags;    /* of the caller's, ORDER_FLAGS and IXV_OVERWRITE count */
+    NullRule nulls;
+    Value filler; /* of the type that is stored or reduced */
 
     /* Only in a fused block. */
     unsigned axes;       /* if `reduces`: of the source, as bits */

@@ -41,11 +41,16 @@ Register lower_null_node(Lowering *lowering, const Place *place) {
     return emit_null_with(emitter, emit_null_with(emitter, a, b), (Register){.validity = b.step + 1});
 }
 
-Register lower_plain_value(Lowering *lowering, Place *place) {
+Register lower_plain_value(Lowering *lowering, Place *place, int dtype) {
     Emitter *emitter = &lowering->emitter;
+    const Statement *statement = lowering->statement;
     Register value = lower_value(lowering, place);
-    if (!value.validity || !lowering->statement->refuses_nulls)
+    if (!value.validity || statement->nulls == NULLS_SKIP)
         return emit_skip_nulls(emitter, value);
+    if (statement->nulls == NULLS_FILL) {
+        value = emit_convert(emitter, value, dtype);
+        return emit_filled(emitter, value, emit_scalar(emitter, dtype, statement->filler));
+    }
     Register valid = emit_validity(emitter, value);
     Register is_null = emit_convert(emitter, emit_compute(emitter, IXV_LOGICAL_NOT, valid, valid), IXV_I32);
     value.tests |= emit_guard(emitter, is_null, (FaultSite){.kind = FAULT_NULL}, 0).tests;

@@ -163,8 +163,11 @@ static Register with_constant(Emitter *emitter, int op, Register a, u64 constant
 
 static Register lower_bit(Lowering *lowering, const Place *place) {
     Emitter *emitter = &lowering->emitter;
+    if (place->node->packed.immutable && place->at[0].source < FIRST_REGISTER &&
+        place->node->device.type == IXV_CPU && lowering->statement->device.type == IXV_CPU)
+        return lower_bit_in_bulk(lowering, place);
     Place byte = {place->node->inputs[0], place->tests, {{0}}};
-    Register bit = lower_counter(lowering, place, (Counter){1U, place->node->first_bit});
+    Register bit = lower_counter(lowering, place, (Counter){1U, place->node->packed.first_bit});
     Register position = emit_own_index(emitter, with_constant(emitter, IXV_SHIFT_RIGHT, bit, 3), 0,
                                        byte.node->shape.sizes[0], false);
     byte.at[0] = (Coordinate){FIRST_REGISTER + position.step, 0, 1};

@@ -336,3 +336,11 @@ Register lower_counter(Lowering *lowering, const Place *place, Counter counter) 
     shape_strides_along(&place->node->shape, counter.axes, strides);
     return lower_number(lowering, lower_sum(lowering, place, strides, counter.first), 0);
 }
+
+Register lower_bit_in_bulk(Lowering *lowering, const Place *place) {
+    const Array *node = place->node;
+    uint8_t number = lower_sum(lowering, place, (int64_t[]){1}, node->packed.first_bit);
+    Step step = {.code = {.kind = STEP_BIT, .dtype = IXV_BOOL, .address = number}, .value.words = {0}};
+    step.bits = (const u8 *)node->inputs[0]->memory.data;
+    return emit_step(&lowering->emitter, &step, false, false);
+}

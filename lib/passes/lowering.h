@@ -51,6 +51,9 @@ uint8_t lower_memory(Lowering *lowering, const Place *place);
 /* The place's coordinate on an axis, plus the counter's first. */
 Register lower_counter(Lowering *lowering, const Place *place, Counter counter);
 
+/* A STEP_BIT, for a place in NODE_BITS that no index led to. */
+Register lower_bit_in_bulk(Lowering *lowering, const Place *place);
+
 /* The coordinates in a shape of a row-major position, which is an address. */
 void lower_unravel(Lowering *lowering, uint8_t position, const Shape *shape, Coordinate *at);
 
@@ -77,8 +80,8 @@ Register lower_logic(Emitter *emitter, int op, Register a, Register b);
 /* Of a NODE_NULLABLE, NODE_VALIDITY or NODE_FILLED. */
 Register lower_null_node(Lowering *lowering, const Place *place);
 
-/* What a statement stores or reduces: a null is a fault if the statement refuses it, and else skipped. */
-Register lower_plain_value(Lowering *lowering, Place *place);
+/* What a statement stores or reduces, once its NullRule is applied. `dtype` is that of a filler. */
+Register lower_plain_value(Lowering *lowering, Place *place, int dtype);
 
 /* ---- lower.c ---- */
 

@@ -31,13 +31,16 @@ Error *plan_lower_reduction(const Statement *statement, const Combiner *combiner
     TRY(fold_find_shape(&src->shape, axes, combiner->op, result));
     shape_strides_along(&src->shape, ~axes, place.strides);
     uint8_t computed = (uint8_t)dtype_computed(dtype);
-    TRY(plan_lower_source(statement, computed, plan));
+    Statement filling = *statement;
+    filling.nulls = combiner->functor ? NULLS_SKIP : NULLS_FILL;
+    filling.filler = find_initial(combiner, computed);
+    TRY(plan_lower_source(&filling, computed, plan));
     Emitter emitter = {.plan = plan};
     plan->reduction = (Reduction){.value = plan->reduction.value,
                                   .dtype = (uint8_t)dtype,
                                   .place = emit_address(&emitter, &place),
                                   .op = (uint8_t)combiner->op,
-                                  .initial = find_initial(combiner, computed)};
+                                  .initial = filling.filler};
     if (combiner->functor) {
         Call call = call_describe(combiner->functor, USE_VALUE, computed, 2, (uint8_t[]){computed, computed});
         plan->reduction.call = emit_call(&emitter, &call);

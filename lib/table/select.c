@@ -41,6 +41,11 @@ static bool shares_heaps(const Selecting *self, const Table *table) {
     return table->heaps && heaps_are_worth_sharing(table->heaps, (int64_t)self->selection.room);
 }
 
+/* Such views need no tally but to test them. The host does that as it moves them, and so reads them only once. */
+static bool is_tested_late(const Selecting *self, const Table *table) {
+    return table->device.type == IXV_CPU && shares_heaps(self, table);
+}
+
 /* The columns that have its rows, and so its selection. */
 static int count_aligned(const Table *table) {
     return type_is_struct(table_type(table)) ? table->column_count : 0;
@@ -54,8 +59,7 @@ static Error *tally_tree(Selecting *self, const Table *table) {
     values.unsound = &totals->unsound;
     if (validity.bits.data)
         TRY(selection_tally(self->queue, &self->selection, &validity, &totals->valid));
-    if (values.kind == PART_TEXT ||
-        (values.kind == PART_VIEWS && self->selection.keys.size && !shares_heaps(self, table)))
+    if (values.kind == PART_TEXT || (values.kind == PART_VIEWS && !is_tested_late(self, table)))
         TRY(selection_tally(self->queue, &self->selection, &values, &totals->bytes));
     self->tallies[own] = values.tallies;
     for (int k = 0; k < count_aligned(table); k++)
@@ -78,22 +82,14 @@ static Error *add_bits(Selecting *self, Table *result, int buffer, Bits bits) {
     return NULL;
 }
 
-/* How many rows a mask keeps decides whether its views are packed, so they are tallied after that wait. */
-static Error *tally_late(Selecting *self, Part *part, int own) {
-    Totals *totals = &self->totals_on_device[own];
-    TRY(selection_tally(self->queue, &self->selection, part, &totals->bytes));
-    return queue_download(self->queue, &self->totals[own], totals, sizeof *totals);
+static Error *check_tally(const Selecting *self, const Table *table, u64 unsound) {
+    return unsound ? table_check_offsets(self->queue->stream, table, (int64_t)~unsound, 1) : NULL;
 }
 
 /* Gives the part room for its bytes, or a list's for its keys. */
 static Error *make_room_for_text(Selecting *self, Table *result, const Table *table, int own, Part *part) {
     const Totals *totals = &self->totals[own];
     part->tallies = self->tallies[own];
-    part->unsound = &self->totals_on_device[own].unsound;
-    if (part->kind == PART_VIEWS && !self->selection.keys.size && result->rows)
-        TRY(tally_late(self, part, own));
-    TRY(totals->unsound ? table_check_offsets(self->queue->stream, table, (int64_t)~totals->unsound, 1)
-                        : NULL);
     TRY(table_check_bytes(table, totals->bytes));
     TRY(table_require_bytes(table, totals->bytes));
     if (!table_type(table)->nesting)
@@ -110,6 +106,8 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
     if (part.kind == PART_BITS)
         return add_bits(self, result, VALUES, part.bits);
     TRY(type_values_size(table_type(table), result->rows, &size));
+    TRY(check_tally(self, table, self->totals[own].unsound));
+    part.unsound = part.kind == PART_FIXED ? NULL : &self->totals_on_device[own].unsound;
     if (shares_heaps(self, table)) {
         handle_retain(result->heaps = table->heaps);
         part.kind = PART_FIXED;
@@ -185,10 +183,19 @@ static Error *find_totals(Selecting *self, const Table *table) {
     if (self->repeated)
         return count_repeats(self);
     TRY(selection_tally(queue, &self->selection, &(Part){.kind = PART_BITS}, &self->totals_on_device->valid));
+    if (self->selection.chunks && table->device.type == IXV_CPU)
+        self->selection.room = *selection_kept(&self->selection);
     TRY(table_use(queue, table));
     self->next = 1;
     TRY(tally_tree(self, table));
     return queue_download(queue, self->totals, totals, size);
+}
+
+static Error *check_late(Selecting *self, const Table *table) {
+    TRY(check_tally(self, table, self->totals_on_device[self->next++].unsound));
+    for (int k = 0; k < count_aligned(table); k++)
+        TRY(check_late(self, table->children[k]));
+    return NULL;
 }
 
 static Error *select_counted(Selecting *self, const Table *table, Table **result) {
@@ -198,8 +205,10 @@ static Error *select_counted(Selecting *self, const Table *table, Table **result
     self->next = 1;
     TRY(build(self, table, result));
     TRY(table_use(self->queue, table));
-    return selection_move(self->queue, &self->selection, self->parts, self->part_count,
-                          &(Pass){.verb = self->pass.verb});
+    TRY(selection_move(self->queue, &self->selection, self->parts, self->part_count,
+                       &(Pass){.verb = self->pass.verb}));
+    self->next = 1;
+    return table->device.type == IXV_CPU ? check_late(self, table) : NULL;
 }
 
 /* On failure `*result` may still have to be released. */

@@ -22,6 +22,7 @@ Error *table_bits_array(const Table *table, int buffer, Array **out) {
     int64_t first = table->rows ? table->offset % 8 : 0;
     TRY(describe_buffer(&bytes, table, buffer, table->offset / 8, IXV_U8, divide_up(first + table->rows, 8)));
     TRY(bits_describe(&bits, &bytes, first, table->rows));
+    bits.packed.immutable = true;
     return array_publish_tree(&bits, out);
 }
 

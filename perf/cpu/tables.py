@@ -16,6 +16,7 @@ import numpy as np
 from ..harness.timing import OURS, Contender, check, draw_indices, installed, report, run_tables, time_checked
 
 ROWS = 10_000_000
+CHUNKS = 1000
 GOAL = 1
 NUMERIC = ["f64", "i64", "f32", "i16", "time"]
 
@@ -59,10 +60,14 @@ def against_pyarrow(pa: Any) -> None:
             lambda: pa.table(ix.take(table, index)), lambda: in_slices(lambda rows: table.take(index[rows]))
         )
 
-    cases = {
-        "Filter half of 1e7 rows of 8 mixed columns": contenders(
-            lambda: pa.table(ix.filter(table, mask)), lambda: in_slices(lambda rows: table[rows].filter(mask[rows]))
+    def filtering(part: Any) -> list[Contender]:
+        return contenders(
+            lambda: pa.table(ix.filter(part, mask)), lambda: in_slices(lambda rows: part[rows].filter(mask[rows]))
         )
+
+    cases = {
+        "Filter half of 1e7 rows of 8 mixed columns": filtering(table),
+        "Filter half of 1e7 strings with offsets": filtering(table.select(["string"])),
     }
     for pattern, index in draw_indices(rng, ROWS, ROWS).items():
         cases[f"Take 1e7 such rows, {pattern}"] = taking(pa.array(index))
@@ -72,18 +77,46 @@ def against_pyarrow(pa: Any) -> None:
         report(f"{case}, {threads} threads", time_checked(each), GOAL)
 
 
+def beside_polars(case: str, ours: Callable[[], Any], theirs: Callable[[], Any], goal: float = GOAL) -> None:
+    """Each has the table in its own hands already, and must give what the other does."""
+    pl = sys.modules["polars"]
+
+    def same() -> bool:
+        mine, other = ours(), theirs()
+        return bool(pl.DataFrame(mine).equals(other) if isinstance(mine, ix.Table) else np.isclose(mine, other))
+
+    each = [Contender(OURS, ours, same), Contender("Polars", theirs, lambda: True)]
+    check(each)
+    report(f"{case}, {ix.threads()} threads", time_checked(each), goal)
+
+
 def against_polars(pa: Any, pl: Any) -> None:
     rng = np.random.default_rng(1)
-    table, mask = mixed_table(pa, rng).select(NUMERIC), pa.array(rng.random(ROWS) < 0.5)
-    frame, series = pl.DataFrame(table), pl.Series(mask)
-    expected = table.filter(mask)
-    each = [
-        Contender(OURS, lambda: ix.filter(table, mask), lambda: pa.table(ix.filter(table, mask)).equals(expected)),
-        Contender("Polars", lambda: frame.filter(series), lambda: frame.filter(series).to_arrow().equals(expected)),
-    ]
-    check(each)
-    report(
-        f"Filter half of 1e7 rows of {len(NUMERIC)} numeric columns, {ix.threads()} threads", time_checked(each), 0.9
+    table, mask = mixed_table(pa, rng), pa.array(rng.random(ROWS) < 0.5)
+    ours, theirs = ix.array(mask), pl.Series(mask)
+    whole = pl.DataFrame(table.select(NUMERIC))
+    step = ROWS // CHUNKS
+    parts = [pl.DataFrame(pa.concat_batches(table.select(NUMERIC)[k : k + step].to_batches())) for k in range(0, ROWS, step)]
+    chunked = pl.concat(parts, rechunk=False)
+    strings = pl.DataFrame(table.select(["string"]))
+
+    def filtering(case: str, frame: Any, goal: float = GOAL) -> None:
+        held = ix.table(frame)
+        beside_polars(f"Filter half of 1e7 {case}", lambda: ix.filter(held, ours), lambda: frame.filter(theirs), goal)
+
+    filtering(f"rows of {len(NUMERIC)} numeric columns", whole, 0.9)
+    filtering("string views", strings)
+    filtering(f"rows in {CHUNKS:,} chunks", chunked)
+    held, rows = ix.table(pa.concat_tables(part.to_arrow() for part in parts)), rng.integers(0, ROWS, 10)
+    index = pl.Series(rows, dtype=pl.get_index_type())
+    beside_polars(f"Take 10 rows from {CHUNKS:,} chunks", lambda: ix.take(held, rows), lambda: chunked[index])
+    column = ix.array(table["f64"])
+    beside_polars("Sum 1e7 `f64`, a tenth of them null", lambda: column.sum().item(), whole["f64"].sum)
+    both = ix.table(whole)
+    beside_polars(
+        "Filter 1e7 rows by `(a > x) | (b > y)` with nulls",
+        lambda: ix.filter(both, (ix.array(both["f64"]) > 0.75) | (ix.array(both["i16"]) > 7500)),
+        lambda: whole.filter((pl.col("f64") > 0.75) | (pl.col("i16") > 7500)),
     )
 
 

@@ -4,7 +4,7 @@
 
 #include "base/inject.h"
 #include "base/memory.h"
-#include "support.h"
+#include "support_tables.h"
 #include "table/arrow_types.h"
 
 static int allocations, first_failure;
@@ -191,6 +191,38 @@ static void select_rows(ixv_queue *on) {
     CHECK(!memcmp(ixv_table_buffer(table, 2), "bc", 2));
 }
 
+/* The inputs are made while memory lasts. */
+static void use_nested_tables(ixv_queue *on) {
+    InjectHook hook = inject_hook;
+    inject_hook = NULL;
+    ixv_table *words = WORDS("vu", "a string that is not inline", NULL, "b", "c"), *one = WORDS("u", "b");
+    const void *offsets[] = {NULL, (int32_t[]){0, 1, 3}}, *ids[] = {(int8_t[]){0, 0}, (int32_t[]){3, 0}};
+    ixv_table *runs[] = {column_from(I32(1, 2)), words},
+              *columns[] = {
+                  from_parts("+l", 0, (ForeignArray){2, .n_buffers = 2, .buffers = offsets}, 1, &words),
+                  from_parts("+w:2", 0, (ForeignArray){2, .n_buffers = 1, .buffers = offsets}, 1, &words),
+                  from_parts("+ud:0", 0, (ForeignArray){2, .n_buffers = 2, .buffers = ids}, 1, &words),
+                  from_parts("+r", 0, (ForeignArray){.length = 2}, 2, runs)};
+    ixv_table *table = table_of(2, COUNT_OF(columns), columns), *chunks, *result,
+              *text = CHUNKS(words, words);
+    ixv_array *index = COLUMN(IXV_I32, 3, NONE, 0), *mask = BOOLS(1, 0, 1, 1), *made;
+    inject_hook = hook;
+    ixv_error *error;
+    MAKE(chunks, ixv_table_from_chunks, 2, ((ixv_table *[]){table, table}));
+    MAKE(result, ixv_table_filter, on, chunks, mask, 0);
+    MAKE(result, ixv_table_take, on, chunks, index, 0);
+    MAKE(result, ixv_table_read_row, on, chunks, 2);
+    MAKE(result, ixv_table_column, chunks, 0);
+    MAKE(made, ixv_table_is_null, on, columns[2]);
+    MAKE(made, ixv_table_compare, on, IXV_LESS, text, one);
+    MAKE(made, ixv_table_isin, on, words, words);
+    MAKE(made, ixv_isin, on, index, index, 0);
+    MAKE(made, ixv_reduce, on, index, IXV_ADD, -1, NULL, 0);
+    MAKE(made, ixv_sort, on, index, NULL, 0);
+    MAKE(result, ixv_table_from_array, on, made);
+    CHECK_INT(ixv_table_null_count(result), 1);
+}
+
 static void report_errors(ixv_queue *on) {
     ixv_error *error;
     double value = 0;
@@ -248,6 +280,10 @@ CPU_CASE(out_of_memory, while_running_functors) {
 
 CPU_CASE(out_of_memory, while_selecting_rows) {
     fail_each_allocation(select_rows, 1);
+}
+
+CPU_CASE(out_of_memory, while_using_nested_tables) {
+    fail_each_allocation(use_nested_tables, 0);
 }
 
 CPU_CASE(out_of_memory, while_reporting_errors) {
