@@ -26,17 +26,18 @@ def random_orders() -> pa.Table:
 
 def total(orders: ix.Table) -> ix.Array:
     """Lazy: it is computed inside the kernel that uses it."""
-    return ix.array(orders["price"]) * orders["quantity"]
+    return orders["price"] * orders["quantity"]
 
 
 def largest(orders: ix.Table) -> ix.Table:
-    kept = ix.filter(orders, (total(orders) > LEAST_TOTAL) & orders["paid"])  # a null price drops its row
+    wanted = (total(orders) > LEAST_TOTAL) & orders["paid"] & (orders["city"] != "Oslo")
+    kept = ix.filter(orders, wanted)  # a null price drops its row
     return ix.take(kept, ix.argsort(total(kept), descending=True)[:TOP])
 
 
 def largest_by_pyarrow(orders: pa.Table) -> pa.Table:
     orders = orders.append_column("total", pc.multiply(orders["price"], orders["quantity"]))
-    kept = orders.filter((pc.field("total") > LEAST_TOTAL) & pc.field("paid"))
+    kept = orders.filter((pc.field("total") > LEAST_TOTAL) & pc.field("paid") & (pc.field("city") != "Oslo"))
     return kept.sort_by([("total", "descending")]).drop_columns("total")[:TOP]
 
 

@@ -82,7 +82,7 @@ def test_read_only_memory_is_only_a_source(source):
         (memoryview(b"ab").cast("c"), TypeError, "format 'c'"),
         (np.ma.array([1, 2], mask=[0, 1]), ValueError, "mask"),
         (np.zeros((1,) * 9), ix.LimitError, "8 axes"),
-        ([1, None], TypeError, "NoneType"),
+        ([1, "2"], TypeError, "not str"),
         ({1: 2}, TypeError, "cannot use a dict"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

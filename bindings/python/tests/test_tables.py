@@ -2,6 +2,8 @@
 
 import datetime as dt
 import gc
+import subprocess
+import sys
 import weakref
 from decimal import Decimal
 
@@ -138,7 +140,7 @@ def test_rows_without_columns_are_counted(device):
     assert table.row(0) == {}
 
 
-def test_a_column_is_an_array_whose_nulls_are_skipped(small, put):
+def test_a_column_is_an_array_with_its_nulls(small, put):
     n = ix.array(small["n"])
     assert n.sum().item() == 8
     assert values(ix.filter(small, n != 3)) == SMALL.take([0, 3]).to_pylist()
@@ -182,10 +184,8 @@ def test_strings_past_32_bit_offsets_are_an_error(device):
         (lambda t: ix.table({"a": t["n"], "b": t["n"], 3: t["n"]}), ix.ArgumentError, "not 3"),
         (lambda t: ix.table({"a": t["n"], "b": [1]}), ix.ShapeError, "1 rows"),
         (lambda t: ix.table(np.zeros((2, 2))), ix.ShapeError, "one axis"),
-        (lambda t: ix.table(np.zeros(4)[::2]), ix.ArgumentError, "Copy it"),
         (lambda t: ix.table(np.zeros(2, complex)), ix.DTypeError, "complex128"),
-        (lambda t: ix.table(pa.table({"deep": [{"er": [1]}]})), ix.DTypeError, r"deep\.er.* list"),
-        (lambda t: ix.table(pa.chunked_array([], pa.string_view())), ix.DTypeError, "string view"),
+        (lambda t: ix.table(["a", 1]), ix.DTypeError, "cannot hold"),
         (lambda t: ix.table(pa.table([[1], [2]], ["a", "a"])).row(0), ix.ArgumentError, "several columns"),
         (lambda t: ix.table(pa.array([2**62], pa.timestamp("s"))).row(0), ix.IntegerOverflowError, "beyond"),
         (lambda t: ix.full_column(1, 1.5, "int32"), ix.DTypeError, "float 1.5"),
@@ -217,6 +217,10 @@ def test_bad_input_names_its_cause(use, kind, message):
         (3, pa.float16()),
         ("x", pa.large_string()),
         (b"abc", pa.binary(3)),
+        ("short", pa.string_view()),
+        (b"more than twelve bytes", pa.binary_view()),
+        (None, pa.string_view()),
+        (np.datetime64(1, "ns"), None),
         (Decimal("-1.5"), pa.decimal256(50, 3)),
         ((1, -2, 3), pa.month_day_nano_interval()),
     ],
@@ -253,14 +257,28 @@ def test_polars_with_strings_and_categoricals(polars, device):
         assert (taken.name, taken.dtype, taken.to_list()) == (name, expected.dtype, expected.to_list())
 
 
-def test_polars_needs_pyarrow_only_for_strings(polars, monkeypatch):
-    def missing(*arguments, **options):
-        raise ModuleNotFoundError("pyarrow")
+POLARS_ALONE = """
+import sys
+import ixview as ix, polars as pl
+frame = pl.DataFrame({"s": ["a", None, "more than twelve bytes"], "items": [[1], None, []], "none": None})
+frame = frame.with_columns(c=pl.col("s").cast(pl.Categorical), both=pl.struct("s", "items"))
+kept = pl.DataFrame(ix.filter(frame, ix.table(frame)["c"] != "a"))
+assert (kept.schema, kept.rows()) == (frame.schema, frame.rows()[2:])
+assert "pyarrow" not in sys.modules
+"""
 
-    monkeypatch.setattr(polars.DataFrame, "to_arrow", missing)
-    assert polars.DataFrame(ix.take(polars.DataFrame({"n": [5, 6]}), [1])).rows() == [(6,)]
-    with pytest.raises(ix.DTypeError, match=r"string view.*only if pyarrow is installed"):
-        ix.table(polars.DataFrame({"s": ["a"]}))
+
+@pytest.mark.usefixtures("polars")
+def test_polars_needs_no_pyarrow():
+    subprocess.run([sys.executable, "-c", POLARS_ALONE], check=True, timeout=60)
+
+
+def test_polars_takes_the_chunks_as_they_are(polars):
+    table = ix.table(pa.concat_tables([SMALL] * 3))
+    assert polars.DataFrame(table).n_chunks("all") == [3, 3]
+    assert polars.Series(table["n"]).n_chunks() == 3
+    assert polars.DataFrame(table).rows(named=True) == SMALL.to_pylist() * 3
+    assert polars.Series(ix.array(table["n"]) + 1).to_list() == [2, None, 4, 5] * 3
 
 
 def test_pandas(pandas, device):
@@ -326,7 +344,7 @@ def test_an_import_is_released_once_when_its_last_user_goes(device):
 @pytest.mark.parametrize(
     ("data", "use"),
     [
-        (pa.array([[1]]), ix.table),
+        (pa.array([[1]]), ix.array),
         (pa.array([1]), lambda data: ix.filter(data, [True, False])),
         (pa.array([1]), lambda data: ix.take(data, [1])),
         (pa.array([9]), lambda data: ix.take(SMALL, data)),
@@ -342,8 +360,8 @@ def test_an_import_is_released_once_after_an_error(data, use):
     assert producer.releases == 1
 
 
-@pytest.mark.parametrize(("column", "message"), [([1], "the disk is gone"), ([[1]], "list")])
-def test_a_stream_that_fails_lets_go_of_its_chunks(column, message):
+@pytest.mark.parametrize("column", [[1], [[1]]])
+def test_a_stream_that_fails_lets_go_of_its_chunks(column):
     def batches():
         yield pa.record_batch({"x": column})
         raise OSError("the disk is gone")
@@ -351,7 +369,7 @@ def test_a_stream_that_fails_lets_go_of_its_chunks(column, message):
     schema = pa.record_batch({"x": column}).schema
     gc.collect()
     before = pa.total_allocated_bytes()
-    with pytest.raises(ix.Error, match=message):
+    with pytest.raises(ix.Error, match="the disk is gone"):
         ix.table(pa.RecordBatchReader.from_batches(schema, batches()))
     gc.collect()
     ix.sync()

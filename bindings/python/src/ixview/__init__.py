@@ -29,6 +29,7 @@ from ._errors import (
     FunctorError,
     IntegerOverflowError,
     LimitError,
+    NullError,
     OutOfMemoryError,
     PowerError,
     RangeError,
@@ -112,6 +113,7 @@ from ._groups import group_max, group_min, group_prod, group_sum
 from ._indexing import Mode
 from ._nvrtc import set_nvrtc
 from ._plans import explain
+from ._predicates import fill_null, is_null, isin
 from ._prepared import PreparedIndex, prepare, prepare_offsets
 from ._queues import fault_flag
 from ._reductions import all, any, max, mean, min, prod, reduce, sum
@@ -142,6 +144,7 @@ __all__ = [
     "IntegerOverflowError",
     "LimitError",
     "Mode",
+    "NullError",
     "OutOfMemoryError",
     "PowerError",
     "PreparedIndex",
@@ -198,6 +201,7 @@ __all__ = [
     "explain",
     "expm1",
     "fault_flag",
+    "fill_null",
     "filter",
     "floor",
     "floor_divide",
@@ -218,7 +222,9 @@ __all__ = [
     "hypot",
     "imag",
     "invert",
+    "is_null",
     "isfinite",
+    "isin",
     "isinf",
     "isnan",
     "lazy",

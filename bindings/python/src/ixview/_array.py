@@ -11,9 +11,9 @@ from contextlib import suppress
 from ctypes import byref
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _callers, _deferred, _dtypes, _indexing, _masks, _raw, _results
+from . import _callers, _comparisons, _deferred, _dtypes, _indexing, _masks, _nulls, _raw, _results
 from ._errors import ArgumentError, DTypeError, Error, LimitError, check
-from ._inputs import find_node, to_fresh_node, to_node, to_source, widened
+from ._inputs import find_node, readers, to_fresh_node, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
 from ._library import lib, undeclared
 from ._node import Node, alias, child_of, express, is_same, rearrange, watch
@@ -125,8 +125,6 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
             return NotImplemented  # so that Python repeats the list
         node = find_node(widened(other, self))
         if node is None:
-            if other is None and op in (_raw.IXV_EQUAL, _raw.IXV_NOT_EQUAL):  # or Python's one bool would be the mask
-                return from_node(to_node(op == _raw.IXV_NOT_EQUAL)).broadcast_to(self.shape)
             return NotImplemented
         if not reflected:
             return from_expression(combine(op, self._node, node))
@@ -139,6 +137,34 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
         return evaluated(result._node) if _callers.is_augmented(caller) else result
 
     return method
+
+
+def _comparison(op: int) -> Callable[[Array, object], Array]:
+    # Never NotImplemented, or for == and != Python's one bool would be the mask.
+    def method(self: Array, other: object) -> Any:
+        if isinstance(self, Array):
+            if reader := readers.get(type(other)):
+                with suppress(DTypeError, OverflowError):  # it may yet be compared as a column, or as a float
+                    return from_expression(combine(op, self._node, reader(other)))
+            if other is None and op in (_raw.IXV_EQUAL, _raw.IXV_NOT_EQUAL):  # as in NumPy, no number equals it
+                return _unless_null(self, op == _raw.IXV_NOT_EQUAL)
+        if _comparisons.is_operand(other):
+            return from_expression(_comparisons.compare(op, self, other))
+        answer = getattr(other, _comparisons.REFLECTIONS[op])(self)  # such as that of pytest.approx
+        if answer is NotImplemented:
+            raise DTypeError(f"{self!r} cannot be compared with a {type(other).__name__}")
+        return answer
+
+    return method
+
+
+def _unless_null(a: Array, truth: bool) -> Array:
+    """One bool in the shape of `a`, with its nulls."""
+    same = from_node(to_node(truth)).broadcast_to(a.shape)
+    if not a.nullable:
+        return same
+    valid = ~from_expression(express("ixv_is_null", a._node))
+    return from_expression(express("ixv_nullable", same._node, valid._node))
 
 
 class _Reduction(Protocol):
@@ -255,7 +281,7 @@ class Array(Readable, Writable):
         return (self[position] for position in range(len(self)))
 
     def __contains__(self, value: object) -> bool:
-        return bool(from_expression(combine(_raw.IXV_EQUAL, self._node, to_node(widened(value, self)))).any())
+        return bool(from_expression(_comparisons.compare(_raw.IXV_EQUAL, self, value)).any().item())
 
     def transpose(self, axes: Integers | None = None, *more: SupportsIndex) -> Array:
         """Reorder the axes, by default into reverse order."""
@@ -303,7 +329,7 @@ class Array(Readable, Writable):
 
     def __pos__(self) -> Array:
         # An expression, so that writing to the result cannot reach this array.
-        return self.astype(self.dtype)
+        return from_expression(_nulls.unchanged(self._node))
 
     def __divmod__(self, other: object) -> tuple[Array, Array]:
         return self // other, self % other
@@ -335,12 +361,12 @@ class Array(Readable, Writable):
     __rand__ = _binary(_raw.IXV_AND, reflected=True)
     __or__ = _binary(_raw.IXV_OR)
     __ror__ = _binary(_raw.IXV_OR, reflected=True)
-    __eq__ = _binary(_raw.IXV_EQUAL)  # type: ignore[assignment]
-    __ne__ = _binary(_raw.IXV_NOT_EQUAL)  # type: ignore[assignment]
-    __lt__ = _binary(_raw.IXV_LESS)
-    __le__ = _binary(_raw.IXV_LESS_EQUAL)
-    __gt__ = _binary(_raw.IXV_GREATER)
-    __ge__ = _binary(_raw.IXV_GREATER_EQUAL)
+    __eq__ = _comparison(_raw.IXV_EQUAL)  # type: ignore[assignment]
+    __ne__ = _comparison(_raw.IXV_NOT_EQUAL)  # type: ignore[assignment]
+    __lt__ = _comparison(_raw.IXV_LESS)
+    __le__ = _comparison(_raw.IXV_LESS_EQUAL)
+    __gt__ = _comparison(_raw.IXV_GREATER)
+    __ge__ = _comparison(_raw.IXV_GREATER_EQUAL)
 
     # Makes NumPy's operators yield to ours, where they would otherwise compute this array at once.
     __array_ufunc__ = None
@@ -454,7 +480,7 @@ class _Value(Array):
         return repr(self) if self.shape else str(self.item())
 
     def __hash__(self) -> int:
-        return hash(self._only("a hash"))
+        return hash(self.item() if self.size == 1 else self._only("a hash"))
 
 
 @with_updates(_update_scalar)
@@ -481,6 +507,14 @@ def _update_expression(op: int) -> Callable[[Expression, object], Array]:
             if (new.shape, new.dtype) == (old.shape, old.dtype):
                 new.watches, self._node = _deferred.watch_all(new), new
                 return self
+        elif not old.is_memory and not old.is_viewed:
+            source = to_source(other, self)
+            other = other if type(other) in (int, float) else source
+            if old.is_nullable or source.is_nullable:  # which memory could not hold
+                new = from_expression(combine(op, old, source))._node
+                if (new.shape, new.dtype) == (old.shape, old.dtype):
+                    self._node = evaluated(new)._node
+                    return self
         self._make_writable()
         return update(op, self, other)
 

@@ -1,13 +1,13 @@
 """The structures of Arrow's C interfaces, and the names of the capsules that they travel in."""
 
-from ctypes import CFUNCTYPE, POINTER, Structure, addressof, c_char_p, c_int, c_int32, c_int64, c_void_p
+from ctypes import CFUNCTYPE, POINTER, Structure, addressof, c_char_p, c_int32, c_int64, c_void_p
 from typing import TypeVar
 
 from . import _capsules
 from ._errors import ArgumentError
+from ._node import HasNode
 
 Release = CFUNCTYPE(None, c_void_p)
-_Get = CFUNCTYPE(c_int, c_void_p, c_void_p)
 
 
 class Schema(Structure):
@@ -51,9 +51,9 @@ class DeviceArray(Array):
 
 class Stream(Structure):
     _fields_ = (
-        ("get_schema", _Get),
-        ("get_next", _Get),
-        ("get_last_error", CFUNCTYPE(c_char_p, c_void_p)),
+        ("get_schema", c_void_p),
+        ("get_next", c_void_p),
+        ("get_last_error", c_void_p),
         ("release", Release),
         ("private_data", c_void_p),
     )
@@ -84,4 +84,9 @@ def release(structure: Structure) -> None:
 
 
 def is_offered_by(value: object) -> bool:
-    return any(hasattr(value, f"__arrow_c_{name}__") for name in ("device_array", "array", "stream"))
+    """Our own arrays can leave as Arrow columns, but enter as arrays."""
+    return not isinstance(value, HasNode) and (
+        hasattr(value, "__arrow_c_stream__")
+        or hasattr(value, "__arrow_c_array__")
+        or hasattr(value, "__arrow_c_device_array__")
+    )

@@ -4,34 +4,12 @@ from collections.abc import Iterable, Mapping
 from ctypes import c_char_p
 from typing import Any, SupportsIndex
 
-from . import _arrow, _dtypes, _exports, _loans, _results, _scalars, _torch
-from ._arrow_inputs import to_table
-from ._errors import ArgumentError, DTypeError, ShapeError, check
-from ._inputs import to_node
+from . import _arrow, _column_inputs, _dtypes, _results, _scalars
+from ._errors import ArgumentError, DTypeError, check
 from ._integers import fit
 from ._library import lib
-from ._node import Node, blank, c_handles, joining
-from ._statements import run
-from ._streams import is_instance
+from ._node import Node, c_handles, joining
 from ._table import Table, from_handle
-
-
-def _format_of_dtype(dtype: _dtypes.DType) -> str:
-    if dtype.name not in _scalars.FORMATS:
-        raise DTypeError(f"Arrow has no type for {dtype.name}")
-    return _scalars.FORMATS[dtype.name]
-
-
-def _from_array(values: Node) -> Node:
-    if len(values.shape) != 1:
-        raise ShapeError(f"a column has one axis, but this array has shape {values.shape}")
-    _torch.require_usable(values.tensors)
-    form, column = _format_of_dtype(values.dtype).encode(), joining([values])
-    _loans.collect(_loans.PER_EXPORT)
-    # A consumer may be the last to release it, and so that must call no Python.
-    memory = _exports.on_loan(values) if values.is_memory and values.owner is not None else values
-    check(lib.ixv_table_wrap(form, 0, memory.shape[0], None, memory, None, column))
-    return column
 
 
 def _from_columns(columns: Mapping[Any, object], device: object) -> Node:
@@ -46,29 +24,27 @@ def _from_columns(columns: Mapping[Any, object], device: object) -> Node:
 
 
 def table(data: object, *, device: object = None) -> Table:
-    """`data` as a Table, in place unless it has several chunks or must move to `device`.
+    """`data` as a Table, in place and in its chunks, unless it must move to `device`.
 
-    It is anything with the Arrow PyCapsule protocol, a dense array of numbers with one axis, or a dict of those.
-    An array of bools must be on the host, and is copied into bits.
+    It is anything with the Arrow PyCapsule protocol, an array or list with one axis, or a dict of those. An array
+    keeps its nulls and its unit, and is copied unless it is dense numbers.
     """
-    if _arrow.is_offered_by(data):
-        made = from_handle(to_table(data))
+    if isinstance(data, Mapping) and not _arrow.is_offered_by(data):
+        made = from_handle(_from_columns(data, device))
     else:
-        made = from_handle(_from_columns(data, device) if isinstance(data, Mapping) else _from_array(to_node(data)))
+        made = from_handle(_column_inputs.to_column(data))
     return made if device is None else made.to(device)
 
 
 def concatenate(tables: Iterable[object]) -> Table:
     """The rows of tables on the host, which have the same types and names, copied into one."""
-    chunks, whole = [table(each)._table for each in tables], blank()
-    check(lib.ixv_table_concatenate(len(chunks), c_handles(chunks), whole))
-    return from_handle(whole)
+    return from_handle(_column_inputs.concatenate([table(each)._table for each in tables]))
 
 
 def _parse_format(dtype: Any) -> str:
     if not hasattr(dtype, "__arrow_c_schema__"):
         named = _scalars.FORMATS.get(dtype) if isinstance(dtype, str) else None
-        return named or _format_of_dtype(_dtypes.parse(dtype))
+        return named or _column_inputs.format_of_dtype(_dtypes.parse(dtype))
     capsule = dtype.__arrow_c_schema__()
     schema = _arrow.inside(capsule, _arrow.Schema)
     if schema.dictionary or schema.metadata:
@@ -79,13 +55,10 @@ def _parse_format(dtype: Any) -> str:
 def full_column(rows: SupportsIndex, value: Any, dtype: object = None, *, device: object = "cpu") -> Table:
     """A column of `rows` copies of a Python value, or of nulls for None. It waits.
 
-    `dtype` is an element type, "string", "binary", their "large_" forms, or an Arrow type such as pyarrow.date32().
+    `dtype` is an element type, an Arrow type such as pyarrow.date32(), or "string" or "binary", which may have
+    "large_" before it or "_view" after it.
     """
-    if is_instance(value, "numpy", "generic") and not isinstance(value, str | bytes):
-        own = _dtypes.from_typestr(value.dtype.str, value).name
-        value, dtype = value.item(), own if dtype is None else dtype
+    if dtype is None and not _scalars.is_scalar(value):
+        raise DTypeError(f"cannot tell the Arrow type of a {type(value).__name__}. Give a dtype.")
     form = _scalars.natural_format(value) if dtype is None else _parse_format(dtype)
-    data = None if value is None else _scalars.encode(form, value)
-    column = blank(_results.place(device))
-    run(column.origins, lib.ixv_table_fill, form.encode(), data, len(data or b""), fit(rows, 64, "row count"), column)
-    return from_handle(column)
+    return from_handle(_column_inputs.fill(form, value, fit(rows, 64, "row count"), _results.place(device)))

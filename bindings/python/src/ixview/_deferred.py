@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from . import _indexing, _raw, _results, _torch
+from . import _indexing, _nulls, _raw, _results, _torch
 from ._dtypes import DType
 from ._integers import c_axes, c_sizes
 from ._library import lib
@@ -39,12 +39,13 @@ def watch_all(source: Node) -> tuple[Watch, ...]:
 
 
 def zero(dtype: DType, shape: Sequence[int]) -> Node:
-    return derive("ixv_broadcast", derive("ixv_scalar", dtype.code, bytes(dtype.size)), len(shape), c_sizes(shape))
+    return derive("ixv_broadcast", _nulls.zero(dtype), len(shape), c_sizes(shape))
 
 
-def reduced_dtype(dtype: DType, op: int) -> DType:
-    """That of a reduction's result. Asking the library keeps the rule in one place."""
-    return fold(zero(dtype, [1]), op, [0], False).dtype
+def reduced_type(source: Node, op: int) -> tuple[DType, str | None]:
+    """The element type and unit of a reduction's result. Asking the library keeps the rule in one place."""
+    result = fold(_nulls.assemble(zero(source.dtype, [1]), source.time_format, None), op, [0], False)
+    return result.dtype, result.time_format
 
 
 def new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int], device: object = None) -> Node:
@@ -63,6 +64,10 @@ def _require_readable(source: Node) -> None:
 def copy(block: Block, source: Node, device: object = None) -> Node:
     """New memory that takes the values of the source at this point of each run."""
     _require_readable(source)
+    return _nulls.store(source, lambda part: _copy_numbers(block, part, device))
+
+
+def _copy_numbers(block: Block, source: Node, device: object) -> Node:
     node = new_result(block, source, source.dtype, source.shape, device)
     if any(part.indexing or part.skips for part in walk(source)):  # a copy has zero where an element is skipped
         record(block, "ixv_fused_assign", node, (zero(source.dtype, ()),), 0)
@@ -74,13 +79,25 @@ def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: b
     """Record a reduction: into `out` if that is memory of its shape, or else into new memory, which is returned."""
     _require_readable(source)
     shape = source.shape
-    arguments = source, op, len(axes), c_axes(axes, len(shape))
     sizes = [size for axis, size in enumerate(shape) if axis not in axes]
     wanted = _results.kept_shape(source, axes) if keepdims else sizes
-    if out is not None and (dst := to_destination(out)).is_memory and list(dst.shape) == wanted:
+
+    def record_into(dst: Node, terms: Node, op: int) -> Node:
+        record(block, "ixv_fused_reduce", dst, (terms, op, len(axes), c_axes(axes, len(shape))), None)
+        return _indexing.reshape(dst, wanted)
+
+    if (
+        out is not None
+        and not source.is_nullable
+        and (dst := to_destination(out)).is_memory
+        and list(dst.shape) == wanted
+    ):
         _torch.require_usable(dst.tensors)
-        record(block, "ixv_fused_reduce", _indexing.reshape(dst, sizes), arguments, None)
+        record_into(_indexing.reshape(dst, sizes), source, op)
         return None
-    node = new_result(block, source, reduced_dtype(source.dtype, op), sizes)
-    record(block, "ixv_fused_reduce", node, arguments, None)
-    return _indexing.reshape(node, wanted)
+    dtype, time_format = reduced_type(source, op)
+    values, valid = record_into(new_result(block, source, dtype, sizes), _nulls.known(source), op), None
+    if source.is_nullable:
+        known = _nulls.validity(source)
+        valid = record_into(new_result(block, source, known.dtype, sizes), known, _raw.IXV_LOGICAL_OR)
+    return _nulls.assemble(values, time_format, valid)

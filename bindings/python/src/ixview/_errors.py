@@ -122,6 +122,10 @@ class CapacityError(Fault, ValueError):
     capacity: int
 
 
+class NullError(Fault, ValueError):
+    """A null was stored or read where only plain numbers can be. `fill_null` replaces it."""
+
+
 _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_ERROR_ARGUMENT: ArgumentError,
     _raw.IXV_ERROR_TYPE: DTypeError,
@@ -140,6 +144,7 @@ _CLASSES: dict[int, type[Error]] = {
     _raw.IXV_FAULT_POWER: PowerError,
     _raw.IXV_FAULT_FUNCTOR: FunctorError,
     _raw.IXV_FAULT_CAPACITY: CapacityError,
+    _raw.IXV_FAULT_NULL: NullError,
 }
 
 

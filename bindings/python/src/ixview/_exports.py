@@ -72,6 +72,11 @@ def _is_reversed(node: Node) -> bool:
     return min(node.strides, default=0) < 0
 
 
+def _is_nullable_memory(node: Node) -> bool:
+    """A column or a result with a validity, or a slice of one. A copy of it leaves, if it has no null."""
+    return node.watches is None and node.is_nullable
+
+
 def to_capsule(
     node: Node, stream: object, max_version: Sequence[int] | None, device: Sequence[int] | None, copy: bool | None
 ) -> object:
@@ -83,12 +88,17 @@ def to_capsule(
         raise BufferError(f"cannot export to DLPack device type {kind}, which is neither the CPU nor CUDA")
     target = f"cuda:{number}" if kind == _raw.IXV_CUDA else "cpu"
     consumer = _consumers_stream(stream, cuda=kind == _raw.IXV_CUDA)
-    if not node.is_memory and not copy:
+    is_stored = _is_nullable_memory(node)
+    if is_stored and copy is False:
+        raise BufferError("an array that may hold nulls cannot be exported without a copy")
+    if not node.is_memory and not is_stored and not copy:
         raise BufferError("an indexed view, expression or scalar has no memory to share. Call copy() first.")
     if target != node.device and copy is False:
         raise BufferError(f"an array on {node.device} cannot be exported to {target} without a copy")
-    copied = copy or target != node.device
-    if copied:
+    copied = copy or is_stored or target != node.device
+    if node.is_nullable:
+        node, copy = _results.plain_copy(node), False
+    if copy or target != node.device:
         node = _results.copy(node, target)
 
     legacy, read_only = max_version is None or max_version[0] < 1, _is_read_only(node)
@@ -123,6 +133,10 @@ def _is_row_major(shape: Sequence[int], strides: Sequence[int]) -> bool:
 
 def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
     """Describe our memory. Raises AttributeError where there is none, as both protocols expect."""
+    if cuda and node.origins and _is_nullable_memory(node):  # on the host, NumPy goes on to ask for a copy
+        node.plain = node.plain or _results.plain_copy(node)  # the consumer holds only the array
+        interface = to_interface(node.plain, cuda=True)
+        return interface | {"data": (interface["data"][0], True)}
     if not node.is_memory:
         raise AttributeError("an indexed view, expression or scalar has no memory to share. Call copy() first.")
     if bool(node.origins) != cuda:
@@ -155,6 +169,8 @@ def to_buffer(node: Node, flags: int) -> memoryview:
     # torch.asarray asks in this way, takes the bytes for float32, and goes on using them after it has released them.
     if not flags & ~_WRITABLE:
         raise BufferError("an ixview.Array is not shared as bare bytes, without its type. Pass memoryview() of it.")
+    if not node.origins and _is_nullable_memory(node):
+        return to_buffer(_results.plain_copy(node), flags).toreadonly()
     try:
         interface = to_interface(node, cuda=False)
     except AttributeError as reason:

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any, Protocol, SupportsIndex, cast, overload
 
-from . import _deferred, _raw
+from . import _comparisons, _deferred, _nulls, _raw
 from ._array import Array, Out, as_method, combine, deliver_expression, from_node
 from ._errors import ArgumentError, check
 from ._inputs import to_node, widened
@@ -46,7 +46,10 @@ def where(condition: object, a: object, b: object, *, out: Out) -> Out: ...
 
 
 def where(condition: object, a: object, b: object, *, out: object = None) -> Any:
-    """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault."""
+    """`a` where the condition is not zero, else `b`. Both are evaluated, so either can fault. None is a null."""
+    if (a is None) != (b is None):
+        null = _nulls.null(to_node(b if a is None else a).dtype)
+        a, b = (null, b) if a is None else (a, null)
     return deliver_expression(
         express("ixv_where", to_node(condition), to_node(widened(a, b)), to_node(widened(b, a))), out
     )
@@ -87,6 +90,8 @@ def _unary(name: str, op: int) -> _Unary:
 
 def _binary(name: str, op: int) -> _Binary:
     def function(a: object, b: object, /, *, out: object = None) -> Any:
+        if op in _comparisons.REFLECTIONS:
+            return deliver_expression(_comparisons.compare(op, a, b), out)
         left, right = to_node(widened(a, b)), to_node(widened(b, a))
         if out is not None and left.parts and is_update(op) and is_same(left, dst := to_destination(out)):
             require_fresh(left.watches)
@@ -194,7 +199,10 @@ def clip(
     bounds = {op: to_node(widened(bound, source)) for op, bound in steps if bound is not None}
     # The three are promoted together, as the parts of a stack are.
     samples = [_deferred.zero(part.dtype, ()) if part.shape else part for part in bounds.values()]
-    node = express("ixv_cast", source, stack([_deferred.zero(source.dtype, ()), *samples])._node.dtype.code)
+    if source.time_format or any(part.time_format for part in bounds.values()):  # a cast would drop the unit
+        node = _nulls.unchanged(source)
+    else:
+        node = express("ixv_cast", source, stack([_deferred.zero(source.dtype, ()), *samples])._node.dtype.code)
     for op, bound in bounds.items():
         node.watches = watch(node.parts)
         node = combine(op, node, bound)

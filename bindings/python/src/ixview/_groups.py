@@ -2,14 +2,15 @@
 
 from typing import Any, Literal, Protocol, SupportsIndex, overload
 
-from . import _deferred, _indexing, _raw, _results, _torch
+from . import _deferred, _indexing, _nulls, _raw, _results, _torch
 from ._array import Array, from_node
+from ._dtypes import DType
 from ._errors import ArgumentError, ShapeError
 from ._indexing import Mode
 from ._inputs import to_fresh_node, to_node
 from ._integers import fit
 from ._library import lib
-from ._node import Node, joining
+from ._node import Node, derive, joining
 from ._prepared import PreparedIndex, require_agreement
 from ._recording import current
 from ._statements import record, run
@@ -36,33 +37,46 @@ class _Grouping:
             raise ShapeError(f"the values have shape {shape}, which must start with the index's shape {leading}")
 
     def reduce(self, op: int, order: int = 0) -> Array:
-        operands = joining([self.values, self.index])
+        dtype, time_format = _deferred.reduced_type(self.values, op)
+        numbers = self._combine(_nulls.known(self.values), dtype, op, order)
+        return from_node(_nulls.assemble(numbers, time_format, self._validity()))
+
+    def _validity(self) -> Node | None:
+        """False for a group that has nulls and nothing else. An empty one is as it would be with no nulls."""
+        if not self.values.is_nullable:
+            return None
+        null, number = (derive("ixv_scalar", _raw.IXV_U8, rank) for rank in (b"\1", b"\2"))
+        ranks = derive("ixv_where", _nulls.validity(self.values), number, null)
+        highest = self._combine(ranks, ranks.dtype, _raw.IXV_MAXIMUM, 0)
+        return derive("ixv_binary", _raw.IXV_NOT_EQUAL, highest, null)
+
+    def _combine(self, values: Node, dtype: DType, op: int, order: int) -> Node:
+        operands = joining([values, self.index])
         _torch.require_usable(operands.tensors)
-        shape = self.extent, *self.values.shape[len(self.index.shape) :]
-        dtype = _deferred.reduced_dtype(self.values.dtype, op)
+        shape = self.extent, *values.shape[len(self.index.shape) :]
         block = current()
         if block is None:
             result = _results.empty(shape, dtype, operands.origins[:1])
             flags = order | _raw.IXV_OVERWRITE | _raw.IXV_NEVER_DROP
-            run(operands.origins, lib.ixv_update, self._rows_of(result), op, self.values, flags)
-            return from_node(result)
+            run(operands.origins, lib.ixv_update, self._rows_of(result), op, values, flags)
+            return result
 
         # A block's updates always use the old values, so those must be ones that change nothing.
         result = _deferred.new_result(block, operands, dtype, shape)
         rows = self._rows_of(result)
         record(block, "ixv_fused_assign", result, (to_node(op == _raw.IXV_MULTIPLY),), 0)
         if op in (_raw.IXV_MINIMUM, _raw.IXV_MAXIMUM):  # any value of the group will do
-            record(block, "ixv_fused_assign", rows, (self.values,), 0)
-        record(block, "ixv_fused_update", rows, (op, self.values), order)
-        return from_node(result)
+            record(block, "ixv_fused_assign", rows, (values,), 0)
+        record(block, "ixv_fused_update", rows, (op, values), order)
+        return result
 
     def _rows_of(self, result: Node) -> Node:
         return _indexing.take(result, 0, self.index, self.flags)
 
     def find(self, op: int) -> tuple[Array, Array]:
-        arguments = self.values, self.index, self.extent, op, self.flags
+        arguments = _nulls.known(self.values), self.index, self.extent, op, self.flags
         values, positions = _results.compute(lib.ixv_argreduce_groups, *arguments, wanted=(True, True))
-        return from_node(values), from_node(positions)
+        return from_node(_nulls.assemble(values, self.values.time_format, self._validity())), from_node(positions)
 
 
 def group_sum(

@@ -9,13 +9,14 @@ from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
-from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _raw, _torch
+from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _nulls, _raw, _scalars, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
-from ._node import HasNode, Node, blank, derive
+from ._node import HasNode, Node, blank, derive, rearrange
 from ._streams import is_instance
 from ._watches import require_fresh
 
 _SEQUENCES = (list, tuple, range)
+_LOWEST_INTEGER = _dtypes.BY_NAME["int8"]  # the type of a null that has none
 _MAX_NUMBERS = 256  # in each cache
 
 # Equal lists share one copy while it lives, so that the library sees two views through them to be the same.
@@ -91,6 +92,9 @@ def _pack(items: list[Any], wanted: _dtypes.DType | None) -> tuple[str, bytes]:
     if wanted is None and len(kinds) == 1 and is_instance(items[0], "numpy", "generic"):  # which keep their type
         return _dtypes.from_typestr(items[0].dtype.str, items[0]).name, b"".join(item.tobytes() for item in items)
     if not kinds <= {bool, int, float, complex}:
+        for item in items:
+            if _scalars.is_time(item) or (isinstance(item, HasNode) and item._node.time_format):
+                raise DTypeError(f"a list must hold plain numbers, not {item!r}")
         items = [item.item() if getattr(item, "shape", None) == () else item for item in items]
         kinds = set(map(type, items))
     for kind in kinds:
@@ -110,6 +114,16 @@ def _pack(items: list[Any], wanted: _dtypes.DType | None) -> tuple[str, bytes]:
 def _from_sequence(values: Sequence[Any], wanted: _dtypes.DType | None = None) -> Node:
     """A copy. It is read-only, so that an update cannot go to the copy in silence."""
     shape, items = _flatten(values)
+    if type(None) not in map(type, items):
+        return _from_items(values, shape, items, wanted)
+    stand_in = next((item for item in items if item is not None), 0)  # which changes neither the type nor the range
+    numbers = _from_items(values, shape, [stand_in if item is None else item for item in items], wanted)
+    node = derive("ixv_nullable", numbers, _from_items(values, shape, [item is not None for item in items], None))
+    node.watches = ()
+    return node
+
+
+def _from_items(values: object, shape: list[int], items: list[Any], wanted: _dtypes.DType | None) -> Node:
     name, data = _pack(items, wanted)
     known = _list_copies.get(data)
     if (copy := known() if known else None) is None:
@@ -139,8 +153,24 @@ def _from_jax(value: Any) -> Node:
 def _from_column(value: object) -> Node:
     from ._arrow_inputs import to_table  # which needs the queues, and they need this module
 
-    node = derive("ixv_table_values", to_table(value))
-    node.skips = not node.is_memory
+    return derive("ixv_table_values", to_table(value))
+
+
+def _from_arrow_scalar(value: Any) -> Node:
+    column = sys.modules["pyarrow"].repeat(value, 1)
+    node = _nulls.null(_LOWEST_INTEGER) if str(value.type) == "null" else _from_column(column)
+    node = rearrange("ixv_select", node, 0, 0) if node.shape else node
+    node.watches = ()
+    return node
+
+
+def _from_time(value: object) -> Node:
+    if _scalars.is_null(value):
+        return _nulls.null(_LOWEST_INTEGER)
+    form = _scalars.coarsest_format(value)
+    data = _scalars.encode(form, value)
+    node = _nulls.assemble(derive("ixv_scalar", _raw.IXV_I32 if len(data) == 4 else _raw.IXV_I64, data), form, None)
+    node.watches = ()
     return node
 
 
@@ -193,6 +223,8 @@ def find_node(value: Any) -> Node | None:
     if reader := readers.get(type(value)) or _array_reader(value):
         readers[type(value)] = reader
         return reader(value)
+    if _scalars.is_time(value):
+        return _from_time(value)
     # NumPy's scalars keep their types, although its float64 is also a Python float.
     if is_instance(value, "numpy", "generic"):
         return derive("ixv_scalar", _dtypes.from_typestr(value.dtype.str, value).code, value.tobytes())
@@ -200,6 +232,8 @@ def find_node(value: Any) -> Node | None:
         return _from_number(value)
     if isinstance(value, _SEQUENCES):
         return _from_sequence(value)
+    if is_instance(value, "pyarrow", "Scalar"):
+        return _from_arrow_scalar(value)
     return _from_jax(value) if is_instance(value, "jax", "Array") else _from_protocols(value)
 
 
@@ -234,4 +268,6 @@ def to_source(value: object, destination: object) -> Node:
     """The value, to be stored. A list's integers must fit the destination's type, as one alone must."""
     if isinstance(value, _SEQUENCES):
         return _from_sequence(value, to_node(destination).dtype)
+    if _scalars.is_time(value) and not to_node(destination).time_format:
+        raise DTypeError(f"an array of plain numbers cannot hold the {type(value).__name__} {value}")
     return to_node(widened(value, destination))

@@ -43,10 +43,11 @@ class Node(Handle):
     is_viewed = False  # whether something live is made from it, which an update must not leave behind
     is_lazy = False  # whether lazy() gave it, and so has checked and marked all below it
     is_element = False  # whether it is the copy that brackets make of one element
-    skips = False  # whether a mask, a null or a prepared index in skip mode leaves some of its elements out
+    skips = False  # whether a mask or a prepared index in skip mode leaves some of its elements out
     block: object = None  # the fused block that an expression or scalar was made in
     scalar_nodes = 0  # its number of nodes, if it is made of nothing but such copies, totals and numbers
     loans: Mapping[int, "Node"] = MappingProxyType({})  # of its memory, by stream, that end with it
+    plain: "Node | None" = None  # the copy that stands for it in the CUDA interface, if it is nullable
     _region: Region | None = None
     _is_empty: bool | None = None
 
@@ -70,6 +71,15 @@ class Node(Handle):
     @property
     def is_memory(self) -> bool:
         return bool(lib.ixv_array_kind(self) == _raw.IXV_KIND_MEMORY)
+
+    @property
+    def is_nullable(self) -> bool:
+        return bool(lib.ixv_array_is_nullable(self))
+
+    @property
+    def time_format(self) -> str | None:
+        form: bytes | None = lib.ixv_array_time_format(self)
+        return form.decode() if form else None
 
     @property
     def is_prepared(self) -> bool:

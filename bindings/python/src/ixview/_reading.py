@@ -1,8 +1,9 @@
 """How an array's elements leave it: as Python's numbers and lists, into NumPy, or as shared memory."""
 
+from collections.abc import Callable
 from typing import Any, SupportsIndex
 
-from . import _exports, _results
+from . import _arrow_exports, _column_inputs, _exports, _results
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._node import HasNode
 
@@ -21,21 +22,31 @@ class Readable(HasNode):
         """NumPy's name for the element type, such as "float64". It compares equal to NumPy's dtype."""
         return self._node.dtype.name
 
+    @property
+    def nullable(self) -> bool:
+        """Whether it may hold nulls."""
+        return self._node.is_nullable
+
+    @property
+    def time_format(self) -> str | None:
+        """Arrow's format of the dates, times or durations that its integers count, such as "tsu:UTC", or None."""
+        return self._node.time_format
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("an array with no axes has no length")
         return self.shape[0]
 
     def item(self) -> Any:
-        """Wait, and return the only element as a Python number."""
+        """Wait, and return the only element as a Python number, or None for a null."""
         if self.size != 1:
             raise ShapeError(f"item() needs exactly one element, but the array has shape {self.shape}")
-        return _results.to_numbers(self._node)[0]
+        return _results.to_values(self._node)[0]
 
     def _only(self, use: str) -> Any:
         if self.size != 1:
             raise _ManyElementsError(f"{use} needs exactly one element, but the array has shape {self.shape}")
-        return self.item()
+        return _results.to_numbers(self._node)[0]
 
     def __bool__(self) -> bool:
         return bool(self._only("without any() or all(), a truth value"))
@@ -55,13 +66,13 @@ class Readable(HasNode):
     def __index__(self) -> int:
         if "int" not in self.dtype or self.shape:
             raise DTypeError(f"only an integer array with no axes can stand for an integer, and not {self!r}")
-        return int(self.item())
+        return int(self)
 
     def __format__(self, spec: str) -> str:
         return format(self._only(f"the format {spec!r}"), spec) if spec else str(self)
 
     def tolist(self) -> Any:
-        """Wait, and return the elements as nested lists of Python numbers."""
+        """Wait, and return the elements as nested lists of Python numbers, with None for a null."""
         return _results.to_lists(self._node)
 
     def to_numpy(self) -> Any:
@@ -98,6 +109,14 @@ class Readable(HasNode):
     ) -> Any:
         """Share the memory. On a GPU, the consumer's `stream` is made to wait for this array's."""
         return _exports.to_capsule(self._node, stream, max_version, dl_device, copy)
+
+    @property
+    def __arrow_c_array__(self) -> Callable[..., tuple[object, object]]:
+        """A vector on the host leaves as an Arrow column, with its nulls and its unit."""
+        node = self._node
+        if len(node.shape) != 1:
+            raise AttributeError(f"an Arrow column has one axis, but this array has shape {node.shape}")
+        return lambda requested_schema=None: _arrow_exports.to_array(_column_inputs.from_array(node))
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _exports.dlpack_device(self._node)

@@ -6,7 +6,6 @@ from typing import Any, Protocol, overload
 from . import _dtypes, _results
 from ._array import Array, Expression, Out, as_method, deliver, evaluated, from_node
 from ._creation import array
-from ._functions import logical_or
 from ._functors import FunctorLike, handle_for
 from ._inputs import to_node, to_source
 from ._integers import Integers
@@ -67,7 +66,7 @@ def mean(
     where: object = True,
     lazy: bool = False,
 ) -> Array | Out:
-    """The mean along `axis` or over all axes, of the elements that are not skipped and where `where` is true.
+    """The mean along `axis` or over all axes, of the elements that are not skipped or null, and where `where` is true.
 
     Unless `dtype` is given, integers give float64, and halves are summed as float32. `lazy` is as for `sum`.
     """
@@ -81,8 +80,8 @@ def mean(
     result = natural if dtype is None else _dtypes.parse(dtype).name
     terms = values.astype(result).astype("float32" if result in _HALVES else result)
     total = terms.sum(axes, keepdims=keepdims, lazy=lazy)
-    if may_skip(source):  # what is computed from a skipped element is skipped too
-        count = logical_or(values, True).sum(axes, keepdims=keepdims, lazy=lazy)
+    if source.is_nullable or may_skip(source):  # what is computed from a null or a skipped element is left out too
+        count = (values.astype("bool") * 0 + 1).sum(axes, keepdims=keepdims, lazy=lazy)
     else:
         count = array(math.prod(source.shape[each] for each in axes)).astype("int64")
     quotient = (total / count).astype(result)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from . import _dtypes, _raw, _torch
+from . import _dtypes, _nulls, _raw, _torch
 from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
@@ -43,15 +43,33 @@ def destination_of(source: Node, device: object) -> tuple[Origin, ...]:
     return source.origins[:1] if device is None else place(device, source.origins)
 
 
+def _download(source: Node) -> Node:
+    node = empty(source.shape, source.dtype)
+    _read(source, lib.ixv_array_data(node))
+    return node
+
+
+def _settled(source: Node) -> Node:
+    """To be read in parts. It is evaluated once, so that a fault or a functor's effect is not doubled."""
+    return copy(source, None) if source.is_nullable or source.time_format else source
+
+
 def copy(source: Node, device: object) -> Node:
     origins = destination_of(source, device)
     if source.origins and not origins:
-        node = empty(source.shape, source.dtype)
-        _read(source, lib.ixv_array_data(node))
-        return node
+        return _nulls.store(_settled(source), _download)
     _torch.require_usable(source.tensors)
     node = blank(origins)
     run(merge(origins, source.origins), lib.ixv_copy, source, node)
+    return node
+
+
+def plain_copy(source: Node) -> Node:
+    """A nullable array as memory on its device. It waits, to raise NullError if there is a null."""
+    node = empty(source.shape, source.dtype, source.origins[:1])
+    settled = _settled(source)
+    run(node.origins, lib.ixv_assign, node, settled, 0)
+    run(node.origins, lib.ixv_sync)
     return node
 
 
@@ -101,8 +119,17 @@ def to_numbers(source: Node) -> list[Any]:
     return _dtypes.unpack(source.dtype, to_bytes(source))
 
 
+def to_values(source: Node) -> list[Any]:
+    """As `to_numbers`, with None for a null."""
+    if not source.is_nullable:
+        return to_numbers(source)
+    settled = _settled(source)
+    pairs = zip(to_numbers(_nulls.numbers(settled)), to_bytes(_nulls.validity(settled)), strict=True)
+    return [number if is_valid else None for number, is_valid in pairs]
+
+
 def to_lists(source: Node) -> Any:
-    items, shape = to_numbers(source), source.shape
+    items, shape = to_values(source), source.shape
     for axis in reversed(range(len(shape))):
         size = shape[axis]
         items = [items[row * size : (row + 1) * size] for row in range(math.prod(shape[:axis]))]

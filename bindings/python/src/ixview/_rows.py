@@ -1,15 +1,14 @@
 """Reading a row of a table on the host as Python values."""
 
-import struct
-from ctypes import string_at
+from ctypes import c_int64, string_at
 from typing import Any
 
 from . import _scalars
-from ._errors import ArgumentError
+from ._errors import ArgumentError, check
 from ._library import lib
 from ._node import Node, derive
 
-_VALIDITY, _VALUES, _BYTES = range(3)
+_VALIDITY, _VALUES = range(2)
 
 
 def name_of(table: Node) -> str:
@@ -21,7 +20,9 @@ def format_of(table: Node) -> str:
 
 
 def columns_of(table: Node) -> list[Node]:
-    return [derive("ixv_table_column", table, k) for k in range(lib.ixv_table_column_count(table))]
+    """Those of its first chunk, as they are stored. That takes no copy, but they hold anything under a null row."""
+    chunk = derive("ixv_table_chunk", table, 0)
+    return [derive("ixv_table_child", chunk, k) for k in range(lib.ixv_table_column_count(table))]
 
 
 def _read(table: Node, buffer: int, start: int, size: int) -> bytes:
@@ -41,6 +42,23 @@ def _fields(table: Node, row: int) -> dict[str, Any]:
     return fields
 
 
+def _span(table: Node, row: int) -> tuple[int, int, int]:
+    span = (c_int64 * 3)()
+    check(lib.ixv_table_span(table, row, span))
+    return span[0], span[1], span[2]
+
+
+def _nested(table: Node, form: str, row: int) -> Any:
+    number, first, count = _span(table, row)
+    child, rows = derive("ixv_table_child", table, number), range(first, first + count)
+    if form == "+m":
+        keys, values = columns_of(child)
+        return [(value_at(keys, each), value_at(values, each)) for each in rows]
+    if form[1] in "ur":  # a union or a run
+        return value_at(child, first)
+    return [value_at(child, each) for each in rows]
+
+
 def value_at(table: Node, row: int) -> Any:
     form, place = format_of(table), lib.ixv_table_offset(table) + row
     if form == "n" or (lib.ixv_table_buffer(table, _VALIDITY) and not _bit(table, _VALIDITY, place)):
@@ -49,10 +67,10 @@ def value_at(table: Node, row: int) -> Any:
         return _fields(table, row)
     if form == "b":
         return _bit(table, _VALUES, place)
-    if form in "uzUZ":
-        offsets = struct.Struct("=ii" if form.islower() else "=qq")
-        start, end = offsets.unpack(_read(table, _VALUES, place * offsets.size // 2, offsets.size))
-        return _scalars.decode(form, _read(table, _BYTES, start, end - start))
+    if form[0] == "+":
+        return _nested(table, form, row)
+    if _scalars.is_text(form):
+        return _scalars.decode(form, _read(table, *_span(table, row)))
     width = lib.ixv_table_width(table)
     value = _scalars.decode(form, _read(table, _VALUES, place * width, width))
     if not lib.ixv_table_has_dictionary(table):

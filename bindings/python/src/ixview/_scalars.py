@@ -10,6 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ._errors import ArgumentError, DTypeError, IntegerOverflowError
+from ._streams import is_instance
 
 # By Arrow's format: the element type, and how `struct` spells it.
 _NUMBERS = {
@@ -32,6 +33,8 @@ FORMATS = {name: form for form, (name, _) in _NUMBERS.items()} | {
     "large_string": "U",
     "binary": "z",
     "large_binary": "Z",
+    "string_view": "vu",
+    "binary_view": "vz",
 }
 _TIME_LAYOUTS = {"tdD": "i", "tts": "i", "ttm": "i", "tiM": "i", "tiD": "ii", "tin": "iiq"}  # the others are "q"
 _NANOSECONDS = {"D": 86_400 * 10**9, "s": 10**9, "m": 10**6, "u": 10**3, "n": 1}
@@ -39,19 +42,26 @@ _MICROSECOND = dt.timedelta(microseconds=1)
 _EPOCH = dt.datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=dt.timezone.utc)
 
-# A subclass comes before its base.
-_NATURAL_FORMATS: dict[type, str] = {
-    type(None): "n",
-    bool: "b",
-    int: "l",
-    float: "g",
-    str: "u",
-    bytes: "z",
-    dt.datetime: "tsu:",
-    dt.date: "tdD",
-    dt.time: "ttu",
-    dt.timedelta: "tDu",
+_TEXTS, _BINARIES = ("u", "U", "vu"), ("z", "Z", "vz")
+_MOST_DIGITS = {128: 38, 256: 76}  # of a decimal, by its bits
+
+# NumPy's units, in nanoseconds, with the letter of Arrow's nearest.
+_NUMPY_TICKS: dict[str, tuple[int | Fraction, str]] = {
+    "W": (7 * _NANOSECONDS["D"], "D"),
+    "D": (_NANOSECONDS["D"], "D"),
+    "h": (3600 * 10**9, "s"),
+    "m": (60 * 10**9, "s"),
+    "s": (10**9, "s"),
+    "ms": (10**6, "m"),
+    "us": (10**3, "u"),
+    "ns": (1, "n"),
+    "ps": (Fraction(1, 10**3), "n"),
+    "fs": (Fraction(1, 10**6), "n"),
+    "as": (Fraction(1, 10**9), "n"),
 }
+
+# A subclass comes before its base.
+_NATURAL_FORMATS: dict[type, str] = {bool: "b", float: "g", str: "u", bytes: "z"}
 
 
 def _layout(form: str) -> str:
@@ -82,8 +92,8 @@ def _to_time(form: str, count: int) -> object:
 
 def decode(form: str, data: bytes) -> Any:
     """Python's classes cannot hold nanoseconds, so those stay integers, as in NumPy's item()."""
-    if form[0] in "uUzZw":
-        return data.decode() if form in "uU" else data
+    if is_text(form) or form[0] == "w":
+        return data.decode() if form in _TEXTS else data
     if form[0] == "d":
         return Decimal(f"{int.from_bytes(data, sys.byteorder, signed=True)}E{-_decimal_type(form)[1]}")
     numbers = struct.unpack(_layout(form), data)
@@ -95,25 +105,104 @@ def decode(form: str, data: bytes) -> Any:
         raise IntegerOverflowError(f"{numbers[0]} in the format {form!r} is beyond Python's dates and times") from None
 
 
-def natural_format(value: object) -> str:
-    if isinstance(value, dt.datetime) and value.utcoffset() is not None:
-        return f"tsu:{getattr(value.tzinfo, 'key', 'UTC')}"
+def is_text(form: str) -> bool:
+    """Whether its values are strings or binary, of any length."""
+    return form in _TEXTS or form in _BINARIES
+
+
+def _is_numpy_time(value: object) -> bool:
+    return is_instance(value, "numpy", "datetime64") or is_instance(value, "numpy", "timedelta64")
+
+
+def is_time(value: object) -> bool:
+    return isinstance(value, dt.date | dt.time | dt.timedelta) or _is_numpy_time(value)
+
+
+def is_null(value: object) -> bool:
+    """None, pandas' NA, and the NaT of pandas and NumPy."""
+    if value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
+        return True
+    return is_time(value) and bool(value != value)
+
+
+def is_scalar(value: object) -> bool:
+    kinds = int, float, str, bytes, Decimal
+    return isinstance(value, kinds) or is_time(value) or is_null(value) or is_instance(value, "numpy", "generic")
+
+
+def _measure_numpy(value: Any) -> tuple[str, int | Fraction]:
+    unit, step = sys.modules["numpy"].datetime_data(value.dtype)
+    is_point = value.dtype.kind == "M"
+    if is_point and unit in ("Y", "M"):
+        return _measure_numpy(value.astype("datetime64[D]"))
+    if unit not in _NUMPY_TICKS:
+        raise DTypeError(f"{value!r} has no fixed length")
+    tick, letter = _NUMPY_TICKS[unit]
+    form = ("tdD" if letter == "D" else f"ts{letter}:") if is_point else "tD" + letter.replace("D", "s")
+    return form, int(value.astype("int64")) * step * tick
+
+
+def _measure(value: Any) -> tuple[str, int | Fraction]:
+    """The natural format of a date, time or duration, and its nanoseconds from zero."""
+    if _is_numpy_time(value):
+        return _measure_numpy(value)
+    if isinstance(value, dt.datetime):
+        is_aware = value.utcoffset() is not None
+        form, zero = (
+            (f"tsu:{getattr(value.tzinfo, 'key', None) or 'UTC'}", _UTC_EPOCH) if is_aware else ("tsu:", _EPOCH)
+        )
+    elif isinstance(value, dt.date):
+        return "tdD", (value - _EPOCH.date()).days * _NANOSECONDS["D"]
+    elif isinstance(value, dt.time):
+        if value.tzinfo is not None:
+            raise DTypeError(f"Arrow has no type for a time of day with a zone, such as {value!r}")
+        form, zero, value = "ttu", _EPOCH, dt.datetime.combine(_EPOCH, value)
+    else:
+        form, zero = "tDu", None
+    if hasattr(value, "asm8"):  # pandas' subclasses, which have nanoseconds and a wider range
+        count = _measure_numpy(value.asm8)[1]
+        return (_with_tick(form, "n") if count % 1000 else form), count
+    return form, (value if zero is None else value - zero) // _MICROSECOND * 1000
+
+
+def _with_tick(form: str, letter: str) -> str:
+    return form[:2] + letter + form[3:]
+
+
+def coarsest_format(value: object) -> str:
+    """Of a date, time or duration, so that it takes the unit that it meets if it can. NumPy's keep their own."""
+    form, count = _measure(value)
+    if form == "tdD" or _is_numpy_time(value):
+        return form
+    return _with_tick(form, next(letter for letter in "smun" if count % _NANOSECONDS[letter] == 0))
+
+
+def _decimal_format(value: Decimal) -> str:
+    _, digits, exponent = value.as_tuple()
+    if not isinstance(exponent, int):  # NaN or an infinity
+        return "g"
+    scale = max(-exponent, 0)
+    for bits, precision in _MOST_DIGITS.items():
+        if max(len(digits) + max(exponent, 0), scale) <= precision:
+            return f"d:{precision},{scale},{bits}"
+    raise IntegerOverflowError(f"{value!r} has more than the {precision} digits of Arrow's widest decimal")
+
+
+def natural_format(value: Any) -> str:
+    if is_null(value):
+        return "n"
+    if is_time(value):
+        return _measure(value)[0]
+    if is_instance(value, "numpy", "generic") and value.dtype.name in FORMATS:
+        return FORMATS[value.dtype.name]
     for kind, form in _NATURAL_FORMATS.items():
         if isinstance(value, kind):
             return form
-    raise DTypeError(f"cannot tell the Arrow type of a {type(value).__name__}. Give a dtype.")
-
-
-def _since_zero(form: str, value: object) -> dt.timedelta | None:
-    """None if the value is not of the format's kind."""
-    if isinstance(value, dt.datetime):
-        is_aware = value.utcoffset() is not None
-        return value - (_UTC_EPOCH if is_aware else _EPOCH) if form[1] == "s" and is_aware == bool(form[4:]) else None
-    if isinstance(value, dt.date) and form[1] == "d":
-        return value - _EPOCH.date()
-    if isinstance(value, dt.time) and form[1] == "t" and value.tzinfo is None:
-        return dt.datetime.combine(_EPOCH, value) - _EPOCH
-    return value if isinstance(value, dt.timedelta) and form[1] == "D" else None
+    if isinstance(value, int) and -(2**63) <= value < 2**64:
+        return "l" if value < 2**63 else "L"
+    if isinstance(value, int | Decimal):
+        return _decimal_format(Decimal(value))
+    raise DTypeError(f"cannot tell the Arrow type of a {type(value).__name__}")
 
 
 def _whole(count: Fraction, form: str, value: object) -> int:
@@ -124,11 +213,15 @@ def _whole(count: Fraction, form: str, value: object) -> int:
 
 def _pack(form: str, value: Any) -> bytes | None:
     """None if the value is not of the format's kind."""
-    if form[0] in "uU":
+    if is_instance(value, "numpy", "generic") and not is_time(value):
+        value = value.item()
+    if isinstance(value, Decimal) and not value.is_finite():
+        value = float("nan" if value.is_nan() else value)
+    if form in _TEXTS:
         return value.encode() if isinstance(value, str) else None
-    if form[0] in "zZw":
+    if form in _BINARIES or form[0] == "w":
         return value if isinstance(value, bytes) else None
-    if form[0] == "d" and (isinstance(value, int) or (isinstance(value, Decimal) and value.is_finite())):
+    if form[0] == "d" and isinstance(value, int | Decimal):
         precision, scale, size = _decimal_type(form)
         digits = _whole(Fraction(value) * Fraction(10) ** scale, form, value)
         if abs(digits) >= 10**precision:
@@ -137,8 +230,10 @@ def _pack(form: str, value: Any) -> bytes | None:
     if form in ("tiD", "tin"):
         fits = isinstance(value, tuple) and len(value) == len(_TIME_LAYOUTS[form])
         return struct.pack(_layout(form), *value) if fits else None
-    if form[0] == "t" and (span := _since_zero(form, value)) is not None:
-        nanoseconds = span // _MICROSECOND * 1000 + getattr(span, "nanoseconds", 0)  # which pandas' subclass has
+    if is_time(value):
+        own, nanoseconds = _measure(value)
+        if own[:2] != form[:2] or bool(own[4:]) != bool(form[4:]):
+            return None
         value = _whole(Fraction(nanoseconds, _NANOSECONDS[form[2]]), form, value)
     if form not in _NUMBERS and form[0] != "t":
         return None

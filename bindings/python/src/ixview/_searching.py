@@ -55,7 +55,7 @@ def nonzero(a: object) -> tuple[Array, ...]:
 def _typed(value: object, partner: Node) -> Node:
     """NumPy searches for a Python number as it is, and does not round it to the array's type first."""
     node = to_fresh_node(widened(value, partner))
-    return node if node.shape else derive("ixv_cast", node, node.dtype.code)
+    return node if node.shape or node.time_format else derive("ixv_cast", node, node.dtype.code)
 
 
 @as_method

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from ctypes import addressof
-from typing import Any, NoReturn, SupportsIndex
+from collections.abc import Callable
+from typing import Any, NoReturn, SupportsIndex, cast
 
-from . import _arrow, _dtypes, _loans, _raw, _results, _rows, _torch
-from ._errors import ArgumentError, DTypeError, RangeError, check
+from . import _arrow, _arrow_exports, _dtypes, _raw, _results, _rows, _torch
+from ._array import Array
+from ._callers import is_called_from
+from ._errors import ArgumentError, RangeError
 from ._integers import fit, from_end
 from ._library import lib
 from ._node import HasTable, Node, blank, derive
 from ._statements import run
 from ._streams import merge
+
+
+# An operator of arrays needs nothing of a table but its `_node`. A wrapper would hide the caller's frame from it.
+def _unary(name: str) -> Callable[[Table], Array]:
+    return cast("Callable[[Table], Array]", getattr(Array, name))
+
+
+def _binary(name: str) -> Callable[[Table, object], Array]:
+    return cast("Callable[[Table, object], Array]", getattr(Array, name))
 
 
 def from_handle(handle: Node) -> Table:
@@ -21,7 +32,10 @@ def from_handle(handle: Node) -> Table:
 
 
 class Table(HasTable):
-    """An immutable Arrow array on one device: a column, or a struct of columns. Make one with `table`."""
+    """An immutable Arrow array on one device: a column, or a struct of columns. Make one with `table`.
+
+    Comparing a column gives a mask. The other operators take it as `array` does.
+    """
 
     __slots__ = ()
 
@@ -31,13 +45,49 @@ class Table(HasTable):
     def __reduce__(self) -> NoReturn:
         raise TypeError("an ixview.Table refers to memory, and cannot be pickled. Give it to an Arrow library first.")
 
-    def __eq__(self, other: object) -> bool:
-        """Python's own answer would be the constant False, which as a mask keeps nothing."""
-        if other is None or isinstance(other, Table):
-            return self is other
-        raise DTypeError(
-            f"an ixview.Table cannot be compared with a {type(other).__name__}. Compare ixview.array(column)."
-        )
+    @property
+    def _node(self) -> Node:
+        return derive("ixv_table_values", self._table)
+
+    __eq__ = _binary("__eq__")  # type: ignore[assignment]
+    __ne__ = _binary("__ne__")  # type: ignore[assignment]
+    __lt__ = _binary("__lt__")
+    __le__ = _binary("__le__")
+    __gt__ = _binary("__gt__")
+    __ge__ = _binary("__ge__")
+    __add__ = _binary("__add__")
+    __radd__ = _binary("__radd__")
+    __sub__ = _binary("__sub__")
+    __rsub__ = _binary("__rsub__")
+    __mul__ = _binary("__mul__")
+    __rmul__ = _binary("__rmul__")
+    __truediv__ = _binary("__truediv__")
+    __rtruediv__ = _binary("__rtruediv__")
+    __floordiv__ = _binary("__floordiv__")
+    __rfloordiv__ = _binary("__rfloordiv__")
+    __mod__ = _binary("__mod__")
+    __rmod__ = _binary("__rmod__")
+    __pow__ = _binary("__pow__")
+    __rpow__ = _binary("__rpow__")
+    __lshift__ = _binary("__lshift__")
+    __rlshift__ = _binary("__rlshift__")
+    __rshift__ = _binary("__rshift__")
+    __rrshift__ = _binary("__rrshift__")
+    __and__ = _binary("__and__")
+    __rand__ = _binary("__rand__")
+    __or__ = _binary("__or__")
+    __ror__ = _binary("__ror__")
+    __xor__ = _binary("__xor__")
+    __rxor__ = _binary("__rxor__")
+    __neg__ = _unary("__neg__")
+    __pos__ = _unary("__pos__")
+    __abs__ = _unary("__abs__")
+    __invert__ = _unary("__invert__")
+
+    # These make the operators of NumPy, pandas and PyTorch yield to ours.
+    __array_ufunc__ = None
+    __pandas_priority__ = 5000
+    __torch_function__ = Array.__torch_function__
 
     __hash__ = object.__hash__
 
@@ -73,6 +123,15 @@ class Table(HasTable):
         return None if count < 0 else count
 
     @property
+    def chunk_count(self) -> int:
+        """How many pieces hold its rows. A table on a GPU has one."""
+        return int(lib.ixv_table_chunk_count(self._table))
+
+    @property
+    def chunks(self) -> list[Table]:
+        return [from_handle(derive("ixv_table_chunk", self._table, k)) for k in range(self.chunk_count)]
+
+    @property
     def device(self) -> str:
         """Either "cpu" or "cuda:N"."""
         on_host = lib.ixv_table_device_type(self._table) == _raw.IXV_CPU
@@ -83,7 +142,7 @@ class Table(HasTable):
         return [_rows.name_of(column) for column in _rows.columns_of(self._table)]
 
     def column(self, key: str | SupportsIndex) -> Table:
-        """A struct's column, by name or position. It does not have the struct's own nulls."""
+        """A struct's column, by name or position. It is null wherever the struct is."""
         if isinstance(key, str):
             names = self.column_names
             if names.count(key) != 1:
@@ -126,34 +185,22 @@ class Table(HasTable):
 
     # The PyCapsule protocol. It lets a producer ignore the requested schema, for the consumer to cast.
 
-    def _export(self, kind: type[_arrow.Array]) -> tuple[object, object]:
-        _torch.require_usable(self._table.tensors)
-        schema, array = _arrow.Schema(), kind()
-        capsules = _loans.lend(schema), _loans.lend(array)
-        flags = _raw.IXV_ARROW_DEVICE if kind is _arrow.DeviceArray else 0
-        run(self._table.origins, lib.ixv_table_to_arrow, self._table, flags, addressof(schema), addressof(array))
-        return capsules
-
     def __arrow_c_schema__(self) -> object:
-        schema = _arrow.Schema()
-        capsule = _loans.lend(schema)
-        run((), lib.ixv_table_to_arrow, self._table, 0, addressof(schema), None)
-        return capsule
+        return _arrow_exports.to_schema(self._table)
 
-    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        """Share a table that is on the host."""
-        return self._export(_arrow.Array)
+    @property
+    def __arrow_c_array__(self) -> Callable[..., tuple[object, object]]:
+        """Share a table that is on the host. Several chunks are copied into one."""
+        if self.chunk_count > 1 and is_called_from("polars"):  # which takes the stream only if there is no array
+            raise AttributeError(f"a table of {self.chunk_count} chunks is shared as a stream")
+        return lambda requested_schema=None: _arrow_exports.to_array(self._table)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """Share a table that is on the host, as a stream of one chunk."""
-        _torch.require_usable(self._table.tensors)
-        stream = _arrow.Stream()
-        capsule = _loans.lend(stream)
-        check(lib.ixv_table_to_arrow_stream(self._table, addressof(stream)))
-        return capsule
+        """Share a table that is on the host, chunk for chunk."""
+        return _arrow_exports.to_stream(self._table)
 
     def __arrow_c_device_array__(self, requested_schema: object = None, **options: object) -> tuple[object, object]:
         """Share the table where it is. On a GPU, the array's event marks the work that is queued so far."""
         if unknown := [name for name, value in options.items() if value is not None]:
             raise NotImplementedError(f"the options {unknown} are not supported")
-        return self._export(_arrow.DeviceArray)
+        return _arrow_exports.to_array(self._table, _arrow.DeviceArray)

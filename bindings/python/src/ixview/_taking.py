@@ -47,7 +47,7 @@ def take(data: object, index: object, axis: SupportsIndex | None = 0, out: objec
     """What `index` selects along an axis: a Table for Arrow data, which waits, else an Array. `mode` is as for `view`.
 
     Unlike NumPy's, it takes rows unless `axis` is given. With None it takes from the elements in row-major order.
-    A row that is skipped, or whose index is null, is null in a table, zero in a new array, and left alone in `out`.
+    A row that is skipped is null in a table, zero in a new array, and left alone in `out`. A null index gives null.
     In a table, a negative index does not count from the end.
     """
     flags = _flags(index, mode)
