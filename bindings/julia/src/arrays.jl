@@ -93,7 +93,8 @@ end
 function DeviceArray(A::AbstractArray{T,N}; device::Device = gpu()) where {T,N}
     node = describe_or_collect(A)
     # Only the host's memory can be read from another device.
-    node.device in (device, cpu()) || (node = in_place(Array(A)))
+    node.device in (device, cpu()) || (node = describe_or_collect(Array(A)))
+    Missing <: T && return DeviceArray{nonmissingtype(T),N}(plain_copy(node, device))
     return DeviceArray{T,N}(copy_to_device(node, device))
 end
 
@@ -116,16 +117,24 @@ end
 DeviceArray{T}(::UndefInitializer, size::Integer...; device::Device = gpu()) where {T} =
     DeviceArray{T}(undef, map(Int, size); device)
 
-Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N} =
-    convert(Array{T,N}, download!(Array{S,N}(undef, size(A)), A.node))
+function Base.Array{T,N}(A::IxArray{S,N}) where {T,S,N}
+    R = Missing <: T ? S : nonmissingtype(S)
+    return convert(Array{T,N}, download!(Array{R,N}(undef, size(A)), A.node))
+end
+
 Base.collect(A::IxArray) = Array(A)
 
 Base.copy(A::IxArray) = recording() === nothing ? copy_as(home(A), A) : recorded_copy(A)
 
 copy_as(::Type{Array}, A::IxArray) = Array(A)
-copy_as(::Type{DeviceArray}, A::IxArray) = DeviceArray(A; device = device(A))
-# A skipped element leaves its place as it was, and a new array has zero there.
-copy_as(::Type, A::IxArray) = initialize!(cleared!(similar(A)), A)
+
+function copy_as(::Type{H}, A::IxArray{T,N}) where {H,T,N}
+    if H === DeviceArray || Missing <: T
+        return result_array(T, Val(N), copy_to_device(A.node, device(A)))
+    end
+    # A skipped element leaves its place as it was, and a new array has zero there.
+    return initialize!(cleared!(similar(A)), A)
+end
 
 Base.copymutable(A::IxArray) = copy(A)
 
@@ -151,6 +160,7 @@ farthest(places)::Device = foldl((a, b) -> a == cpu() ? b : a, places; init = cp
 
 "An array of the type `H`, or on the host if the library's memory cannot hold a `T`."
 function new_like(::Type{H}, ::Type{T}, size::Dims, device::Device) where {H,T}
+    Missing <: T && return Array{T}(undef, size)
     H === DeviceArray || return H{T}(undef, size)
     return is_storable(T) ? DeviceArray{T}(undef, size; device) : Array{T}(undef, size)
 end

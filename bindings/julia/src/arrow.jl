@@ -26,6 +26,18 @@ event.
 from_arrow_device(schema::Ptr, array::Ptr; device::Device = gpu())::Tabular =
     imported(schema, array, device, Raw.IXV_ARROW_DEVICE)
 
+"""
+    IxView.from_arrow_stream(stream::Ptr)
+
+Read an `ArrowArrayStream` to its end, and take over its arrays as the [`chunks`](@ref) of one table
+or column, with no copy. The stream stays the caller's to release.
+"""
+function from_arrow_stream(stream::Ptr)::Tabular
+    out = Ref(C_NULL)
+    check(Raw.ixv_table_from_arrow_stream(stream, out))
+    return tabular(adopt_table(out, Node[]))
+end
+
 function export_table(held::Held, schema::Ptr, array::Ptr, flags::UInt32)::Nothing
     call(queue) = Raw.ixv_table_to_arrow(queue, held, flags, schema, array)
     return enqueue(call, device(held), "", held.parts)
@@ -35,8 +47,8 @@ end
     IxView.to_arrow(table, schema::Ptr, array::Ptr)
 
 Fill in an `ArrowSchema` and an `ArrowArray` for a [`Table`](@ref) or [`Column`](@ref) on the host,
-with no copy. Either may be `C_NULL`. The caller releases each, and until then the array keeps its
-memory alive, Julia's vectors included.
+with no copy unless it has several chunks. Either may be `C_NULL`. The caller releases each, and
+until then the array keeps its memory alive, Julia's vectors included.
 """
 to_arrow(table::Tabular, schema::Ptr, array::Ptr)::Nothing =
     export_table(table.held, schema, array, UInt32(0))
@@ -53,7 +65,7 @@ to_arrow_device(table::Tabular, schema::Ptr, array::Ptr)::Nothing =
 """
     IxView.to_arrow_stream(table, stream::Ptr)
 
-As [`to_arrow`](@ref), for an `ArrowArrayStream` whose one chunk is the table.
+As [`to_arrow`](@ref), for an `ArrowArrayStream` that has the table's chunks.
 """
 function to_arrow_stream(table::Tabular, stream::Ptr)::Nothing
     check_borrowed(table.held.parts)

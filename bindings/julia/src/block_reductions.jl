@@ -18,6 +18,7 @@ reduced_operand(range::AbstractRange) = as_view(range)
 
 function recorded_reduction(label::String, f, A::IxArray; keywords...)
     f === LinearAlgebra.norm && return ours.(sqrt.(recorded_reduction(label, sum, squared_norm, A)))
+    f === count && A isa Nullable && (A = lazy.(coalesce.(A, false)))
     return recorded_total(label, BLOCK_REDUCTIONS[f], A; keywords...)
 end
 
@@ -40,7 +41,8 @@ function dot_terms(a::AbstractArray, b::AbstractArray)
     throw(DimensionMismatch("cannot multiply lengths $(length(a)) and $(length(b))"))
 end
 
-function recorded_total(label::String, op, A::IxArray{T}; dims = :, init = NoInit()) where {T}
+function recorded_total(label::String, op, A::IxArray; dims = :, init = NoInit())
+    T = nonmissingtype(eltype(A))
     init isa NoInit || return ours.(op.(init, recorded_total(label, op, A; dims)))
     size = dims isa Colon ? () : Tuple(reduced_axes(A.node, dims)[2])
     R = T <: Element ? total_type(op, T) : T
@@ -48,7 +50,8 @@ function recorded_total(label::String, op, A::IxArray{T}; dims = :, init = NoIni
     return record_reduction!(result, op, A, dims, label)
 end
 
-function record_reduction!(R::AbstractArray, op, A::IxArray{T}, dims, label::String) where {T}
+function record_reduction!(R::AbstractArray, op, A::IxArray, dims, label::String)
+    T = nonmissingtype(eltype(A))
     # A sum of static arrays is that of their words.
     adds_words = op === (+) && T <: AbstractArray && layout(T).is_uniform && eltype(R) === T
     known = adds_words ? op : T <: Element ? built_in(op, T) : nothing

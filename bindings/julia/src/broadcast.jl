@@ -21,7 +21,7 @@ end
 
 leaf(@nospecialize(x)) = x
 leaf(x::Ref) = x[]
-leaf(x::AbstractArray) = is_storable(eltype(x)) ? describe_or_collect(x) : Unstorable(on_host(x))
+leaf(x::AbstractArray) = is_readable(eltype(x)) ? describe_or_collect(x) : Unstorable(on_host(x))
 leaf(x::BitArray) = packed(x)
 leaf(x::Union{UnitRange{Int},Base.OneTo{Int}}) = counter(first(x), length(x))
 leaf(x::Tuple{Vararg{Number}}) = leaf(collect(promote(x...)))
@@ -67,12 +67,14 @@ Broadcast.instantiate(bc::Broadcasted{Style}) = bc
 
 function Base.copy(bc::Broadcasted{Style})
     v = lazy_view(bc, recording() !== nothing)
+    # An array would have only the counts of dates and times.
+    has_column(bc) && v isa Nullable{1} && has_unit(v.node) && return Column(v)
     return ndims(v) == 0 ? v[] : v isa View ? copy(v) : v
 end
 
 "A dotted expression as a view, or as an `Array` if the library could not hold its elements."
 @inline function lazy_view(bc::Broadcasted, is_kept::Bool = true)
-    T = result_eltype(bc)
+    T = wanted_eltype(bc)
     value = is_storable(T) ? expression(bc, T)::Node : expression(bc, nothing)
     value isa Unstorable && return value.array
     again() = expression(bc, value.type)

@@ -56,7 +56,7 @@ Where it is `missing` or skipped, the row is dropped.
 """
 function filter(A::AbstractArray{T,N}, mask; device::Union{Device,Nothing} = nothing) where {T,N}
     node = filtered(leaf(A), mask_node(mask), device)
-    return DeviceArray{T,N - mask_rank(mask) + 1}(node)
+    return result_array(T, Val(N - mask_rank(mask) + 1), node)
 end
 
 """

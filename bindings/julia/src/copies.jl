@@ -53,7 +53,7 @@ end
         through_host!(host -> copyto!(host, on_host(source)), destination)
         return nothing
     end
-    if Base.has_offset_axes(source) || !is_storable(eltype(source))
+    if Base.has_offset_axes(source) || !is_readable(eltype(source))
         source = copyto!(Array{to.type}(undef, count), on_host(source))
     end
     from = describe_or_collect(source)::Node
@@ -62,7 +62,7 @@ end
             download!(destination, from)
             return nothing
         end
-        from = in_place(Array(source))
+        from = describe_or_collect(Array(source))
     end
     if count < length(destination)
         to = sliced(reshaped(to, [length(destination)]), 1, 1, count, 1)

@@ -20,9 +20,9 @@ has 0 in `inverse`. It waits for the number of values.
 function unique(A::AbstractArray{T,N}) where {T,N}
     values, first, inverse, counts = distinct(describe_or_collect(A), 4)
     return (
-        values = DeviceArray{T,1}(values),
+        values = result_array(T, Val(1), values),
         first = DeviceArray{Int,1}(first),
-        inverse = DeviceArray{Int,N}(inverse),
+        inverse = result_array(optional_as(T, Int), Val(N), inverse),
         counts = DeviceArray{Int,1}(counts),
     )
 end

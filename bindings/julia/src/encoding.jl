@@ -40,17 +40,25 @@ function wrapped_column(format::String, rows::Int, vectors::Vector{Any})::Held
     return adopt_table(out, Node[node for node in buffers if shared(node)])
 end
 
+"The elements of a vector now, with their nulls and their unit, as a column."
+function column_of(node::Node)::Held
+    copy = copy_to_device(node, device(node)) # the column shares it
+    held = new_table((queue, out) -> Raw.ixv_table_from_array(queue, copy, out), device(copy), copy)
+    inherit!(held.parts, copy)
+    return held
+end
+
 "A vector as a column on its own device. `what` names it in an error."
 function encoded(@nospecialize(vector::AbstractVector), what::String)::Held
     Base.require_one_based_indexing(vector)
     T, rows = nonmissingtype(eltype(vector)), length(vector)::Int
     format = format_for(T, what)
     format == "n" && return wrapped_column(format, rows, Any[nothing, nothing, nothing])
+    if needs_download(vector) && (T === Bool || Missing <: eltype(vector))
+        return column_of(describe_or_collect(vector))
+    end
     validity = Missing <: eltype(vector) ? present(vector) : nothing
-    if T === Bool && device(vector) != cpu() # the library packs bits only on the host
-        node = describe(vector)
-        return moved(encoded(download!(Vector{Bool}(undef, rows), node), what), device(node))
-    elseif T <: Bytelike
+    if T <: Bytelike
         offsets, bytes = concatenated(vector)
         format = format_for_bytes(format, length(bytes))
         narrowed = isuppercase(only(format)) ? offsets : convert(Vector{Int32}, offsets)
@@ -76,8 +84,8 @@ function stored_values(@nospecialize(vector::AbstractVector))::AbstractVector
     return stored_numbers(T <: Element ? T : T === Date ? Int32 : Int64, vector)
 end
 
-stored_numbers(::Type{S}, vector::AbstractVector) where {S} =
-    S[x === missing ? zero(S) : stored(x) for x in vector]
+stored_numbers(::Type{S}, A::AbstractArray) where {S} =
+    S[x === missing ? zero(S) : stored(x) for x in A]
 
 function concatenated(vector::AbstractVector)::Tuple{Vector{Int64},Vector{UInt8}}
     offsets, bytes = zeros(Int64, length(vector) + 1), UInt8[]
@@ -88,8 +96,21 @@ function concatenated(vector::AbstractVector)::Tuple{Vector{Int64},Vector{UInt8}
     return offsets, bytes
 end
 
-Column(x::Union{AbstractVector,Column}; device::Union{Device,Nothing} = nothing) =
-    Column(moved(encoded(x, "the vector"), device))
+function Column(
+    x::Union{AbstractVector,Column};
+    device::Union{Device,Nothing} = nothing,
+    zone::Union{AbstractString,Nothing} = nothing,
+)
+    held = encoded(x, "the vector")
+    return Column(moved(zone === nothing ? held : zoned(held, zone), device))
+end
+
+function zoned(held::Held, zone::AbstractString)::Held
+    format = format_of(held)
+    occursin(r"^ts.:$", format) ||
+        throw(ArgumentError("a `zone` is for timestamps with none, not the format $(repr(format))"))
+    return column_of(with_unit(counts_of(values_node(held)), format * zone))
+end
 
 Table(table::Table; device::Union{Device,Nothing} = nothing) = Table(moved(table.held, device))
 

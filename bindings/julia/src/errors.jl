@@ -91,6 +91,20 @@ struct CapacityError <: Fault
 end
 
 """
+A [`Fault`](@ref): the element at `position` is `missing`, but was stored or read where only plain
+numbers can be.
+"""
+struct NullError <: Fault
+    position::Int
+    count::Int
+    dropped::Int
+    later_count::Int
+    operation::String
+    label::String
+    statement::Int
+end
+
+"""
 A [`Fault`](@ref): a function that was translated into the kernel threw for the element at
 `position`. `site` says what it threw, and where.
 """
@@ -193,6 +207,8 @@ function fault(error::Ptr{Cvoid}, code::Int32)::Fault
         return BoundsError(written, axis, Raw.ixv_error_extent(error), operand, 0, common...)
     elseif code == Raw.IXV_FAULT_CAPACITY
         return CapacityError(index, Raw.ixv_error_extent(error), common...)
+    elseif code == Raw.IXV_FAULT_NULL
+        return NullError(common...)
     elseif code == Raw.IXV_FAULT_ASSERTION
         return ThrownError(site_text(index), common...)
     elseif code == Raw.IXV_FAULT_CAST
@@ -215,6 +231,10 @@ end
 
 cause(e::CapacityError)::String =
     "the mask keeps $(counted(e.kept, "row")), but the destination has room for $(e.capacity)"
+
+cause(e::NullError)::String =
+    "the element at position $(e.position) is missing, where only plain numbers can be. " *
+    "Replace it with `coalesce.(v, value)`, or keep it in an `IxView.Column`"
 
 cause(e::ThrownError)::String = "the element at position $(e.position) threw $(e.site)"
 

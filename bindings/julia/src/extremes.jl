@@ -53,8 +53,8 @@ findmin(A::AbstractArray; dims = :) = device_extremes(min, A, dims)
 function device_extremes(op, A::AbstractArray{T,N}, dims) where {T,N}
     source, M = describe_or_collect(A), dims isa Colon ? 0 : N
     values, positions = found_at(source, extreme_places(op, source, dims), dims)
-    place = device(source)
-    return DeviceArray{T,M}(settled(values, place)), DeviceArray{Int,M}(settled(positions, place))
+    found, places = settled(values, device(source)), settled(positions, device(source))
+    return result_array(T, Val(M), found), result_array(optional_as(T, Int), Val(M), places)
 end
 
 "What `found_at` gives for the extremes that Base finds."
@@ -70,12 +70,15 @@ Base.findmax(A::IxArray; dims = :) = Base.findmax(identity, A; dims)
 Base.findmin(A::IxArray; dims = :) = Base.findmin(identity, A; dims)
 Base.findmax(f, A::IxArray; dims = :) = found_by(Base.findmax, max, f, resolved(A), dims)
 Base.findmin(f, A::IxArray; dims = :) = found_by(Base.findmin, min, f, resolved(A), dims)
-Base.argmax(f, A::IxArray) = (v = resolved(A); v[last(Base.findmax(f, v))])
-Base.argmin(f, A::IxArray) = (v = resolved(A); v[last(Base.findmin(f, v))])
+Base.argmax(f, A::IxArray) = (v = resolved(A); at_key(v, last(Base.findmax(f, v))))
+Base.argmin(f, A::IxArray) = (v = resolved(A); at_key(v, last(Base.findmin(f, v))))
+
+at_key(A::IxArray, key) = key === missing ? missing : A[key]
 
 found_by(find, op, f::Functor, A::IxArray, dims) = found_by(find, op, identity, lazy.(f.(A)), dims)
 
 function found_by(find::G, op, f::F, A::IxArray{T,N}, dims) where {G,F,T,N}
+    Missing <: T && return find_known(find, op, values_of(f, A), dims)
     S = Base.promote_op(f, T)
     source = is_element(S) && S <: Ordered && !isempty(A) ? mapped(f, Any[A.node], S) : nothing
     if source === nothing

@@ -3,11 +3,11 @@
 "Where `f` holds for the elements of `A`, lazily. It is nothing if Base must call `f` on a copy."
 function passing(f::F, A::IxArray) where {F}
     mask = fused(f, A)
-    return mask isa AbstractArray{Bool} ? mask : nothing
+    return mask isa Mask ? mask : nothing
 end
 
 "The key of the least or greatest of the linear positions `among` that are true, or nothing."
-function found_among(op::Union{typeof(min),typeof(max)}, mask::IxArray{Bool}, among::UnitRange{Int})
+function found_among(op::Union{typeof(min),typeof(max)}, mask::Mask, among::UnitRange{Int})
     none = op === min ? last(among) + 1 : first(among) - 1
     isempty(among) && return nothing
     position = Base.reduce(op, lazy.(ifelse.(ixview(mask, among), among, none)); init = none)
@@ -47,3 +47,4 @@ function Base.filter(f, A::IxArray{T}) where {T}
 end
 
 Base.in(x, A::IxArray) = any(==(x), A)
+Base.in(x, A::Nullable) = any(lazy.(A .== Ref(x)))

@@ -43,9 +43,6 @@ function find_format(matches::F)::Union{Format,Nothing} where {F}
     return position === nothing ? nothing : FORMATS[position]
 end
 
-"The formats whose values vary in size. A capital has 64-bit offsets."
-const TEXT_FORMATS = Dict("u" => String, "U" => String, "z" => Vector{UInt8}, "Z" => Vector{UInt8})
-
 const Bytelike = Union{AbstractString,AbstractVector{UInt8}}
 
 "The format for elements `T`, other than `missing`. `what` names the column in an error."
@@ -62,14 +59,14 @@ end
 
 "The format, with 64-bit offsets if it has offsets and its values take that many `bytes`."
 format_for_bytes(format::String, bytes::Integer)::String =
-    haskey(TEXT_FORMATS, format) && bytes > typemax(Int32) ? uppercase(format) : format
+    format in ("u", "z") && bytes > typemax(Int32) ? uppercase(format) : format
 
 epoch(::Type{Date}) = Date(1970)
 epoch(::Type{DateTime}) = DateTime(1970)
 epoch(::Type{Time}) = Time(0)
 
 "A value as the number or the bytes that its first format stores."
-stored(x::Real) = x
+stored(x::Number) = x
 stored(x::Dates.Period) = Dates.value(x)
 stored(x::Date) = Int32(stored(x - epoch(Date)))
 stored(x::Union{DateTime,Time}) = stored(x - epoch(typeof(x)))
@@ -82,7 +79,6 @@ function stored(x::AbstractString)
 end
 
 "The value that the number `x` stands for. One that `T` cannot hold is an `InexactError`."
-restored(::Type, ::Nothing, x) = x
 restored(::Type{T}, unit::Type, x) where {T<:Dates.Period} = T(unit(x))
 restored(::Type{Date}, unit::Type, x) = epoch(Date) + Dates.Day(unit(x))
 restored(::Type{DateTime}, unit::Type, x) = epoch(DateTime) + Dates.Millisecond(unit(x))

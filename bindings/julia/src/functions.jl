@@ -107,7 +107,10 @@ end
 "The value of a tree: a node, or a Julia value if no array is in it."
 evaluate(@nospecialize(leaf)) = leaf
 function evaluate((; f, arguments, statement)::Call)
-    values = Any[evaluate(argument) for argument in arguments]
+    values = Any[x isa Column && is_predicate(f) ? x : evaluate(x) for x in arguments]
+    if any(x -> x isa Column, values) || compares_unlike(f, values) && any(uses_column, arguments)
+        return apply_to_columns(f, values, statement)
+    end
     return f isa Functor ? apply(f, values) : apply(f, values, statement)
 end
 
@@ -117,7 +120,7 @@ rule_of(@nospecialize(f)) = f isa Type && f <: Number ? constructor_rule : get(R
 function apply(@nospecialize(f), arguments::Vector{Any}, @nospecialize(statement) = nothing)
     # Only known functions are computed here, once: `rand.()` must not become a constant.
     is_arithmetic(f) && !any(has_array, arguments) && return f(arguments...)
-    node = by_rule(f, arguments)
+    node = by_any_rule(f, arguments)
     return node === nothing ? translated(f, arguments, statement) : node
 end
 

@@ -17,7 +17,7 @@ end
     if index isa Prepared
         count = Int(something(count, extent(index)))
         node, flags = index.node, prepared_flags(index, rank(source), count) | Raw.IXV_ONE_BASED
-    elseif index isa AbstractArray{<:Whole}
+    elseif index isa AbstractArray{<:Union{Missing,Whole}}
         count === nothing && throw(ArgumentError("an index that is not prepared needs an `extent`"))
         count < 0 && throw(ArgumentError("there cannot be $count groups"))
         node, flags = leaf(index), view_flags(something(mode, :checked), false)
@@ -86,13 +86,14 @@ gives 0, or 1 for `*` and `&`. The keywords are those of [`ixview`](@ref).
 """
 function reduce_groups(
     op::F,
-    A::AbstractArray{T,N},
+    A::AbstractArray{E,N},
     index,
     extent::Union{Integer,Nothing} = nothing;
     mode::Union{Symbol,Nothing} = nothing,
     ordered::Bool = false,
     reproducible::Bool = false,
-) where {F,T,N}
+) where {F,E,N}
+    T = nonmissingtype(E)
     R, source = total_type(built_in(op, T), T), describe_or_collect(A)
     groups, order = Groups(source, index, extent, mode), order_flags(ordered, reproducible)
     if !(T <: Element)
@@ -100,8 +101,10 @@ function reduce_groups(
                              (reduced_groups, required_operators(op, T))
         return DeviceArray{T,N}(grouped_records(combine, operators, source, groups, order))
     end
-    is_mean(op) && return DeviceArray{float(T),N}(group_means(+, source, float(T), groups, order))
-    return DeviceArray{R,N}(reduced_groups(op, source, R, groups, order))
+    combine, by, S = is_mean(op) ? (group_means, +, float(T)) : (reduced_groups, op, R)
+    node = Missing <: E ? known_groups(combine, by, source, S, groups, order) :
+           combine(by, source, S, groups, order)
+    return result_array(optional_as(E, is_mean(op) ? float(T) : R), Val(N), node)
 end
 
 """
@@ -126,7 +129,7 @@ function group_extremes(op, A::AbstractArray{T,N}, index, extent, mode) where {T
     source = describe_or_collect(A)
     groups = Groups(source, index, extent, mode)
     values, positions = extremes_of_groups(REDUCTIONS[op], source, groups)
-    return DeviceArray{T,N}(values), DeviceArray{Int,N}(positions)
+    return result_array(T, Val(N), values), result_array(optional_as(T, Int), Val(N), positions)
 end
 
 @noinline function extremes_of_groups(code::Int32, source::Node, (; index, flags, sizes)::Groups)

@@ -2,7 +2,7 @@
 
 "The node for an array's own memory, or nothing if strides and indices cannot describe it."
 in_place(A::IxArray) = A.node
-in_place(A::Array) = wrap_strided(A, A)
+in_place(A::Array{T}) where {T} = is_optional(T) ? nothing : wrap_strided(A, A)
 
 function in_place(A::Base.ReinterpretArray)
     owner = parent(A)
@@ -37,6 +37,10 @@ wrap_strided(A::AbstractArray{T}, owner::Array) where {T} =
 function describe(A::AbstractArray)::Node
     node = in_place(A)
     node === nothing || return node
+    if is_optional(eltype(A))
+        advice = "For a view of it, write `ixview(IxView.Column(vector))`."
+        throw(ArgumentError("IxView cannot work in place on an array with `Missing`. $advice"))
+    end
     throw(
         ArgumentError(
             "IxView cannot work in place on a $(typeof(A)). Convert it with `Array` first.",

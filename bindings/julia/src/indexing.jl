@@ -18,7 +18,8 @@ Index arrays are read and checked inside that kernel, at each use.
 An index is an integer, a range, `:`, a `CartesianIndex`, an array of integers or of
 `CartesianIndex`, another view, a [`lazy`](@ref) expression, or what [`prepare`](@ref) gives. It can
 also be a mask, which gives a [`MaskedView`](@ref). An array of tuples or static vectors of integers
-has one for each axis, as a `CartesianIndex` does, or else the corners of a mesh's cells.
+has one for each axis, as a `CartesianIndex` does, or else the corners of a mesh's cells. Where an
+integer is `missing`, so is the element that is read, and nothing is written.
 
 `mode` says what an index out of range does:
 
@@ -99,7 +100,14 @@ first_cell(::Prepared{N,H,C}, rest...) where {N,H,C} = C === Nothing ? first_cel
 first_cell(index, rest...) =
     is_tuples(index) && integer_count(eltype(index)) > 1 ? eltype(index) : first_cell(rest...)
 
-view_eltype(A::AbstractArray{T}, I::Vararg{Any,M}) where {T,M} = at_corners(cell_type(A, I...), T)
+function view_eltype(A::AbstractArray{T}, I::Vararg{Any,M}) where {T,M}
+    R = at_corners(cell_type(A, I...), T)
+    return has_null_index(I...) ? Union{Missing,R} : R
+end
+
+has_null_index() = false
+has_null_index(index, rest...) =
+    index isa AbstractArray && !(index isa Mask) && may_be_missing(index) || has_null_index(rest...)
 
 at_corners(::Type{Nothing}, ::Type{T}) where {T} = T
 at_corners(::Type{C}, ::Type{T}) where {C<:Tuple,T} = NTuple{fieldcount(C),T}
@@ -158,9 +166,11 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
     node = index_into(parent, indices, mode, unique)
     node === nothing && throw(Core.BoundsError(A, I))
     if cells != 0
-        node = along_axis(node, view_rank(I[1:(cells - 1)]...) + 1, view_eltype(A, I...))
+        T = nonmissingtype(view_eltype(A, I...))
+        node = along_axis(node, view_rank(I[1:(cells - 1)]...) + 1, T)
         node.has_corners = true
     end
+    is_record(node) && is_nullable(node) && refuse_null_records(node.type)
     node === parent || (node.origin = (A, I, mode))
     if order != 0
         node === parent && (node = twin(parent))
@@ -168,6 +178,13 @@ at_positions(node::Node, axis::Int, positions::Node)::Node =
     end
     return node
 end
+
+refuse_null_records(T::DataType) = throw(
+    ArgumentError(
+        "only a number can be `missing`, not a $T. " *
+        "Write `coalesce.(index, 0)` with `mode = :skip` for an index that may be missing.",
+    ),
+)
 
 "Mark the index that has a mesh's cells, and give its number, or 0."
 function find_cells!(indices::Vector{Any}, @nospecialize(A::AbstractArray))::Int
@@ -195,7 +212,7 @@ add_index!(list::Vector{Any}, index::AbstractArray{<:CartesianIndex}) =
     push!(list, Paired(fields(describe_or_collect(index))))
 add_index!(list::Vector{Any}, index::Tuples) =
     is_tuples(index) ? push!(list, Paired(fields(describe_or_collect(index)))) : refuse_index(index)
-add_index!(list::Vector{Any}, index::AbstractArray{<:Integer}) =
+add_index!(list::Vector{Any}, index::AbstractArray{<:Union{Missing,Integer}}) =
     push!(list, Paired([describe_or_collect(index)]))
 add_index!(list::Vector{Any}, index::AbstractArray{Any}) = add_index!(list, Array{Int}(index))
 add_index!(list::Vector{Any}, index::Base.IdentityUnitRange) =

@@ -19,21 +19,26 @@ mutable struct Loop
 end
 
 function looped(@nospecialize(f), arguments::Vector{Any}, @nospecialize(statement), why::String)
-    types = Any[x isa Unstorable ? eltype(x.array) : type_of(x) for x in arguments]
+    types = Any[argument_type(x) for x in arguments]
     refusal = FusionError(f, types, why)
     parts, whole = joined(Node[x for x in arguments if x isa Node]), scalar(true)
     statement === nothing || (whole = statement()::Node)
     device(parts) == device(whole) == cpu() || throw(refusal)
-    elements, sizes = without_loops(tied(whole, arguments)), joined_sizes(Any[arguments..., whole])
+    elements = without_loops(reaching(whole, arguments))
+    sizes = joined_sizes(Any[arguments..., whole])
     inferred = invokelatest(Base.promote_op, f, types...)
     R = invokelatest(promote_type, Base.uniontypes(inferred)...)
     own = Any[x isa Node ? without_loops(x) : x for x in arguments]
     loop = Loop(f, own, elements, Array{is_storable(R) ? R : Any}(undef, sizes...), refusal)
     is_storable(R) || return computed_now(loop, merged(whole.loops, parts.loops))
-    node = inherit!(tied(in_place(loop.result)::Node, arguments), parts)
+    node = inherit!(reaching(in_place(loop.result)::Node, arguments), parts)
     node.loops = Any[merged(whole.loops, parts.loops)..., loop]
     return assuming(node, [Tracer.world_read()])
 end
+
+"As `tied`, but not null where an argument is, since the loop gives that to its function."
+reaching(node::Node, arguments::Vector{Any})::Node =
+    tied(node, Any[is_nullable(x) ? fill_null(x) : x for x in arguments])
 
 function without_loops(node::Node)::Node
     other = twin(node)
@@ -52,10 +57,10 @@ function computed_now(loop::Loop, earlier::Vector{Any})
     wanted = compute!(loop)
     found = Base.unique(typeof(result[k]) for k in eachindex(result) if wanted[k])
     R = isempty(found) ? Bool : invokelatest(promote_type, found...)
-    if is_storable(R)
+    if is_readable(R)
         elements = Array{R}(undef, size(result))
         elements[wanted] = result[wanted]
-        return assuming(tied(collected(elements), arguments), [NEVER_HOLDS])
+        return assuming(reaching(collected(elements), arguments), [NEVER_HOLDS])
     end
     # No operation will meet the faults, so these copies throw them.
     all(wanted) || invokelatest(call_where!, result, f, .!wanted, map(elements_of, arguments)...)
@@ -63,7 +68,8 @@ function computed_now(loop::Loop, earlier::Vector{Any})
 end
 
 elements_of(@nospecialize(x)) = x isa Unstorable ? x.array : Ref(x)
-elements_of(node::Node)::Array = download!(Array{node.type}(undef, sizes_of(node)...), node)
+elements_of(node::Node)::Array =
+    download!(Array{element_type(node)}(undef, sizes_of(node)...), node)
 
 "Run the loops that an operation on `target` needs."
 @noinline function run_loops(loops::Vector{Any}, target::Device)::Nothing
@@ -84,7 +90,8 @@ end
 
 "A node's elements as an `Array`, which is its own memory if that is one."
 function on_host_despite_faults(node::Node)::Array
-    T, sizes = node.type, Tuple(sizes_of(node))
+    T, sizes = element_type(node), Tuple(sizes_of(node))
+    Missing <: T && return with_missing!(despite_faults, Array{T}(undef, sizes), node)
     is_dense(node) || return despite_faults(Array{T}(undef, sizes), node)
     check_borrowed(node)
     return unsafe_wrap(Array, Ptr{T}(Raw.ixv_array_data(Words(node))), sizes)

@@ -9,7 +9,7 @@ const Familiar = Union{IxArray,Plain}
 
 "Whether the library can read all of these together, element for element."
 function are_alike(arrays::AbstractArray...)::Bool
-    readable(A) = is_storable(eltype(A)) && !Base.has_offset_axes(A)
+    readable(A) = is_readable(eltype(A)) && !Base.has_offset_axes(A)
     return all(map(readable, arrays)) && allequal(map(size, arrays))
 end
 
@@ -20,10 +20,12 @@ a copy, which keeps the order and the number of the calls for a function that ha
 function fused(f::F, arrays::Vararg{AbstractArray,M}) where {F,M}
     bc = Broadcasted{Style}(f, arrays)
     f isa Functor && return Broadcast.broadcasted(lazy, bc)
-    S = Base.promote_op(f, map(eltype, arrays)...)
-    (is_storable(S) && are_alike(arrays...)) || return nothing
+    S = may_be_missing(bc) ? nothing : Base.promote_op(f, map(eltype, arrays)...)
+    ((S === nothing || is_storable(S)) && are_alike(arrays...)) || return nothing
     node = mapped(f, Any[leaf(A) for A in arrays], S)
-    return node === nothing ? nothing : View{S,ndims(first(arrays)),home(bc)}(node, :checked)
+    node === nothing && return nothing
+    T = S === nothing ? element_type(node) : S
+    return View{T,ndims(first(arrays)),home(bc)}(node, :checked)
 end
 
 "The first of these arrays that is ours, and on a GPU if any is."

@@ -22,7 +22,8 @@ device(v::MaskedView)::Device = device(v.masked)
 mode(v::MaskedView)::Symbol = v.mode
 
 mask_node(mask::AbstractArray{Bool})::Node = leaf(mask)
-mask_node(mask::Mask)::Node = packed(BitArray(map(x -> x === true, mask)))
+mask_node(mask::Mask)::Node =
+    mask isa IxArray ? mask.node : packed(BitArray(map(x -> x === true, mask)))
 mask_node(mask) = throw(ArgumentError("a mask is an array of Bool, not a $(typeof(mask))"))
 
 """
@@ -158,7 +159,7 @@ end
 "Whether a tree gives each kept element the same value if it is broadcast to the whole parent."
 function lines_up(@nospecialize(tree), @nospecialize(destination::MaskedView))::Bool
     tree isa Call && return all(argument -> lines_up(argument, destination), tree.arguments)
-    tree isa Union{Node,MaskedView} || return !(tree isa Unstorable)
+    tree isa Union{Node,MaskedView} || return !has_array(tree)
     to, from = destination.masked, tree isa Node ? tree : tree.masked
     is_record(to) == is_record(from) || return rank(from) == 0
     return Raw.ixv_masked_aligns(Words(to), Words(from)) != 0

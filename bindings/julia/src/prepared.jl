@@ -45,7 +45,7 @@ end
     mode::Symbol,
     place::Union{Device,Nothing},
 )::Node
-    T, flags = eltype(index), view_flags(mode, false)
+    T, flags = nonmissingtype(eltype(index)), view_flags(mode, false)
     T === Bool && throw(ArgumentError("a mask cannot be prepared. Prepare `findall(mask)`."))
     if !(T <: Integer || first_cell(index) !== Nothing)
         throw(ArgumentError("only integers and cells can be prepared, not elements of type $T"))

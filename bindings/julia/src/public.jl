@@ -9,10 +9,10 @@ const PUBLIC = Symbol.(split("""
     accumulate findmin findmax searchsortedfirst searchsortedlast unique
     reduce_groups findmin_groups findmax_groups
     reduce sort sortperm sort_by_key filter compact! findall findall!
-    Table Column take row fill_column null_count concatenate
-    from_arrow from_arrow_device to_arrow to_arrow_device to_arrow_stream
+    Table Column take row fill_column null_count concatenate chunks from_chunks
+    from_arrow from_arrow_device from_arrow_stream to_arrow to_arrow_device to_arrow_stream
     @fused Fused
-    Fault BoundsError ArithmeticError ThrownError FunctorError CapacityError
+    Fault BoundsError ArithmeticError ThrownError FunctorError CapacityError NullError
     FusionError LibraryError
     """))
 

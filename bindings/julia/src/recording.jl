@@ -90,9 +90,9 @@ function may_change(bc::Broadcasted)::Bool
     return calls_own && has(x -> x isa AbstractRange)
 end
 
-"A new array, which each run of the block fills. It is zero where elements are skipped."
+"A new plain array, which each run of the block fills. It is zero where elements are skipped."
 function recorded_copy(A::IxArray)
-    result = similar(A)
+    result = similar(A, nonmissingtype(eltype(A)))
     task_local_storage(() -> clear!(describe(result)), :ixview_recording, nothing)
     return copyto!(result, A)
 end
@@ -121,5 +121,6 @@ function ((; f, label)::BlockCall)(arguments...; keywords...)
         throw(ArgumentError("`$(function_name(f))` at $label reads an array. $(failure.msg)"))
     end
     is_filled = among(f, Any[zeros, ones, fill, zero]) && result isa Array && !isempty(result)
-    return is_filled && is_viewable(result) ? (fill!(viewed(result), first(result)); result) : result
+    is_filled && is_viewable(result) && fill!(viewed(result), first(result))
+    return result
 end

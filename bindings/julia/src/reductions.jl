@@ -70,7 +70,9 @@ has_identity(op)::Bool = op !== min && op !== max
         Raw.ixv_reduce(queue, source, code, length(axes), axes, 0, out)
     end
     result = cast(reshaped(node, sizes), R)
-    return init === nothing ? result : apply(op, Any[convert(R, init), result])
+    init === nothing && return result
+    total = apply(op, Any[convert(R, init), result])
+    return is_nullable(total) ? fill_null(total, converted(init, R)) : total
 end
 
 @noinline function reduced_with(@nospecialize(f), source::Node, @nospecialize(dims), init::Node)
@@ -89,7 +91,7 @@ settled(node::Node, target::Device)::Node =
 "A result as the type of array `H`."
 deliver(::Type{H}, v::View{T,N}, ::Device) where {H,T,N} = copy(View{T,N,H}(v.node, mode(v)))
 deliver(::Type{DeviceArray}, v::View{T,N}, target::Device) where {T,N} =
-    DeviceArray{T,N}(settled(v.node, target))
+    result_array(T, Val(N), settled(v.node, target))
 
 "`node`, which has `N` axes of elements `T`, as the type of array that results from `A` have."
 result_of(A::IxArray, ::Type{T}, ::Val{N}, node::Node) where {T,N} =
@@ -112,7 +114,7 @@ end
 
 Reduce any array, view or [`lazy`](@ref) expression to a [`DeviceArray`](@ref) on its device,
 without waiting. `dims` is as in Base; without it the result has no axes, and `[]` reads it.
-Skipped elements are left out.
+Skipped and `missing` elements are left out. For an array with `Missing` the result is a view.
 
 With `+`, `*`, `min` and `max`, and for `Bool`s `|` and `&`, the element type is that of `sum`,
 `prod`, `minimum`, `maximum`, `any` and `all`. Any other `op` keeps the type and needs an `init`. It
@@ -121,7 +123,8 @@ commutative. `init` is converted to the result's type, and combined once with ea
 
 For static arrays, tuples and structs, `op` must combine each of their numbers by one of those six.
 """
-function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F,T,N}
+function reduce(op::F, A::AbstractArray{E,N}; dims = :, init = nothing) where {F,E,N}
+    T = nonmissingtype(E)
     known, M = built_in(op, T), dims isa Colon ? 0 : N
     if !(T <: Element)
         node = reduced_records(required_operators(op, T), describe_or_collect(A), dims)
@@ -131,21 +134,29 @@ function reduce(op::F, A::AbstractArray{T,N}; dims = :, init = nothing) where {F
     source = reducible(A, dims, init !== nothing || has_identity(op))
     if known === nothing
         init === nothing && throw(ArgumentError("reducing by $(function_name(op)) needs an `init`"))
-        return DeviceArray{T,M}(reduced_with(op, source, dims, scalar(convert(T, init)))::Node)
+        start = scalar(convert(T, init))
+        node = reduced_with(op, source, dims, start)::Node
+        is_nullable(node) && (node = copy_to_device(fill_null(node, start), device(node)))
+        return result_array(E, Val(M), node)
     end
     R = total_type(known, T)
-    return DeviceArray{R,M}(settled(reduced(known, source, R, dims, init), device(source)))
+    node = settled(reduced(known, source, R, dims, init), device(source))
+    return result_array(optional_as(E, R), Val(M), node)
 end
 
 """
-`f` of the arguments' elements as a node of the type `T`, or nothing if it does not fuse or may
-throw. Base's own code then runs on a copy, and throws what `f` does.
+`f` of the arguments' elements as a node, of the type `T` if one is given. It is nothing if `f` does
+not fuse or may throw. Base's own code then runs on a copy, and throws what `f` does.
 """
-@noinline @nospecializeinfer function mapped(@nospecialize(f), arguments::Vector{Any}, T::DataType)
+@noinline @nospecializeinfer function mapped(
+    @nospecialize(f),
+    arguments::Vector{Any},
+    T::Union{DataType,Nothing},
+)
     f === identity && return only(arguments)::Node
-    node = f isa Functor ? apply(f, arguments) : by_rule(f, arguments)
+    node = f isa Functor ? apply(f, arguments) : by_any_rule(f, arguments)
     node === nothing && (node = translation(f, arguments, false))
-    return node isa Node ? converted(node, T)::Node : nothing
+    return node isa Node ? converted(node, something(T, node.type))::Node : nothing
 end
 
 is_element(T::Type)::Bool = T <: Element && isconcretetype(T)
@@ -168,6 +179,7 @@ end
 
 # Base's `sum`, `prod`, `minimum`, `maximum` and `reduce` all come here.
 function Base.mapreduce(f::F, op::O, A::IxArray{T,N}; dims = :, init = NoInit()) where {F,O,T,N}
+    Missing <: T && return mapreduce_known(f, op, A, dims, init)
     S = Base.promote_op(f, T)
     S <: Element || return mapreduce_records(f, op, resolved(A), S, dims, init)
     R = reduction_type(op, S, dims, init)
@@ -211,6 +223,7 @@ Base.all(f::Function, A::IxArray; dims = :) = quantified(all, &, f, A, dims)
 
 function quantified(quantifier::Q, op::O, f::F, A::IxArray{T}, dims) where {Q,O,F,T}
     f isa Functor && return quantifier(lazy.(f.(A)); dims)
+    Missing <: T && return mapreduce_known(identity, op, tests_of(f, A), dims, NoInit())
     is_test = Base.promote_op(f, T) === Bool
     is_test && mapped(f, Any[reducible(A, :, true)], Bool) !== nothing &&
         return mapreduce(f, op, A; dims)
@@ -222,6 +235,7 @@ Base.count(A::IxArray; keywords...) = count(identity, A; keywords...)
 
 function Base.count(f::F, A::IxArray{T}; dims = :, init = 0) where {F,T}
     f isa Functor && return count(lazy.(f.(A)); dims, init)
+    Missing <: T && return mapreduce_known(identity, Base.add_sum, tests_of(f, A), dims, init)
     Base.promote_op(f, T) === Bool && return mapreduce(f, Base.add_sum, A; dims, init)
     return sent_back(count(f, Array(A); dims, init), A)
 end
@@ -230,6 +244,7 @@ Base.extrema(A::IxArray; keywords...) = extrema(identity, A; keywords...)
 
 function Base.extrema(f::F, A::IxArray; dims = :, init = NoInit()) where {F}
     v = resolved(A)
+    v isa Nullable && return known_extrema(values_of(f, v), dims, init)
     values = dims isa Colon && init isa NoInit && !isempty(v) ? fused(f, v) : nothing
     values isa AbstractArray{<:Ordered} && return minimum(values), maximum(values)
     return sent_back(extrema(f, Array(v); dims, init_keyword(init)...), v)

@@ -47,8 +47,11 @@ leaf_element(::AbstractArray{T}) where {T} = Ref{T}()[]
 call_element(f::F, elements::Vararg{Any,M}) where {F,M} = f(elements...)
 call_element(::typeof(ifelse), _, a, b) = first(promote(a, b))
 
+"The element type that `bc` is converted to, if that is storable. Else its node decides."
+wanted_eltype(bc::Broadcasted) = may_be_missing(bc) ? Any : result_eltype(bc)
+
 "The value of `bc` as a view of `node`, which is made by code that knows no types."
 @inline function typed_view(node::Node, bc::Broadcasted)
-    T, N, H = result_eltype(bc), max(result_rank(bc), 0), home(bc)
-    return View{is_storable(T) ? T : node.type,N,H}(node, :checked)
+    T, N, H = wanted_eltype(bc), max(result_rank(bc), 0), home(bc)
+    return View{is_storable(T) ? T : element_type(node),N,H}(node, :checked)
 end

@@ -53,7 +53,7 @@ end
 """
 function take(A::AbstractArray, index; mode::Union{Symbol,Nothing} = nothing)
     rows = ixview(A, ntuple(_ -> :, max(ndims(A) - 1, 0))..., index; mode)
-    return DeviceArray(rows; device = device(rows))
+    return copy_as(DeviceArray, rows)
 end
 
 index_node(index::Prepared)::Node = index.node
@@ -61,11 +61,8 @@ index_node(index::Column)::Node = index_node(ixview(index))
 
 function index_node(@nospecialize(index))::Node
     T = index isa AbstractArray ? eltype(index) : Any
-    T <: Whole && return leaf(index)
-    if T <: Union{Whole,Missing} && index isa AbstractVector
-        typed = T === Missing ? convert(Vector{Union{Missing,Int}}, index) : index
-        return values_node(encoded(typed, "the index"))
-    end
+    T === Missing && return leaf(Array{Union{Missing,Int}}(index))
+    T <: Union{Whole,Missing} && is_readable(T) && return leaf(index)
     advice = index isa Mask ? " For a mask, use `IxView.filter`." : ""
     throw(ArgumentError("a table's index is a vector of integers, not a $(typeof(index)).$advice"))
 end
@@ -88,15 +85,24 @@ end
 """
     IxView.concatenate(tables)
 
-Copy the rows of a vector of [`Table`](@ref)s or [`Column`](@ref)s on the host, such as the chunks
-of a stream, into one. They have the same types and names.
+Copy the rows of a vector of [`Table`](@ref)s or [`Column`](@ref)s on the host into one, which has
+one chunk. They have the same types and names.
 """
-function concatenate(tables::AbstractVector)::Tabular
+concatenate(tables::AbstractVector)::Tabular = in_sequence(Raw.ixv_table_concatenate, tables, false)
+
+"""
+    IxView.from_chunks(tables)
+
+As [`concatenate`](@ref), but with no copy: they become the [`chunks`](@ref) of the result.
+"""
+from_chunks(tables::AbstractVector)::Tabular = in_sequence(Raw.ixv_table_from_chunks, tables, true)
+
+function in_sequence(join::F, tables::AbstractVector, shares::Bool)::Tabular where {F}
     all(table -> table isa Tabular, tables) ||
-        throw(ArgumentError("only tables and columns can be concatenated, not $(summary(tables))"))
+        throw(ArgumentError("only tables and columns can be joined, not $(summary(tables))"))
     chunks, out = Held[table.held for table in tables], Ref(C_NULL)
     foreach(chunk -> check_borrowed(chunk.parts), chunks)
     pointers = Ptr{Cvoid}[@atomic chunk.pointer for chunk in chunks]
-    GC.@preserve chunks check(Raw.ixv_table_concatenate(length(pointers), pointers, out))
-    return tabular(adopt_table(out, Node[]))
+    GC.@preserve chunks check(join(length(pointers), pointers, out))
+    return tabular(adopt_table(out, Node[chunk.parts for chunk in chunks if shares]))
 end

@@ -29,10 +29,17 @@ function checked_position(A::IxArray{T,N}, I::Tuple)::Dims{N} where {T,N}
 end
 
 @noinline function downloaded_element(A::IxArray{T}, position::Dims)::T where {T}
+    node = A.node
+    Missing <: T || return read_element(T, node, position)
+    read_element(Bool, is_null(node), position) && return missing
+    return read_element(nonmissingtype(T), node, position)
+end
+
+function read_element(::Type{T}, node::Node, position::Dims)::T where {T}
     value = Ref{T}()
     GC.@preserve value begin
         host = Base.unsafe_convert(Ptr{Cvoid}, value)
-        download(A.node, Int[position...], host, sizeof(T))
+        download(node, Int[position...], host, sizeof(T))
     end
     return value[]
 end

@@ -43,14 +43,15 @@ greatest or least value, which is also what a skipped element counts as.
 """
 function accumulate(
     op::F,
-    A::AbstractArray{T,N};
+    A::AbstractArray{E,N};
     dims::Union{Integer,Nothing} = nothing,
     exclusive::Bool = false,
-) where {F,T,N}
+) where {F,E,N}
+    T = nonmissingtype(E)
     R, source, axis = total_type(built_in(op, T), T), describe_or_collect(A), as_axis(dims)
     node = T <: Element ? scanned(op, source, R, axis, exclusive) :
            scanned_records(required_operators(op, T), source, axis, exclusive)
-    return DeviceArray{R,N}(settled(node, device(source)))
+    return result_array(optional_as(E, R), Val(N), settled(node, device(source)))
 end
 
 "Base's `accumulate`, for elements whose `reduction_type` is `R`."
@@ -70,6 +71,7 @@ function Base.accumulate(
     dims::Union{Integer,Nothing} = nothing,
     init = NoInit(),
 ) where {F,T,N}
+    Missing <: T && return accumulate_known(op, A, dims, init)
     R = reduction_type(op, T, :, init)
     operators = T <: Element || !(init isa NoInit) ? nothing : leaf_operators(op, T)
     if operators !== nothing
@@ -94,6 +96,7 @@ function Base.accumulate!(
     if size(B) != size(source)
         throw(DimensionMismatch("cannot accumulate size $(size(source)) into size $(size(B))"))
     end
+    Missing <: T && return copyto!(B, accumulate_known(op, source, dims, init))
     R = reduction_type(op, T, :, init)
     # Where the destination has another type, Base may convert at each step.
     if R !== eltype(B) || writable_node(B) === nothing

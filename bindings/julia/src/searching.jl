@@ -20,16 +20,19 @@ not wait, and gives a [`DeviceArray`](@ref) of the size of `values`.
 
 The order is that of [`sort`](@ref), so unlike in Base, -0.0 equals 0.0.
 """
-searchsortedfirst(sorted::AbstractVector, values::AbstractArray{T,N}) where {T,N} =
-    DeviceArray{Int,N}(searched(Base.searchsortedfirst, leaf(sorted), leaf(values)))
+searchsortedfirst(sorted::AbstractVector, values::AbstractArray) =
+    searched_array(Base.searchsortedfirst, sorted, values)
 
 """
     IxView.searchsortedlast(sorted, values)
 
 As [`searchsortedfirst`](@ref), but gives the last element that is not above each value, or else 0.
 """
-searchsortedlast(sorted::AbstractVector, values::AbstractArray{T,N}) where {T,N} =
-    DeviceArray{Int,N}(searched(Base.searchsortedlast, leaf(sorted), leaf(values)))
+searchsortedlast(sorted::AbstractVector, values::AbstractArray) =
+    searched_array(Base.searchsortedlast, sorted, values)
+
+searched_array(search::Search, sorted::AbstractVector, values::AbstractArray{T,N}) where {T,N} =
+    result_array(optional_as(T, Int), Val(N), searched(search, leaf(sorted), leaf(values)))
 
 "Where `x` is -0.0, or else where it is a zero that is not. An integer's zero is not."
 function is_zero(x::Node, negative::Bool)::Node

@@ -52,15 +52,15 @@ end
     IxView.sort(keys; lt, rev = false)
 
 A vector, view or [`lazy`](@ref) expression in order, as a [`DeviceArray`](@ref) on its device. The
-sort is stable, also with `rev`, and does not wait. Unlike in Base, -0.0 equals 0.0, and NaN is last
-with `rev` too.
+sort is stable, also with `rev`, and does not wait. Unlike in Base, -0.0 equals 0.0, and NaN and
+then `missing` are last with `rev` too.
 
 `lt` says whether one key goes before another. It is a [`Functor`](@ref) `bool f(T a, T b)`, or on
 the CPU a Julia function. Tuples and structs are compared on the host, by `isless` unless there is
 an `lt`, which waits.
 """
 sort(keys::AbstractVector{T}; lt = nothing, rev::Bool = false) where {T} =
-    DeviceArray{T,1}(sorted(describe_or_collect(keys), lt, rev))
+    result_array(T, Val(1), sorted(describe_or_collect(keys), lt, rev))
 
 """
     IxView.sortperm(keys; lt, rev = false)
@@ -87,7 +87,7 @@ function sort_by_key(
         throw(DimensionMismatch("the values' last axis must be as long as the keys: got $given"))
     end
     a, b = sorted_pairs(describe_or_collect(keys), describe_or_collect(values), lt, rev)
-    return DeviceArray{K,1}(a), DeviceArray{V,N}(b)
+    return result_array(K, Val(1), a), result_array(V, Val(N), b)
 end
 
 "1 or -1 by the sign of a float, which tells the two zeros apart as `isless` and `isequal` do."
@@ -97,15 +97,19 @@ sign_of(@nospecialize(x::Operand)) = apply(copysign, Any[one(type_of(x)), x])
 is_same(a::Node, @nospecialize(b::Operand))::Node =
     apply(&, Any[apply(==, Any[a, b]), apply(==, Any[sign_of(a), sign_of(b)])])
 
-"The stable permutation, perhaps lazy, that puts floats in memory in the order of `isless`."
-function isless_positions(floats::Node, rev::Bool)::Node
-    count = extent(floats, 1)
+"The stable permutation, perhaps lazy, that puts keys in memory in the order of `isless`."
+function isless_positions(given::Node, rev::Bool)::Node
+    count = extent(given, 1)
     turned(node) = rev && count > 0 ? sliced(node, 1, count, count, -1) : node
-    # Sorting the reverse and reversing that is stable too, and puts NaN first.
-    keys = turned(floats)
-    # The second sort takes the two zeros for equal, so it keeps the order that the first gives.
-    order = sorted_positions(is_same(keys, zero(keys.type)), nothing, false)
-    _, positions = sorted_pairs(gathered(keys, order), order, nothing, false)
+    # Sorting the reverse and reversing that is stable too, and puts `missing` and NaN first.
+    keys = turned(given)
+    if keys.type <: Float
+        # The second sort takes the two zeros for equal, so it keeps the order that the first gives.
+        order = sorted_positions(is_same(keys, zero(keys.type)), nothing, false)
+        _, positions = sorted_pairs(gathered(keys, order), order, nothing, false)
+    else
+        positions = sorted_positions(keys, nothing, false)
+    end
     return rev ? apply(-, Any[count + 1, turned(positions)]) : positions
 end
 
@@ -113,12 +117,15 @@ gathered(node::Node, positions::Node)::Node = at_positions(node, 1, positions)
 
 "Whether the library can do Base's sort of elements `T` with these keywords."
 is_plain_order(T::Type, lt, others) =
-    isempty(others) && (lt isa Functor || lt === isless && T <: Ordered)
+    isempty(others) && (lt isa Functor || lt === isless && T <: Union{Missing,Ordered})
+
+"Whether `isless` has another order than the library's."
+orders_otherwise(::Type{T}, rev::Bool) where {T} = nonmissingtype(T) <: Float || Missing <: T && rev
 
 function Base.sort(v::IxArray{T,1}; lt = isless, rev = nothing, others...) where {T}
     is_plain_order(T, lt, others) || return sent_back(Base.sort(Array(v); lt, rev, others...), v)
     descending = something(rev, false)
-    if T <: Float && lt === isless
+    if lt === isless && orders_otherwise(T, descending)
         keys = copy_to_device(v.node, device(v))
         node = gathered(keys, isless_positions(keys, descending))
     else
@@ -132,7 +139,7 @@ function Base.sortperm(v::IxArray{T,1}; lt = isless, rev = nothing, others...) w
         return sent_back(Base.sortperm(Array(v); lt, rev, others...), v)
     end
     descending = something(rev, false)
-    if T <: Float && lt === isless
+    if lt === isless && orders_otherwise(T, descending)
         node = isless_positions(copy_to_device(v.node, device(v)), descending)
     else
         node = sorted_positions(v.node, lt === isless ? nothing : lt, descending)

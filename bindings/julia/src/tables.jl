@@ -44,8 +44,15 @@ function part_of(get::F, held::Held, arguments...)::Held where {F}
     return adopt_table(out, [held.parts])
 end
 
-columns_of(held::Held)::Vector{Held} =
-    Held[part_of(Raw.ixv_table_column, held, k - 1) for k in 1:column_count(held)]
+chunk_of(held::Held, k::Integer)::Held = part_of(Raw.ixv_table_chunk, held, k - 1)
+chunks_of(held::Held)::Vector{Held} = [chunk_of(held, k) for k in 1:Raw.ixv_table_chunk_count(held)]
+
+"The children of one chunk as they are stored, with anything at all under its nulls."
+children_of(held::Held)::Vector{Held} =
+    Held[part_of(Raw.ixv_table_child, held, k - 1) for k in 1:Raw.ixv_table_child_count(held)]
+
+names_of(held::Held)::Vector{Symbol} =
+    Symbol[Symbol(name_of(child)) for child in children_of(chunk_of(held, 1))]
 
 "The table on `target`: itself if it is there, else a copy."
 function moved(held::Held, target::Union{Device,Nothing})::Held
@@ -76,13 +83,17 @@ struct Table <: Tabular
 end
 
 """
-    IxView.Column(vector; device)
+    IxView.Column(vector; device, zone)
     IxView.Column(column; device)
 
 One column in Arrow's layout, on `device` or else where the vector is. Elements are real numbers,
 `Bool`s, strings, `Vector{UInt8}`s, `Date`s, `DateTime`s, `Time`s or periods from `Second` to
 `Nanosecond`, and may be `missing`. A `BitVector`, and a dense vector of numbers on any device, is
-used in place: do not change it while the column is in use.
+used in place: do not change it while the column is in use. With a `zone`, `DateTime`s are instants
+in UTC, and the column has that time zone.
+
+In dot syntax it keeps its type: `column .== "a"`, `column .< Date(2020)`, `ismissing.(column)` and
+`in.(column, Ref(set))` are masks.
 
 It has `length`, [`null_count`](@ref) and [`device`](@ref). `collect` waits and copies it to a
 vector, and [`ixview`](@ref) gives its values in place.
@@ -98,7 +109,7 @@ device(x::Tabular)::Device = device(x.held)
 Base.size(table::Table) = (row_count(table.held), column_count(table.held))
 Base.size(table::Table, axis::Integer) = axis <= 2 ? size(table)[axis] : 1
 Base.length(column::Column) = row_count(column.held)
-Base.keys(table::Table) = Symbol[Symbol(name_of(column)) for column in columns_of(table.held)]
+Base.keys(table::Table) = names_of(table.held)
 
 function Base.getindex(table::Table, position::Integer)::Tabular
     1 <= position <= size(table, 2) || throw(Core.BoundsError(table, position))
@@ -120,12 +131,12 @@ end
     ixview(column::IxView.Column)
 
 A column of numbers or `Bool`s as a read-only view, with no copy. Dates and times are Arrow's
-integers. A `missing` is skipped, as by `mode = :skip`, and so is what is computed from it: a mask
-drops that row, a reduction leaves it out, and a new array has zero there.
+integers, and keep their unit. The element type has `Missing` for those, and if a row may be
+missing. What is computed from one is `missing`. A mask drops it, and a reduction leaves it out.
 """
 function ixview(column::Column)
     node = values_node(column.held)
-    return View{node.type,1,DeviceArray}(node, :skip)
+    return View{element_type(node),1,DeviceArray}(node, :checked)
 end
 
 function values_node(held::Held)::Node
@@ -136,8 +147,12 @@ end
 
 mask_node(column::Column)::Node = mask_node(ixview(column))
 
-Broadcast.broadcastable(::Tabular) =
-    throw(ArgumentError("in dot syntax write `ixview(column)`, which skips what is missing"))
+"""
+    IxView.chunks(table)
+
+The chunks of a [`Table`](@ref) or [`Column`](@ref), as a vector of those, with no copy.
+"""
+chunks(x::T) where {T<:Tabular} = T[T(chunk) for chunk in chunks_of(x.held)]
 
 function Base.summary(io::IO, table::Table)
     print(io, size_text(size(table)), " IxView.Table (", join(keys(table), ", "), ")")

@@ -5,6 +5,7 @@ Reduce `f` of the elements of `A` by `op` into `R`, along the axes where that ha
 lacks. If `fresh`, what `R` held is replaced, and otherwise it is combined with the result.
 """
 function reduce_into!(R::AbstractArray, f::F, op::O, A::AbstractArray, fresh::Bool) where {F,O}
+    A isa Nullable && return reduce_known_into!(R, f, op, resolved(A), fresh)
     is_storable(eltype(A)) || return reduce_on_host!(R, f, op, A, fresh)
     source = as_view(resolved(A))
     Base.check_reducedims(R, source)

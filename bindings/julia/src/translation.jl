@@ -44,10 +44,14 @@ end
 
 "`f.(arguments...)` as a node, or why it cannot be one. If it `may_throw`, that makes a fault."
 function translation(@nospecialize(f), arguments::Vector{Any}, may_throw::Bool)::Union{Node,String}
+    any(has_unit, arguments) && refuse_units(f, arguments)
     any(x -> x isa Unstorable, arguments) && return UNSTORABLE
+    passes_nulls_on(f, arguments) || return "it has a value of its own for `missing`"
     inputs = Any[f, arguments...]
     trace, values, reads = Tracer.traced(Any[x isa Node ? Varying{x.type}() : x for x in inputs])
     trace.type === nothing && return trace.explanation
+    nullable = Any[x for x in arguments if is_nullable(x)]
+    isempty(nullable) || trace.type <: Element || return "only a number can be `missing`"
     corners = Node[x for x in arguments if x isa Node && x.has_corners]
     tests = trace.tests + sum(corner_count, Base.unique(corners); init = 0)
     tests > MOST_TESTS && return "it makes $tests tests of indices and values, over $MOST_TESTS"
@@ -61,7 +65,7 @@ function translation(@nospecialize(f), arguments::Vector{Any}, may_throw::Bool):
         node = asserted(as_node(value_of(leaf, values)), failure)
         used = leaf isa Tracer.Step ? leaf.inputs : UInt64(0)
         unused = Any[inputs[k] for k in eachindex(inputs) if iszero(used >> (k - 1) & 1)]
-        return tied(node, append!(unused, every_corner))
+        return tied(node, append!(unused, every_corner, nullable))
     end
     return assuming(stretched(records(trace.type, Node[leaves...]), sizes), reads)
 end
@@ -115,7 +119,7 @@ end
 
 "The size that the arrays among some arguments are broadcast to."
 function joined_sizes(arguments::Vector{Any})::Vector{Int}
-    all, joined = [sizes_of(x) for x in arguments if x isa Union{Node,Unstorable}], Int[]
+    all, joined = [sizes_of(x) for x in arguments if has_array(x)], Int[]
     for sizes in all, (axis, size) in enumerate(sizes)
         axis > length(joined) && push!(joined, size)
         joined[axis] == 1 && (joined[axis] = size)
@@ -127,7 +131,7 @@ function joined_sizes(arguments::Vector{Any})::Vector{Int}
 end
 
 has_array(@nospecialize(tree))::Bool =
-    tree isa Call ? any(has_array, tree.arguments) : tree isa Union{Node,Unstorable}
+    tree isa Call ? any(has_array, tree.arguments) : tree isa Union{Node,Unstorable,Column}
 
 """
 A tree whose calls know their statement. `statement()` has its size, and is skipped or a fault where

@@ -41,6 +41,9 @@ struct DeviceArray{T,N} <: IxArray{T,N}
     address::Ptr{T}
 end
 
+"An array of ours that may have `missing`."
+const Nullable{N} = IxArray{T,N} where {T>:Missing}
+
 "An array that selects where it is `true`."
 const Mask = AbstractArray{<:Union{Bool,Missing}}
 
@@ -63,6 +66,7 @@ View{T,N,H}(node::Node, mode::Symbol) where {T,N,H} =
 
 "`node` is new memory, so if it has the words of records, it may be told so."
 function DeviceArray{T,N}(node::Node) where {T,N}
+    is_nullable(node) && (node = plain_copy(node, device(node)))
     node.type === T || as_records!(node, T)
     return DeviceArray{T,N}(node, size_tuple(node, Val(N)), Raw.ixv_array_data(Words(node)))
 end

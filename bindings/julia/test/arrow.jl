@@ -123,7 +123,9 @@ function test_arrow(device)
         moment(format, count) = only(collect(consume(produce(format, 1, nothing, [count]))))
         @test moment("tsu:", 2000) == DateTime(1970) + Millisecond(2)
         @test_throws InexactError moment("tsu:", 1)
-        @test_throws "column `c` has the Arrow format \"tsm:UTC\"" moment("tsm:UTC", 1)
+        @test moment("tsm:Asia/Tokyo", 1) == DateTime(1970) + Millisecond(1)
+        @test moment("tiM", Int32(3)) == Month(3) && moment("w:2", 0x0201) == [1, 2]
+        @test moment("tin", (Int32(1), Int32(2), 3)) == Month(1) + Day(2) + Nanosecond(3)
         schema, array = produce("c", 3, [0b101], Int8[1, 99, 0])
         words = produce("u", 2, nothing, Int32[0, 1, 3], "abc")
         schema.dictionary, array.dictionary = address_of(words[1]), address_of(words[2])
@@ -140,8 +142,8 @@ function test_arrow(device)
         @test fetch(@async sum(pop!(holder))) == 11
         collect_all()
         @test calls == [1]
-        schema, array, calls = produce("+l", 0, nothing, Int32[0])
-        @test_throws "list" consume((schema, array))
+        schema, array, calls = produce("?", 0, nothing, Int32[0])
+        @test_throws "format" consume((schema, array))
         @test array.release != C_NULL && calls == [0]
     end
 

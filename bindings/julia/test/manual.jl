@@ -58,6 +58,6 @@ function test_examples(examples)
     @test after(examples[16], :running, :distinct, :bins) == ([7, 9, 16, 25], [7, 2, 9], [1, 2, 1])
     @test after(examples[17], :product, :entries) == ([27, 0, 900], [2, 4, 3])
     @test after(examples[18], :high, :places, :found) == ([4, 6], [2, 4, 0], fill(2))
-    @test after(examples[19], :cheap) == (["tea", "jam"],)
+    @test after(examples[19], :cheap, :drinks, :paid) == (["tea", "jam"], ["tea"], [2.5, 0, 4])
     @test after(examples[20], :x, :y) == ([1, 2, 5], [10, 10])
 end

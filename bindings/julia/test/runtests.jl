@@ -49,6 +49,8 @@ include("masks.jl")
 include("compaction.jl")
 include("tables.jl")
 include("arrow.jl")
+include("nulls.jl")
+include("columns.jl")
 include("dlpack.jl")
 include("arithmetic.jl")
 include("programs.jl")
@@ -94,6 +96,9 @@ const ON_EACH_DEVICE = [
     "compaction" => test_compaction,
     "tables" => test_tables,
     "arrow" => test_arrow,
+    "nulls" => test_nulls,
+    "comparisons" => test_comparisons,
+    "nested" => test_nested,
     "dlpack" => test_dlpack,
     "algebra" => test_algebra,
     "arithmetic" => test_arithmetic,

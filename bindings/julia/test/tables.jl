@@ -64,9 +64,9 @@ function test_tables(device)
         @test (fault.index, fault.position, fault.axis, fault.extent) == (0, 2, 1, 4)
     end
 
-    @testset "a column is an array whose nulls are skipped" begin
+    @testset "a column is an array whose nulls are `missing`" begin
         values = ixview(Column([1.0, missing, -4.0, 8.0]; device))
-        @test sum(values) == 5 && holds(values, [1.0, 0.0, -4.0, 8.0])
+        @test sum(values) == 5 && holds(values, [1.0, missing, -4.0, 8.0])
         @test has_rows(IxView.filter(table, lazy.(values .< 2)), rows_at(columns, [1, 3]))
     end
 
@@ -139,7 +139,7 @@ function test_tables(device)
         @test_throws BoundsError table[3]
         @test_throws KeyError table[:other]
         @test_throws "not an array of bools or numbers" ixview(table[:s])
-        @test_throws "ixview(column)" table[:n] .> 0
+        @test_throws "table[:name]" table .> 0
         @test_throws InexactError IxView.fill_column(Int, 1.5, 2)
         @test_throws "-1 rows" IxView.fill_column(1, -1)
     end

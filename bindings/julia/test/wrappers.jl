@@ -59,9 +59,13 @@ function test_standard_packages()
     # Only this part needs these packages, whose solvers may warn about their libraries.
     Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
         @eval using SparseArrays: sparse, spzeros
-        @eval using Statistics: mean
+        @eval using Statistics: mean, var
     end
     @eval @test holds(IxView.reduce_groups(mean, [1, 2, 4], [2, 1, 2], 3), [2, 2.5, 0])
+    @eval let v = ixview(Column([1, missing, 2, 6, missing]))
+        @test (mean(v), mean(abs2, v), var(v)) == (3, 41 / 3, 7)
+        @test shows(IxView.reduce_groups(mean, v, [1, 1, 1, 2, 3], 3), [1.5, 6.0, missing])
+    end
     @eval let S = sparse([1, 2], [2, 1], [5.0, 7.0])
         D = DeviceArray(ones(2, 2); device = IxView.cpu())
         @test holds(copyto!(D, S), [0.0 5; 7 0])
