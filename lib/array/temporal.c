@@ -3,13 +3,17 @@
 #include "array/expression.h"
 #include "scalar/op.h"
 
+/* It narrows by way of a float, so that what does not fit is a fault. */
 Error *temporal_publish(Array *node, const Unit *unit, Array **out) {
-    Array cast;
-    if (unit && dtype_is_integer(node->dtype)) {
-        TRY(node->dtype == unit->dtype ? NULL : cast_describe(&cast, node, unit->dtype));
-        node = node->dtype == unit->dtype ? node : &cast;
-        node->unit = unit;
+    Array wide, cast;
+    if (!unit || !dtype_is_integer(node->dtype))
+        return array_publish_tree(node, out);
+    if (node->dtype != unit->dtype) {
+        TRY(cast_describe(&wide, node, IXV_F64));
+        TRY(cast_describe(&cast, unit->dtype == IXV_I32 ? &wide : node, unit->dtype));
+        node = &cast;
     }
+    node->unit = unit;
     return array_publish_tree(node, out);
 }
 
@@ -117,7 +121,7 @@ Error *temporal_align(const char *call, Array *a, Array *b, Rescaled *left, Resc
 /* Where the coarser one overflows in the other's ticks, it lies beyond the other as it does beyond its clamp.
  */
 static Error *compare(int op, Array *a, Array *b, Array **out) {
-    Array nodes[SPARE], inside, outside, either;
+    Array nodes[SPARE], inside, outside, either, valid, nullable;
     int64_t tick = finer(a, b)->tick;
     bool left = factor_to(a, tick) > 1;
     if (!left && factor_to(b, tick) == 1) {
@@ -128,7 +132,10 @@ static Error *compare(int op, Array *a, Array *b, Array **out) {
     TRY(operator_describe(&inside, op, left ? &nodes[PRODUCT] : a, left ? b : &nodes[PRODUCT]));
     TRY(operator_describe(&outside, op, left ? a : &nodes[CLAMPED], left ? &nodes[CLAMPED] : b));
     TRY(where_describe(&either, &nodes[BEYOND], &outside, &inside));
-    return array_publish_tree(&either, out);
+    if (!either.has_nulls)
+        return array_publish_tree(&either, out);
+    TRY(nullable_describe(&nullable, &either, validity_describe(&valid, left ? b : a)));
+    return array_publish_tree(&nullable, out);
 }
 
 static bool is_extreme(int op) {

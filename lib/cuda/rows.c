@@ -5,6 +5,10 @@
 enum { PACK_MASK, COUNT_ROWS };
 enum { TALLY, MOVE };
 enum { WIDEST_UNIT = 16 };
+enum {
+    SHARE_BYTES = 128 << 10,
+    MOST_SHARES = 256
+}; /* so that a few tiles of long strings still fill the GPU */
 
 static const Skeleton mask_skeleton = {"mask", {"ixview_pack_mask", "ixview_count_rows"}},
                       bits_skeleton = {"bits", {"ixview_tally_bits", "ixview_move_bits"}},
@@ -38,11 +42,12 @@ static Error *launch_part(const Stream *stream, int kernel, const PartJob *job) 
     Variant variant = variant_of(&job->selection);
     variant.value_size = is_text ? (int)job->part.width : 0;
     return primitive_launch(stream, is_text ? &text_skeleton : &bits_skeleton, variant, kernel,
-                            blocks_for(job->selection.count, is_text ? 1 : BLOCK_WARPS), job);
+                            blocks_for(job->selection.count, is_text ? 1 : BLOCK_WARPS) * job->shares, job);
 }
 
 Error *cuda_tally(Stream *stream, const Selection *selection, const Part *part, u64 *total) {
-    return launch_part(stream, TALLY, &(PartJob){.selection = *selection, .part = *part, .total = total});
+    return launch_part(stream, TALLY,
+                       &(PartJob){.selection = *selection, .part = *part, .total = total, .shares = 1});
 }
 
 /* Its unit is the widest that the width and both addresses allow. */
@@ -58,6 +63,8 @@ Error *cuda_move_rows(Stream *stream, const Selection *selection, const Part *pa
     PartJob job = {.launch = stream_launch_head((CudaStream *)stream, pass, 1), .selection = *selection};
     for (int64_t k = 0; k < count; k++) {
         job.part = parts[k];
+        job.shares = (u32)lesser(
+            1 + (int64_t)(job.part.byte_count / SHARE_BYTES / blocks_for(selection->count, 1)), MOST_SHARES);
         TRY(job.part.kind == PART_FIXED ? launch_move(stream, &job) : launch_part(stream, MOVE, &job));
     }
     return NULL;

@@ -66,7 +66,8 @@ typedef struct Part {
     Bits bits; /* or the validity of text, whose nulls become empty */
     char *out; /* bits, which are whole words of 64, and the first offset start as zero */
     char *bytes_out;
-    u64 *tallies; /* of text: each tile's bytes, which are scanned before it is moved */
+    u64 byte_count; /* that are moved there in all */
+    u64 *tallies;   /* of text: each tile's bytes, which are scanned before it is moved */
     TextEnd end;
     u64 *unsound; /* of text: 0, until a tally leaves the complement of the first row with bad offsets */
     const Heap

@@ -90,6 +90,7 @@ static Error *check_tally(const Selecting *self, const Table *table, u64 unsound
 static Error *make_room_for_text(Selecting *self, Table *result, const Table *table, int own, Part *part) {
     const Totals *totals = &self->totals[own];
     part->tallies = self->tallies[own];
+    part->byte_count = totals->bytes;
     TRY(table_check_bytes(table, totals->bytes));
     TRY(table_require_bytes(table, totals->bytes));
     if (!table_type(table)->nesting)

@@ -1,11 +1,12 @@
 /* Filters and takes of strings, against a copy that reads and writes as many bytes. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "gpu.h"
 
-enum { BYTES = 800000000, ROUNDS = 15 };
+enum { TEXT_BYTES = 800000000, ROUNDS = 15 };
 
 static int32_t *offsets;
 static char *bytes, *device_bytes, *scratch;
@@ -26,7 +27,7 @@ static void run_take(void) {
 }
 
 static void run_copy(void) {
-    peer_copy(scratch, scratch + 2 * (size_t)BYTES, copied);
+    peer_copy(scratch, scratch + 2 * (size_t)TEXT_BYTES, copied);
     peer_wait();
 }
 
@@ -66,7 +67,7 @@ static void measure(const char *what, int mean, void (*run)(void), const int32_t
 
 static void measure_length(int mean) {
     int64_t count = 0, kept = 0;
-    for (; offsets[count] <= BYTES - 2 * mean; count++)
+    for (; offsets[count] <= TEXT_BYTES - 2 * mean; count++)
         offsets[count + 1] = offsets[count] + (int32_t)(bench_random() % (uint32_t)(2 * mean + 1));
     int32_t *rows = bench_allocate((size_t)count * sizeof *rows);
     uint8_t *mask = bench_allocate((size_t)count);
@@ -77,11 +78,11 @@ static void measure_length(int mean) {
     void *uploads[] = {job_upload(offsets, (size_t)(count + 1) * sizeof *offsets),
                        job_upload(mask, (size_t)count), job_upload(rows, (size_t)kept * sizeof *rows)};
     ixv_array *values = job_wrap(uploads[0], IXV_I32, count + 1),
-              *text = job_wrap(device_bytes, IXV_U8, BYTES);
+              *text = job_wrap(device_bytes, IXV_U8, TEXT_BYTES);
     bench_check(ixv_table_wrap("z", 0, count, NULL, values, text, &column));
     chosen = job_wrap(uploads[1], IXV_BOOL, count);
     measure("Filter half of", mean, run_filter, rows, kept,
-            BYTES + (size_t)count * (sizeof *offsets + sizeof *mask));
+            TEXT_BYTES + (size_t)count * (sizeof *offsets + sizeof *mask));
     chosen = job_wrap(uploads[2], IXV_I32, kept);
     measure("Take half of", mean, run_take, rows, kept, 0);
     void *handles[] = {values, text, column};
@@ -94,12 +95,12 @@ static void measure_length(int mean) {
 }
 
 void measure_strings(void) {
-    offsets = bench_allocate(BYTES / 2);
-    bytes = bench_allocate(BYTES);
-    for (int64_t k = 0; k < BYTES; k++)
+    offsets = bench_allocate(TEXT_BYTES / 2);
+    bytes = bench_allocate(TEXT_BYTES);
+    for (int64_t k = 0; k < TEXT_BYTES; k++)
         bytes[k] = (char)(k * 2654435761U >> 13);
-    device_bytes = job_upload(bytes, BYTES);
-    scratch = peer_allocate(4 * (size_t)BYTES);
+    device_bytes = job_upload(bytes, TEXT_BYTES);
+    scratch = peer_allocate(4 * (size_t)TEXT_BYTES);
     measure_length(16);
     measure_length(200);
     ixv_release(result);

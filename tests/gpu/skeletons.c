@@ -150,6 +150,9 @@ static void run_selections(void) {
     check_rows_of(filtered(table, mask), table, 3001, rows);
     check_rows_of(taken(table, thirds, 0), table, COUNT, download(thirds));
     check_rows_of(row_of(table, 7), table, 1, (int64_t[]){7});
+    ixv_array *same;
+    OK(ixv_table_compare(queue, IXV_EQUAL, columns[2], columns[2], &same));
+    CHECK_INT(ixv_table_row_count(filtered(table, keep(same))), COUNT);
 }
 
 GPU_TEST(skeletons)

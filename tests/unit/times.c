@@ -22,6 +22,7 @@ CASE(times, comparisons_are_exact_across_units) {
     CHECK_VALUES(binary(IXV_LESS_EQUAL, nanoseconds, seconds), 1, 0, 1, 0);
     CHECK_VALUES(binary(IXV_EQUAL, as_time(I32(1, 2), "tdD"), as_time(I64(86400000), "tsm:")), 1, 0);
     CHECK_VALUES(binary(IXV_EQUAL, as_time(I64(1), "tss:UTC"), as_time(I64(1000), "tsm:Asia/Tokyo")), 1);
+    CHECK_NULLABLE(binary(IXV_LESS, nullable(nanoseconds, BOOLS(1, 0, 0, 1)), seconds), 0, NONE, NONE, 0);
     OK(ixv_isin(queue, nanoseconds, seconds, 0, &out));
     CHECK_VALUES(keep(out), 1, 0, 0, 0);
     OK(ixv_searchsorted(queue, as_time(I64(500, 1500), "tsm:"), seconds, 0, &out));
@@ -45,6 +46,8 @@ CASE(times, results_have_the_finer_unit) {
     check_time(values_of(column_from(moment)), "tss:UTC", 5);
     copy(binary(IXV_SUBTRACT, as_time(I64(253402300799), "tss:"), as_time(I64(0), "tsn:")));
     FAILS(ixv_sync(queue), IXV_FAULT_CAST, "cannot be cast to i64");
+    copy(binary(IXV_ADD, day, I64(1LL << 40)));
+    FAILS(ixv_sync(queue), IXV_FAULT_CAST, "cannot be cast to i32");
 }
 
 CASE(times, what_has_no_meaning_is_refused) {

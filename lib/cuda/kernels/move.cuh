@@ -49,7 +49,7 @@ DEVICE void move_wide_rows(const SelectedRows &selected, Unit *out, const Unit *
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) ixview_move(const PartJob job) {
     bool open = gate_is_open(job.launch);
-    SelectedRows selected(selection_of(job));
+    SelectedRows selected(selection_of(job), blockIdx.x);
     const Unit *in = global<const Unit>((u64)job.part.in);
     Unit *out = global<Unit>((u64)job.part.out);
     if (!open)

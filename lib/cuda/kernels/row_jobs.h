@@ -16,6 +16,7 @@ typedef struct PartJob {
     Selection selection;
     Part part;
     u64 *total; /* of a tally */
+    u32 shares; /* the blocks that move each tile of text */
 } PartJob;
 
 typedef struct CountJob {

@@ -27,14 +27,14 @@ struct SelectedRows {
     u64 first, start; /* the tile's first row, and where that of the selected rows goes */
     u32 count;
 
-    DEVICE explicit SelectedRows(const Selection &selection) : keys(selection.keys) {
-        first = start = (u64)blockIdx.x * SPAN_TILE;
+    DEVICE SelectedRows(const Selection &selection, u32 tile) : keys(selection.keys) {
+        first = start = (u64)tile * SPAN_TILE;
         if (KEY_SIZE) {
             count = (u32)min(selection.count - first, (u64)SPAN_TILE);
             return;
         }
         u32 word = selection.chunks[first / CHUNK_ROWS + threadIdx.x];
-        start = selection.starts[blockIdx.x];
+        start = selection.starts[tile];
         for (u32 at = block_sum_before((u32)__popc(word), count); word; word &= word - 1)
             kept_places[at++] = (u16)(threadIdx.x * CHUNK_ROWS + LOWEST_ONE(word));
         __syncthreads();
