@@ -125,18 +125,23 @@ static Error *decode(Steps *self, Table **table) {
 
 typedef Error *(*Predicate)(Steps *self, Table *column, Array **out);
 
-/* Tests each value of a dictionary once, and looks the rows up among those answers. */
-static Error *through_dictionary(Steps *self, Predicate test, Table *column, Array **out) {
-    if (!column->dictionary)
-        return test(self, column, out);
-    Table *values = column->dictionary;
+static Error *through_dictionary(Steps *self, Predicate test, Table *column, Array **out);
+
+static Error *look_up_answers(Steps *self, Predicate test, Table *column, Array **out) {
     Array **answers = KEPT(self, Array), **stored = KEPT(self, Array), **indices = KEPT(self, Array), view;
-    TRY(decode(self, &values));
-    TRY(test(self, values, answers));
+    TRY(through_dictionary(self, test, column->dictionary, answers));
     TRY(ops_copy(self->queue, *answers, stored));
     TRY(table_numbers(column, indices));
     TRY(view_describe(&view, *stored, 1, (int32_t[]){0}, indices, IXV_CHECKED));
     return array_publish(&view, out);
+}
+
+/* Tests each value of a dictionary once, and looks the rows up among those answers. */
+static Error *through_dictionary(Steps *self, Predicate test, Table *column, Array **out) {
+    if (!column->dictionary)
+        return test(self, column, out);
+    Steps inner = {.queue = self->queue, .op = self->op, .other = self->other, .swapped = self->swapped};
+    return release_from(&inner, 0, look_up_answers(&inner, test, column, out));
 }
 
 static Error *compare_plain(Steps *self, Table *a, Table *b, Array **out) {

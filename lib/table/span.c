@@ -78,12 +78,17 @@ Error *table_span(const Table *table, int64_t row, RowSpan *span) {
 }
 
 Error *table_row_is_null(const Table *table, int64_t row, bool *is_null) {
-    while (!type_has_validity(table_type(table)) && !type_is_null(table_type(table))) {
-        RowSpan span;
+    const Type *type = table_type(table);
+    RowSpan span;
+    if (type->nesting && !type_has_validity(type)) {
         TRY(table_span(table, row, &span));
-        table = table->children[span.part];
-        row = span.first;
+        return table_row_is_null(table->children[span.part], span.first, is_null);
     }
-    *is_null = type_is_null(table_type(table)) || !bit_at(table_bits(table, VALIDITY), (u64)row);
-    return NULL;
+    *is_null = type_is_null(type) || !bit_at(table_bits(table, VALIDITY), (u64)row);
+    if (*is_null || !table->dictionary)
+        return NULL;
+    u64 index = key_at((Keys){table->buffers[VALUES].data, 0, (int)type->width}, (u64)(table->offset + row));
+    if (index >= (u64)lesser(table->dictionary->rows, table_index_limit(table)))
+        return table_stray_index(table, row, table->dictionary->rows);
+    return table_row_is_null(table->dictionary, (int64_t)index, is_null);
 }

@@ -15,7 +15,7 @@ Error *table_span(const Table *table, int64_t row, RowSpan *span);
 /* The row at which run number `run` of a run-end encoded table ends, counted from its own first. */
 int64_t table_run_end(const Table *table, int64_t run);
 
-/* Also where a union or a run has its null in a child. */
+/* Also where a union, a run or a dictionary has its null in a child. */
 Error *table_row_is_null(const Table *table, int64_t row, bool *is_null);
 
 #endif
