@@ -11,6 +11,10 @@ use crate::{sys, Code, Destination, Device, Element, Error, Expr, Queue, Result,
 ///
 /// It is always initialised. Dropping it never waits: the memory is reclaimed once the work that uses it is
 /// over.
+///
+/// The result of a source that may hold nulls may be [nullable](Self::is_nullable) too. It is then a source like
+/// any other, but is not plain memory, which could be written or lent. A copy of its
+/// [`fill_null`](Expr::fill_null) is.
 #[must_use = "this is a new array, and its source has not changed"]
 pub struct Array<T> {
     pub(crate) handle: Handle,
@@ -19,7 +23,7 @@ pub struct Array<T> {
 
 impl Queue {
     /// Evaluates `source` into a new array on this queue's device: an upload, a gather or an expression's
-    /// result. A skipped element is zero.
+    /// result. A skipped element is zero, or null if the source is nullable.
     #[track_caller]
     pub fn copy<'a, S: Source<'a>>(&self, source: S) -> Result<Array<S::Element>> {
         let source = source.into_expr().into_handle()?;
@@ -45,7 +49,7 @@ impl Queue {
 
 impl<T: Element> Array<T> {
     /// # Safety
-    /// `handle` is initialised memory that it keeps alive, and that nothing else uses.
+    /// `handle` is initialised memory, perhaps with a validity, that it keeps alive and that nothing else uses.
     pub(crate) unsafe fn new(handle: Handle) -> Result<Self> {
         if handle.dtype() != T::DTYPE {
             let message = format!("the array is {handle:?}, not of {}", std::any::type_name::<T>());
@@ -59,7 +63,30 @@ impl<T: Element> Array<T> {
         self.handle.shape()
     }
 
-    /// The stride of each axis, in elements.
+    /// Whether it may hold nulls. It reads no elements.
+    pub fn is_nullable(&self) -> bool {
+        self.handle.is_nullable()
+    }
+
+    /// Arrow's format for the unit of dates, times or durations, or `None` for plain numbers.
+    pub fn time_format(&self) -> Option<String> {
+        self.handle.time_format()
+    }
+
+    /// The handle, for a use that needs plain memory.
+    pub(crate) fn memory(&self) -> Result<&Handle> {
+        if !self.is_nullable() {
+            return Ok(&self.handle);
+        }
+        let message = format!(
+            "the array is {:?}, so it is not plain memory. Copy its `fill_null`, or keep its nulls with \
+             `Queue::to_column`.",
+            self.handle
+        );
+        Err(Error::new(Code::Argument, message))
+    }
+
+    /// The stride of each axis, in elements. A nullable array has none.
     pub fn strides(&self) -> Vec<isize> {
         self.handle.strides()
     }
@@ -70,14 +97,22 @@ impl<T: Element> Array<T> {
     }
 
     /// The address of the first element, on that device. Keep the array while your own kernels use it.
+    ///
+    /// # Panics
+    /// If it [is nullable](Self::is_nullable), since a pointer cannot show nulls.
+    #[track_caller]
     pub fn as_ptr(&self) -> *const T {
-        self.handle.data()
+        match self.memory() {
+            Ok(memory) => memory.data(),
+            Err(error) => panic!("{error}"),
+        }
     }
 
     /// As [`as_ptr`](Self::as_ptr), to write through. Only valid values of `T` may be written, and none to a
     /// read-only tensor.
+    #[track_caller]
     pub fn as_mut_ptr(&mut self) -> *mut T {
-        self.handle.data()
+        self.as_ptr().cast_mut()
     }
 }
 
@@ -95,7 +130,7 @@ impl<T: Element> Destination for Array<T> {
 
     fn as_view_mut<'a>(&'a mut self, queue: &'a Queue) -> Result<ViewMut<'a, T>> {
         // SAFETY: the array is ours alone for `'a`, and work that runs later holds the memory itself.
-        Ok(unsafe { ViewMut::new(queue, self.handle.clone()) })
+        Ok(unsafe { ViewMut::new(queue, self.memory()?.clone()) })
     }
 }
 

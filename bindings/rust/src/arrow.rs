@@ -158,7 +158,17 @@ impl<'a> Table<'a> {
         unsafe { Self::import(queue, schema, array.as_mut_ptr(), sys::IXV_ARROW_DEVICE) }
     }
 
-    /// Shares a table that is on the host. The array keeps the memory that the table owns alive.
+    /// Reads a stream to its end, and takes over its arrays as the chunks of one table on the host.
+    ///
+    /// # Safety
+    /// Each of its arrays is as [`from_arrow`](Self::from_arrow) asks, with the stream's schema.
+    pub unsafe fn from_arrow_stream(mut stream: ArrowArrayStream<'a>) -> Result<Self> {
+        // SAFETY: the caller's promise. The arrays outlive their stream, which stays ours to release.
+        unsafe { Self::new(|out| sys::ixv_table_from_arrow_stream(stream.as_mut_ptr(), out)) }
+    }
+
+    /// Shares a table that is on the host, but copies several chunks into one. The array keeps the memory that
+    /// the table owns alive.
     pub fn to_arrow(&self) -> Result<(ArrowSchema, ArrowArray<'a>)> {
         let mut array = ArrowArray::empty();
         // SAFETY: the struct is an empty `ArrowArray`, and keeps the borrow.
@@ -166,7 +176,7 @@ impl<'a> Table<'a> {
         Ok((schema, array))
     }
 
-    /// As [`to_arrow`](Self::to_arrow), as a stream of one chunk.
+    /// As [`to_arrow`](Self::to_arrow), as a stream of its chunks, which are never copied.
     pub fn to_arrow_stream(&self) -> Result<ArrowArrayStream<'a>> {
         let mut stream = ArrowArrayStream::empty();
         // SAFETY: the table is live. The struct is an empty `ArrowArrayStream`, and keeps the borrow.

@@ -8,6 +8,10 @@ use crate::handle::Handle;
 use crate::layout::{mismatch, Layout};
 use crate::{sys, Array, Code, Element, Error, Offset, Primitive, Result, Table};
 
+/// `ixv_table_from_chunks` or `ixv_table_concatenate`.
+type Join =
+    unsafe extern "C" fn(i32, *const *mut sys::ixv_table, *mut *mut sys::ixv_table) -> *mut sys::ixv_error;
+
 fn describe<T: Element>(slice: &[T]) -> Result<Handle> {
     Handle::wrap_slice(slice.as_ptr().cast_mut(), slice.len(), sys::IXV_READ_ONLY)
 }
@@ -86,15 +90,21 @@ impl<'a> Table<'a> {
         Ok(column)
     }
 
-    /// A column of the numbers of an array with one axis and no gaps, on the array's device.
+    /// A column of the numbers of an array with one axis and no gaps, on the array's device. It keeps
+    /// their unit. [`Queue::to_column`](crate::Queue::to_column) takes any source, also a nullable one.
     pub fn from_array<T: Primitive>(values: &'a Array<T>, validity: Option<&'a Array<u8>>) -> Result<Self> {
         let shape = values.shape();
         let [rows] = shape[..] else {
             return Err(Error::new(Code::Shape, format!("a column has one axis, not the shape {shape:?}")));
         };
+        let (format, validity) = (values.time_format(), validity.map(Array::memory).transpose()?);
         // SAFETY: the arrays are borrowed for `'a`, and there are no offsets.
         unsafe {
-            Self::wrap(T::FORMAT, 0..rows, [validity.map(|bits| &bits.handle), Some(&values.handle), None])
+            Self::wrap(
+                format.as_deref().unwrap_or(T::FORMAT),
+                0..rows,
+                [validity, Some(values.memory()?), None],
+            )
         }
     }
 
@@ -118,12 +128,21 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Copies the rows of tables on the host, which have the same types and names, into one there.
+    /// The rows of tables on the host, which have the same types and names, as the chunks of one, with no copy.
+    pub fn from_chunks(tables: &[Self]) -> Result<Self> {
+        Self::join(sys::ixv_table_from_chunks, tables)
+    }
+
+    /// As [`from_chunks`](Self::from_chunks), but copies the rows into one chunk.
     pub fn concatenate(tables: &[Self]) -> Result<Self> {
+        Self::join(sys::ixv_table_concatenate, tables)
+    }
+
+    fn join(join: Join, tables: &[Self]) -> Result<Self> {
         let pointers: Vec<_> = tables.iter().map(Self::as_raw).collect();
         let count = fit(tables.len(), "number of tables")?;
         // SAFETY: the list has `count` live entries, and what the result shares with them lasts for `'a`.
-        unsafe { Self::new(|out| sys::ixv_table_concatenate(count, pointers.as_ptr(), out)) }
+        unsafe { Self::new(|out| join(count, pointers.as_ptr(), out)) }
     }
 
     /// # Safety

@@ -54,10 +54,10 @@ impl<T: Element> Array<T> {
     /// writes only valid values of `T`. Any other use of the memory, later or on another stream, is ordered with
     /// this array's if either writes: see [`Queue::precede`](crate::Queue::precede).
     pub unsafe fn to_dlpack_on(&self, stream: *mut c_void) -> Result<*mut c_void> {
-        let mut managed = ptr::null_mut();
+        let (memory, mut managed) = (self.memory()?, ptr::null_mut());
         // SAFETY: the array is live, the caller vouches for the stream, and the tensor keeps the loan.
         unsafe {
-            let loan = Handle::new(|out| sys::ixv_lend(self.handle.as_raw(), stream, out))?;
+            let loan = Handle::new(|out| sys::ixv_lend(memory.as_raw(), stream, out))?;
             Error::check(sys::ixv_to_dlpack(loan.as_raw(), 0, &mut managed))?;
         }
         Ok(managed)

@@ -49,6 +49,8 @@ pub enum Code {
     Functor,
     /// A fault: a compaction kept more rows than its destination has.
     Capacity,
+    /// A fault: a null was stored or read where only plain values can be.
+    Null,
     /// The code of a library that is newer than this crate.
     Unknown(i32),
 }
@@ -74,6 +76,7 @@ impl Code {
             sys::IXV_FAULT_POWER => Self::Power,
             sys::IXV_FAULT_FUNCTOR => Self::Functor,
             sys::IXV_FAULT_CAPACITY => Self::Capacity,
+            sys::IXV_FAULT_NULL => Self::Null,
             other => Self::Unknown(other),
         }
     }

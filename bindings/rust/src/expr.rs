@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::error::{fit, fit_range};
 use crate::handle::Handle;
 use crate::views::view_methods;
-use crate::{sys, Device, Element, IntoIndex, Result, Source};
+use crate::{sys, Code, Device, Element, Error, IntoIndex, Result, Source};
 
 /// Memory, a view of it, a scalar or a lazy expression over them. It borrows that memory for `'a`, and reads
 /// it each time an operation uses it.
@@ -81,10 +81,18 @@ impl<'a, T: Element> Expr<'a, T> {
     /// # Safety
     /// This thread may read all the memory that `handle` describes, for `'a`.
     pub(crate) unsafe fn new(handle: Result<Handle>) -> Self {
-        if let Ok(handle) = &handle {
-            // Reads rely on this. The trait bounds of each operation ensure it.
-            assert_eq!(handle.dtype(), T::DTYPE, "the library gave an unexpected element type");
-        }
+        // Reads rely on this. Only a unit can defeat an operation's trait bounds: two `i32` dates differ by an
+        // `i64` duration.
+        let handle = handle.and_then(|handle| {
+            if handle.dtype() == T::DTYPE {
+                return Ok(handle);
+            }
+            let message = format!(
+                "the result is {handle:?}, which is not of {}. Cast the operands for their plain counts.",
+                std::any::type_name::<T>()
+            );
+            Err(Error::new(Code::Type, message))
+        });
         Self { handle, memory: PhantomData }
     }
 
@@ -131,7 +139,7 @@ impl<'a, T: Element> Expr<'a, T> {
     }
 
     /// Converts each element. Integers wrap. A float loses its fraction, and is a fault if it is NaN or does
-    /// not fit. A complex number converts only to a complex type or `bool`.
+    /// not fit. A complex number converts only to a complex type or `bool`. A time loses its unit.
     pub fn cast<U: Element>(&self) -> Expr<'a, U> {
         // SAFETY: the operand is live, and the result reads only what it does.
         unsafe {

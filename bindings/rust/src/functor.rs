@@ -322,6 +322,6 @@ impl<T: Element, const N: usize> Describe for [T; N] {
 
 impl<T: Element> Describe for Array<T> {
     fn describe(&mut self) -> Result<Writable> {
-        Ok(Writable(self.handle.clone()))
+        Ok(Writable(self.memory()?.clone()))
     }
 }

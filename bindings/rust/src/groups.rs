@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::error::{fit, fit_all};
 use crate::handle::Handle;
-use crate::{sys, Array, Code, Element, Error, Index, IntoIndex, Mode, Queue, Result, Source};
+use crate::{sys, Array, Code, Element, Error, Expr, Index, IntoIndex, Mode, Queue, Result, Source};
 
 /// An index with one axis, which puts each row of a source into one of `extent` groups. It borrows the index
 /// for `'a`, and reads it at each use.
@@ -12,6 +12,8 @@ use crate::{sys, Array, Code, Element, Error, Index, IntoIndex, Mode, Queue, Res
 /// Each reduction gives a new array on the queue's device, with a row for each group, and does not wait. The
 /// source may be any expression, and skipped elements are left out. On a GPU a [`Prepared`](crate::Prepared)
 /// index is the fastest, and its sums have the same bits on every run.
+///
+/// Nulls are left out too, and a nullable source gives null for a group that has nothing else.
 ///
 /// ```
 /// let queue = ixview::Queue::cpu()?;
@@ -67,25 +69,25 @@ impl Groups<'_> {
     /// The sum of each group, or 0 if it is empty.
     #[track_caller]
     pub fn sum<'s, T: Element>(&self, source: impl Source<'s, Element = T>) -> Result<Array<T::Total>> {
-        self.reduce(source.into_expr().cast::<T::Total>().into_handle()?, sys::IXV_ADD)
+        self.reduce(source.into_expr(), sys::IXV_ADD)
     }
 
     /// The product of each group, or 1 if it is empty.
     #[track_caller]
     pub fn product<'s, T: Element>(&self, source: impl Source<'s, Element = T>) -> Result<Array<T::Total>> {
-        self.reduce(source.into_expr().cast::<T::Total>().into_handle()?, sys::IXV_MULTIPLY)
+        self.reduce(source.into_expr(), sys::IXV_MULTIPLY)
     }
 
     /// The least element of each group, NaN if any is, or 0 if it is empty. Complex numbers are refused.
     #[track_caller]
     pub fn min<'s, S: Source<'s>>(&self, source: S) -> Result<Array<S::Element>> {
-        self.reduce(source.into_expr().into_handle()?, sys::IXV_MINIMUM)
+        self.reduce(source.into_expr(), sys::IXV_MINIMUM)
     }
 
     /// The greatest element of each group, NaN if any is, or 0 if it is empty. Complex numbers are refused.
     #[track_caller]
     pub fn max<'s, S: Source<'s>>(&self, source: S) -> Result<Array<S::Element>> {
-        self.reduce(source.into_expr().into_handle()?, sys::IXV_MAXIMUM)
+        self.reduce(source.into_expr(), sys::IXV_MAXIMUM)
     }
 
     /// What [`min`](Self::min) gives, and the row of the source that each value lies in. Ties and NaN are as
@@ -129,8 +131,29 @@ impl Groups<'_> {
         Ok(shape)
     }
 
+    /// An update takes plain numbers, so the result gets its nulls and its unit afterwards.
     #[track_caller]
-    fn reduce<R: Element>(&self, source: Handle, op: i32) -> Result<Array<R>> {
+    fn reduce<T: Element, R: Element>(&self, source: Expr<'_, T>, op: i32) -> Result<Array<R>> {
+        // A lazy reduction along no axes refuses what has no meaning for the unit.
+        let unit = source.time_format()?.map(|_| source.reduce_by_op::<R>(&[], op).time_format());
+        let (unit, numbers) = (unit.transpose()?.flatten(), source.cast::<R>());
+        let mut result = if numbers.is_nullable()? {
+            let is_present = !numbers.is_null();
+            let values = self.update(numbers.fill_null(R::default()).masked(&is_present)?, op)?;
+            values.handle.nullable(&self.update(is_present, sys::IXV_MAXIMUM)?.handle)?
+        } else {
+            self.update(numbers, op)?.handle
+        };
+        if let Some(unit) = unit {
+            result = result.as_time(&unit)?;
+        }
+        // SAFETY: it reads only the new memory.
+        unsafe { Array::new(result) }
+    }
+
+    #[track_caller]
+    fn update<R: Element>(&self, source: Expr<'_, R>, op: i32) -> Result<Array<R>> {
+        let source = source.into_handle()?;
         let (ndim, sizes) = fit_all(&self.result_shape(&source)?, "size")?;
         let flags = self.flags | sys::IXV_OVERWRITE | sys::IXV_NEVER_DROP;
         // SAFETY: the borrows outlast the call. The new memory is handed out only after an update that

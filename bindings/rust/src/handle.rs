@@ -174,6 +174,8 @@ impl fmt::Debug for Handle {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: an array's dtype is known, so it has a static name.
         let dtype = unsafe { crate::error::copy_text(sys::ixv_dtype_name(self.dtype())) };
-        write!(formatter, "{dtype} {:?}", self.sizes())
+        write!(formatter, "{dtype} {:?}", self.sizes())?;
+        self.time_format().map_or(Ok(()), |format| write!(formatter, " in {format:?}"))?;
+        formatter.write_str(if self.is_nullable() { " or null" } else { "" })
     }
 }

@@ -17,6 +17,16 @@ pub(crate) enum Layout {
         offsets: i32,
         is_utf8: bool,
     },
+    /// Strings or binary values that each have a view.
+    Views {
+        is_utf8: bool,
+    },
+    /// Lists of any kind.
+    List,
+    /// Lists of keys and values.
+    Map,
+    /// A union or runs: each row is one row of a child.
+    Choice,
 }
 
 impl Layout {
@@ -37,6 +47,10 @@ impl Table<'_> {
                 offsets: if width == size_of::<i32>() { sys::IXV_I32 } else { sys::IXV_I64 },
                 is_utf8: format.eq_ignore_ascii_case("u"),
             },
+            (0, format @ ("vu" | "vz")) => Layout::Views { is_utf8: format == "vu" },
+            (0, "+m") => Layout::Map,
+            (0, format) if format == "+r" || format.starts_with("+u") => Layout::Choice,
+            (0, format) if format.starts_with('+') => Layout::List,
             (0, _) => Layout::Bytes(width),
             (dtype, _) => Layout::Numbers(dtype),
         }

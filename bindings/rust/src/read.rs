@@ -4,8 +4,18 @@ use crate::error::{fit, fit_all};
 use crate::handle::Handle;
 use crate::{sys, Code, Element, Error, Queue, Result, Source};
 
+pub(crate) fn require_one_element(source: &Handle, positions: &[usize]) -> Result<()> {
+    let shape = source.sizes();
+    if positions.len() == shape.len() {
+        return Ok(());
+    }
+    let message = format!("the positions {positions:?} do not name one element of shape {shape:?}");
+    Err(Error::new(Code::Shape, message))
+}
+
 impl Queue {
-    /// Evaluates `source`, waits, and returns its elements in row-major order.
+    /// Evaluates `source`, waits, and returns its elements in row-major order. A null is the fault
+    /// [`Code::Null`], in this and the other reads: see [`to_options`](Self::to_options).
     #[track_caller]
     pub fn to_vec<'a, S: Source<'a>>(&self, source: S) -> Result<Vec<S::Element>> {
         self.to_vec_at(source, &[])
@@ -33,11 +43,7 @@ impl Queue {
     #[track_caller]
     pub fn get<'a, S: Source<'a>>(&self, source: S, positions: &[usize]) -> Result<S::Element> {
         let source = source.into_expr().into_handle()?;
-        if positions.len() != source.sizes().len() {
-            let shape = source.sizes();
-            let message = format!("the positions {positions:?} do not name one element of shape {shape:?}");
-            return Err(Error::new(Code::Shape, message));
-        }
+        require_one_element(&source, positions)?;
         let mut element = S::Element::default();
         // SAFETY: there is room for one element.
         unsafe { self.read_at(&source, positions, &mut element, 1) }?;

@@ -14,8 +14,9 @@ macro_rules! reductions {
         impl Queue {$(
             $(#[$doc])*
             ///
-            /// Skipped elements are left out. The result has no axes, and stays on the device until
-            /// [`item`](Self::item) reads it.
+            /// Skipped elements and nulls are left out, and a nullable source with no others gives null. The
+            /// result has no axes, and stays on the device until [`item`](Self::item) or
+            /// [`item_option`](Self::item_option) reads it.
             #[track_caller]
             pub fn $all<'a, T: Element>(
                 &self,
@@ -109,7 +110,7 @@ impl<'a> FusedBuilder<'a> {
 }
 
 impl<'a, T: Element> Expr<'a, T> {
-    fn reduce_by_op<R: Element>(&self, axes: &[usize], op: i32) -> Expr<'a, R> {
+    pub(crate) fn reduce_by_op<R: Element>(&self, axes: &[usize], op: i32) -> Expr<'a, R> {
         let handle = self.handle().and_then(|source| {
             let (count, axes) = fit_all(axes, "axis")?;
             // SAFETY: the source is live, and the list has `count` entries.

@@ -25,7 +25,7 @@ impl Queue {
     }
 
     /// The rows where `mask`, which has an element for each, is true, on this queue's device. A null in the
-    /// mask drops the row. The result may share the table's dictionaries.
+    /// mask drops the row. The result may share the table's dictionaries and the bytes of its views.
     #[track_caller]
     pub fn filter_table<'a, 'm>(
         &self,
@@ -67,7 +67,8 @@ impl Queue {
         })
     }
 
-    /// One row, in one launch however many columns it has. That of a struct is a [`Value::Struct`].
+    /// One row. That of a struct is a [`Value::Struct`]. It takes one launch however many columns there are,
+    /// unless some are lists.
     #[track_caller]
     pub fn read_row(&self, table: &Table<'_>, row: usize) -> Result<Value> {
         let position = fit(row, "row")?;
@@ -75,7 +76,17 @@ impl Queue {
         let found = self.run(|queue| unsafe {
             Table::new(|out| sys::ixv_table_read_row(queue, table.as_raw(), position, out))
         })?;
-        Value::of(&found, row)
+        Value::of(&found, 0, row)
+    }
+
+    /// Evaluates a source with one axis into a column on this queue's device, with its nulls and its unit.
+    #[track_caller]
+    pub fn to_column<'a>(&self, source: impl Source<'a>) -> Result<Table<'static>> {
+        let copy = self.copy(source)?;
+        // SAFETY: the column may share the copy, which borrows nothing and which nothing else can write.
+        self.run(|queue| unsafe {
+            Table::new(|out| sys::ixv_table_from_array(queue, copy.handle.as_raw(), out))
+        })
     }
 
     /// A column on this queue's device, with `value` in every row.
@@ -89,7 +100,10 @@ impl Queue {
     #[track_caller]
     pub fn full_column_as<S: Scalar>(&self, format: &str, rows: usize, value: S) -> Result<Table<'static>> {
         let fits = match (Layout::of(S::NATURAL)?, Layout::of(format)?) {
-            (Layout::Text { is_utf8: given, .. }, Layout::Text { is_utf8, .. }) => given == is_utf8,
+            (
+                Layout::Text { is_utf8: given, .. },
+                Layout::Text { is_utf8, .. } | Layout::Views { is_utf8 },
+            ) => given == is_utf8,
             (Layout::Text { is_utf8, .. }, Layout::Bytes(_)) => !is_utf8,
             (given, wanted) => given == wanted,
         };
@@ -99,7 +113,7 @@ impl Queue {
         self.fill(format, rows, value.bytes())
     }
 
-    /// A column of nulls on this queue's device, of any format but a struct's. `n` is Arrow's null type.
+    /// A column of nulls on this queue's device, of any format that has no children. `n` is Arrow's null type.
     #[track_caller]
     pub fn null_column(&self, format: &str, rows: usize) -> Result<Table<'static>> {
         self.fill(format, rows, None)

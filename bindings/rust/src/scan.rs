@@ -34,7 +34,8 @@ macro_rules! scans {
 
 scans! {
     /// The running sum along an axis, in the source's shape. Floats are grouped in the same way on every run.
-    /// A skipped element leaves the result as it was, in this and the other scans.
+    /// A skipped element leaves the result as it was, in this and the other scans. So does a null, and
+    /// the result is null there.
     ///
     /// ```
     /// let queue = ixview::Queue::cpu()?;

@@ -59,8 +59,31 @@ impl Queue {
         })
     }
 
+    /// Whether each element of `source` equals one of `set`, which has any shape and whose nulls do not count.
+    /// A null gives null.
+    ///
+    /// ```
+    /// let queue = ixview::Queue::cpu()?;
+    /// assert_eq!(queue.to_vec(&queue.is_in(&[7, 1, 4], &[4, 7])?)?, [true, false, true]);
+    /// # Ok::<(), ixview::Error>(())
+    /// ```
+    #[doc(alias("isin", "contains"))]
+    #[track_caller]
+    pub fn is_in<'a, T: Element>(
+        &self,
+        source: impl Source<'a, Element = T>,
+        set: impl Source<'a, Element = T>,
+    ) -> Result<Array<bool>> {
+        let (source, set) = (source.into_expr().into_handle()?, set.into_expr().into_handle()?);
+        // SAFETY: the borrows outlast the call, and the library writes all of the result.
+        self.run(|queue| unsafe {
+            Array::new(Handle::new(|out| sys::ixv_isin(queue, source.as_raw(), set.as_raw(), 0, out))?)
+        })
+    }
+
     /// The distinct elements of a source of any shape, in rising order. All NaNs are one, and so are -0 and
-    /// +0: the first stands for the rest. Skipped elements are left out, and complex numbers are refused.
+    /// +0: the first stands for the rest. Skipped elements and nulls are left out, and complex numbers
+    /// are refused.
     ///
     /// This waits for their number, and returns the fault of the source or of an earlier operation.
     #[track_caller]

@@ -1,8 +1,10 @@
 //! The buffers of a table on the host, as slices.
 
 use std::any::type_name;
+use std::ops::Range;
 use std::{ptr, slice};
 
+use crate::error::fit;
 use crate::layout::Layout;
 use crate::{sys, Code, Device, Error, Offset, Primitive, Result, Table};
 
@@ -46,7 +48,7 @@ impl<'a> Bitmap<'a> {
     }
 }
 
-/// These copy nothing, and refuse a table on a GPU. What a null row holds means nothing.
+/// These copy nothing, and refuse a table on a GPU or in several chunks. What a null row holds means nothing.
 impl Table<'_> {
     /// The bits that are 0 for nulls, or `None` if it has no such buffer. Then no row is null, except in the
     /// null type.
@@ -107,12 +109,36 @@ impl Table<'_> {
         Ok(offsets.windows(2).map(|ends| &bytes[ends[0].into() as usize..ends[1].into() as usize]))
     }
 
+    /// Where a row of text, a list, a union or runs has its value: a buffer or child, and a range of it.
+    pub(crate) fn span(&self, row: usize) -> Result<(usize, Range<usize>)> {
+        let (row, mut span) = (fit(row, "row")?, [0; 3]);
+        // SAFETY: the table is live, and there is room for three numbers.
+        unsafe { Error::check(sys::ixv_table_span(self.as_raw(), row, span.as_mut_ptr())) }?;
+        let [part, first, count] = span.map(|number| number as usize);
+        Ok((part, first..first + count))
+    }
+
+    /// The bytes of one row of strings or binary values, with offsets or views.
+    pub(crate) fn text(&self, row: usize) -> Result<&[u8]> {
+        assert!(matches!(self.layout(), Layout::Text { .. } | Layout::Views { .. }));
+        let (buffer, bytes) = self.span(row)?;
+        // SAFETY: the library has tested that these bytes lie in that buffer.
+        unsafe { self.elements(buffer as i32, bytes.start, bytes.len()) }
+    }
+
     fn first_row(&self) -> usize {
         self.ask(sys::ixv_table_offset) as usize
     }
 
     fn address(&self, buffer: i32) -> Result<*const u8> {
         match self.device() {
+            Device::Cpu if self.chunk_count() > 1 => {
+                let message = format!(
+                    "the table has {} chunks. Ask each of `chunks()`, or join them with `Table::concatenate`.",
+                    self.chunk_count()
+                );
+                Err(Error::new(Code::Argument, message))
+            }
             // SAFETY: the table is live.
             Device::Cpu => Ok(unsafe { sys::ixv_table_buffer(self.as_raw(), buffer) }.cast()),
             device => {

@@ -35,8 +35,8 @@ type Sort = unsafe extern "C" fn(
 ) -> *mut sys::ixv_error;
 
 impl Queue {
-    /// The keys, which have one axis, in order. -0 equals +0, and NaN is last in both directions. Complex
-    /// keys need [`sort_with`](Self::sort_with).
+    /// The keys, which have one axis, in order. -0 equals +0, and NaN and then nulls are last in both
+    /// directions. Complex keys need [`sort_with`](Self::sort_with).
     #[track_caller]
     pub fn sort<'a, K: Element>(&self, keys: impl Source<'a, Element = K>, order: Order) -> Result<Array<K>> {
         self.sort_keys(sys::ixv_sort, keys.into_expr(), order, None)

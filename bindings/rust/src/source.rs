@@ -3,8 +3,9 @@
 use crate::handle::Handle;
 use crate::{sys, Element, Expr, Queue, Result, ViewMut};
 
-/// Anything that an operation can read for `'a`: a scalar, an [`Expr`], a [`ViewMut`], or a reference to one
-/// of those two, a slice, a `Vec`, a Rust array or an [`Array`](crate::Array).
+/// Anything that an operation can read for `'a`: a scalar, a `Duration`, a `SystemTime`, an [`Expr`], a
+/// [`ViewMut`], or a reference to one of those two, a slice, a `Vec`, a Rust array or an
+/// [`Array`](crate::Array).
 ///
 /// A GPU queue copies host memory before the call returns, so the borrow need not outlive the call.
 pub trait Source<'a> {

@@ -109,7 +109,7 @@ impl<'a> Table<'a> {
         Device::from_raw(self.ask(sys::ixv_table_device_type), self.ask(sys::ixv_table_device_id))
     }
 
-    /// A struct's column. It does not have the struct's own nulls.
+    /// A struct's column, which is null wherever the struct is. If that may be anywhere, it is a copy.
     pub fn column(&self, position: usize) -> Result<Self> {
         let position = fit(position, "column")?;
         // SAFETY: the table is live, and the result is a part of it.
@@ -123,23 +123,52 @@ impl<'a> Table<'a> {
 
     /// The first of a struct's columns with that name.
     pub fn column_named(&self, name: &str) -> Result<Self> {
-        let columns = self.columns()?;
-        columns.iter().find(|column| column.name() == name).cloned().ok_or_else(|| {
-            let names: Vec<_> = columns.iter().map(Self::name).collect();
+        let children = if self.column_count() == 0 { Vec::new() } else { self.chunk(0)?.children()? };
+        let names: Vec<_> = children.iter().map(Self::name).collect();
+        self.column(names.iter().position(|own| own == name).ok_or_else(|| {
             Error::new(Code::Argument, format!("the table has no column {name:?}, only {names:?}"))
-        })
+        })?)
     }
 
-    /// The values that this column's indices select, if it has a dictionary.
+    /// A child of a table in one chunk, as it is stored: what it holds under a null of its parent is arbitrary.
+    pub fn child(&self, position: usize) -> Result<Self> {
+        let position = fit(position, "child")?;
+        // SAFETY: the table is live, and the result is a part of it.
+        unsafe { Self::new(|out| sys::ixv_table_child(self.as_raw(), position, out)) }
+    }
+
+    /// Each [`child`](Self::child): a struct's columns, a union's types, the elements of a list or map, or the
+    /// ends and values of runs.
+    pub fn children(&self) -> Result<Vec<Self>> {
+        (0..self.ask(sys::ixv_table_child_count) as usize).map(|position| self.child(position)).collect()
+    }
+
+    /// The number of its chunks, which is at least 1. Only a table on the host has several.
+    pub fn chunk_count(&self) -> usize {
+        self.ask(sys::ixv_table_chunk_count) as usize
+    }
+
+    /// One of its chunks.
+    pub fn chunk(&self, position: usize) -> Result<Self> {
+        let position = fit(position, "chunk")?;
+        // SAFETY: the table is live, and the result is a part of it.
+        unsafe { Self::new(|out| sys::ixv_table_chunk(self.as_raw(), position, out)) }
+    }
+
+    /// All of its chunks.
+    pub fn chunks(&self) -> Result<Vec<Self>> {
+        (0..self.chunk_count()).map(|position| self.chunk(position)).collect()
+    }
+
+    /// The values that this column's indices select, if it has a dictionary. Those of several chunks are merged.
     pub fn dictionary(&self) -> Result<Option<Self>> {
         // SAFETY: the table is live, and the result is a part of it.
         let dictionary = || unsafe { Self::new(|out| sys::ixv_table_dictionary(self.as_raw(), out)) };
         (self.ask(sys::ixv_table_has_dictionary) != 0).then(dictionary).transpose()
     }
 
-    /// A column of bools or numbers as an expression, with no copy. Dates, times and durations are their
-    /// integers. A null is skipped, as by [`Expr::masked`], and so is what is computed from it: as a mask it
-    /// drops the row, and as the index of [`take_table`](crate::Queue::take_table) it gives a null row.
+    /// A column of bools or numbers as an expression, with its nulls. Dates, times and durations are integers
+    /// with a unit. Only chunks are copied, into one.
     pub fn values<T: Element>(&self) -> Result<Expr<'a, T>> {
         // SAFETY: the table is live.
         let handle = unsafe { Handle::new(|out| sys::ixv_table_values(self.as_raw(), out)) }?;
@@ -167,6 +196,7 @@ impl fmt::Debug for Table<'_> {
             .field("format", &self.format())
             .field("rows", &self.rows())
             .field("columns", &self.column_count())
+            .field("chunks", &self.chunk_count())
             .field("device", &self.device())
             .finish()
     }

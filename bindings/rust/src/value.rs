@@ -3,10 +3,10 @@
 use std::{ptr, slice, str};
 
 use crate::layout::Layout;
-use crate::{sys, Code, Error, Offset, Primitive, Result, Table, F16};
+use crate::{sys, Code, Error, Primitive, Result, Table, F16};
 
-/// What one row holds. A date, time or duration is its integer, and a dictionary's index is the value that
-/// it selects.
+/// What one row holds. A date, time or duration is its integer. A dictionary's index, a union and a run are
+/// the value that they select.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -30,6 +30,10 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// The name and value of each column.
     Struct(Vec<(String, Value)>),
+    /// The elements of a list of any kind.
+    List(Vec<Value>),
+    /// The keys and values of a map, in their order.
+    Map(Vec<(Value, Value)>),
 }
 
 impl Value {
@@ -39,41 +43,68 @@ impl Value {
         fields.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
-    /// That of what `ixv_table_read_row` gave for `row`, where a dictionary has just the row's value.
-    pub(crate) fn of(table: &Table<'_>, row: usize) -> Result<Self> {
-        if table.null_count() == Some(1) {
+    /// That of a row of one chunk on the host. Messages call it row `asked`, of which it is a part.
+    pub(crate) fn of(table: &Table<'_>, row: usize, asked: usize) -> Result<Self> {
+        if table.validity()?.is_some_and(|validity| validity.get(row) == Some(false)) {
             return Ok(Self::Null);
         }
-        if let Some(dictionary) = table.dictionary()? {
-            return Self::of(&dictionary, row);
-        }
-        Ok(match table.layout() {
-            Layout::Struct => {
-                let field = |column: Table<'_>| Ok((column.name(), Self::of(&column, row)?));
-                Self::Struct(table.columns()?.into_iter().map(field).collect::<Result<_>>()?)
-            }
-            Layout::Bits => Self::Bool(table.as_bits()?.get(0) == Some(true)),
-            Layout::Numbers(sys::IXV_I8) => Self::Int(table.as_slice::<i8>()?[0].into()),
-            Layout::Numbers(sys::IXV_I16) => Self::Int(table.as_slice::<i16>()?[0].into()),
-            Layout::Numbers(sys::IXV_I32) => Self::Int(table.as_slice::<i32>()?[0].into()),
-            Layout::Numbers(sys::IXV_I64) => Self::Int(table.as_slice()?[0]),
-            Layout::Numbers(sys::IXV_U8) => Self::UInt(table.as_slice::<u8>()?[0].into()),
-            Layout::Numbers(sys::IXV_U16) => Self::UInt(table.as_slice::<u16>()?[0].into()),
-            Layout::Numbers(sys::IXV_U32) => Self::UInt(table.as_slice::<u32>()?[0].into()),
-            Layout::Numbers(sys::IXV_U64) => Self::UInt(table.as_slice()?[0]),
-            Layout::Numbers(sys::IXV_F16) => Self::F16(table.as_slice()?[0]),
-            Layout::Numbers(sys::IXV_F32) => Self::F32(table.as_slice()?[0]),
-            Layout::Numbers(sys::IXV_F64) => Self::F64(table.as_slice()?[0]),
-            Layout::Bytes(_) => Self::Bytes(table.as_bytes()?.to_vec()),
-            Layout::Text { offsets: sys::IXV_I32, is_utf8 } => Self::of_text::<i32>(table, is_utf8, row)?,
-            Layout::Text { is_utf8, .. } => Self::of_text::<i64>(table, is_utf8, row)?,
-            _ => return Err(table.lacks("a value that this crate knows")),
-        })
+        let stored = Self::stored(table, row, asked)?;
+        let Some(dictionary) = table.dictionary()? else { return Ok(stored) };
+        let position = match stored {
+            Self::Int(position) => usize::try_from(position).ok(),
+            Self::UInt(position) => usize::try_from(position).ok(),
+            _ => None,
+        };
+        let size = dictionary.rows();
+        let position = position.filter(|&position| position < size).ok_or_else(|| {
+            let message =
+                format!("row {asked} has the index {stored:?}, but its dictionary has {size} values");
+            Error::new(Code::Range, message)
+        })?;
+        Self::of(&dictionary, position, asked)
     }
 
-    fn of_text<O: Offset>(table: &Table<'_>, is_utf8: bool, row: usize) -> Result<Self> {
-        let bytes = table.texts::<O>()?.next().unwrap_or_default();
-        Ok(if is_utf8 { Self::String(decode(bytes, row)?.into()) } else { Self::Bytes(bytes.into()) })
+    /// Of a row that has no null in the validity, and with no regard to a dictionary.
+    fn stored(table: &Table<'_>, row: usize, asked: usize) -> Result<Self> {
+        Ok(match table.layout() {
+            Layout::Null => Self::Null,
+            Layout::Bits => Self::Bool(table.as_bits()?.get(row) == Some(true)),
+            Layout::Numbers(sys::IXV_I8) => Self::Int(table.as_slice::<i8>()?[row].into()),
+            Layout::Numbers(sys::IXV_I16) => Self::Int(table.as_slice::<i16>()?[row].into()),
+            Layout::Numbers(sys::IXV_I32) => Self::Int(table.as_slice::<i32>()?[row].into()),
+            Layout::Numbers(sys::IXV_I64) => Self::Int(table.as_slice()?[row]),
+            Layout::Numbers(sys::IXV_U8) => Self::UInt(table.as_slice::<u8>()?[row].into()),
+            Layout::Numbers(sys::IXV_U16) => Self::UInt(table.as_slice::<u16>()?[row].into()),
+            Layout::Numbers(sys::IXV_U32) => Self::UInt(table.as_slice::<u32>()?[row].into()),
+            Layout::Numbers(sys::IXV_U64) => Self::UInt(table.as_slice()?[row]),
+            Layout::Numbers(sys::IXV_F16) => Self::F16(table.as_slice()?[row]),
+            Layout::Numbers(sys::IXV_F32) => Self::F32(table.as_slice()?[row]),
+            Layout::Numbers(sys::IXV_F64) => Self::F64(table.as_slice()?[row]),
+            Layout::Numbers(_) => return Err(table.lacks("a value that this crate knows")),
+            Layout::Bytes(width) => Self::Bytes(table.as_bytes()?[row * width..][..width].to_vec()),
+            Layout::Text { is_utf8: true, .. } | Layout::Views { is_utf8: true } => {
+                Self::String(decode(table.text(row)?, asked)?.into())
+            }
+            Layout::Text { .. } | Layout::Views { .. } => Self::Bytes(table.text(row)?.into()),
+            Layout::Struct => {
+                let field = |child: Table<'_>| Ok((child.name(), Self::of(&child, row, asked)?));
+                Self::Struct(table.children()?.into_iter().map(field).collect::<Result<_>>()?)
+            }
+            Layout::List => {
+                let (elements, (_, rows)) = (table.child(0)?, table.span(row)?);
+                Self::List(rows.map(|row| Self::of(&elements, row, asked)).collect::<Result<_>>()?)
+            }
+            Layout::Map => {
+                let (entries, (_, rows)) = (table.child(0)?, table.span(row)?);
+                let (keys, values) = (entries.column(0)?, entries.column(1)?);
+                let entry = |row| Ok((Self::of(&keys, row, asked)?, Self::of(&values, row, asked)?));
+                Self::Map(rows.map(entry).collect::<Result<_>>()?)
+            }
+            Layout::Choice => {
+                let (child, rows) = table.span(row)?;
+                Self::of(&table.child(child)?, rows.start, asked)?
+            }
+        })
     }
 }
 

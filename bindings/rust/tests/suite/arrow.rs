@@ -179,7 +179,7 @@ fn an_export_keeps_an_import_alive() -> Result<()> {
 #[test]
 fn a_refused_or_unused_array_is_released_once() {
     let producer = Producer::default();
-    assert_refused(producer.import(c"+l"), Code::Type, "\"colour\" has the type list");
+    assert_refused(producer.import(c"+?"), Code::Type, "\"colour\"");
     assert_eq!(producer.released(), (1, 1));
     let (schema, array) = producer.colours(c"c");
     // SAFETY: a released struct is refused.

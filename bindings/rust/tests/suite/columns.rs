@@ -111,7 +111,7 @@ fn a_scalar_fills_a_column(queue: &Queue) -> Result<()> {
     assert_refused(queue.full_column_as("g", 1, 1i64), Code::Type, "i64");
     assert_refused(queue.full_column_as("u", 1, &[255u8][..]), Code::Type, "u8");
     assert_refused(queue.full_column_as("w:3", 1, &[1u8][..]), Code::Argument, "3 bytes");
-    assert_refused(queue.full_column_as("+l", 1, 1), Code::Type, "list");
+    assert_refused(queue.full_column_as("+l", 1, 1), Code::Type, "nested");
     assert_refused(queue.full_column(usize::MAX, 1), Code::Overflow, "rows");
     Ok(())
 }
@@ -120,9 +120,9 @@ fn a_scalar_fills_a_column(queue: &Queue) -> Result<()> {
 fn buffers_that_do_not_fit_are_refused() -> Result<()> {
     assert_refused(Table::from_values(&[0; 9], Some(&[0])), Code::Shape, "`validity` has 1 bytes");
     assert_refused(Table::from_bits(&[0], 9, None), Code::Shape, "`values` has 1 bytes");
-    assert_refused(Table::from_binary(&[0, 4], b"abc", None), Code::Range, "offset 1 is 4");
-    assert_refused(Table::from_binary(&[2, 1], b"abc", None), Code::Range, "offset 1 is 1");
-    assert_refused(Table::from_binary(&[-1, 1], b"abc", None), Code::Range, "offset 0 is -1");
+    assert_refused(Table::from_binary(&[0, 4], b"abc", None), Code::Range, "4 at row 1");
+    assert_refused(Table::from_binary(&[2, 1], b"abc", None), Code::Range, "1 at row 1");
+    assert_refused(Table::from_binary(&[-1, 1], b"abc", None), Code::Range, "-1 at row 0");
     assert_refused(Table::from_binary::<i32>(&[], b"", None), Code::Shape, "`values` has 0 bytes");
     assert_refused(
         Table::from_strings(&[0, 0, 1], "é".as_bytes(), None),
@@ -133,7 +133,7 @@ fn buffers_that_do_not_fit_are_refused() -> Result<()> {
     assert_refused(Table::from_parts("g", 0..1, None, &[1i64], None), Code::Type, "i64");
     assert_refused(Table::from_parts("u", 0..1, None, &[0i64, 0], Some(b"")), Code::Type, "i64");
     assert_refused(Table::from_parts("i", 1..3, None, &[0, 0], None), Code::Shape, "need 12");
-    assert_refused(Table::from_parts("+l", 0..1, None, &[0], None), Code::Type, "list");
+    assert_refused(Table::from_parts("+l", 0..1, None, &[0], None), Code::Type, "nested");
     Ok(())
 }
 

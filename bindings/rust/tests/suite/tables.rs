@@ -1,6 +1,6 @@
 //! Filtering, taking and reading the rows of tables.
 
-use ixview::{array, range, Code, Device, Mode, Queue, Result, Table, Value};
+use ixview::{array, range, ArrowArrayStream, Code, Device, Mode, Queue, Result, Table, Value};
 
 use crate::support::{assert_refused, fault_of, kept, map, pack, random, EDGES};
 
@@ -60,7 +60,12 @@ fn with_nulls<T>(column: &Table<'_>, values: impl Iterator<Item = T>) -> Result<
 /// The rows of a sample's table, from its slices.
 fn rows_of(queue: &Queue, table: &Table<'_>) -> Result<Vec<Row>> {
     assert_eq!(table.device(), queue.device());
-    let [number, flag, word] = &queue.to_host(table)?.columns()?[..] else { panic!("{table:?}") };
+    let chunks = queue.to_host(table)?.chunks()?;
+    Ok(chunks.iter().map(rows_of_chunk).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn rows_of_chunk(table: &Table<'_>) -> Result<Vec<Row>> {
+    let [number, flag, word] = &table.columns()?[..] else { panic!("{table:?}") };
     let (offsets, bytes) = word.as_offsets_and_bytes::<i32>()?;
     let text = |ends: &[i32]| String::from_utf8(bytes[ends[0] as usize..ends[1] as usize].into()).unwrap();
     let numbers = with_nulls(number, number.as_slice::<i64>()?.iter().copied())?;
@@ -142,6 +147,7 @@ fn take_has_the_modes_and_faults_of_a_view(queue: &Queue) -> Result<()> {
         (Code::Bounds, Some(7), Some(1), Some(5))
     );
     assert!(fault.label.contains("tables.rs"), "{error}");
+    assert_eq!(fault_of(queue, queue.take_table(&table, &[-1])).fault().unwrap().index, Some(-1));
     Ok(())
 }
 
@@ -170,6 +176,34 @@ fn chunks_are_joined_in_order(queue: &Queue) -> Result<()> {
     let whole = Table::concatenate(&[a.table(2)?, a.table(13)?, b.table(9)?])?;
     assert_eq!(rows_of(queue, &queue.to_device(&whole)?)?, [&a.rows[2..], &b.rows[9..]].concat());
     assert_refused(Table::concatenate(&[a.table(0)?, a.table(0)?.column(0)?]), Code::Type, "format");
+    Ok(())
+}
+
+on_both!(chunks_stay_chunks);
+fn chunks_stay_chunks(queue: &Queue) -> Result<()> {
+    let (a, b) = (Sample::new(13), Sample::new(70));
+    let rows = [&a.rows[2..], &b.rows[9..]].concat();
+    let stream = Table::from_chunks(&[a.table(2)?, b.table(9)?])?.to_arrow_stream()?;
+    // SAFETY: the stream is one of ours.
+    let table = unsafe { Table::from_arrow_stream(stream) }?;
+    assert_eq!(Vec::from_iter(table.chunks()?.iter().map(Table::rows)), [11, 61]);
+    let number = table.column_named("number")?;
+    assert_eq!(number.chunk(1)?.as_slice::<i64>()?.as_ptr_range(), b.numbers[9..].as_ptr_range());
+    assert_eq!(queue.to_options(number.values::<i64>()?)?, Vec::from_iter(rows.iter().map(|row| row.0)));
+    assert_refused(number.as_slice::<i64>(), Code::Argument, "2 chunks");
+    assert_refused(number.validity(), Code::Argument, "2 chunks");
+    assert_refused(table.column(2)?.as_offsets_and_bytes::<i32>(), Code::Argument, "2 chunks");
+
+    let (mask, index) = (map(&random(7, 72, 2), |x| x > 0), random(8, 10, 72));
+    assert_eq!(rows_of(queue, &queue.filter_table(&table, &mask)?)?, kept(&rows, &mask));
+    assert_eq!(rows_of(queue, &queue.take_table(&table, &index)?)?, map(&index, |k| rows[k].clone()));
+    assert_eq!(queue.read_row(&table, 11)?, queue.read_row(&b.table(9)?, 0)?);
+    // SAFETY: a released struct is refused.
+    assert_refused(
+        unsafe { Table::from_arrow_stream(ArrowArrayStream::empty()) },
+        Code::Argument,
+        "released",
+    );
     Ok(())
 }
 
