@@ -201,6 +201,30 @@ static void make_where(void) {
     MAKE(ARRAYS, ixv_where, draw_handle(ARRAYS), draw_handle(ARRAYS), draw_handle(ARRAYS));
 }
 
+static void make_nullable(void) {
+    ixv_array *values = draw_handle(ARRAYS);
+    MAKE(ARRAYS, ixv_nullable, values, draw_mask(values, 0));
+}
+
+static void make_null_test(void) {
+    MAKE(ARRAYS, ixv_is_null, draw_handle(ARRAYS));
+}
+
+static void make_filled(void) {
+    MAKE(ARRAYS, ixv_fill_null, draw_handle(ARRAYS), draw_handle(ARRAYS));
+}
+
+static void make_time(void) {
+    static const char *const formats[] = {"tss:", "tsn:", "tsm:UTC", "tsu:+01:00", "tdD", "tdm", "tts",
+                                          "ttn",  "tDs",  "tDn",     "tiM",        "l",   "ts",  ""};
+    const char *format = formats[draw_below(COUNT_OF(formats))];
+    ixv_array *counts = draw_fitting(draw_one_in(4) ? IXV_I32 : IXV_I64, 4), *times;
+    ixv_error *error = ixv_as_time(counts, format, &times);
+    REQUIRE(error || !strcmp(ixv_array_time_format(times), format));
+    REQUIRE(error || ixv_array_is_nullable(times) == ixv_array_is_nullable(counts));
+    pool_add(ARRAYS, error, times);
+}
+
 static void make_assertion(void) {
     MAKE(ARRAYS, ixv_assert, draw_handle(ARRAYS), draw_handle(ARRAYS));
 }
@@ -256,4 +280,5 @@ const Move array_moves[] = {
     make_masked_axes,    ask_alignment,  make_slice,         make_selected, make_permuted,
     make_reshaped,       make_broadcast, make_unary,         make_binary,   make_where,
     make_cast,           make_bits,      make_applied,       make_stack,    make_lazy_reduction,
-    pass_through_dlpack, make_assertion, make_reinterpreted, NULL};
+    pass_through_dlpack, make_assertion, make_reinterpreted, make_nullable, make_nullable,
+    make_null_test,      make_filled,    make_time,          NULL};

@@ -6,7 +6,7 @@
 
 enum { MOST_MOVES = 48 };
 
-static const Move *const lists[] = {array_moves, operation_moves, table_moves};
+static const Move *const lists[] = {array_moves, operation_moves, table_moves, foreign_moves, row_moves};
 static Move moves[256];
 static int move_count;
 

@@ -204,6 +204,10 @@ static void search(void) {
          draw_flags(IXV_RIGHT | IXV_ONE_BASED));
 }
 
+static void isin(void) {
+    MAKE(ARRAYS, ixv_isin, queue, draw_light(ARRAYS), draw_light(ARRAYS), draw_flags(0));
+}
+
 static void unique(void) {
     ixv_array *src = draw_light(ARRAYS), *values, *more[3] = {0};
     int wanted = draw_below(8);
@@ -268,33 +272,19 @@ static void bulk(void) {
                       draw_handle(FUNCTORS), draw_int32(1), draw_flags(0)));
 }
 
-const Move operation_moves[] = {make_functor,
-                                assign,
-                                assign,
-                                update,
-                                update,
-                                add_scalar_at,
-                                copy,
-                                read_part,
-                                take_fault,
-                                take_fault,
-                                set_label,
-                                explain,
-                                prepare,
-                                view_through_prepared,
-                                reduce,
-                                sort,
-                                sort_by_key,
-                                compact,
-                                filter,
-                                nonzero,
-                                for_each,
-                                bulk,
-                                run_block,
-                                run_block,
-                                scan,
-                                argreduce,
-                                search,
-                                unique,
-                                prepare_offsets,
+const Move operation_moves[] = {make_functor, assign,
+                                assign,       update,
+                                update,       add_scalar_at,
+                                copy,         read_part,
+                                take_fault,   take_fault,
+                                set_label,    explain,
+                                prepare,      view_through_prepared,
+                                reduce,       sort,
+                                sort_by_key,  compact,
+                                filter,       nonzero,
+                                for_each,     bulk,
+                                run_block,    run_block,
+                                scan,         argreduce,
+                                search,       isin,
+                                unique,       prepare_offsets,
                                 NULL};

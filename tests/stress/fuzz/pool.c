@@ -95,12 +95,15 @@ static int64_t array_weight(const ixv_array *array) {
 
 /* A field costs as much as many rows. Counting stops once the table is heavy. */
 static int64_t table_weight(ixv_table *table) {
-    int64_t weight = LIGHT / 32 + ixv_table_row_count(table);
-    int parts = ixv_table_column_count(table) + ixv_table_has_dictionary(table);
+    bool has_chunks = ixv_table_chunk_count(table) > 1;
+    int64_t weight = has_chunks ? 0 : LIGHT / 32 + ixv_table_row_count(table);
+    int64_t parts = has_chunks ? ixv_table_chunk_count(table)
+                               : ixv_table_child_count(table) + ixv_table_has_dictionary(table);
     for (int k = 0; k < parts && weight <= LIGHT; k++) {
         ixv_table *part;
-        REQUIRE(succeeds(k < ixv_table_column_count(table) ? ixv_table_column(table, k, &part)
-                                                           : ixv_table_dictionary(table, &part)));
+        REQUIRE(succeeds(has_chunks                         ? ixv_table_chunk(table, k, &part)
+                         : k < ixv_table_child_count(table) ? ixv_table_child(table, k, &part)
+                                                            : ixv_table_dictionary(table, &part)));
         weight += table_weight(part);
         ixv_release(part);
     }

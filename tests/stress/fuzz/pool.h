@@ -25,7 +25,7 @@ extern ixv_queue *queue;
 /* One call, or a few, with drawn arguments. Each list starts with one that needs no handle, and ends with
  * NULL. */
 typedef void (*Move)(void);
-extern const Move array_moves[], operation_moves[], table_moves[];
+extern const Move array_moves[], operation_moves[], table_moves[], foreign_moves[], row_moves[];
 
 void pool_open(void);
 

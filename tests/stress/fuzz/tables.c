@@ -1,16 +1,18 @@
 /* Moves that make tables, select their rows, and pass them through Arrow's structures. */
+#include "stress/fuzz/tables.h"
+
 #include <string.h>
 
-#include "stress/fuzz/pool.h"
 #include "table/arrow_types.h"
 
 enum { FORMAT_SIZE = 6, MOST_PARTS = 4 };
 
 /* A drawn one is too short to state a width that would make an input slow. */
 static const char *draw_format(char drawn[FORMAT_SIZE]) {
-    static const char *const formats[] = {"l",       "u",     "b",         "c",  "S",   "i",   "g",
-                                          "e",       "U",     "z",         "n",  "w:0", "w:3", "tin",
-                                          "tsu:UTC", "d:9,2", "d:9,2,256", "+s", "+l"};
+    static const char *const formats[] = {
+        "l",  "u",    "b",    "c",   "S",       "i",     "g",         "e",         "U",  "z",
+        "n",  "w:0",  "w:3",  "tin", "tsu:UTC", "d:9,2", "d:9,2,256", "+s",        "+l", "vu",
+        "vz", "tss:", "tsn:", "tdD", "tDm",     "ttu",   "d:9,-3,32", "d:18,40,64"};
     if (!draw_one_in(16))
         return formats[draw_below(COUNT_OF(formats))];
     memset(drawn, 0, FORMAT_SIZE);
@@ -18,29 +20,29 @@ static const char *draw_format(char drawn[FORMAT_SIZE]) {
     return drawn;
 }
 
-static bool is_valid(const ixv_table *table, int64_t row) {
+bool is_valid(const ixv_table *table, int64_t row) {
     const uint8_t *bits = ixv_table_buffer(table, 0);
     int64_t at = ixv_table_offset(table) + row;
     return bits ? bits[at / 8] >> at % 8 & 1 : strcmp(ixv_table_format(table), "n") != 0;
 }
 
-/* Adds a result to the pool, once a plain loop has agreed with its count of nulls. */
-static void add_table(ixv_error *error, ixv_table *table) {
-    if (!error && ixv_table_null_count(table) >= 0 && ixv_table_row_count(table) <= LIGHT) {
-        int64_t nulls = 0;
-        for (int64_t row = 0; row < ixv_table_row_count(table); row++)
-            nulls += !is_valid(table, row);
-        REQUIRE(ixv_table_null_count(table) == nulls);
+static int64_t count_nulls(ixv_table *table) {
+    int64_t nulls = 0;
+    for (int64_t k = 0; k < ixv_table_chunk_count(table); k++) {
+        ixv_table *chunk;
+        REQUIRE(succeeds(ixv_table_chunk(table, k, &chunk)));
+        for (int64_t row = 0; row < ixv_table_row_count(chunk); row++)
+            nulls += !is_valid(chunk, row);
+        ixv_release(chunk);
     }
-    pool_add(TABLES, error, table);
+    return nulls;
 }
 
-#define MAKE_TABLE(function, ...)                          \
-    do {                                                   \
-        ixv_table *made = (ixv_table *)&made;              \
-        ixv_error *failure = function(__VA_ARGS__, &made); \
-        add_table(failure, made);                          \
-    } while (0)
+void add_table(ixv_error *error, ixv_table *table) {
+    if (!error && ixv_table_null_count(table) >= 0 && ixv_table_row_count(table) <= LIGHT)
+        REQUIRE(ixv_table_null_count(table) == count_nulls(table));
+    pool_add(TABLES, error, table);
+}
 
 /* A table's buffers may not change, so they are copies that stay out of the pool. */
 static ixv_array *draw_buffer(void) {
@@ -61,7 +63,7 @@ static void wrap_arrays(void) {
     ixv_release(bytes);
 }
 
-static ixv_array *lend_vector(int32_t dtype, int64_t count) {
+ixv_array *lend_vector(int32_t dtype, int64_t count) {
     ixv_array *array;
     void *block = lend((size_t)(count * ixv_dtype_size(dtype)));
     REQUIRE(succeeds(ixv_wrap_owned(IXV_CPU, 0, block, dtype, 1, &count, NULL, 0, give_back, block, &array)));
@@ -110,22 +112,58 @@ static void join_columns(void) {
     MAKE_TABLE(ixv_table_from_columns, rows, count, (const char *[MOST_PARTS]){"a", "b", "", "a"}, columns);
 }
 
+static void from_array(void) {
+    ixv_array *array = draw_buffer();
+    MAKE_TABLE(ixv_table_from_array, queue, array);
+    ixv_release(array);
+}
+
 static void concatenate(void) {
     ixv_table *tables[MOST_PARTS];
     int32_t count = draw_tables(tables);
-    MAKE_TABLE(ixv_table_concatenate, count, tables);
+    MAKE_TABLE((draw_one_in(2) ? ixv_table_from_chunks : ixv_table_concatenate), count, tables);
 }
 
 static void take_apart(void) {
-    ixv_table *table = draw_handle(TABLES);
-    if (ixv_table_has_dictionary(table))
+    ixv_table *table = draw_light(TABLES);
+    if (draw_one_in(4))
+        MAKE_TABLE(ixv_table_chunk, table, draw_number(MOST_PARTS));
+    else if (ixv_table_has_dictionary(table))
         MAKE_TABLE(ixv_table_dictionary, table);
     else
-        MAKE_TABLE(ixv_table_column, table, draw_int32(MOST_PARTS));
+        MAKE_TABLE((draw_one_in(3) ? ixv_table_child : ixv_table_column), table, draw_int32(MOST_PARTS));
+}
+
+/* Chunks are copied where one table would only be described. */
+static ixv_table *draw_light_if_chunked(void) {
+    ixv_table *table = draw_handle(TABLES);
+    return ixv_table_chunk_count(table) > 1 ? draw_light(TABLES) : table;
 }
 
 static void get_values(void) {
-    MAKE(ARRAYS, ixv_table_values, draw_handle(TABLES));
+    MAKE(ARRAYS, ixv_table_values, draw_light_if_chunked());
+}
+
+/* Half the time against one of its own rows, whose type is sure to suit. The mask is read, as it may be lazy.
+ */
+static void test_rows(void) {
+    ixv_table *table = draw_light(TABLES), *row = NULL;
+    ixv_array *mask, *copy;
+    if (draw_one_in(2))
+        succeeds(ixv_table_read_row(queue, table, draw_below(3), &row));
+    ixv_table *other = row ? row : draw_light(TABLES);
+    int32_t choice = draw_below(4),
+            op = draw_one_in(16) ? draw_int32(IXV_COMPLEX) : IXV_EQUAL + draw_below(6);
+    ixv_error *error = choice == 0   ? ixv_table_compare(queue, op, table, other, &mask)
+                       : choice == 1 ? ixv_table_compare(queue, op, other, table, &mask)
+                       : choice == 2 ? ixv_table_isin(queue, table, other, &mask)
+                                     : ixv_table_is_null(queue, table, &mask);
+    ixv_release(row);
+    REQUIRE(error || (ixv_array_dtype(mask) == IXV_BOOL && ixv_array_ndim(mask) == 1));
+    REQUIRE(error || choice < 2 || length_of(mask) == ixv_table_row_count(table));
+    if (!error && succeeds(ixv_copy(queue, mask, &copy)))
+        ixv_release(copy);
+    pool_add(ARRAYS, error, mask);
 }
 
 static void transfer(void) {
@@ -164,7 +202,7 @@ static void round_trip(void) {
     ForeignSchema schema;
     PlacedArray placed;
     uint32_t flags = draw_flags(IXV_ARROW_DEVICE);
-    if (!succeeds(ixv_table_to_arrow(queue, draw_handle(TABLES), flags, &schema, &placed))) {
+    if (!succeeds(ixv_table_to_arrow(queue, draw_light_if_chunked(), flags, &schema, &placed))) {
         REQUIRE(!schema.release && !placed.array.release);
         return;
     }
@@ -178,18 +216,19 @@ static void round_trip(void) {
     add_table(error, table);
 }
 
-static void stream_out(void) {
+static void pass_through_stream(void) {
     ForeignStream stream;
-    if (!succeeds(ixv_table_to_arrow_stream(draw_handle(TABLES), &stream)))
+    ixv_table *table = draw_handle(TABLES), *back;
+    if (!succeeds(ixv_table_to_arrow_stream(table, &stream)))
         return;
-    ForeignSchema schema;
-    ForeignArray array, end;
-    REQUIRE(!stream.get_schema(&stream, &schema) && !stream.get_next(&stream, &array));
-    REQUIRE(!stream.get_next(&stream, &end) && !end.release);
+    ForeignArray first = {0};
+    REQUIRE(!draw_one_in(4) || !stream.get_next(&stream, &first));
+    ixv_error *error = ixv_table_from_arrow_stream(&stream, &back);
     stream.release(&stream);
-    MAKE_TABLE(ixv_table_from_arrow, queue, &schema, &array, 0);
-    REQUIRE(!array.release);
-    schema.release(&schema);
+    REQUIRE(error || ixv_table_row_count(back) == ixv_table_row_count(table) - first.length);
+    if (first.release)
+        first.release(&first);
+    add_table(error, back);
 }
 
 /* A column of positions, with its dictionary. */
@@ -251,10 +290,12 @@ static void merge_dictionaries(void) {
     ixv_table *table = draw_light(TABLES), *some;
     if (!succeeds(ixv_table_take(queue, table, draw_index(), IXV_WRAP, &some)))
         return;
-    MAKE_TABLE(ixv_table_concatenate, 2, (ixv_table *[]){encode_by(table), encode_by(some)});
+    MAKE_TABLE((draw_one_in(2) ? ixv_table_from_chunks : ixv_table_concatenate), 2,
+               (ixv_table *[]){encode_by(table), encode_by(some)});
     ixv_release(some);
 }
 
 const Move table_moves[] = {
-    fill,     wrap_arrays, wrap_texts, join_columns, concatenate, take_apart, get_values,         transfer,
-    read_row, filter,      take,       round_trip,   stream_out,  encode,     merge_dictionaries, NULL};
+    fill,       wrap_arrays,         wrap_texts, from_array,         join_columns, concatenate, take_apart,
+    get_values, test_rows,           test_rows,  transfer,           read_row,     filter,      take,
+    round_trip, pass_through_stream, encode,     merge_dictionaries, NULL};
