@@ -29,12 +29,11 @@ function test_nulls(device)
     end
 
     @testset "a function of one's own" begin
-        @test shows((k -> k < 0 ? -k : 2k).(n), [2, missing])
-        handles(k) = ismissing(k) ? -1 : k
+        @test shows(Users.folded.(n), [2, missing])
         if device == IxView.cpu()
-            @test holds(handles.(n), [1, -1])
+            @test holds(Users.or_minus_one.(n), [1, -1])
         else
-            @test_throws IxView.FusionError handles.(n)
+            @test_throws IxView.FusionError Users.or_minus_one.(n)
         end
     end
 
@@ -54,9 +53,10 @@ function test_nulls(device)
     end
 
     @testset "reductions leave it out" begin
-        @test sum(x) == sum(known) && extrema(x) == extrema(known)
-        @test count(>(0), x) == count(>(0), known)
-        @test findmax(x) == findmax(skipmissing(a))
+        @test sum(x) == sum(known) && count(>(0), x) == count(>(0), known)
+        for f in rarely(device, extrema, findmax)
+            @test f(x) == f(skipmissing(a))
+        end
         @test minimum(none) === missing && IxView.reduce(+, none)[] === missing
         @test sum(none; init = 3) == 3
         @test shows(cumsum(viewed([1, missing, 2])), [1, missing, 3])
@@ -67,7 +67,9 @@ function test_nulls(device)
     @testset "sorts put it last, but Base's follow `isless`" begin
         @test holds(IxView.sortperm(viewed([2, missing, -1])), [3, 1, 2])
         @test shows(IxView.sort(x; rev = true), [sort(known; rev = true); a[ismissing.(a)]])
-        @test shows(sort(x), sort(a)) && holds(sortperm(x; rev = true), sortperm(a; rev = true))
+        for f in rarely(device, sort, sortperm), rev in (false, true)
+            @test shows(f(x; rev), f(a; rev))
+        end
     end
 
     @testset "a result becomes a column" begin

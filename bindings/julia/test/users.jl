@@ -18,6 +18,9 @@ function riemann(a, b, normal)
     return (from + to - max(slow, fast) * (b - a)) / 2
 end
 
+folded(k) = k < 0 ? -k : 2k
+or_minus_one(k) = ismissing(k) ? -1 : k
+
 function series(x::Float64, k::Integer)
     total = 0 # an integer until a term is added
     for n in 1:6
