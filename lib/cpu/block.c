@@ -72,7 +72,8 @@ void block_init(Block *block, const Plan *plan, const Loops *loops, int64_t capa
     }
     block->registers = carve(&workspace, plan->step_count, sizeof(Values));
     for (int k = 0; k < plan->step_count; k++)
-        block->registers[k].room = carve(&workspace, capacity, (size_t)dtype_size(plan->steps[k].code.dtype));
+        block->registers[k] =
+            (Values){.room = carve(&workspace, capacity, (size_t)dtype_size(plan->steps[k].code.dtype))};
     block->offsets = carve(&workspace, capacity, sizeof(int64_t));
     for (int k = 0; k < 3; k++)
         block->spare[k] = carve(&workspace, capacity, sizeof(Value));

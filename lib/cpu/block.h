@@ -17,6 +17,7 @@ typedef struct Values {
     const char *data; /* the step's own room, or the caller's memory where that already has the right form */
     unsigned spread;
     char *room;
+    int64_t copies; /* of a scalar, that its room has so far */
 } Values;
 
 typedef struct Block {

@@ -69,6 +69,18 @@ static void run_number(Block *block, const Step *step, Values *values) {
             ((u64 *)values->room)[k] = (u64)block->offsets[k] / (u64)step->divisor % (u64)step->extent;
 }
 
+/* As access_spread, but a scalar is repeated once for all blocks. */
+static const char *spread_operand(const Block *block, int step, unsigned spread, char *room) {
+    Values *values = &block->registers[step];
+    int64_t count = block_count(block, spread);
+    if (block->plan->steps[step].code.kind != STEP_SCALAR || count == 1)
+        return access_spread(block, step, spread, room);
+    if (values->copies < count)
+        access_spread(block, step, spread, values->room);
+    values->copies = greater(values->copies, count);
+    return values->room;
+}
+
 /* Runs a step that has operands. `window`, if not NULL, takes the result if that fills the block. */
 static bool run_operation(Block *block, const Step *step, Values *values, char *window) {
     const StepCode *code = &step->code;
@@ -78,7 +90,7 @@ static bool run_operation(Block *block, const Step *step, Values *values, char *
         spread |= block->registers[code->operands[k]].spread;
     const char *in[3] = {block->spare[0]}; /* every such step has a first operand */
     for (int k = 0; k < code->operand_count; k++)
-        in[k] = access_spread(block, code->operands[k], spread, block->spare[k]);
+        in[k] = spread_operand(block, code->operands[k], spread, block->spare[k]);
     int64_t count = block_count(block, spread);
     char *out = window && count == block_count(block, SPREAD_ALL) ? window : values->room;
     values->data = out;
@@ -237,7 +249,7 @@ void block_run(Block *block) {
             block->job.await_turn(block->job.context);
         interpret_rest(block, result ? 0 : done);
     } else if (result) {
-        *result = (Values){result->room, SPREAD_ALL, result->room};
+        *result = (Values){result->room, SPREAD_ALL, result->room, 0};
         block->careful = false;
     }
 }

@@ -40,6 +40,16 @@ Error *table_read_row(Queue *queue, const Table *table, int64_t row, Table **out
 Error *table_filter(Queue *queue, Table *table, Array *mask, Table **out);
 Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Table **out);
 
+/* Where the values of a result go, if they are a part of larger blocks: from a row on. There is a block or
+ * NULL for the table, and after that of a struct for each of its columns likewise. */
+typedef struct Placement {
+    Buffer **blocks;
+    int64_t row;
+} Placement;
+
+/* As table_filter, for one chunk on the host and a mask that fits it. */
+Error *table_filter_into(Queue *queue, Table *table, Array *mask, const Placement *placement, Table **out);
+
 Error *table_compare(Queue *queue, int op, Table *a, Table *b, Array **out);
 Error *table_isin(Queue *queue, Table *column, Table *set, Array **out);
 Error *table_is_null(Queue *queue, Table *table, Array **out);

@@ -26,6 +26,7 @@ typedef struct Selecting {
     const Table *repeated; /* with neither, this column of one row on the host */
     uint32_t flags;
     Selection selection;
+    const Placement *placement; /* or NULL */
 
     /* First those of the selection itself, then one for each field, in the order of the tree. */
     Totals *totals, *totals_on_device;
@@ -41,7 +42,8 @@ static bool shares_heaps(const Selecting *self, const Table *table) {
     return table->heaps && heaps_are_worth_sharing(table->heaps, (int64_t)self->selection.room);
 }
 
-/* Such views need no tally but to test them. The host does that as it moves them, and so reads them only once. */
+/* Such views need no tally but to test them. The host does that as it moves them, and so reads them only
+ * once. */
 static bool is_tested_late(const Selecting *self, const Table *table) {
     return table->device.type == IXV_CPU && shares_heaps(self, table);
 }
@@ -114,7 +116,15 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
         part.kind = PART_FIXED;
     }
     TRY(part.kind == PART_FIXED ? NULL : make_room_for_text(self, result, table, own, &part));
-    TRY(allocate(self, result, VALUES, size, !table->rows ? size : part.kind == PART_TEXT ? part.width : 0));
+    Buffer *block = self->placement ? self->placement->blocks[own - 1] : NULL;
+    if (block)
+        table_share(result, VALUES,
+                    (Stored){block->data + self->placement->row * (int64_t)part.width, block});
+    else
+        TRY(allocate(self, result, VALUES, size,
+                     !table->rows             ? size
+                     : part.kind == PART_TEXT ? part.width
+                                              : 0));
     part.out = result->buffers[VALUES].data;
     if (self->repeated && part.kind == PART_TEXT)
         TRY(selection_tally(self->queue, &self->selection, &part, &self->totals_on_device->bytes));
@@ -278,6 +288,11 @@ Error *table_filter(Queue *queue, Table *table, Array *mask, Table **out) {
         return chunks_filter(queue, table, mask, out);
     return select_rows(&(Selecting){.queue = queue, .pass.verb = VERB_FILTER, .mask = mask},
                        "ixv_table_filter", table, out);
+}
+
+Error *table_filter_into(Queue *queue, Table *table, Array *mask, const Placement *placement, Table **out) {
+    Selecting self = {.queue = queue, .pass.verb = VERB_FILTER, .mask = mask, .placement = placement};
+    return select_rows(&self, "ixv_table_filter", table, out);
 }
 
 Error *table_take(Queue *queue, Table *table, Array *index, uint32_t flags, Table **out) {

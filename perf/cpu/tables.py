@@ -96,26 +96,27 @@ def against_polars(pa: Any, pl: Any) -> None:
     ours, theirs = ix.array(mask), pl.Series(mask)
     whole = pl.DataFrame(table.select(NUMERIC))
     step = ROWS // CHUNKS
-    parts = [pl.DataFrame(pa.concat_batches(table.select(NUMERIC)[k : k + step].to_batches())) for k in range(0, ROWS, step)]
-    chunked = pl.concat(parts, rechunk=False)
+    parts = [pa.concat_batches(table.select(NUMERIC)[k : k + step].to_batches()) for k in range(0, ROWS, step)]
+    chunked = pl.concat(map(pl.DataFrame, parts), rechunk=False)
     strings = pl.DataFrame(table.select(["string"]))
 
-    def filtering(case: str, frame: Any, goal: float = GOAL) -> None:
-        held = ix.table(frame)
+    in_chunks = ix.table(pa.Table.from_batches(parts))  # Polars would join its own on the way out
+
+    def filtering(case: str, held: ix.Table, frame: Any, goal: float = GOAL) -> None:
         beside_polars(f"Filter half of 1e7 {case}", lambda: ix.filter(held, ours), lambda: frame.filter(theirs), goal)
 
-    filtering(f"rows of {len(NUMERIC)} numeric columns", whole, 0.9)
-    filtering("string views", strings)
-    filtering(f"rows in {CHUNKS:,} chunks", chunked)
-    held, rows = ix.table(pa.concat_tables(part.to_arrow() for part in parts)), rng.integers(0, ROWS, 10)
+    filtering(f"rows of {len(NUMERIC)} numeric columns", ix.table(whole), whole, 0.9)
+    filtering("string views", ix.table(strings), strings)
+    filtering(f"rows in {CHUNKS:,} chunks", in_chunks, chunked)
+    rows = rng.integers(0, ROWS, 10)
     index = pl.Series(rows, dtype=pl.get_index_type())
-    beside_polars(f"Take 10 rows from {CHUNKS:,} chunks", lambda: ix.take(held, rows), lambda: chunked[index])
+    beside_polars(f"Take 10 rows from {CHUNKS:,} chunks", lambda: ix.take(in_chunks, rows), lambda: chunked[index])
     column = ix.array(table["f64"])
     beside_polars("Sum 1e7 `f64`, a tenth of them null", lambda: column.sum().item(), whole["f64"].sum)
     both = ix.table(whole)
     beside_polars(
-        "Filter 1e7 rows by `(a > x) | (b > y)` with nulls",
-        lambda: ix.filter(both, (ix.array(both["f64"]) > 0.75) | (ix.array(both["i16"]) > 7500)),
+        "Filter 1e7 rows by either of two comparisons with nulls",
+        lambda: ix.filter(both, (both["f64"] > 0.75) | (both["i16"] > 7500)),
         lambda: whole.filter((pl.col("f64") > 0.75) | (pl.col("i16") > 7500)),
     )
 

@@ -146,6 +146,7 @@ CASE(nested, chunks_stay_chunks) {
         stream.release(&stream);
         CHECK(ixv_table_chunk_count(keep(read)) == 3 && ixv_table_chunk_count(column_of(read, 1)) == 3);
         check_selections(read, whole);
+        check_rows_of(taken(read, I32(75, 0, 1), 0), whole, 3, (int64_t[]){75, 0, 1});
     }
     ixv_table *columns[] = {CHUNKS(WORDS("u", "a"), WORDS("u", "b", "c")),
                             CHUNKS(WORDS("u", "d", "e"), WORDS("u", "f"))};
