@@ -586,8 +586,8 @@ ixv_error *ixv_bits(ixv_array *bytes, int64_t offset, int64_t count, ixv_array *
  * last, scans pass over them and are null there, and ixv_unique leaves them out.
  *
  * An array is nullable if it may hold nulls. A result of a nullable array is new memory with a validity
- * beside it, which counts as an expression, and in which a skipped element is null too. Storing a null in
- * memory, or reading one, is the fault IXV_FAULT_NULL. */
+ * beside it, which counts as an expression. ixv_filter gives plain memory if it keeps no null. Storing a null
+ * in memory, or reading one, is the fault IXV_FAULT_NULL. */
 
 /* `values`, but null wherever `validity`, a bool array, is false or null. The two are broadcast together. */
 ixv_error *ixv_nullable(ixv_array *values, ixv_array *validity, ixv_array **out);
@@ -943,10 +943,11 @@ ixv_error *ixv_filter(ixv_queue *queue, ixv_array *src, ixv_array *mask, uint32_
  * docs/tables.md has more. */
 
 /* Takes over an ArrowArray by moving it, and copies what its ArrowSchema says, which stays the caller's. On
- * failure the array is still the caller's too. Its release callback is called as ixv_wrap_owned's is. No data
- * is copied, but for a misaligned buffer of numbers or offsets. An array on a GPU needs a queue there, whose
- * later work waits for its event; for page-locked host memory with an event, the host waits. What needs such
- * work on a GPU is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
+ * failure the array is still the caller's too. Its release callback is called as ixv_wrap_owned's is; but of
+ * a struct with views in it, the columns may be moved out, and the rest released at once. No data is copied,
+ * but for a misaligned buffer of numbers or offsets. An array on a GPU needs a queue there, whose later work
+ * waits for its event; for page-locked host memory with an event, the host waits. What needs such work on a
+ * GPU is refused during graph capture. Flags: IXV_ARROW_DEVICE. */
 ixv_error *ixv_table_from_arrow(ixv_queue *queue, const void *schema, void *array, uint32_t flags,
                                 ixv_table **out);
 

@@ -102,7 +102,7 @@ typedef struct Stack {
 
 typedef struct Packed {
     int64_t first_bit;
-    bool immutable; /* the bytes are dense, and a table's, so no destination overlaps them */
+    bool immutable; /* the bytes are dense, and ours or a table's, so no destination overlaps them */
 } Packed;
 
 typedef struct Fold {

@@ -56,19 +56,49 @@ static int64_t factor_to(const Array *a, int64_t tick) {
     return a->unit ? a->unit->tick / tick : 1;
 }
 
-/* An overflow is the fault of casting the product from a float. */
+/* `out` becomes op(a, b). An integer that has wrapped lies far from the same result in floats, and casting
+ * that is then the fault. */
+static Error *check_overflow(Rescaled *out, int op, Array *a, Array *b) {
+    enum {
+        WRAPPED = 1,
+        WIDE,
+        TRUE_VALUE,
+        ERROR,
+        DISTANCE,
+        LIMIT,
+        WRAPS,
+        NUDGE,
+        OUTSIDE,
+        ZERO,
+        CHOICE,
+        GUARD,
+        RESULT
+    };
+    Array *nodes = out->nodes;
+    TRY(operator_describe(out->array = &nodes[WRAPPED], op, a, b));
+    int dtype = nodes[WRAPPED].dtype;
+    if (!dtype_is_integer(dtype) || (op != IXV_ADD && op != IXV_SUBTRACT && op != IXV_MULTIPLY))
+        return NULL;
+    scalar_describe(&nodes[LIMIT], IXV_F64, &(f64){dtype == IXV_I32 ? 0x1p31 : 0x1p63}, false);
+    scalar_describe(&nodes[NUDGE], IXV_F64, &(f64){1 + 0x1p-52},
+                    false); /* since just below -2^63 rounds to that */
+    scalar_describe(&nodes[ZERO], IXV_F64, &(f64){0}, false);
+    TRY(cast_describe(&nodes[WIDE], a, IXV_F64));
+    TRY(operator_describe(&nodes[TRUE_VALUE], op, &nodes[WIDE], b));
+    TRY(operator_describe(&nodes[ERROR], IXV_SUBTRACT, &nodes[TRUE_VALUE], &nodes[WRAPPED]));
+    TRY(operator_describe(&nodes[DISTANCE], IXV_ABS, &nodes[ERROR], NULL));
+    TRY(operator_describe(&nodes[WRAPS], IXV_GREATER, &nodes[DISTANCE], &nodes[LIMIT]));
+    TRY(operator_describe(&nodes[OUTSIDE], IXV_MULTIPLY, &nodes[TRUE_VALUE], &nodes[NUDGE]));
+    TRY(where_describe(&nodes[CHOICE], &nodes[WRAPS], dtype == IXV_I32 ? &nodes[TRUE_VALUE] : &nodes[OUTSIDE],
+                       &nodes[ZERO]));
+    TRY(cast_describe(&nodes[GUARD], &nodes[CHOICE], dtype));
+    return operator_describe(out->array = &nodes[RESULT], IXV_OR, &nodes[WRAPPED], &nodes[GUARD]);
+}
+
 static Error *rescale(Rescaled *out, Array *a, int64_t tick) {
-    Array *nodes = out->nodes, *spare = nodes + SPARE;
     int64_t factor = factor_to(a, tick);
     out->array = a;
-    if (factor == 1)
-        return NULL;
-    TRY(operator_describe(&nodes[PRODUCT], IXV_MULTIPLY, a, number(&nodes[FACTOR], factor)));
-    scalar_describe(&spare[0], IXV_F64, &(f64){(f64)factor}, false);
-    TRY(operator_describe(&spare[1], IXV_MULTIPLY, a, &spare[0]));
-    TRY(cast_describe(&spare[2], &spare[1], IXV_I64));
-    TRY(operator_describe(&spare[4], IXV_AND, &spare[2], number(&spare[3], 0)));
-    return operator_describe(out->array = &nodes[CLAMPED], IXV_OR, &nodes[PRODUCT], &spare[4]);
+    return factor == 1 ? NULL : check_overflow(out, IXV_MULTIPLY, a, number(&out->nodes[FACTOR], factor));
 }
 
 static Error *saturate(Rescaled *out, Array *a, int64_t tick) {
@@ -164,12 +194,14 @@ static Error *find_sum_unit(int op, const Array *a, const Array *b, const Unit *
 
 /* A plain number beside one counts its ticks, or scales a length. */
 static Error *calculate(int op, Array *a, Array *b, Array **out) {
-    Rescaled left = {.array = a}, right = {.array = b};
-    Array node;
+    Rescaled left = {.array = a}, right = {.array = b}, result;
     const Unit *unit = finer(a, b);
     bool both = a->unit && b->unit, is_sum = op == IXV_ADD || op == IXV_SUBTRACT;
     bool lengths = (!a->unit || unit_is_length(a->unit)) && (!b->unit || unit_is_length(b->unit));
     bool divides = is_quotient(op) || is_remainder(op);
+    if (a->dtype == IXV_U64 || b->dtype == IXV_U64)
+        return error_new(IXV_ERROR_TYPE, "%s of %s and u64 would be a float. Cast the number to i64.",
+                         op_info(op)->name, UNIT_TEXT(unit));
     if (is_sum && both && !lengths) {
         TRY(find_sum_unit(op, a, b, &unit));
         TRY(rescale(&left, a, unit->tick));
@@ -180,8 +212,8 @@ static Error *calculate(int op, Array *a, Array *b, Array **out) {
     } else if (both || !lengths || !(op == IXV_MULTIPLY || (divides && a->unit))) {
         return meaningless(op_info(op)->name, a, b);
     }
-    TRY(operator_describe(&node, op, left.array, right.array));
-    return temporal_publish(&node, both && is_quotient(op) ? NULL : unit, out);
+    TRY(check_overflow(&result, op, left.array, right.array));
+    return temporal_publish(result.array, both && is_quotient(op) ? NULL : unit, out);
 }
 
 Error *temporal_operator(int op, Array *a, Array *b, Array **out) {

@@ -9,7 +9,7 @@
 /* An operand in another unit. `array` is the operand itself, or else one of the nodes. */
 typedef struct Rescaled {
     Array *array;
-    Array nodes[12];
+    Array nodes[14];
 } Rescaled;
 
 /* What ixv_as_time gives. */
@@ -37,7 +37,7 @@ Error *temporal_check_store(const Array *dst, int op, const Array *src);
 
 /* Gives a new result, unless there is an error or no result, the unit of the source whose values it has. */
 static inline Error *temporal_keep(Error *error, const Array *src, Array *const *result) {
-    if (!error && src->unit && (*result)->dtype == src->dtype)
+    if (!error && src->unit && result && (*result)->dtype == src->dtype)
         (*result)->unit = src->unit;
     return error;
 }

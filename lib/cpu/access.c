@@ -188,8 +188,8 @@ void access_bits(Block *block, int step) {
     Bits bits = {own->bits, (u64)origin(block, address)};
     for (; k < count && (bits.offset + (u64)k) % 8; k++)
         out[k] = bit_at(bits, (u64)k);
-    for (const u8 *byte = bits.data + (bits.offset + (u64)k) / 8; k + 8 <= count; k += 8)
-        memcpy(out + k, &(u64){unpack_eight(*byte++)}, 8);
+    for (u64 byte = (bits.offset + (u64)k) / 8; bits.data && k + 8 <= count; k += 8)
+        memcpy(out + k, &(u64){unpack_eight(bits.data[byte++])}, 8);
     for (; k < count; k++)
         out[k] = bit_at(bits, (u64)k);
 }

@@ -53,15 +53,20 @@ static void destroy(Handle *handle) {
     memory_free(handle);
 }
 
-/* The interpreter has one loop for a lone operation on dense arrays, too. And only it unpacks bits in bulk: a
- * compiled loop takes them one by one, which keeps all of it from being vectorised. */
+/* Only the interpreter unpacks bits in bulk. A compiled loop would take them one by one, and not be
+ * vectorised. */
+static bool unpacks_bits(const Plan *plan) {
+    for (int k = 0; k < plan->step_count; k++)
+        if (plan->steps[k].code.kind == STEP_BIT)
+            return true;
+    return false;
+}
+
+/* The interpreter has one loop for a lone operation on dense arrays, too. */
 static bool gains(const Plan *plan) {
     int operations = 0;
-    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (step->code.kind == STEP_BIT)
-            return false;
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         operations += step->varies && step->code.kind != STEP_LOAD;
-    }
     return operations > 1 || plan_is_indexed(plan) || plan->fused || (operations && plan->loop.ndim > 1);
 }
 
@@ -154,7 +159,7 @@ void native_begin(Native *native, const Stream *stream, const Plan *plan, Pacing
     bool always = stream->compiling == COMPILE_ALWAYS;
     if ((work < MIN_WORK && !always && !plan->memo) || stream->compiling == COMPILE_NEVER ||
         plan->call_count || plan->stores[0].packs || plan->step_count > MAX_COMPILED_STEPS ||
-        !(always || gains(plan)) || !(native->described = describe(plan, pacing, avx2)))
+        unpacks_bits(plan) || !(always || gains(plan)) || !(native->described = describe(plan, pacing, avx2)))
         return;
     const Signature *signature = &native->described->signature;
     Tally *tally = native->described->tally;

@@ -117,7 +117,7 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     if (known && !constant) {
         const StepCode *code = &plan->steps[known - 1].code;
         emitter->has_unused |= memcmp(code->operands, step->code.operands, sizeof code->operands) != 0;
-        return (Register){known - 1, code->needs | code->bit, 0};
+        return (Register){.step = known - 1, .tests = code->needs | code->bit};
     }
     if (plan->step_count == plan->step_capacity)
         emit_fail(emitter, plan_reserve(plan, plan->step_count + 1));
@@ -139,7 +139,7 @@ Register emit_step(Emitter *emitter, const Step *step, bool test, bool faults) {
     *bucket = known ? *bucket : number + 1;
     if (faults)
         plan->faulting |= added->code.bit;
-    return (Register){number, added->code.needs | added->code.bit, 0};
+    return (Register){.step = number, .tests = added->code.needs | added->code.bit};
 }
 
 /* From here on, a step's `next` says whether it is used. */
@@ -235,7 +235,7 @@ static Register emit_total(Emitter *emitter, StepKind kind, int dtype, int op, i
         step.code.operands[k] = operands[k].step;
         tests |= operands[k].tests;
     }
-    return (Register){emit_step(emitter, &step, false, false).step, tests, 0};
+    return (Register){.step = emit_step(emitter, &step, false, false).step, .tests = tests};
 }
 
 static Register null_unless(Register value, Register valid) {
@@ -336,7 +336,7 @@ Register emit_unless_skipped(Emitter *emitter, Register value, uint32_t tests, R
 
 uint32_t emit_skip_unless(Emitter *emitter, Register truth) {
     if (truth.validity)
-        truth = emit_compute(emitter, IXV_AND, (Register){truth.step, truth.tests, 0},
+        truth = emit_compute(emitter, IXV_AND, (Register){.step = truth.step, .tests = truth.tests},
                              emit_validity(emitter, truth));
     return emit_own_index(emitter, emit_convert(emitter, truth, IXV_U64), INDEX_ONE_BASED, 1, true).tests;
 }

@@ -33,8 +33,8 @@ static inline bool emit_has_stopped(const Emitter *emitter) {
 /* A register, and the tests that must have passed for its value to mean anything. */
 typedef struct Register {
     uint16_t step;
-    uint32_t tests;
     uint16_t validity; /* one more than the step of a bool that is false where it is null; 0 if it never is */
+    uint32_t tests;
 } Register;
 
 void emit_fail(Emitter *emitter, Error *error);

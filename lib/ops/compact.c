@@ -5,6 +5,7 @@
 #include "array/expression.h"
 #include "array/layout.h"
 #include "array/view.h"
+#include "ops/compound.h"
 #include "ops/nulls.h"
 #include "ops/radix.h"
 #include "ops/result.h"
@@ -171,12 +172,35 @@ Error *ops_compact(Queue *queue, Array *dst, Array *src, Array *mask, Array **co
     return ops_hand_over(error, result, count);
 }
 
+/* Writes whether a row that is kept has a null. Its faults come later, with its values. */
+static Error *find_kept_nulls(Compaction *self, Array *any) {
+    int64_t rows = self->src->shape.sizes[0];
+    Array bytes, bits, column, valid, is_null, kept;
+    TRY(layout_describe(&bytes, self->queue->stream->device, (void *)self->selection.chunks, IXV_U8,
+                        &(Shape){1, {divide_up(rows, 8)}}, NULL));
+    TRY(bits_describe(&bits, &bytes, 0, rows));
+    bits.packed.immutable = true;
+    TRY(reshape_describe(&column, &bits, &(Shape){self->src->shape.ndim, {rows, 1, 1, 1, 1, 1, 1, 1}}));
+    TRY(operator_describe(&is_null, IXV_LOGICAL_NOT, validity_describe(&valid, self->src), NULL));
+    TRY(is_null.inputs[0] != &valid ? operator_describe(&kept, IXV_AND, &is_null, &column)
+                                    : masked_describe(&kept, &is_null, &column));
+    TRY(scratch_describe(any, self->queue, IXV_BOOL, &(Shape){0}));
+    Compound compound = {.queue = self->queue, .pass = self->pass};
+    return compound_reduce(&compound, any, IXV_LOGICAL_OR, &kept, (1U << kept.shape.ndim) - 1, NULL,
+                           READ_AGAIN);
+}
+
 static Error *filter_begun(Compaction *self, Array **result) {
     Queue *queue = self->queue;
     Part part;
+    Array any = {0};
+    b8 keeps_nulls = false;
     TRY(queue_require_waiting(queue, "ixv_filter"));
     TRY(selection_by_mask(queue, self->mask, &self->pass, &self->selection));
+    TRY(self->src->has_nulls ? find_kept_nulls(self, &any) : NULL);
     TRY(queue_download(queue, &self->selection.room, selection_kept(&self->selection), sizeof(u64)));
+    TRY(self->src->has_nulls ? queue_download(queue, &keeps_nulls, any.memory.data, sizeof keeps_nulls)
+                             : NULL);
     Shape shape = with_rows(self->src, (int64_t)self->selection.room);
     TRY(queue_new_array(queue, self->src->dtype, &shape, result));
     self->pass = (Pass){.verb = VERB_FILTER_ROWS};
@@ -184,7 +208,7 @@ static Error *filter_begun(Compaction *self, Array **result) {
         return move_part(self, *result, &part);
     TRY(list_kept(self, shape.sizes[0]));
     TRY(ops_evaluate(queue, *result, &self->kept, &self->pass));
-    return nulls_follow(queue, &self->pass, &self->kept, result);
+    return keeps_nulls ? nulls_follow(queue, &self->pass, &self->kept, result) : NULL;
 }
 
 Error *ops_filter(Queue *queue, Array *src, Array *mask, Array **out) {

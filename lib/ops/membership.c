@@ -8,16 +8,19 @@
 #include "ops/sorting.h"
 
 /* The handles that are made on the way. */
-enum { CANDIDATES, SORTED, PLACES, EQUAL, MADE };
+enum { VALUES, PRESENT, CANDIDATES, SORTED, PLACES, EQUAL, MADE };
 
-/* Sorting puts what is null or skipped last and makes it null, and nothing equals that. */
-static Error *sort_set(Queue *queue, Array *set, Array **sorted) {
-    Array truth, nullable, flat;
-    scalar_describe(&truth, IXV_BOOL, &(b8){1}, false);
-    TRY(nullable_describe(&nullable, set, &truth));
+/* What is null or skipped comes last as a null, which nothing equals. */
+static Error *sort_set(Queue *queue, Array *set, Array **made) {
+    Array valid, nullable, flat;
+    if (set->has_skips) {
+        TRY(ops_copy(queue, set, &made[VALUES]));
+        TRY(ops_copy(queue, validity_describe(&valid, set), &made[PRESENT]));
+        TRY(nullable_describe(&nullable, made[VALUES], made[PRESENT]));
+    }
     TRY(reshape_describe(&flat, set->has_skips ? &nullable : set, &(Shape){1, {shape_count(&set->shape)}}));
-    return temporal_keep(ops_sort(queue, &(SortRequest){.keys = &flat, .results = {[SORTED_KEYS] = sorted}}),
-                         set, sorted);
+    SortRequest request = {.keys = &flat, .results = {[SORTED_KEYS] = &made[SORTED]}};
+    return temporal_keep(ops_sort(queue, &request), set, &made[SORTED]);
 }
 
 static Error *find_equal(Queue *queue, Array *a, Array **made) {
@@ -37,7 +40,7 @@ static Error *look_up(Queue *queue, Array *a, Array *set, Array **made, Array **
     Array falsehood, known, valid, result, *found = &falsehood;
     scalar_describe(&falsehood, IXV_BOOL, &(b8){0}, false);
     if (shape_count(&set->shape)) {
-        TRY(sort_set(queue, set, &made[SORTED]));
+        TRY(sort_set(queue, set, made));
         TRY(find_equal(queue, a, made));
         TRY(filled_describe(found = &known, made[EQUAL], &falsehood));
     }

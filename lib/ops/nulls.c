@@ -4,20 +4,25 @@
 #include "array/layout.h"
 #include "ops/compound.h"
 
-static Error *replace(Error *error, Array *validity, Array **result) {
-    Array node, *values = *result;
-    error = error ? error : nullable_describe(&node, values, validity);
-    error = error ? error : array_publish(&node, result);
-    handle_release(validity);
+/* Takes over `marks`, which are true at the nulls, or else `are_valid`. */
+static Error *replace(Error *error, Array *marks, bool are_valid, Array **result) {
+    Array inverse, node, *values = *result;
+    error = error ? error : operator_describe(&inverse, IXV_LOGICAL_NOT, marks, NULL);
+    error = error ? error : nullable_describe(&node, values, are_valid ? marks : &inverse);
+    error = error ? error : array_publish_tree(&node, result);
+    handle_release(marks);
     handle_release(error ? NULL : values);
     return error;
 }
 
-Error *nulls_attach(Queue *queue, const Pass *pass, const Array *valid, Array **result) {
-    Array *validity;
-    TRY(queue_new_array(queue, IXV_BOOL, &(*result)->shape, &validity));
+/* It stores where the nulls are, so that what is skipped or dropped is a plain zero, as in any other result.
+ */
+Error *nulls_attach(Queue *queue, const Pass *pass, Array *valid, Array **result) {
+    Array is_null, *marks;
+    TRY(operator_describe(&is_null, IXV_LOGICAL_NOT, valid, NULL));
+    TRY(queue_new_array(queue, IXV_BOOL, &(*result)->shape, &marks));
     Compound self = {.queue = queue, .pass = *pass};
-    return replace(compound_evaluate(&self, validity, valid, NULL, READ_AGAIN), validity, result);
+    return replace(compound_evaluate(&self, marks, &is_null, NULL, READ_AGAIN), marks, false, result);
 }
 
 Error *nulls_follow(Queue *queue, const Pass *pass, Array *src, Array **result) {
@@ -52,5 +57,5 @@ Error *nulls_follow_reduced(Queue *queue, const Pass *pass, Array *src, unsigned
         return NULL;
     Array *validity;
     TRY(queue_new_array(queue, IXV_BOOL, &(*result)->shape, &validity));
-    return replace(nulls_find_any(queue, pass, src, axes, validity), validity, result);
+    return replace(nulls_find_any(queue, pass, src, axes, validity), validity, true, result);
 }

@@ -5,9 +5,9 @@
 
 #include "queue/queue.h"
 
-/* Replaces the handle `*result` by one that is null wherever `valid`, of its shape, is false or skipped. The
+/* Replaces the handle `*result` by one that is null wherever `valid`, of its shape, is false. The
  * faults of `valid` have been reported by `pass`. */
-Error *nulls_attach(Queue *queue, const Pass *pass, const Array *valid, Array **result);
+Error *nulls_attach(Queue *queue, const Pass *pass, Array *valid, Array **result);
 
 /* The same for a result that is null wherever `src` is, which it leaves as it is if that can have none. */
 Error *nulls_follow(Queue *queue, const Pass *pass, Array *src, Array **result);

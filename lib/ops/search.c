@@ -39,6 +39,17 @@ static Array *greatest_describe(Array *node, int dtype) {
     return node;
 }
 
+/* They stood in as the greatest key, but come after even that. */
+static Error *stop_before_nulls(Searching *self, const Array *result) {
+    Array valid, count, base, last;
+    TRY(scratch_describe(&count, self->compound.queue, IXV_I64, &(Shape){0}));
+    TRY(compound_reduce(&self->compound, &count, IXV_ADD, validity_describe(&valid, self->sorted), 1, NULL,
+                        READ_AGAIN));
+    TRY(operator_describe(&last, IXV_ADD, &count,
+                          number_describe(&base, (self->flags & IXV_ONE_BASED) != 0)));
+    return compound_store(&self->compound, result, IXV_MINIMUM, &last, READ_FIRST);
+}
+
 static Error *search_begun(Searching *self, Array *result) {
     Compound *compound = &self->compound;
     Stream *stream = compound->queue->stream;
@@ -56,6 +67,7 @@ static Error *search_begun(Searching *self, Array *result) {
     if (!job.values.count)
         return NULL;
     TRY(stream->backend->keys.search(stream, &job));
+    TRY(self->sorted->has_nulls ? stop_before_nulls(self, result) : NULL);
     if (!compound->skips)
         return compound_finish(compound, result);
     /* This is the result, but skipped wherever the values are. */

@@ -276,7 +276,8 @@ Register lower_load(Lowering *lowering, uint8_t address, int dtype) {
             value = emit_load(emitter, address, dtype);
             lowering->readers[address] |= 1U << emitter->statement;
         }
-        value = emit_unless_skipped(emitter, (Register){store->value, store->needs, 0}, skips, value);
+        value = emit_unless_skipped(emitter, (Register){.step = store->value, .tests = store->needs}, skips,
+                                    value);
         known = true;
     }
     if (known)

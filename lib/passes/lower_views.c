@@ -193,7 +193,7 @@ static Coordinate lower_prepared(Lowering *lowering, const Place *view, const Ar
                                        INDEX_ONE_BASED, index->prepared.extent, index->prepared.skips);
     if (index->prepared.skips && lowering->role == ROLE_DESTINATION)
         lowering->skips |= position.tests;
-    if (index->has_nulls && lowering->role != ROLE_DESTINATION) {
+    if (index->has_nulls) {
         uint32_t own = emitter->plan->steps[position.step].code.bit;
         nulls->tests |= own & ~view->tests;
         *nulls = emit_null_with(emitter, *nulls, (Register){.validity = emit_passed(emitter, own).step + 1});
@@ -339,7 +339,7 @@ Register lower_counter(Lowering *lowering, const Place *place, Counter counter) 
 
 Register lower_bit_in_bulk(Lowering *lowering, const Place *place) {
     const Array *node = place->node;
-    uint8_t number = lower_sum(lowering, place, (int64_t[]){1}, node->packed.first_bit);
+    uint8_t number = lower_sum(lowering, place, (int64_t[MAX_AXES]){1}, node->packed.first_bit);
     Step step = {.code = {.kind = STEP_BIT, .dtype = IXV_BOOL, .address = number}, .value.words = {0}};
     step.bits = (const u8 *)node->inputs[0]->memory.data;
     return emit_step(&lowering->emitter, &step, false, false);

@@ -33,7 +33,7 @@ static Error *fetch(Stream *stream, const Table *table, int64_t number, i64 room
     const char *from = copy->in + (u64)number * copy->width;
     copy->in = (const char *)room;
     copy->heaps = table->heaps ? table->heaps->list : NULL;
-    if (table->device.type != IXV_CPU)
+    if (stream && table->device.type != IXV_CPU)
         return stream->backend->memory.download(stream, room, from, copy->width);
     memcpy(room, from, copy->width);
     return NULL;

@@ -60,14 +60,13 @@ static void destroy(Handle *handle) {
     memory_free(heaps);
 }
 
-static Error *heaps_new(int count, int64_t rows, Heaps **out) {
+static Error *heaps_new(int count, Heaps **out) {
     Heaps *heaps =
         memory_zeroed(sizeof *heaps + (size_t)count * (sizeof(Heap) + sizeof(int64_t) + sizeof(Pin *)));
     if (!heaps)
         return error_no_memory();
     handle_init(&heaps->handle, HANDLE_HEAPS, destroy);
     heaps->count = count;
-    heaps->rows = rows;
     heaps->list = (Heap *)(heaps + 1);
     heaps->sizes = (int64_t *)(heaps->list + count);
     heaps->pins = (Pin **)(heaps->sizes + count);
@@ -91,10 +90,10 @@ static Error *finish(Queue *gpu, Error *error, Heaps *heaps, Heaps **out) {
     return error;
 }
 
-Error *heaps_import(Queue *queue, const void *const *data, const int64_t *sizes, int count, int64_t rows,
-                    Buffer *owner, Heaps **out) {
+Error *heaps_import(Queue *queue, const void *const *data, const int64_t *sizes, int count, Buffer *owner,
+                    Heaps **out) {
     Heaps *heaps;
-    TRY(heaps_new(count, rows, &heaps));
+    TRY(heaps_new(count, &heaps));
     buffer_own(heaps->owner = queue ? owner : NULL);
     Error *error = NULL;
     for (int k = 0; !error && k < count; k++) {
@@ -113,9 +112,9 @@ static Error *allocate(Queue *gpu, Heaps *heaps, int64_t bytes) {
     return gpu ? queue_allocate(gpu, size, &heaps->owner) : buffer_allocate(size, &heaps->owner);
 }
 
-Error *heaps_allocate(Queue *queue, int64_t bytes, int64_t rows, Heaps **out) {
+Error *heaps_allocate(Queue *queue, int64_t bytes, Heaps **out) {
     Heaps *heaps;
-    TRY(heaps_new((int)divide_up(bytes, (int64_t)1 << HEAP_BITS), rows, &heaps));
+    TRY(heaps_new((int)divide_up(bytes, (int64_t)1 << HEAP_BITS), &heaps));
     heaps->packed = true;
     Error *error = allocate(queue, heaps, bytes);
     for (int64_t k = 0; !error && k < heaps->count; k++)
@@ -134,7 +133,7 @@ Error *heaps_transfer(Queue *queue, const Heaps *heaps, bool download, Heaps **o
     Queue *gpu = download ? NULL : queue;
     Heaps *copy;
     TRY(download ? heaps_use(queue, heaps) : NULL);
-    TRY(heaps_new(heaps->count, heaps->rows, &copy));
+    TRY(heaps_new(heaps->count, &copy));
     copy->packed = heaps->packed;
     Error *error = allocate(gpu, copy, heaps->bytes);
     for (int64_t k = 0, at = 0; !error && k < heaps->count; k++) {
@@ -152,9 +151,4 @@ Error *heaps_use(Queue *queue, const Heaps *heaps) {
     for (int k = 0; k < heaps->count; k++)
         TRY(queue_use_data(queue, heaps->list[k].size ? heaps->list[k].data : NULL, heaps->owner));
     return queue_use(queue, heaps->on_device);
-}
-
-/* A result that shares has at least an eighth of their rows, or they are small beside its own views. */
-bool heaps_are_worth_sharing(const Heaps *heaps, int64_t rows) {
-    return 8 * rows >= heaps->rows || heaps->bytes <= 4 * rows * (int64_t)sizeof(View);
 }

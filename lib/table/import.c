@@ -2,15 +2,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "table/checks.h"
+#include "table/custody.h"
 #include "table/dictionaries.h"
 #include "table/operations.h"
 
 typedef struct Import {
     Queue *queue;
     Device device;
-    Buffer *owner; /* of the whole array. It releases nothing until the import has succeeded. */
+    Custody custody;
+    Buffer *owner; /* of the part that is being read */
     int fields;
     bool copying; /* the stream reads the array */
 } Import;
@@ -106,8 +107,7 @@ static Error *import_heaps(Import *self, const Node *node, Table *table) {
         return malformed(node, "it lacks the sizes of data buffers to the number of", count);
     Queue *gpu = table->device.type == IXV_CPU ? NULL : self->queue;
     TRY(gpu && count ? queue_require_waiting(gpu, "importing views") : NULL);
-    return heaps_import(gpu, heaps, count ? heaps[count] : NULL, count, count ? array->length : 0,
-                        self->owner, &table->heaps);
+    return heaps_import(gpu, heaps, count ? heaps[count] : NULL, count, self->owner, &table->heaps);
 }
 
 static Error *import_values(Import *self, const Node *node, Table *table, int buffer, size_t size,
@@ -181,9 +181,11 @@ static Error *import_part(Import *self, const Node *parent, int64_t column, Tabl
     const char *name = column >= 0 && node.schema->name ? node.schema->name : "";
     const char *parents = parent->level > 1 || column < 0 ? parent->path : "";
     (void)snprintf(node.path, sizeof node.path, "%.70s%s%.80s", parents, *parents && *name ? "." : "", name);
-    Table *part;
+    Table *part = NULL;
+    if (self->custody.by_columns && parent->level == 1)
+        self->owner = self->custody.owners[column];
     TRY(import_node(self, &node, &part));
-    if (column < 0 && node.earlier && table_same_memory(part, node.earlier)) {
+    if (column < 0 && part && node.earlier && table_same_memory(part, node.earlier)) {
         handle_release(part);
         part = table_retained((Table *)node.earlier);
     }
@@ -270,11 +272,31 @@ static Error *import_begun(Import *self, const Node *root, bool placed, Table **
     return error;
 }
 
-static void release_moved(void *context) {
-    ForeignArray *array = context;
-    if (array->release)
-        array->release(array);
-    memory_free(array);
+static bool has_views(const Table *table) {
+    bool has = table->heaps;
+    for (int k = 0; !has && k < table->child_count; k++)
+        has = has_views(table->children[k]);
+    return has;
+}
+
+/* Results share the heaps of views, and should not keep the other columns alive through them. */
+static bool is_better_split(const Table *table, const ForeignArray *array) {
+    bool can = array && table->device.type == IXV_CPU && type_is_struct(table_type(table)) &&
+               !table->buffers[VALIDITY].data && has_views(table);
+    for (int k = 0; can && k < table->column_count; k++)
+        can = array->children[k]->release;
+    return can && table->column_count > 1;
+}
+
+static Error *read_tree(Import *self, const Node *root, bool placed, int64_t columns, Table **out) {
+    Queue *queue = self->queue;
+    TRY(custody_begin(&self->custody, columns));
+    self->owner = self->custody.owners[0];
+    self->fields = 0;
+    if (!queue)
+        return import_node(self, root, out);
+    TRY(queue_begin(queue));
+    return queue_end(queue, import_begun(self, root, placed, out));
 }
 
 /* `array` may be NULL, and `self->queue` for the host. */
@@ -285,24 +307,19 @@ static Error *import_root(Import *self, const ForeignSchema *schema, ForeignArra
                          array && !array->release ? "array" : "schema");
     if (!schema->format)
         return error_new(IXV_ERROR_ARGUMENT, "the format of `schema` is NULL");
-    Queue *queue = self->queue;
-    TRY(placed ? find_device(queue, (const PlacedArray *)array, &self->device) : NULL);
+    TRY(placed && array ? find_device(self->queue, (const PlacedArray *)array, &self->device) : NULL);
     Node root = {schema, array, earlier, 0, -1, 1, ""};
     (void)snprintf(root.path, sizeof root.path, "%s", schema->name ? schema->name : "");
-    ForeignArray *moved = memory_zeroed(sizeof *moved);
-    Error *error = moved ? buffer_new(NULL, release_moved, moved, &self->owner) : error_no_memory();
-    if (error) {
-        memory_free(moved);
-        return error;
+    Table *table = NULL;
+    Error *error = read_tree(self, &root, placed, 0, &table);
+    if (table && is_better_split(table, array)) {
+        handle_release(table);
+        table = NULL;
+        custody_end(&self->custody, NULL);
+        error = read_tree(self, &root, placed, schema->n_children, &table);
     }
-    error = queue ? queue_begin(queue) : import_node(self, &root, out);
-    error = error || !queue ? error : queue_end(queue, import_begun(self, &root, placed, out));
-    if (!error && array) {
-        *moved = *array;
-        array->release = NULL;
-    }
-    buffer_disown(self->owner);
-    return error;
+    custody_end(&self->custody, error ? NULL : array);
+    return table_finish(error, table, out);
 }
 
 Error *table_import(Queue *queue, const ForeignSchema *schema, ForeignArray *array, bool placed,

@@ -1,9 +1,12 @@
 #include "table/join.h"
 
 #include "base/memory.h"
+#include "base/pool.h"
 #include "table/checks.h"
 #include "table/chunks.h"
 #include "table/dictionaries.h"
+
+enum { THREAD_BYTES = 1 << 20 };
 
 Error *runs_add(Runs *runs, Table *table, int64_t first, int64_t rows) {
     Run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
@@ -13,7 +16,7 @@ Error *runs_add(Runs *runs, Table *table, int64_t first, int64_t rows) {
         last->rows = lesser(last->rows + rows, MAX_ELEMENTS);
         return NULL;
     }
-    if (!(runs->count & (runs->count - 1))) {
+    if (!runs->items || !(runs->count & (runs->count - 1))) {
         Run *items = memory_resize(runs->items, (2 * (size_t)runs->count + 1) * sizeof *items);
         if (!items)
             return error_no_memory();
@@ -29,15 +32,17 @@ Error *runs_finish(Error *error, Runs *runs, Table **out) {
     return error;
 }
 
-/* The bits of `out` from `at` on are zero. Returns how many ones it wrote. */
-static int64_t append_bits(u8 *out, int64_t at, Bits bits, int64_t first, int64_t count) {
+/* The bits of `out` from `at` on are zero, up to the end of a word. Returns how many ones it wrote. */
+static int64_t append_bits(u64 *out, int64_t at, Bits bits, int64_t first, int64_t count) {
     int64_t ones = 0;
-    for (int64_t done = 0; done < count;) {
-        u32 shift = (u32)((at + done) % 8), taken = (u32)lesser(8 - shift, count - done);
-        u32 word = bits_at(bits, (u64)(first + done), taken);
-        out[(at + done) / 8] |= (u8)(word << shift);
-        ones += COUNT_ONES(word);
-        done += taken;
+    for (int64_t done = 0, taken; done < count; done += taken) {
+        u64 shift = (u64)(at + done) % 64, from = bits.offset + (u64)(first + done), word = ~0ULL;
+        taken = lesser(lesser(64 - (int64_t)shift, 64 - (int64_t)(from % 8)), count - done);
+        if (bits.data)
+            memcpy(&word, bits.data + from / 8, (size_t)divide_up((int64_t)(from % 8) + taken, 8));
+        word = word >> from % 8 & ~0ULL >> (64 - taken);
+        out[(at + done) / 64] |= word << shift;
+        ones += count_ones(word);
     }
     return ones;
 }
@@ -45,7 +50,7 @@ static int64_t append_bits(u8 *out, int64_t at, Bits bits, int64_t first, int64_
 static Error *join_bits(Table *table, int buffer, const Run *runs, int64_t count, int64_t *ones) {
     size_t size = (size_t)divide_up(table->rows, 64) * 8;
     TRY(table_allocate(NULL, table, buffer, size));
-    u8 *out = memset(table->buffers[buffer].data, 0, size);
+    u64 *out = memset(table->buffers[buffer].data, 0, size);
     *ones = 0;
     for (int64_t k = 0, at = 0; k < count; at += runs[k++].rows)
         if (runs[k].first != NULL_ROWS)
@@ -123,6 +128,31 @@ static Error *join_text(Table *table, const Run *runs, int64_t count) {
     return NULL;
 }
 
+typedef struct Copying {
+    const Table *table;
+    const Run *runs;
+    int64_t count;
+    int shares; /* of the rows */
+    atomic_int claimed;
+} Copying;
+
+static void copy_shares(void *argument, int worker) {
+    (void)worker;
+    Copying *job = argument;
+    int64_t width = table_type(job->table)->width, each = divide_up(job->table->rows, job->shares);
+    for (int64_t share; (share = job->claimed++) < job->shares;)
+        for (int64_t k = 0, at = 0; k < job->count; at += job->runs[k++].rows) {
+            const Run *run = &job->runs[k];
+            int64_t first = greater(at, share * each),
+                    size = (lesser(at + run->rows, (share + 1) * each) - first) * width;
+            if (size > 0 && run->first == NULL_ROWS)
+                memset(job->table->buffers[VALUES].data + first * width, 0, (size_t)size);
+            else if (size > 0)
+                memcpy(job->table->buffers[VALUES].data + first * width,
+                       table_values_part(run->table).in + (run->first + first - at) * width, (size_t)size);
+        }
+}
+
 static Error *join_values(Table *table, const Run *runs, int64_t count) {
     const Type *type = table_type(table);
     int64_t ones;
@@ -135,14 +165,8 @@ static Error *join_values(Table *table, const Run *runs, int64_t count) {
     TRY(table_allocate(NULL, table, VALUES, size));
     if (type->kind != PART_FIXED)
         return type->nesting ? NULL : join_text(table, runs, count);
-    char *out = table->buffers[VALUES].data;
-    for (const Run *run = runs; run < runs + count; out += run++->rows * type->width) {
-        size = (size_t)(run->rows * type->width);
-        if (run->first == NULL_ROWS)
-            memset(out, 0, size);
-        else if (size)
-            memcpy(out, table_values_part(run->table).in + run->first * type->width, size);
-    }
+    Copying job = {table, runs, count, (int)lesser(pool_size(), (int64_t)size / THREAD_BYTES + 1), 0};
+    pool_run(job.shares, copy_shares, &job);
     return NULL;
 }
 
@@ -150,8 +174,7 @@ static bool starts_at_zero(const Table *table) {
     Part values = table_values_part(table);
     if (table->offset || (values.kind == PART_TEXT && (!values.in || offset_at(&values, 0))))
         return false;
-    if (table->heaps && !table->heaps->packed &&
-        table->heaps->bytes > 4 * table->rows * (int64_t)sizeof(View))
+    if (table->heaps && !table->heaps->packed && !heaps_are_worth_sharing(table->heaps, table->rows, 0))
         return false;
     if (table_type(table)->nesting == NESTING_LIST &&
         offset_at(&values, (u64)table->rows) != table->children[0]->rows)

@@ -81,7 +81,7 @@ static Error *list_encoded(const Run *runs, int64_t count, const Table *ends, Ru
             done = run->first == NULL_ROWS
                        ? run->rows
                        : lesser(run->rows, table_run_end(run->table, span.first) - run->first);
-            bool is_new = run->table != last.table || span.first != last.first;
+            bool is_new = !*found || run->table != last.table || span.first != last.first;
             last = (Run){run->table, span.first, 1};
             *found += is_new;
             if (ends)

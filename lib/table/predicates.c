@@ -10,6 +10,7 @@ Error *steps_release(Steps *self, int count, Error *error) {
         handle_release(self->made[--self->count]);
         self->made[self->count] = NULL;
     }
+    handle_release(count ? NULL : self->answers);
     return error;
 }
 
@@ -81,20 +82,24 @@ Error *predicate_decode(Steps *self, Table **table) {
     return NULL;
 }
 
-static Error *look_up_answers(Steps *self, Predicate test, Table *column, Array **out) {
-    Array **answers = KEPT(self, Array), **stored = KEPT(self, Array), **indices = KEPT(self, Array), view;
-    TRY(predicate_through_dictionary(self, test, column->dictionary, answers));
-    TRY(ops_copy(self->queue, *answers, stored));
-    TRY(table_numbers(column, indices));
-    TRY(view_describe(&view, *stored, 1, (int32_t[]){0}, indices, IXV_CHECKED));
-    return array_publish(&view, out);
+static Error *test_dictionary(Steps *self, Predicate test, Table *dictionary) {
+    Steps inner = {.queue = self->queue, .op = self->op, .other = self->other, .swapped = self->swapped};
+    Array **answers = KEPT(&inner, Array);
+    handle_release(self->answers);
+    self->answers = NULL;
+    self->dictionary = dictionary;
+    Error *error = predicate_through_dictionary(&inner, test, dictionary, answers);
+    return steps_release(&inner, 0, error ? error : ops_copy(self->queue, *answers, &self->answers));
 }
 
 Error *predicate_through_dictionary(Steps *self, Predicate test, Table *column, Array **out) {
     if (!column->dictionary)
         return test(self, column, out);
-    Steps inner = {.queue = self->queue, .op = self->op, .other = self->other, .swapped = self->swapped};
-    return steps_release(&inner, 0, look_up_answers(&inner, test, column, out));
+    Array **indices = KEPT(self, Array), view;
+    TRY(self->dictionary == column->dictionary ? NULL : test_dictionary(self, test, column->dictionary));
+    TRY(table_numbers(column, indices));
+    TRY(view_describe(&view, self->answers, 1, (int32_t[]){0}, indices, IXV_CHECKED));
+    return array_publish(&view, out);
 }
 
 typedef struct Mapping {

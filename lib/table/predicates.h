@@ -8,15 +8,18 @@
 typedef struct Steps {
     Queue *queue;
     int op;
-    Table *other; /* a set, or one row for all; else NULL */
-    bool swapped; /* that is the left operand */
+    Table *other;            /* a set, or one row for all; else NULL */
+    bool swapped;            /* that is the left operand */
+    const Table *dictionary; /* the last that was tested, which the next chunk may share */
+    Array *answers;          /* for its values */
     void *made[24];
     int count;
 } Steps;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the last argument is a type */
 #define KEPT(self, Kind) ((Kind **)&(self)->made[(self)->count++])
 
-/* Releases all but the first `count`, and passes the error on. */
+/* Releases all but the first `count`, and passes the error on. With 0 it ends the steps. */
 Error *steps_release(Steps *self, int count, Error *error);
 
 typedef enum Class {

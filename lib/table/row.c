@@ -20,7 +20,7 @@ static Error *lay_out_view(Table *table, Stored room, u64 size) {
     const void *value = room.data + HEAD_ROOM;
     memcpy((char *)&view + offsetof(View, prefix), value, size <= INLINE_BYTES ? size : sizeof view.prefix);
     table_share(table, VALUES, (Stored){memcpy(room.data + VALIDITY_ROOM, &view, sizeof view), room.owner});
-    return heaps_import(NULL, &value, &(int64_t){(int64_t)size}, size > INLINE_BYTES, 1, room.owner,
+    return heaps_import(NULL, &value, &(int64_t){(int64_t)size}, size > INLINE_BYTES, room.owner,
                         &table->heaps);
 }
 

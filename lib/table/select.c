@@ -37,15 +37,18 @@ typedef struct Selecting {
     int64_t part_count;
 } Selecting;
 
-/* Whether its views are moved as they are, still pointing into its heaps. */
-static bool shares_heaps(const Selecting *self, const Table *table) {
-    return table->heaps && heaps_are_worth_sharing(table->heaps, (int64_t)self->selection.room);
+/* Whether its views are moved as they are, still pointing into its heaps, if they select that many bytes
+ * there. */
+static bool shares_heaps(const Selecting *self, const Table *table, u64 bytes) {
+    int64_t counted = bytes < (u64)MAX_ELEMENTS ? (int64_t)bytes : MAX_ELEMENTS;
+    return table->heaps &&
+           (self->repeated || heaps_are_worth_sharing(table->heaps, (int64_t)self->selection.room, counted));
 }
 
-/* Such views need no tally but to test them. The host does that as it moves them, and so reads them only
- * once. */
+/* Views that are shared whatever they select need no tally but to test them. The host does that as it moves
+ * them, and so reads them only once. */
 static bool is_tested_late(const Selecting *self, const Table *table) {
-    return table->device.type == IXV_CPU && shares_heaps(self, table);
+    return table->device.type == IXV_CPU && shares_heaps(self, table, 0);
 }
 
 /* The columns that have its rows, and so its selection. */
@@ -110,8 +113,9 @@ static Error *add_values(Selecting *self, Table *result, const Table *table, int
         return add_bits(self, result, VALUES, part.bits);
     TRY(type_values_size(table_type(table), result->rows, &size));
     TRY(check_tally(self, table, self->totals[own].unsound));
-    part.unsound = part.kind == PART_FIXED ? NULL : &self->totals_on_device[own].unsound;
-    if (shares_heaps(self, table)) {
+    part.unsound =
+        part.kind == PART_TEXT || is_tested_late(self, table) ? &self->totals_on_device[own].unsound : NULL;
+    if (shares_heaps(self, table, self->totals[own].bytes)) {
         handle_retain(result->heaps = table->heaps);
         part.kind = PART_FIXED;
     }

@@ -105,9 +105,9 @@ Error *table_allocate(Queue *queue, Table *table, int buffer, size_t size) {
 
 Error *table_allocate_text(Queue *queue, Table *table, u64 bytes, char **data) {
     bool has_views = table_type(table)->kind == PART_VIEWS;
-    TRY(has_views ? heaps_allocate(table->device.type == IXV_CPU ? NULL : queue, (int64_t)bytes, table->rows,
-                                   &table->heaps)
-                  : table_allocate(queue, table, BYTES, bytes));
+    TRY(has_views
+            ? heaps_allocate(table->device.type == IXV_CPU ? NULL : queue, (int64_t)bytes, &table->heaps)
+            : table_allocate(queue, table, BYTES, bytes));
     *data = has_views ? table->heaps->owner->data : table->buffers[BYTES].data;
     return NULL;
 }

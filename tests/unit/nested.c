@@ -17,7 +17,7 @@ GPU_TEST(nested)
 static const uint8_t *random_validity(int64_t rows) {
     uint8_t *bits = host_memory((size_t)rows / 8 + 1);
     for (int64_t k = 0; k <= rows / 8; k++)
-        bits[k] = (uint8_t)(random_below(256) | random_below(256));
+        bits[k] = (uint8_t)(random_below(256) | 255 >> random_below(9));
     return bits;
 }
 

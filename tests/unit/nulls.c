@@ -1,6 +1,7 @@
 /* A null is a value that is not known: in expressions, as an index, in results, and where only numbers fit.
  */
 #include <math.h>
+#include <stdlib.h>
 
 #include "support_tables.h"
 
@@ -44,8 +45,8 @@ CASE(nulls, nothing_faults_on_one) {
     CHECK_NULLABLE(binary(IXV_FLOOR_DIVIDE, I64(6, 6), zero_under_null), 3, NONE);
     CHECK_NULLABLE(binary(IXV_POWER, n, I64(1, -1)), 6, NONE);
     CHECK_NULLABLE(cast(nullable(F64(1, NAN), BOOLS(1, 0)), IXV_I32), 1, NONE);
-    CHECK_NULLABLE(apply(functor("int64_t f(int64_t x) { if (!x) fail(1); return 8 / (x + !x); }"),
-                         IXV_I64, ARRAYS(zero_under_null)),
+    CHECK_NULLABLE(apply(functor("int64_t f(int64_t x) { if (!x) fail(1); return 8 / (x + !x); }"), IXV_I64,
+                         ARRAYS(zero_under_null)),
                    4, NONE);
     copy(binary(IXV_FLOOR_DIVIDE, n, I64(0, 0)));
     ixv_error *fault = FAILS(ixv_sync(queue), IXV_FAULT_DIVISION, "position 0");
@@ -59,6 +60,10 @@ CASE(nulls, a_null_index_gives_null_and_is_not_stored_through) {
         CHECK_NULLABLE(view(x, 0, indices[k], 0), 30, NONE, 10, 30);
         CHECK_VALUES(null_filled(view(x, 0, indices[k], 0), number(-1)), 30, -1, 10, 30);
         CHECK_NULLABLE(view(COLUMN(IXV_I64, NONE, 0, 7), 0, indices[k], 0), 7, NONE, NONE, 7);
+        ixv_array *counts = I64(0, 0, 0);
+        UPDATE(view(counts, 0, null_filled(view(I64(0, 0, 2), 0, indices[k], 0), number(1)), 0), IXV_ADD,
+               number(1));
+        CHECK_VALUES(counts, 1, 1, 2);
         for (uint32_t flags = 0; flags <= IXV_ORDERED; flags += IXV_ORDERED) {
             ixv_array *totals = F64(0, 0, 0);
             OK(ixv_update(queue, view(totals, 0, indices[k], 0), IXV_ADD, COLUMN(IXV_F64, 1, NONE, 2, 4),
@@ -74,6 +79,12 @@ CASE(nulls, results_keep_them) {
     ixv_array *n = COLUMN(IXV_F64, 2, NONE, -1, 5), *out, *values;
     CHECK_NULLABLE(copy(binary(IXV_ADD, n, number(1))), 3, NONE, 0, 6);
     CHECK_NULLABLE(filter(n, BOOLS(0, 1, 1, 0)), NONE, -1);
+    CHECK(ixv_array_kind(filter(n, binary(IXV_GREATER, n, number(0)))) == IXV_KIND_MEMORY);
+    CHECK_NULLABLE(copy(view(n, 0, I32(9, 1, 0), IXV_SKIP)), 0, NONE, 2);
+    OK(ixv_isin(queue, F64(0, 5), masked(n, BOOLS(0, 1, 1, 1)), 0, &out));
+    CHECK_VALUES(keep(out), 0, 1);
+    OK(ixv_searchsorted(queue, COLUMN(IXV_F64, 1, NONE), F64(NAN), IXV_RIGHT, &out));
+    CHECK_VALUES(keep(out), 1);
     OK(ixv_scan(queue, n, IXV_ADD, 0, 0, &out));
     CHECK_NULLABLE(keep(out), 2, NONE, 1, 6);
     OK(ixv_sort_by_key(queue, n, COLUMN(IXV_I32, NONE, 1, 2, 3), NULL, IXV_DESCENDING, &out, &values));
@@ -146,6 +157,8 @@ CASE(nulls, a_block_treats_them_as_its_statements_would) {
 
 /* More columns than an operation has tests, and more rows than a block or a tile. */
 CASE(nulls, a_long_predicate_agrees_with_a_loop) {
+    setenv("IXVIEW_COMPILE", "always", 1);
+    restart_case();
     enum { COLUMNS = 40, ROWS = 9001 };
     Number *expected = host_memory(ROWS * sizeof(Number)), *values = host_memory(ROWS * sizeof(Number));
     ixv_array *all = NULL;
@@ -158,7 +171,7 @@ CASE(nulls, a_long_predicate_agrees_with_a_loop) {
             expected[row] = !k                               ? b
                             : a == settling || b == settling ? settling
                             : isnan(a) || isnan(b)           ? NONE
-                                                             : !settling;
+                                                             : 1 - settling;
         }
         ixv_array *column = column_values(IXV_BOOL, ROWS, values);
         all = k ? binary(k % 2 ? IXV_OR : IXV_AND, all, column) : column;

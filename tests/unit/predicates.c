@@ -23,7 +23,7 @@ CASE(predicates, text_is_compared_byte_by_byte_in_any_layout) {
     const char *formats[] = {"u", "U", "vu"};
     for (int k = 0; k < 9; k++) {
         ixv_table *a = on_device(WORDS(formats[k / 3], "", "a", LONG, NULL, "\xc3\xa9", "b")),
-                  *b = WORDS(formats[k % 3], "a", "a", LONG "!", "x", "z", NULL);
+                  *b = WORDS(formats[k % 3], "a", "a", (LONG "!"), "x", "z", NULL);
         CHECK_NULLABLE(compared(IXV_LESS, a, b), 1, 0, 1, NONE, 0, NONE);
         CHECK_NULLABLE(compared(IXV_NOT_EQUAL, a, b), 1, 0, 1, NONE, 1, NONE);
         CHECK_NULLABLE(compared(IXV_GREATER_EQUAL, WORDS(formats[k % 3], LONG), a), 1, 1, 1, NONE, 0, 0);

@@ -46,6 +46,11 @@ CASE(times, results_have_the_finer_unit) {
     check_time(values_of(column_from(moment)), "tss:UTC", 5);
     copy(binary(IXV_SUBTRACT, as_time(I64(253402300799), "tss:"), as_time(I64(0), "tsn:")));
     FAILS(ixv_sync(queue), IXV_FAULT_CAST, "cannot be cast to i64");
+    ixv_array *edges = as_time(I64(INT64_MAX, INT64_MIN, INT64_MAX - 1, INT64_MIN + 1), "tsn:");
+    copy(binary(IXV_ADD, edges, as_time(I64(1, -1, 1, -1), "tDn")));
+    CHECK_INT(ixv_error_count(FAILS(ixv_sync(queue), IXV_FAULT_CAST, "position 0")), 2);
+    copy(binary(IXV_ADD, day, I32(INT32_MAX)));
+    FAILS(ixv_sync(queue), IXV_FAULT_CAST, "2147483649 at");
     copy(binary(IXV_ADD, day, I64(1LL << 40)));
     FAILS(ixv_sync(queue), IXV_FAULT_CAST, "cannot be cast to i32");
 }

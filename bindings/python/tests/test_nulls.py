@@ -67,7 +67,7 @@ def test_only_an_actual_null_cannot_be_a_plain_number(n, use):
 
 
 def test_a_nullable_array_with_no_null_leaves_as_numbers(column):
-    kept = ix.filter(column([1, None, 3]), [True, False, True])
+    kept = ix.array(column([1, None, 3]))[::2].copy()
     assert kept.nullable
     assert_same(kept, [1, 3])
     assert np.asarray(kept).tolist() == np.from_dlpack(kept.copy("cpu")).tolist() == [1, 3]

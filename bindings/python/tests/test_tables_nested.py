@@ -153,3 +153,36 @@ def test_a_few_rows_of_many_chunks_copy_no_chunk():
     ours, theirs = ([chunk.buffers()[1].address for chunk in each["n"].chunks] for each in (pa.table(table), source))
     assert ours == theirs
     assert pa.record_batch(table).to_pylist() == source.to_pylist()
+
+
+@pytest.mark.parametrize(("step", "most"), [(2, 0.5), (1000, 0.01)])
+def test_a_result_with_views_keeps_at_most_their_column_alive(step, most):
+    before, rows = pa.total_allocated_bytes(), 20_000
+    columns = {f"n{k}": pa.array(range(rows)) for k in range(10)}
+    source = pa.table(columns | {"text": pa.array(["a string of twenty b"] * rows, pa.string_view())})
+    whole = pa.total_allocated_bytes() - before
+    result = ix.filter(source, np.arange(rows) % step == 0)
+    del source, columns
+    assert pa.total_allocated_bytes() - before <= most * whole
+    assert result.row(1)["text"] == "a string of twenty b"
+
+
+def test_a_take_out_of_order_need_not_merge_dictionaries():
+    words = [[f"{chunk}.{k}" for k in range(100)] for chunk in range(3)]
+    indices = pa.array(range(100), pa.int8())
+    column = pa.chunked_array([pa.DictionaryArray.from_arrays(indices, each, ordered=True) for each in words])
+    assert pa.chunked_array(ix.take(column, [250, 0, 101, 1])).to_pylist() == ["2.50", "0.0", "1.1", "0.1"]
+
+
+def test_python_objects_of_polars_are_refused():
+    pl = pytest.importorskip("polars", reason="Polars is not installed")
+    column = pl.Series("things", [object()], dtype=pl.Object)
+    for data in (column, column.to_frame()):
+        with pytest.raises(ix.DTypeError, match="things"):
+            ix.table(data)
+
+
+def test_a_set_may_be_pandas_own():
+    pd = pytest.importorskip("pandas", reason="pandas is not installed")
+    for members in (pd.Series(["b", "b"]).unique(), pd.Index(["b"]), pd.Categorical(["b"])):
+        assert ix.isin(pa.array(["a", "b"]), members).tolist() == [False, True]

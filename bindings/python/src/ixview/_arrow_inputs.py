@@ -5,7 +5,7 @@ from ctypes import addressof
 from typing import Any
 
 from . import _arrow, _raw
-from ._errors import check
+from ._errors import DTypeError, check
 from ._library import lib
 from ._node import HasTable, Node, blank
 from ._statements import run_now
@@ -60,9 +60,18 @@ def _with_labels(frame: Any) -> Any:
     return labelled
 
 
+def _refuse_objects(data: Any) -> None:
+    """Polars exports them as their addresses, which would outlive them."""
+    kinds = data.schema if hasattr(data, "columns") else {data.name: data.dtype}
+    if names := [name for name, kind in kinds.items() if kind.is_object()]:
+        raise DTypeError(f"the columns {names} hold Python objects, for which Arrow has no type")
+
+
 def to_table(value: Any) -> Node:
     if isinstance(value, HasTable):
         return value._table
+    if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):
+        _refuse_objects(value)
     if is_instance(value, "pandas", "DataFrame"):
         return _from_stream(_with_labels(value))
     if hasattr(value, "__arrow_c_device_array__"):

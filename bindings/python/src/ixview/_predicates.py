@@ -1,5 +1,6 @@
 """Membership and nulls. Each function takes what `array` takes, and Arrow columns of other types."""
 
+import sys
 from collections.abc import Iterator, Set
 from functools import reduce
 from operator import or_
@@ -76,6 +77,10 @@ def isin(element: object, test_elements: object) -> Array:
 
     It is null where `element` is. A null or a NaN among `test_elements` equals nothing.
     """
+    if is_instance(test_elements, "pandas", "Index") or is_instance(
+        test_elements, "pandas.api.extensions", "ExtensionArray"
+    ):
+        test_elements = sys.modules["pandas"].Series(test_elements)  # which alone has Arrow's protocol
     side = _comparisons.Side(element)
     source = side.array() if side.table is None else None
     others = None if isinstance(test_elements, list | tuple | Set | str | bytes) else _comparisons.Side(test_elements)
