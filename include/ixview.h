@@ -4,9 +4,9 @@
  *
  * Errors.   A function that can fail returns an error object, or NULL for success. Release the error with
  *           ixv_release. On failure no array has changed, and `*out` is NULL or 0.
- * Handles.  Queues, arrays, functors, fused blocks, tables and errors are reference counted. One written to
- *           `*out` is yours to release. A function never takes over a handle that it is given: it retains
- *           what it needs.
+ * Handles.  Queues, arrays, functors, fused blocks, tables, scopes and errors are reference counted. One
+ *           written to `*out` is yours to release. A function retains what it needs, and takes over a handle
+ *           only where it says so. A scope does the checking and releasing for you: see ixv_scope_begin.
  * Threads.  Every function may be called from any thread.
  * Shapes.   Axes count from 0 and the last one varies fastest. Strides count elements. Broadcasting aligns
  *           trailing axes.
@@ -30,6 +30,7 @@ typedef struct ixv_array ixv_array;     /* memory, a view, a scalar, a lazy expr
 typedef struct ixv_functor ixv_functor; /* a function of the caller's, with its state and arrays */
 typedef struct ixv_fused ixv_fused;     /* a block of statements that run as few kernels */
 typedef struct ixv_table ixv_table;     /* an Arrow array: one column, or a struct of them */
+typedef struct ixv_scope ixv_scope;     /* owns the handles of some calls, and keeps their first error */
 typedef struct ixv_error ixv_error;     /* what went wrong; NULL means success */
 
 /* Gives memory back to its owner: see ixv_wrap_owned. */
@@ -44,7 +45,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 
 /* ---- The version and limits, which a later release may raise ---- */
 
-#define IXV_VERSION 100 /* major * 10000 + minor * 100 + patch */
+#define IXV_VERSION 200 /* major * 10000 + minor * 100 + patch */
 
 #define IXV_MAX_AXES 8     /* of any array */
 #define IXV_MAX_NODES 4096 /* distinct ones in an operation: memory, scalars, views and operators */
@@ -227,7 +228,7 @@ typedef int32_t (*ixv_interrupt_check)(void);
 /* The version of the loaded library, in the form of IXV_VERSION. */
 int32_t ixv_version(void);
 
-/* The same as static text, such as "0.1.0". */
+/* The same as static text, such as "1.2.3". */
 const char *ixv_version_string(void);
 
 /* Counts the devices of a type. If there can be none, the error says what is missing and `*out` is 0. */
@@ -274,7 +275,7 @@ const char *ixv_op_name(int32_t op);
 
 /* ---- Handles ---- */
 
-/* Adds a reference to a queue, array, functor, fused block, table or error. Takes NULL. */
+/* Adds a reference to a queue, array, functor, fused block, table, scope or error. Takes NULL. */
 void ixv_retain(void *handle);
 
 /* Drops a reference. Takes NULL, works in any order, from any thread and during graph capture, and never
@@ -694,6 +695,69 @@ ixv_error *ixv_read(ixv_queue *queue, ixv_array *src, void *host, int64_t size);
 /* As ixv_read, for the element or row of `src` at `count` positions along its leading axes. */
 ixv_error *ixv_read_at(ixv_queue *queue, ixv_array *src, int32_t count, const int64_t *positions, void *host,
                        int64_t size);
+
+/* ---- Scopes ----
+ *
+ * A scope lets calls nest, with one check at the end and nothing to release. Its calls give their result in
+ * place of an error. The scope owns that array until it ends, so ixv_retain one that you need for longer. It
+ * keeps the first error, whose message says which call it came from. From then on its calls do nothing and
+ * give NULL, as they do for what is not a scope. Only one thread at a time may use a scope. */
+
+/* Begins a scope whose operations run on `queue`. It never gives NULL: a failure is the scope's error. */
+ixv_scope *ixv_scope_begin(ixv_queue *queue);
+
+/* Waits for the queue as ixv_sync does, and releases the scope and all that it owns. Returns the first thing
+ * that went wrong: the queue's fault, which is cleared, or else the scope's error. So after NULL every
+ * statement is done, and after any result the memory that the scope borrowed is yours again. During graph
+ * capture the wait is refused, and the scope ends all the same. */
+ixv_error *ixv_scope_end(ixv_scope *scope);
+
+/* Likewise, but it does not wait, and returns only the scope's error. A fault stays in the queue on either
+ * device, and a GPU may still be using borrowed memory. It may be called during graph capture. */
+ixv_error *ixv_scope_end_async(ixv_scope *scope);
+
+/* ixv_wrap of `length` consecutive elements on the queue's device. `data` is const here and below so that a
+ * source needs no cast: it is written if you make the array a destination. */
+ixv_array *ixv_scope_vector(ixv_scope *scope, const void *data, int32_t dtype, int64_t length);
+
+/* ixv_wrap, for any shape, strides and device. */
+ixv_array *ixv_scope_wrap(ixv_scope *scope, int32_t device_type, int32_t device_id, const void *data,
+                          int32_t dtype, int32_t ndim, const int64_t *shape, const int64_t *strides,
+                          uint32_t flags);
+
+/* ixv_literal of an integer, which takes the type that it meets. */
+ixv_array *ixv_scope_integer(ixv_scope *scope, int64_t value);
+
+/* ixv_literal of a real number, which takes the float type that it meets. */
+ixv_array *ixv_scope_real(ixv_scope *scope, double value);
+
+/* ixv_view */
+ixv_array *ixv_scope_view(ixv_scope *scope, ixv_array *parent, int32_t axis, ixv_array *index,
+                          uint32_t flags);
+
+/* ixv_unary */
+ixv_array *ixv_scope_unary(ixv_scope *scope, int32_t op, ixv_array *a);
+
+/* ixv_binary */
+ixv_array *ixv_scope_binary(ixv_scope *scope, int32_t op, ixv_array *a, ixv_array *b);
+
+/* ixv_assign on the scope's queue. */
+void ixv_scope_assign(ixv_scope *scope, ixv_array *dst, ixv_array *src, uint32_t flags);
+
+/* ixv_update on the scope's queue. */
+void ixv_scope_update(ixv_scope *scope, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
+
+/* The scope's queue, or NULL once it has an error. Give this to any other call that takes a queue, so that
+ * after an error that call does nothing either. The reference stays the scope's. */
+ixv_queue *ixv_scope_queue(const ixv_scope *scope);
+
+/* Takes over what any other call gave: its error, and the handle in the variable at `address`. Each may be
+ * NULL. If the scope has an error by then, the handle is released at once and the variable set to NULL. An
+ * error that is not the first is dropped as by ixv_abandon.
+ *
+ *     ixv_scope_keep(scope, ixv_copy(ixv_scope_queue(scope), src, &copy), &copy);
+ */
+void ixv_scope_keep(ixv_scope *scope, ixv_error *error, void *address);
 
 /* ---- Fused blocks ----
  *

@@ -76,19 +76,13 @@ const char *ixv_op_name(int32_t op) {
     return op_info(op) ? op_info(op)->name : NULL;
 }
 
-static bool is_public(const void *handle) {
-    return handle_is(handle, HANDLE_ARRAY) || handle_is(handle, HANDLE_QUEUE) ||
-           handle_is(handle, HANDLE_FUNCTOR) || handle_is(handle, HANDLE_TABLE) ||
-           handle_is(handle, HANDLE_ERROR) || handle_is(handle, HANDLE_FUSED);
-}
-
 void ixv_retain(void *handle) {
-    if (is_public(handle))
+    if (is_public_handle(handle))
         handle_retain(handle);
 }
 
 void ixv_release(void *handle) {
-    if (!is_public(handle))
+    if (!is_public_handle(handle))
         return;
     handle_release(handle);
     collect_if_due();

@@ -1,6 +1,7 @@
 #include "api/require.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "array/view.h"
 #include "scalar/op.h"
@@ -9,7 +10,7 @@ Error *require_pointer(const void *pointer, const char *name) {
     return pointer ? NULL : error_new(IXV_ERROR_ARGUMENT, "`%s` is NULL", name);
 }
 
-static const char *kind_of(const void *handle) {
+static const char *public_kind(const void *handle) {
     if (handle_is(handle, HANDLE_QUEUE))
         return "a queue";
     if (handle_is(handle, HANDLE_ARRAY))
@@ -22,6 +23,17 @@ static const char *kind_of(const void *handle) {
         return "a fused block";
     if (handle_is(handle, HANDLE_ERROR))
         return "an error";
+    return handle_is(handle, HANDLE_SCOPE) ? "a scope" : NULL;
+}
+
+bool is_public_handle(const void *handle) {
+    return public_kind(handle) != NULL;
+}
+
+static const char *kind_of(const void *handle) {
+    const char *kind = public_kind(handle);
+    if (kind)
+        return kind;
     return handle ? "no live handle" : "NULL";
 }
 
@@ -142,4 +154,31 @@ Error *require_fused(const ixv_fused *fused) {
     if (handle_is(fused, HANDLE_FUSED))
         return NULL;
     return error_new(IXV_ERROR_ARGUMENT, "`fused` must be a fused block, but is %s", kind_of(fused));
+}
+
+Error *require_scope(const ixv_scope *scope) {
+    if (handle_is(scope, HANDLE_SCOPE))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`scope` must be a scope, but is %s", kind_of(scope));
+}
+
+Error *require_error_or_null(const Error *error) {
+    if (!error || handle_is(error, HANDLE_ERROR))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`error` must be an error or NULL, but is %s", kind_of(error));
+}
+
+Error *require_handle_at(const void *address, const ixv_scope *scope) {
+    if (!address)
+        return NULL;
+    /* C converts both `&x` and `x` to a pointer to void. No aligned pointer starts as a handle does. */
+    if (is_public_handle(address))
+        return error_new(IXV_ERROR_ARGUMENT, "`address` is %s, but must be the address of its variable",
+                         kind_of(address));
+    const void *handle;
+    memcpy(&handle, address, sizeof handle);
+    if (!handle || (is_public_handle(handle) && handle != scope))
+        return NULL;
+    return error_new(IXV_ERROR_ARGUMENT, "`address` must hold a handle or NULL, but holds %s",
+                     handle == scope ? "the scope itself" : kind_of(handle));
 }

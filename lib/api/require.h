@@ -7,6 +7,9 @@
 
 enum { VIEW_FLAGS = IXV_MODE_MASK | IXV_ONE_BASED | IXV_NEGATIVE | IXV_UNIQUE };
 
+/* Whether it is of a kind that callers hold. */
+bool is_public_handle(const void *handle);
+
 Error *require_pointer(const void *pointer, const char *name);
 
 /* Checks an argument such as `out`, and clears it so that it is NULL or 0 on failure. */
@@ -22,11 +25,16 @@ Error *require_index(const Array *index, const char *name); /* of any kind */
 Error *require_functor(const Functor *functor, const char *name);
 Error *require_table(const ixv_table *table, const char *name);
 Error *require_fused(const ixv_fused *fused);
+Error *require_scope(const ixv_scope *scope);
+Error *require_error_or_null(const Error *error);
 Error *require_update(int32_t op);
 Error *require_dtype(int32_t dtype, const char *name);
 Error *require_op(int32_t op, int arity);
 Error *require_flags(uint32_t flags, uint32_t allowed);
 Error *require_device(int32_t type, int32_t id, Device *device);
+
+/* Checks the variable, if there is one, whose handle a scope is to take over. */
+Error *require_handle_at(const void *address, const ixv_scope *scope);
 
 /* Checks a number of axes, and the list that has an entry for each. */
 Error *require_axes(int32_t count, const char *count_name, const void *list, const char *list_name);

@@ -45,8 +45,8 @@ Error *error_format(int32_t code, const char *format, ...) PRINTF_LIKE(2, 3);
 Error *error_from_text(int32_t code, Text *message);
 
 /* A static error, which needs no memory. */
+extern Error error_of_no_memory;
 static inline Error *error_no_memory(void) {
-    extern Error error_of_no_memory;
     return &error_of_no_memory;
 }
 

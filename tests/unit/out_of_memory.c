@@ -223,6 +223,28 @@ static void use_nested_tables(ixv_queue *on) {
     CHECK_INT(ixv_table_null_count(result), 1);
 }
 
+/* It has more handles than a scope first has room for. Only its last call writes, so it can be repeated. */
+static ixv_error *add_in_a_scope(ixv_queue *on, int64_t *sums, int32_t op) {
+    ixv_scope *s = ixv_scope_begin(on);
+    ixv_array *total = ixv_scope_real(s, 0), *whole;
+    for (int k = 1; k <= 10; k++) {
+        ixv_array *next = ixv_scope_integer(s, k);
+        total = ixv_scope_binary(s, IXV_ADD, total, next);
+    }
+    ixv_scope_keep(s, ixv_cast(total, IXV_I64, &whole), &whole);
+    ixv_array *index = ixv_scope_vector(s, (int64_t[]){1, 1}, IXV_I64, 2);
+    ixv_scope_update(s, ixv_scope_view(s, ixv_scope_vector(s, sums, IXV_I64, 2), 0, index, 0), op, whole, 0);
+    return ixv_scope_end(s);
+}
+
+static void use_scopes(ixv_queue *on) {
+    ixv_error *error;
+    int64_t sums[2] = {0};
+    OK(PERSIST(add_in_a_scope(on, sums, IXV_ADD)));
+    FAILS(PERSIST(add_in_a_scope(on, sums, IXV_LESS)), IXV_ERROR_ARGUMENT, "in ixv_scope_update");
+    CHECK(sums[0] == 0 && sums[1] == 110);
+}
+
 static void report_errors(ixv_queue *on) {
     ixv_error *error;
     double value = 0;
@@ -284,6 +306,10 @@ CPU_CASE(out_of_memory, while_selecting_rows) {
 
 CPU_CASE(out_of_memory, while_using_nested_tables) {
     fail_each_allocation(use_nested_tables, 0);
+}
+
+CPU_CASE(out_of_memory, while_using_scopes) {
+    fail_each_allocation(use_scopes, 0);
 }
 
 CPU_CASE(out_of_memory, while_reporting_errors) {

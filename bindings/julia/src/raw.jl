@@ -4,7 +4,7 @@ module Raw
 
 using Libdl: dlsym
 
-const IXV_VERSION = Int32(100)
+const IXV_VERSION = Int32(200)
 const IXV_MAX_AXES = Int32(8)
 const IXV_MAX_NODES = Int32(4096)
 const IXV_MAX_ROW = Int32(32)
@@ -249,6 +249,20 @@ const NAMES = [
     :ixv_copy,
     :ixv_read,
     :ixv_read_at,
+    :ixv_scope_begin,
+    :ixv_scope_end,
+    :ixv_scope_end_async,
+    :ixv_scope_vector,
+    :ixv_scope_wrap,
+    :ixv_scope_integer,
+    :ixv_scope_real,
+    :ixv_scope_view,
+    :ixv_scope_unary,
+    :ixv_scope_binary,
+    :ixv_scope_assign,
+    :ixv_scope_update,
+    :ixv_scope_queue,
+    :ixv_scope_keep,
     :ixv_fused_create,
     :ixv_fused_set_label,
     :ixv_fused_assign,
@@ -535,149 +549,177 @@ ixv_read(queue, src, host, size) =
     @ccall $(POINTERS[103])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
 ixv_read_at(queue, src, count, positions, host, size) =
     @ccall $(POINTERS[104])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, count::Int32, positions::Ptr{Int64}, host::Ptr{Cvoid}, size::Int64)::Ptr{Cvoid}
+ixv_scope_begin(queue) =
+    @ccall $(POINTERS[105])(queue::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_end(scope) =
+    @ccall $(POINTERS[106])(scope::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_end_async(scope) =
+    @ccall $(POINTERS[107])(scope::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_vector(scope, data, dtype, length) =
+    @ccall $(POINTERS[108])(scope::Ptr{Cvoid}, data::Ptr{Cvoid}, dtype::Int32, length::Int64)::Ptr{Cvoid}
+ixv_scope_wrap(scope, device_type, device_id, data, dtype, ndim, shape, strides, flags) =
+    @ccall $(POINTERS[109])(scope::Ptr{Cvoid}, device_type::Int32, device_id::Int32, data::Ptr{Cvoid}, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, strides::Ptr{Int64}, flags::UInt32)::Ptr{Cvoid}
+ixv_scope_integer(scope, value) =
+    @ccall $(POINTERS[110])(scope::Ptr{Cvoid}, value::Int64)::Ptr{Cvoid}
+ixv_scope_real(scope, value) =
+    @ccall $(POINTERS[111])(scope::Ptr{Cvoid}, value::Float64)::Ptr{Cvoid}
+ixv_scope_view(scope, parent, axis, index, flags) =
+    @ccall $(POINTERS[112])(scope::Ptr{Cvoid}, parent::Ptr{Cvoid}, axis::Int32, index::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+ixv_scope_unary(scope, op, a) =
+    @ccall $(POINTERS[113])(scope::Ptr{Cvoid}, op::Int32, a::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_binary(scope, op, a, b) =
+    @ccall $(POINTERS[114])(scope::Ptr{Cvoid}, op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_assign(scope, dst, src, flags) =
+    @ccall $(POINTERS[115])(scope::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Cvoid
+ixv_scope_update(scope, dst, op, src, flags) =
+    @ccall $(POINTERS[116])(scope::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Cvoid
+ixv_scope_queue(scope) =
+    @ccall $(POINTERS[117])(scope::Ptr{Cvoid})::Ptr{Cvoid}
+ixv_scope_keep(scope, error, address) =
+    @ccall $(POINTERS[118])(scope::Ptr{Cvoid}, error::Ptr{Cvoid}, address::Ptr{Cvoid})::Cvoid
 ixv_fused_create(out) =
-    @ccall $(POINTERS[105])(out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[119])(out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_fused_set_label(fused, label) =
-    @ccall $(POINTERS[106])(fused::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
+    @ccall $(POINTERS[120])(fused::Ptr{Cvoid}, label::Cstring)::Ptr{Cvoid}
 ixv_fused_assign(fused, dst, src, flags) =
-    @ccall $(POINTERS[107])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[121])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_update(fused, dst, op, src, flags) =
-    @ccall $(POINTERS[108])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[122])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, op::Int32, src::Ptr{Cvoid}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_reduce(fused, dst, src, op, count, axes, flags) =
-    @ccall $(POINTERS[109])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[123])(fused::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32)::Ptr{Cvoid}
 ixv_fused_run(queue, fused) =
-    @ccall $(POINTERS[110])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_fused_kernels(fused, out) =
-    @ccall $(POINTERS[111])(fused::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
+    @ccall $(POINTERS[125])(fused::Ptr{Cvoid}, out::Ptr{Int32})::Ptr{Cvoid}
 ixv_fused_describe(queue, fused, out) =
-    @ccall $(POINTERS[112])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
+    @ccall $(POINTERS[126])(queue::Ptr{Cvoid}, fused::Ptr{Cvoid}, out::Ptr{Ptr{UInt8}})::Ptr{Cvoid}
 ixv_functor_create(source, name, state, state_size, flags, out) =
-    @ccall $(POINTERS[113])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[127])(source::Cstring, name::Cstring, state::Ptr{Cvoid}, state_size::Int64, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_from_host(callback, release, context, out) =
-    @ccall $(POINTERS[114])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[128])(callback::Ptr{Cvoid}, release::Ptr{Cvoid}, context::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_bind(functor, count, arrays, out) =
-    @ccall $(POINTERS[115])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[129])(functor::Ptr{Cvoid}, count::Int32, arrays::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_functor_set_state(functor, state, state_size) =
-    @ccall $(POINTERS[116])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
+    @ccall $(POINTERS[130])(functor::Ptr{Cvoid}, state::Ptr{Cvoid}, state_size::Int64)::Ptr{Cvoid}
 ixv_functor_state_passing(functor) =
-    @ccall $(POINTERS[117])(functor::Ptr{Cvoid})::UInt32
+    @ccall $(POINTERS[131])(functor::Ptr{Cvoid})::UInt32
 ixv_apply(functor, dtype, count, operands, out) =
-    @ccall $(POINTERS[118])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[132])(functor::Ptr{Cvoid}, dtype::Int32, count::Int32, operands::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_for_each(queue, dst, functor, block_size, flags) =
-    @ccall $(POINTERS[119])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_n(queue, dst, count, functor, block_size, flags) =
-    @ccall $(POINTERS[120])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[134])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, count::Int64, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_for_each_copy(queue, src, functor, block_size, flags) =
-    @ccall $(POINTERS[121])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[135])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_bulk(queue, ndim, shape, first, functor, block_size, flags) =
-    @ccall $(POINTERS[122])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
+    @ccall $(POINTERS[136])(queue::Ptr{Cvoid}, ndim::Int32, shape::Ptr{Int64}, first::Ptr{Int64}, functor::Ptr{Cvoid}, block_size::Int32, flags::UInt32)::Ptr{Cvoid}
 ixv_reduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[123])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[137])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_reduce_with(queue, src, functor, initial, count, axes, flags, out) =
-    @ccall $(POINTERS[124])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[138])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, functor::Ptr{Cvoid}, initial::Ptr{Cvoid}, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[125])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[139])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argsort(queue, keys, less, flags, out) =
-    @ccall $(POINTERS[126])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[140])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_sort_by_key(queue, keys, values, less, flags, keys_out, values_out) =
-    @ccall $(POINTERS[127])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[141])(queue::Ptr{Cvoid}, keys::Ptr{Cvoid}, values::Ptr{Cvoid}, less::Ptr{Cvoid}, flags::UInt32, keys_out::Ptr{Ptr{Cvoid}}, values_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_scan(queue, src, op, axis, flags, out) =
-    @ccall $(POINTERS[128])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, axis::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[142])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, axis::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argreduce(queue, src, op, count, axes, flags, out) =
-    @ccall $(POINTERS[129])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[143])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, op::Int32, count::Int32, axes::Ptr{Int32}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_argreduce_groups(queue, src, index, extent, op, flags, values_out, positions_out) =
-    @ccall $(POINTERS[130])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, op::Int32, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, positions_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[144])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, index::Ptr{Cvoid}, extent::Int64, op::Int32, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, positions_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_searchsorted(queue, sorted, values, flags, out) =
-    @ccall $(POINTERS[131])(queue::Ptr{Cvoid}, sorted::Ptr{Cvoid}, values::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[145])(queue::Ptr{Cvoid}, sorted::Ptr{Cvoid}, values::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_isin(queue, a, set, flags, out) =
-    @ccall $(POINTERS[132])(queue::Ptr{Cvoid}, a::Ptr{Cvoid}, set::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[146])(queue::Ptr{Cvoid}, a::Ptr{Cvoid}, set::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_unique(queue, src, flags, values_out, first_out, inverse_out, counts_out) =
-    @ccall $(POINTERS[133])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, first_out::Ptr{Ptr{Cvoid}}, inverse_out::Ptr{Ptr{Cvoid}}, counts_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[147])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, flags::UInt32, values_out::Ptr{Ptr{Cvoid}}, first_out::Ptr{Ptr{Cvoid}}, inverse_out::Ptr{Ptr{Cvoid}}, counts_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_view_masked_axes(parent, axis, mask, out) =
-    @ccall $(POINTERS[134])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[148])(parent::Ptr{Cvoid}, axis::Int32, mask::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_masked_aligns(dst, src) =
-    @ccall $(POINTERS[135])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[149])(dst::Ptr{Cvoid}, src::Ptr{Cvoid})::Int32
 ixv_nonzero(queue, mask, count, flags, out) =
-    @ccall $(POINTERS[136])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[150])(queue::Ptr{Cvoid}, mask::Ptr{Cvoid}, count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_compact(queue, dst, src, mask, flags, count_out) =
-    @ccall $(POINTERS[137])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[151])(queue::Ptr{Cvoid}, dst::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, count_out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_filter(queue, src, mask, flags, out) =
-    @ccall $(POINTERS[138])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[152])(queue::Ptr{Cvoid}, src::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_arrow(queue, schema, array, flags, out) =
-    @ccall $(POINTERS[139])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[153])(queue::Ptr{Cvoid}, schema::Ptr{Cvoid}, array::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_arrow_stream(stream, out) =
-    @ccall $(POINTERS[140])(stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[154])(stream::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_arrow(queue, table, flags, schema, array) =
-    @ccall $(POINTERS[141])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[155])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, flags::UInt32, schema::Ptr{Cvoid}, array::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_to_arrow_stream(table, stream) =
-    @ccall $(POINTERS[142])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
+    @ccall $(POINTERS[156])(table::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid}
 ixv_table_wrap(format, offset, rows, validity, values, bytes, out) =
-    @ccall $(POINTERS[143])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[157])(format::Cstring, offset::Int64, rows::Int64, validity::Ptr{Cvoid}, values::Ptr{Cvoid}, bytes::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_columns(rows, count, names, columns, out) =
-    @ccall $(POINTERS[144])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[158])(rows::Int64, count::Int32, names::Ptr{Ptr{UInt8}}, columns::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_chunks(count, tables, out) =
-    @ccall $(POINTERS[145])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[159])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_concatenate(count, tables, out) =
-    @ccall $(POINTERS[146])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[160])(count::Int32, tables::Ptr{Ptr{Cvoid}}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_row_count(table) =
-    @ccall $(POINTERS[147])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[161])(table::Ptr{Cvoid})::Int64
 ixv_table_column_count(table) =
-    @ccall $(POINTERS[148])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[162])(table::Ptr{Cvoid})::Int32
 ixv_table_child_count(table) =
-    @ccall $(POINTERS[149])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[163])(table::Ptr{Cvoid})::Int32
 ixv_table_chunk_count(table) =
-    @ccall $(POINTERS[150])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[164])(table::Ptr{Cvoid})::Int64
 ixv_table_name(table) =
-    @ccall $(POINTERS[151])(table::Ptr{Cvoid})::Cstring
+    @ccall $(POINTERS[165])(table::Ptr{Cvoid})::Cstring
 ixv_table_format(table) =
-    @ccall $(POINTERS[152])(table::Ptr{Cvoid})::Cstring
+    @ccall $(POINTERS[166])(table::Ptr{Cvoid})::Cstring
 ixv_table_dtype(table) =
-    @ccall $(POINTERS[153])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[167])(table::Ptr{Cvoid})::Int32
 ixv_table_width(table) =
-    @ccall $(POINTERS[154])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[168])(table::Ptr{Cvoid})::Int64
 ixv_table_null_count(table) =
-    @ccall $(POINTERS[155])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[169])(table::Ptr{Cvoid})::Int64
 ixv_table_device_type(table) =
-    @ccall $(POINTERS[156])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[170])(table::Ptr{Cvoid})::Int32
 ixv_table_device_id(table) =
-    @ccall $(POINTERS[157])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[171])(table::Ptr{Cvoid})::Int32
 ixv_table_buffer(table, buffer) =
-    @ccall $(POINTERS[158])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
+    @ccall $(POINTERS[172])(table::Ptr{Cvoid}, buffer::Int32)::Ptr{Cvoid}
 ixv_table_offset(table) =
-    @ccall $(POINTERS[159])(table::Ptr{Cvoid})::Int64
+    @ccall $(POINTERS[173])(table::Ptr{Cvoid})::Int64
 ixv_table_has_dictionary(table) =
-    @ccall $(POINTERS[160])(table::Ptr{Cvoid})::Int32
+    @ccall $(POINTERS[174])(table::Ptr{Cvoid})::Int32
 ixv_table_column(table, column, out) =
-    @ccall $(POINTERS[161])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[175])(table::Ptr{Cvoid}, column::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_child(table, child, out) =
-    @ccall $(POINTERS[162])(table::Ptr{Cvoid}, child::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[176])(table::Ptr{Cvoid}, child::Int32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_chunk(table, chunk, out) =
-    @ccall $(POINTERS[163])(table::Ptr{Cvoid}, chunk::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[177])(table::Ptr{Cvoid}, chunk::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_dictionary(table, out) =
-    @ccall $(POINTERS[164])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[178])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_span(table, row, span) =
-    @ccall $(POINTERS[165])(table::Ptr{Cvoid}, row::Int64, span::Ptr{Int64})::Ptr{Cvoid}
+    @ccall $(POINTERS[179])(table::Ptr{Cvoid}, row::Int64, span::Ptr{Int64})::Ptr{Cvoid}
 ixv_table_values(table, out) =
-    @ccall $(POINTERS[166])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[180])(table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_compare(queue, op, a, b, out) =
-    @ccall $(POINTERS[167])(queue::Ptr{Cvoid}, op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[181])(queue::Ptr{Cvoid}, op::Int32, a::Ptr{Cvoid}, b::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_isin(queue, table, set, out) =
-    @ccall $(POINTERS[168])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, set::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[182])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, set::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_is_null(queue, table, out) =
-    @ccall $(POINTERS[169])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[183])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_device(queue, table, out) =
-    @ccall $(POINTERS[170])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[184])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_to_host(queue, table, out) =
-    @ccall $(POINTERS[171])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[185])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_from_array(queue, array, out) =
-    @ccall $(POINTERS[172])(queue::Ptr{Cvoid}, array::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[186])(queue::Ptr{Cvoid}, array::Ptr{Cvoid}, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_read_row(queue, table, row, out) =
-    @ccall $(POINTERS[173])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[187])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, row::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_filter(queue, table, mask, flags, out) =
-    @ccall $(POINTERS[174])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[188])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, mask::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_take(queue, table, index, flags, out) =
-    @ccall $(POINTERS[175])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[189])(queue::Ptr{Cvoid}, table::Ptr{Cvoid}, index::Ptr{Cvoid}, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 ixv_table_fill(queue, format, value, size, rows, out) =
-    @ccall $(POINTERS[176])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
+    @ccall $(POINTERS[190])(queue::Ptr{Cvoid}, format::Cstring, value::Ptr{Cvoid}, size::Int64, rows::Int64, out::Ptr{Ptr{Cvoid}})::Ptr{Cvoid}
 
 end

@@ -31,6 +31,11 @@ pub struct ixv_table {
 }
 
 #[repr(C)]
+pub struct ixv_scope {
+    _opaque: [u8; 0],
+}
+
+#[repr(C)]
 pub struct ixv_error {
     _opaque: [u8; 0],
 }
@@ -42,7 +47,7 @@ pub type ixv_interrupt_check = Option<unsafe extern "C" fn() -> i32>;
 #[rustfmt::skip]
 pub type ixv_host_function = Option<unsafe extern "C" fn(*mut c_void, i64, i32, *const i32, *const *mut c_void) -> i32>;
 
-pub const IXV_VERSION: i32 = 100;
+pub const IXV_VERSION: i32 = 200;
 pub const IXV_MAX_AXES: i32 = 8;
 pub const IXV_MAX_NODES: i32 = 4096;
 pub const IXV_MAX_ROW: i32 = 32;
@@ -288,6 +293,20 @@ extern "C" {
     pub fn ixv_copy(queue: *mut ixv_queue, src: *mut ixv_array, out: *mut *mut ixv_array) -> *mut ixv_error;
     pub fn ixv_read(queue: *mut ixv_queue, src: *mut ixv_array, host: *mut c_void, size: i64) -> *mut ixv_error;
     pub fn ixv_read_at(queue: *mut ixv_queue, src: *mut ixv_array, count: i32, positions: *const i64, host: *mut c_void, size: i64) -> *mut ixv_error;
+    pub fn ixv_scope_begin(queue: *mut ixv_queue) -> *mut ixv_scope;
+    pub fn ixv_scope_end(scope: *mut ixv_scope) -> *mut ixv_error;
+    pub fn ixv_scope_end_async(scope: *mut ixv_scope) -> *mut ixv_error;
+    pub fn ixv_scope_vector(scope: *mut ixv_scope, data: *const c_void, dtype: i32, length: i64) -> *mut ixv_array;
+    pub fn ixv_scope_wrap(scope: *mut ixv_scope, device_type: i32, device_id: i32, data: *const c_void, dtype: i32, ndim: i32, shape: *const i64, strides: *const i64, flags: u32) -> *mut ixv_array;
+    pub fn ixv_scope_integer(scope: *mut ixv_scope, value: i64) -> *mut ixv_array;
+    pub fn ixv_scope_real(scope: *mut ixv_scope, value: f64) -> *mut ixv_array;
+    pub fn ixv_scope_view(scope: *mut ixv_scope, parent: *mut ixv_array, axis: i32, index: *mut ixv_array, flags: u32) -> *mut ixv_array;
+    pub fn ixv_scope_unary(scope: *mut ixv_scope, op: i32, a: *mut ixv_array) -> *mut ixv_array;
+    pub fn ixv_scope_binary(scope: *mut ixv_scope, op: i32, a: *mut ixv_array, b: *mut ixv_array) -> *mut ixv_array;
+    pub fn ixv_scope_assign(scope: *mut ixv_scope, dst: *mut ixv_array, src: *mut ixv_array, flags: u32);
+    pub fn ixv_scope_update(scope: *mut ixv_scope, dst: *mut ixv_array, op: i32, src: *mut ixv_array, flags: u32);
+    pub fn ixv_scope_queue(scope: *const ixv_scope) -> *mut ixv_queue;
+    pub fn ixv_scope_keep(scope: *mut ixv_scope, error: *mut ixv_error, address: *mut c_void);
     pub fn ixv_fused_create(out: *mut *mut ixv_fused) -> *mut ixv_error;
     pub fn ixv_fused_set_label(fused: *mut ixv_fused, label: *const c_char) -> *mut ixv_error;
     pub fn ixv_fused_assign(fused: *mut ixv_fused, dst: *mut ixv_array, src: *mut ixv_array, flags: u32) -> *mut ixv_error;

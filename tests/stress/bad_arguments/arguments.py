@@ -185,6 +185,14 @@ class Destination(Used):
         return super().wrong(world, c_type) + [host] * world.on_gpu
 
 
+class Variable(Free):
+    """The address of a variable whose handle the call takes over."""
+
+    def wrong(self, world, c_type):
+        stray = world.held(ctypes.c_void_p(world.block()))
+        return [Wrong(world.scalar, "the handle itself"), Wrong(stray, "that of zeroed memory")]
+
+
 class OrNull(Free):
     """Another role, for which NULL is right too."""
 

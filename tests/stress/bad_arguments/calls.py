@@ -1,7 +1,7 @@
 """One valid call of each function of the header, with the role of each argument.
 
-A call is a function of the world `w`. It leaves out `queue`, results such as `out`, and `flags` if it takes none.
-`gives` is what a function that cannot fail returns; `refused` is the error of one that cannot succeed here.
+A call is a function of the world `w`. It leaves out `queue`, `scope`, results such as `out`, and `flags` if it takes
+none. `gives` is what a function that cannot fail returns; `refused` is the error of one that cannot succeed here.
 """
 
 # Keywords read as the header's parameters do.
@@ -34,6 +34,7 @@ from .arguments import (
     Text,
     Used,
     UsedIndex,
+    Variable,
     Within,
     managed_tensor,
     one_number,
@@ -343,6 +344,23 @@ OPERATIONS = dict(
     nonzero=lambda w: dict(mask=Used(w.mask), count=axes(1, 0), flags=Flags(0, IXV.ONE_BASED)),
 )
 
+SCOPES = dict(
+    scope_begin=lambda w: {},
+    scope_end=lambda w: {},
+    scope_end_async=lambda w: {},
+    scope_vector=lambda w: dict(data=Elements(address(w.vector)), dtype=I64, length=Size(4)),
+    scope_wrap=memory,
+    scope_integer=lambda w: dict(value=Free(1)),
+    scope_real=lambda w: dict(value=Free(0.5)),
+    scope_view=VIEWS["view"],
+    scope_unary=EXPRESSIONS["unary"],
+    scope_binary=EXPRESSIONS["binary"],
+    scope_assign=OPERATIONS["assign"],
+    scope_update=OPERATIONS["update"],
+    scope_queue=lambda w: {},
+    scope_keep=lambda w: dict(error=OrNull(Handle(None)), address=Variable(w.held(ctypes.c_void_p()))),
+)
+
 BLOCKS = dict(
     fused_create=lambda w: {},
     fused_set_label=lambda w: dict(fused=Handle(w.fused), label=Free(b"label")),
@@ -451,5 +469,5 @@ TABLES = dict(
     ),
 )
 
-_GROUPS = LIBRARY, ERRORS, QUEUES, ARRAYS, VIEWS, EXPRESSIONS, OPERATIONS, BLOCKS, FUNCTORS, TABLES
+_GROUPS = LIBRARY, ERRORS, QUEUES, ARRAYS, VIEWS, EXPRESSIONS, OPERATIONS, SCOPES, BLOCKS, FUNCTORS, TABLES
 CALLS = {f"ixv_{name}": call for group in _GROUPS for name, call in group.items()}

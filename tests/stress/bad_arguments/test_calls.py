@@ -18,7 +18,7 @@ class Call:
 
     def __init__(self, name, world):
         self.name, self.world, self.types = name, world, dict(FUNCTIONS[name].parameters)
-        self.can_fail = FUNCTIONS[name].result == ERROR
+        self.can_fail = FUNCTIONS[name].result == ERROR or isinstance(self, ScopeCall)
         described = CALLS[name](world)
         self.gives = None if self.can_fail else described.pop("gives")
         self.refused = described.pop("refused", 0)
@@ -70,6 +70,25 @@ class Call:
         check(lib.ixv_sync(self.world.queue))
 
 
+class ScopeCall(Call):
+    """A call in a scope of its own, whose end gives the error."""
+
+    def usual(self, parameter):
+        return Handle(None) if parameter == "scope" else super().usual(parameter)
+
+    def make(self, **changed):
+        if "scope" not in self.types:
+            return lib.ixv_scope_end(super().make(**changed))
+        scope = changed["scope"] if "scope" in changed else lib.ixv_scope_begin(self.world.queue)
+        result = super().make(**changed | {"scope": scope})
+        if FUNCTIONS[self.name].result == ERROR:
+            return result
+        error = lib.ixv_scope_end(scope)
+        if FUNCTIONS[self.name].result.pointers:
+            assert bool(result) != bool(error), f"{self.name} must give NULL just if it fails: {changed}"
+        return error
+
+
 def test_every_function_of_the_header_has_a_call():
     assert sorted(CALLS) == sorted(FUNCTIONS)
 
@@ -82,7 +101,7 @@ def test_the_library_exports_just_the_functions_of_the_header():
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_wrong_argument_is_refused_and_harms_nothing(name, world):
     """The valid call comes last, so it also shows that the others took nothing over and left the queue working."""
-    call = Call(name, world)
+    call = (ScopeCall if name.startswith("ixv_scope_") else Call)(name, world)
     complaints = [
         f"{name}, when `{parameter}` is {wrong.what}: {complaint}"
         for parameter, role in call.roles.items()

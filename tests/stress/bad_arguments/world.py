@@ -182,5 +182,6 @@ class World:
             "ixv_functor": self.stateful,
             "ixv_fused": self.make("fused_create"),
             "ixv_table": self.make("table_wrap", b"n", 0, 4, None, None, None),
+            "ixv_scope": self.keep(lib.ixv_scope_begin(self.queue)),
             "ixv_error": self.keep(lib.ixv_sync(None)),
         }

@@ -13,7 +13,9 @@ from ctypes import (
     c_void_p,
 )
 
-IXV_VERSION = 100
+VERSION = "0.2.0"
+
+IXV_VERSION = 200
 IXV_MAX_AXES = 8
 IXV_MAX_NODES = 4096
 IXV_MAX_ROW = 32
@@ -713,6 +715,93 @@ def declare(library: CDLL, error: type = c_void_p) -> CDLL:
         POINTER(c_int64),  # positions
         c_void_p,  # host
         c_int64,  # size
+    ]
+    library.ixv_scope_begin.restype = c_void_p
+    library.ixv_scope_begin.argtypes = [
+        c_void_p,  # queue
+    ]
+    library.ixv_scope_end.restype = error
+    library.ixv_scope_end.argtypes = [
+        c_void_p,  # scope
+    ]
+    library.ixv_scope_end_async.restype = error
+    library.ixv_scope_end_async.argtypes = [
+        c_void_p,  # scope
+    ]
+    library.ixv_scope_vector.restype = c_void_p
+    library.ixv_scope_vector.argtypes = [
+        c_void_p,  # scope
+        c_void_p,  # data
+        c_int32,  # dtype
+        c_int64,  # length
+    ]
+    library.ixv_scope_wrap.restype = c_void_p
+    library.ixv_scope_wrap.argtypes = [
+        c_void_p,  # scope
+        c_int32,  # device_type
+        c_int32,  # device_id
+        c_void_p,  # data
+        c_int32,  # dtype
+        c_int32,  # ndim
+        POINTER(c_int64),  # shape
+        POINTER(c_int64),  # strides
+        c_uint32,  # flags
+    ]
+    library.ixv_scope_integer.restype = c_void_p
+    library.ixv_scope_integer.argtypes = [
+        c_void_p,  # scope
+        c_int64,  # value
+    ]
+    library.ixv_scope_real.restype = c_void_p
+    library.ixv_scope_real.argtypes = [
+        c_void_p,  # scope
+        c_double,  # value
+    ]
+    library.ixv_scope_view.restype = c_void_p
+    library.ixv_scope_view.argtypes = [
+        c_void_p,  # scope
+        c_void_p,  # parent
+        c_int32,  # axis
+        c_void_p,  # index
+        c_uint32,  # flags
+    ]
+    library.ixv_scope_unary.restype = c_void_p
+    library.ixv_scope_unary.argtypes = [
+        c_void_p,  # scope
+        c_int32,  # op
+        c_void_p,  # a
+    ]
+    library.ixv_scope_binary.restype = c_void_p
+    library.ixv_scope_binary.argtypes = [
+        c_void_p,  # scope
+        c_int32,  # op
+        c_void_p,  # a
+        c_void_p,  # b
+    ]
+    library.ixv_scope_assign.restype = None
+    library.ixv_scope_assign.argtypes = [
+        c_void_p,  # scope
+        c_void_p,  # dst
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_scope_update.restype = None
+    library.ixv_scope_update.argtypes = [
+        c_void_p,  # scope
+        c_void_p,  # dst
+        c_int32,  # op
+        c_void_p,  # src
+        c_uint32,  # flags
+    ]
+    library.ixv_scope_queue.restype = c_void_p
+    library.ixv_scope_queue.argtypes = [
+        c_void_p,  # scope
+    ]
+    library.ixv_scope_keep.restype = None
+    library.ixv_scope_keep.argtypes = [
+        c_void_p,  # scope
+        c_void_p,  # error
+        c_void_p,  # address
     ]
     library.ixv_fused_create.restype = error
     library.ixv_fused_create.argtypes = [
