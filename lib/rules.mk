@@ -68,15 +68,21 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
+# The templates in lib/install name other folders by the way from LIBDIR, so that the prefix can be moved.
+from_libdir = $$(realpath -m --relative-to="$(DESTDIR)$(LIBDIR)" "$(DESTDIR)$(1)")
+install_template = sed -e 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@SYSTEM_LIBRARIES@|$(SYSTEM_LIBRARIES)|' \
+    -e "s|@LIBDIR_TO_PREFIX@|$(call from_libdir,$(PREFIX)/)|; s|@LIBDIR_TO_INCLUDEDIR@|$(call from_libdir,$(INCLUDEDIR))|" \
+    lib/install/$(notdir $(1)).in >"$(DESTDIR)$(LIBDIR)/$(1)" && chmod 644 "$(DESTDIR)$(LIBDIR)/$(1)"
+
 .PHONY: install
-install: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## install the header, libraries and ixview.pc (PREFIX, DESTDIR)
-	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)/pkgconfig"
-	install -m 644 include/ixview.h "$(DESTDIR)$(INCLUDEDIR)"
+install: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## install for C and Fortran, with pkg-config's and CMake's files (PREFIX, DESTDIR)
+	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(LIBDIR)/cmake/ixview"
+	install -m 644 include/ixview.h bindings/fortran/ixview.f90 "$(DESTDIR)$(INCLUDEDIR)"
 	install -m 644 $(STATIC_LIBRARY) "$(DESTDIR)$(LIBDIR)"
 	install -m 755 $(BUILD)/$(SONAME) "$(DESTDIR)$(LIBDIR)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libixview.so"
-	@printf '%s\n' "prefix=$(PREFIX)" "libdir=$(LIBDIR)" "includedir=$(INCLUDEDIR)" '' 'Name: ixview' \
-	    'Description: Checked array views on GPUs and CPUs' 'Version: $(VERSION)' 'Cflags: -I$${includedir}' \
-	    'Libs: -L$${libdir} -lixview' 'Libs.private: $(SYSTEM_LIBRARIES)' >"$(DESTDIR)$(LIBDIR)/pkgconfig/ixview.pc"
+	@$(call install_template,pkgconfig/ixview.pc)
+	@$(call install_template,cmake/ixview/ixview-config.cmake)
+	@$(call install_template,cmake/ixview/ixview-config-version.cmake)
 
 -include $(LIB_OBJECTS:.o=.d)

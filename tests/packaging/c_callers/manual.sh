@@ -29,7 +29,7 @@ for language in c python julia; do
     sample c $language 1 >"$work/program.$language"
 done
 compile "$work/program.c" program
-expect "2 1, bad index 12" "$work/program"
+expect "320 0 4, bad index 12" "$work/program"
 expect "2 1, bad index 12" "$2" "$work/program.python"
 expect "2 1, bad index 12" "$3" --startup-file=no "$work/program.julia"
 
