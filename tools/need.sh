@@ -46,6 +46,8 @@ case $2 in
 criterion) has_header criterion/criterion.h || apt libcriterion-dev ;;
 libffi) has_header ffi.h || apt libffi-dev ;;
 pkg-config) has pkg-config || apt pkg-config ;;
+cmake) has cmake || apt cmake ;;
+gfortran) has gfortran || apt gfortran ;;
 ccache) has ccache || apt ccache ;;
 clang) has clang-format && has clang-tidy || apt clang-format clang-tidy ;;
 libfuzzer)
@@ -57,6 +59,13 @@ rust) has cargo || [ -x "$tools/rust/bin/cargo" ] || from_conda "$tools/rust" ru
 julia) has julia || [ -x "$tools/julia/bin/julia" ] || from_conda "$tools/julia" julia=1.10 ;;
 newest-julia) [ -x "$tools/$2/bin/julia" ] || from_conda "$tools/$2" julia=1.12 ;;
 dlpack) [ -e "$tools/dlpack/include/dlpack/dlpack.h" ] || from_conda "$tools/dlpack" dlpack=1.3 ;;
+manylinux)
+    # Python is the oldest that the wheel serves, since later headers assume that None is immortal.
+    [ -x "$tools/$2/bin/auditwheel" ] || from_conda "$tools/$2" gcc=12 "sysroot_linux-$(uname -m | sed s/x86_//)=2.28" \
+        python=3.11 python-build auditwheel patchelf numpy pytest
+    ;;
+oldest-python) [ -x "$tools/$2/bin/python" ] || from_conda "$tools/$2" python=3.10 pip numpy pytest ;;
+newest-python) [ -x "$tools/$2/bin/python" ] || from_conda "$tools/$2" python=3.14 python-gil pip numpy pytest ;;
 torch)
     # The build on OpenBLAS is the smallest.
     has_module "$PYTHON" torch || [ -x "$tools/torch/bin/torchrun" ] ||

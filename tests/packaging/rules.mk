@@ -7,7 +7,7 @@ GPU_SUITES += test-c-callers
 $(BUILD)/tests/libffi: $(BUILD)/tests/packaging/c_callers/libffi.o
 	@$(CC) $(LDFLAGS) $^ -o $@ -lffi $(SYSTEM_LIBRARIES)
 
-test-c-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JULIA)
+test-c-callers: all $(BUILD)/tests/libffi need-pkg-config need-cmake need-gfortran $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
 	@env $(TEST_ENV) sh tests/packaging/c_callers/install.sh $(BUILD)
 	@sh tests/packaging/c_callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
@@ -20,12 +20,12 @@ test-official-headers: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
 .PHONY: test-installs
 test-installs: $(INSTALLS)
 
-# These build the library five times between them, each from its own copy of the sources. Its speed is not under
+# These build the library several times between them, each from its own copy of the sources. Its speed is not under
 # test, and ccache compiles a file again only if a copy or its headers differ.
 QUICK_BUILD := CFLAGS=-O0 GNUMAKEFLAGS=VECTORISE= CC='ccache $(CC)' CCACHE_DIR=$(abspath $(BUILD))/ccache
 
-test-install-python: need-ccache $(NEED_PYTHON)
-	@env $(QUICK_BUILD) sh bindings/python/tests/install.sh $(PYTHON)
+test-install-python: need-ccache need-manylinux need-oldest-python need-newest-python
+	@env $(QUICK_BUILD) sh tests/packaging/python/install.sh $(TOOLS)
 
 test-install-julia: $(SHARED_LIBRARY) $(NEED_JULIA)
 	@env JULIA=$(JULIA) sh bindings/julia/test/install.sh $(SHARED_LIBRARY)

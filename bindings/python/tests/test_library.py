@@ -18,8 +18,7 @@ def python(code, **environment):
 
 
 def test_the_package_and_the_library_have_one_version():
-    manifest = (Path(__file__).parents[3] / "pyproject.toml").read_text()
-    assert ix.version() == re.search(r'^version = "(.*)"', manifest, re.MULTILINE)[1]
+    assert ix.version() == ix.__version__
 
 
 def test_device_queries(device):
