@@ -14,7 +14,7 @@ MAKEFLAGS += -j$(shell echo $$(($(CORES) + 1)))
 endif
 MAKEFLAGS += --no-print-directory
 
-include lib/rules.mk tools/rules.mk
+include lib/rules.mk tools/rules.mk bindings/python/native/rules.mk
 include bindings/rules.mk examples/rules.mk tests/rules.mk perf/rules.mk tools/lint.mk
 
 .PHONY: all clean help

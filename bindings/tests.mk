@@ -7,10 +7,10 @@ CHECKS += test-python
 
 PYTHON_MEMORY_TESTS := bindings/python/tests/test_memory.py
 
-test-python: $(SHARED_LIBRARY) $(NEED_PYTHON)
+test-python: $(PYTHON_PACKAGE) $(NEED_PYTHON)
 	@PYTHONPATH=bindings/python/src $(PYTEST) $(XDIST) bindings/python/tests --ignore $(PYTHON_MEMORY_TESTS)
 
-test-python-memory: $(SHARED_LIBRARY) $(NEED_PYTHON)
+test-python-memory: $(PYTHON_PACKAGE) $(NEED_PYTHON)
 	@PYTHONPATH=bindings/python/src $(PYTEST) $(PYTHON_MEMORY_TESTS)
 
 IN_JULIA = env $(TEST_ENV) $(JULIA) --startup-file=no --project=bindings/julia

@@ -52,7 +52,7 @@ perf-rust: all $(NEED_CARGO)
 	@$(CARGO_IN_CRATE) build --release --offline --quiet --manifest-path $(abspath perf/bindings/rust/Cargo.toml)
 	@install -D $(BUILD)/rust/release/ixview-perf $(PERF_BUILD)/bin/rust
 
-perf-build: $(addprefix $(PERF_BUILD)/bin/,$(PERF_PROGRAMS)) perf-rust ## build the benchmarks (NVCC_ARCH)
+perf-build: $(PYTHON_PACKAGE) $(addprefix $(PERF_BUILD)/bin/,$(PERF_PROGRAMS)) perf-rust ## build the benchmarks (NVCC_ARCH)
 
 perf: perf-build $(NEED_PYTHON) $(NEED_JULIA) ## run the benchmarks (PERF_PARTS), and rewrite the tables that they measured
 	@env $(NVRTC_ENV) JULIA=$(JULIA) NVCC=$(NVCC) $(PYTHON) -m perf measure --build $(BUILD) --rows $(PERF_ROWS) \

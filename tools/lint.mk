@@ -1,7 +1,8 @@
 # The formatters and linters. A folder with a language or flags of its own adds to `lint` or `lint-rust`.
 
-C_SOURCES := $(LIB_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*/*.c examples/*.c)
-C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* tests/*/*.h tests/*/*/*.h \
+C_SOURCES := $(LIB_SOURCES) $(EXTENSION_SOURCES) $(wildcard tests/*/*.c tests/*/*/*.c perf/*/*.c examples/*.c)
+C_FILES := $(C_SOURCES) $(wildcard include/*.h lib/*/*.h lib/cuda/kernels/* bindings/python/native/*.h \
+    tests/*/*.h tests/*/*/*.h \
     perf/*/*.h perf/*/*.cpp perf/gpu/peers/* perf/kernels/*.cu* perf/bindings/*/*.cu perf/bindings/*/*/*.cu)
 PYTHON_SOURCES := bindings/generate.py bindings/python/src \
     perf $(wildcard tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
@@ -12,6 +13,7 @@ lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and 
 
 $(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA) $(NEED_PYTHON)
 	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -Iperf \
+	    $(if $(filter $(EXTENSION_SOURCES),$*),$(filter-out -W% -f%,$(EXTENSION_FLAGS))) \
 	    $(if $(filter tests/packaging/official_headers/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
 	    { echo "$$report"; exit 1; }
 
@@ -20,6 +22,7 @@ lint-format: need-clang
 
 lint-c: lint-format $(TIDY)
 	@$(CC) $(LIB_FLAGS) -Werror -fsyntax-only -Iperf -fopenmp $(LIB_SOURCES) $(wildcard perf/*/*.c examples/*.c)
+	@$(CC) $(EXTENSION_FLAGS) -Werror -fsyntax-only $(EXTENSION_SOURCES)
 
 lint-python: $(NEED_PYTHON)
 	@$(PYTHON) tools/layers.py

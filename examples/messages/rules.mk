@@ -9,14 +9,14 @@ SUITES += test-torch test-messages
 GPU_SUITES += test-messages
 
 # Where PYTHON has PyTorch, test-python has run these.
-test-torch: $(SHARED_LIBRARY) need-pyg
+test-torch: $(PYTHON_PACKAGE) need-pyg
 	@$(HAS_TORCH) || $(TORCH_PYTHON) -m pytest -q -p no:cacheprovider -m torch bindings/python/tests
 
 # Not a part of `make test`, since it fetches a second PyTorch.
 .PHONY: test-oldest-torch
-test-oldest-torch: $(SHARED_LIBRARY) need-oldest-torch
+test-oldest-torch: $(PYTHON_PACKAGE) need-oldest-torch
 	@env $(TEST_ENV) PYTHONPATH=bindings/python/src $(abspath $(TOOLS))/oldest-torch/bin/python \
 	    -m pytest -q -p no:cacheprovider -m torch bindings/python/tests
 
-test-messages: $(SHARED_LIBRARY) need-pyg
+test-messages: $(PYTHON_PACKAGE) need-pyg
 	@$(TORCH_PYTHON) examples/messages/train.py

@@ -1,5 +1,5 @@
 SUITES += test-tables
 GPU_SUITES += test-tables
 
-test-tables: $(SHARED_LIBRARY) $(NEED_PYTHON)
+test-tables: $(PYTHON_PACKAGE) $(NEED_PYTHON)
 	@env $(TEST_ENV) PYTHONPATH=bindings/python/src $(PYTHON) examples/tables/orders.py

@@ -4,7 +4,6 @@ import gc
 import sys
 
 import numpy as np
-import pytest
 from test_library import python
 
 import ixview as ix
@@ -54,23 +53,21 @@ def test_no_python_code_runs_when_arrays_go():
     assert calls == []
 
 
-def test_a_finalizer_in_the_same_cycle_finds_a_released_array_unusable():
+def test_a_finalizer_in_the_same_cycle_can_use_an_array():
     seen = []
 
     class Late:
         def __del__(self):
-            with pytest.raises(ix.ArgumentError, match="NULL") as caught:
-                self.array.copy()
-            seen.append(caught.type)
+            seen.extend(self.array.copy().tolist())
 
     gc.collect()
     gc.disable()
-    array, late = ix.arange(3).copy(), Late()  # the collector finalizes them in this order
+    array, late = ix.arange(3).copy(), Late()
     late.array, late.cycle = array, late
     del array, late
     gc.enable()
     gc.collect()
-    assert seen == [ix.ArgumentError]
+    assert seen == [0, 1, 2]
 
 
 def test_hours_of_work_are_stopped_again_and_again():

@@ -7,7 +7,7 @@ import pytest
 from checks import assert_same, side_stream
 
 import ixview as ix
-from ixview import _raw, _statements
+from ixview import _raw
 
 EXTENT, COUNT = 300, 20_000
 INDEX = np.random.default_rng(1).integers(EXTENT, size=COUNT)
@@ -90,30 +90,25 @@ def test_a_block_gives_its_order_to_every_write():
 
 
 @pytest.mark.parametrize(("option", "flag"), [("ordered", _raw.IXV_ORDERED), ("reproducible", _raw.IXV_REPRODUCIBLE)])
-def test_only_writes_through_the_view_and_its_views_have_its_order(put, monkeypatch, option, flag):
+def test_only_writes_through_the_view_and_its_views_have_its_order(put, option, flag):
     """The CPU is always ordered, so only the flags can show it there."""
-    seen = []
-
-    def spy(function):
-        return lambda *arguments: seen.append(arguments[-1]) or function(*arguments)
 
     def flags_of_writes(array):
-        seen.clear()
-        array += 1
-        array[...] = 2
-        array.minimum_(3)
-        ix.add(1, 2, out=array)
-        return seen
+        with ix.fused() as step:
+            array += 1
+            array[...] = 2
+            array.minimum_(3)
+            if array is not masked:  # whose positions cannot be found inside a block
+                ix.add(1, 2, out=array)
+        return {statement.flags for statement in step._block.statements} | {ix.array(array)._node.write_flags}
 
-    for name in ("_assign", "_update"):
-        monkeypatch.setattr(_statements, name, spy(getattr(_statements, name)))
     x = put(np.zeros((2, 2), "int64"))
     v, pairs = ix.view(x, [1, 1], **{option: True}), ix.view(x, ([0], [0]), axis=(0, 1), **{option: True})
     masked = ix.view(x, [True, False], **{option: True})
     for array in (v, pairs, masked, v[1:], v[0], v[None], v.T, v.reshape(4), v[[0]], v[[0], [1]], ix.view(v, [0])):
-        assert flags_of_writes(array) == [flag] * 4
+        assert flags_of_writes(array) == {flag}
     for array in (x, ix.view(x, [1, 1]), v.copy(), put(np.zeros(9))[v]):
-        assert flags_of_writes(array) == [0] * 4
+        assert flags_of_writes(array) == {0}
 
 
 def test_operands_of_two_frameworks(torch, cupy):

@@ -309,7 +309,7 @@ def test_threads_see_each_others_writes_and_update_side_by_side():
 
 def test_the_log_of_writes_stays_short_and_forgets_none():
     gc.collect()
-    data, others = np.zeros(1000), len(_watches.watching)
+    data, others = np.zeros(1000), _watches.count_watches()
     a = ix.array(data)
     untouched, overwritten = a[:1] + 1, a[1:2] + 1
     for k in range(1, len(data)):
@@ -318,7 +318,7 @@ def test_the_log_of_writes_stays_short_and_forgets_none():
     assert untouched.tolist() == [1]
     with pytest.raises(ix.StaleError):
         overwritten.tolist()
-    assert len(_watches.watching) <= others + 2
+    assert _watches.count_watches() <= others + 2
 
 
 def test_tracking_keeps_no_memory_alive():

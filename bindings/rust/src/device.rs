@@ -65,7 +65,7 @@ pub fn cuda_device_of(address: *const c_void) -> Result<Device> {
     Ok(Device::from_raw(sys::IXV_CUDA, id))
 }
 
-/// The version of the C library, such as `0.1.0`.
+/// The version of the C library, as `major.minor.patch`.
 pub fn version() -> String {
     // SAFETY: the result is static text.
     unsafe { copy_text(sys::ixv_version_string()) }

@@ -26,7 +26,7 @@ lint-leave-rust: $(SHARED_LIBRARY) $(NEED_CARGO)
 test-gpu-endurance: $(BUILD)/tests/stress/endurance/memory
 	@env $(TEST_ENV) $< gpu
 
-test-endurance: $(addprefix $(BUILD)/tests/stress/endurance/,leave memory) $(SHARED_LIBRARY) $(NEED_LEAVE_RUST) \
+test-endurance: $(addprefix $(BUILD)/tests/stress/endurance/,leave memory) $(PYTHON_PACKAGE) $(NEED_LEAVE_RUST) \
     $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/stress/endurance/memory cpu
 	@LEAVE_C=$(abspath $(BUILD))/tests/stress/endurance/leave LEAVE_RUST=$(abspath $(LEAVE_RUST)) JULIA=$(JULIA) \

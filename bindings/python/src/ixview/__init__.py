@@ -7,6 +7,7 @@ v += 1.0             # one kernel, with the bounds check inside it
 ix.sync()            # a bad index raises ix.BoundsError, here at the latest
 """
 
+from . import _raw
 from ._array import Array
 from ._columns import concatenate, full_column, table
 from ._compaction import compact, compact_positions, filter, positions
@@ -123,6 +124,8 @@ from ._sorting import argsort, sort, sort_by_key
 from ._table import Table
 from ._taking import take, take_along_axis
 from ._waiting import sync
+
+__version__: str = _raw.VERSION
 
 __all__ = [
     "ArgumentError",

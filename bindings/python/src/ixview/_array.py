@@ -8,19 +8,18 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from ctypes import byref
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, SupportsIndex, TypeVar, cast, overload
 
-from . import _callers, _comparisons, _deferred, _dtypes, _indexing, _masks, _nulls, _raw, _results
-from ._errors import ArgumentError, DTypeError, Error, LimitError, check
-from ._inputs import find_node, readers, to_fresh_node, to_node, to_source, widened
+from . import _callers, _comparisons, _deferred, _dtypes, _indexing, _masks, _native, _nulls, _raw, _results
+from ._errors import ArgumentError, DTypeError, Error, LimitError
+from ._inputs import find_node, readers, to_node, to_source, widened
 from ._integers import Integers, as_list, c_sizes
-from ._library import lib, undeclared
-from ._node import Node, alias, child_of, express, is_same, rearrange, watch
+from ._library import lib
+from ._native import Watch, combine, require_fresh, statement, to_fresh_node, was_just_written, watch
+from ._node import Node, alias, express, is_same, rearrange
 from ._reading import Readable
 from ._recording import current, open_blocks, refusal
-from ._watches import Watch, require_fresh, was_just_written
-from ._writing import Writable, assign, evaluate_into, maximum, minimum, to_destination, update, with_updates
+from ._writing import Writable, assign, evaluate_into, to_destination, with_updates
 
 if TYPE_CHECKING:
     from . import _functions, _reductions, _scans, _searching, _taking
@@ -39,7 +38,6 @@ Out = TypeVar("Out")
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 _new = object.__new__
-_make_binary = undeclared("ixv_binary")
 
 
 def from_node(node: Node) -> Array:
@@ -55,7 +53,7 @@ def from_expression(node: Node) -> Array:
     if open_blocks:
         node.block = current()
     if parts[0].scalar_nodes or parts[-1].scalar_nodes:
-        counts = [part.scalar_nodes or lib.ixv_array_kind(part) == _raw.IXV_KIND_SCALAR for part in parts]
+        counts = [part.scalar_nodes or part.kind == _raw.IXV_KIND_SCALAR for part in parts]
         node.scalar_nodes = 1 + sum(counts) if all(counts) else 0
         if node.scalar_nodes > _MAX_SCALAR_NODES:
             return evaluated(node)
@@ -66,7 +64,7 @@ def from_expression(node: Node) -> Array:
 
 def from_result(node: Node) -> Array:
     """New memory. With no axes it is a scalar."""
-    if lib.ixv_array_ndim(node):
+    if node.ndim:
         return from_node(node)
     scalar = _new(Scalar)
     scalar._node, node.scalar_nodes = node, 1
@@ -80,14 +78,6 @@ def evaluated(node: Node) -> Array:
     if open_blocks and (block := current()):
         return from_result(_deferred.copy(block, node))
     return from_result(_results.copy(node, None))
-
-
-def combine(op: int, a: Node, b: Node) -> Node:
-    node = child_of(a, b)
-    if error := _make_binary(op, a, b, byref(node)):
-        check(error)
-    node.parts = a, b
-    return node
 
 
 def deliver(node: Node, out: object) -> Any:
@@ -130,7 +120,7 @@ def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Ar
             return from_expression(combine(op, self._node, node))
         caller = sys._getframe().f_back
         if node.owner is not None and _callers.is_updated(other, caller):
-            update(op, from_node(node), self)
+            statement(op, from_node(node), self)
             return other
         result = from_expression(combine(op, node, self._node))
         # `total += v` takes the values that v has now, also the first time, when the total is still a number.
@@ -227,8 +217,7 @@ class Array(Readable, Writable):
     to use the description after a statement has overwritten its inputs.
     """
 
-    __slots__ = ("_is_selected",)
-    _is_selected: bool  # set in a lazy result of brackets, which the assignment that ends `+=` could not read
+    __slots__ = ()
 
     def __init__(self) -> None:
         raise TypeError("make an Array with ixview.array(), ixview.view() or ixview.empty()")
@@ -237,7 +226,7 @@ class Array(Readable, Writable):
         raise TypeError("an ixview.Array refers to memory, and cannot be pickled. Use its copy() or to_numpy().")
 
     def __repr__(self) -> str:
-        kind = _KINDS[lib.ixv_array_kind(self._node)]
+        kind = _KINDS[self._node.kind]
         return f"<ixview.Array {kind}, shape={self.shape}, dtype={self.dtype}, device={self.device}>"
 
     # Views.
@@ -262,13 +251,11 @@ class Array(Readable, Writable):
                 raise kind(*error.args) from None
             raise
 
-    def __getitem__(self, key: object) -> Array:
-        if key is ...:
-            return self
+    def _get(self, key: object) -> Array:
         view = self._select(key)
         if type(view) is not MaskedView:
             node = view._node
-            if not lib.ixv_array_ndim(node) and not (isinstance(key, tuple) and any(item is ... for item in key)):
+            if not node.ndim and not (isinstance(key, tuple) and any(item is ... for item in key)):
                 element = evaluated(node)
                 element._node.is_element = True
                 return element
@@ -387,16 +374,14 @@ class Array(Readable, Writable):
     def _watches(self) -> tuple[Watch, ...] | None:
         return self._node.watches
 
-    def __setitem__(self, key: object, value: object) -> None:
+    def _set(self, key: object, value: object) -> None:
         # `a[i] += v` ends here too, assigning the updated view to itself. Nothing is queued for that.
-        if value is self and key is ...:
-            return
         is_updated = False
-        if isinstance(value, Array) and hasattr(value, "_is_selected"):
+        if isinstance(value, Array) and value._is_selected:
             if _callers.ends_update(sys._getframe().f_back):
                 return
             watches = value._watches()  # the same steps may be spelled out: t = a[i]; t += v; a[i] = t
-            is_updated = not watches or was_just_written(watches)
+            is_updated = not watches or was_just_written(watches[0])
         self._make_writable()
         target = self if key is ... else self._select(key, watched=False)
         if not (is_updated and target._is_same(value)):
@@ -516,7 +501,7 @@ def _update_expression(op: int) -> Callable[[Expression, object], Array]:
                     self._node = evaluated(new)._node
                     return self
         self._make_writable()
-        return update(op, self, other)
+        return statement(op, self, other)
 
     return method
 
@@ -553,7 +538,7 @@ class Expression(_Value):
 
 def _update_masked(op: int) -> Callable[[MaskedView, object], Array]:
     def method(self: MaskedView, value: object) -> Array:
-        update(op, *self._operands(value))
+        statement(op, *self._operands(value))
         return self
 
     return method
@@ -614,9 +599,12 @@ class MaskedView(Array):
         assign(target, value if isinstance(value, list | tuple) else source)
 
     def maximum_(self, values: object) -> MaskedView:
-        maximum(*self._operands(values))
+        statement(_raw.IXV_MAXIMUM, *self._operands(values))
         return self
 
     def minimum_(self, values: object) -> MaskedView:
-        minimum(*self._operands(values))
+        statement(_raw.IXV_MINIMUM, *self._operands(values))
         return self
+
+
+_native.connect(Array=Array)

@@ -7,7 +7,8 @@ from typing import Any
 from . import _arrow, _raw
 from ._errors import DTypeError, check
 from ._library import lib
-from ._node import HasTable, Node, blank
+from ._native import blank
+from ._node import HasTable, Node
 from ._statements import run_now
 from ._streams import Origin, is_instance, shared
 

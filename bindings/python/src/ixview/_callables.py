@@ -13,7 +13,8 @@ from ._dtypes import DType
 from ._errors import DTypeError, IntegerOverflowError, ShapeError, check
 from ._inputs import find_node
 from ._library import lib
-from ._node import Node, blank
+from ._native import blank
+from ._node import Node
 from ._streams import is_instance
 
 # What a call's result is for: nothing, the element's new value unless it is None, or a value that must be there.

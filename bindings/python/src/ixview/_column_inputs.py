@@ -11,7 +11,8 @@ from ._arrow_inputs import from_arrow_scalar, to_table
 from ._errors import DTypeError, Error, ShapeError, check
 from ._inputs import to_node
 from ._library import lib
-from ._node import Node, blank, c_handles, joining
+from ._native import blank
+from ._node import Node, c_handles, joining
 from ._statements import run
 from ._streams import Origin, is_instance
 

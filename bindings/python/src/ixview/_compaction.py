@@ -8,7 +8,8 @@ from ._arrow_inputs import to_table
 from ._inputs import to_node, to_source
 from ._integers import require_positions_fit
 from ._library import lib
-from ._node import Node, blank, derive, joining
+from ._native import blank
+from ._node import Node, derive, joining
 from ._statements import run
 from ._table import Table, from_handle
 from ._writing import to_destination

@@ -1,18 +1,22 @@
 """The functions that make arrays."""
 
+import operator
 from typing import Any, Literal, SupportsIndex
 
-from . import _deferred, _dtypes, _indexing, _masks, _raw, _results
+from . import _deferred, _dtypes, _indexing, _masks, _native, _results
 from ._array import Array, MaskedView, from_node
-from ._errors import ArgumentError, DTypeError
+from ._errors import ArgumentError
 from ._indexing import Mode
-from ._inputs import to_fresh_node, to_node, to_source
+from ._inputs import to_node, to_source
 from ._integers import Integers, as_list, fit, to_axis
+from ._native import to_fresh_node
 from ._node import Node, alias, derive, rearrange, walk
 from ._prepared import PreparedIndex, require_agreement
 from ._recording import current
 
 Order = Literal["C", "F"]
+
+_CHECKED = _indexing.MODE_FLAGS["checked"]
 
 
 def array(a: object) -> Array:
@@ -57,6 +61,13 @@ def _masked_view(parent: Node, axis: int, mask: object, order: int) -> Array:
     return MaskedView(_masks.Selection(parent, key, live=True))
 
 
+def _paired_view(parent: Node, axes: tuple[int, ...], indices: tuple[object, ...], flags: int, order: int) -> Array:
+    node = _indexing.take_paired(parent, as_list(axes), [to_fresh_node(each) for each in indices], flags)
+    node.write_flags |= order
+    _mark_viewed(node)
+    return from_node(node)
+
+
 def _refuse_pairs(index: tuple[object, ...]) -> None:
     """As one index, a tuple of lists would select whole rows, where a[i, j] selects points."""
     if any(hasattr(each, "__len__") or type(each) is PreparedIndex for each in index):
@@ -98,31 +109,27 @@ def view(
 
     With `reproducible`, they give the same bits on every run, but group a sum in a way that keeps it fast.
     """
-    flags = _indexing.view_flags("checked" if mode is None else mode, unique)
-    parent = to_fresh_node(a)
-    if not isinstance(axis, tuple):
-        if type(index) is tuple:
-            _refuse_pairs(index)
-        if mode or unique:
-            require_agreement((index,), mode, unique)
-        positions = to_fresh_node(index)
-        if parent.parts or positions.parts:
-            _mark_viewed(parent, positions)
-        try:
-            node = _indexing.take(parent, axis, positions, flags)
-        except DTypeError:
-            if positions.dtype.code != _raw.IXV_BOOL:
-                raise
-            return _masked_view(parent, axis, index, _indexing.order_flags(ordered, reproducible))
-    elif isinstance(index, tuple) and len(index) == len(axis):
-        require_agreement(index, mode, unique)
-        node = _indexing.take_paired(parent, as_list(axis), [to_fresh_node(each) for each in index], flags)
-        _mark_viewed(node)
-    else:
-        raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
-    if ordered or reproducible:
-        node.write_flags |= _indexing.order_flags(ordered, reproducible)
-    return from_node(node)
+    flags = _CHECKED
+    if mode is not None or unique:
+        flags = _indexing.view_flags("checked" if mode is None else mode, unique)
+    order = _indexing.order_flags(ordered, reproducible) if ordered or reproducible else 0
+    if type(axis) is not int:
+        if isinstance(axis, tuple):
+            if not isinstance(index, tuple) or len(index) != len(axis):
+                raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
+            require_agreement(index, mode, unique)
+            return _paired_view(to_fresh_node(a), axis, index, flags, order)
+        axis = operator.index(axis)
+    if type(index) is tuple:
+        _refuse_pairs(index)
+    if mode or unique:
+        require_agreement((index,), mode, unique)
+    result = _native.view(a, axis and fit(axis, 32, "axis"), index, flags)
+    if result is None:
+        return _masked_view(to_fresh_node(a), axis, index, order)
+    if order:
+        result._node.write_flags |= order
+    return result
 
 
 def empty(shape: Integers, dtype: object = "float64", *, device: object = "cpu") -> Array:
@@ -180,3 +187,6 @@ def bits(data: object, count: SupportsIndex, *, offset: SupportsIndex = 0) -> Ar
 def broadcast_to(a: object, shape: Integers) -> Array:
     """`a`, repeated along new leading axes and its axes of size 1."""
     return array(a).broadcast_to(shape)
+
+
+_native.connect(mark_viewed=_mark_viewed)

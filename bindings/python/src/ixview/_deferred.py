@@ -7,10 +7,10 @@ from . import _indexing, _nulls, _raw, _results, _torch
 from ._dtypes import DType
 from ._integers import c_axes, c_sizes
 from ._library import lib
-from ._node import Node, blank, derive, express, walk, watch
+from ._native import Watch, blank, require_fresh, watch
+from ._node import Node, derive, express, walk
 from ._recording import Block
 from ._statements import record, run_now
-from ._watches import Watch, require_fresh
 from ._writing import to_destination
 
 

@@ -18,7 +18,7 @@ def parse_device(device: object) -> tuple[int, int]:
 
 
 def version() -> str:
-    """The version of the loaded C library, such as "0.1.0"."""
+    """The version of the loaded C library, as "major.minor.patch"."""
     return str(lib.ixv_version_string().decode())
 
 

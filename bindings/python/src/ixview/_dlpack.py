@@ -6,7 +6,8 @@ from typing import Any
 from . import _capsules, _raw
 from ._errors import ArgumentError, DeviceError, check
 from ._library import lib
-from ._node import Node, blank
+from ._native import blank
+from ._node import Node
 from ._streams import LEGACY_STREAM, Origin, ProducerOrigin, shared
 
 _HOST_TYPES = (_raw.IXV_CPU, 3)  # 3 is pinned memory

@@ -41,7 +41,7 @@ _ALL = [
     DType(_raw.IXV_COMPLEX128, "complex128", "c", 16, "d"),
 ]
 BY_CODE = {dtype.code: dtype for dtype in _ALL}
-BY_NAME = {dtype.name: dtype for dtype in _ALL}
+BY_NAME: dict[str, DType] = {dtype.name: dtype for dtype in _ALL}
 _BY_TYPESTR = {
     f"{order}{dtype.kind}{dtype.size}": dtype
     for dtype in _ALL

@@ -1,6 +1,6 @@
 """The library's errors as Python exceptions."""
 
-from . import _interrupts, _raw
+from . import _interrupts, _native, _raw
 from ._library import Returned, lib
 
 
@@ -193,3 +193,6 @@ def check(error: Returned | None) -> None:
     except Error:
         lib.ixv_clear(error)  # only now, since a fault that a signal's exception has overtaken is still unread
         raise
+
+
+_native.connect(Error=Error, check=check)

@@ -13,15 +13,16 @@ from functools import partial
 from typing import NoReturn, Protocol
 
 from ._errors import Error, Fault, check
-from ._handles import Handle
 from ._library import Returned, lib
+from ._native import Handle
 
 _FAILURE = 1
 _SECONDS_TO_REPORT = 5.0  # a GPU that other processes share may take over a second to answer
 
 
 class _Queue(Protocol):
-    handle: Handle
+    @property
+    def handle(self) -> Handle: ...
 
 
 _Queues = Callable[[], Iterable[_Queue]]

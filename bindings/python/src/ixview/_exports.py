@@ -10,7 +10,8 @@ from ._callers import is_called_from
 from ._errors import ArgumentError, check
 from ._integers import c_sizes
 from ._library import lib
-from ._node import Node, blank
+from ._native import blank
+from ._node import Node
 from ._recording import require_unwritten
 from ._streams import DEFAULT_STREAM, LEGACY_STREAM, current_origins
 
@@ -52,7 +53,7 @@ def _lend(node: Node, stream: int) -> Node:
     device = node.origins[0].device
     origins = [node.origins[0], *current_origins(device)]
     keepers = [keeper for origin in origins if stream and origin.stream() == stream and (keeper := origin.keeper())]
-    lent = blank(owner=(node.owner, keepers) if keepers or node.owner is not None else None)
+    lent = blank((), (node.owner, keepers) if keepers or node.owner is not None else None)
     check(lib.ixv_lend(node, stream, lent))
     return lent
 

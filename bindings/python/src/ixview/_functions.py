@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from typing import Any, Protocol, SupportsIndex, cast, overload
 
 from . import _comparisons, _deferred, _nulls, _raw
-from ._array import Array, Out, as_method, combine, deliver_expression, from_node
+from ._array import Array, Out, as_method, deliver_expression, from_node
 from ._errors import ArgumentError, check
 from ._inputs import to_node, widened
 from ._integers import c_axes, limits
 from ._library import lib
-from ._node import Node, c_handles, express, is_same, joining, watch
+from ._native import combine, require_fresh, statement, watch
+from ._node import Node, c_handles, express, is_same, joining
 from ._statements import require_sign
-from ._watches import require_fresh
-from ._writing import is_update, to_destination, update
+from ._writing import is_update, to_destination
 
 _SIGNED = (_raw.IXV_I8, _raw.IXV_I16, _raw.IXV_I32, _raw.IXV_I64)
 
@@ -95,7 +95,7 @@ def _binary(name: str, op: int) -> _Binary:
         left, right = to_node(widened(a, b)), to_node(widened(b, a))
         if out is not None and left.parts and is_update(op) and is_same(left, dst := to_destination(out)):
             require_fresh(left.watches)
-            update(op, from_node(dst), right)  # so that repeats accumulate, as in numpy.add.at
+            statement(op, from_node(dst), right)  # so that repeats accumulate, as in numpy.add.at
             return out
         return _deliver(combine(op, left, right), out)
 

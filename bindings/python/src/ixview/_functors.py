@@ -11,7 +11,8 @@ from ._dtypes import DType
 from ._errors import ArgumentError, DTypeError, check
 from ._inputs import to_node
 from ._library import lib
-from ._node import Node, blank, c_handles, joining
+from ._native import blank
+from ._node import Node, c_handles, joining
 
 Passing = Literal["value", "reference"]
 

@@ -2,21 +2,22 @@
 
 import threading
 from contextvars import Token
-from ctypes import c_char_p, c_int32, c_void_p
+from ctypes import c_char_p, c_int32
 from types import TracebackType
 
 from . import _collector, _torch
 from ._errors import ArgumentError, check
 from ._indexing import order_flags
-from ._library import lib, undeclared
+from ._library import lib
+from ._native import count_watches, queue_of, require_usable, run_block
 from ._node import drop_repeats
-from ._queues import choose, local, open_queue
+from ._queues import choose
 from ._recording import Block, current, innermost, open_blocks
 from ._statements import run_callables, start
 from ._streams import Origin, ProducerOrigin
-from ._watches import Writes, checkpoint, log_replay, roll_back, watching
+from ._watches import Writes, checkpoint, log_replay, roll_back
 
-_run, _poll = undeclared("ixv_fused_run"), undeclared("ixv_poll")
+_COMPLETE = "is complete"
 
 
 def _share(origins: tuple[Origin, ...], stream: int) -> bool:
@@ -27,7 +28,7 @@ def _share(origins: tuple[Origin, ...], stream: int) -> bool:
 class Fused:
     """The statements of a `with fused()` block. Call it to run them again, and print it to see their kernels."""
 
-    __slots__ = ("__weakref__", "_began", "_block", "_pointer", "_state", "_token", "_writes", "_written_tensors")
+    __slots__ = ("__weakref__", "_began", "_block", "_state", "_token", "_writes", "_written_tensors")
 
     _began: int  # the time in the log of writes
     _token: Token[Block | None]
@@ -36,7 +37,6 @@ class Fused:
 
     def __init__(self, *, ordered: bool = False, reproducible: bool = False) -> None:
         self._block = Block(order_flags(ordered, reproducible))
-        self._pointer: object = None  # the handle as ctypes would convert it, once the block can run
         self._state = "has not begun"
 
     def __enter__(self) -> "Fused":
@@ -63,7 +63,7 @@ class Fused:
             return
         drop_repeats(block.operands)
         self._written_tensors = tuple(block.written_tensors.values())
-        self._state, self._pointer = "is complete", c_void_p.from_param(block.handle.value)
+        self._state = _COMPLETE
         self._writes = Writes()  # those of the first run were logged as they were recorded, each at its place
         try:
             self()
@@ -71,23 +71,15 @@ class Fused:
             self._writes = block.writes
 
     def _complete(self, use: str) -> Block:
-        if not self._pointer:
+        if self._state is not _COMPLETE:
             raise ArgumentError(f"cannot {use} a fused block that {self._state}")
         return self._block
 
     def __call__(self) -> None:
         """Run the statements again, from the memory as it now stands. Inside another block, add them to that."""
-        # The case of one stream is spelled out, as it is for a single statement.
-        pointer, block = self._pointer, self._block
-        if not pointer:
-            self._complete("run")
+        block = self._complete("run")
         operands = block.operands
-        if used := operands.tensors:
-            if _torch.forward_ad._current_level >= 0:
-                _torch.require_usable(used)
-            for tensor, address in used:
-                if tensor.requires_grad or tensor.data_ptr() != address:
-                    _torch.require_usable(((tensor, address),))
+        require_usable(operands.tensors)
         if open_blocks and (outer := current()):
             outer.extend(block)
             log_replay(self._writes)
@@ -95,26 +87,23 @@ class Fused:
         origins = operands.origins
         try:
             if operands.callbacks:
-                run_callables(origins, _run, (pointer,), ())
+                run_callables(origins, run_block, (block.handle,), ())
                 return
-            origin = origins[0] if origins else None
-            key = (origin.device, origin.stream()) if origin else None
-            if key and len(origins) > 1 and not _share(origins, key[1]):
-                queue, error = start(origins, _run, pointer, retry=False)
+            if len(origins) > 1 and not _share(origins, origins[0].stream()):
+                queue, error = start(origins, run_block, block.handle, retry=False)
             else:
-                queue = local.queues.get(key) or open_queue(key, origin)
-                error = _run(queue.pointer, pointer)
+                queue = queue_of(origins[0] if origins else None)
+                error = run_block(queue.handle, block.handle)
             if error and _collector.is_shortage(error) and self.kernels == 1:  # else earlier kernels would run twice
-                queue, error = start(origins, _run, pointer)
+                queue, error = start(origins, run_block, block.handle)
         finally:  # a run that fails may have done its first kernels
-            if watching:
+            if count_watches():
                 log_replay(self._writes)
             if self._written_tensors:
                 _torch.increment_versions(self._written_tensors)
         if error:
             check(error)
-        if queue.faulted:
-            check(_poll(queue.pointer))
+        queue.poll()
 
     @property
     def kernels(self) -> int:
@@ -124,14 +113,14 @@ class Fused:
         return count.value
 
     def __str__(self) -> str:
-        if not self._pointer:
+        if self._state is not _COMPLETE:
             return repr(self)
         text, block = c_char_p(), self._block
         check(lib.ixv_fused_describe(choose(block.operands.origins)[0].handle, block.handle, text))
         return (text.value or b"").decode(errors="replace").rstrip("\n")
 
     def __repr__(self) -> str:
-        if not self._pointer:
+        if self._state is not _COMPLETE:
             return f"<ixview.Fused that {self._state}>"
         return f"<ixview.Fused, statements={len(self._block.statements)}, kernels={self.kernels}>"
 

@@ -7,9 +7,10 @@ from ._array import Array, from_node
 from ._dtypes import DType
 from ._errors import ArgumentError, ShapeError
 from ._indexing import Mode
-from ._inputs import to_fresh_node, to_node
+from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
+from ._native import to_fresh_node
 from ._node import Node, derive, joining
 from ._prepared import PreparedIndex, require_agreement
 from ._recording import current

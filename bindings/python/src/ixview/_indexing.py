@@ -4,18 +4,17 @@ import math
 import operator
 import sys
 from collections.abc import Sequence
-from ctypes import byref
 from numbers import Integral
 from typing import Any, Literal, SupportsIndex
 
-from . import _raw
-from ._errors import ArgumentError, DTypeError, Error, IntegerOverflowError, LimitError, RangeError, ShapeError, check
+from . import _native, _raw
+from ._errors import ArgumentError, DTypeError, Error, IntegerOverflowError, LimitError, RangeError, ShapeError
 from ._inputs import find_node, is_array_type, to_node
 from ._integers import c_axes, c_sizes, fit, from_end, to_axis
-from ._library import lib, undeclared
-from ._node import Node, c_handles, child_of, derive, inherit, rearrange, watch
+from ._library import lib
+from ._native import watch_selection
+from ._node import Node, c_handles, derive, inherit, rearrange
 from ._streams import is_instance
-from ._watches import Watch
 
 Mode = Literal["checked", "strict", "inbounds", "skip", "clip", "wrap"]
 
@@ -66,9 +65,6 @@ def order_flags(ordered: bool, reproducible: bool) -> int:
     return (_raw.IXV_ORDERED if ordered else 0) | (_raw.IXV_REPRODUCIBLE if reproducible else 0)
 
 
-_view = undeclared("ixv_view")
-
-
 def refuse_mask(index: Node) -> None:
     if lib.ixv_array_dtype(index) == _raw.IXV_BOOL:
         raise DTypeError("a boolean mask cannot be this index. Pass its ixview.positions().")
@@ -76,17 +72,8 @@ def refuse_mask(index: Node) -> None:
 
 def take(parent: Node, axis: SupportsIndex, index: Node, flags: int) -> Node:
     """A live view, as that of `take_paired` is."""
-    if type(axis) is not int or not 0 <= axis < _raw.IXV_MAX_AXES:
-        axis = fit(from_end(operator.index(axis), lib.ixv_array_ndim(parent)), 32, "axis")
-    node = child_of(parent, index)
-    if error := _view(parent, axis, index, flags, byref(node)):
-        try:
-            check(error)
-        except DTypeError:
-            refuse_mask(index)
-            raise
-    node.parts, node.indexing, node.watches = (parent, index), ((axis,), flags), ()
-    return node
+    refuse_mask(index)
+    return _native.take(parent, fit(from_end(operator.index(axis), parent.ndim), 32, "axis"), index, flags)
 
 
 def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], flags: int) -> Node:
@@ -94,20 +81,15 @@ def take_paired(parent: Node, axes: Sequence[int], indices: Sequence[object], fl
     for part in parts:
         refuse_mask(part)
     handles = c_handles(parts)
-    node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, lib.ixv_array_ndim(parent)), handles, flags)
+    node = derive("ixv_view_paired", parent, len(parts), c_axes(axes, parent.ndim), handles, flags)
     for part in parts:
         inherit(node, part)
     node.parts, node.indexing, node.watches = (parent, *parts), (axes, flags), ()
     return node
 
 
-def watch_selection(parent: Node, indices: Sequence[Node]) -> tuple[Watch, ...]:
-    """The watches of parent[indices], which NumPy would copy. A live parent keeps its place among them."""
-    return watch(indices, parent.watches or (Watch(parent if parent.watches is None else None),))
-
-
 def permute(parent: Node, axes: Sequence[int]) -> Node:
-    return rearrange("ixv_permute", parent, len(axes), c_axes(axes, lib.ixv_array_ndim(parent)))
+    return rearrange("ixv_permute", parent, len(axes), c_axes(axes, parent.ndim))
 
 
 def reshape(parent: Node, shape: Sequence[int]) -> Node:
@@ -243,21 +225,22 @@ def subscript(parent: Node, key: object, *, watched: bool = True) -> Node:
         return _select(parent, 0, shape[0], key)
     if type(key) is slice and (shape := parent.shape):
         return _slice(parent, 0, shape[0], key)
-    if is_array_type(type(key)) and lib.ixv_array_ndim(parent):
+    if is_array_type(type(key)) and parent.ndim:
         index = to_node(key)
     else:
         parts = tuple(to_index(item) if is_array(item) else item for item in (key if isinstance(key, tuple) else [key]))
         indices = [item for item in parts if type(item) is Node]
         for index in indices:
             refuse_mask(index)
-        items = _spell_out(parts, lib.ixv_array_ndim(parent))
+        items = _spell_out(parts, parent.ndim)
         if not indices:
             return _subscript_basic(parent, items)
         if len(parts) > 1:
             advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
             return _subscript_advanced(parent, items, are_adjacent(advanced))
         index = indices[0]
-    node = take(parent, 0, index, MODE_FLAGS["checked"])
+    refuse_mask(index)
+    node = _native.take(parent, 0, index, MODE_FLAGS["checked"])
     if watched or parent.watches or index.watches:
         node.watches = watch_selection(parent, (index,))
     return node

@@ -5,57 +5,42 @@ import struct
 import sys
 import weakref
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from operator import attrgetter
+from functools import partial
 from typing import Any
 
-from . import _arrow, _capsules, _dlpack, _dtypes, _memory, _nulls, _raw, _scalars, _torch
+from . import _arrow, _dlpack, _dtypes, _memory, _native, _nulls, _raw, _scalars, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
-from ._node import HasNode, Node, blank, derive, rearrange
+from ._node import HasNode, Node, derive, rearrange
 from ._streams import is_instance
-from ._watches import require_fresh
 
 _SEQUENCES = (list, tuple, range)
 _LOWEST_INTEGER = _dtypes.BY_NAME["int8"]  # the type of a null that has none
-_MAX_NUMBERS = 256  # in each cache
 
 # Equal lists share one copy while it lives, so that the library sees two views through them to be the same.
 # A WeakValueDictionary would forget them in Python code, which swallows Ctrl-C.
 _list_copies: "dict[bytes, weakref.ref[array.array[int]]]" = {}
 
 
-@lru_cache(maxsize=_MAX_NUMBERS)
 def _literal(code: int, value: bytes) -> Node:
-    """Keyed by the bytes, since 0.0 == -0.0."""
     node = derive("ixv_literal", code, value)
     node.watches = ()
     return node
 
 
+def _from_large_integer(value: int) -> Node:
+    if not 0 <= value < 2**64:
+        raise IntegerOverflowError(f"the integer {value} does not fit in 64 bits")
+    return _literal(_raw.IXV_U64, struct.pack("Q", value))
+
+
 def _from_number(value: complex) -> Node:
     if isinstance(value, float):
-        return _literal(_raw.IXV_F64, struct.pack("d", value))
+        return _native.from_float(value)
     if isinstance(value, bool):  # the lowest type, so it yields to any other without being a literal
         return derive("ixv_scalar", _raw.IXV_BOOL, struct.pack("?", value))
-    if not isinstance(value, int):
-        return _literal(_raw.IXV_COMPLEX128, struct.pack("dd", value.real, value.imag))
-    if -(2**63) <= value < 2**63:
-        return _literal(_raw.IXV_I64, struct.pack("q", value))
-    if 0 <= value < 2**64:
-        return _literal(_raw.IXV_U64, struct.pack("Q", value))
-    raise IntegerOverflowError(f"the integer {value} does not fit in 64 bits")
-
-
-class _Floats(dict[float, Node]):
-    """The latest floats, found with no call of Python code. Zeros stay out, since 0.0 == -0.0."""
-
-    def __missing__(self, value: float) -> Node:
-        node = _literal(_raw.IXV_F64, struct.pack("d", value))
-        if len(self) >= _MAX_NUMBERS:
-            self.clear()
-        if value:
-            self[value] = node
-        return node
+    if isinstance(value, int):
+        return _native.from_integer(value)
+    return _literal(_raw.IXV_COMPLEX128, struct.pack("dd", value.real, value.imag))
 
 
 def _flatten(values: Sequence[Any]) -> tuple[list[int], list[Any]]:
@@ -134,13 +119,9 @@ def _from_items(values: object, shape: list[int], items: list[Any], wanted: _dty
     return node
 
 
-def _from_ndarray(value: Any) -> Node:
-    """DLPack is the quicker way. The interface takes more arrays, and shows what is wrong with the rest."""
-    try:
-        capsule = value.__dlpack__(max_version=_capsules.VERSION)
-    except (AttributeError, BufferError, TypeError):
-        return _memory.from_interface(value, value.__array_interface__, cuda=False)
-    return _dlpack.consume(capsule, blank((), value))
+def _from_odd_ndarray(value: Any) -> Node:
+    """The interface takes more arrays than the buffer protocol does, and shows what is wrong with the rest."""
+    return _memory.from_interface(value, value.__array_interface__, cuda=False)
 
 
 def _from_jax(value: Any) -> Node:
@@ -197,8 +178,8 @@ def _from_protocols(value: Any) -> Node | None:
 
 # How to read the types that have been met, of those for which the type alone decides.
 readers: dict[type, Callable[[Any], Node]] = {
-    int: lru_cache(maxsize=_MAX_NUMBERS)(_from_number),
-    float: _Floats().__getitem__,
+    int: _native.from_integer,
+    float: _native.from_float,
     Node: lambda node: node,
 }
 
@@ -210,12 +191,12 @@ def is_array_type(kind: type) -> bool:
 
 def _array_reader(value: object) -> Callable[[Any], Node] | None:
     if isinstance(value, HasNode):
-        return attrgetter("_node")
+        return _native.node_of
     if is_instance(value, "torch", "Tensor"):
         _torch.start()
-        return _torch.from_tensor
+        return _native.from_tensor
     # A subclass may mean something else by its memory, as a masked array does.
-    return _from_ndarray if type(value) is getattr(sys.modules.get("numpy"), "ndarray", None) else None
+    return _native.from_ndarray if type(value) is getattr(sys.modules.get("numpy"), "ndarray", None) else None
 
 
 def find_node(value: Any) -> Node | None:
@@ -249,14 +230,6 @@ def to_node(value: object) -> Node:
     return node
 
 
-def to_fresh_node(value: object) -> Node:
-    """For the parts of a live view, which forgets their watches."""
-    node = reader(value) if (reader := readers.get(type(value))) else to_node(value)
-    if node.watches:
-        require_fresh(node.watches)
-    return node
-
-
 def widened(value: object, partner: object) -> object:
     """The value as a float if it is an integer beyond 64 bits that meets a float, as in NumPy. Else as it is."""
     if type(value) is int and not -(2**63) <= value < 2**64 and to_node(partner).dtype.kind not in "biu":
@@ -271,3 +244,12 @@ def to_source(value: object, destination: object) -> Node:
     if _scalars.is_time(value) and not to_node(destination).time_format:
         raise DTypeError(f"an array of plain numbers cannot hold the {type(value).__name__} {value}")
     return to_node(widened(value, destination))
+
+
+_native.connect(
+    from_large_integer=_from_large_integer,
+    from_odd_ndarray=_from_odd_ndarray,
+    readers=readers,
+    to_node=to_node,
+    to_source=to_source,
+)

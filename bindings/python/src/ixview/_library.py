@@ -1,11 +1,10 @@
 """Finding and loading libixview."""
 
 import os
-from ctypes import CDLL, _SimpleCData, c_void_p
-from pathlib import Path
+from ctypes import CDLL, POINTER, PYFUNCTYPE, _SimpleCData, c_void_p, py_object, pythonapi
 from typing import Any
 
-from . import _raw
+from . import _native, _raw
 
 _SONAME = "libixview.so.1"
 
@@ -13,7 +12,7 @@ _SONAME = "libixview.so.1"
 class Returned(c_void_p):
     """An error that a function has returned. It owns that at once, since a signal's exception may come next.
 
-    Its finalizer, which _handles.py sets, keeps a fault that was never raised for the next sync().
+    Its finalizer keeps a fault that was never raised for the next sync().
     """
 
     __slots__ = ()
@@ -31,27 +30,43 @@ class _ErrorResult(_SimpleCData):  # type: ignore[type-arg]
     _check_retval_ = _Outcomes({None: None}).__getitem__
 
 
-def _checkout() -> Path | None:
+_HandlePointer = POINTER(c_void_p)
+
+
+class _Out:
+    """A parameter that gives a handle. A Handle that is passed for it is filled."""
+
+    from_param = _native.out_parameter  # in Python code, ctypes would turn Ctrl-C into its own exception
+
+
+def _open(path: str) -> CDLL:
+    library = _raw.declare(CDLL(path), _ErrorResult)
+    for name, function in vars(library).items():
+        if name.startswith("ixv_") and _HandlePointer in function.argtypes:
+            function.argtypes = [_Out if kind is _HandlePointer else kind for kind in function.argtypes]
+    _native.load(library._handle)
+    return library
+
+
+def _checkout() -> str | None:
     """The source tree that this package lies in, if it does."""
-    for folder in Path(__file__).resolve().parents[4:5]:
-        if (folder / "include" / "ixview.h").is_file():
-            return folder
-    return None
+    folder = os.path.normpath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 5))
+    return folder if os.path.isfile(os.path.join(folder, "include", "ixview.h")) else None
 
 
 def _load() -> CDLL:
     checkout = _checkout()
     if named := os.environ.get("IXVIEW_LIBRARY"):
         candidates = {f"IXVIEW_LIBRARY={named}": named}
-    elif (packaged := Path(__file__).with_name(_SONAME)).is_file():
-        candidates = {"the package": str(packaged)}
+    elif os.path.isfile(packaged := os.path.join(os.path.dirname(__file__), _SONAME)):
+        candidates = {"the package": packaged}
     else:
-        candidates = {"the checkout": str(checkout / "build" / _SONAME)} if checkout else {}
+        candidates = {"the checkout": os.path.join(checkout, "build", _SONAME)} if checkout else {}
         candidates["the system's library path"] = _SONAME
     failures = ""
     for place, path in candidates.items():
         try:
-            return _raw.declare(CDLL(path), _ErrorResult)
+            return _open(path)
         except (OSError, AttributeError) as error:  # AttributeError: it lacks one of our functions
             failures += f"\n  {place}: {error}"
     command = f"`make -C {checkout}`" if checkout else "`make` in the ixview source tree"
@@ -63,12 +78,9 @@ def _load() -> CDLL:
 
 lib = _load()
 
-
-def undeclared(name: str) -> Any:
-    """A function without its argument types, whose conversion is much of the time of a small call.
-
-    Pass it only handles, `byref`s and integers that fit in 32 bits.
-    """
-    function = lib[name]
-    function.restype = getattr(lib, name).restype
-    return function
+# Python runs a signal's handler in whatever bytecode comes next, and ignores what a finalizer raises. A finalizer that
+# is written in Python would therefore swallow Ctrl-C, so this one is the library's own function.
+_abandon = lib["ixv_abandon"]
+_abandon.argtypes, _abandon.restype = [_HandlePointer], None
+Returned.__del__ = PYFUNCTYPE(py_object, py_object)(("PyInstanceMethod_New", pythonapi))(_abandon)
+_native.connect(Returned=Returned, c_void_p=c_void_p, pointer_parameter=_HandlePointer.from_param)

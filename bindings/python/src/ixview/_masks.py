@@ -4,13 +4,13 @@ import math
 from ctypes import c_void_p
 from typing import Any
 
-from . import _indexing, _raw, _torch
+from . import _indexing, _native, _raw, _torch
 from ._errors import RangeError, ShapeError
 from ._library import lib
-from ._node import Node, alias, blank, derive, is_same, watch
+from ._native import blank, require_fresh, watch
+from ._node import Node, alias, derive, is_same
 from ._statements import run
 from ._streams import Origin, merge
-from ._watches import require_fresh
 
 
 def positions(mask: Node, origins: tuple[Origin, ...], count: int = 1) -> list[Node]:
@@ -90,7 +90,7 @@ class Selection:
             self.base = self._under_the_rest()
 
         # Each array takes its watches now, so that a view made from them later has these and no newer ones.
-        self.parent = alias(self.parent, () if live else _indexing.watch_selection(self.base, ()))
+        self.parent = alias(self.parent, () if live else _native.watch_selection(self.base, ()))
         for place in arrays:
             items[place] = alias(items[place], () if live else watch([items[place]]))
         self.watches = watch([self.parent, *(items[place] for place in arrays)])

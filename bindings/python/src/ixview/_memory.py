@@ -1,45 +1,19 @@
 """Describing other objects' memory to the library, from an array interface or a buffer."""
 
-import ctypes
-import itertools
+import math
 from collections.abc import Mapping, Sequence
-from ctypes import byref, c_int, c_ssize_t, c_void_p, py_object
 from typing import Any
 
-from . import _dtypes, _raw
-from ._capsules import immortal
-from ._errors import ArgumentError, check
+from . import _dtypes, _native
+from ._errors import ArgumentError
 from ._integers import c_sizes
-from ._library import lib
-from ._node import Node, blank
+from ._node import Node
 from ._streams import Origin, is_instance, origins_of
 
-# What the library still needs, by the context that it hands back when it has finished.
-_owners: dict[int, object] = {}
-_contexts = itertools.count(1)
-_release_owner = immortal(_raw.ixv_release_callback(_owners.pop))
 
-
-class _Buffer(ctypes.Structure):
-    """Py_buffer, whose layout is part of Python's stable ABI."""
-
-    _fields_ = (
-        ("buf", c_void_p),
-        ("obj", c_void_p),
-        ("len", c_ssize_t),
-        ("itemsize", c_ssize_t),
-        ("readonly", c_int),
-        ("ndim", c_int),
-        ("format_shape_strides_suboffsets_internal", c_void_p * 5),
-    )
-
-
-_BUFFER_WITH_STRIDES = 0x1C  # PyBUF_RECORDS_RO
-_get_buffer = ctypes.PYFUNCTYPE(c_int, py_object, c_void_p, c_int)(("PyObject_GetBuffer", ctypes.pythonapi))
-_release_buffer = ctypes.PYFUNCTYPE(None, c_void_p)(("PyBuffer_Release", ctypes.pythonapi))
-
-
-def _element_strides(shape: Sequence[int], strides: Sequence[int], dtype: _dtypes.DType) -> list[int]:
+def _element_strides(shape: Sequence[int], strides: Sequence[int] | None, dtype: _dtypes.DType) -> list[int]:
+    if strides is None:  # row-major. The library refuses a shape whose steps would not fit.
+        return [min(math.prod(max(size, 1) for size in shape[axis + 1 :]), 2**63 - 1) for axis in range(len(shape))]
     if len(strides) != len(shape):
         raise ArgumentError(f"the array has shape {tuple(shape)} but strides {tuple(strides)}")
     if 0 not in shape and any(size > 1 and stride % dtype.size for size, stride in zip(shape, strides, strict=True)):
@@ -62,27 +36,9 @@ def wrap(
     origins: tuple[Origin, ...] = (),
 ) -> Node:
     """Describe memory, with strides in bytes. `keep` lives until no array or queued work needs it."""
-    node = blank(origins, owner)
-    context = next(_contexts)
-    try:
-        error = lib.ixv_wrap_owned(
-            _raw.IXV_CUDA if origins else _raw.IXV_CPU,
-            origins[0].device if origins else 0,
-            address,
-            dtype.code,
-            len(shape),
-            c_sizes(shape),
-            None if strides is None else c_sizes(_element_strides(shape, strides, dtype)),
-            _raw.IXV_READ_ONLY if read_only else 0,
-            _release_owner,
-            context,
-            node,
-        )
-    finally:
-        if node:  # also if a signal's exception has come since
-            _owners[context] = keep
-    check(error)
-    return node
+    sizes, steps = tuple(c_sizes(shape)), tuple(c_sizes(_element_strides(shape, strides, dtype)))
+    layout = address or 0, origins[0].device if origins else -1, dtype.code, sizes, steps
+    return _native.wrap(layout, read_only, keep, origins, owner)
 
 
 def from_interface(owner: Any, interface: Mapping[str, Any], *, cuda: bool) -> Node:
@@ -99,9 +55,5 @@ def from_interface(owner: Any, interface: Mapping[str, Any], *, cuda: bool) -> N
 
 def from_buffer(memory: memoryview) -> Node:
     """Describe a buffer. The memoryview stops its exporter from resizing it meanwhile."""
-    dtype = _dtypes.from_buffer(memory)
-    buffer = _Buffer()
-    _get_buffer(memory, byref(buffer), _BUFFER_WITH_STRIDES)
-    address = buffer.buf
-    _release_buffer(byref(buffer))
+    dtype, address = _dtypes.from_buffer(memory), _native.address_of(memory)
     return wrap(memory, memory, address, dtype, memory.shape or (), memory.strides, read_only=memory.readonly)

@@ -4,7 +4,6 @@ import os
 import sys
 from contextlib import suppress
 from ctypes import CDLL, byref, c_int
-from pathlib import Path
 
 from ._errors import CompileError, check
 from ._library import lib
@@ -32,6 +31,8 @@ def _is_loaded(name: str) -> bool:
 
 def find(driver_major: int) -> str | None:
     """One that the process has loaded, else the newest installed. A driver cannot load a newer compiler's code."""
+    from pathlib import Path  # which is slow to import
+
     majors = [major for major in _MAJOR_VERSIONS if major <= driver_major]
     for major in majors:
         if _is_loaded(name := f"libnvrtc.so.{major}"):

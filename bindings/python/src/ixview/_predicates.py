@@ -12,7 +12,8 @@ from ._arrow_inputs import to_table
 from ._errors import DTypeError, ShapeError, check
 from ._inputs import to_node, widened
 from ._library import lib
-from ._node import Node, blank, c_handles, derive, express
+from ._native import blank
+from ._node import Node, c_handles, derive, express
 from ._streams import is_instance
 from ._table import Table, from_handle
 

@@ -8,7 +8,8 @@ from ._indexing import Mode
 from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
-from ._node import HasNode, Node, blank
+from ._native import blank
+from ._node import HasNode, Node
 from ._statements import run
 from ._streams import merge
 

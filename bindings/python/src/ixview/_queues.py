@@ -3,16 +3,16 @@
 import os
 import threading
 import weakref
-from ctypes import POINTER, addressof, byref, c_uint32, c_void_p
+from ctypes import POINTER, addressof, byref, c_uint32
 from functools import partial
-from types import CodeType, FrameType
+from types import FrameType
 from typing import TYPE_CHECKING
 
-from . import _collector, _exit, _nvrtc, _raw
+from . import _collector, _exit, _native, _nvrtc, _raw
 from ._errors import check
-from ._handles import Handle
 from ._inputs import to_node
-from ._library import lib, undeclared
+from ._library import lib
+from ._native import queue_of
 from ._streams import DEFAULT_STREAM, Origin, TorchOrigin
 
 if TYPE_CHECKING:
@@ -21,68 +21,30 @@ if TYPE_CHECKING:
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
 _MAX_QUEUES = 128
 
-_passed_over: tuple[str, ...] = (os.path.dirname(__file__) + os.sep,)  # folders whose lines no label names
-
-_sync = undeclared("ixv_sync")
-_set_label = undeclared("ixv_queue_set_label")
+_passed_over = [os.path.dirname(__file__) + os.sep]  # folders whose lines no label names
 
 _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 
 
 def pass_over(folder: str) -> None:
     """Let labels name the callers of a package that calls us."""
-    global _passed_over
-    _passed_over += (folder + os.sep,)
+    _passed_over.append(folder + os.sep)
 
 
-def users_frame(frame: FrameType) -> FrameType:
-    """The nearest frame, from this one up, that is not ours."""
-    while frame.f_code.co_filename.startswith(_passed_over) and frame.f_back:
-        frame = frame.f_back
-    return frame
+def label_of(frame: FrameType) -> bytes:
+    return os.fsencode(f"{frame.f_code.co_filename}:{frame.f_lineno}")
 
 
-class Queue:
+class Queue(_native.QueueBase):
     """Only its thread refers to it, so it is released when that ends, and the library keeps any fault."""
 
-    # Slots are cleared in this order, so the stream's keeper outlives the handle.
-    __slots__ = (
-        "__weakref__",
-        "code",
-        "faulted",
-        "handle",
-        "instruction",
-        "keeper",
-        "key",
-        "labels",
-        "pointer",
-        "thread",
-    )
+    __slots__ = ("__weakref__", "key", "thread")
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.key, self.thread = key, threading.get_ident()
-        self.handle = Handle()
         self.keeper = origin.keeper() if origin else None
-        self.code: CodeType | None = None  # with `instruction`, the place that the label names
-        self.instruction = 0
-        self.labels: dict[int, tuple[CodeType, bytes]] = {}  # by instruction: a line number is slow to find
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
         check(_collector.with_room(lambda: lib.ixv_queue_create(*where, self.handle), key[0] if key else None))
-        self.pointer = c_void_p.from_param(self.handle.value)  # the handle, as ctypes would convert it for each call
-        flag = POINTER(c_uint32)()
-        check(lib.ixv_poll_flag(self.handle, byref(flag)))
-        self.faulted = flag.contents  # true if a poll would find something, and far quicker to ask
-
-    def label(self, frame: FrameType) -> None:
-        """Name what is queued next after the nearest frame that is not ours."""
-        frame = users_frame(frame)
-        code, instruction = frame.f_code, frame.f_lasti
-        known = self.labels.get(instruction)
-        if not known or known[0] is not code:
-            known = self.labels[instruction] = code, os.fsencode(f"{code.co_filename}:{frame.f_lineno}")
-        if error := _set_label(self.handle, known[1]):
-            check(error)
-        self.code, self.instruction = code, instruction
 
 
 class _Local(threading.local):
@@ -118,14 +80,14 @@ def _close_oldest() -> None:
     queues = local.queues
     for key, queue in queues.items():
         if queue.keeper is not None:
-            check(_sync(queue.handle))
+            queue.sync()
             del queues[key]
             if key in local.borrowed:
                 local.borrowed.remove(key)
             return
 
 
-def open_queue(key: _Key, origin: Origin | None) -> Queue:
+def _open_queue(key: _Key, origin: Origin | None) -> Queue:
     if len(local.queues) >= _MAX_QUEUES:
         _close_oldest()
     queue = local.queues[key] = Queue(key, origin)
@@ -141,11 +103,6 @@ def open_queue(key: _Key, origin: Origin | None) -> Queue:
         if isinstance(origin, TorchOrigin) and key[1] != DEFAULT_STREAM:
             replayers.add(origin)
     return queue
-
-
-def queue_of(origin: Origin | None) -> Queue:
-    key = (origin.device, origin.stream()) if origin else None
-    return local.queues.get(key) or open_queue(key, origin)
 
 
 def choose(origins: tuple[Origin, ...]) -> tuple[Queue, set[int]]:
@@ -177,3 +134,6 @@ def fault_flag(a: object) -> int:
     flag = POINTER(c_uint32)()
     check(lib.ixv_fault_flag(choose(to_node(a).origins)[0].handle, byref(flag)))
     return addressof(flag.contents)
+
+
+_native.connect(label_of=label_of, local=local, open_queue=_open_queue, passed_over=_passed_over)

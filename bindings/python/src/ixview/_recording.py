@@ -1,7 +1,5 @@
 """Recording the statements of a fused block, in place of running them."""
 
-import os
-import sys
 import threading
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -9,11 +7,11 @@ from typing import NamedTuple
 
 from . import _raw
 from ._errors import ArgumentError, LimitError, check
-from ._handles import Handle
 from ._library import Returned, lib
-from ._node import Node, blank, inherit
-from ._queues import users_frame
-from ._watches import Writes, log_write
+from ._native import Handle, blank, log_write, users_frame
+from ._node import Node, inherit
+from ._queues import label_of
+from ._watches import Writes
 
 
 class Statement(NamedTuple):
@@ -23,11 +21,6 @@ class Statement(NamedTuple):
     arguments: tuple[object, ...]  # between the block and the flags
     flags: int | None  # None for a reduction, which has no order to ask for
     label: bytes
-
-
-def _bare(node: Node) -> Handle:
-    lib.ixv_retain(node)
-    return Handle(node.value)
 
 
 class Block:
@@ -54,10 +47,10 @@ class Block:
 
     def add(self, function: str, dst: Node, arguments: Sequence[object], flags: int | None) -> Returned | None:
         """Record `function(block, dst, *arguments, flags)`, or give the library's refusal."""
-        frame = users_frame(sys._getframe())
+        frame = users_frame()
         code = frame.f_code
-        held = tuple(_bare(each) if type(each) is Node else each for each in (dst, *arguments))
-        if error := self._append(Statement(function, held, flags, os.fsencode(f"{code.co_filename}:{frame.f_lineno}"))):
+        held = tuple(Handle().share(each) if type(each) is Node else each for each in (dst, *arguments))
+        if error := self._append(Statement(function, held, flags, label_of(frame))):
             return error
         for node in (dst, *arguments):
             if type(node) is Node:

@@ -10,7 +10,8 @@ from ._functors import FunctorLike, handle_for
 from ._inputs import to_node, to_source
 from ._integers import Integers
 from ._library import lib
-from ._node import express, may_skip, watch
+from ._native import watch
+from ._node import express, may_skip
 
 _HALVES = "float16", "bfloat16"
 

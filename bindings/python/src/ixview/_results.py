@@ -10,7 +10,8 @@ from . import _dtypes, _nulls, _raw, _torch
 from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
-from ._node import Node, blank, derive, joining
+from ._native import blank
+from ._node import Node, derive, joining
 from ._statements import run, run_now
 from ._streams import Origin, merge, shared
 

@@ -4,8 +4,8 @@ from typing import Any, SupportsIndex, cast
 
 from . import _dtypes, _indexing, _raw, _results
 from ._array import Array, Out, as_method, deliver
-from ._inputs import to_fresh_node
 from ._library import lib
+from ._native import to_fresh_node
 from ._node import derive
 
 

@@ -6,9 +6,10 @@ from typing import Any, Literal, SupportsIndex, cast, overload
 from . import _indexing, _masks, _raw, _results
 from ._array import Array, Out, as_method, deliver, from_node, from_result
 from ._errors import ArgumentError, ShapeError
-from ._inputs import to_fresh_node, to_node, widened
+from ._inputs import to_node, widened
 from ._integers import require_positions_fit, to_axis
 from ._library import lib
+from ._native import to_fresh_node
 from ._node import Node, derive
 
 _SIDES = {"left": 0, "right": _raw.IXV_RIGHT}

@@ -1,30 +1,17 @@
 """Running an operation on the right queue."""
 
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import TypeVar
 
-from . import _callbacks, _collector, _raw, _torch
+from . import _callbacks, _collector, _native, _raw
 from ._errors import ArgumentError, DeviceError, DTypeError, check
-from ._inputs import readers, to_source
-from ._library import Returned, lib, undeclared
-from ._node import HasNode, Node, derive, is_same
-from ._queues import Queue, choose, local, open_queue
+from ._library import Returned, lib
+from ._native import ASSIGN, require_fresh
+from ._node import Node, derive, is_same
+from ._queues import Queue, choose, local
 from ._recording import Block, current, open_blocks, refusal_of
 from ._streams import Origin, ProducerOrigin, is_instance, merge
-from ._watches import log_write, require_fresh, watching
-
-ASSIGN = 0  # in place of an update's operator
-
-_assign, _update, _poll = undeclared("ixv_assign"), undeclared("ixv_update"), undeclared("ixv_poll")
-_dtype_of = undeclared("ixv_array_dtype")
-_get_frame = sys._getframe
-
-_UNSIGNED = frozenset((_raw.IXV_U8, _raw.IXV_U16, _raw.IXV_U32, _raw.IXV_U64))
-
-_Array = TypeVar("_Array", bound=HasNode)
 
 
 def start(
@@ -35,7 +22,7 @@ def start(
     With `retry`, it is called again if room can be made after a shortage of GPU memory.
     """
     queue, others = choose(origins)
-    queue.label(_get_frame())
+    queue.label()
     producers = [origin for origin in origins if type(origin) is ProducerOrigin]
     if producers and any(origin.is_capturing() for origin in origins):
         producers = []
@@ -49,7 +36,7 @@ def start(
     for stream in others:
         check(lib.ixv_queue_precede(queue.handle, stream))
     if producers:  # through another queue, so that any fault stays in this one until the statement has ended
-        check(lib.ixv_sync(Queue(queue.key, None).handle))
+        Queue(queue.key, None).sync()
     return queue, None
 
 
@@ -82,11 +69,8 @@ def _finish(queue: Queue, error: Returned | None, written: Sequence[Node]) -> No
     if error:
         _refuse(error, written[0].owner if written else None)
     for node in written:
-        if watching:
-            log_write(node, queue.code, queue.instruction)
-        if node.tensors and node.tensors[0][0] is node.owner:
-            _torch.increment_versions((node.owner,))
-    check(_poll(queue.handle))
+        _native.note_write(queue, node)
+    queue.poll()
 
 
 def run_callables(
@@ -102,13 +86,13 @@ def run_callables(
             'copy("cpu") on the arrays.'
         )
     queue = Queue(None, None)
-    queue.label(_get_frame())
+    queue.label()
     try:
         with local.plans._including(queue) if local.plans else nullcontext():
             _callbacks.guarded(lambda: _finish(queue, function(queue.handle, *arguments), written))
     finally:
         # An interrupt may have left a fault unread. That of a callable only stands for its exception.
-        if (fault := _poll(queue.handle)) and lib.ixv_error_code(fault) == _raw.IXV_FAULT_FUNCTOR:
+        if (fault := lib.ixv_poll(queue.handle)) and lib.ixv_error_code(fault) == _raw.IXV_FAULT_FUNCTOR:
             lib.ixv_clear(fault)
 
 
@@ -144,73 +128,25 @@ def require_sign(dst: Node, result: Node) -> None:
         )
 
 
-def statement(op: int, depth: int = 1) -> Callable[[_Array, object], _Array]:
-    """A method that assigns or updates, and raises any fault. The user's frame is usually `depth` calls above it.
+def _run_statement(dst: Node, op: int, src: Node) -> None:
+    """What the extension leaves: a statement in a block, with callables, on several streams or short of memory."""
+    flags = dst.write_flags
+    if open_blocks and (block := current()):
+        if op != ASSIGN:
+            record(block, "ixv_fused_update", dst, (op, src), flags)
+        elif not is_same(dst, src):  # `a[1:] += v` ends by assigning the slice to itself
+            record(block, "ixv_fused_assign", dst, (src,), flags)
+    elif dst.callbacks or src.callbacks:
+        run_callables(dst.origins, _native.write, (dst, op, src, flags), [dst])
+    else:
+        origins = dst.origins and merge(dst.origins, src.origins)
+        _finish(*start(origins, _native.write, dst, op, src, flags), [dst])
 
-    This is most of the time of a small statement, so the case of one stream is spelled out with no further calls.
-    """
 
-    # Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing.
-    def method(self: _Array, other: object) -> _Array:
-        dst, kind = self._node, type(other)
-        try:
-            src = readers[kind](other)
-        except (KeyError, OverflowError):
-            src = None
-        if src is None:
-            src = to_source(other, self)
-        if op and kind is not float and kind is not int and _dtype_of(dst) in _UNSIGNED:
-            require_sign(dst, derive("ixv_binary", op, dst, src))
+def _require_update_sign(dst: Node, op: int, src: Node) -> None:
+    require_sign(dst, derive("ixv_binary", op, dst, src))
 
-        if dst.watches:  # a write goes to the parent, whatever that holds, so only the indices must be unchanged
-            require_fresh(dst.watches[1:])
-        if src.watches:
-            require_fresh(src.watches)
-        tensors = dst.tensors
-        if used := tensors + src.tensors:
-            if _torch.forward_ad._current_level >= 0:
-                _torch.require_usable(used)
-            for tensor, address in used:
-                if tensor.requires_grad or tensor.data_ptr() != address:
-                    _torch.require_usable(((tensor, address),))
 
-        origins, flags = dst.origins, dst.write_flags
-        if open_blocks and (block := current()):
-            if op:
-                record(block, "ixv_fused_update", dst, (op, src), flags)
-            elif not is_same(dst, src):  # `a[1:] += v` ends by assigning the slice to itself
-                record(block, "ixv_fused_assign", dst, (src,), flags)
-            return self
-        if dst.callbacks or src.callbacks:
-            run_callables(
-                origins, _update if op else _assign, (dst, op, src, flags) if op else (dst, src, flags), [dst]
-            )
-            return self
-        if origins and (len(origins) > 1 or (src.origins and src.origins is not origins)):
-            operands = (_update, dst, op, src, flags) if op else (_assign, dst, src, flags)
-            queue, error = start(merge(origins, src.origins), *operands)
-        else:
-            origin = origins[0] if origins else None
-            key = (origin.device, origin.stream()) if origin else None
-            queue = local.queues.get(key) or open_queue(key, origin)
-            try:
-                frame = _get_frame(depth)
-                if frame.f_lasti != queue.instruction or frame.f_code is not queue.code:
-                    queue.label(frame)
-            except ValueError:  # there is no such frame, as when a thread starts here
-                queue.label(_get_frame())
-            error = _update(queue.pointer, dst, op, src, flags) if op else _assign(queue.pointer, dst, src, flags)
-            if error and origin and _collector.is_shortage(error):
-                queue, error = start(origins, *((_update, dst, op) if op else (_assign, dst)), src, flags)
-        if error:
-            _refuse(error, dst.owner)
-
-        if watching:
-            log_write(dst, queue.code, queue.instruction)
-        if tensors and tensors[0][0] is (owner := dst.owner):
-            _torch.increment_versions((owner,))
-        if queue.faulted:
-            check(_poll(queue.pointer))
-        return self
-
-    return method
+_native.connect(
+    open_blocks=open_blocks, refuse=_refuse, require_sign=_require_update_sign, run_statement=_run_statement
+)

@@ -11,7 +11,8 @@ from ._callers import is_called_from
 from ._errors import ArgumentError, RangeError
 from ._integers import fit, from_end
 from ._library import lib
-from ._node import HasTable, Node, blank, derive
+from ._native import blank
+from ._node import HasTable, Node, derive
 from ._statements import run
 from ._streams import merge
 

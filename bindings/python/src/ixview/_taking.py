@@ -7,8 +7,9 @@ from ._array import Array, Out, as_method, from_result
 from ._arrow_inputs import to_table
 from ._errors import ArgumentError, ShapeError
 from ._indexing import Mode
-from ._inputs import to_fresh_node, to_node
+from ._inputs import to_node
 from ._library import lib
+from ._native import to_fresh_node
 from ._node import Node, derive
 from ._prepared import require_agreement
 from ._table import Table, from_handle

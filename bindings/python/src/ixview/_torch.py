@@ -3,36 +3,18 @@
 import sys
 import weakref
 from collections.abc import Callable
-from ctypes import PYFUNCTYPE, Structure, byref, c_int, c_uint32, c_void_p, py_object
 from functools import partial
 from typing import Any
 
-from . import _capsules, _dlpack
+from . import _capsules, _dtypes, _native
 from ._errors import ArgumentError, check
-from ._handles import Handle
-from ._library import lib, undeclared
-from ._node import Node, Tensors, blank
-from ._streams import Origin, TorchOrigin, shared
+from ._library import lib
+from ._native import require_usable as require_usable
+from ._node import Node
+from ._streams import TorchOrigin, shared
 
-_from_dlpack, _retain = undeclared("ixv_from_dlpack"), undeclared("ixv_retain")
-
-
-class _ExchangeApi(Structure):
-    """The start of a DLPackExchangeAPI, by which PyTorch 2.10 and later export a tensor with no capsule."""
-
-    _fields_ = (
-        ("major", c_uint32),
-        ("minor", c_uint32),
-        ("previous", c_void_p),
-        ("allocate", c_void_p),
-        ("export", PYFUNCTYPE(c_int, py_object, c_void_p)),
-    )
-
-
-_export: Callable[[object, object], int] | None = None
 # Tells autograd that a tuple of tensors has been written.
 increment_versions: Callable[[tuple[object, ...]], object]
-forward_ad: Any  # PyTorch's module. No tensor has a tangent while its current level is negative.
 
 
 def _increment_versions(tensors: tuple[Any, ...]) -> None:
@@ -43,17 +25,20 @@ def _increment_versions(tensors: tuple[Any, ...]) -> None:
 
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
-    global _export, forward_ad, increment_versions
+    global increment_versions
     torch = sys.modules["torch"]
-    forward_ad = torch.autograd.forward_ad
-    capsule, name = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None), b"dlpack_exchange_api"
-    if _capsules.is_named(capsule, name):
-        api = _ExchangeApi.from_address(_capsules.pointer(capsule, name))
-        _export = api.export if api.major == _capsules.VERSION[0] else None
-    if _export and hasattr(torch._C, "_increment_version"):
+    capsule = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)  # from PyTorch 2.10
+    has_api = _capsules.is_named(capsule, b"dlpack_exchange_api")
+    if has_api and hasattr(torch._C, "_increment_version"):
         increment_versions = torch._C._increment_version  # the public function, less a test of its argument
     else:
         increment_versions = _increment_versions
+    _native.connect(
+        exchange_api=capsule if has_api else None,
+        forward_ad=torch.autograd.forward_ad,
+        increment_versions=increment_versions,
+        plain_tensor_types=(torch.Tensor, torch.nn.Parameter),
+    )
 
 
 def _require_no_grad(tensor: Any) -> None:
@@ -64,17 +49,16 @@ def _require_no_grad(tensor: Any) -> None:
         )
 
 
-def require_usable(tensors: Tensors) -> None:
-    """Tested at each use, since a view may be kept while the grad mode or the tensor changes."""
-    for tensor, address in tensors:
-        if tensor.requires_grad:
-            _require_no_grad(tensor)
-        _require_no_tangent(tensor)
-        if tensor.data_ptr() != address:
-            raise ArgumentError(
-                f"a tensor of shape {tuple(tensor.shape)} has moved to other memory since its view was made, "
-                "as by resize_(), set_() or an assignment to its data. Make the view again."
-            )
+def _require_tensor(tensor: Any, address: int) -> None:
+    """That a tensor which was described at that address can still be used."""
+    if tensor.requires_grad:
+        _require_no_grad(tensor)
+    _require_no_tangent(tensor)
+    if tensor.data_ptr() != address:
+        raise ArgumentError(
+            f"a tensor of shape {tuple(tensor.shape)} has moved to other memory since its view was made, "
+            "as by resize_(), set_() or an assignment to its data. Make the view again."
+        )
 
 
 def _bytes_held(storage: Any) -> int:
@@ -85,7 +69,7 @@ def _bytes_held(storage: Any) -> int:
         return 0
 
 
-def require_memory(tensor: Any) -> None:
+def _require_memory(tensor: Any) -> None:
     """PyTorch adds a slice's offset even to a null address, so data_ptr() does not show that the memory is missing."""
     if not (span := tensor.numel()):
         return
@@ -102,6 +86,7 @@ def require_memory(tensor: Any) -> None:
 
 
 def _require_no_tangent(tensor: Any) -> None:
+    forward_ad = sys.modules["torch"].autograd.forward_ad
     if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
         raise ArgumentError(
             f"a tensor of shape {tuple(tensor.shape)} has a tangent, and autograd cannot see ixview's work. "
@@ -109,44 +94,36 @@ def _require_no_tangent(tensor: Any) -> None:
         )
 
 
-def _describe(tensor: Any) -> Node:
-    """Not by __dlpack__, which is slow, orders streams only once, and refuses a parameter even under no_grad.
-
-    On a GPU the result holds the tensor's storage, but not the tensor.
-    """
+def _require_plain_values(tensor: Any) -> None:
     if tensor.is_conj() or tensor.is_neg():
         raise ArgumentError(
             "the tensor is a lazy conjugate or negation, so its memory holds other values. "
             "Call resolve_conj() or resolve_neg() first."
         )
+    _require_no_tangent(tensor)
+
+
+def _layout_of(tensor: Any) -> "_native.Layout":
+    """For a tensor that the exchange API has not described."""
     try:
-        require_memory(tensor)
-        _require_no_tangent(tensor)
-        device = tensor.get_device()
-        node = blank(shared(TorchOrigin, device) if device >= 0 else ())
-        exported = tensor.detach() if device >= 0 else tensor
-        if _export:
-            managed = c_void_p()
-            _export(exported, byref(managed))
-            if error := _from_dlpack(managed, 0, byref(node)):
-                _capsules.delete(managed.value or 0)
-                check(error)
-        else:
-            _dlpack.consume(sys.modules["torch"].utils.dlpack.to_dlpack(exported), node)
-    except (RuntimeError, BufferError) as cause:
-        if type(cause) not in (RuntimeError, BufferError, NotImplementedError):
+        _require_memory(tensor)
+        if tensor.device.type not in ("cpu", "cuda"):
+            raise NotImplementedError("that is neither the CPU nor CUDA")
+        code = _dtypes.parse(tensor.dtype).code
+        return tensor.data_ptr(), tensor.get_device(), code, tuple(tensor.shape), tensor.stride()
+    except RuntimeError as cause:
+        if type(cause) not in (RuntimeError, NotImplementedError):
             raise
         reason = str(cause).partition("\n")[0]
         raise ArgumentError(
             f"PyTorch cannot share a {tensor.dtype} tensor with layout {tensor.layout} on {tensor.device}: {reason}"
         ) from cause
-    return node
 
 
 _stream_objects: dict[tuple[int, int], Any] = {}  # by device and handle, since PyTorch is slow to make one
 
 
-def _leave_to_allocator(tensor: Any, node: Handle, origin: Origin) -> None:
+def _leave_to_allocator(tensor: Any, node: Node) -> None:
     """PyTorch reuses its own memory in the order of the streams that it has been told of.
 
     So our work on the current stream need not keep the tensor, which is then freed as early as after one of PyTorch's
@@ -154,6 +131,7 @@ def _leave_to_allocator(tensor: Any, node: Handle, origin: Origin) -> None:
     """
     if not tensor.untyped_storage().resizable():
         return
+    origin = node.origins[0]
     key = origin.device, origin.stream()
     if key not in _stream_objects:
         _stream_objects[key] = sys.modules["torch"].cuda.current_stream(origin.device)
@@ -163,31 +141,20 @@ def _leave_to_allocator(tensor: Any, node: Handle, origin: Origin) -> None:
 
 # A loop makes views of the same GPU tensors again and again, and describing one costs as much as a launch. So the
 # descriptions are kept, by the tensor's id, until the tensor is dropped or the collector next runs.
-recent: dict[int, tuple[Node, object, object]] = {}
+recent: dict[int, tuple[Node, object]] = {}
 
 
-def from_tensor(tensor: Any) -> Node:
-    if tensor.requires_grad:
-        _require_no_grad(tensor)
-    key = id(tensor)
-    known = recent.get(key)
-    if known and known[1] == _layout(tensor):
-        described = known[0]
-    else:
-        described = _describe(tensor)
-        if described.origins:
-            _leave_to_allocator(tensor, described, described.origins[0])
-            recent[key] = described, _layout(tensor), weakref.ref(tensor, partial(recent.pop, key))
-    node = described
-    if described.origins:  # what is kept must not refer to the tensor
-        node = blank(described.origins)
-        _retain(described)
-        node.value = described.value
-    node.owner = tensor
-    node.tensors = ((tensor, tensor.data_ptr()),)
-    return node
+def _keep_description(tensor: Any, node: Node) -> None:
+    _leave_to_allocator(tensor, node)
+    recent[id(tensor)] = node, weakref.ref(tensor, partial(recent.pop, id(tensor)))
 
 
-def _layout(tensor: Any) -> object:
-    """What can be changed in a tensor, as by t_() or an assignment to its data."""
-    return tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype, tensor.is_conj()
+_native.connect(
+    keep_description=_keep_description,
+    layout_of=_layout_of,
+    recent=recent,
+    require_no_grad=_require_no_grad,
+    require_plain_values=_require_plain_values,
+    require_tensor=_require_tensor,
+    torch_origins=partial(shared, TorchOrigin),
+)

@@ -8,11 +8,10 @@ from types import FrameType
 from . import _loans
 from ._callers import stack
 from ._errors import CaptureError, check
-from ._library import undeclared
-from ._queues import Queue, all_queues, everyones, local, queue_of, replayers
+from ._library import lib
+from ._native import queue_of
+from ._queues import Queue, all_queues, everyones, local, replayers
 from ._streams import LEGACY_STREAM, PER_THREAD_STREAM
-
-_sync, _poll, _sync_ended = undeclared("ixv_sync"), undeclared("ixv_poll"), undeclared("ixv_sync_ended")
 
 _WORKERS = {"concurrent.futures.thread": "_worker", "multiprocessing.pool": "worker"}  # each pool's loop
 
@@ -35,21 +34,20 @@ def _adopt(queue: Queue) -> None:
     key = queue.key
     if key and (key not in local.queues or key[1] == PER_THREAD_STREAM):  # which is another stream in each thread
         try:
-            check(_sync(Queue((key[0], LEGACY_STREAM) if key[1] == PER_THREAD_STREAM else key, None).handle))
+            Queue((key[0], LEGACY_STREAM) if key[1] == PER_THREAD_STREAM else key, None).sync()
         except CaptureError:
             return
     if queue.faulted and _is_unattended(queue):
-        check(_poll(queue.pointer))
+        queue.poll()
 
 
 def sync_own() -> None:
     """Wait for this thread's queues, and raise the first fault."""
     if replayers:  # a graph runs on the current stream, but faults into the queue that captured it
         for origin in tuple(replayers):
-            check(_sync(queue_of(origin).pointer))
+            queue_of(origin).sync()
     for queue in [*local.queues.values()]:
-        if error := _sync(queue.pointer):
-            check(error)
+        queue.sync()
     while local.borrowed:
         del local.queues[local.borrowed.pop()]
     if _loans.pending:
@@ -67,5 +65,5 @@ def sync() -> None:
         for queue in all_queues():
             if queue.thread != get_ident() and _is_unattended(queue):
                 _adopt(queue)
-    if error := _sync_ended():
+    if error := lib.ixv_sync_ended():
         check(error)

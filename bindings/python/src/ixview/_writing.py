@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from . import _indexing, _raw, _repeats
+from . import _indexing, _native, _raw, _repeats
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._inputs import holds_bits, to_node, to_source
+from ._native import ASSIGN, statement
 from ._node import HasNode, Node, derive, is_same
-from ._statements import ASSIGN, statement
 
 # The updates, by the names of their methods.
 _UPDATES = {
@@ -27,12 +27,8 @@ _UPDATES = {
 
 _Target = TypeVar("_Target", bound="Writable")
 
-_assign = statement(ASSIGN, depth=4)
-_updates = {op: statement(op, depth=2) for op in range(_raw.IXV_ADD, _raw.IXV_SHIFT_RIGHT + 1)}
-maximum, minimum = _updates[_raw.IXV_MAXIMUM], _updates[_raw.IXV_MINIMUM]
 
-
-class Writable(HasNode):
+class Writable(HasNode, _native.ArrayBase):
     """The methods of `Array` that update it in place. Repeated indices accumulate."""
 
     __slots__ = ()
@@ -40,28 +36,15 @@ class Writable(HasNode):
     def _make_writable(self) -> None:
         """Called before a write other than by an in-place operator."""
 
-    __iadd__ = statement(_raw.IXV_ADD)
-    __isub__ = statement(_raw.IXV_SUBTRACT)
-    __imul__ = statement(_raw.IXV_MULTIPLY)
-    __itruediv__ = statement(_raw.IXV_DIVIDE)
-    __ifloordiv__ = statement(_raw.IXV_FLOOR_DIVIDE)
-    __imod__ = statement(_raw.IXV_FLOOR_REMAINDER)
-    __ipow__ = statement(_raw.IXV_POWER)
-    __ilshift__ = statement(_raw.IXV_SHIFT_LEFT)
-    __irshift__ = statement(_raw.IXV_SHIFT_RIGHT)
-    __ixor__ = statement(_raw.IXV_XOR)
-    __iand__ = statement(_raw.IXV_AND)
-    __ior__ = statement(_raw.IXV_OR)
-
     def maximum_(self: _Target, values: object) -> _Target:
         """Raise each element to at least its value, in place. NaN wins."""
         self._make_writable()
-        return maximum(self, values)
+        return statement(_raw.IXV_MAXIMUM, self, values)
 
     def minimum_(self: _Target, values: object) -> _Target:
         """Lower each element to at most its value, in place. NaN wins."""
         self._make_writable()
-        return minimum(self, values)
+        return statement(_raw.IXV_MINIMUM, self, values)
 
 
 def with_updates(make: Callable[[int], Callable[..., Writable]]) -> Callable[[type[_Target]], type[_Target]]:
@@ -76,17 +59,13 @@ def with_updates(make: Callable[[int], Callable[..., Writable]]) -> Callable[[ty
 
 
 def is_update(op: int) -> bool:
-    return op in _updates
-
-
-def update(op: int, target: _Target, value: object) -> _Target:
-    return _updates[op](target, value)
+    return _raw.IXV_ADD <= op <= _raw.IXV_SHIFT_RIGHT
 
 
 def assign(target: HasNode, value: object) -> None:
     """As in NumPy, a list of 0 and 1 can be stored as bools, and a source may have extra leading axes of size 1."""
     try:
-        _assign(target, value)
+        statement(ASSIGN, target, value)
         return
     except (DTypeError, ShapeError):
         source = to_source(value, target)

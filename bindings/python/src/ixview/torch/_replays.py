@@ -6,9 +6,8 @@ from threading import get_ident
 import torch
 
 from .._callers import is_called_from
-from .._errors import check
-from .._library import lib
-from .._queues import Queue, queue_of
+from .._native import queue_of
+from .._queues import Queue
 from .._streams import Origin
 
 _polled: "list[weakref.ref[Queue]]" = []
@@ -19,8 +18,8 @@ def _poll_before_each_replay() -> None:
 
     def polled_replay(self: torch.cuda.CUDAGraph) -> None:
         for reference in _polled:
-            if (queue := reference()) and queue.faulted and queue.thread == get_ident():
-                check(lib.ixv_poll(queue.handle))
+            if (queue := reference()) and queue.thread == get_ident():
+                queue.poll()
         replay(self)
 
     torch.cuda.CUDAGraph.replay = polled_replay

@@ -2,8 +2,6 @@
 
 import math
 import os
-import sys
-from ctypes import byref
 from typing import Any
 
 import torch
@@ -12,16 +10,14 @@ from torch import Tensor
 from .. import _collector, _queues, _raw, _recording
 from .._errors import check
 from .._integers import c_axes
-from .._library import lib, undeclared
+from .._library import lib
+from .._native import ASSIGN, queue_of, write
 from .._statements import run_now
 from .._streams import Origin, TorchOrigin, shared
 from . import _replays
-from ._lazy import Lazy, Shape, make, wrap
+from ._lazy import Lazy, Shape, make
 
 _queues.pass_over(os.path.dirname(torch.__file__))
-
-_assign, _copy, _reduce, _update = (undeclared(f"ixv_{name}") for name in ("assign", "copy", "reduce", "update"))
-_poll = undeclared("ixv_poll")
 
 # Only results are written, and PyTorch reads them whatever came before.
 _FILLING = _raw.IXV_NEVER_DROP | _raw.IXV_OVERWRITE
@@ -43,8 +39,8 @@ class Workspace:
             if origin.is_capturing():
                 self.is_capturing = True
                 _replays.poll_at_replays(origin)
-        self._queue = _queues.choose(self.origins)[0]
-        self._queue.label(sys._getframe())
+        self._queue = queue_of(self.origins[0] if self.origins else None)
+        self._queue.label()
         self._is_deterministic = torch.are_deterministic_algorithms_enabled()
         self._like = like
         self._held: list[Tensor] = []
@@ -62,32 +58,31 @@ class Workspace:
         else:
             tensor = like.new_empty(shape, dtype=dtype)
         self._held.append(tensor)
-        return tensor, wrap(tensor)
+        return tensor, Lazy.of_new(tensor)
 
     def _run(self, function: Any, *arguments: object) -> None:
         queue = self._queue
-        if error := function(queue.pointer, *arguments):
+        if error := function(queue.handle, *arguments):
             if not _collector.is_shortage(error):
                 check(error)
             run_now(self.origins, function, *arguments)  # which makes room
-        if queue.faulted:
-            check(_poll(queue.pointer))
+        queue.poll()
 
     def assign(self, out: Lazy, values: Lazy) -> None:
         """What is skipped becomes zero."""
-        self._run(_assign, out, values, _FILLING)
+        self._run(write, out, ASSIGN, values, _FILLING)
 
     def combine(self, view: Lazy, op: int, values: Lazy) -> None:
         """Each element of the view's parent becomes the combination of its values, or zero if it has none."""
-        self._run(_update, view, op, values, _FILLING | (_raw.IXV_REPRODUCIBLE if self._is_deterministic else 0))
+        self._run(write, view, op, values, _FILLING | (_raw.IXV_REPRODUCIBLE if self._is_deterministic else 0))
 
     def update(self, out: Lazy, op: int, values: Lazy) -> None:
-        self._run(_update, out, op, values, _raw.IXV_NEVER_DROP)
+        self._run(write, out, op, values, _raw.IXV_NEVER_DROP)
 
     def copy(self, values: Lazy) -> Lazy:
         """In the library's memory, which may be kept: PyTorch's may belong to the pool of a compiled graph."""
         result = Lazy()
-        self._run(_copy, values, byref(result))
+        self._run(lib.ixv_copy, values, result)
         return result
 
     def sum(self, values: Lazy, shape: Shape, axes: list[int]) -> Lazy:
@@ -96,5 +91,5 @@ class Workspace:
         if 0 < math.prod(shape[axis] for axis in axes) <= (_MAX_LAZY_ON_GPU if self.origins else _raw.IXV_MAX_ROW):
             return make(lib.ixv_reduce_lazy, values, _raw.IXV_ADD, len(axes), numbers)
         result = Lazy()
-        self._run(_reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, byref(result))
+        self._run(lib.ixv_reduce, values, _raw.IXV_ADD, len(axes), numbers, 0, result)
         return result

@@ -15,7 +15,7 @@ from ... import torch as ixt
 from ..._raw import IXV_ADD, IXV_GREATER
 from .._edges import DESTINATIONS, EDGES, SOURCES, Edges
 from .._kernels import change_of_shares, shares_of
-from .._lazy import Lazy, borrow, number, wrap
+from .._lazy import Lazy, borrow, number
 from ._tensors import can_keep
 
 
@@ -44,7 +44,7 @@ def _edges(like: Tensor, src: Tensor, dst: Tensor) -> Edges:
 def _scores(parts: Tensor, src: Tensor, dst: Tensor) -> tuple[Edges, Lazy]:
     first, second = parts.chunk(2, dim=1)
     heads = _edges(first, src, dst)
-    return heads, heads.read(SOURCES, wrap(first)) + heads.read(DESTINATIONS, wrap(second))
+    return heads, heads.read(SOURCES, Lazy.of_new(first)) + heads.read(DESTINATIONS, Lazy.of_new(second))
 
 
 def _leak(values: Lazy, scores: Lazy, slope: float) -> Lazy:
@@ -62,7 +62,9 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
         shares = heads.reduce(EDGES, IXV_ADD, shares_of(heads, _leak(scores, scores, slope), x.dtype), x.dtype)[0]
         ctx.save_for_backward(x, of_source, of_destination, src, dst, blocks, parts, shares)
         ctx.slope = slope
-        return rows.reduce(DESTINATIONS, IXV_ADD, rows.read(SOURCES, wrap(x)) * wrap(shares, 3), x.dtype)[0]
+        return rows.reduce(DESTINATIONS, IXV_ADD, rows.read(SOURCES, Lazy.of_new(x)) * borrow(shares, ndim=3), x.dtype)[
+            0
+        ]
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
@@ -71,11 +73,11 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
             return _differentiable_gradients(ctx, grad)
         (heads, scores), rows = _scores(parts, src, dst), _edges(x, src, dst)
         arriving = rows.read(DESTINATIONS, borrow(grad))
-        of_shares = rows.sum(arriving * rows.read(SOURCES, wrap(x)), rows.shape(EDGES), [2])
-        of_scores = _leak(change_of_shares(heads, wrap(shares), of_shares, x.dtype), scores, ctx.slope)
+        of_shares = rows.sum(arriving * rows.read(SOURCES, Lazy.of_new(x)), rows.shape(EDGES), [2])
+        of_scores = _leak(change_of_shares(heads, Lazy.of_new(shares), of_shares, x.dtype), scores, ctx.slope)
         of_scores = heads.reduce(EDGES, IXV_ADD, of_scores, x.dtype)[1]
         of_parts = torch.cat([heads.reduce(end, IXV_ADD, of_scores, x.dtype)[0] for end in (SOURCES, DESTINATIONS)], 1)
-        of_x = rows.reduce(SOURCES, IXV_ADD, arriving * wrap(shares, 3), x.dtype)[0]
+        of_x = rows.reduce(SOURCES, IXV_ADD, arriving * borrow(shares, ndim=3), x.dtype)[0]
         of_x.flatten(1).addmm_(of_parts, blocks)
         of_blocks = (of_parts.t() @ x.flatten(1)).view(2, x.shape[1], *x.shape[1:])
         return of_x, *of_blocks.diagonal(dim1=1, dim2=2).transpose(1, 2).chunk(2), None, None, None

@@ -1,13 +1,12 @@
 """What is known of one set of edges: their bounds, their prepared indices, and what has been computed from them."""
 
-import sys
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
 
-from ... import _queues
+from ... import _native
 from ..._errors import BoundsError
 from .. import gather, prepare, scatter
 
@@ -27,7 +26,7 @@ def bounds_error(edges: Tensor, extents: Extents, name: str) -> BoundsError:
     index, extent = int(edges[row, position]), extents[row]
     fault = "negative" if extent == UNBOUNDED else f"out of bounds for {extent} nodes"
     error = BoundsError(f"{name}[{row}, {position}] is {index}, which is {fault} (bad edges: {len(columns)})")
-    caller = _queues.users_frame(sys._getframe())
+    caller = _native.users_frame()
     error.index, error.position, error.extent, error.count, error.axis = index, position, extent, len(columns), 0
     error.operation, error.label = name, f"{caller.f_code.co_filename}:{caller.f_lineno}"
     error.dropped = error.later_count = 0

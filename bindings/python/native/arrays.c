@@ -1,0 +1,187 @@
+/* The bases of the public classes: what holds a node, and Array's brackets and in-place operators. */
+#include "native.h"
+
+typedef struct Holder {
+    PyObject ob_base;
+    PyObject *node; /* NULL in a class that computes its `_node` */
+    char is_selected;
+} Holder;
+
+static PyTypeObject *holder_type;
+
+static PyMemberDef holder_members[] = {
+    {"_node", T_OBJECT_EX, offsetof(Holder, node), 0, NULL},
+    {"_is_selected", T_BOOL, offsetof(Holder, is_selected), 0, NULL},
+    {0},
+};
+
+static int holder_traverse(PyObject *self, visitproc visit, void *arg) {
+    return visit_members(self, holder_members, visit, arg);
+}
+
+static int holder_clear(PyObject *self) {
+    clear_members(self, holder_members);
+    return 0;
+}
+
+static void holder_dealloc(PyObject *self) {
+    PyObject_GC_UnTrack(self);
+    clear_members(self, holder_members);
+    free_object(self);
+}
+
+static PyType_Slot holder_slots[] = {
+    {Py_tp_dealloc, holder_dealloc},
+    {Py_tp_traverse, holder_traverse},
+    {Py_tp_clear, holder_clear},
+    {Py_tp_members, holder_members},
+    {0},
+};
+
+static PyType_Spec holder_spec = {"ixview._native.Holder", sizeof(Holder), 0,
+                                  Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+                                  holder_slots};
+
+Node *node_of(PyObject *array) {
+    PyObject *node = PyObject_TypeCheck(array, holder_type) ? ((Holder *)array)->node : NULL;
+    return as_node(node ? Py_NewRef(node) : PyObject_GetAttr(array, names._node));
+}
+
+/* Takes over the node, which may be NULL after a failure. */
+static PyObject *from_node(Node *node, bool is_selected) {
+    Holder *array = node ? (Holder *)PyType_GenericAlloc((PyTypeObject *)hooks.Array, 0) : NULL;
+    if (!array) {
+        Py_XDECREF((PyObject *)node);
+        return NULL;
+    }
+    array->node = (PyObject *)node;
+    array->is_selected = (char)is_selected;
+    return (PyObject *)array;
+}
+
+static bool is_mask(const Node *index) {
+    return ixv.array_dtype(index->pointer) == IXV_BOOL;
+}
+
+/* parent[index], for integers with at least one axis. For any other index it gives NULL with no exception. */
+static PyObject *select_rows(Node *parent, Node *index) {
+    if (is_mask(index) || !ixv.array_ndim(index->pointer))
+        return NULL;
+    Node *node = node_take(parent, 0, index, IXV_CHECKED | IXV_NEGATIVE);
+    PyObject *indices = node ? PyTuple_Pack(1, index) : NULL;
+    PyObject *watches = indices ? watch_selection(parent, indices) : NULL;
+    Py_XDECREF(indices);
+    if (!watches) {
+        Py_XDECREF((PyObject *)node);
+        return NULL;
+    }
+    Py_DECREF(node->watches);
+    node->watches = watches;
+    return from_node(node, true);
+}
+
+/* The method `_get` takes the other keys, and says what is wrong with a bad one. */
+static PyObject *get_item(Holder *self, PyObject *key) {
+    if (key == Py_Ellipsis)
+        return Py_NewRef((PyObject *)self);
+    PyObject *reader = self->node && !PyLong_CheckExact(key) ? reader_of(key) : NULL;
+    Node *parent = reader ? node_of((PyObject *)self) : NULL;
+    Node *index = parent ? as_node(CALL(reader, key)) : NULL;
+    PyObject *view = index ? select_rows(parent, index) : NULL;
+    Py_XDECREF((PyObject *)index);
+    Py_XDECREF((PyObject *)parent);
+    if (view || (PyErr_Occurred() && !PyErr_ExceptionMatches(hooks.Error)))
+        return view;
+    PyErr_Clear();
+    return PyObject_CallMethodObjArgs((PyObject *)self, names._get, key, NULL);
+}
+
+static int set_item(PyObject *self, PyObject *key, PyObject *value) {
+    if (!value) {
+        PyErr_SetString(PyExc_TypeError, "cannot delete elements of an ixview.Array");
+        return -1;
+    }
+    if (value == self && key == Py_Ellipsis) /* as `a[...] += v` ends */
+        return 0;
+    return drop(PyObject_CallMethodObjArgs(self, names._set, key, value, NULL));
+}
+
+/* clang-format off */
+#define UPDATES(X) \
+    X(add, IXV_ADD) X(subtract, IXV_SUBTRACT) X(multiply, IXV_MULTIPLY) X(true_divide, IXV_DIVIDE) \
+    X(floor_divide, IXV_FLOOR_DIVIDE) X(remainder, IXV_FLOOR_REMAINDER) X(lshift, IXV_SHIFT_LEFT) \
+    X(rshift, IXV_SHIFT_RIGHT) X(xor, IXV_XOR) X(and, IXV_AND) X(or, IXV_OR)
+/* clang-format on */
+
+#define DEFINE_UPDATE(name, op)                                       \
+    static PyObject *update_##name(PyObject *self, PyObject *value) { \
+        return run_statement(op, self, value);                        \
+    }
+#define UPDATE_SLOT(name, op) {Py_nb_inplace_##name, update_##name},
+
+UPDATES(DEFINE_UPDATE)
+
+static PyObject *update_power(PyObject *self, PyObject *value, PyObject *Py_UNUSED(modulus)) {
+    return run_statement(IXV_POWER, self, value);
+}
+
+static PyType_Slot array_slots[] = {
+    {Py_mp_subscript, get_item},
+    {Py_mp_ass_subscript, set_item},
+    {Py_nb_inplace_power, update_power},
+    UPDATES(UPDATE_SLOT){0},
+};
+
+static PyType_Spec array_spec = {"ixview._native.ArrayBase", sizeof(Holder), 0,
+                                 Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, array_slots};
+
+/* For the parts of a live view, which forgets their watches. */
+static Node *to_fresh_node(PyObject *value) {
+    PyObject *reader = reader_of(value);
+    Node *node = as_node(CALL(reader ? reader : hooks.to_node, value));
+    if (node && require_fresh(node->watches, 0))
+        Py_CLEAR(node);
+    return node;
+}
+
+static PyObject *to_fresh_node_function(PyObject *Py_UNUSED(module), PyObject *value) {
+    return (PyObject *)to_fresh_node(value);
+}
+
+static PyObject *node_of_function(PyObject *Py_UNUSED(module), PyObject *array) {
+    return (PyObject *)node_of(array);
+}
+
+static PyObject *view_of(Node *parent, int32_t axis, Node *index, uint32_t flags) {
+    if (!(IS_EMPTY(parent->parts) && IS_EMPTY(index->parts)) && drop(CALL(hooks.mark_viewed, parent, index)))
+        return NULL;
+    if (is_mask(index))
+        return Py_NewRef(Py_None);
+    int32_t ndim = axis < 0 ? ixv.array_ndim(parent->pointer) : 0;
+    return from_node(node_take(parent, axis < -ndim ? axis : axis + ndim, index, flags), false);
+}
+
+static PyObject *view(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    int32_t axis, flags;
+    if (require_count(count, 4) || to_int32(arguments[1], &axis) || to_int32(arguments[3], &flags))
+        return NULL;
+    Node *parent = to_fresh_node(arguments[0]), *index = parent ? to_fresh_node(arguments[2]) : NULL;
+    PyObject *array = index ? view_of(parent, axis, index, (uint32_t)flags) : NULL;
+    Py_XDECREF((PyObject *)index);
+    Py_XDECREF((PyObject *)parent);
+    return array;
+}
+
+static PyMethodDef functions[] = {
+    {"node_of", node_of_function, METH_O, NULL},
+    {"to_fresh_node", to_fresh_node_function, METH_O, NULL},
+    FAST_FUNCTION("view", view),
+    {0},
+};
+
+int add_arrays(PyObject *module) {
+    holder_type = add_type(module, &holder_spec, NULL);
+    return holder_type && add_type(module, &array_spec, holder_type)
+               ? PyModule_AddFunctions(module, functions)
+               : -1;
+}

@@ -1,0 +1,182 @@
+/* ixview._native: what the Python package does at each call. _native.pyi describes what it exports.
+ *
+ * It does the common case itself, and calls the package's hooks for the rare ones and to word each error.
+ * As in Python's own API, a function gives a new reference, and fails with NULL or -1 and an exception.
+ * It avoids Py_RETURN_NONE, which some later headers define without the reference that Python 3.11 needs. */
+#ifndef NATIVE_H
+#define NATIVE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <structmember.h>
+
+#include "ixview.h"
+
+#include <stdbool.h>
+
+/* ---- module.c ---- */
+
+/* clang-format off */
+#define LIBRARY_FUNCTIONS(X) \
+    X(array_data) X(array_dtype) X(array_kind) X(array_ndim) X(array_shape) X(array_strides) X(assign) \
+    X(binary) X(broadcast) X(cast) X(dtype_size) X(error_code) X(fused_run) X(literal) X(poll) X(poll_flag) \
+    X(queue_set_label) X(release) X(reshape) X(retain) X(sync) X(unary) X(update) X(view) X(view_masked) \
+    X(where) X(wrap) X(wrap_owned)
+
+/* The package's classes, functions and state. The module that defines one passes it to connect(). */
+#define HOOKS(X) \
+    X(Array) X(Error) X(Node) X(Returned) X(c_void_p) X(check) X(distinct_watches) X(drop_repeats) \
+    X(exchange_api) X(forward_ad) X(from_large_integer) X(from_odd_ndarray) X(increment_versions) X(is_stale) \
+    X(join_origins) X(keep_description) X(label_of) X(layout_of) X(local) X(mark_viewed) X(move_writes) \
+    X(open_blocks) X(open_queue) X(passed_over) X(plain_tensor_types) X(pointer_parameter) X(readers) X(recent) \
+    X(refuse) X(refuse_stale) X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) \
+    X(run_statement) X(to_node) X(to_source) X(torch_origins)
+
+/* The attributes that it asks for. */
+#define NAMES(X) \
+    X(_current_level) X(_get) X(_node) X(_set) X(co_filename) X(data_ptr) X(device) X(f_back) X(f_lasti) \
+    X(is_conj) X(is_neg) X(nbytes) X(queues) X(requires_grad) X(stream) X(untyped_storage)
+/* clang-format on */
+
+#define DECLARE_FUNCTION(name) __typeof__(ixv_##name) *(name);
+#define DECLARE_OBJECT(name) PyObject *name; // NOLINT(bugprone-macro-parentheses)
+
+extern struct Library { LIBRARY_FUNCTIONS(DECLARE_FUNCTION) } ixv;
+
+extern struct Hooks { HOOKS(DECLARE_OBJECT) } hooks;
+
+extern struct Names { NAMES(DECLARE_OBJECT) } names;
+
+extern PyObject *empty_tuple;
+
+#define CALL(function, ...) PyObject_CallFunctionObjArgs(function, __VA_ARGS__, NULL)
+#define ASK(object, method) PyObject_CallMethodObjArgs(object, names.method, NULL)
+#define FAST_FUNCTION(name, function) \
+    { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
+
+/* These three take over a call's result, which may be NULL. */
+int drop(PyObject *result);
+int drop_as_truth(PyObject *result);
+int drop_as_integer(PyObject *result, long long *out);
+
+/* Takes over the error, and raises it as ixview's exception. */
+int check(ixv_error *error);
+
+/* Takes over the error, and gives a Returned, or None for success. */
+PyObject *returned(ixv_error *error);
+
+int require_count(Py_ssize_t given, Py_ssize_t wanted);
+int require_type(PyObject *value, PyTypeObject *type);
+int to_int32(PyObject *value, int32_t *out);
+
+/* Gives the length of a tuple of integers, of which it copies at most IXV_MAX_AXES. */
+int32_t to_sizes(PyObject *tuple, int64_t *sizes);
+PyObject *from_sizes(int32_t count, const int64_t *sizes);
+
+/* A type's references are those in its table of members. */
+int visit_members(PyObject *self, const PyMemberDef *members, visitproc visit, void *arg);
+void clear_members(PyObject *self, const PyMemberDef *members);
+void free_object(PyObject *self);
+PyTypeObject *add_type(PyObject *module, PyType_Spec *spec, PyTypeObject *base);
+
+/* ---- nodes.c ---- */
+
+typedef struct Handle {
+    PyObject ob_base;
+    void *pointer;
+} Handle;
+
+/* _native.pyi says what the members are. */
+typedef struct Node {
+    PyObject ob_base;
+    void *pointer;
+    PyObject *callbacks, *origins, *owner, *parts, *tensors, *watches;
+    PyObject *paired_indexing; /* or else NULL, and then a view by one index has the next two */
+    int32_t axis;              /* or -1 */
+    uint32_t view_flags, write_flags;
+} Node;
+
+/* The memory of an array, with strides in elements. */
+typedef struct Layout {
+    void *address;
+    int32_t device; /* -1 for the CPU */
+    int32_t dtype, ndim;
+    int64_t shape[IXV_MAX_AXES], strides[IXV_MAX_AXES];
+} Layout;
+
+extern PyTypeObject *handle_type, *node_type;
+
+#define IS_EMPTY(tuple) (Py_SIZE(tuple) == 0)
+#define HANDLE_OUT(object) ((ixv_array **)&(object)->pointer)
+
+int add_nodes(PyObject *module);
+Node *node_blank(PyObject *origins, PyObject *owner);
+Node *node_take(Node *parent, int32_t axis, Node *index, uint32_t flags);
+
+/* Takes over a node that a function has tried to fill, and gives it back unless that failed. */
+Node *node_filled(Node *node, ixv_error *error);
+
+/* Finds the memory that the node is, or is a view of. False if there is none, or it has no elements. */
+bool node_region(const Node *node, Layout *region);
+PyObject *region_tuple(const Layout *region);
+
+/* ---- inputs.c ---- */
+
+int add_inputs(PyObject *module);
+
+/* The reader of the value's type, borrowed. NULL, with no exception, if it has none. */
+PyObject *reader_of(PyObject *value);
+Node *as_node(PyObject *result);
+int layout_from_tuple(PyObject *tuple, Layout *layout);
+
+/* A node of memory that `keep` holds, for as long as an array or queued work needs it. */
+Node *wrap_owned(const Layout *layout, uint32_t flags, PyObject *keep, PyObject *origins, PyObject *owner);
+
+/* ---- tensors.c ---- */
+
+int add_tensors(PyObject *module);
+
+/* With `is_checked`, it refuses a tensor whose storage does not hold its elements. */
+int tensor_layout(PyObject *tensor, bool is_checked, Layout *layout);
+int require_usable(PyObject *tensors);
+
+/* ---- watches.c ---- */
+
+int add_watches(PyObject *module);
+PyObject *watch_selection(Node *parent, PyObject *indices);
+
+/* Of a tuple of watches or None, from the `first` on. */
+int require_fresh(PyObject *watches, Py_ssize_t first);
+int log_write(Node *dst, PyObject *code, long long instruction);
+
+/* ---- queues.c ---- */
+
+typedef struct Queue {
+    PyObject ob_base;
+    PyObject *handle, *keeper, *code, *labels;
+    long long instruction;
+    const volatile uint32_t *fault_flag; /* NULL until it is first wanted */
+} Queue;
+
+extern PyTypeObject *queue_type;
+
+#define QUEUE_POINTER(queue) ((ixv_queue *)((Handle *)(queue)->handle)->pointer)
+
+int add_queues(PyObject *module);
+Queue *queue_of(PyObject *origin);
+int queue_label(Queue *queue);
+int queue_poll(Queue *queue);
+
+/* ---- statements.c, arrays.c and lazy.c ---- */
+
+enum { ASSIGN = 0 }; /* in place of an update's operator */
+
+int add_statements(PyObject *module);
+int add_arrays(PyObject *module);
+int add_lazy(PyObject *module);
+Node *node_of(PyObject *array);
+
+/* Gives `target`. */
+PyObject *run_statement(int32_t op, PyObject *target, PyObject *value);
+
+#endif

@@ -1,0 +1,146 @@
+/* Assignments and updates. The library runs each without the GIL, since any may compile a kernel or wait. */
+#include "native.h"
+
+static ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
+    PyThreadState *thread = PyEval_SaveThread();
+    ixv_error *error =
+        op == ASSIGN ? ixv.assign(queue, dst, src, flags) : ixv.update(queue, dst, op, src, flags);
+    PyEval_RestoreThread(thread);
+    return error;
+}
+
+/* Tells the watches, and autograd. */
+static int note_write(Queue *queue, Node *dst) {
+    if (log_write(dst, queue->code, queue->instruction))
+        return -1;
+    if (IS_EMPTY(dst->tensors) || PyTuple_GetItem(PyTuple_GetItem(dst->tensors, 0), 0) != dst->owner)
+        return 0;
+    PyObject *written = PyTuple_Pack(1, dst->owner);
+    int status = written ? drop(CALL(hooks.increment_versions, written)) : -1;
+    Py_XDECREF(written);
+    return status;
+}
+
+static Node *to_source(PyObject *value, PyObject *target) {
+    PyObject *reader = reader_of(value);
+    if (reader) {
+        Node *source = as_node(CALL(reader, value));
+        if (source || !PyErr_ExceptionMatches(PyExc_OverflowError))
+            return source;
+        PyErr_Clear(); /* a large integer may yet serve as a float */
+    }
+    return as_node(CALL(hooks.to_source, value, target));
+}
+
+static bool is_unsigned(const Node *node) {
+    int32_t dtype = ixv.array_dtype(node->pointer);
+    return dtype == IXV_U8 || dtype == IXV_U16 || dtype == IXV_U32 || dtype == IXV_U64;
+}
+
+/* A write goes to the parent, whatever that holds, so of the destination only the indices must be unchanged.
+ */
+static int require_operands(Node *dst, int32_t op, Node *src, PyObject *value) {
+    bool is_number = PyLong_CheckExact(value) || PyFloat_CheckExact(value);
+    if (op != ASSIGN && !is_number && is_unsigned(dst) &&
+        drop(PyObject_CallFunction(hooks.require_sign, "OiO", dst, op, src)))
+        return -1;
+    bool is_refused = require_fresh(dst->watches, 1) || require_fresh(src->watches, 0) ||
+                      require_usable(dst->tensors) || require_usable(src->tensors);
+    return is_refused ? -1 : 0;
+}
+
+/* Whether it only has to be queued on one stream. */
+static bool is_simple(const Node *dst, const Node *src) {
+    bool has_one_stream =
+        IS_EMPTY(dst->origins) ||
+        (Py_SIZE(dst->origins) == 1 && (src->origins == dst->origins || IS_EMPTY(src->origins)));
+    return has_one_stream && IS_EMPTY(dst->callbacks) && IS_EMPTY(src->callbacks) &&
+           !PySet_Size(hooks.open_blocks);
+}
+
+static int run_in_python(Node *dst, int32_t op, Node *src) {
+    return drop(PyObject_CallFunction(hooks.run_statement, "OiO", dst, op, src));
+}
+
+static int run_on(Queue *queue, Node *dst, int32_t op, Node *src) {
+    if (queue_label(queue))
+        return -1;
+    ixv_error *error = write_to(QUEUE_POINTER(queue), dst->pointer, op, src->pointer, dst->write_flags);
+    if (!error)
+        return note_write(queue, dst) ? -1 : queue_poll(queue);
+    if (IS_EMPTY(dst->origins) || ixv.error_code(error) != IXV_ERROR_MEMORY)
+        return drop(PyObject_CallFunction(hooks.refuse, "NO", returned(error), dst->owner));
+    ixv.release(error);
+    return run_in_python(dst, op, src); /* which makes room */
+}
+
+static int run(Node *dst, int32_t op, Node *src) {
+    if (!is_simple(dst, src))
+        return run_in_python(dst, op, src);
+    Queue *queue = queue_of(IS_EMPTY(dst->origins) ? Py_None : PyTuple_GetItem(dst->origins, 0));
+    int status = queue ? run_on(queue, dst, op, src) : -1;
+    Py_XDECREF((PyObject *)queue);
+    return status;
+}
+
+/* Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing. */
+PyObject *run_statement(int32_t op, PyObject *target, PyObject *value) {
+    Node *dst = node_of(target), *src = dst ? to_source(value, target) : NULL;
+    bool has_run = src && !require_operands(dst, op, src, value) && !run(dst, op, src);
+    Py_XDECREF((PyObject *)src);
+    Py_XDECREF((PyObject *)dst);
+    return has_run ? Py_NewRef(target) : NULL;
+}
+
+static PyObject *statement(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    int32_t op;
+    if (require_count(count, 3) || to_int32(arguments[0], &op))
+        return NULL;
+    return run_statement(op, arguments[1], arguments[2]);
+}
+
+static int to_pointer(PyObject *handle, void **pointer) {
+    if (require_type(handle, handle_type))
+        return -1;
+    *pointer = ((Handle *)handle)->pointer;
+    return 0;
+}
+
+static PyObject *write_function(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    void *queue, *dst, *src;
+    int32_t op, flags;
+    if (require_count(count, 5) || to_pointer(arguments[0], &queue) || to_pointer(arguments[1], &dst) ||
+        to_int32(arguments[2], &op) || to_pointer(arguments[3], &src) || to_int32(arguments[4], &flags))
+        return NULL;
+    return returned(write_to(queue, dst, op, src, (uint32_t)flags));
+}
+
+static PyObject *run_block(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    void *queue, *block;
+    if (require_count(count, 2) || to_pointer(arguments[0], &queue) || to_pointer(arguments[1], &block))
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    ixv_error *error = ixv.fused_run(queue, block);
+    PyEval_RestoreThread(thread);
+    return returned(error);
+}
+
+static PyObject *note_write_function(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                                     Py_ssize_t count) {
+    if (require_count(count, 2) || require_type(arguments[0], queue_type) ||
+        require_type(arguments[1], node_type))
+        return NULL;
+    return note_write((Queue *)arguments[0], (Node *)arguments[1]) ? NULL : Py_NewRef(Py_None);
+}
+
+static PyMethodDef functions[] = {
+    FAST_FUNCTION("statement", statement),
+    FAST_FUNCTION("write", write_function),
+    FAST_FUNCTION("run_block", run_block),
+    FAST_FUNCTION("note_write", note_write_function),
+    {0},
+};
+
+int add_statements(PyObject *module) {
+    return PyModule_AddIntMacro(module, ASSIGN) ? -1 : PyModule_AddFunctions(module, functions);
+}
