@@ -2,6 +2,7 @@
 
 #include "ops/accumulate.h"
 #include "ops/early.h"
+#include "ops/few.h"
 #include "ops/operands.h"
 #include "ops/overwrite.h"
 #include "ops/teams.h"
@@ -32,6 +33,11 @@ static Error *lower(const Queue *queue, Statement statement, Plan *plan) {
 }
 
 Error *ops_store(Queue *queue, const Array *dst, int op, const Array *src, uint32_t flags) {
+    bool done = false;
+    TRY(op == IXV_ADD && !(flags & (IXV_OVERWRITE | IXV_REPRODUCIBLE)) ? ops_add_few(queue, dst, src, &done)
+                                                                       : NULL);
+    if (done)
+        return NULL;
     PLAN(plan);
     TRY(lower(queue,
               (Statement){dst, src, op, .flags = op ? flags : flags & ~IXV_OVERWRITE, .nulls = NULLS_FAULT},

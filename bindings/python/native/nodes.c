@@ -11,6 +11,10 @@ PyTypeObject *handle_type, *node_type;
 static void release(void **pointer) {
     void *held = *pointer;
     *pointer = NULL;
+    if (!PyErr_Occurred()) {
+        ixv.release(held);
+        return;
+    }
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     ixv.release(held);

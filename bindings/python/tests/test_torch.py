@@ -18,12 +18,12 @@ DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 com
 def torch(request, torch_here, monkeypatch):
     """Versions before 2.10 take another path."""
     ix.array(torch_here.zeros(1))
-    if request.param != "as it is":
-        monkeypatch.setattr(torch_here.Tensor, "__dlpack_c_exchange_api__", None, raising=False)
-        for name in ("_export", "increment_versions"):
-            monkeypatch.setattr(_torch, name, getattr(_torch, name))  # so that it is restored
+    with monkeypatch.context() as patch:
+        if request.param != "as it is":
+            patch.setattr(torch_here.Tensor, "__dlpack_c_exchange_api__", None, raising=False)
         _torch.start()
-    return torch_here
+        yield torch_here
+    _torch.start()
 
 
 def test_a_strided_tensor_is_updated_in_place(torch, device):
