@@ -79,14 +79,15 @@ static void fake_fault(const Launch *launch) {
     mock.faults = false;
 }
 
-/* Values of fixed width are left on the device, for the host to fetch. All others are null. */
+/* Values of fixed width are left on the device, for the host to fetch. Structs are valid, and all others
+ * null. */
 static void fake_lookups(const LookupJob *job) {
     for (u32 k = 0; k < job->count; k++) {
         const Part *values = &job->lookups[k].values;
         *(Found *)(job->slots + k * job->slot_size) =
             values->kind == PART_FIXED
                 ? (Found){values->in + job->row * values->width, values->width, job->row, FOUND_VALUE, false}
-                : (Found){.row = job->row, .finding = FOUND_NULL};
+                : (Found){.row = job->row, .finding = values->kind == PART_NONE ? FOUND_VALUE : FOUND_NULL};
     }
 }
 

@@ -83,7 +83,8 @@ static int64_t draw_up_to(int64_t most) {
 static void release_array(ForeignArray *array) {
     Foreign *self = array->private_data;
     for (int k = 0; k < self->child_count; k++)
-        self->children[k].release(&self->children[k]);
+        if (self->children[k].release) /* or else the consumer has moved it out */
+            self->children[k].release(&self->children[k]);
     for (int k = 0; k < self->buffer_count; k++)
         if (self->buffers[k])
             give_back(self->buffers[k]);
