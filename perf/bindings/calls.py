@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Any
 import ixview as ix
 import numpy as np
 
-from ..harness.timing import Contender, Timing, installed, measure, report, run_tables
+from ..harness.timing import Contender, Timing, installed, measure, report, report_alone, run_tables
 
 SMALL_COUNT = 20
 CALLS = 1000
@@ -91,15 +92,22 @@ def time_loops(framework: Framework, length: int, count: int, calls: int, loops:
     return {name: Timing(time.microseconds / calls, time.spread) for name, time in times.items()}
 
 
-def compare(framework: Framework, small_goals: tuple[float, float]) -> None:
+def compare(framework: Framework) -> None:
     """C makes its view for each large call, so a view made each time is the like for like."""
     ours: dict[str, Loop] = {"view kept": view_kept, "view made each time": view_each_time}
     times = time_loops(framework, 2 * SMALL_COUNT, SMALL_COUNT, CALLS, ours | {framework.peer: natively})
-    for how, goal in zip(ours, small_goals, strict=True):
-        report(f"Small call from Python, {how}", times, goal, how, framework.peer)
+    for how in ours:
+        report(f"Small call from Python, {how}", times, 1, how, framework.peer)
     times = time_loops(framework, DATA_LENGTH, INDEX_COUNT, 1, ours | {"ours, from C": from_c})
     for how in ours:
         report(f"A range of 5e6 from Python, {how}", times, 1 / 1.1, how, "ours, from C", bytes=24 * INDEX_COUNT)
+
+
+def time_import() -> float:
+    """In a new process, from compiled bytecode."""
+    script = "import time; start = time.perf_counter(); import ixview; print(time.perf_counter() - start)"
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return 1e6 * float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
 
 def on_gpu() -> None:
@@ -116,11 +124,10 @@ def on_gpu() -> None:
         address=torch.Tensor.data_ptr,
         wait=torch.cuda.current_stream().synchronize,
     )
-    compare(framework, (1, 0.5))
+    compare(framework)
 
 
 def on_cpu() -> None:
-    """There is no launch to hide the binding behind, so small calls have no goal."""
     framework = Framework(
         device_type=CPU,
         peer="`numpy.add.at`",
@@ -130,7 +137,8 @@ def on_cpu() -> None:
         address=lambda x: int(x.ctypes.data),
         wait=lambda: None,
     )
-    compare(framework, (0, 0))
+    compare(framework)
+    report_alone("`import ixview`", min(time_import() for _ in range(9)), 30_000)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,7 @@ def programs(build: Path, checkout: Path) -> list[Program]:
         python("gpu.hard_indices", "gpu-zipf"),
         python("gpu.update_types", "gpu-update-types"),
         python("bindings.calls", "gpu-python", "cpu-python"),
+        python("bindings.small_graphs", "gpu-small-graphs", "cpu-small-graphs"),
         python("bindings.subexpressions", "gpu-subexpressions", "cpu-subexpressions"),
         *(python("bindings.training", "gpu-training", options=(f"--model={name}",)) for name in ("GCN", "SAGE", "GAT")),
         python("bindings.training", "cpu-training"),
