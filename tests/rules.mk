@@ -45,7 +45,7 @@ longest_first = $(filter $(1),$(LONGEST)) $(filter-out $(LONGEST),$(1))
 ALL_SUITES := $(sort $(SUITES) $(GPU_SUITES) $(WHOLE_GPU_SUITES) $(CHECKS))
 RUN_SUITE := sh tools/suite.sh run $(BUILD)/logs
 .PHONY: check test test-gpu $(ALL_SUITES) $(ALL_SUITES:%=run/%)
-$(ALL_SUITES:%=run/%): run/%: all $(CRITERION)
+$(ALL_SUITES:%=run/%): run/%: all $(CRITERION) $(PYTHON_EXTENSION)
 	@$(RUN_SUITE) $* $(MAKE) $*
 
 define finish_suites

@@ -21,6 +21,7 @@ from .training import MODELS, STOCK, Problem, Trainer
 
 PEER = "PyTorch"
 CALLS = 100
+WARM_UP_STEPS = 50  # in which the CPU compiles its plans
 ROWS, WIDTH, EDGES = 2000, 16, 1000
 CORA_NODES, CORA_EDGES, CORA_FEATURES, CORA_CLASSES = 2708, 10556, 1433, 7
 
@@ -93,18 +94,24 @@ def operations(device: str) -> None:
         report(f"`ixt.{name}`, 2,000 rows, with backward", times, 1 / 1.5)
 
 
+def time_steps(name: str, step: Callable[[], None]) -> dict[str, Timing]:
+    for _ in range(WARM_UP_STEPS):
+        step()
+    return time_checked([Contender(name, step, bool)])
+
+
 def training(name: str, device: str) -> None:
     edges = torch.randint(CORA_NODES, (2, CORA_EDGES), device=device)
     features = torch.randn(CORA_NODES, CORA_FEATURES, device=device)
     problem = Problem(features, torch.randint(CORA_CLASSES, (CORA_NODES,), device=device), {})
     trainer = Trainer(MODELS[name](CORA_FEATURES, WIDTH, 2, CORA_CLASSES).to(device), problem)
     step, expected = partial(trainer.step, edges), trainer.gradients(edges)
-    times = time_checked([Contender(STOCK, step, bool)])
+    times = time_steps(STOCK, step)
     pyg.enable()  # which is for the whole process, so we cannot take turns with the peer
     try:
         for _ in range(2):  # with new edges, and with prepared ones
             trainer.require(OURS, edges, expected)
-        times |= time_checked([Contender(OURS, step, bool)])
+        times |= time_steps(OURS, step)
     finally:
         pyg.disable()
     report(f"A training step of {name}, at Cora's size", times, 1)

@@ -7,6 +7,8 @@ typedef struct Holder {
     char is_selected;
 } Holder;
 
+enum { DEFAULT_MODE = IXV_CHECKED | IXV_NEGATIVE };
+
 static PyTypeObject *holder_type;
 
 static PyMemberDef holder_members[] = {
@@ -67,7 +69,7 @@ static bool is_mask(const Node *index) {
 static PyObject *select_rows(Node *parent, Node *index) {
     if (is_mask(index) || !ixv.array_ndim(index->pointer))
         return NULL;
-    Node *node = node_take(parent, 0, index, IXV_CHECKED | IXV_NEGATIVE);
+    Node *node = node_take(parent, 0, index, DEFAULT_MODE);
     PyObject *indices = node ? PyTuple_Pack(1, index) : NULL;
     PyObject *watches = indices ? watch_selection(parent, indices) : NULL;
     Py_XDECREF(indices);
@@ -161,18 +163,45 @@ static PyObject *view_of(Node *parent, int32_t axis, Node *index, uint32_t flags
     return from_node(node_take(parent, axis < -ndim ? axis : axis + ndim, index, flags), false);
 }
 
-static PyObject *view(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
-    int32_t axis, flags;
-    if (require_count(count, 4) || to_int32(arguments[1], &axis) || to_int32(arguments[3], &flags))
-        return NULL;
-    Node *parent = to_fresh_node(arguments[0]), *index = parent ? to_fresh_node(arguments[2]) : NULL;
-    PyObject *array = index ? view_of(parent, axis, index, (uint32_t)flags) : NULL;
+static PyObject *view_at(PyObject *a, int32_t axis, PyObject *positions, uint32_t flags) {
+    Node *parent = to_fresh_node(a), *index = parent ? to_fresh_node(positions) : NULL;
+    PyObject *array = index ? view_of(parent, axis, index, flags) : NULL;
     Py_XDECREF((PyObject *)index);
     Py_XDECREF((PyObject *)parent);
     return array;
 }
 
+static PyObject *view(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    int32_t axis, flags;
+    if (require_count(count, 4) || to_int32(arguments[1], &axis) || to_int32(arguments[3], &flags))
+        return NULL;
+    return view_at(arguments[0], axis, arguments[2], (uint32_t)flags);
+}
+
+/* ixview.view. Filling in the defaults of the Python function would take an eighth of a small statement. */
+static PyObject *public_view(PyObject *Py_UNUSED(self), PyObject *arguments, PyObject *keywords) {
+    if (!keywords && Py_SIZE(arguments) == 2 && reader_of(PyTuple_GetItem(arguments, 1))) {
+        PyObject *array =
+            view_at(PyTuple_GetItem(arguments, 0), 0, PyTuple_GetItem(arguments, 1), DEFAULT_MODE);
+        if (array != Py_None)
+            return array;
+        Py_DECREF(array);
+    }
+    return PyObject_Call(hooks.view, arguments, keywords);
+}
+
+static PyObject *make_public_view(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    static PyMethodDef method = {"view", (PyCFunction)(void (*)(void))public_view,
+                                 METH_VARARGS | METH_KEYWORDS, NULL};
+    PyObject *module_name;
+    if (!PyArg_ParseTuple(arguments, "Us", &module_name, &method.ml_doc))
+        return NULL;
+    Py_INCREF(arguments); /* for ever, since it holds that text */
+    return PyCFunction_NewEx(&method, NULL, module_name);
+}
+
 static PyMethodDef functions[] = {
+    {"make_public_view", make_public_view, METH_VARARGS, NULL},
     {"node_of", node_of_function, METH_O, NULL},
     {"to_fresh_node", to_fresh_node_function, METH_O, NULL},
     FAST_FUNCTION("view", view),

@@ -30,7 +30,7 @@
     X(join_origins) X(keep_description) X(label_of) X(layout_of) X(local) X(mark_viewed) X(move_writes) \
     X(open_blocks) X(open_queue) X(passed_over) X(plain_tensor_types) X(pointer_parameter) X(readers) X(recent) \
     X(refuse) X(refuse_stale) X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) \
-    X(run_statement) X(to_node) X(to_source) X(torch_origins)
+    X(run_statement) X(to_node) X(to_source) X(torch_origins) X(view)
 
 /* The attributes that it asks for. */
 #define NAMES(X) \

@@ -73,7 +73,7 @@ def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, monk
     queue = _queues.choose(view.origins)[0]
     with torch.autograd.set_multithreading_enabled(False), monkeypatch.context() as patch:
         expected = step()
-        patch.setattr(ixt._workspace, "_poll", lambda queue: None)  # as if the host had not seen it yet
+        patch.setattr(_queues.Queue, "poll", lambda queue: None)  # as if the host had not seen it yet
         assert not lib.ixv_update(queue.handle, view, _raw.IXV_ADD, view, 0)
         computed = step()
     assert fault_of(ix.BoundsError, ix.sync).index == 3

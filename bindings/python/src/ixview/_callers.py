@@ -4,9 +4,9 @@ Python calls the same methods for `x += a` as for `x = x + a` if x has no in-pla
 ends of `a[i] += v` as for any other brackets. Only the caller's instructions tell them apart.
 """
 
-import dis
 import sys
 from collections.abc import Iterator
+from functools import cache
 from types import FrameType
 
 from ._errors import ArgumentError
@@ -16,25 +16,32 @@ from ._streams import is_instance
 
 def _instructions(statement: str, *names: str) -> bytes:
     """Those of a statement whose names start so, as this version of Python compiles them."""
+    import dis  # which is slow to import
+
     code = compile(statement, "", "exec")
     found = (each.offset for each in dis.get_instructions(code) if each.opname.startswith(names))
     return b"".join(code.co_code[offset : offset + 2] for offset in found)
 
 
-_IS_AUGMENTED = {
-    _instructions(f"a {operator}{suffix} b", "BINARY_", "INPLACE_"): bool(suffix)
-    for operator in ("+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^")
-    for suffix in ("", "=")
-}
-# An update of brackets keeps the array and the key on the stack, and shuffles them before its load and its store.
-_UPDATES = "a[i] += v", "a[i:j] += v"
-_BEFORE_LOAD = tuple(_instructions(update, "COPY", "DUP_") for update in _UPDATES)
-_BEFORE_STORE = tuple(_instructions(update, "SWAP", "ROT_") for update in _UPDATES)
+@cache
+def _operators() -> dict[bytes, bool]:
+    """Whether each is augmented."""
+    return {
+        _instructions(f"a {operator}{suffix} b", "BINARY_", "INPLACE_"): bool(suffix)
+        for operator in ("+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^")
+        for suffix in ("", "=")
+    }
+
+
+@cache
+def _shuffles(*names: str) -> tuple[bytes, ...]:
+    """An update of brackets keeps the array and the key on the stack, and shuffles them before its load and store."""
+    return tuple(_instructions(update, *names) for update in ("a[i] += v", "a[i:j] += v"))
 
 
 def is_augmented(caller: FrameType | None) -> bool | None:
     """Whether its operator is one such as `+=`. None if it is not at an operator."""
-    return _IS_AUGMENTED.get(caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]) if caller else None
+    return _operators().get(caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]) if caller else None
 
 
 def _follows(caller: FrameType | None, instructions: tuple[bytes, ...]) -> bool:
@@ -48,12 +55,12 @@ def _follows(caller: FrameType | None, instructions: tuple[bytes, ...]) -> bool:
 
 def starts_update(caller: FrameType | None) -> bool:
     """Whether it is at the load that starts `a[i] += v`."""
-    return _follows(caller, _BEFORE_LOAD)
+    return _follows(caller, _shuffles("COPY", "DUP_"))
 
 
 def ends_update(caller: FrameType | None) -> bool:
     """Whether it is at the store that ends `a[i] += v`."""
-    return _follows(caller, _BEFORE_STORE)
+    return _follows(caller, _shuffles("SWAP", "ROT_"))
 
 
 def is_updated(left: object, caller: FrameType | None) -> bool:

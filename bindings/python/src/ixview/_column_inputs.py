@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from . import _arrow, _dtypes, _exports, _loans, _memory, _nulls, _results, _scalars, _torch
+from . import _arrow, _dtypes, _exports, _kinds, _loans, _memory, _nulls, _results, _torch
 from ._arrow_inputs import from_arrow_scalar, to_table
 from ._errors import DTypeError, Error, ShapeError, check
 from ._inputs import to_node
@@ -21,9 +21,9 @@ _MOST_BYTES = 2**31 - 1  # under 32-bit offsets
 
 
 def format_of_dtype(dtype: _dtypes.DType) -> str:
-    if dtype.name not in _scalars.FORMATS:
+    if dtype.name not in _kinds.FORMATS:
         raise DTypeError(f"Arrow has no type for {dtype.name}")
-    return _scalars.FORMATS[dtype.name]
+    return _kinds.FORMATS[dtype.name]
 
 
 def from_array(values: Node) -> Node:
@@ -44,13 +44,17 @@ def from_array(values: Node) -> Node:
 
 
 def fill(form: str, value: object, rows: int, origins: tuple[Origin, ...] = ()) -> Node:
-    data, column = None if _scalars.is_null(value) else _scalars.encode(form, value), blank(origins)
+    from . import _scalars
+
+    data, column = None if _kinds.is_null(value) else _scalars.encode(form, value), blank(origins)
     run(origins, lib.ixv_table_fill, form.encode(), data, len(data or b""), rows, column)
     return column
 
 
 def from_scalar(value: object) -> Node:
     """A column of one row."""
+    from . import _scalars
+
     if is_instance(value, "pyarrow", "Scalar"):
         return from_arrow_scalar(value)
     return fill(_scalars.natural_format(value), value, 1)
@@ -61,9 +65,11 @@ def _buffer(data: Any) -> Node:
 
 
 def _from_items(form: str, items: Sequence[object]) -> Node:
+    from . import _scalars
+
     if form == "n" or not items:
         return fill(form, None, len(items))
-    cells = [None if _scalars.is_null(item) else _scalars.encode(form, item) for item in items]
+    cells = [None if _kinds.is_null(item) else _scalars.encode(form, item) for item in items]
     valid = to_node([cell is not None for cell in cells]) if None in cells else None
     if form in ("u", "z"):
         offsets = [0, *accumulate(len(cell or b"") for cell in cells)]
@@ -79,9 +85,11 @@ def _from_items(form: str, items: Sequence[object]) -> Node:
 
 
 def _by_format(items: Iterable[object]) -> dict[str, list[object]]:
+    from . import _scalars
+
     groups: dict[str, list[object]] = {}
     for item in items:
-        if not _scalars.is_null(item):
+        if not _kinds.is_null(item):
             groups.setdefault(_scalars.natural_format(item), []).append(item)
     return groups
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from ctypes import c_char_p
 from typing import Any, SupportsIndex
 
-from . import _arrow, _column_inputs, _dtypes, _results, _scalars
+from . import _arrow, _column_inputs, _dtypes, _kinds, _results
 from ._errors import ArgumentError, DTypeError, check
 from ._integers import fit
 from ._library import lib
@@ -43,7 +43,7 @@ def concatenate(tables: Iterable[object]) -> Table:
 
 def _parse_format(dtype: Any) -> str:
     if not hasattr(dtype, "__arrow_c_schema__"):
-        named = _scalars.FORMATS.get(dtype) if isinstance(dtype, str) else None
+        named = _kinds.FORMATS.get(dtype) if isinstance(dtype, str) else None
         return named or _column_inputs.format_of_dtype(_dtypes.parse(dtype))
     capsule = dtype.__arrow_c_schema__()
     schema = _arrow.inside(capsule, _arrow.Schema)
@@ -58,7 +58,9 @@ def full_column(rows: SupportsIndex, value: Any, dtype: object = None, *, device
     `dtype` is an element type, an Arrow type such as pyarrow.date32(), or "string" or "binary", which may have
     "large_" before it or "_view" after it.
     """
-    if dtype is None and not _scalars.is_scalar(value):
+    from . import _scalars
+
+    if dtype is None and not _kinds.is_scalar(value):
         raise DTypeError(f"cannot tell the Arrow type of a {type(value).__name__}. Give a dtype.")
     form = _scalars.natural_format(value) if dtype is None else _parse_format(dtype)
     return from_handle(_column_inputs.fill(form, value, fit(rows, 64, "row count"), _results.place(device)))

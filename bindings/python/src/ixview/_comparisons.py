@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from . import _arrow, _column_inputs, _indexing, _raw, _results, _scalars
+from . import _arrow, _column_inputs, _indexing, _kinds, _raw, _results
 from ._arrow_inputs import to_table
 from ._errors import DTypeError
 from ._inputs import find_node, widened
@@ -41,7 +41,7 @@ def is_plain(column: Node) -> bool:
 
 
 def _is_scalar(value: object) -> bool:
-    return _scalars.is_scalar(value) or is_instance(value, "pyarrow", "Scalar")
+    return _kinds.is_scalar(value) or is_instance(value, "pyarrow", "Scalar")
 
 
 def is_operand(value: object) -> bool:

@@ -1,7 +1,7 @@
 """The functions that make arrays."""
 
-import operator
-from typing import Any, Literal, SupportsIndex
+from collections.abc import Callable
+from typing import Any, Literal, SupportsIndex, TypeVar
 
 from . import _deferred, _dtypes, _indexing, _masks, _native, _results
 from ._array import Array, MaskedView, from_node
@@ -16,7 +16,7 @@ from ._recording import current
 
 Order = Literal["C", "F"]
 
-_CHECKED = _indexing.MODE_FLAGS["checked"]
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def array(a: object) -> Array:
@@ -77,6 +77,14 @@ def _refuse_pairs(index: tuple[object, ...]) -> None:
         )
 
 
+def _with_plain_case(function: _Function) -> _Function:
+    _native.connect(view=function)
+    signature = "view(a, index, *, axis=0, mode=None, unique=False, ordered=False, reproducible=False)"
+    public: _Function = _native.make_public_view(__name__, f"{signature}\n--\n\n{function.__doc__ or ''}")
+    return public
+
+
+@_with_plain_case
 def view(
     a: object,
     index: Any,
@@ -109,22 +117,18 @@ def view(
 
     With `reproducible`, they give the same bits on every run, but group a sum in a way that keeps it fast.
     """
-    flags = _CHECKED
-    if mode is not None or unique:
-        flags = _indexing.view_flags("checked" if mode is None else mode, unique)
-    order = _indexing.order_flags(ordered, reproducible) if ordered or reproducible else 0
-    if type(axis) is not int:
-        if isinstance(axis, tuple):
-            if not isinstance(index, tuple) or len(index) != len(axis):
-                raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
-            require_agreement(index, mode, unique)
-            return _paired_view(to_fresh_node(a), axis, index, flags, order)
-        axis = operator.index(axis)
+    flags = _indexing.view_flags("checked" if mode is None else mode, unique)
+    order = _indexing.order_flags(ordered, reproducible)
+    if isinstance(axis, tuple):
+        if not isinstance(index, tuple) or len(index) != len(axis):
+            raise ArgumentError(f"axis is {axis}, so index must be a tuple of {len(axis)} indices")
+        require_agreement(index, mode, unique)
+        return _paired_view(to_fresh_node(a), axis, index, flags, order)
     if type(index) is tuple:
         _refuse_pairs(index)
     if mode or unique:
         require_agreement((index,), mode, unique)
-    result = _native.view(a, axis and fit(axis, 32, "axis"), index, flags)
+    result = _native.view(a, fit(axis, 32, "axis"), index, flags)
     if result is None:
         return _masked_view(to_fresh_node(a), axis, index, order)
     if order:

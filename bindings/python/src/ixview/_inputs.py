@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from . import _arrow, _dlpack, _dtypes, _memory, _native, _nulls, _raw, _scalars, _torch
+from . import _arrow, _dlpack, _dtypes, _kinds, _memory, _native, _nulls, _raw, _torch
 from ._errors import DTypeError, IntegerOverflowError, LimitError, ShapeError
 from ._node import HasNode, Node, derive, rearrange
 from ._streams import is_instance
@@ -78,7 +78,7 @@ def _pack(items: list[Any], wanted: _dtypes.DType | None) -> tuple[str, bytes]:
         return _dtypes.from_typestr(items[0].dtype.str, items[0]).name, b"".join(item.tobytes() for item in items)
     if not kinds <= {bool, int, float, complex}:
         for item in items:
-            if _scalars.is_time(item) or (isinstance(item, HasNode) and item._node.time_format):
+            if _kinds.is_time(item) or (isinstance(item, HasNode) and item._node.time_format):
                 raise DTypeError(f"a list must hold plain numbers, not {item!r}")
         items = [item.item() if getattr(item, "shape", None) == () else item for item in items]
         kinds = set(map(type, items))
@@ -146,7 +146,9 @@ def _from_arrow_scalar(value: Any) -> Node:
 
 
 def _from_time(value: object) -> Node:
-    if _scalars.is_null(value):
+    from . import _scalars
+
+    if _kinds.is_null(value):
         return _nulls.null(_LOWEST_INTEGER)
     form = _scalars.coarsest_format(value)
     data = _scalars.encode(form, value)
@@ -204,7 +206,7 @@ def find_node(value: Any) -> Node | None:
     if reader := readers.get(type(value)) or _array_reader(value):
         readers[type(value)] = reader
         return reader(value)
-    if _scalars.is_time(value):
+    if _kinds.is_time(value):
         return _from_time(value)
     # NumPy's scalars keep their types, although its float64 is also a Python float.
     if is_instance(value, "numpy", "generic"):
@@ -241,7 +243,7 @@ def to_source(value: object, destination: object) -> Node:
     """The value, to be stored. A list's integers must fit the destination's type, as one alone must."""
     if isinstance(value, _SEQUENCES):
         return _from_sequence(value, to_node(destination).dtype)
-    if _scalars.is_time(value) and not to_node(destination).time_format:
+    if _kinds.is_time(value) and not to_node(destination).time_format:
         raise DTypeError(f"an array of plain numbers cannot hold the {type(value).__name__} {value}")
     return to_node(widened(value, destination))
 

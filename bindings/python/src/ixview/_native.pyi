@@ -184,6 +184,9 @@ class ArrayBase(Holder):
 def view(a: object, axis: int, index: object, flags: int, /) -> Array | None:
     """A live view, or None if the index is a mask."""
 
+def make_public_view(module: str, documentation: str, /) -> Any:
+    """A function that makes a view with no options itself, and passes other calls to the hook `view`."""
+
 class LazyBase(Handle):
     @classmethod
     def of(cls, tensor: Any, ndim: int = 0, /) -> Self:

@@ -3,7 +3,7 @@
 from ctypes import c_int64, string_at
 from typing import Any
 
-from . import _scalars
+from . import _kinds
 from ._errors import ArgumentError, check
 from ._library import lib
 from ._node import Node, derive
@@ -60,6 +60,8 @@ def _nested(table: Node, form: str, row: int) -> Any:
 
 
 def value_at(table: Node, row: int) -> Any:
+    from . import _scalars
+
     form, place = format_of(table), lib.ixv_table_offset(table) + row
     if form == "n" or (lib.ixv_table_buffer(table, _VALIDITY) and not _bit(table, _VALIDITY, place)):
         return None
@@ -69,7 +71,7 @@ def value_at(table: Node, row: int) -> Any:
         return _bit(table, _VALUES, place)
     if form[0] == "+":
         return _nested(table, form, row)
-    if _scalars.is_text(form):
+    if _kinds.is_text(form):
         return _scalars.decode(form, _read(table, *_span(table, row)))
     width = lib.ixv_table_width(table)
     value = _scalars.decode(form, _read(table, _VALUES, place * width, width))

@@ -10,39 +10,15 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ._errors import ArgumentError, DTypeError, IntegerOverflowError
+from ._kinds import BINARIES, FORMATS, NUMBERS, TEXTS, is_null, is_numpy_time, is_text, is_time
 from ._streams import is_instance
 
-# By Arrow's format: the element type, and how `struct` spells it.
-_NUMBERS = {
-    "b": ("bool", "?"),
-    "c": ("int8", "b"),
-    "C": ("uint8", "B"),
-    "s": ("int16", "h"),
-    "S": ("uint16", "H"),
-    "i": ("int32", "i"),
-    "I": ("uint32", "I"),
-    "l": ("int64", "q"),
-    "L": ("uint64", "Q"),
-    "e": ("float16", "e"),
-    "f": ("float32", "f"),
-    "g": ("float64", "d"),
-}
-FORMATS = {name: form for form, (name, _) in _NUMBERS.items()} | {
-    "null": "n",
-    "string": "u",
-    "large_string": "U",
-    "binary": "z",
-    "large_binary": "Z",
-    "string_view": "vu",
-    "binary_view": "vz",
-}
 _TIME_LAYOUTS = {"tdD": "i", "tts": "i", "ttm": "i", "tiM": "i", "tiD": "ii", "tin": "iiq"}  # the others are "q"
 _NANOSECONDS = {"D": 86_400 * 10**9, "s": 10**9, "m": 10**6, "u": 10**3, "n": 1}
 _MICROSECOND = dt.timedelta(microseconds=1)
 _EPOCH = dt.datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=dt.timezone.utc)
 
-_TEXTS, _BINARIES = ("u", "U", "vu"), ("z", "Z", "vz")
 _MOST_DIGITS = {128: 38, 256: 76}  # of a decimal, by its bits
 
 # NumPy's units, in nanoseconds, with the letter of Arrow's nearest.
@@ -65,7 +41,7 @@ _NATURAL_FORMATS: dict[type, str] = {bool: "b", float: "g", str: "u", bytes: "z"
 
 
 def _layout(form: str) -> str:
-    return "=" + (_NUMBERS[form][1] if form in _NUMBERS else _TIME_LAYOUTS.get(form, "q"))
+    return "=" + (NUMBERS[form][1] if form in NUMBERS else _TIME_LAYOUTS.get(form, "q"))
 
 
 def _decimal_type(form: str) -> tuple[int, int, int]:
@@ -93,41 +69,16 @@ def _to_time(form: str, count: int) -> object:
 def decode(form: str, data: bytes) -> Any:
     """Python's classes cannot hold nanoseconds, so those stay integers, as in NumPy's item()."""
     if is_text(form) or form[0] == "w":
-        return data.decode() if form in _TEXTS else data
+        return data.decode() if form in TEXTS else data
     if form[0] == "d":
         return Decimal(f"{int.from_bytes(data, sys.byteorder, signed=True)}E{-_decimal_type(form)[1]}")
     numbers = struct.unpack(_layout(form), data)
-    if form in _NUMBERS or form[1] == "i" or form[2] == "n":
+    if form in NUMBERS or form[1] == "i" or form[2] == "n":
         return numbers[0] if len(numbers) == 1 else numbers
     try:
         return _to_time(form, numbers[0])
     except OverflowError:
         raise IntegerOverflowError(f"{numbers[0]} in the format {form!r} is beyond Python's dates and times") from None
-
-
-def is_text(form: str) -> bool:
-    """Whether its values are strings or binary, of any length."""
-    return form in _TEXTS or form in _BINARIES
-
-
-def _is_numpy_time(value: object) -> bool:
-    return is_instance(value, "numpy", "datetime64") or is_instance(value, "numpy", "timedelta64")
-
-
-def is_time(value: object) -> bool:
-    return isinstance(value, dt.date | dt.time | dt.timedelta) or _is_numpy_time(value)
-
-
-def is_null(value: object) -> bool:
-    """None, pandas' NA, and the NaT of pandas and NumPy."""
-    if value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
-        return True
-    return is_time(value) and bool(value != value)
-
-
-def is_scalar(value: object) -> bool:
-    kinds = int, float, str, bytes, Decimal
-    return isinstance(value, kinds) or is_time(value) or is_null(value) or is_instance(value, "numpy", "generic")
 
 
 def _measure_numpy(value: Any) -> tuple[str, int | Fraction]:
@@ -144,7 +95,7 @@ def _measure_numpy(value: Any) -> tuple[str, int | Fraction]:
 
 def _measure(value: Any) -> tuple[str, int | Fraction]:
     """The natural format of a date, time or duration, and its nanoseconds from zero."""
-    if _is_numpy_time(value):
+    if is_numpy_time(value):
         return _measure_numpy(value)
     if isinstance(value, dt.datetime):
         is_aware = value.utcoffset() is not None
@@ -172,7 +123,7 @@ def _with_tick(form: str, letter: str) -> str:
 def coarsest_format(value: object) -> str:
     """Of a date, time or duration, so that it takes the unit that it meets if it can. NumPy's keep their own."""
     form, count = _measure(value)
-    if form == "tdD" or _is_numpy_time(value):
+    if form == "tdD" or is_numpy_time(value):
         return form
     return _with_tick(form, next(letter for letter in "smun" if count % _NANOSECONDS[letter] == 0))
 
@@ -217,9 +168,9 @@ def _pack(form: str, value: Any) -> bytes | None:
         value = value.item()
     if isinstance(value, Decimal) and not value.is_finite():
         value = float("nan" if value.is_nan() else value)
-    if form in _TEXTS:
+    if form in TEXTS:
         return value.encode() if isinstance(value, str) else None
-    if form in _BINARIES or form[0] == "w":
+    if form in BINARIES or form[0] == "w":
         return value if isinstance(value, bytes) else None
     if form[0] == "d" and isinstance(value, int | Decimal):
         precision, scale, size = _decimal_type(form)
@@ -235,7 +186,7 @@ def _pack(form: str, value: Any) -> bytes | None:
         if own[:2] != form[:2] or bool(own[4:]) != bool(form[4:]):
             return None
         value = _whole(Fraction(nanoseconds, _NANOSECONDS[form[2]]), form, value)
-    if form not in _NUMBERS and form[0] != "t":
+    if form not in NUMBERS and form[0] != "t":
         return None
     kinds = bool if form == "b" else (int, float) if form in "efg" else int
     return struct.pack(_layout(form), value) if isinstance(value, kinds) else None

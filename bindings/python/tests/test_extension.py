@@ -1,0 +1,111 @@
+"""The C extension: its references, its stub, and the GIL."""
+
+import ast
+import gc
+import inspect
+import pickle
+import sys
+import threading
+import tracemalloc
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from test_library import python
+
+import ixview as ix
+from ixview import _native
+
+
+def everything(x, index, values):
+    a = ix.array(x)
+    ix.view(x, index)[...] += values
+    ix.view(x, index, mode="clip", axis=-1)[...] *= 1
+    a[index] += 0.5 * a[index] * values
+    a[index] = 0
+    early = a + 1
+    a += 0
+    for fails in (early.tolist, lambda: a[values], lambda: ix.view(x, index + 9).__iadd__(1), lambda: a[index, 0]):
+        with suppress(ix.Error):
+            fails()
+    ix.view(x, x > 0)[...] += 1
+
+
+def test_calls_and_their_errors_keep_no_reference_and_no_memory():
+    operands = np.zeros(5), np.array([1, 1, 4]), np.ones(3)
+    for _ in range(100):
+        everything(*operands)
+    gc.collect()
+    counts = [sys.getrefcount(each) for each in operands]
+    tracemalloc.start()
+    try:
+        for _ in range(500):
+            everything(*operands)
+        gc.collect()
+        grown = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert [sys.getrefcount(each) for each in operands] == counts
+    assert grown < 16_000  # an object that leaked in each round would take more
+
+
+def test_a_view_keeps_its_arrays_until_it_goes_even_while_an_exception_rises():
+    x = np.zeros(3)
+    alive = weakref.ref(x)
+    views = [ix.view(x, [0])]
+    del x
+    assert alive() is not None
+    with pytest.raises(ZeroDivisionError):
+        print(views.pop(), 1 // 0)
+    assert alive() is None
+
+
+def test_other_threads_run_during_a_long_statement():
+    x = np.zeros(1, np.int64)
+    view, seen = ix.view(x, ix.broadcast_to(0, 2**26)), set()
+    worker = threading.Thread(target=view.__iadd__, args=(1,))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # so that we run again only if the worker lets go of the GIL
+    try:
+        worker.start()
+        seen.add(worker.is_alive())
+    finally:
+        sys.setswitchinterval(interval)
+    worker.join()
+    assert seen == {True}
+    assert x[0] == 2**26
+
+
+def test_view_looks_like_the_function_that_it_stands_for():
+    assert str(inspect.signature(ix.view)) == (
+        "(a, index, *, axis=0, mode=None, unique=False, ordered=False, reproducible=False)"
+    )
+    assert ix.view.__doc__.startswith("The elements of `a`")
+    assert pickle.loads(pickle.dumps(ix.view)) is ix.view
+    assert ix.view(index=[1], a=[3, 4]).tolist() == [4]
+
+
+def test_the_stub_has_all_that_the_extension_does():
+    def declared(body):
+        return {each.target.id if isinstance(each, ast.AnnAssign) else getattr(each, "name", "") for each in body}
+
+    def public(owner):
+        return {name for name in vars(owner) if not name.startswith("_")}
+
+    stub = ast.parse(Path(ix.__file__).with_name("_native.pyi").read_text())
+    assert public(_native) == {name for name in declared(stub.body) if name and name[0] != "_"} - {"Layout"}
+    for each in stub.body:
+        if isinstance(each, ast.ClassDef):
+            assert public(getattr(_native, each.name)) <= declared(each.body)
+
+
+def test_elements_cannot_be_deleted():
+    with pytest.raises(TypeError, match="cannot delete"):
+        del ix.zeros(2)[0]
+
+
+def test_the_import_leaves_out_the_slow_modules_that_few_programs_need():
+    script = "import sys; had = set(sys.modules); import ixview; print(*set(sys.modules) - had)"
+    assert not {"datetime", "decimal", "dis", "fractions", "pathlib", "zoneinfo"} & {*python(script).stdout.split()}
