@@ -111,9 +111,12 @@ def _is_count(a: Array) -> bool:
 
 def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Any:
-        if op == _raw.IXV_MULTIPLY and isinstance(other, (list, tuple)) and _is_count(self):
+        if type(other) is not int and (reader := readers.get(type(other))):
+            node: Node | None = reader(other)
+        elif op == _raw.IXV_MULTIPLY and isinstance(other, (list, tuple)) and _is_count(self):
             return NotImplemented  # so that Python repeats the list
-        node = find_node(widened(other, self))
+        else:
+            node = find_node(widened(other, self))
         if node is None:
             return NotImplemented
         if not reflected:
