@@ -51,12 +51,12 @@ static bool find_term(const Array *src, int dtype, Term *term) {
 }
 
 /* False if an index is negative or bad. */
-static bool find_offsets(const Array *dst, int64_t *offsets) {
+static bool find_offsets(const Array *dst, int64_t count, int64_t *offsets) {
     const Array *parent = dst->inputs[0], *index = dst->inputs[1];
     u64 base = dst->indexed.flags & IXV_ONE_BASED ? 1 : 0, extent = (u64)parent->shape.sizes[0];
     int64_t step = index->memory.strides[0], stride = parent->memory.strides[0];
     const void *data = index->memory.data;
-    for (int64_t k = 0, count = index->shape.sizes[0]; k < count; k++) {
+    for (int64_t k = 0; k < count; k++) {
         u64 position =
             (u64)(index->dtype == IXV_I64 ? ((const i64 *)data)[k * step] : ((const i32 *)data)[k * step]) -
             base;
@@ -75,7 +75,7 @@ static bool add(const Array *dst, const Array *src) {
     bool suits = is_scalar ? find_term(src, dst->dtype, &term)
                            : is_host_vector(src) && src->dtype == dst->dtype &&
                                  src->shape.sizes[0] == count && !layout_may_overlap(parent, src);
-    if (!suits || !find_offsets(dst, offsets))
+    if (!suits || !find_offsets(dst, count, offsets))
         return false;
     const void *terms = is_scalar ? (const void *)&term : src->memory.data;
     int64_t step = is_scalar ? 0 : src->memory.strides[0];

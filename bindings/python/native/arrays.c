@@ -98,6 +98,11 @@ static PyObject *get_item(Holder *self, PyObject *key) {
     return PyObject_CallMethodObjArgs((PyObject *)self, names._get, key, NULL);
 }
 
+/* Which makes an array a sequence, for reversed() and the like. */
+static PyObject *get_row(PyObject *self, Py_ssize_t position) {
+    return PyObject_CallMethod(self, "__getitem__", "n", position);
+}
+
 static int set_item(PyObject *self, PyObject *key, PyObject *value) {
     if (!value) {
         PyErr_SetString(PyExc_TypeError, "cannot delete elements of an ixview.Array");
@@ -128,10 +133,8 @@ static PyObject *update_power(PyObject *self, PyObject *value, PyObject *Py_UNUS
 }
 
 static PyType_Slot array_slots[] = {
-    {Py_mp_subscript, get_item},
-    {Py_mp_ass_subscript, set_item},
-    {Py_nb_inplace_power, update_power},
-    UPDATES(UPDATE_SLOT){0},
+    {Py_mp_subscript, get_item},         {Py_sq_item, get_row},   {Py_mp_ass_subscript, set_item},
+    {Py_nb_inplace_power, update_power}, UPDATES(UPDATE_SLOT){0},
 };
 
 static PyType_Spec array_spec = {"ixview._native.ArrayBase", sizeof(Holder), 0,

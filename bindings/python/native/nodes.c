@@ -88,11 +88,6 @@ static int node_traverse(PyObject *self, visitproc visit, void *arg) {
     return visit_members(self, node_members, visit, arg);
 }
 
-static int node_clear(PyObject *self) {
-    clear_members(self, node_members);
-    return 0;
-}
-
 static void node_dealloc(Node *self) {
     PyObject_GC_UnTrack(self);
     release(&self->pointer);
@@ -171,14 +166,11 @@ static PyGetSetDef node_properties[] = {
 
 static PyMethodDef node_methods[] = {{"region", (PyCFunction)node_region_method, METH_NOARGS, NULL}, {0}};
 
+/* The collector breaks a cycle at a watch or an owner, and not here: the log of writes may still find a node
+ * through a watch that is about to go. */
 static PyType_Slot node_slots[] = {
-    {Py_tp_dealloc, node_dealloc},
-    {Py_tp_traverse, node_traverse},
-    {Py_tp_clear, node_clear},
-    {Py_tp_members, node_members},
-    {Py_tp_getset, node_properties},
-    {Py_tp_methods, node_methods},
-    {0},
+    {Py_tp_dealloc, node_dealloc},   {Py_tp_traverse, node_traverse}, {Py_tp_members, node_members},
+    {Py_tp_getset, node_properties}, {Py_tp_methods, node_methods},   {0},
 };
 
 static PyType_Spec node_spec = {"ixview._native.NodeBase", sizeof(Node), 0,

@@ -204,7 +204,7 @@ static PyObject *queue_of_function(PyObject *Py_UNUSED(module), PyObject *origin
 }
 
 static PyObject *users_frame_function(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-    return users_frame(NULL);
+    return users_frame(Py_None);
 }
 
 static PyMethodDef functions[] = {

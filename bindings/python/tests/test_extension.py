@@ -1,6 +1,7 @@
 """The C extension: its references, its stub, and the GIL."""
 
 import ast
+import bisect
 import gc
 import inspect
 import pickle
@@ -62,6 +63,30 @@ def test_a_view_keeps_its_arrays_until_it_goes_even_while_an_exception_rises():
     assert alive() is None
 
 
+def test_a_finalizer_may_run_statements_while_the_collector_takes_a_lazy_result_apart():
+    script = """
+import gc, weakref, numpy as np, ixview as ix
+y, index = np.zeros(2), np.array([0, 1])
+def add():
+    with ix.fused():
+        ix.view(y, index)[...] += 1
+class Cycle:
+    def __init__(self, held):
+        self.held, self.me = held, self
+def drop():
+    a, z = ix.array(np.zeros(5)), np.zeros(5)
+    weakref.finalize(z, add)
+    Cycle(z), Cycle(a[index])
+    ix.view(y, index)[...] += 1
+gc.collect()
+gc.disable()
+drop()
+gc.collect()
+print(*y)
+"""
+    assert python(script).stdout.split() == ["2.0", "2.0"]
+
+
 def test_other_threads_run_during_a_long_statement():
     x = np.zeros(1, np.int64)
     view, seen = ix.view(x, ix.broadcast_to(0, 2**26)), set()
@@ -99,6 +124,12 @@ def test_the_stub_has_all_that_the_extension_does():
     for each in stub.body:
         if isinstance(each, ast.ClassDef):
             assert public(getattr(_native, each.name)) <= declared(each.body)
+
+
+def test_an_array_is_a_sequence():
+    a = ix.array(np.arange(4.0))
+    assert [each.item() for each in reversed(a)] == [3, 2, 1, 0]
+    assert bisect.bisect(a, 1.5) == 2
 
 
 def test_elements_cannot_be_deleted():
