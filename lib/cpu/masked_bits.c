@@ -42,7 +42,9 @@ static inline u64 zeros_at(Bits bits, u64 row, u64 count) {
         return 0;
     if (row + 64 < count) { /* so there is a ninth byte */
         memcpy(&word, bits.data + first / 8, sizeof word);
-        return ~(word >> first % 8 | (u64)bits.data[first / 8 + 8] << 1 << (63 - first % 8));
+        /* Only if it is needed: a mask that is packed in place has another thread's tile there. */
+        u64 ninth = bits.data[(first + 63) / 8];
+        return ~(word >> first % 8 | ninth << 1 << (63 - first % 8));
     }
     for (u64 last = count; last > row; last--)
         word = 2 * word + bit_at(bits, last - 1);

@@ -1,16 +1,19 @@
 # The library and the packages as their users get them.
 
 INSTALLS := $(addprefix test-install-,python julia rust)
-SUITES += $(INSTALLS) test-c-callers test-official-headers
+SUITES += $(INSTALLS) test-c-callers test-fortran test-official-headers
 GPU_SUITES += test-c-callers
 
 $(BUILD)/tests/libffi: $(BUILD)/tests/packaging/c_callers/libffi.o
 	@$(CC) $(LDFLAGS) $^ -o $@ -lffi $(SYSTEM_LIBRARIES)
 
-test-c-callers: all $(BUILD)/tests/libffi need-pkg-config need-cmake need-gfortran $(NEED_PYTHON) $(NEED_JULIA)
+test-c-callers: all $(BUILD)/tests/libffi need-pkg-config $(NEED_PYTHON) $(NEED_JULIA)
 	@env $(TEST_ENV) $(BUILD)/tests/libffi $(abspath $(SHARED_LIBRARY))
 	@env $(TEST_ENV) sh tests/packaging/c_callers/install.sh $(BUILD)
 	@sh tests/packaging/c_callers/manual.sh $(BUILD) $(PYTHON) $(JULIA)
+
+test-fortran: all need-pkg-config need-cmake need-gfortran
+	@env $(TEST_ENV) sh tests/packaging/c_callers/install.sh $(BUILD) fortran
 
 test-official-headers: $(NEED_CUDA) $(NEED_PYTHON) need-dlpack
 	@$(CC) -std=c11 -fsyntax-only -Werror -Iinclude -Ilib $(OFFICIAL_HEADERS) \

@@ -91,8 +91,8 @@ CPU_CASE(compiling, a_compiler_that_fails_or_makes_nothing_is_tried_once) {
     for (int k = 0; k < COUNT_OF(commands); k++) {
         use_compiler(commands[k], "always");
         ixv_array *x = k ? F64(1, 2) : I64(1, 2);
-        UPDATE(view(x, 0, I64(1, 1), 0), IXV_ADD, I64(3, 4));
-        UPDATE(view(x, 0, I64(0, 1), 0), IXV_ADD, I64(3, 4));
+        UPDATE(view(x, 0, I64(1, 1), 0), IXV_SUBTRACT, I64(-3, -4)); /* a short sum needs no plan */
+        UPDATE(view(x, 0, I64(0, 1), 0), IXV_SUBTRACT, I64(-3, -4));
         CHECK(load_number(ixv_array_dtype(x), ixv_array_data(x), 1) == 13);
         CHECK_INT(compiler_runs(), k + 1);
     }

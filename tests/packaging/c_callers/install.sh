@@ -1,11 +1,13 @@
 #!/bin/sh
 # Installs the library in a temporary folder, moves it, and uses it from there as a C or Fortran programmer would.
 #
-#     tests/packaging/c_callers/install.sh BUILD_DIR
+#     tests/packaging/c_callers/install.sh BUILD_DIR [fortran]
+#
+# With `fortran` it also tries Fortran and CMake, which a machine that only runs the GPU's tests need not have.
 set -u
 
-if [ $# -ne 1 ] || [ ! -d "$1" ]; then
-    echo "usage: $0 BUILD_DIR (a folder that make has built the library in)" >&2
+if [ $# -lt 1 ] || [ ! -d "$1" ]; then
+    echo "usage: $0 BUILD_DIR (a folder that make has built the library in) [fortran]" >&2
     exit 2
 fi
 root=$(cd "$(dirname "$0")/../../.." && pwd)
@@ -197,9 +199,11 @@ else
     skipped=$((skipped + 1))
     echo "skip header_is_cxx: $CXX was not found"
 fi
-check fortran_is_standard_and_assembles
-check fortran_declares_the_header
-check cmake_finds_it_and_builds
+if [ "${2:-}" = fortran ]; then
+    check fortran_is_standard_and_assembles
+    check fortran_declares_the_header
+    check cmake_finds_it_and_builds
+fi
 check folders_of_its_own_are_found
 check demo_runs_with_the_shared_library
 check demo_runs_with_the_static_library
