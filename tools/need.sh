@@ -66,6 +66,7 @@ manylinux)
     ;;
 oldest-python) [ -x "$tools/$2/bin/python" ] || from_conda "$tools/$2" python=3.10 pip numpy pytest ;;
 newest-python) [ -x "$tools/$2/bin/python" ] || from_conda "$tools/$2" python=3.14 python-gil pip numpy pytest ;;
+free-threaded-python) [ -x "$tools/$2/bin/python" ] || from_conda "$tools/$2" python-freethreading=3.14 pip numpy pytest ;;
 torch)
     # The build on OpenBLAS is the smallest.
     has_module "$PYTHON" torch || [ -x "$tools/torch/bin/torchrun" ] ||

@@ -2,7 +2,7 @@
 
 NEED = env PYTHON=$(PYTHON) MPICC=$(MPICC) sh tools/need.sh $(TOOLS)
 NEEDS := $(addprefix need-,criterion libffi pkg-config ccache clang libfuzzer mpi rust julia newest-julia python torch pyg \
-    oldest-torch cuda dlpack cmake gfortran manylinux oldest-python newest-python)
+    oldest-torch cuda dlpack cmake gfortran manylinux oldest-python newest-python free-threaded-python)
 .PHONY: $(NEEDS)
 $(NEEDS): need-%:
 	@$(NEED) $*

@@ -27,7 +27,7 @@ test-installs: $(INSTALLS)
 # test, and ccache compiles a file again only if a copy or its headers differ.
 QUICK_BUILD := CFLAGS=-O0 GNUMAKEFLAGS=VECTORISE= CC='ccache $(CC)' CCACHE_DIR=$(abspath $(BUILD))/ccache
 
-test-install-python: need-ccache need-manylinux need-oldest-python need-newest-python
+test-install-python: need-ccache need-manylinux need-oldest-python need-newest-python need-free-threaded-python
 	@env $(QUICK_BUILD) sh tests/packaging/python/install.sh $(TOOLS)
 
 test-install-julia: $(SHARED_LIBRARY) $(NEED_JULIA)

@@ -45,8 +45,13 @@ static PyType_Spec holder_spec = {"ixview._native.Holder", sizeof(Holder), 0,
                                   holder_slots};
 
 Node *node_of(PyObject *array) {
-    PyObject *node = PyObject_TypeCheck(array, holder_type) ? ((Holder *)array)->node : NULL;
-    return as_node(node ? Py_NewRef(node) : PyObject_GetAttr(array, names._node));
+    PyObject *node = NULL;
+    if (PyObject_TypeCheck(array, holder_type)) {
+        LOCK_OBJECT(array); /* a write turns an expression into memory */
+        node = Py_XNewRef(((Holder *)array)->node);
+        UNLOCK_OBJECT();
+    }
+    return as_node(node ? node : PyObject_GetAttr(array, names._node));
 }
 
 /* Takes over the node, which may be NULL after a failure. */

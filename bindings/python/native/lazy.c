@@ -1,8 +1,8 @@
-/* Bare arrays, for the operations of ixview.torch. Each result has the class of its first operand. */
+/* Bare arrays, for the operations of ixview.torch. */
 #include "native.h"
 
-static Handle *like(const Handle *other) {
-    return (Handle *)PyType_GenericAlloc(Py_TYPE((PyObject *)other), 0);
+static Handle *blank(void) {
+    return (Handle *)PyType_GenericAlloc((PyTypeObject *)hooks.Lazy, 0);
 }
 
 static PyObject *filled(Handle *result, ixv_error *error) {
@@ -11,13 +11,9 @@ static PyObject *filled(Handle *result, ixv_error *error) {
     return (PyObject *)result;
 }
 
-static void *pointer_of(PyObject *handle) {
-    return ((Handle *)handle)->pointer;
-}
-
 static PyObject *binary(int32_t op, PyObject *a, PyObject *b) {
-    Handle *result = require_type(a, handle_type) || require_type(b, handle_type) ? NULL : like((Handle *)a);
-    return result ? filled(result, ixv.binary(op, pointer_of(a), pointer_of(b), HANDLE_OUT(result))) : NULL;
+    Handle *result = require_type(a, handle_type) || require_type(b, handle_type) ? NULL : blank();
+    return result ? filled(result, ixv.binary(op, POINTER_OF(a), POINTER_OF(b), HANDLE_OUT(result))) : NULL;
 }
 
 static PyObject *add(PyObject *a, PyObject *b) {
@@ -42,32 +38,34 @@ static PyObject *apply(Handle *self, PyObject *const *arguments, Py_ssize_t coun
         return NULL;
     if (count == 2)
         return binary(op, (PyObject *)self, arguments[1]);
-    Handle *result = like(self);
+    Handle *result = blank();
     return result ? filled(result, ixv.unary(op, self->pointer, HANDLE_OUT(result))) : NULL;
 }
 
 static PyObject *cast_to(Handle *self, PyObject *code) {
     int32_t dtype;
-    Handle *result = to_int32(code, &dtype) ? NULL : like(self);
+    Handle *result = to_int32(code, &dtype) ? NULL : blank();
     return result ? filled(result, ixv.cast(self->pointer, dtype, HANDLE_OUT(result))) : NULL;
 }
 
-static PyObject *take(Handle *self, PyObject *const *arguments, Py_ssize_t count) {
+PyObject *lazy_take(PyObject *parent, int32_t axis, PyObject *index, uint32_t flags) {
+    Handle *result = require_type(parent, handle_type) || require_type(index, handle_type) ? NULL : blank();
+    return result ? filled(result,
+                           ixv.view(POINTER_OF(parent), axis, POINTER_OF(index), flags, HANDLE_OUT(result)))
+                  : NULL;
+}
+
+static PyObject *take(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     int32_t axis, flags;
-    if (require_count(count, 3) || to_int32(arguments[0], &axis) || require_type(arguments[1], handle_type) ||
-        to_int32(arguments[2], &flags))
+    if (require_count(count, 3) || to_int32(arguments[0], &axis) || to_int32(arguments[2], &flags))
         return NULL;
-    Handle *result = like(self);
-    if (!result)
-        return NULL;
-    return filled(
-        result, ixv.view(self->pointer, axis, pointer_of(arguments[1]), (uint32_t)flags, HANDLE_OUT(result)));
+    return lazy_take(self, axis, arguments[1], (uint32_t)flags);
 }
 
 static PyObject *with_shape(Handle *self, PyObject *shape, __typeof__(ixv_reshape) *function) {
     int64_t sizes[IXV_MAX_AXES];
     int32_t ndim = to_sizes(shape, sizes);
-    Handle *result = ndim < 0 ? NULL : like(self);
+    Handle *result = ndim < 0 ? NULL : blank();
     return result ? filled(result, function(self->pointer, ndim, sizes, HANDLE_OUT(result))) : NULL;
 }
 
@@ -83,23 +81,22 @@ static PyObject *where(Handle *self, PyObject *const *arguments, Py_ssize_t coun
     if (require_count(count, 2) || require_type(arguments[0], handle_type) ||
         require_type(arguments[1], handle_type))
         return NULL;
-    Handle *result = like(self);
+    Handle *result = blank();
     if (!result)
         return NULL;
-    ixv_array *condition = pointer_of(arguments[0]), *other = pointer_of(arguments[1]);
+    ixv_array *condition = POINTER_OF(arguments[0]), *other = POINTER_OF(arguments[1]);
     return filled(result, ixv.where(condition, self->pointer, other, HANDLE_OUT(result)));
 }
 
 static PyObject *skip_unless(Handle *self, PyObject *condition) {
-    Handle *result = require_type(condition, handle_type) ? NULL : like(self);
-    return result ? filled(result, ixv.view_masked(self->pointer, pointer_of(condition), HANDLE_OUT(result)))
+    Handle *result = require_type(condition, handle_type) ? NULL : blank();
+    return result ? filled(result, ixv.view_masked(self->pointer, POINTER_OF(condition), HANDLE_OUT(result)))
                   : NULL;
 }
 
-static PyObject *wrap(PyTypeObject *type, PyObject *tensor, bool is_checked, int32_t ndim) {
+PyObject *lazy_of(PyObject *tensor, bool is_checked, int32_t ndim) {
     Layout layout;
-    Handle *result =
-        tensor_layout(tensor, is_checked, &layout) ? NULL : (Handle *)PyType_GenericAlloc(type, 0);
+    Handle *result = tensor_layout(tensor, is_checked, &layout) ? NULL : blank();
     if (!result)
         return NULL;
     for (; layout.ndim < ndim; ++layout.ndim)
@@ -111,16 +108,14 @@ static PyObject *wrap(PyTypeObject *type, PyObject *tensor, bool is_checked, int
                            layout.dtype, layout.ndim, layout.shape, layout.strides, 0, HANDLE_OUT(result)));
 }
 
-static PyObject *of_new(PyTypeObject *type, PyObject *tensor) {
-    return wrap(type, tensor, false, 0);
-}
-
-static PyObject *of(PyTypeObject *type, PyObject *const *arguments, Py_ssize_t count) {
+static PyObject *borrow(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
     int32_t ndim = 0;
     if (count != 1 && (require_count(count, 2) || to_int32(arguments[1], &ndim)))
         return NULL;
-    return wrap(type, arguments[0], true, ndim);
+    return lazy_of(arguments[0], true, ndim);
 }
+
+static PyMethodDef functions[] = {FAST_FUNCTION("borrow", borrow), {0}};
 
 static PyMethodDef methods[] = {
     FAST_FUNCTION("apply", apply),
@@ -130,8 +125,6 @@ static PyMethodDef methods[] = {
     {"reshape", (PyCFunction)reshape, METH_O, NULL},
     {"broadcast", (PyCFunction)broadcast, METH_O, NULL},
     {"skip_unless", (PyCFunction)skip_unless, METH_O, NULL},
-    {"of_new", (PyCFunction)of_new, METH_O | METH_CLASS, NULL},
-    {"of", (PyCFunction)(void (*)(void))of, METH_FASTCALL | METH_CLASS, NULL},
     {0},
 };
 
@@ -145,5 +138,5 @@ static PyType_Spec spec = {"ixview._native.LazyBase", sizeof(Handle), 0,
                            Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
 
 int add_lazy(PyObject *module) {
-    return add_type(module, &spec, handle_type) ? 0 : -1;
+    return add_type(module, &spec, handle_type) ? PyModule_AddFunctions(module, functions) : -1;
 }

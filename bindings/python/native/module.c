@@ -156,8 +156,13 @@ PyMODINIT_FUNC PyInit__native(void) {
     NAMES(INTERN)
     empty_tuple = PyTuple_New(0);
     PyObject *module = PyErr_Occurred() ? NULL : PyModule_Create(&definition);
+#ifdef Py_GIL_DISABLED
+    if (module && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED))
+        Py_CLEAR(module);
+#endif
     if (module && (add_nodes(module) || add_inputs(module) || add_tensors(module) || add_watches(module) ||
-                   add_queues(module) || add_statements(module) || add_arrays(module) || add_lazy(module)))
+                   add_queues(module) || add_statements(module) || add_arrays(module) || add_lazy(module) ||
+                   add_edges(module) || add_routes(module)))
         Py_CLEAR(module);
     return module;
 }

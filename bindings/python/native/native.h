@@ -2,7 +2,10 @@
  *
  * It does the common case itself, and calls the package's hooks for the rare ones and to word each error.
  * As in Python's own API, a function gives a new reference, and fails with NULL or -1 and an exception.
- * It avoids Py_RETURN_NONE, which some later headers define without the reference that Python 3.11 needs. */
+ * It avoids Py_RETURN_NONE, which some later headers define without the reference that Python 3.11 needs.
+ *
+ * It also runs with no GIL. A node never changes once another thread can see it, a queue is written only by
+ * its thread, and a hook is never released. What else threads share has a lock. */
 #ifndef NATIVE_H
 #define NATIVE_H
 
@@ -13,6 +16,14 @@
 #include "ixview.h"
 
 #include <stdbool.h>
+
+#ifdef Py_GIL_DISABLED
+#define LOCK_OBJECT(object) Py_BEGIN_CRITICAL_SECTION(object)
+#define UNLOCK_OBJECT() Py_END_CRITICAL_SECTION()
+#else
+#define LOCK_OBJECT(object) {
+#define UNLOCK_OBJECT() }
+#endif
 
 /* ---- module.c ---- */
 
@@ -30,12 +41,19 @@
     X(join_origins) X(keep_description) X(label_of) X(layout_of) X(local) X(mark_viewed) X(move_writes) \
     X(open_blocks) X(open_queue) X(passed_over) X(plain_tensor_types) X(pointer_parameter) X(readers) X(recent) \
     X(refuse) X(refuse_stale) X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) \
-    X(run_statement) X(to_node) X(to_source) X(torch_origins) X(view)
+    X(run_statement) X(to_node) X(to_source) X(torch_origins) X(view) TORCH_HOOKS(X)
+
+/* Those of ixview.torch. */
+#define TORCH_HOOKS(X) \
+    X(Lazy) X(find_prepared) X(is_deterministic) X(is_grad_enabled) X(is_copy_on_write) X(modes) \
+    X(note_capture) X(observers) X(prepared) \
+    X(refuse_in_block) X(set_eval_frame) X(unfilled) X(write_with_room)
 
 /* The attributes that it asks for. */
 #define NAMES(X) \
-    X(_current_level) X(_get) X(_node) X(_set) X(co_filename) X(data_ptr) X(device) X(f_back) X(f_lasti) \
-    X(is_conj) X(is_neg) X(nbytes) X(queues) X(requires_grad) X(stream) X(untyped_storage)
+    X(_current_level) X(_get) X(_node) X(_set) X(co_filename) X(data_ptr) X(device) X(dtype) X(f_back) \
+    X(f_lasti) X(is_conj) X(is_neg) X(nbytes) X(new_empty) X(queues) X(requires_grad) X(stream) \
+    X(untyped_storage)
 /* clang-format on */
 
 #define DECLARE_FUNCTION(name) __typeof__(ixv_##name) *(name);
@@ -107,6 +125,7 @@ typedef struct Layout {
 extern PyTypeObject *handle_type, *node_type;
 
 #define IS_EMPTY(tuple) (Py_SIZE(tuple) == 0)
+#define POINTER_OF(handle) (((Handle *)(handle))->pointer)
 #define HANDLE_OUT(object) ((ixv_array **)&(object)->pointer)
 
 int add_nodes(PyObject *module);
@@ -140,6 +159,21 @@ int add_tensors(PyObject *module);
 int tensor_layout(PyObject *tensor, bool is_checked, Layout *layout);
 int require_usable(PyObject *tensors);
 
+/* A subclass may only stand for memory, and then warns if it is asked for an address. */
+bool is_plain_tensor(PyObject *tensor);
+
+/* False, perhaps with an exception, for a tensor that DLPack's exchange API does not describe. */
+bool exchange(PyObject *tensor, Layout *layout);
+
+/* Whether it is a lazy conjugate or negation of what its memory holds. */
+int has_other_values(PyObject *tensor, const Layout *layout);
+
+/* Whether any tensor can have a tangent. */
+int is_in_forward_mode(void);
+
+/* Those of PyTorch's current stream on a GPU, or none for the CPU. */
+PyObject *origins_of_device(int32_t device);
+
 /* ---- watches.c ---- */
 
 int add_watches(PyObject *module);
@@ -155,28 +189,41 @@ typedef struct Queue {
     PyObject ob_base;
     PyObject *handle, *keeper, *code, *labels;
     long long instruction;
+    char may_capture;                    /* its stream is a GPU's, and not the default one */
     const volatile uint32_t *fault_flag; /* NULL until it is first wanted */
 } Queue;
 
 extern PyTypeObject *queue_type;
 
-#define QUEUE_POINTER(queue) ((ixv_queue *)((Handle *)(queue)->handle)->pointer)
+#define QUEUE_POINTER(queue) ((ixv_queue *)POINTER_OF((queue)->handle))
 
 int add_queues(PyObject *module);
 Queue *queue_of(PyObject *origin);
 int queue_label(Queue *queue);
 int queue_poll(Queue *queue);
 
-/* ---- statements.c, arrays.c and lazy.c ---- */
+/* ---- statements.c and arrays.c ---- */
 
 enum { ASSIGN = 0 }; /* in place of an update's operator */
 
 int add_statements(PyObject *module);
 int add_arrays(PyObject *module);
-int add_lazy(PyObject *module);
 Node *node_of(PyObject *array);
 
 /* Gives `target`. */
 PyObject *run_statement(int32_t op, PyObject *target, PyObject *value);
+
+/* Only ixv_assign or ixv_update. */
+ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags);
+
+/* ---- lazy.c, edges.c and routes.c, for ixview.torch ---- */
+
+int add_lazy(PyObject *module);
+int add_edges(PyObject *module);
+int add_routes(PyObject *module);
+
+/* With trailing axes until it has `ndim`. `is_checked` is as for tensor_layout. */
+PyObject *lazy_of(PyObject *tensor, bool is_checked, int32_t ndim);
+PyObject *lazy_take(PyObject *parent, int32_t axis, PyObject *index, uint32_t flags);
 
 #endif

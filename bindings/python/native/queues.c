@@ -7,6 +7,7 @@ PyTypeObject *queue_type;
 static PyMemberDef queue_members[] = {
     {"handle", T_OBJECT_EX, offsetof(Queue, handle), READONLY, NULL},
     {"keeper", T_OBJECT, offsetof(Queue, keeper), 0, NULL},
+    {"may_capture", T_BOOL, offsetof(Queue, may_capture), 0, NULL},
     {"_code", T_OBJECT_EX, offsetof(Queue, code), READONLY, NULL},
     {"_labels", T_OBJECT_EX, offsetof(Queue, labels), READONLY, NULL},
     {0},
@@ -60,9 +61,9 @@ Queue *queue_of(PyObject *origin) {
 static int is_passed_over(PyObject *code) {
     PyObject *file = PyObject_GetAttr(code, names.co_filename);
     int is_found = file ? 0 : -1;
-    for (Py_ssize_t k = 0; !is_found && k < PyList_Size(hooks.passed_over); ++k)
-        is_found =
-            (int)PyUnicode_Tailmatch(file, PyList_GetItem(hooks.passed_over, k), 0, PY_SSIZE_T_MAX, -1);
+    PyObject *folders = hooks.passed_over;
+    for (Py_ssize_t k = 0; !is_found && k < Py_SIZE(folders); ++k)
+        is_found = (int)PyUnicode_Tailmatch(file, PyTuple_GetItem(folders, k), 0, PY_SSIZE_T_MAX, -1);
     Py_XDECREF(file);
     return is_found;
 }

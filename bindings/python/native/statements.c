@@ -1,7 +1,7 @@
 /* Assignments and updates. The library runs each without the GIL, since any may compile a kernel or wait. */
 #include "native.h"
 
-static ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
+ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
     PyThreadState *thread = PyEval_SaveThread();
     ixv_error *error =
         op == ASSIGN ? ixv.assign(queue, dst, src, flags) : ixv.update(queue, dst, op, src, flags);
@@ -102,7 +102,7 @@ static PyObject *statement(PyObject *Py_UNUSED(module), PyObject *const *argumen
 static int to_pointer(PyObject *handle, void **pointer) {
     if (require_type(handle, handle_type))
         return -1;
-    *pointer = ((Handle *)handle)->pointer;
+    *pointer = POINTER_OF(handle);
     return 0;
 }
 

@@ -37,17 +37,15 @@ static int32_t dtype_of(const PackTensor *tensor) {
     return 0;
 }
 
-/* A subclass may only stand for memory, and then warns if it is asked for an address. */
-static bool is_plain(PyObject *tensor) {
+bool is_plain_tensor(PyObject *tensor) {
     for (Py_ssize_t k = 0; k < Py_SIZE(hooks.plain_tensor_types); ++k)
         if ((PyObject *)Py_TYPE(tensor) == PyTuple_GetItem(hooks.plain_tensor_types, k))
             return true;
     return false;
 }
 
-/* False, perhaps with an exception, for a tensor that the hook must look at. */
-static bool exchange(PyObject *tensor, Layout *layout) {
-    if (hooks.exchange_api == Py_None || !is_plain(tensor))
+bool exchange(PyObject *tensor, Layout *layout) {
+    if (hooks.exchange_api == Py_None || !is_plain_tensor(tensor))
         return false;
     const ExchangeApi *api = PyCapsule_GetPointer(hooks.exchange_api, "dlpack_exchange_api");
     PackTensor pack;
@@ -93,8 +91,7 @@ int tensor_layout(PyObject *tensor, bool is_checked, Layout *layout) {
     return status;
 }
 
-/* Whether any tensor can have a tangent. */
-static int is_in_forward_mode(void) {
+int is_in_forward_mode(void) {
     long long level;
     return drop_as_integer(PyObject_GetAttr(hooks.forward_ad, names._current_level), &level) ? -1
                                                                                              : level >= 0;
@@ -124,18 +121,25 @@ static int is_conjugate(PyObject *tensor, const Layout *layout) {
     return is_complex ? drop_as_truth(ASK(tensor, is_conj)) : 0;
 }
 
+int has_other_values(PyObject *tensor, const Layout *layout) {
+    int is_other = is_conjugate(tensor, layout);
+    return is_other ? is_other : drop_as_truth(ASK(tensor, is_neg));
+}
+
+PyObject *origins_of_device(int32_t device) {
+    return device < 0 ? Py_NewRef(empty_tuple) : PyObject_CallFunction(hooks.torch_origins, "i", device);
+}
+
 /* The result holds the tensor's storage, but not the tensor. */
 static Node *describe(PyObject *tensor) {
     Layout layout;
     if (tensor_layout(tensor, true, &layout))
         return NULL;
-    int is_suspect = is_conjugate(tensor, &layout);
-    is_suspect = is_suspect ? is_suspect : drop_as_truth(ASK(tensor, is_neg));
+    int is_suspect = has_other_values(tensor, &layout);
     is_suspect = is_suspect ? is_suspect : is_in_forward_mode();
     if (is_suspect < 0 || (is_suspect && drop(CALL(hooks.require_plain_values, tensor))))
         return NULL;
-    PyObject *origins = layout.device < 0 ? Py_NewRef(empty_tuple)
-                                          : PyObject_CallFunction(hooks.torch_origins, "i", layout.device);
+    PyObject *origins = origins_of_device(layout.device);
     PyObject *storage = origins ? ASK(tensor, untyped_storage) : NULL;
     Node *node = storage ? wrap_owned(&layout, 0, storage, origins, Py_None) : NULL;
     Py_XDECREF(storage);
@@ -165,8 +169,11 @@ static Node *find_description(PyObject *tensor) {
     PyObject *key = PyLong_FromVoidPtr(tensor);
     if (!key)
         return NULL;
+    Node *known;
+    LOCK_OBJECT(hooks.recent); /* the collector's thread empties it */
     PyObject *entry = PyDict_GetItem(hooks.recent, key);
-    Node *known = entry ? (Node *)Py_NewRef(PyTuple_GetItem(entry, 0)) : NULL;
+    known = entry ? (Node *)Py_NewRef(PyTuple_GetItem(entry, 0)) : NULL;
+    UNLOCK_OBJECT();
     Py_DECREF(key);
     int is_true = known ? is_current(known->pointer, tensor) : 0;
     if (is_true > 0)

@@ -3,6 +3,7 @@
  * A write waits here until a search needs it. Usually the last watch ends first, and then it is forgotten. */
 #include "native.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { MAX_WAITING = 32, MANY_WATCHES = 256 };
@@ -12,6 +13,9 @@ typedef struct Watch {
     PyObject *array, *spoiled_by;
     long long time, written_through;
     struct Watch *next, *previous;
+#ifdef Py_GIL_DISABLED
+    PyObject *weak; /* the list still has a watch that another thread has begun to release */
+#endif
 } Watch;
 
 typedef struct Write {
@@ -21,21 +25,53 @@ typedef struct Write {
 } Write;
 
 static PyTypeObject *watch_type;
+static _Thread_local long long thread_time; /* of this thread's last logged write */
+
+/* These change only under the lock, where no Python code may run. */
 static Watch *newest_watch;
-static Py_ssize_t watch_count;
-static long long clock_time;                /* counts the logged writes */
-static _Thread_local long long thread_time; /* of this thread's last one */
+static _Atomic Py_ssize_t watch_count;
+static _Atomic long long clock_time; /* counts the logged writes */
 static Write waiting[MAX_WAITING];
 static int waiting_count;
+
+#ifdef Py_GIL_DISABLED
+static PyMutex mutex;
+#define LOCK() PyMutex_Lock(&mutex)
+#define UNLOCK() PyMutex_Unlock(&mutex)
+#define WATCH_FLAGS Py_TPFLAGS_MANAGED_WEAKREF
+
+static int start_listing(Watch *watch) {
+    return (watch->weak = PyWeakref_NewRef((PyObject *)watch, NULL)) ? 0 : -1;
+}
+
+static PyObject *listed(Watch *watch) {
+    PyObject *object = NULL;
+    return watch->weak && PyWeakref_GetRef(watch->weak, &object) > 0 ? object : NULL;
+}
+
+static void end_listing(Watch *watch) {
+    PyObject_ClearWeakRefs((PyObject *)watch);
+    Py_XDECREF(watch->weak);
+}
+#else
+#define LOCK() ((void)0)
+#define UNLOCK() ((void)0)
+#define WATCH_FLAGS 0
+#define start_listing(watch) 0
+#define listed(watch) Py_NewRef((PyObject *)(watch))
+#define end_listing(watch) ((void)0)
+#endif
 
 static void forget_writes(long long until) {
     PyObject *codes[MAX_WAITING];
     int count = 0;
+    LOCK();
     for (; count < waiting_count && waiting[count].time <= until; ++count)
         codes[count] = waiting[count].code;
     waiting_count -= count;
     memmove(waiting, waiting + count, (size_t)waiting_count * sizeof *waiting);
-    while (count--) /* last, since it may run Python code */
+    UNLOCK();
+    while (count--)
         Py_DECREF(codes[count]);
 }
 
@@ -51,13 +87,18 @@ static PyObject *watch_on(PyObject *array) {
     if (!watch)
         return NULL;
     watch->array = Py_NewRef(array);
-    watch->time = clock_time;
     watch->written_through = -1;
+    int status = start_listing(watch);
+    LOCK();
+    watch->time = clock_time;
     watch->next = newest_watch;
     if (newest_watch)
         newest_watch->previous = watch;
     newest_watch = watch;
     ++watch_count;
+    UNLOCK();
+    if (status)
+        Py_CLEAR(watch);
     return (PyObject *)watch;
 }
 
@@ -78,11 +119,15 @@ static int watch_clear(PyObject *self) {
 
 static void watch_dealloc(Watch *self) {
     PyObject_GC_UnTrack(self);
+    LOCK();
     *(self->previous ? &self->previous->next : &newest_watch) = self->next;
     if (self->next)
         self->next->previous = self->previous;
-    if (!--watch_count)
-        forget_writes(clock_time);
+    long long unwatched_until = --watch_count ? 0 : clock_time;
+    UNLOCK();
+    end_listing(self);
+    if (unwatched_until)
+        forget_writes(unwatched_until);
     clear_members((PyObject *)self, watch_members);
     free_object((PyObject *)self);
 }
@@ -93,7 +138,7 @@ static PyType_Slot watch_slots[] = {
 };
 
 static PyType_Spec watch_spec = {"ixview._native.Watch", sizeof(Watch), 0,
-                                 Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, watch_slots};
+                                 Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | WATCH_FLAGS, watch_slots};
 
 /* Takes over a watch, which may be NULL after a failure. */
 static PyObject *as_tuple(PyObject *watch) {
@@ -139,26 +184,33 @@ int require_fresh(PyObject *watches, Py_ssize_t first) {
     return status;
 }
 
+/* False if there is no room. */
+static bool add_write(const Node *dst, PyObject *code, long long instruction) {
+    LOCK();
+    bool has_room = waiting_count < MAX_WAITING;
+    Write *write = &waiting[waiting_count];
+    if (has_room)
+        thread_time = ++clock_time;
+    if (has_room && node_region(dst, &write->region)) {
+        write->time = thread_time;
+        write->code = Py_NewRef(code);
+        write->instruction = instruction;
+        ++waiting_count;
+    }
+    UNLOCK();
+    return has_room;
+}
+
 int log_write(Node *dst, PyObject *code, long long instruction) {
     if (!watch_count)
         return 0;
     Watch *parent = has_watches(dst) ? (Watch *)Py_NewRef(PyTuple_GetItem(dst->watches, 0)) : NULL;
     bool is_doubtful = parent && parent->time < thread_time && thread_time != parent->written_through;
     int is_stale = is_doubtful ? drop_as_truth(CALL(hooks.is_stale, parent)) : 0;
-    while (is_stale >= 0 && waiting_count == MAX_WAITING)
+    while (is_stale >= 0 && !add_write(dst, code, instruction))
         is_stale = drop(PyObject_CallNoArgs(hooks.move_writes)) ? -1 : is_stale;
-    if (is_stale >= 0) {
-        thread_time = ++clock_time;
-        Write *write = &waiting[waiting_count];
-        if (node_region(dst, &write->region)) {
-            write->time = clock_time;
-            write->code = Py_NewRef(code);
-            write->instruction = instruction;
-            ++waiting_count;
-        }
-        if (parent && !is_stale)
-            parent->written_through = clock_time;
-    }
+    if (parent && !is_stale)
+        parent->written_through = thread_time;
     Py_XDECREF((PyObject *)parent);
     return is_stale < 0 ? -1 : 0;
 }
@@ -211,8 +263,10 @@ static PyObject *was_just_written(PyObject *Py_UNUSED(module), PyObject *watch) 
 }
 
 static PyObject *tick(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    LOCK();
     thread_time = ++clock_time;
-    return PyLong_FromLongLong(clock_time);
+    UNLOCK();
+    return PyLong_FromLongLong(thread_time);
 }
 
 static PyObject *count_watches(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
@@ -221,21 +275,33 @@ static PyObject *count_watches(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
 
 static PyObject *all_watches(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
     PyObject *list = PyList_New(0);
-    for (Watch *watch = newest_watch; list && watch; watch = watch->next)
-        if (PyList_Append(list, (PyObject *)watch))
-            Py_CLEAR(list);
+    PyObject *refused = NULL;
+    LOCK();
+    for (Watch *watch = newest_watch; list && watch && !refused; watch = watch->next) {
+        PyObject *item = listed(watch);
+        if (item && PyList_Append(list, item))
+            refused = item;
+        else
+            Py_XDECREF(item); /* which the list holds */
+    }
+    UNLOCK();
+    if (refused)
+        Py_CLEAR(list);
+    Py_XDECREF(refused);
     return list;
 }
 
 /* From a copy, since making a tuple may collect the last watch. */
 static PyObject *waiting_writes(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
     Write writes[MAX_WAITING];
+    LOCK();
     int count = waiting_count;
     long long now = clock_time;
     for (int k = 0; k < count; ++k) {
         writes[k] = waiting[k];
         Py_INCREF(writes[k].code);
     }
+    UNLOCK();
     PyObject *list = PyList_New(count);
     for (int k = 0; k < count; ++k) {
         const Write *write = &writes[k];

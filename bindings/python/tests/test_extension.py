@@ -9,6 +9,7 @@ import sys
 import threading
 import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -101,6 +102,27 @@ def test_other_threads_run_during_a_long_statement():
     worker.join()
     assert seen == {True}
     assert x[0] == 2**26
+
+
+def test_threads_share_arrays_and_the_log_of_writes():
+    """An installed package runs this with no GIL too."""
+    shared, index, rounds = ix.array(np.arange(4.0)), np.array([0, 1, 1]), 1000
+
+    def work(_):
+        own, stale = [ix.zeros(2) for _ in range(100)], 0  # enough regions to make the log visit every watch
+        for step in range(rounds):
+            a = own[step % len(own)]
+            early, unaffected = a + 1, shared[index]
+            a[index] += unaffected
+            try:
+                early.copy()
+            except ix.StaleError:
+                stale += 1
+            assert unaffected.tolist() == [0, 1, 1]
+        return stale, sum(a.tolist()[1] for a in own)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(4))) == [(rounds, 2 * rounds)] * 4
 
 
 def test_view_looks_like_the_function_that_it_stands_for():

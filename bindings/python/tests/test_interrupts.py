@@ -38,6 +38,7 @@ def loop():
         x[[3, 4]] = (x[:2] * 2).copy()
     for _ in range(10**4):
         x.sum()
+x[index] += 1.0  # which imports a module, and Python's own imports may swallow one
 print(sum(stops(loop, 20e-6 + k * 0.3e-6) for k in range(1000)))
 """) == ["1000"]
 

@@ -9,7 +9,7 @@ import pytest
 from checks import STALL_CYCLES, fault_of, next_line
 
 import ixview as ix
-from ixview import _queues, _raw
+from ixview import _errors, _native, _queues, _raw
 from ixview._library import lib
 
 
@@ -62,7 +62,7 @@ def test_a_bad_step_is_reported_once_and_the_next_is_whole(torch, ixt, rand, dev
 
 
 @pytest.mark.parametrize("use", USES)
-def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, monkeypatch, use):
+def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, use):
     x, good, bad = rand(3, 2), torch.tensor([2, 0, 0]), torch.tensor([3])
 
     def step():
@@ -71,11 +71,20 @@ def test_an_operation_is_computed_while_a_fault_is_unread(torch, ixt, rand, monk
 
     view = ix.view(torch.zeros(3), bad)._node
     queue = _queues.choose(view.origins)[0]
-    with torch.autograd.set_multithreading_enabled(False), monkeypatch.context() as patch:
-        expected = step()
-        patch.setattr(_queues.Queue, "poll", lambda queue: None)  # as if the host had not seen it yet
+
+    def fault(error=None):
+        if error:
+            lib.ixv_clear(error)
         assert not lib.ixv_update(queue.handle, view, _raw.IXV_ADD, view, 0)
-        computed = step()
+
+    with torch.autograd.set_multithreading_enabled(False):
+        expected = step()
+        fault()
+        _native.connect(check=fault)  # in place of raising one, so that there is always one that is unread
+        try:
+            computed = step()
+        finally:
+            _native.connect(check=_errors.check)
     assert fault_of(ix.BoundsError, ix.sync).index == 3
     torch.testing.assert_close(computed, expected)
 

@@ -19,15 +19,16 @@ def torch(torch_here):
 
 @pytest.fixture
 def used(ixt, monkeypatch):
-    """For each view that is made, whether its index is prepared."""
-    lazy, used = importlib.import_module("ixview.torch._lazy").Lazy, []
-    take = lazy.take
+    """For each index that a kernel is given, whether it serves as a prepared one."""
+    kernels, used = importlib.import_module("ixview.torch._kernels"), []
+    make = kernels.Edges
 
-    def spy(parent, axis, index, flags):
-        used.append(lib.ixv_array_kind(index) == _raw.IXV_KIND_PREPARED)
-        return take(parent, axis, index, flags)
+    def spy(*arguments):
+        edges = make(*arguments)
+        used.extend(lib.ixv_array_kind(end) == _raw.IXV_KIND_PREPARED for end in (edges._src, edges._dst) if end)
+        return edges
 
-    monkeypatch.setattr(lazy, "take", spy)
+    monkeypatch.setattr(kernels, "Edges", spy)
     return used
 
 
@@ -190,15 +191,15 @@ def test_a_prepared_index_is_read_in_the_mode_of_each_use(torch, ixt, used, prep
         assert used == [True, mode == prepared_as]
 
 
-def test_a_means_counts_are_kept_only_while_they_hold(torch, ixt, rand, used):
+def test_a_means_counts_are_kept_only_while_they_hold(torch, ixt, rand):
     x, ones, src, dst = rand(5, 3), torch.ones(6), ixt.prepare(torch.tensor(SRC), 5), ixt.prepare(torch.tensor(DST), 5)
-    views = []
+    counts = []
     for _ in range(2):
-        used.clear()
-        ours = ixt.propagate(x, src, dst, reduce="mean")
-        views.append(len(used))
+        with ix.explain() as plans:
+            ours = ixt.propagate(x, src, dst, reduce="mean")
+        counts.append(str(plans).count("add="))
         assert_agree(torch, ours, plain_propagate(x, src, dst, ones, 5, "mean"), [x])
-    assert views == [3, 2]
+    assert counts == [2, 1]
     assert_agree(torch, ixt.scatter(x[src, 0], dst, 5, reduce="mean"), plain_scatter(x[src, 0], dst, 5, "mean"), [x])
     padding = ixt.prepare(torch.tensor([-1, *SRC[1:]]), 5, mode="skip")
     ours = ixt.propagate(x, padding, dst, reduce="mean", mode="skip")

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the package in each way, on the oldest and the newest Python, and uses it away from the checkout.
+# Installs the package in each way, on the oldest, the newest and a free-threaded Python, and uses it away from the checkout.
 # Usage, from the checkout's root: install.sh TOOLS. It needs git, and pip must reach an index for the build tools.
 set -eu
 tools=$(realpath "$1")
@@ -12,6 +12,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore PYTHONNOUSERS
 oldest=$tools/oldest-python/bin/python
 first_stable=$tools/manylinux/bin/python
 newest=$tools/newest-python/bin/python
+free_threaded=$tools/free-threaded-python/bin/python
 machine=$(uname -m)
 checkout=$work/checkout
 source=$checkout/bindings/python/src/ixview
@@ -25,11 +26,12 @@ install() {
     "$python" -m pip install -q --no-compile --target "$work/$way" "$@"
 }
 
-# check PYTHON WAY TAG runs the README's samples and test_installed.py.
+# check PYTHON WAY TAG runs the README's samples, test_installed.py and the test of threads.
 check() {
     (cd / && INSTALLED=$work/$2 TAG=$3 "$1" -m pytest -q -p no:cacheprovider -c "$root/bindings/python/pytest.ini" \
-        -o "pythonpath=$work/$2" --noconftest -k 'README or test_installed' \
-        "$root/bindings/python/tests/test_manual.py" "$root/tests/packaging/python/test_installed.py")
+        -o "pythonpath=$work/$2" --noconftest -k 'README or test_installed or threads_share' \
+        "$root/bindings/python/tests/test_manual.py" "$root/bindings/python/tests/test_extension.py" \
+        "$root/tests/packaging/python/test_installed.py")
 }
 
 # A repository of the working tree, so that changes which are not committed are tested too.
@@ -50,7 +52,7 @@ wheel=$(echo "$work"/dist/*.whl) sdist=$(echo "$work"/dist/*.tar.gz)
 
 install "$first_stable" wheel --no-index "$wheel"
 install "$oldest" sdist --no-cache-dir "$sdist"
-install "$newest" git --no-cache-dir "git+file://$checkout"
+install "$free_threaded" git --no-cache-dir "git+file://$checkout"
 install "$first_stable" folder "$checkout"
 
 # Only a site folder's .pth files are read, and an editable install is one of those.
@@ -72,6 +74,6 @@ rm -rf "$checkout"
 check "$first_stable" wheel "cp311-abi3-manylinux_2_28_$machine"
 check "$newest" wheel "cp311-abi3-manylinux_2_28_$machine"
 check "$oldest" sdist "cp310-cp310-linux_$machine"
-check "$newest" git "cp311-abi3-linux_$machine"
+check "$free_threaded" git "cp314-cp314t-linux_$machine"
 check "$first_stable" folder "cp311-abi3-linux_$machine"
 echo "The Python package installs from the wheel, the sdist, git and a folder, and as an editable one."

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import sysconfig
 from importlib.metadata import distribution
 from pathlib import Path
@@ -36,6 +37,10 @@ def test_its_binaries_look_for_libraries_in_no_folder_of_the_build() -> None:
     dynamic = subprocess.run(["readelf", "--dynamic", *BINARIES], capture_output=True, text=True, check=True).stdout
     assert "(NEEDED)" in dynamic
     assert [line for line in dynamic.splitlines() if "(RPATH)" in line or "(RUNPATH)" in line] == []
+
+
+def test_it_leaves_the_gil_as_the_interpreter_has_it() -> None:
+    assert getattr(sys, "_is_gil_enabled", lambda: True)() == ("cp314t" not in TAG)
 
 
 def test_it_has_its_types() -> None:

@@ -1,6 +1,6 @@
 """The C extension, whose source is in bindings/python/native. It runs at each call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import CodeType, FrameType
 from typing import Any, TypeAlias, TypeVar, final
 
@@ -12,6 +12,8 @@ from ._node import Node, Tensors
 from ._queues import Queue
 from ._regions import Region
 from ._streams import Origin
+from .torch._lazy import Lazy
+from .torch._prepared import Prepared
 
 # The address, the CUDA device or -1, the type's code, the shape, and the strides in elements.
 Layout: TypeAlias = tuple[int, int, int, tuple[int, ...], tuple[int, ...]]
@@ -128,6 +130,7 @@ def forget_writes(until: int, /) -> None: ...
 
 class QueueBase:
     keeper: object  # keeps the stream alive
+    may_capture: bool  # its stream is a GPU's, and not the default one
     @property
     def handle(self) -> Handle: ...
     @property
@@ -187,15 +190,15 @@ def view(a: object, axis: int, index: object, flags: int, /) -> Array | None:
 def make_public_view(module: str, documentation: str, /) -> Any:
     """A function that makes a view with no options itself, and passes other calls to the hook `view`."""
 
+# For ixview.torch.
+
+def borrow(tensor: Any, ndim: int = 0, /) -> Lazy:
+    """A tensor's memory, with trailing axes until it has `ndim`."""
+
+def route(ways: tuple[Callable[..., Any], ...], count: int, arguments: tuple[Any, ...], /) -> Any:
+    """Call the kernel, the recorder for autograd, or the dispatcher. The first `count` arguments are tensors."""
+
 class LazyBase(Handle):
-    @classmethod
-    def of(cls, tensor: Any, ndim: int = 0, /) -> Self:
-        """A caller's tensor, with trailing axes until it has `ndim`."""
-
-    @classmethod
-    def of_new(cls, tensor: Any, /) -> Self:
-        """A tensor that we have just allocated, so its storage need not be tested."""
-
     def __add__(self, other: Self, /) -> Self: ...
     def __sub__(self, other: Self, /) -> Self: ...
     def __mul__(self, other: Self, /) -> Self: ...
@@ -207,3 +210,28 @@ class LazyBase(Handle):
     def broadcast(self, shape: tuple[int, ...], /) -> Self: ...
     def where(self, condition: Self, other: Self, /) -> Self: ...
     def skip_unless(self, condition: Self, /) -> Self: ...
+
+class EdgesBase:
+    """For tensors with as many axes as `like`. Their rows lie along `dim`."""
+
+    ndim: int
+    origins: tuple[Origin, ...]
+    _axis: int
+    _mode: int
+    _src: Lazy | None
+    _prepared_src: Prepared | None
+    _prepared_dst: Prepared | None
+    def __new__(cls, like: Any, src: Any, dst: Any, sources: int, extent: int, dim: int, mode: str, /) -> Self: ...
+    def shape(self, place: int, /) -> tuple[int, ...]: ...
+    def read(self, place: int, array: Lazy, axis: int = ..., /) -> Lazy:
+        """For each edge, its row of an array in that place."""
+
+    def empty(self, shape: tuple[int, ...], dtype: Any, /) -> tuple[Any, Lazy]:
+        """A new tensor, which lives at least as long as this, and its memory."""
+
+    def fill(self, out: Lazy, op: int, values: Lazy, /) -> None:
+        """Each element of new memory, perhaps through a view, becomes the combination of its values, or else zero."""
+
+    def update(self, out: Lazy, op: int, values: Lazy, /) -> None: ...
+    def reduce(self, place: int, op: int, values: Lazy, dtype: Any, /) -> tuple[Any, Lazy]:
+        """A row for each edge, combined into new memory in that place. Views that are made later report no fault."""

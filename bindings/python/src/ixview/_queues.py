@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # A queue keeps its stream alive, so a program that makes streams without end must not keep a queue for each.
 _MAX_QUEUES = 128
 
-_passed_over = [os.path.dirname(__file__) + os.sep]  # folders whose lines no label names
+_passed_over: list[str] = []  # folders whose lines no label names
 
 _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 
@@ -29,6 +29,7 @@ _Key = tuple[int, int] | None  # a CUDA device and stream, or the CPU
 def pass_over(folder: str) -> None:
     """Let labels name the callers of a package that calls us."""
     _passed_over.append(folder + os.sep)
+    _native.connect(passed_over=tuple(_passed_over))
 
 
 def label_of(frame: FrameType) -> bytes:
@@ -43,6 +44,7 @@ class Queue(_native.QueueBase):
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.key, self.thread = key, threading.get_ident()
         self.keeper = origin.keeper() if origin else None
+        self.may_capture = key is not None and key[1] != DEFAULT_STREAM
         where = (_raw.IXV_CUDA, *key) if key else (_raw.IXV_CPU, 0, None)
         check(_collector.with_room(lambda: lib.ixv_queue_create(*where, self.handle), key[0] if key else None))
 
@@ -100,7 +102,7 @@ def _open_queue(key: _Key, origin: Origin | None) -> Queue:
         _collector.start()
         if origin.lender is not None:
             local.borrowed.append(key)
-        if isinstance(origin, TorchOrigin) and key[1] != DEFAULT_STREAM:
+        if isinstance(origin, TorchOrigin) and queue.may_capture:
             replayers.add(origin)
     return queue
 
@@ -136,4 +138,5 @@ def fault_flag(a: object) -> int:
     return addressof(flag.contents)
 
 
-_native.connect(label_of=label_of, local=local, open_queue=_open_queue, passed_over=_passed_over)
+_native.connect(label_of=label_of, local=local, open_queue=_open_queue)
+pass_over(os.path.dirname(__file__))

@@ -14,9 +14,9 @@ _INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8, tor
 def require_rows(name: str, tensor: Tensor, like: Tensor) -> None:
     if not isinstance(tensor, Tensor):
         raise DTypeError(f"{name} must be a torch.Tensor, not {type(tensor).__name__}")
-    if tensor.layout != torch.strided or tensor.is_nested:
+    if tensor.layout is not torch.strided or tensor.is_nested:
         raise ArgumentError(f"{name} is sparse or nested, but must be dense")
-    if tensor.dim() == 0:
+    if tensor.ndim == 0:
         raise ShapeError(f"{name} has no axes, and so no rows")
     if tensor is not like and tensor.device != like.device:
         raise DeviceError(f"{name} is on {tensor.device}, but the data is on {like.device}")
@@ -26,7 +26,7 @@ def require_index(name: str, index: Tensor, like: Tensor) -> None:
     require_rows(name, index, like)
     if index.dtype not in _INTEGERS:
         raise DTypeError(f"{name} must hold integers, not {index.dtype}")
-    if index.dim() != 1:
+    if index.ndim != 1:
         raise ShapeError(f"{name} must have one axis, but has shape {tuple(index.shape)}")
 
 
@@ -57,7 +57,7 @@ def _integer(name: str, value: int) -> int:
 
 
 def extent_of(extent: int) -> int:
-    extent = _integer("extent", extent)
+    extent = extent if type(extent) is int else _integer("extent", extent)
     if extent < 0:
         raise ShapeError(f"extent is {extent}, but cannot be negative")
     return extent
@@ -75,7 +75,7 @@ def require_reduce(reduce: str, dtype: torch.dtype) -> None:
 def axis_of(name: str, tensor: Tensor, dim: int) -> int:
     """Of the data's rows, counted from the start."""
     require_rows(name, tensor, tensor)
-    ndim, dim = tensor.dim(), _integer("dim", dim)
+    ndim, dim = tensor.ndim, dim if type(dim) is int else _integer("dim", dim)
     if not -ndim <= dim < ndim:
         raise ShapeError(f"dim is {dim}, but {name} has shape {tuple(tensor.shape)}")
     return dim + ndim if dim < 0 else dim
@@ -96,6 +96,8 @@ def require_edges(x: Tensor, src: Tensor, dst: Tensor) -> None:
 
 def aligned(name: str, factor: Tensor, x: Tensor, edges: int, dim: int) -> Tensor:
     """A factor of x[src], whose axes are the first of that."""
+    if dim == 0 and factor.shape == (edges,):
+        return factor
     messages = [*x.shape]
     messages[dim] = edges
     shape = [*[1] * (dim if factor.dim() == 1 else 0), *factor.shape]

@@ -14,9 +14,12 @@ from torch import Tensor
 from torch._C import _functorch
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
 
+from .. import _native
 from .._callers import is_called_from
 from .._errors import ArgumentError
+from .._native import route
 
 _library = torch.library.Library("ixview", "DEF")
 
@@ -27,8 +30,6 @@ def _keys(*names: str) -> Any:
 
 _BATCHED = _keys("FuncTorchBatched")
 _DEVICES = _keys("CUDA"), _keys("CPU")
-_PLAIN_TENSORS = [_keys(each, "ADInplaceOrView", f"Autograd{each}", f"Autocast{each}") for each in ("CUDA", "CPU")]
-_PLAIN_THREAD = _keys("BackendSelect", "ADInplaceOrView")
 
 
 class Rules:
@@ -42,7 +43,7 @@ class Rules:
     # context's `options`.
     save: Callable[..., None]
     # Takes the context and the result's gradient, and gives one for each of the first tensors.
-    backward: Callable[[Any, Tensor], Sequence[Tensor | None]]
+    backward: Callable[[Any, Tensor], tuple[Tensor | None, ...]]
     # Takes a tangent or None for each tensor, and the arguments. It gives the result's tangent.
     jvp: Callable[..., Tensor]
     # Takes the operation, the size of vmap's batch, its axis or None in each tensor, and the arguments. It gives the
@@ -59,8 +60,7 @@ def _refuse_inductor() -> None:
         )
 
 
-def _redispatch(operation: Any, route: tuple[Any, tuple[bool, bool] | None], arguments: Sequence[Any]) -> Any:
-    keys, modes = route
+def _redispatch(operation: Any, keys: Any, modes: tuple[bool, bool] | None, arguments: Sequence[Any]) -> Any:
     with torch._C._AutoDispatchBelowAutograd():
         if not modes:
             return operation.redispatch(keys, *arguments)
@@ -70,23 +70,29 @@ def _redispatch(operation: Any, route: tuple[Any, tuple[bool, bool] | None], arg
 
 
 def _recorder(operation: Any, rules: type[Rules], count: int) -> Callable[..., Any]:
-    """Calls the operation, and tells autograd. The first `count` arguments are tensors or None.
+    """Calls the operation, and tells autograd.
 
-    One more comes last: None to call the kernel itself, or else the keys to dispatch on, and torch.func's modes.
+    It takes the tensors, and then a tuple of the other arguments, since autograd spends time on each. From the
+    dispatcher a pair follows: the keys to dispatch on or else None, and torch.func's modes.
     """
+    kernel, save = rules.kernel, rules.save
 
     def forward(ctx: Any, *arguments: Any) -> Any:
-        arguments, route = arguments[:-1], arguments[-1]
-        result = rules.kernel(*arguments) if route is None else _redispatch(operation, route, arguments)
-        ctx.set_materialize_grads(False)
-        ctx.options = arguments[count:]
-        ctx.save_for_forward(*arguments[:count])
-        rules.save(ctx, result, *arguments[:count])
+        tensors = arguments[:count]
+        ctx.options = options = arguments[count]
+        ctx.materialize_grads = False
+        keys = None
+        if arguments[-1] is not options:
+            keys, modes = arguments[-1]
+            ctx.save_for_forward(*tensors)
+        result = kernel(*tensors + options) if keys is None else _redispatch(operation, keys, modes, tensors + options)
+        save(ctx, result, *tensors)
         return result
 
+    nothing = (None,) * (count + 2)  # autograd allows too many
+
     def backward(ctx: Any, grad: Tensor | None) -> tuple[Tensor | None, ...]:
-        gradients = () if grad is None else rules.backward(ctx, grad)
-        return *gradients, *[None] * (count - len(gradients) + len(ctx.options) + 1)
+        return nothing if grad is None else rules.backward(ctx, grad) + nothing
 
     def jvp(ctx: Any, *tangents: Tensor | None) -> Tensor:
         _refuse_inductor()
@@ -100,48 +106,29 @@ def _recorder(operation: Any, rules: type[Rules], count: int) -> Callable[..., A
 
     methods = {method.__name__: staticmethod(method) for method in (forward, backward, jvp)}
     function = type(f"Ixview{rules.__name__.lstrip('_')}", (torch.autograd.Function,), methods)
+    function._backward_cls.apply = backward  # type: ignore[attr-defined]  # which would look for it at each call
     # Function.apply would run all of torch.func's transforms, but here the dispatcher is inside one of them.
     record: Callable[..., Any] = super(torch.autograd.Function, function).apply
     return record
 
 
-def _autograd_kernel(rules: type[Rules], record: Callable[..., Any]) -> Callable[..., Any]:
+def _autograd_kernel(rules: type[Rules], count: int, record: Callable[..., Any]) -> Callable[..., Any]:
     def kernel(keys: Any, *arguments: Any) -> Any:
+        packed = *arguments[:count], arguments[count:]
         keys &= torch._C._after_autograd_keyset
         modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
         if torch._C._are_functorch_transforms_active():
             with enable_single_level_autograd_function():
-                return record(*arguments, (keys, modes))
+                return record(*packed, (keys, modes))
         if keys not in _DEVICES:
-            return record(*arguments, (keys, None))
+            return record(*packed, (keys, None))
         # Compiled code ends here. It may make dual tensors with no level that Python knows of, but not in backward().
         is_backward = torch._C._current_graph_task_id() >= 0 and forward_ad._current_level < 0
-        return record(*arguments, None) if modes[0] or (modes[1] and not is_backward) else rules.kernel(*arguments)
-
-    return kernel
-
-
-def _shortcut(operation: Any, rules: type[Rules], count: int, record: Callable[..., Any]) -> Callable[..., Any]:
-    """Does what the dispatcher would, where nothing else takes part. That saves a quarter of a call's time."""
-
-    def call(*arguments: Any) -> Any:
-        tensors = [tensor for tensor in arguments[:count] if tensor is not None]
-        if (
-            torch._C._has_torch_function(tensors)
-            or torch._C._dispatch_tls_local_include_set() != _PLAIN_THREAD
-            or torch.autograd._profiler_enabled()
-        ):
-            return operation(*arguments)
-        requires_grad = False
-        for tensor in tensors:
-            if torch._C._dispatch_keys(tensor) not in _PLAIN_TENSORS:
-                return operation(*arguments)
-            requires_grad |= tensor.requires_grad
-        if (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
-            return record(*arguments, None)
+        if modes[0] or (modes[1] and not is_backward):
+            return record(*packed, (None, None))
         return rules.kernel(*arguments)
 
-    return call
+    return kernel
 
 
 def _vmap_kernel(operation: Any, rules: type[Rules], count: int) -> Callable[..., Any]:
@@ -174,11 +161,25 @@ def define(rules: type[Rules]) -> Callable[..., Tensor]:
     for device in ("CPU", "CUDA"):
         _library.impl(name, untraced(rules.kernel), device)
     record = _recorder(operation, rules, count)
-    _library.impl(name, untraced(_autograd_kernel(rules, record)), "Autograd", with_keyset=True)
+    _library.impl(name, untraced(_autograd_kernel(rules, count, record)), "Autograd", with_keyset=True)
     _library.impl(name, untraced(_vmap_kernel(operation, rules, count)), "FuncTorchBatched")
-    shortcut = untraced(_shortcut(operation, rules, count, record))
+    ways = rules.kernel, record, operation
 
     def call(*arguments: Any) -> Tensor:
-        return operation(*arguments) if torch.compiler.is_compiling() else shortcut(*arguments)
+        return operation(*arguments) if is_dynamo_compiling() else route(ways, count, arguments)
 
     return call
+
+
+_native.connect(
+    is_copy_on_write=torch._C._is_cow_tensor,
+    is_grad_enabled=torch.is_grad_enabled,
+    observers=(
+        torch._C._is_torch_function_mode_enabled,
+        torch._C._len_torch_dispatch_stack,
+        torch._C._are_functorch_transforms_active,
+        torch._C._is_tracing,
+        torch.autograd._profiler_enabled,
+    ),
+    set_eval_frame=torch._C._dynamo.eval_frame.set_eval_frame,
+)

@@ -9,6 +9,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from .._native import ASSIGN, borrow
 from .._raw import (
     IXV_ADD,
     IXV_DIVIDE,
@@ -21,7 +22,7 @@ from .._raw import (
     IXV_MINIMUM,
 )
 from ._edges import DESTINATIONS, EDGES, SOURCES, Edges
-from ._lazy import Lazy, borrow, number
+from ._lazy import Lazy, borrow_as, number
 
 EXTREMES = {"min": IXV_MINIMUM, "max": IXV_MAXIMUM}
 
@@ -40,7 +41,7 @@ def _messages(edges: Edges, place: int, x: Tensor, weight: Tensor | None, dtype:
     """The rows of `x`, which is in that place, times their edges' weights."""
     rows = edges.read(place, borrow(x))
     rows = rows if x.dtype is dtype else rows.cast(dtype)
-    return rows if weight is None else rows * borrow(weight, dtype, edges.ndim)
+    return rows if weight is None else rows * borrow_as(weight, dtype, edges.ndim)
 
 
 def _quotients(edges: Edges, sums: tuple[Tensor, Lazy], divisors: Lazy, dtype: torch.dtype) -> Tensor:
@@ -50,13 +51,13 @@ def _quotients(edges: Edges, sums: tuple[Tensor, Lazy], divisors: Lazy, dtype: t
         edges.update(array, op, divisors)
         return tensor
     tensor, out = edges.empty(edges.shape(DESTINATIONS), dtype)
-    edges.assign(out, array.apply(op, divisors))
+    edges.fill(out, ASSIGN, array.apply(op, divisors))
     return tensor
 
 
 def _over_counts(edges: Edges, rows: Lazy, counts: Lazy, dtype: torch.dtype) -> Lazy:
     """Each edge's row, divided by the count of its destination. That takes one division for the row."""
-    return rows * (number(1) / edges.read_column(DESTINATIONS, counts).cast(dtype))
+    return rows * (number(1) / edges.read(DESTINATIONS, counts, 0).cast(dtype))
 
 
 def _mean(edges: Edges, x: Tensor, weight: Tensor | None, dtype: torch.dtype) -> Tensor:
@@ -106,7 +107,7 @@ def _sum_rows(edges: Edges, products: Lazy, kept: Sequence[int], dtype: torch.dt
     axes = [axis for axis in range(len(shape)) if axis >= len(kept) or not kept[axis]]
     sizes = tuple(size if is_kept else 1 for size, is_kept in zip(shape, kept, strict=False))
     tensor, out = edges.empty(sizes, dtype)
-    edges.assign(out, edges.sum(products, shape, axes).reshape(sizes) if axes else products)
+    edges.fill(out, ASSIGN, edges.sum(products, shape, axes).reshape(sizes) if axes else products)
     return tensor
 
 
@@ -134,10 +135,13 @@ def contract(
     which is found from `x`, `weight` and `extremes`. A result on the edges has as many axes as `kept`, and is summed
     along the later ones, and along those where that is 0.
     """
-    edges = Edges(b if a is None else a, src, dst, sources, extent, dim, mode)
-    factors = [each.dtype for each in (a, u, b) if each is not None]
+    like: Tensor = b if a is None else a
+    edges = Edges(like, src, dst, sources, extent, dim, mode)
     # The library sums halves in float32, so they need be widened only to be multiplied.
-    wide = dtype if reduce == "sum" and factors == [dtype] else _promoted(dtype, *factors)
+    if reduce == "sum" and u is None and (a is None or b is None) and like.dtype is dtype:
+        wide = dtype
+    else:
+        wide = _promoted(dtype, *[each.dtype for each in (a, u, b) if each is not None])
     wins = divisors = None
     if reduce == "mean":
         divisors = edges.counts()
@@ -149,14 +153,14 @@ def contract(
     else:
         if wins and divisors:  # so that each edge reads one row, not two
             shares = edges.empty(edges.shape(DESTINATIONS), wide)[1]
-            edges.assign(shares, borrow(b, wide) / divisors.cast(wide))
+            edges.fill(shares, ASSIGN, borrow_as(b, wide) / divisors.cast(wide))
             products = edges.read(DESTINATIONS, shares)
         else:
             products = _messages(edges, DESTINATIONS, b, None, wide)
             if divisors:
                 products = _over_counts(edges, products, divisors, wide)
         if u is not None:
-            products *= borrow(u, wide, edges.ndim)
+            products *= borrow_as(u, wide, edges.ndim)
         if a is not None:
             products *= _messages(edges, SOURCES, a, None, wide)
     if wins:  # not a product, which an infinite factor would spoil
@@ -190,7 +194,7 @@ def softmax(
 ) -> Tensor:
     """Over each destination's edges. `src` serves only to leave out those that it skips."""
     edges, wide = Edges(scores, src, dst, sources, extent, dim, mode), widened(dtype)
-    shares = shares_of(edges, edges.with_good_sources(borrow(scores, wide)), wide)
+    shares = shares_of(edges, edges.with_good_sources(borrow_as(scores, wide)), wide)
     return edges.reduce(EDGES, IXV_ADD, shares, dtype)[0]
 
 
@@ -206,5 +210,5 @@ def softmax_derivative(
     dtype: torch.dtype,
 ) -> Tensor:
     edges, wide = Edges(shares, src, dst, sources, extent, dim, mode), _promoted(dtype, shares.dtype, change.dtype)
-    y, g = edges.with_good_sources(borrow(shares, wide)), borrow(change, wide)
+    y, g = edges.with_good_sources(borrow_as(shares, wide)), borrow_as(change, wide)
     return edges.reduce(EDGES, IXV_ADD, change_of_shares(edges, y, g, wide), dtype)[0]

@@ -16,6 +16,7 @@ from torch import Tensor
 from .. import _dtypes, _native, _raw, _torch
 from .._errors import check
 from .._library import lib
+from .._native import borrow
 
 Shape = tuple[int, ...]
 
@@ -58,7 +59,10 @@ def number(value: float) -> Lazy:
     return make(lib.ixv_literal, _raw.IXV_F64, byref(c_double(value)))
 
 
-def borrow(tensor: Tensor, dtype: torch.dtype | None = None, ndim: int = 0) -> Lazy:
-    """A tensor of the caller's, perhaps converted as it is read, and given trailing axes until it has `ndim`."""
-    array = Lazy.of(tensor, ndim)
-    return array if dtype is None or dtype is tensor.dtype else array.cast(dtype)
+def borrow_as(tensor: Tensor, dtype: torch.dtype, ndim: int = 0) -> Lazy:
+    """As `borrow` gives it, but converted as it is read."""
+    array = borrow(tensor, ndim)
+    return array if dtype is tensor.dtype else array.cast(dtype)
+
+
+_native.connect(Lazy=Lazy)

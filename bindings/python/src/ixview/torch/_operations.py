@@ -16,6 +16,7 @@ from ._edges import DESTINATIONS, EDGES, SOURCES, quiet
 from ._kernels import EXTREMES, widened
 
 _Tensors = Sequence[Tensor | None]
+_Gradients = tuple[Tensor | None, ...]
 _PLACES = SOURCES, EDGES, DESTINATIONS
 _GRAPH = "Tensor? src, Tensor? dst, SymInt sources, SymInt extent, int dim, str mode"
 
@@ -44,24 +45,21 @@ def _kept(factor: Tensor, dim: int) -> list[int]:
     return [0 if axis != dim and size == 1 else 1 for axis, size in enumerate(factor.shape)]
 
 
-def _save_factors(ctx: Any, factors: _Tensors, rest: _Tensors, dim: int) -> None:
-    """A factor is needed only for the gradients of the others."""
-    ctx.wanted = wanted = [
-        (place, _kept(factor, dim) if place == EDGES else [], factor.dtype)
-        for place, factor in enumerate(factors)
-        if factor is not None and ctx.needs_input_grad[place]
-    ]
-    if len(wanted) == 1:
-        factors = [None if place == wanted[0][0] else factor for place, factor in enumerate(factors)]
-    ctx.save_for_backward(*factors, *rest)
+def _save_factors(ctx: Any, a: Any, u: Any, b: Any, *rest: Tensor | None) -> None:
+    """Of a contraction, in which any may be None. A factor is needed only for the gradients of the others."""
+    of_a, of_u, of_b = ctx.needs_input_grad[:3]
+    ctx.wanted = of_a and a.dtype, of_u and (_kept(u, ctx.options[2]), u.dtype), of_b and b.dtype
+    ctx.save_for_backward(a if of_u or of_b else None, u if of_a or of_b else None, b if of_a or of_u else None, *rest)
 
 
-def _gradients(ctx: Any, factors: _Tensors, rest: Sequence[object]) -> list[Tensor | None]:
+def _gradients(ctx: Any, a: Tensor | None, u: Tensor | None, b: Tensor | None, *rest: object) -> _Gradients:
     """Of a contraction, whose own gradient is among the factors. `rest` has its arguments up to `reduce`."""
-    gradients: list[Tensor | None] = [None] * 3
-    for place, kept, dtype in ctx.wanted:
-        gradients[place] = contract(*factors[:place], None, *factors[place + 1 :], *rest, place, kept, dtype)
-    return gradients
+    of_a, of_u, of_b = ctx.wanted
+    return (
+        contract(None, u, b, *rest, SOURCES, [], of_a) if of_a else None,
+        contract(a, None, b, *rest, EDGES, *of_u) if of_u else None,
+        contract(a, u, None, *rest, DESTINATIONS, [], of_b) if of_b else None,
+    )
 
 
 def _tangent(tangents: _Tensors, factors: _Tensors, rest: Sequence[object], dtype: torch.dtype) -> Tensor:
@@ -95,15 +93,19 @@ class _Propagate(_OnEdges):
 
     @staticmethod
     def save(ctx: Any, out: Tensor, x: Tensor, weight: Tensor | None, src: Tensor | None, dst: Tensor | None) -> None:
-        _, _, dim, _, reduce, _ = ctx.options
-        _save_factors(ctx, (x, weight), (src, dst, x, weight, out) if reduce in EXTREMES else (src, dst), dim)
+        if ctx.options[4] in EXTREMES:
+            _save_factors(ctx, x, weight, None, src, dst, x, weight, out)
+        else:
+            _save_factors(ctx, x, weight, None, src, dst)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
-        x, weight, src, dst, *contest = ctx.saved_tensors
+    def backward(ctx: Any, grad: Tensor) -> _Gradients:
+        x, weight, _, src, dst, *contest = ctx.saved_tensors
         sources, extent, dim, mode, reduce, _ = ctx.options
-        contest = _constant(*contest) if contest else [None] * 3
-        return _gradients(ctx, (x, weight, grad), (*contest, src, dst, sources, extent, dim, quiet(mode), reduce))[:2]
+        rows, factor, extremes = _constant(*contest) if contest else (None, None, None)
+        return _gradients(
+            ctx, x, weight, grad, rows, factor, extremes, src, dst, sources, extent, dim, quiet(mode), reduce
+        )
 
     @staticmethod
     def jvp(tangents: _Tensors, x: Tensor, weight: Tensor | None, *arguments: Any) -> Tensor:
@@ -138,13 +140,13 @@ class _Contract(_OnEdges):
 
     @staticmethod
     def save(ctx: Any, out: Tensor, *tensors: Tensor | None) -> None:
-        _save_factors(ctx, tensors[:3], tensors[3:], ctx.options[2])
+        _save_factors(ctx, *tensors)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+    def backward(ctx: Any, grad: Tensor) -> _Gradients:
         saved, (*options, place, _, _) = [*ctx.saved_tensors], ctx.options
         saved[place] = grad
-        return _gradients(ctx, saved[:3], (*saved[3:], *options))
+        return _gradients(ctx, *saved, *options)
 
     @staticmethod
     def jvp(tangents: _Tensors, *arguments: Any) -> Tensor:
@@ -162,7 +164,7 @@ class _Softmax(_OnEdges):
         ctx.save_for_backward(out, src, dst)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+    def backward(ctx: Any, grad: Tensor) -> _Gradients:
         (shares, src, dst), (*sizes, mode, _) = ctx.saved_tensors, ctx.options
         return (softmax_derivative(shares, grad, src, dst, *sizes, quiet(mode), ctx.dtype),)
 
@@ -204,7 +206,7 @@ class _SoftmaxDerivative(_OnEdges):
         ctx.save_for_backward(*tensors)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+    def backward(ctx: Any, grad: Tensor) -> _Gradients:
         (shares, change, src, dst), (*options, dtype) = ctx.saved_tensors, ctx.options
         graph, of_shares, of_change = (src, dst, *options), None, None
         if ctx.needs_input_grad[0]:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, UntypedStorage
 
-from .. import _raw
+from .. import _native, _raw
 from .._library import lib
+from .._native import borrow
 from .._statements import run
+from .._streams import TorchOrigin, shared
 from . import _alignment
-from ._lazy import Lazy, borrow
-from ._workspace import Workspace
+from ._lazy import Lazy
 
 MODES = {"checked": _raw.IXV_CHECKED, "skip": _raw.IXV_SKIP, "clip": _raw.IXV_CLIP, "wrap": _raw.IXV_WRAP}
 
@@ -45,6 +46,15 @@ def find(index: Tensor) -> Prepared | None:
         return None
     known = _prepared_by_storage.get(index.untyped_storage()._cdata)
     return known if known and known.state == _state(index) else None
+
+
+def _find_for(index: Tensor, extent: int, mode: str, is_capturing: bool) -> tuple[Lazy, Prepared | None] | None:
+    """The positions of a tensor that `find` knows, and what is known of them if they serve as prepared ones."""
+    if not (known := find(index)):
+        return None
+    # A graph's replay must read what the tensor holds by then.
+    serves = not is_capturing and known.extent == extent and known.mode in (None, mode)
+    return (known.positions, known) if serves else (known.plain, None)
 
 
 def is_prepared(value: object) -> bool:
@@ -102,7 +112,8 @@ def _is_in_range(index: Tensor, extent: int) -> bool:
 def prepare(index: Tensor, extent: int, mode: str) -> None:
     """Prepare a new tensor."""
     plain, positions = borrow(index), Lazy()
-    run(Workspace(index).origins, lib.ixv_prepare, plain, extent, MODES[mode], positions)
+    origins = shared(TorchOrigin, index.get_device()) if index.is_cuda else ()
+    run(origins, lib.ixv_prepare, plain, extent, MODES[mode], positions)
     if not index.numel():  # there is nothing to gain, and `out=` may grow it
         return
     only = None if mode == "checked" or _is_in_range(index, extent) else mode
@@ -110,3 +121,6 @@ def prepare(index: Tensor, extent: int, mode: str) -> None:
     reference = weakref.ref(storage, partial(_prepared_by_storage.pop, storage._cdata))
     _prepared_by_storage[storage._cdata] = Prepared(positions, plain, _state(index), extent, only, {}, reference)
     _watch(index)
+
+
+_native.connect(find_prepared=_find_for, modes=MODES, prepared=_prepared_by_storage)

@@ -25,11 +25,13 @@ def _poll_before_each_replay() -> None:
     torch.cuda.CUDAGraph.replay = polled_replay
 
 
-def poll_at_replays(origin: Origin) -> None:
-    """Called while the origin's stream is being captured. Users who capture a graph themselves read its faults."""
-    if not is_called_from("torch._inductor"):
-        return
-    if not _polled:
-        _poll_before_each_replay()
-    reference = weakref.ref(queue_of(origin))
-    _polled[:] = [*(other for other in _polled if other() and other != reference), reference]
+def note_capture(origin: Origin) -> bool:
+    """Whether the origin's stream is being captured. Users who capture a graph themselves read its faults."""
+    if not origin.is_capturing():
+        return False
+    if is_called_from("torch._inductor"):
+        if not _polled:
+            _poll_before_each_replay()
+        reference = weakref.ref(queue_of(origin))
+        _polled[:] = [*(other for other in _polled if other() and other != reference), reference]
+    return True

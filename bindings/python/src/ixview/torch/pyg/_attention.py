@@ -12,10 +12,11 @@ from torch.autograd import forward_ad
 from torch.nn import functional
 
 from ... import torch as ixt
+from ..._native import borrow
 from ..._raw import IXV_ADD, IXV_GREATER
 from .._edges import DESTINATIONS, EDGES, SOURCES, Edges
 from .._kernels import change_of_shares, shares_of
-from .._lazy import Lazy, borrow, number
+from .._lazy import Lazy, number
 from ._tensors import can_keep
 
 
@@ -44,7 +45,7 @@ def _edges(like: Tensor, src: Tensor, dst: Tensor) -> Edges:
 def _scores(parts: Tensor, src: Tensor, dst: Tensor) -> tuple[Edges, Lazy]:
     first, second = parts.chunk(2, dim=1)
     heads = _edges(first, src, dst)
-    return heads, heads.read(SOURCES, Lazy.of_new(first)) + heads.read(DESTINATIONS, Lazy.of_new(second))
+    return heads, heads.read(SOURCES, borrow(first)) + heads.read(DESTINATIONS, borrow(second))
 
 
 def _leak(values: Lazy, scores: Lazy, slope: float) -> Lazy:
@@ -62,9 +63,7 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
         shares = heads.reduce(EDGES, IXV_ADD, shares_of(heads, _leak(scores, scores, slope), x.dtype), x.dtype)[0]
         ctx.save_for_backward(x, of_source, of_destination, src, dst, blocks, parts, shares)
         ctx.slope = slope
-        return rows.reduce(DESTINATIONS, IXV_ADD, rows.read(SOURCES, Lazy.of_new(x)) * borrow(shares, ndim=3), x.dtype)[
-            0
-        ]
+        return rows.reduce(DESTINATIONS, IXV_ADD, rows.read(SOURCES, borrow(x)) * borrow(shares, 3), x.dtype)[0]
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
@@ -73,11 +72,11 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
             return _differentiable_gradients(ctx, grad)
         (heads, scores), rows = _scores(parts, src, dst), _edges(x, src, dst)
         arriving = rows.read(DESTINATIONS, borrow(grad))
-        of_shares = rows.sum(arriving * rows.read(SOURCES, Lazy.of_new(x)), rows.shape(EDGES), [2])
-        of_scores = _leak(change_of_shares(heads, Lazy.of_new(shares), of_shares, x.dtype), scores, ctx.slope)
+        of_shares = rows.sum(arriving * rows.read(SOURCES, borrow(x)), rows.shape(EDGES), [2])
+        of_scores = _leak(change_of_shares(heads, borrow(shares), of_shares, x.dtype), scores, ctx.slope)
         of_scores = heads.reduce(EDGES, IXV_ADD, of_scores, x.dtype)[1]
         of_parts = torch.cat([heads.reduce(end, IXV_ADD, of_scores, x.dtype)[0] for end in (SOURCES, DESTINATIONS)], 1)
-        of_x = rows.reduce(SOURCES, IXV_ADD, arriving * borrow(shares, ndim=3), x.dtype)[0]
+        of_x = rows.reduce(SOURCES, IXV_ADD, arriving * borrow(shares, 3), x.dtype)[0]
         of_x.flatten(1).addmm_(of_parts, blocks)
         of_blocks = (of_parts.t() @ x.flatten(1)).view(2, x.shape[1], *x.shape[1:])
         return of_x, *of_blocks.diagonal(dim1=1, dim2=2).transpose(1, 2).chunk(2), None, None, None

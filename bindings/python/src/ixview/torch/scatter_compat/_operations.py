@@ -6,13 +6,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..._native import borrow
 from ..._raw import IXV_EQUAL, IXV_IS_NAN, IXV_LOGICAL_OR, IXV_MAXIMUM, IXV_MULTIPLY
 from .. import _functions
 from .._batching import _batch_first
 from .._dispatch import Rules, define
 from .._edges import DESTINATIONS, EDGES, Edges
 from .._kernels import widened
-from .._lazy import borrow
+from .._lazy import borrow_as
 from .._operations import _GRAPH, _OnEdges
 
 _Tensors = Sequence[Tensor | None]
@@ -20,7 +21,7 @@ _Tensors = Sequence[Tensor | None]
 
 def product(values: Tensor, *arguments: Any) -> Tensor:
     *graph, dtype = arguments
-    return Edges(values, *graph).reduce(DESTINATIONS, IXV_MULTIPLY, borrow(values, dtype), dtype)[0]
+    return Edges(values, *graph).reduce(DESTINATIONS, IXV_MULTIPLY, borrow_as(values, dtype), dtype)[0]
 
 
 def winners(values: Tensor, numbers: Tensor, extremes: Tensor, *arguments: Any) -> Tensor:
@@ -76,7 +77,7 @@ class _Product(_IntoGroups):
         ctx.save_for_backward(values, dst)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor]:
         (values, index), (_, extent, dim, _, _) = ctx.saved_tensors, ctx.options
         grads = _functions.gather(grad, index, dim=dim, mode="skip")
         return ((grads * _cofactors(values, index, extent, dim).conj()).to(values.dtype),)
@@ -115,7 +116,7 @@ class _Chosen(Rules):
         ctx.save_for_backward(positions)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> _Tensors:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor]:
         (positions,), (dim,), shape = ctx.saved_tensors, ctx.options, [*grad.shape]
         shape[dim] = ctx.count + 1
         return (grad.new_zeros(()).expand(shape).scatter(dim, positions, grad).narrow(dim, 0, ctx.count),)
