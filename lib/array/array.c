@@ -60,7 +60,12 @@ Error *array_publish(const Array *node, Array **out) {
     Array *array = memory_allocate(sizeof *array);
     if (!array)
         return error_no_memory();
-    memcpy(array, node, sizeof *array);
+    /* For the whole struct GCC has a string instruction, which takes twice as long as all else here. */
+    size_t details = offsetof(Array, memory),
+           size = node->kind == NODE_REMAPPED ? sizeof node->map : sizeof(Memory);
+    _Static_assert(sizeof(Prepared) <= sizeof(Memory), "only a map is larger than Memory");
+    memcpy(array, node, details);
+    memcpy((char *)array + details, (const char *)node + details, size);
     handle_init(&array->handle, HANDLE_ARRAY, destroy);
     for (int k = 0; k < array->input_count; k++)
         handle_retain(array->inputs[k]);

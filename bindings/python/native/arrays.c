@@ -28,7 +28,7 @@ static int holder_clear(PyObject *self) {
 
 static void holder_dealloc(PyObject *self) {
     PyObject_GC_UnTrack(self);
-    clear_members(self, holder_members);
+    Py_XDECREF(((Holder *)self)->node);
     free_object(self);
 }
 
@@ -46,10 +46,12 @@ static PyType_Spec holder_spec = {"ixview._native.Holder", sizeof(Holder), 0,
 
 Node *node_of(PyObject *array) {
     PyObject *node = NULL;
-    if (PyObject_TypeCheck(array, holder_type)) {
+    if (Py_TYPE(array) == (PyTypeObject *)hooks.Array || PyObject_TypeCheck(array, holder_type)) {
         LOCK_OBJECT(array); /* a write turns an expression into memory */
         node = Py_XNewRef(((Holder *)array)->node);
         UNLOCK_OBJECT();
+    } else if (Py_TYPE(array) == (PyTypeObject *)hooks.Node) {
+        node = Py_NewRef(array);
     }
     return as_node(node ? node : PyObject_GetAttr(array, names._node));
 }
@@ -91,9 +93,9 @@ static PyObject *select_rows(Node *parent, Node *index) {
 static PyObject *get_item(Holder *self, PyObject *key) {
     if (key == Py_Ellipsis)
         return Py_NewRef((PyObject *)self);
-    PyObject *reader = self->node && !PyLong_CheckExact(key) ? reader_of(key) : NULL;
+    Reader reader = self->node && !PyLong_CheckExact(key) ? reader_of(key) : NULL;
     Node *parent = reader ? node_of((PyObject *)self) : NULL;
-    Node *index = parent ? as_node(CALL(reader, key)) : NULL;
+    Node *index = parent ? as_node(reader(NULL, key)) : NULL;
     PyObject *view = index ? select_rows(parent, index) : NULL;
     Py_XDECREF((PyObject *)index);
     Py_XDECREF((PyObject *)parent);
@@ -147,8 +149,8 @@ static PyType_Spec array_spec = {"ixview._native.ArrayBase", sizeof(Holder), 0,
 
 /* For the parts of a live view, which forgets their watches. */
 static Node *to_fresh_node(PyObject *value) {
-    PyObject *reader = reader_of(value);
-    Node *node = as_node(CALL(reader ? reader : hooks.to_node, value));
+    Reader reader = reader_of(value);
+    Node *node = as_node(reader ? reader(NULL, value) : CALL(hooks.to_node, value));
     if (node && require_fresh(node->watches, 0))
         Py_CLEAR(node);
     return node;

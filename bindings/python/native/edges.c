@@ -79,8 +79,7 @@ static int start(Edges *self, PyObject *src, PyObject *dst, PyObject *sources, P
     long long source_count, destination_count, flags;
     if (drop_as_integer(Py_NewRef(sources), &source_count) ||
         drop_as_integer(Py_NewRef(extent), &destination_count) ||
-        drop_as_integer(PyObject_GetItem(hooks.modes, mode), &flags) ||
-        tensor_layout(self->like, false, &self->row))
+        drop_as_integer(PyObject_GetItem(hooks.modes, mode), &flags) || tensor_layout(self->like, &self->row))
         return -1;
     if (self->row.ndim > IXV_MAX_AXES) /* the library words that */
         return drop(lazy_of(self->like, false, 0));

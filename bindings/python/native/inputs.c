@@ -1,12 +1,35 @@
 /* Describing Python's numbers, and memory that a Python object holds. */
 #include "native.h"
 
-PyObject *reader_of(PyObject *value) {
-    return PyDict_GetItem(hooks.readers, (PyObject *)Py_TYPE(value));
+#include <stdatomic.h>
+
+/* The first types that are met, which `readers` keeps alive. Calling through that dictionary takes a
+ * fifteenth of a small statement. */
+enum { QUICK_TYPES = 8 };
+
+static struct {
+    PyTypeObject *_Atomic type;
+    Reader reader;
+} quick[QUICK_TYPES];
+
+static atomic_int quick_count;
+
+Reader reader_of(PyObject *value) {
+    for (int k = 0; k < QUICK_TYPES; ++k)
+        if (quick[k].type == Py_TYPE(value))
+            return quick[k].reader;
+    PyObject *function = PyDict_GetItem(hooks.readers, (PyObject *)Py_TYPE(value));
+    Reader reader = function ? PyCFunction_GetFunction(function) : NULL;
+    int place = reader && quick_count < QUICK_TYPES ? quick_count++ : QUICK_TYPES;
+    if (place < QUICK_TYPES) {
+        quick[place].reader = reader;
+        quick[place].type = Py_TYPE(value);
+    }
+    return reader;
 }
 
 Node *as_node(PyObject *result) {
-    if (result && require_type(result, node_type))
+    if (result && Py_TYPE(result) != (PyTypeObject *)hooks.Node && require_type(result, node_type))
         Py_CLEAR(result);
     return (Node *)result;
 }

@@ -96,7 +96,9 @@ static PyObject *skip_unless(Handle *self, PyObject *condition) {
 
 PyObject *lazy_of(PyObject *tensor, bool is_checked, int32_t ndim) {
     Layout layout;
-    Handle *result = tensor_layout(tensor, is_checked, &layout) ? NULL : blank();
+    Handle *result = (is_checked ? drop(tensor_storage(tensor, &layout)) : tensor_layout(tensor, &layout))
+                         ? NULL
+                         : blank();
     if (!result)
         return NULL;
     for (; layout.ndim < ndim; ++layout.ndim)

@@ -29,17 +29,17 @@
 
 /* clang-format off */
 #define LIBRARY_FUNCTIONS(X) \
-    X(array_data) X(array_dtype) X(array_kind) X(array_ndim) X(array_shape) X(array_strides) X(assign) \
-    X(binary) X(broadcast) X(cast) X(dtype_size) X(error_code) X(fused_run) X(literal) X(poll) X(poll_flag) \
-    X(queue_set_label) X(release) X(reshape) X(retain) X(sync) X(unary) X(update) X(view) X(view_masked) \
-    X(where) X(wrap) X(wrap_owned)
+    X(array_data) X(array_device_type) X(array_dtype) X(array_kind) X(array_ndim) X(array_shape) \
+    X(array_strides) X(assign) X(binary) X(broadcast) X(cast) X(dtype_size) X(error_code) X(fused_run) \
+    X(literal) X(poll) X(poll_flag) X(queue_set_label) X(release) X(reshape) X(retain) X(sync) X(unary) \
+    X(update) X(view) X(view_masked) X(where) X(wrap) X(wrap_owned)
 
 /* The package's classes, functions and state. The module that defines one passes it to connect(). */
 #define HOOKS(X) \
-    X(Array) X(Error) X(Node) X(Returned) X(c_void_p) X(check) X(distinct_watches) X(drop_repeats) \
-    X(exchange_api) X(forward_ad) X(from_large_integer) X(from_odd_ndarray) X(increment_versions) X(is_stale) \
+    X(Array) X(Error) X(Node) X(Parameter) X(Returned) X(Tensor) X(c_void_p) X(check) X(distinct_watches) X(drop_repeats) \
+    X(forward_ad) X(from_large_integer) X(from_odd_ndarray) X(increment_versions) X(is_stale) \
     X(join_origins) X(keep_description) X(label_of) X(layout_of) X(local) X(mark_viewed) X(move_writes) \
-    X(open_blocks) X(open_queue) X(passed_over) X(plain_tensor_types) X(pointer_parameter) X(readers) X(recent) \
+    X(open_blocks) X(open_queue) X(passed_over) X(pointer_parameter) X(readers) X(recent) \
     X(refuse) X(refuse_stale) X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) \
     X(run_statement) X(to_node) X(to_source) X(torch_origins) X(view) TORCH_HOOKS(X)
 
@@ -132,6 +132,9 @@ int add_nodes(PyObject *module);
 Node *node_blank(PyObject *origins, PyObject *owner);
 Node *node_take(Node *parent, int32_t axis, Node *index, uint32_t flags);
 
+/* Sets a member of a new node. It takes over `value`, which may be NULL after a failure. */
+int replace(PyObject **member, PyObject *value);
+
 /* Takes over a node that a function has tried to fill, and gives it back unless that failed. */
 Node *node_filled(Node *node, ixv_error *error);
 
@@ -143,8 +146,11 @@ PyObject *region_tuple(const Layout *region);
 
 int add_inputs(PyObject *module);
 
-/* The reader of the value's type, borrowed. NULL, with no exception, if it has none. */
-PyObject *reader_of(PyObject *value);
+/* Gives a node. It ignores its first argument, which lets it be a function of the module too. */
+typedef PyObject *(*Reader)(PyObject *, PyObject *value);
+
+/* NULL, with no exception, if the value's type has none yet. */
+Reader reader_of(PyObject *value);
 Node *as_node(PyObject *result);
 int layout_from_tuple(PyObject *tuple, Layout *layout);
 
@@ -155,8 +161,10 @@ Node *wrap_owned(const Layout *layout, uint32_t flags, PyObject *keep, PyObject 
 
 int add_tensors(PyObject *module);
 
-/* With `is_checked`, it refuses a tensor whose storage does not hold its elements. */
-int tensor_layout(PyObject *tensor, bool is_checked, Layout *layout);
+int tensor_layout(PyObject *tensor, Layout *layout);
+
+/* Finds the layout too, and refuses a tensor whose storage does not hold its elements. */
+PyObject *tensor_storage(PyObject *tensor, Layout *layout);
 int require_usable(PyObject *tensors);
 
 /* A subclass may only stand for memory, and then warns if it is asked for an address. */
@@ -188,6 +196,7 @@ int log_write(Node *dst, PyObject *code, long long instruction);
 typedef struct Queue {
     PyObject ob_base;
     PyObject *handle, *keeper, *code, *labels;
+    PyObject *number, *literal; /* the last number that a statement had for its source, and its node */
     long long instruction;
     char may_capture;                    /* its stream is a GPU's, and not the default one */
     const volatile uint32_t *fault_flag; /* NULL until it is first wanted */
@@ -222,7 +231,7 @@ int add_lazy(PyObject *module);
 int add_edges(PyObject *module);
 int add_routes(PyObject *module);
 
-/* With trailing axes until it has `ndim`. `is_checked` is as for tensor_layout. */
+/* With trailing axes until it has `ndim`. Unless the tensor is new, `is_checked` should test its storage. */
 PyObject *lazy_of(PyObject *tensor, bool is_checked, int32_t ndim);
 PyObject *lazy_take(PyObject *parent, int32_t axis, PyObject *index, uint32_t flags);
 

@@ -91,7 +91,10 @@ static int node_traverse(PyObject *self, visitproc visit, void *arg) {
 static void node_dealloc(Node *self) {
     PyObject_GC_UnTrack(self);
     release(&self->pointer);
-    clear_members((PyObject *)self, node_members);
+    PyObject *references[] = {self->callbacks, self->origins, self->owner,          self->parts,
+                              self->tensors,   self->watches, self->paired_indexing};
+    for (size_t k = 0; k < sizeof references / sizeof(PyObject *); ++k)
+        Py_XDECREF(references[k]);
     free_object((PyObject *)self);
 }
 
@@ -196,8 +199,7 @@ Node *node_filled(Node *node, ixv_error *error) {
     return node;
 }
 
-/* Takes over `value`, which may be NULL after a failure. */
-static int replace(PyObject **member, PyObject *value) {
+int replace(PyObject **member, PyObject *value) {
     if (!value)
         return -1;
     PyObject *old = *member;

@@ -9,6 +9,8 @@ static PyMemberDef queue_members[] = {
     {"keeper", T_OBJECT, offsetof(Queue, keeper), 0, NULL},
     {"may_capture", T_BOOL, offsetof(Queue, may_capture), 0, NULL},
     {"_code", T_OBJECT_EX, offsetof(Queue, code), READONLY, NULL},
+    {"_number", T_OBJECT, offsetof(Queue, number), READONLY, NULL},
+    {"_literal", T_OBJECT, offsetof(Queue, literal), READONLY, NULL},
     {"_labels", T_OBJECT_EX, offsetof(Queue, labels), READONLY, NULL},
     {0},
 };

@@ -1,11 +1,22 @@
-/* Assignments and updates. The library runs each without the GIL, since any may compile a kernel or wait. */
+/* Assignments and updates. */
 #include "native.h"
 
+/* Giving up the GIL takes as long as adding so many elements, and far longer if another thread takes it. */
+enum { FEW_ELEMENTS = 256 };
+
+/* Any other statement may compile a kernel, wait or take long. */
+static bool is_short(const ixv_array *dst, const ixv_array *src) {
+    int32_t kind = ixv.array_kind(src);
+    return (kind == IXV_KIND_SCALAR || kind == IXV_KIND_MEMORY) && ixv.array_device_type(dst) == IXV_CPU &&
+           ixv.array_ndim(dst) == 1 && ixv.array_shape(dst)[0] <= FEW_ELEMENTS;
+}
+
 ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
-    PyThreadState *thread = PyEval_SaveThread();
+    PyThreadState *thread = is_short(dst, src) ? NULL : PyEval_SaveThread();
     ixv_error *error =
         op == ASSIGN ? ixv.assign(queue, dst, src, flags) : ixv.update(queue, dst, op, src, flags);
-    PyEval_RestoreThread(thread);
+    if (thread)
+        PyEval_RestoreThread(thread);
     return error;
 }
 
@@ -22,14 +33,35 @@ static int note_write(Queue *queue, Node *dst) {
 }
 
 static Node *to_source(PyObject *value, PyObject *target) {
-    PyObject *reader = reader_of(value);
+    Reader reader = reader_of(value);
     if (reader) {
-        Node *source = as_node(CALL(reader, value));
+        Node *source = as_node(reader(NULL, value));
         if (source || !PyErr_ExceptionMatches(PyExc_OverflowError))
             return source;
         PyErr_Clear(); /* a large integer may yet serve as a float */
     }
     return as_node(CALL(hooks.to_source, value, target));
+}
+
+static bool is_number(PyObject *value) {
+    return PyLong_CheckExact(value) || PyFloat_CheckExact(value);
+}
+
+/* A loop adds the same constant again and again. `queue` may be NULL. */
+static Node *find_source(PyObject *value, PyObject *target, Queue *queue) {
+    if (queue && queue->number == value)
+        return (Node *)Py_NewRef(queue->literal);
+    Node *source = to_source(value, target);
+    /* What a large integer becomes depends on the target. */
+    if (source && queue && is_number(value) &&
+        (PyFloat_CheckExact(value) || ixv.array_dtype(source->pointer) == IXV_I64)) {
+        PyObject *number = queue->number, *literal = queue->literal;
+        queue->number = Py_NewRef(value);
+        queue->literal = Py_NewRef((PyObject *)source);
+        Py_XDECREF(number);
+        Py_XDECREF(literal);
+    }
+    return source;
 }
 
 static bool is_unsigned(const Node *node) {
@@ -40,8 +72,7 @@ static bool is_unsigned(const Node *node) {
 /* A write goes to the parent, whatever that holds, so of the destination only the indices must be unchanged.
  */
 static int require_operands(Node *dst, int32_t op, Node *src, PyObject *value) {
-    bool is_number = PyLong_CheckExact(value) || PyFloat_CheckExact(value);
-    if (op != ASSIGN && !is_number && is_unsigned(dst) &&
+    if (op != ASSIGN && !is_number(value) && is_unsigned(dst) &&
         drop(PyObject_CallFunction(hooks.require_sign, "OiO", dst, op, src)))
         return -1;
     bool is_refused = require_fresh(dst->watches, 1) || require_fresh(src->watches, 0) ||
@@ -49,13 +80,14 @@ static int require_operands(Node *dst, int32_t op, Node *src, PyObject *value) {
     return is_refused ? -1 : 0;
 }
 
-/* Whether it only has to be queued on one stream. */
-static bool is_simple(const Node *dst, const Node *src) {
-    bool has_one_stream =
-        IS_EMPTY(dst->origins) ||
-        (Py_SIZE(dst->origins) == 1 && (src->origins == dst->origins || IS_EMPTY(src->origins)));
-    return has_one_stream && IS_EMPTY(dst->callbacks) && IS_EMPTY(src->callbacks) &&
-           !PySet_Size(hooks.open_blocks);
+/* Whether a statement, as far as its destination goes, only has to be queued on one stream. */
+static bool is_simple(const Node *dst) {
+    return Py_SIZE(dst->origins) <= 1 && IS_EMPTY(dst->callbacks) && !PySet_Size(hooks.open_blocks);
+}
+
+static bool stays_simple(const Node *dst, const Node *src) {
+    bool has_one_stream = IS_EMPTY(dst->origins) || IS_EMPTY(src->origins) || src->origins == dst->origins;
+    return has_one_stream && IS_EMPTY(src->callbacks);
 }
 
 static int run_in_python(Node *dst, int32_t op, Node *src) {
@@ -74,21 +106,27 @@ static int run_on(Queue *queue, Node *dst, int32_t op, Node *src) {
     return run_in_python(dst, op, src); /* which makes room */
 }
 
-static int run(Node *dst, int32_t op, Node *src) {
-    if (!is_simple(dst, src))
-        return run_in_python(dst, op, src);
-    Queue *queue = queue_of(IS_EMPTY(dst->origins) ? Py_None : PyTuple_GetItem(dst->origins, 0));
-    int status = queue ? run_on(queue, dst, op, src) : -1;
-    Py_XDECREF((PyObject *)queue);
+/* `queue` is NULL unless the destination is simple. */
+static int run(Queue *queue, PyObject *target, Node *dst, int32_t op, PyObject *value) {
+    Node *src = find_source(value, target, queue);
+    int status = !src || require_operands(dst, op, src, value) ? -1
+                 : queue && stays_simple(dst, src)             ? run_on(queue, dst, op, src)
+                                                               : run_in_python(dst, op, src);
+    Py_XDECREF((PyObject *)src);
     return status;
 }
 
 /* Never NotImplemented: Python would fall back on the plain operator, and rebind the name without writing. */
 PyObject *run_statement(int32_t op, PyObject *target, PyObject *value) {
-    Node *dst = node_of(target), *src = dst ? to_source(value, target) : NULL;
-    bool has_run = src && !require_operands(dst, op, src, value) && !run(dst, op, src);
-    Py_XDECREF((PyObject *)src);
-    Py_XDECREF((PyObject *)dst);
+    Node *dst = node_of(target);
+    if (!dst)
+        return NULL;
+    bool wants_queue = is_simple(dst);
+    Queue *queue =
+        wants_queue ? queue_of(IS_EMPTY(dst->origins) ? Py_None : PyTuple_GetItem(dst->origins, 0)) : NULL;
+    bool has_run = (queue || !wants_queue) && !run(queue, target, dst, op, value);
+    Py_XDECREF((PyObject *)queue);
+    Py_DECREF(dst);
     return has_run ? Py_NewRef(target) : NULL;
 }
 

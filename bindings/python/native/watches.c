@@ -174,8 +174,10 @@ PyObject *watch_selection(Node *parent, PyObject *indices) {
 
 int require_fresh(PyObject *watches, Py_ssize_t first) {
     int status = 0;
+    if (watches == Py_None || Py_SIZE(watches) <= first)
+        return 0;
     Py_INCREF(watches);
-    for (Py_ssize_t k = first; !status && watches != Py_None && k < Py_SIZE(watches); ++k) {
+    for (Py_ssize_t k = first; !status && k < Py_SIZE(watches); ++k) {
         Watch *watch = (Watch *)PyTuple_GetItem(watches, k);
         if (watch->time != clock_time)
             status = drop(CALL(hooks.refuse_stale, watch));

@@ -178,11 +178,11 @@ def _from_protocols(value: Any) -> Node | None:
     return _memory.from_buffer(memory)
 
 
-# How to read the types that have been met, of those for which the type alone decides.
+# How to read the types that have been met, of those for which the type alone decides. Each is the extension's.
 readers: dict[type, Callable[[Any], Node]] = {
     int: _native.from_integer,
     float: _native.from_float,
-    Node: lambda node: node,
+    Node: _native.node_of,
 }
 
 

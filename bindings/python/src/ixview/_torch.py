@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import _capsules, _dtypes, _native
+from . import _dtypes, _native
 from ._errors import ArgumentError, check
 from ._library import lib
 from ._native import require_usable as require_usable
@@ -27,17 +27,16 @@ def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
     global increment_versions
     torch = sys.modules["torch"]
-    capsule = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)  # from PyTorch 2.10
-    has_api = _capsules.is_named(capsule, b"dlpack_exchange_api")
+    has_api = _native.use_exchange_api(getattr(torch.Tensor, "__dlpack_c_exchange_api__", None))  # from PyTorch 2.10
     if has_api and hasattr(torch._C, "_increment_version"):
         increment_versions = torch._C._increment_version  # the public function, less a test of its argument
     else:
         increment_versions = _increment_versions
     _native.connect(
-        exchange_api=capsule if has_api else None,
+        Parameter=torch.nn.Parameter,
+        Tensor=torch.Tensor,
         forward_ad=torch.autograd.forward_ad,
         increment_versions=increment_versions,
-        plain_tensor_types=(torch.Tensor, torch.nn.Parameter),
     )
 
 
