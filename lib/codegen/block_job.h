@@ -15,6 +15,7 @@ enum {
     STRIP = 8,              /* elements between two prefetches of what is read in order, in a short loop */
     BYTES_AHEAD = 4096,     /* for those. On an EPYC, 1,024 is slower than not prefetching */
     NEAR_BYTES = 256 << 10, /* elements that stay so close together are in the second-level cache */
+    MAX_UNROLLED_COLUMNS = 8,
     CACHE_LINE = 64,
     MAX_PREFETCH_BYTES = 512, /* of a row; the processor then follows by itself */
 };
@@ -24,7 +25,8 @@ typedef struct BlockJob {
     const u64 *words;
     const i64 *sizes, *at; /* of the loop, and the block's first element */
     i64 rows, columns;
-    void *room;          /* of ixv_room() bytes */
+    i64 layers; /* such blocks, along the axis before those. With totals or deferred stores there is one. */
+    void *room; /* of ixv_room() bytes */
     char *const *totals; /* for each reduction, room for the block's values */
     u64 lowest, length;  /* the bytes that an owner stores to */
 
@@ -67,10 +69,10 @@ static inline u32 narrow_position(u32 index, u32 rule, u64 extent) {
 
 #ifdef GENERATED
 #define EXPORTED __attribute__((visibility("default")))
-#define STOP_AT(column)                  \
-    do {                                 \
-        done = row * columns + (column); \
-        goto stop;                       \
+#define STOP_AT(column)                                   \
+    do {                                                  \
+        done = (layer * rows + row) * columns + (column); \
+        goto stop;                                        \
     } while (0)
 #define WORD(k) w##k
 #define AT(axis) (u64) i##axis

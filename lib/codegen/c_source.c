@@ -136,9 +136,11 @@ static void write_stage(const Stages *stages, int stage, Text *text) {
     const SignatureHead *head = &stages->signature->head;
     int last = head->rank - 1;
     bool vectorised = stage_is_vectorised(stages, stage);
-    if (head->pacing.columns || is_short(stages))
-        text_add(text, "#pragma GCC unroll %d\n", head->pacing.columns ? head->pacing.columns : STRIP);
-    else if (vectorised || (stages->is_plain && columns_are_independent(stages)))
+    bool takes_vectors = vectorised || (stages->is_plain && columns_are_independent(stages));
+    bool unrolls = stages_unroll_rows(stages) && !(takes_vectors && head->pacing.columns % 4 == 0);
+    if (unrolls || is_short(stages))
+        text_add(text, "#pragma GCC unroll %d\n", unrolls ? head->pacing.columns : STRIP);
+    else if (takes_vectors)
         text_add(text, "INDEPENDENT\n");
     text_add(text, "for (i64 k = 0; k < count; k++) {\nconst i64 i%d = first + column + k;\n", last);
     if (stage == STAGE_FIRST && !head->pacing.owns)
@@ -180,8 +182,7 @@ static void write_rows(const Stages *stages, Text *text) {
     text_add(text, "if (!");
     c_write_passed(stages, find_row_skips(stages), text);
     text_add(text, ") continue;\n");
-    if (stages->is_plain || stages->signature->head.pacing.columns ||
-        !(stages_are_tiled(stages) || is_short(stages))) {
+    if (stages->is_plain || stages_unroll_rows(stages) || !(stages_are_tiled(stages) || is_short(stages))) {
         text_add(text, "{\nconst i64 column = 0, count = columns;\n");
     } else {
         const char *strip = stages_are_tiled(stages) ? "STAGE_TILE" : "STRIP";
@@ -214,7 +215,8 @@ static void write_constants(const Signature *signature, Text *text) {
     int last = head->rank - 1;
     for (int k = 0; k < head->word_count; k++)
         text_add(text, "const u64 w%d = job->words[%d];\n", k, k);
-    for (int axis = 0; axis < last - 1; axis++)
+    text_add(text, "const i64 layers = %s;\n", last > 1 ? "job->layers" : "1");
+    for (int axis = 0; axis < last - 2; axis++)
         text_add(text, "const i64 i%d = job->at[%d];\n", axis, axis);
     text_add(text, "const i64 first = job->at[%d], first_row = job->at[%d], rows = %s, columns = ", last,
              last ? last - 1 : 0, last ? "job->rows" : "1");
@@ -229,9 +231,8 @@ static void write_constants(const Signature *signature, Text *text) {
                                     head->reduction_dtype ? head->reduction_value : head->stores[k].value)
                          ->type_text,
                      k, k);
-    text_add(text,
-             "Room *restrict room = job->room;\nconst u64 lowest = job->lowest, length = job->length;\n"
-             "i64 done = rows * columns, kept = 0;\nu64 latest = 0;\nbool far0 = false, far1 = false;\n");
+    text_add(text, "Room *restrict room = job->room;\nconst u64 lowest = job->lowest, length = job->length;\n"
+                   "i64 done = layers * rows * columns, kept = 0;\nu64 latest = 0;\n");
     text_add(text, "int hidden_zero = 0;\n__asm__(\"\" : \"+r\"(hidden_zero));\n");
 }
 
@@ -250,12 +251,15 @@ void c_source_write(const Signature *signature, Text *text) {
     write_room(&stages, text);
     text_add(text, "EXPORTED i64 ixv_run(const BlockJob *job) {\n");
     write_constants(signature, text);
+    text_add(text, "for (i64 layer = 0; layer < layers; layer++) {\nbool far0 = false, far1 = false;\n");
+    if (head->rank > 2)
+        text_add(text, "const i64 i%d = job->at[%d] + layer;\n", head->rank - 3, head->rank - 3);
     c_write_block_prefetches(&stages, text);
-    write_steps(&stages, STAGE_BLOCK, "return 0", text);
+    write_steps(&stages, STAGE_BLOCK, "return layer * rows * columns", text);
     for (int axis = head->rank > 1 ? head->rank - 2 : 0; axis < head->rank; axis++)
         c_write_sample(&stages, axis, text);
     write_rows(&stages, text);
-    text_add(text, "stop:\n");
+    text_add(text, "}\nstop:\n");
     if (head->pacing.defers)
         write_deferred_stores(&stages, text);
     text_add(text, "return done;\n}\n");

@@ -34,7 +34,7 @@ typedef struct StepSignature {
 
 /* How the CPU's code runs a block. */
 typedef struct Pacing {
-    uint8_t columns; /* of the loop, if so few that they are compiled in; else 0 */
+    uint8_t columns; /* of the loop, if their number is compiled in; else 0 */
     bool defers;     /* the stores that repeat are made after the whole block has been computed */
     bool owns;       /* and only where they lie in the thread's range of the target */
 } Pacing;

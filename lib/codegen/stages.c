@@ -157,6 +157,6 @@ void stages_assign(Stages *stages) {
     stages->faulting = head->reduction_dtype ? head->tests : head->faulting;
     assign(stages, false);
     stages->is_plain = is_plain(stages);
-    if (!stages->is_plain && !head->pacing.columns && assign(stages, true) <= 0)
+    if (!stages->is_plain && !stages_unroll_rows(stages) && assign(stages, true) <= 0)
         assign(stages, false);
 }

@@ -6,6 +6,7 @@
 #ifndef CODEGEN_STAGES_H
 #define CODEGEN_STAGES_H
 
+#include "codegen/block_job.h"
 #include "codegen/signature.h"
 
 enum { STAGE_BLOCK, STAGE_ROW, STAGE_FIRST, MAX_USES = MAX_OPERANDS + MAX_TERMS + MAX_TESTS };
@@ -26,6 +27,11 @@ typedef struct Stages {
 } Stages;
 
 void stages_assign(Stages *stages);
+
+static inline bool stages_unroll_rows(const Stages *stages) {
+    int columns = stages->signature->head.pacing.columns;
+    return columns && columns <= MAX_UNROLLED_COLUMNS;
+}
 
 static inline bool stages_are_tiled(const Stages *stages) {
     return stages->stores > STAGE_FIRST;

@@ -106,8 +106,12 @@ static int64_t place_on_axis(int64_t *at, int64_t whole, int64_t size) {
 void block_place(Block *block, const Shape *shape, const Shape *grid, int64_t rows, int64_t columns,
                  int64_t number) {
     int last = shape->ndim - 1;
-    for (int axis = last; axis >= 0; number /= grid->sizes[axis--])
-        block->at[axis] = number % grid->sizes[axis];
+    for (int axis = last; axis > 0; axis--) {
+        int64_t size = grid->sizes[axis];
+        block->at[axis] = size > 1 ? number % size : 0; /* a division takes as long as a short block */
+        number = size > 1 ? number / size : number;
+    }
+    block->at[0] = number;
     block->columns = place_on_axis(&block->at[last], columns, shape->sizes[last]);
     block->rows = last ? place_on_axis(&block->at[last - 1], rows, shape->sizes[last - 1]) : 1;
 }

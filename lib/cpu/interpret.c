@@ -233,25 +233,31 @@ static void interpret_rest(Block *block, int64_t done) {
     block->first = 0;
 }
 
-void block_run(Block *block) {
+int64_t block_run(Block *block, int64_t layers) {
     const Plan *plan = block->plan;
     if (!block->native) {
         interpret(block);
-        return;
+        return 1;
     }
     Values *result = plan->reduction.out ? &block->registers[plan->reduction.value] : NULL;
     block->job.rows = block->rows;
     block->job.columns = block->columns;
+    block->job.layers = layers;
     block->job.totals = result ? &result->room : block->totals;
-    int64_t done = block->native(&block->job);
-    if (done < block_count(block, SPREAD_ALL)) {
+    int64_t done = block->native(&block->job), each = block_count(block, SPREAD_ALL);
+    if (done < layers * each) {
         if (block->job.await_turn)
             block->job.await_turn(block->job.context);
-        interpret_rest(block, result ? 0 : done);
-    } else if (result) {
+        if (done >= each)
+            block->at[plan->loop.ndim - 3] += done / each;
+        interpret_rest(block, result ? 0 : done % each);
+        return done / each + 1;
+    }
+    if (result) {
         *result = (Values){result->room, SPREAD_ALL, result->room, 0};
         block->careful = false;
     }
+    return layers;
 }
 
 void block_use_native(Block *block, const Native *native, const u64 *words, void *room) {

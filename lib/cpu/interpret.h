@@ -11,8 +11,9 @@
 /* From now on the block runs the plan's machine code, if it has any, and interprets what that hands over. */
 void block_use_native(Block *block, const Native *native, const u64 *words, void *room);
 
-/* Runs the block given by `at`, `rows` and `columns`. */
-void block_run(Block *block);
+/* Runs the block given by `at`, `rows` and `columns`. Machine code may go on for up to `layers` such blocks,
+ * along the axis before those two. Returns how many it has run. */
+int64_t block_run(Block *block, int64_t layers);
 
 /* Stores nothing, but gives up to `most` of the offsets that the block would store to. Returns how many. */
 int block_sample(Block *block, int most, int64_t *offsets);

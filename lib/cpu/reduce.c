@@ -156,7 +156,7 @@ static void fold_block(Folder *self, Partials partials) {
         block->faults.count += (u64)block_count(block, SPREAD_ALL);
         return;
     }
-    block_run(block);
+    block_run(block, 1);
     const char *values = access_spread(block, block->plan->reduction.value, SPREAD_ALL, block->spare[0]);
     int64_t width = width_of(self->job, block->rows, block->columns), count = block_count(block, SPREAD_ALL);
     bool by_columns = self->job->by_columns;

@@ -7,25 +7,36 @@
 
 enum { CLAIMED, INSPECTED, FINISHED }; /* the stages of a share's progress */
 
+/* How many blocks, from the one that is placed, machine code may run in one call. A call for each row of
+ * 4 x 4 takes three times as long as the work. */
+static int64_t count_layers(const Sweep *sweep, const Window *window, const Block *block, int64_t most) {
+    int axis = window->shape.ndim - 3;
+    if (axis < 0 || !block->native || sweep->has_totals || block->job.await_turn || block->owned ||
+        window->grid.sizes[axis + 1] * window->grid.sizes[axis + 2] > 1)
+        return 1;
+    int64_t end = window->shape.sizes[axis] + (window->axis == axis ? window->first : 0);
+    return lesser(lesser(most, end - block->at[axis]), MAX_BLOCK / block_count(block, SPREAD_ALL));
+}
+
 /* Runs the window's blocks from `begin` up to `end`. False if it is interrupted. */
 static bool run_blocks(const Sweep *sweep, Worker *worker, const Window *window, int64_t begin, int64_t end,
                        Value *totals) {
     Block *block = &worker->block;
-    for (int64_t number = begin, done = 0; number < end; number++) {
+    for (int64_t number = begin, done = 0, layers = 1; number < end; number += layers) {
         /* A host function has one thread, and so this call has the whole loop. */
         if (block_has_stopped(block) && !sweep->plan->stores[0].zeroes) {
             block->faults.count += block->faults.count ? (u64)(shape_count(&window->shape) - done) : 0;
             return true;
         }
-        if (block_is_interrupted(block, sweep->rows * sweep->columns))
+        if (block_is_interrupted(block, layers * sweep->rows * sweep->columns))
             return false;
         place_block(sweep, window, number, block);
-        block_run(block);
+        layers = block_run(block, count_layers(sweep, window, block, end - number));
         if (totals) {
             totals_fold_block(block);
             totals_add_block(block, totals);
         }
-        done += block_count(block, SPREAD_ALL);
+        done += layers * block_count(block, SPREAD_ALL);
     }
     return true;
 }

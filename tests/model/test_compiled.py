@@ -141,6 +141,22 @@ def test_a_lone_scatter_with_a_fault_does_not_depend_on_the_threads(compare, pat
     assert fault["count"] == 3
 
 
+@pytest.mark.parametrize(
+    ("row", "op", "path"),
+    [((4, 4), "add", "plain"), ((4, 4), "add", "grouped"), ((2, 3, 8), "maximum", "plain"), ((16,), None, "plain")],
+)
+def test_short_rows_that_run_many_at_a_time_stop_and_go_on_at_each_bad_index(compare, row, op, path, monkeypatch):
+    program, numbers, count = Program(), np.random.default_rng(2), 1000
+    sources, targets = numbers.integers(50, size=count), numbers.permutation(count) // (3 if op else 1)
+    sources[[0, 130, 131, count - 1]] = 50
+    x, out = (program.array(numbers.standard_normal((length, *row)).astype(dt.F32)) for length in (50, count))
+    weights = program.array(numbers.standard_normal((count, *row[:-1], 1)).astype(dt.F32))
+    messages = nodes.binary("multiply", nodes.view(x, [0], [program.array(sources)]), weights)
+    monkeypatch.setenv("IXVIEW_PATH", path)
+    _, fault = compare(program, Statement(nodes.view(out, [0], [program.array(targets)]), op, messages), (1, 3))
+    assert (fault["position"], fault["count"]) == (0, 4 * np.prod(row))
+
+
 def test_random_statements_match_the_model_when_compiled(make_queue, monkeypatch):
     monkeypatch.setenv("IXVIEW_COMPILE", "always")
     count = round(8 * SCALE)
