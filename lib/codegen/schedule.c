@@ -215,6 +215,10 @@ Schedule schedule_choose(const Plan *plan, const Machine *machine) {
                                ? (strategy_has_one_value(plan) ? 8 : 4)
                                : (uint8_t)choose_vectors(plan, 1);
         schedule.hot_lines = schedule.strategy == STRATEGY_AGGREGATED && plan->seeks_hot_lines;
+        /* Few updates need more blocks: 1e4 into 1,000 bins took 2.9 us with four vectors, and 1.6 with two.
+         */
+        if (schedule.strategy == STRATEGY_AGGREGATED && !schedule.hot_lines)
+            schedule.vectors = (uint8_t)lesser(schedule.vectors, 2);
         schedule.one_value = schedule.strategy != STRATEGY_AGGREGATED && strategy_has_one_value(plan);
     } else if (plan->transposed && combining == COMBINE_NOT && plan->step_count <= LONG_PROGRAM &&
                schedule_most_lanes(plan) >= TILE_RUN * TILE_RUN) {

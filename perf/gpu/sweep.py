@@ -12,7 +12,7 @@ def measure_point(bench: Bench, pattern: str, exponent: int) -> None:
     job = ScatterAdd.of_pattern(bench, pattern, 10**exponent)
     bench.torch.cuda.empty_cache()
     times = measure([job.ours(), *job.peers()])
-    report(f"`+= 1`, {pattern}, at 1e{exponent}", times, 0.95, kind=pattern)
+    report(f"`+= 1`, {pattern}, at 1e{exponent}", times, 0.97, kind=pattern)
 
 
 def run(bench: Bench) -> None:
