@@ -34,6 +34,13 @@ def pyg(geometric):
     module.disable()
 
 
+@pytest.fixture(params=["small", "as if large"])
+def either_size(request, pyg, monkeypatch):
+    """The three commonest layers have another spelling for large graphs."""
+    if request.param != "small":
+        monkeypatch.setattr(pyg._whole, "_FEW", 0)
+
+
 def graph(torch):
     """Its edges have repeats and self-loops, and none touches the last node."""
     edges = torch.randint(NODES - 1, (2, EDGES))

@@ -17,6 +17,7 @@ from pyg_checks import (  # noqa: F401
     NODES,
     WIDTH,
     against_stock,
+    either_size,
     geometric,
     gnn,
     graph,
@@ -153,6 +154,7 @@ def changes(torch, edges):
 
 
 @pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv", "TransformerConv"])
+@pytest.mark.usefixtures("either_size")
 def test_every_change_to_the_edges_is_seen(torch, gnn, pyg, name):
     x, edges = graph(torch)
     layer = build(torch, gnn, name)
@@ -174,6 +176,7 @@ def test_every_change_to_the_edges_is_seen(torch, gnn, pyg, name):
         layer(x[:3], edges)
 
 
+@pytest.mark.usefixtures("either_size")
 def test_dropout_draws_one_mask_after_a_change_that_leaves_the_version(torch, gnn, pyg):
     (x, edges), other, layer = graph(torch), graph(torch)[1], gnn.GATConv(WIDTH, WIDTH, dropout=0.5)
     expected = results(torch, layer, x, other)
@@ -229,6 +232,7 @@ def test_edges_used_again_are_prepared_once_and_that_dies_with_them(torch, gnn, 
         gc.enable()
 
 
+@pytest.mark.usefixtures("either_size")
 def test_training_goes_on_after_a_bad_batch(torch, gnn, pyg):
     def train(model, batches):
         optimizer, errors = torch.optim.SGD(model.parameters(), lr=0.1), 0
@@ -412,6 +416,7 @@ def test_a_model_made_heterogeneous(torch, gnn, pyg):
 
 
 @pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv"])
+@pytest.mark.usefixtures("either_size")
 def test_inference_mode_checkpoints_second_derivatives_and_transforms(torch, gnn, pyg, name):
     def uses(edges):
         with torch.inference_mode():
@@ -431,6 +436,7 @@ def test_inference_mode_checkpoints_second_derivatives_and_transforms(torch, gnn
 
 
 @pytest.mark.parametrize("name", ["GCNConv", "SAGEConv", "GATConv"])
+@pytest.mark.usefixtures("either_size")
 def test_a_lazy_layers_first_call_may_be_in_a_checkpoint(torch, gnn, pyg, name):
     def gradient():
         torch.manual_seed(1)

@@ -5,7 +5,7 @@
 import inspect
 
 import pytest
-from pyg_checks import EDGES, NODES, WIDTH, against_stock, geometric, gnn, graph, pyg, torch  # noqa: F401
+from pyg_checks import EDGES, NODES, WIDTH, against_stock, either_size, geometric, gnn, graph, pyg, torch  # noqa: F401
 
 import ixview as ix
 
@@ -123,6 +123,7 @@ def test_the_fused_layers_in_either_flow_with_every_reduction(torch, gnn, pyg, f
             compare(kind(WIDTH, 3, flow=flow), x, edges[:, :0])
 
 
+@pytest.mark.usefixtures("either_size")
 def test_layers_that_widen_or_narrow_their_features(torch, gnn, pyg):
     x, edges = graph(torch)
     with against_stock(torch, pyg) as compare:
@@ -135,6 +136,7 @@ def test_layers_that_widen_or_narrow_their_features(torch, gnn, pyg):
             compare(kind(-1, 3), x, edges)
 
 
+@pytest.mark.usefixtures("either_size")
 def test_attention_with_each_of_its_options(torch, gnn, pyg):
     x, edges = graph(torch)
     attributes = torch.randn(EDGES, 2, requires_grad=True)

@@ -292,6 +292,26 @@ def test_plain_tensors_go_around_the_dispatcher_to_the_same_results(torch, ixt, 
     assert "ixview.propagate" in make_fx(lambda x, w: ours(x, w))(x, w).code
 
 
+def test_whatever_watches_pytorchs_operations_sees_ours(torch, ixt):
+    x, index, seen = torch.ones(3, 2), torch.tensor([2, 0]), []
+    torch.set_default_device(None)
+
+    class Dispatched(importlib.import_module("torch.utils._python_dispatch").TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
+            seen.append(str(function))
+            return function(*arguments, **(keywords or {}))
+
+    with Dispatched():
+        ixt.gather(x, index)
+    assert "ixview.propagate.default" in seen
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        ixt.gather(x, index)
+    assert "ixview::propagate" in [event.name for event in profile.events()]
+    assert "ixview::propagate" in str(torch.jit.trace(ixt.gather, (x, index), check_trace=False).graph)
+    assert ixt.gather(x.to("meta"), index.to("meta")).shape == (2, 2)
+    assert torch.func.functionalize(ixt.gather)(x, index).tolist() == [[1, 1]] * 2
+
+
 def test_an_extent_or_dim_may_be_any_integer(torch, ixt):
     values, index = torch.ones(2), torch.tensor([1, 1])
     torch.set_default_device(None)

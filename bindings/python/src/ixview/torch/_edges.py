@@ -51,6 +51,11 @@ class Edges(_native.EdgesBase):
         """Whether a sum into the destinations is kept in registers, as it is through a prepared index on a GPU."""
         return bool(self.origins and self._prepared_dst)
 
+    @property
+    def most_lazy_terms(self) -> int:
+        """Of a `sum` that is an expression, and not memory."""
+        return _MAX_LAZY_ON_GPU if self.origins else _raw.IXV_MAX_ROW
+
     def _ones(self) -> Lazy | None:
         """A column of ones that skips the edges with a bad source. None if there can be no such edge."""
         known = self._prepared_src
@@ -82,7 +87,7 @@ class Edges(_native.EdgesBase):
     def sum(self, values: Lazy, shape: Shape, axes: list[int]) -> Lazy:
         """Along some axes of its shape, which the result lacks."""
         numbers = c_axes(axes, len(shape))
-        if 0 < math.prod(shape[axis] for axis in axes) <= (_MAX_LAZY_ON_GPU if self.origins else _raw.IXV_MAX_ROW):
+        if 0 < math.prod(shape[axis] for axis in axes) <= self.most_lazy_terms:
             return make(lib.ixv_reduce_lazy, values, _raw.IXV_ADD, len(axes), numbers)
         return self._compute(lib.ixv_reduce, values, _raw.IXV_ADD, len(axes), numbers, 0)
 

@@ -73,6 +73,8 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
         (heads, scores), rows = _scores(parts, src, dst), _edges(x, src, dst)
         arriving = rows.read(DESTINATIONS, borrow(grad))
         of_shares = rows.sum(arriving * rows.read(SOURCES, borrow(x)), rows.shape(EDGES), [2])
+        if x.shape[2] <= rows.most_lazy_terms:  # it is read twice
+            of_shares = heads.reduce(EDGES, IXV_ADD, of_shares, x.dtype)[1]
         of_scores = _leak(change_of_shares(heads, borrow(shares), of_shares, x.dtype), scores, ctx.slope)
         of_scores = heads.reduce(EDGES, IXV_ADD, of_scores, x.dtype)[1]
         of_parts = torch.cat([heads.reduce(end, IXV_ADD, of_scores, x.dtype)[0] for end in (SOURCES, DESTINATIONS)], 1)

@@ -29,6 +29,9 @@ from ._tensors import can_keep, copy_to_save, is_dense, is_edges
 
 _Plan = Callable[[Tensor, Graph], Tensor]
 
+# Below this many numbers a GPU waits for the host anyway, so the spelling with the fewest calls is the fastest.
+_FEW = 1 << 17
+
 _saving_hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", None)  # an older PyTorch hides them
 
 # Of the source of each method that is bypassed, in each release that this file has been compared with.
@@ -87,7 +90,9 @@ def _ones(graph: Graph, like: Tensor) -> Tensor:
 
 
 def _add_bias(out: Tensor, bias: Tensor | None, graph: Graph) -> Tensor:
-    return out if bias is None else out.addr_(_ones(graph, out), bias)
+    if bias is None:
+        return out
+    return out.add_(bias) if out.numel() < _FEW else out.addr_(_ones(graph, out), bias)
 
 
 def _gcn(layer: Any, x: Tensor, graph: Graph) -> Tensor:
@@ -123,7 +128,9 @@ def _gat(layer: Any, x: Tensor, graph: Graph) -> Tensor:
     out = attend(layer, features, src, dst, layer.dropout if _drops(layer) else 0)
     out = out.flatten(1) if layer.concat else out.mean(1)
     out = out if layer.res is None else out.addmm(x, layer.res.weight.t())
-    return out if layer.bias is None else out.addr(_ones(graph, out), layer.bias)
+    if layer.bias is None:
+        return out
+    return out + layer.bias if out.numel() < _FEW else out.addr(_ones(graph, out), layer.bias)
 
 
 def _plan_gcn(layer: Any, message: Message, reduce: str) -> _Plan | None:
@@ -180,7 +187,8 @@ def _forward(
         return None
     extents = [x.shape[0]] * 2
     # A run that is discarded must not have drawn random numbers, or been counted by a checkpoint that we cannot see.
-    if _saving_hooks and not _drops(layer) and (guess := _store.guess(edge_index, extents)):
+    may_guess = _saving_hooks and not _drops(layer) and edge_index.numel() >= _FEW
+    if may_guess and (guess := _store.guess(edge_index, extents)):
         graph, is_right = guess
         out = plan(x, graph)
         if is_right():
