@@ -1,4 +1,4 @@
-/* The bases of the public classes: what holds a node, and Array's brackets and in-place operators. */
+/* The bases of the public classes: what holds a node, and Array's brackets. */
 #include "native.h"
 
 typedef struct Holder {
@@ -10,6 +10,7 @@ typedef struct Holder {
 enum { DEFAULT_MODE = IXV_CHECKED | IXV_NEGATIVE };
 
 static PyTypeObject *holder_type;
+PyTypeObject *indexable_type;
 
 static PyMemberDef holder_members[] = {
     {"_node", T_OBJECT_EX, offsetof(Holder, node), 0, NULL},
@@ -56,9 +57,8 @@ Node *node_of(PyObject *array) {
     return as_node(node ? node : PyObject_GetAttr(array, names._node));
 }
 
-/* Takes over the node, which may be NULL after a failure. */
-static PyObject *from_node(Node *node, bool is_selected) {
-    Holder *array = node ? (Holder *)PyType_GenericAlloc((PyTypeObject *)hooks.Array, 0) : NULL;
+PyObject *hold(PyObject *kind, Node *node, bool is_selected) {
+    Holder *array = node ? (Holder *)PyType_GenericAlloc((PyTypeObject *)kind, 0) : NULL;
     if (!array) {
         Py_XDECREF((PyObject *)node);
         return NULL;
@@ -86,7 +86,7 @@ static PyObject *select_rows(Node *parent, Node *index) {
     }
     Py_DECREF(node->watches);
     node->watches = watches;
-    return from_node(node, true);
+    return hold(hooks.Array, node, true);
 }
 
 /* The method `_get` takes the other keys, and says what is wrong with a bad one. */
@@ -120,32 +120,15 @@ static int set_item(PyObject *self, PyObject *key, PyObject *value) {
     return drop(PyObject_CallMethodObjArgs(self, names._set, key, value, NULL));
 }
 
-/* clang-format off */
-#define UPDATES(X) \
-    X(add, IXV_ADD) X(subtract, IXV_SUBTRACT) X(multiply, IXV_MULTIPLY) X(true_divide, IXV_DIVIDE) \
-    X(floor_divide, IXV_FLOOR_DIVIDE) X(remainder, IXV_FLOOR_REMAINDER) X(lshift, IXV_SHIFT_LEFT) \
-    X(rshift, IXV_SHIFT_RIGHT) X(xor, IXV_XOR) X(and, IXV_AND) X(or, IXV_OR)
-/* clang-format on */
-
-#define DEFINE_UPDATE(name, op)                                       \
-    static PyObject *update_##name(PyObject *self, PyObject *value) { \
-        return run_statement(op, self, value);                        \
-    }
-#define UPDATE_SLOT(name, op) {Py_nb_inplace_##name, update_##name},
-
-UPDATES(DEFINE_UPDATE)
-
-static PyObject *update_power(PyObject *self, PyObject *value, PyObject *Py_UNUSED(modulus)) {
-    return run_statement(IXV_POWER, self, value);
-}
-
-static PyType_Slot array_slots[] = {
-    {Py_mp_subscript, get_item},         {Py_sq_item, get_row},   {Py_mp_ass_subscript, set_item},
-    {Py_nb_inplace_power, update_power}, UPDATES(UPDATE_SLOT){0},
+static PyType_Slot indexable_slots[] = {
+    {Py_mp_subscript, get_item},
+    {Py_sq_item, get_row},
+    {Py_mp_ass_subscript, set_item},
+    {0},
 };
 
-static PyType_Spec array_spec = {"ixview._native.ArrayBase", sizeof(Holder), 0,
-                                 Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, array_slots};
+static PyType_Spec indexable_spec = {"ixview._native.Indexable", sizeof(Holder), 0,
+                                     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, indexable_slots};
 
 /* For the parts of a live view, which forgets their watches. */
 static Node *to_fresh_node(PyObject *value) {
@@ -170,7 +153,7 @@ static PyObject *view_of(Node *parent, int32_t axis, Node *index, uint32_t flags
     if (is_mask(index))
         return Py_NewRef(Py_None);
     int32_t ndim = axis < 0 ? ixv.array_ndim(parent->pointer) : 0;
-    return from_node(node_take(parent, axis < -ndim ? axis : axis + ndim, index, flags), false);
+    return hold(hooks.Array, node_take(parent, axis < -ndim ? axis : axis + ndim, index, flags), false);
 }
 
 static PyObject *view_at(PyObject *a, int32_t axis, PyObject *positions, uint32_t flags) {
@@ -220,7 +203,6 @@ static PyMethodDef functions[] = {
 
 int add_arrays(PyObject *module) {
     holder_type = add_type(module, &holder_spec, NULL);
-    return holder_type && add_type(module, &array_spec, holder_type)
-               ? PyModule_AddFunctions(module, functions)
-               : -1;
+    indexable_type = holder_type ? add_type(module, &indexable_spec, holder_type) : NULL;
+    return indexable_type ? PyModule_AddFunctions(module, functions) : -1;
 }

@@ -161,8 +161,8 @@ PyMODINIT_FUNC PyInit__native(void) {
         Py_CLEAR(module);
 #endif
     if (module && (add_nodes(module) || add_inputs(module) || add_tensors(module) || add_watches(module) ||
-                   add_queues(module) || add_statements(module) || add_arrays(module) || add_lazy(module) ||
-                   add_edges(module) || add_routes(module)))
+                   add_queues(module) || add_statements(module) || add_arrays(module) ||
+                   add_operators(module) || add_lazy(module) || add_edges(module) || add_routes(module)))
         Py_CLEAR(module);
     return module;
 }

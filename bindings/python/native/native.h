@@ -31,23 +31,24 @@
 #define LIBRARY_FUNCTIONS(X) \
     X(array_data) X(array_device_type) X(array_dtype) X(array_kind) X(array_ndim) X(array_shape) \
     X(array_strides) X(assign) X(binary) X(broadcast) X(cast) X(dtype_size) X(error_code) X(fused_run) \
-    X(literal) X(poll) X(poll_flag) X(queue_set_label) X(release) X(reshape) X(retain) X(sync) X(unary) \
-    X(update) X(view) X(view_masked) X(where) X(wrap) X(wrap_owned)
+    X(literal) X(poll) X(poll_flag) X(queue_set_label) X(release) X(reshape) X(retain) X(sync) X(sync_ended) \
+    X(unary) X(update) X(view) X(view_masked) X(where) X(wrap) X(wrap_owned)
 
 /* The package's classes, functions and state. The module that defines one passes it to connect(). */
 #define HOOKS(X) \
-    X(Array) X(Error) X(Node) X(Parameter) X(Returned) X(Tensor) X(c_void_p) X(check) X(distinct_watches) X(drop_repeats) \
-    X(forward_ad) X(from_large_integer) X(from_odd_ndarray) X(increment_versions) X(is_stale) \
-    X(join_origins) X(keep_description) X(label_of) X(layout_of) X(local) X(mark_viewed) X(move_writes) \
-    X(open_blocks) X(open_queue) X(passed_over) X(pointer_parameter) X(readers) X(recent) \
-    X(refuse) X(refuse_stale) X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) \
-    X(run_statement) X(to_node) X(to_source) X(torch_origins) X(view) TORCH_HOOKS(X)
+    X(Array) X(Error) X(Expression) X(Node) X(Parameter) X(Returned) X(Tensor) X(c_void_p) X(check) \
+    X(distinct_watches) X(drop_repeats) X(forward_ad) X(from_expression) X(from_large_integer) \
+    X(from_odd_ndarray) X(increment_versions) X(is_stale) X(join_origins) X(keep_description) X(label_of) \
+    X(layout_of) X(local) X(mark_viewed) X(move_writes) X(open_blocks) X(open_queue) X(operate) \
+    X(operate_reflected) X(passed_over) X(pointer_parameter) X(readers) X(recent) X(refuse) X(refuse_stale) \
+    X(require_no_grad) X(require_plain_values) X(require_sign) X(require_tensor) X(run_statement) X(to_node) \
+    X(to_source) X(torch_origins) X(view) TORCH_HOOKS(X)
 
 /* Those of ixview.torch. */
 #define TORCH_HOOKS(X) \
-    X(Lazy) X(find_prepared) X(is_deterministic) X(is_grad_enabled) X(is_copy_on_write) X(modes) \
-    X(note_capture) X(observers) X(prepared) \
-    X(refuse_in_block) X(set_eval_frame) X(unfilled) X(write_with_room)
+    X(Lazy) X(find_prepared) X(is_copy_on_write) X(is_deterministic) X(is_grad_enabled) X(modes) \
+    X(note_capture) X(observers) X(prepared) X(refuse_in_block) X(set_eval_frame) X(unfilled) \
+    X(write_with_room)
 
 /* The attributes that it asks for. */
 #define NAMES(X) \
@@ -130,6 +131,7 @@ extern PyTypeObject *handle_type, *node_type;
 
 int add_nodes(PyObject *module);
 Node *node_blank(PyObject *origins, PyObject *owner);
+Node *node_combine(int32_t op, Node *a, Node *b);
 Node *node_take(Node *parent, int32_t axis, Node *index, uint32_t flags);
 
 /* Sets a member of a new node. It takes over `value`, which may be NULL after a failure. */
@@ -185,6 +187,7 @@ PyObject *origins_of_device(int32_t device);
 /* ---- watches.c ---- */
 
 int add_watches(PyObject *module);
+PyObject *watch_parts(PyObject *parts);
 PyObject *watch_selection(Node *parent, PyObject *indices);
 
 /* Of a tuple of watches or None, from the `first` on. */
@@ -211,13 +214,19 @@ Queue *queue_of(PyObject *origin);
 int queue_label(Queue *queue);
 int queue_poll(Queue *queue);
 
-/* ---- statements.c and arrays.c ---- */
+/* ---- statements.c, arrays.c and operators.c ---- */
 
 enum { ASSIGN = 0 }; /* in place of an update's operator */
 
+extern PyTypeObject *indexable_type;
+
 int add_statements(PyObject *module);
 int add_arrays(PyObject *module);
+int add_operators(PyObject *module);
 Node *node_of(PyObject *array);
+
+/* An array of that class. It takes over the node, which may be NULL after a failure. */
+PyObject *hold(PyObject *kind, Node *node, bool is_selected);
 
 /* Gives `target`. */
 PyObject *run_statement(int32_t op, PyObject *target, PyObject *value);

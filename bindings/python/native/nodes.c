@@ -239,6 +239,11 @@ Node *node_take(Node *parent, int32_t axis, Node *index, uint32_t flags) {
     return node_filled(node, ixv.view(parent->pointer, axis, index->pointer, flags, HANDLE_OUT(node)));
 }
 
+Node *node_combine(int32_t op, Node *a, Node *b) {
+    Node *node = child_of(a, b);
+    return node ? node_filled(node, ixv.binary(op, a->pointer, b->pointer, HANDLE_OUT(node))) : NULL;
+}
+
 static PyObject *blank(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
     if (count && require_type(arguments[0], &PyTuple_Type))
         return NULL;
@@ -258,9 +263,7 @@ static PyObject *combine(PyObject *Py_UNUSED(module), PyObject *const *arguments
     if (require_count(count, 3) || to_int32(arguments[0], &op) || require_type(arguments[1], node_type) ||
         require_type(arguments[2], node_type))
         return NULL;
-    Node *a = (Node *)arguments[1], *b = (Node *)arguments[2], *node = child_of(a, b);
-    return node ? (PyObject *)node_filled(node, ixv.binary(op, a->pointer, b->pointer, HANDLE_OUT(node)))
-                : NULL;
+    return (PyObject *)node_combine(op, (Node *)arguments[1], (Node *)arguments[2]);
 }
 
 static PyObject *out_parameter(PyObject *Py_UNUSED(module), PyObject *value) {

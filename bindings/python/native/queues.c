@@ -210,7 +210,15 @@ static PyObject *users_frame_function(PyObject *Py_UNUSED(module), PyObject *Py_
     return users_frame(Py_None);
 }
 
+static PyObject *sync_ended(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    PyThreadState *thread = PyEval_SaveThread();
+    ixv_error *error = ixv.sync_ended();
+    PyEval_RestoreThread(thread);
+    return check(error) ? NULL : Py_NewRef(Py_None);
+}
+
 static PyMethodDef functions[] = {
+    {"sync_ended", sync_ended, METH_NOARGS, NULL},
     {"queue_of", queue_of_function, METH_O, NULL},
     {"users_frame", users_frame_function, METH_NOARGS, NULL},
     {0},

@@ -171,7 +171,12 @@ static PyObject *note_write_function(PyObject *Py_UNUSED(module), PyObject *cons
     return note_write((Queue *)arguments[0], (Node *)arguments[1]) ? NULL : Py_NewRef(Py_None);
 }
 
+static PyObject *increment_versions(PyObject *Py_UNUSED(module), PyObject *tensors) {
+    return CALL(hooks.increment_versions, tensors);
+}
+
 static PyMethodDef functions[] = {
+    {"increment_versions", increment_versions, METH_O, NULL},
     FAST_FUNCTION("statement", statement),
     FAST_FUNCTION("write", write_function),
     FAST_FUNCTION("run_block", run_block),

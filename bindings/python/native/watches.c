@@ -163,6 +163,10 @@ static PyObject *add_parts(PyObject *watches, PyObject *parts) {
     return PyObject_CallFunction(hooks.distinct_watches, "(N)", watches);
 }
 
+PyObject *watch_parts(PyObject *parts) {
+    return add_parts(Py_NewRef(empty_tuple), parts);
+}
+
 static bool has_watches(const Node *node) {
     return node->watches != Py_None && !IS_EMPTY(node->watches);
 }

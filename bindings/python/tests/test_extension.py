@@ -125,6 +125,18 @@ def test_threads_share_arrays_and_the_log_of_writes():
         assert list(pool.map(work, range(4))) == [(rounds, 2 * rounds)] * 4
 
 
+def test_a_number_that_is_used_again_takes_the_type_of_each_target():
+    large, small = 2**64, 3
+    floats, integers = ix.zeros(1), ix.zeros(1, dtype="int8")
+    floats += large
+    with pytest.raises(OverflowError):
+        integers += large
+    for target in (floats, integers, integers):
+        target *= small
+        target += small
+    assert (floats.item(), integers.item()) == (3.0 * large, 12)
+
+
 def test_view_looks_like_the_function_that_it_stands_for():
     assert str(inspect.signature(ix.view)) == (
         "(a, index, *, axis=0, mode=None, unique=False, ordered=False, reproducible=False)"

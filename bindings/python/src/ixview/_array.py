@@ -109,27 +109,28 @@ def _is_count(a: Array) -> bool:
     return isinstance(a, _Value) and "int" in a.dtype and not a.shape
 
 
-def _binary(op: int, *, reflected: bool = False) -> Callable[[Array, object], Array]:
-    def method(self: Array, other: object) -> Any:
-        if type(other) is not int and (reader := readers.get(type(other))):
-            node: Node | None = reader(other)
-        elif op == _raw.IXV_MULTIPLY and isinstance(other, (list, tuple)) and _is_count(self):
-            return NotImplemented  # so that Python repeats the list
-        else:
-            node = find_node(widened(other, self))
-        if node is None:
-            return NotImplemented
-        if not reflected:
-            return from_expression(combine(op, self._node, node))
-        caller = sys._getframe().f_back
-        if node.owner is not None and _callers.is_updated(other, caller):
-            statement(op, from_node(node), self)
-            return other
-        result = from_expression(combine(op, node, self._node))
-        # `total += v` takes the values that v has now, also the first time, when the total is still a number.
-        return evaluated(result._node) if _callers.is_augmented(caller) else result
+def _operand(op: int, a: Array, other: object) -> Node | None:
+    """None if the operator is not ours to answer."""
+    if op == _raw.IXV_MULTIPLY and isinstance(other, (list, tuple)) and _is_count(a):
+        return None  # so that Python repeats the list
+    return find_node(widened(other, a))
 
-    return method
+
+def _operate(op: int, a: Array, other: object) -> Any:
+    node = _operand(op, a, other)
+    return NotImplemented if node is None else from_expression(combine(op, a._node, node))
+
+
+def _operate_reflected(op: int, a: Array, other: object) -> Any:
+    if (node := _operand(op, a, other)) is None:
+        return NotImplemented
+    caller = sys._getframe().f_back
+    if node.owner is not None and _callers.is_updated(other, caller):
+        statement(op, from_node(node), a)
+        return other
+    result = from_expression(combine(op, node, a._node))
+    # `total += v` takes the values that v has now, also the first time, when the total is still a number.
+    return evaluated(result._node) if _callers.is_augmented(caller) else result
 
 
 def _comparison(op: int) -> Callable[[Array, object], Array]:
@@ -212,7 +213,7 @@ def _spread(first: Integers, rest: tuple[SupportsIndex, ...]) -> list[int]:
     return as_list(first) + as_list(rest)
 
 
-class Array(Readable, Writable):
+class Array(Readable, Writable, _native.Operand):
     """Memory, a view of it, a scalar or a lazy expression. Make one with `array`, `view` or `empty`.
 
     Indexing and operators only describe. Memory is read each time the description is used: by an assignment,
@@ -327,30 +328,6 @@ class Array(Readable, Writable):
     def __rdivmod__(self, other: object) -> tuple[Array, Array]:
         return divmod(from_node(to_node(other)), self)
 
-    __add__ = _binary(_raw.IXV_ADD)
-    __radd__ = _binary(_raw.IXV_ADD, reflected=True)
-    __sub__ = _binary(_raw.IXV_SUBTRACT)
-    __rsub__ = _binary(_raw.IXV_SUBTRACT, reflected=True)
-    __mul__ = _binary(_raw.IXV_MULTIPLY)
-    __rmul__ = _binary(_raw.IXV_MULTIPLY, reflected=True)
-    __truediv__ = _binary(_raw.IXV_DIVIDE)
-    __rtruediv__ = _binary(_raw.IXV_DIVIDE, reflected=True)
-    __floordiv__ = _binary(_raw.IXV_FLOOR_DIVIDE)
-    __rfloordiv__ = _binary(_raw.IXV_FLOOR_DIVIDE, reflected=True)
-    __mod__ = _binary(_raw.IXV_FLOOR_REMAINDER)
-    __rmod__ = _binary(_raw.IXV_FLOOR_REMAINDER, reflected=True)
-    __pow__ = _binary(_raw.IXV_POWER)
-    __rpow__ = _binary(_raw.IXV_POWER, reflected=True)
-    __lshift__ = _binary(_raw.IXV_SHIFT_LEFT)
-    __rlshift__ = _binary(_raw.IXV_SHIFT_LEFT, reflected=True)
-    __rshift__ = _binary(_raw.IXV_SHIFT_RIGHT)
-    __rrshift__ = _binary(_raw.IXV_SHIFT_RIGHT, reflected=True)
-    __xor__ = _binary(_raw.IXV_XOR)
-    __rxor__ = _binary(_raw.IXV_XOR, reflected=True)
-    __and__ = _binary(_raw.IXV_AND)
-    __rand__ = _binary(_raw.IXV_AND, reflected=True)
-    __or__ = _binary(_raw.IXV_OR)
-    __ror__ = _binary(_raw.IXV_OR, reflected=True)
     __eq__ = _comparison(_raw.IXV_EQUAL)  # type: ignore[assignment]
     __ne__ = _comparison(_raw.IXV_NOT_EQUAL)  # type: ignore[assignment]
     __lt__ = _comparison(_raw.IXV_LESS)
@@ -610,4 +587,10 @@ class MaskedView(Array):
         return self
 
 
-_native.connect(Array=Array)
+_native.connect(
+    Array=Array,
+    Expression=Expression,
+    from_expression=from_expression,
+    operate=_operate,
+    operate_reflected=_operate_reflected,
+)

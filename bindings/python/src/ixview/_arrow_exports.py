@@ -2,9 +2,10 @@
 
 from ctypes import addressof
 
-from . import _arrow, _loans, _raw, _torch
+from . import _arrow, _loans, _raw
 from ._errors import check
 from ._library import lib
+from ._native import require_usable
 from ._node import Node
 from ._statements import run
 
@@ -17,7 +18,7 @@ def to_schema(table: Node) -> object:
 
 
 def to_array(table: Node, kind: type[_arrow.Array] = _arrow.Array) -> tuple[object, object]:
-    _torch.require_usable(table.tensors)
+    require_usable(table.tensors)
     schema, array = _arrow.Schema(), kind()
     capsules = _loans.lend(schema), _loans.lend(array)
     flags = _raw.IXV_ARROW_DEVICE if kind is _arrow.DeviceArray else 0
@@ -26,7 +27,7 @@ def to_array(table: Node, kind: type[_arrow.Array] = _arrow.Array) -> tuple[obje
 
 
 def to_stream(table: Node) -> object:
-    _torch.require_usable(table.tensors)
+    require_usable(table.tensors)
     stream = _arrow.Stream()
     capsule = _loans.lend(stream)
     check(lib.ixv_table_to_arrow_stream(table, addressof(stream)))

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from . import _arrow, _dtypes, _exports, _kinds, _loans, _memory, _nulls, _results, _torch
+from . import _arrow, _dtypes, _exports, _kinds, _loans, _memory, _nulls, _results
 from ._arrow_inputs import from_arrow_scalar, to_table
 from ._errors import DTypeError, Error, ShapeError, check
 from ._inputs import to_node
 from ._library import lib
-from ._native import blank
+from ._native import blank, require_usable
 from ._node import Node, c_handles, joining
 from ._statements import run
 from ._streams import Origin, is_instance
@@ -36,7 +36,7 @@ def from_array(values: Node) -> Node:
     if not is_dense or (form == "b" and values.origins):
         stored = values if values.owner is None else _results.copy(values, None)
         return _results.compute(lib.ixv_table_from_array, stored)[0]
-    _torch.require_usable(values.tensors)
+    require_usable(values.tensors)
     _loans.collect(_loans.PER_EXPORT)
     memory, column = values if values.owner is None else _exports.on_loan(values), joining([values])
     check(lib.ixv_table_wrap(form.encode(), 0, memory.shape[0], None, memory, None, column))

@@ -2,13 +2,13 @@
 
 from typing import Any, overload
 
-from . import _arrow, _indexing, _masks, _results, _torch
+from . import _arrow, _indexing, _masks, _results
 from ._array import Array, from_node
 from ._arrow_inputs import to_table
 from ._inputs import to_node, to_source
 from ._integers import require_positions_fit
 from ._library import lib
-from ._native import blank
+from ._native import blank, require_usable
 from ._node import Node, derive, joining
 from ._statements import run
 from ._table import Table, from_handle
@@ -35,7 +35,7 @@ def filter(data: object, mask: object) -> Any:
 
 def _compact(dst: Node, src: Node, mask: Node) -> Array:
     operands = joining([dst, src, mask])
-    _torch.require_usable(operands.tensors)
+    require_usable(operands.tensors)
     count = blank(dst.origins[:1])
     run(operands.origins if dst.origins else (), lib.ixv_compact, dst, src, mask, 0, count, written=(dst,))
     return from_node(count)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from . import _indexing, _nulls, _raw, _results, _torch
+from . import _indexing, _nulls, _raw, _results
 from ._dtypes import DType
 from ._integers import c_axes, c_sizes
 from ._library import lib
-from ._native import Watch, blank, require_fresh, watch
+from ._native import Watch, blank, require_fresh, require_usable, watch
 from ._node import Node, derive, express, walk
 from ._recording import Block
 from ._statements import record, run_now
@@ -58,7 +58,7 @@ def new_result(block: Block, source: Node, dtype: DType, shape: Sequence[int], d
 
 def _require_readable(source: Node) -> None:
     require_fresh(source.watches)
-    _torch.require_usable(source.tensors)
+    require_usable(source.tensors)
 
 
 def copy(block: Block, source: Node, device: object = None) -> Node:
@@ -92,7 +92,7 @@ def reduce(block: Block, source: Node, op: int, axes: Sequence[int], keepdims: b
         and (dst := to_destination(out)).is_memory
         and list(dst.shape) == wanted
     ):
-        _torch.require_usable(dst.tensors)
+        require_usable(dst.tensors)
         record_into(_indexing.reshape(dst, sizes), source, op)
         return None
     dtype, time_format = reduced_type(source, op)

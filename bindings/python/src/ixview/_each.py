@@ -2,13 +2,14 @@
 
 from typing import Any, SupportsIndex, overload
 
-from . import _dtypes, _results, _torch
+from . import _dtypes, _results
 from ._array import Array, Out, deliver_expression
 from ._errors import ArgumentError, ShapeError, check
 from ._functors import FunctorLike, handle_for, read_by, written_by
 from ._inputs import to_node
 from ._integers import Integers, as_list, c_sizes, fit
 from ._library import lib
+from ._native import require_usable
 from ._node import c_handles, joining
 from ._statements import run
 from ._streams import merge
@@ -22,7 +23,7 @@ def _threads(block_size: SupportsIndex | None) -> int:
 def _change(function: Any, a: object, counts: tuple[int, ...], f: FunctorLike, block_size: int) -> None:
     dst = to_destination(a)
     handle = handle_for(f, "change", dst.dtype)
-    _torch.require_usable(dst.tensors + handle.tensors)
+    require_usable(dst.tensors + handle.tensors)
     origins = merge(dst.origins, handle.origins) if dst.origins else ()
     run(origins, function, dst, *counts, handle, block_size, 0, written=(dst, *written_by(f)))
 
@@ -45,7 +46,7 @@ def for_each_copy(a: object, f: FunctorLike, *, block_size: SupportsIndex | None
     """Call `void f(T x)` for each element of any array, view or expression. A Python callable's result is ignored."""
     src = to_node(a)
     handle = handle_for(f, "visit", src.dtype)
-    _torch.require_usable(src.tensors + handle.tensors)
+    require_usable(src.tensors + handle.tensors)
     origins = merge(src.origins, handle.origins)
     run(origins, lib.ixv_for_each_copy, src, handle, _threads(block_size), 0, written=written_by(f))
 
@@ -67,7 +68,7 @@ def bulk(
     if len(starts) != len(sizes):
         raise ShapeError(f"first is {tuple(starts)}, but must have one index for each axis of shape {tuple(sizes)}")
     handle = handle_for(f, "visit", _dtypes.BY_NAME["int64"])
-    _torch.require_usable(handle.tensors)
+    require_usable(handle.tensors)
     place = _results.destination_of(handle, device)
     arguments = len(sizes), c_sizes(sizes), c_sizes(starts), handle, _threads(block_size), 0
     run(merge(place, handle.origins) if place else (), lib.ixv_bulk, *arguments, written=written_by(f))

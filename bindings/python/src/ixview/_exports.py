@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from ctypes import c_ubyte, c_void_p
 from typing import Any
 
-from . import _capsules, _loans, _queues, _raw, _results, _torch
+from . import _capsules, _loans, _queues, _raw, _results
 from ._callers import is_called_from
 from ._errors import ArgumentError, check
 from ._integers import c_sizes
 from ._library import lib
-from ._native import blank
+from ._native import blank, require_usable
 from ._node import Node
 from ._recording import require_unwritten
 from ._streams import DEFAULT_STREAM, LEGACY_STREAM, current_origins
@@ -82,7 +82,7 @@ def to_capsule(
     node: Node, stream: object, max_version: Sequence[int] | None, device: Sequence[int] | None, copy: bool | None
 ) -> object:
     """What __dlpack__ returns. It copies if asked to, or if allowed to and the consumer wants another device."""
-    _torch.require_usable(node.tensors)
+    require_usable(node.tensors)
     require_unwritten(node)
     kind, number = dlpack_device(node) if device is None else map(int, device)
     if kind not in (_raw.IXV_CPU, _raw.IXV_CUDA):
@@ -142,7 +142,7 @@ def to_interface(node: Node, *, cuda: bool) -> dict[str, Any]:
         raise AttributeError("an indexed view, expression or scalar has no memory to share. Call copy() first.")
     if bool(node.origins) != cuda:
         raise AttributeError(f"the array is on {node.device}, so it has no such interface")
-    _torch.require_usable(node.tensors)
+    require_usable(node.tensors)
     require_unwritten(node)
     shape, strides, dtype = node.shape, node.strides, node.dtype
     empty = 0 in shape

@@ -5,11 +5,11 @@ from contextvars import Token
 from ctypes import c_char_p, c_int32
 from types import TracebackType
 
-from . import _collector, _torch
+from . import _collector
 from ._errors import ArgumentError, check
 from ._indexing import order_flags
 from ._library import lib
-from ._native import count_watches, queue_of, require_usable, run_block
+from ._native import count_watches, increment_versions, queue_of, require_usable, run_block
 from ._node import drop_repeats
 from ._queues import choose
 from ._recording import Block, current, innermost, open_blocks
@@ -100,7 +100,7 @@ class Fused:
             if count_watches():
                 log_replay(self._writes)
             if self._written_tensors:
-                _torch.increment_versions(self._written_tensors)
+                increment_versions(self._written_tensors)
         if error:
             check(error)
         queue.poll()

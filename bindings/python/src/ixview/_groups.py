@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Protocol, SupportsIndex, overload
 
-from . import _deferred, _indexing, _nulls, _raw, _results, _torch
+from . import _deferred, _indexing, _nulls, _raw, _results
 from ._array import Array, from_node
 from ._dtypes import DType
 from ._errors import ArgumentError, ShapeError
@@ -10,7 +10,7 @@ from ._indexing import Mode
 from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
-from ._native import to_fresh_node
+from ._native import require_usable, to_fresh_node
 from ._node import Node, derive, joining
 from ._prepared import PreparedIndex, require_agreement
 from ._recording import current
@@ -53,7 +53,7 @@ class _Grouping:
 
     def _combine(self, values: Node, dtype: DType, op: int, order: int) -> Node:
         operands = joining([values, self.index])
-        _torch.require_usable(operands.tensors)
+        require_usable(operands.tensors)
         shape = self.extent, *values.shape[len(self.index.shape) :]
         block = current()
         if block is None:

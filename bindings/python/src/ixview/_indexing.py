@@ -216,6 +216,13 @@ def _subscript_advanced(parent: Node, items: list[Any], together: bool) -> Node:
     return node
 
 
+def _select_rows(parent: Node, index: Node, watched: bool) -> Node:
+    node = _native.take(parent, 0, index, MODE_FLAGS["checked"])
+    if watched or parent.watches or index.watches:
+        node.watches = watch_selection(parent, (index,))
+    return node
+
+
 def subscript(parent: Node, key: object, *, watched: bool = True) -> Node:
     """parent[key], as NumPy reads it. A mask is a DTypeError, so that other keys need not pay to look for one.
 
@@ -226,21 +233,16 @@ def subscript(parent: Node, key: object, *, watched: bool = True) -> Node:
     if type(key) is slice and (shape := parent.shape):
         return _slice(parent, 0, shape[0], key)
     if is_array_type(type(key)) and parent.ndim:
-        index = to_node(key)
-    else:
-        parts = tuple(to_index(item) if is_array(item) else item for item in (key if isinstance(key, tuple) else [key]))
-        indices = [item for item in parts if type(item) is Node]
-        for index in indices:
-            refuse_mask(index)
-        items = _spell_out(parts, parent.ndim)
-        if not indices:
-            return _subscript_basic(parent, items)
-        if len(parts) > 1:
-            advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
-            return _subscript_advanced(parent, items, are_adjacent(advanced))
-        index = indices[0]
-    refuse_mask(index)
-    node = _native.take(parent, 0, index, MODE_FLAGS["checked"])
-    if watched or parent.watches or index.watches:
-        node.watches = watch_selection(parent, (index,))
-    return node
+        refuse_mask(index := to_node(key))
+        return _select_rows(parent, index, watched)
+    parts = tuple(to_index(item) if is_array(item) else item for item in (key if isinstance(key, tuple) else [key]))
+    indices = [item for item in parts if type(item) is Node]
+    for index in indices:
+        refuse_mask(index)
+    items = _spell_out(parts, parent.ndim)
+    if not indices:
+        return _subscript_basic(parent, items)
+    if len(parts) > 1:
+        advanced = [place for place, item in enumerate(parts) if is_advanced(item)]
+        return _subscript_advanced(parent, items, are_adjacent(advanced))
+    return _select_rows(parent, indices[0], watched)

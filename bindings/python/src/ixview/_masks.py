@@ -4,10 +4,10 @@ import math
 from ctypes import c_void_p
 from typing import Any
 
-from . import _indexing, _native, _raw, _torch
+from . import _indexing, _native, _raw
 from ._errors import RangeError, ShapeError
 from ._library import lib
-from ._native import blank, require_fresh, watch
+from ._native import blank, require_fresh, require_usable, watch
 from ._node import Node, alias, derive, is_same
 from ._statements import run
 from ._streams import Origin, merge
@@ -15,7 +15,7 @@ from ._streams import Origin, merge
 
 def positions(mask: Node, origins: tuple[Origin, ...], count: int = 1) -> list[Node]:
     """Where it is true, row-major or along each of `count` axes: on the device of `origins`, or else on its own."""
-    _torch.require_usable(mask.tensors)
+    require_usable(mask.tensors)
     origins = merge(origins, mask.origins)
     found, handles = [blank(origins[:1]) for _ in range(count)], (c_void_p * count)()
     try:

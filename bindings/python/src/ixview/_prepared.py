@@ -2,13 +2,13 @@
 
 from typing import Any, Literal, NoReturn, SupportsIndex
 
-from . import _indexing, _raw, _results, _torch
+from . import _indexing, _raw, _results
 from ._errors import ArgumentError
 from ._indexing import Mode
 from ._inputs import to_node
 from ._integers import fit
 from ._library import lib
-from ._native import blank
+from ._native import blank, require_usable
 from ._node import HasNode, Node
 from ._statements import run
 from ._streams import merge
@@ -105,7 +105,7 @@ def prepare_offsets(
 
 
 def _prepared(function: Any, source: Node, size: int, flags: int, mode: Mode, device: object) -> PreparedIndex:
-    _torch.require_usable(source.tensors)
+    require_usable(source.tensors)
     origins = _results.destination_of(source, device)
     if source.origins and not origins:
         source = _results.copy(source, "cpu")

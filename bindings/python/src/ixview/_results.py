@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from . import _dtypes, _nulls, _raw, _torch
+from . import _dtypes, _nulls, _raw
 from ._devices import parse_device
 from ._integers import Integers, as_list, c_axes, c_sizes, from_end
 from ._library import lib
-from ._native import blank
+from ._native import blank, require_usable
 from ._node import Node, derive, joining
 from ._statements import run, run_now
 from ._streams import Origin, merge, shared
@@ -35,7 +35,7 @@ def _byte_count(source: Node) -> int:
 
 
 def _read(source: Node, destination: object) -> None:
-    _torch.require_usable(source.tensors)
+    require_usable(source.tensors)
     run(source.origins, lib.ixv_read, source, destination, _byte_count(source))
 
 
@@ -59,7 +59,7 @@ def copy(source: Node, device: object) -> Node:
     origins = destination_of(source, device)
     if source.origins and not origins:
         return _nulls.store(_settled(source), _download)
-    _torch.require_usable(source.tensors)
+    require_usable(source.tensors)
     node = blank(origins)
     run(merge(origins, source.origins), lib.ixv_copy, source, node)
     return node
@@ -77,7 +77,7 @@ def plain_copy(source: Node) -> Node:
 def compute(function: Any, *arguments: object, wanted: Sequence[bool] = (True,)) -> list[Node]:
     """Run an operation where the first GPU operand among its arguments is, and give its `wanted` new arrays."""
     operands = joining([argument for argument in arguments if type(argument) is Node])
-    _torch.require_usable(operands.tensors)
+    require_usable(operands.tensors)
     results = [blank(operands.origins[:1]) if is_wanted else None for is_wanted in wanted]
     run(operands.origins, function, *arguments, *results)
     return [result for result in results if result is not None]

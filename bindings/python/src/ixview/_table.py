@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn, SupportsIndex, cast
 
-from . import _arrow, _arrow_exports, _dtypes, _raw, _results, _rows, _torch
+from . import _arrow, _arrow_exports, _dtypes, _raw, _results, _rows
 from ._array import Array
 from ._callers import is_called_from
 from ._errors import ArgumentError, RangeError
 from ._integers import fit, from_end
 from ._library import lib
-from ._native import blank
+from ._native import Operand, blank, require_usable
 from ._node import HasTable, Node, derive
 from ._statements import run
 from ._streams import merge
 
 
-# An operator of arrays needs nothing of a table but its `_node`. A wrapper would hide the caller's frame from it.
+# An operator of arrays needs nothing of a table but its `_node`.
 def _unary(name: str) -> Callable[[Table], Array]:
     return cast("Callable[[Table], Array]", getattr(Array, name))
 
 
-def _binary(name: str) -> Callable[[Table, object], Array]:
+def _comparison(name: str) -> Callable[[Table, object], Array]:
     return cast("Callable[[Table, object], Array]", getattr(Array, name))
 
 
@@ -32,7 +32,7 @@ def from_handle(handle: Node) -> Table:
     return table
 
 
-class Table(HasTable):
+class Table(HasTable, Operand):
     """An immutable Arrow array on one device: a column, or a struct of columns. Make one with `table`.
 
     Comparing a column gives a mask. The other operators take it as `array` does.
@@ -50,36 +50,12 @@ class Table(HasTable):
     def _node(self) -> Node:
         return derive("ixv_table_values", self._table)
 
-    __eq__ = _binary("__eq__")  # type: ignore[assignment]
-    __ne__ = _binary("__ne__")  # type: ignore[assignment]
-    __lt__ = _binary("__lt__")
-    __le__ = _binary("__le__")
-    __gt__ = _binary("__gt__")
-    __ge__ = _binary("__ge__")
-    __add__ = _binary("__add__")
-    __radd__ = _binary("__radd__")
-    __sub__ = _binary("__sub__")
-    __rsub__ = _binary("__rsub__")
-    __mul__ = _binary("__mul__")
-    __rmul__ = _binary("__rmul__")
-    __truediv__ = _binary("__truediv__")
-    __rtruediv__ = _binary("__rtruediv__")
-    __floordiv__ = _binary("__floordiv__")
-    __rfloordiv__ = _binary("__rfloordiv__")
-    __mod__ = _binary("__mod__")
-    __rmod__ = _binary("__rmod__")
-    __pow__ = _binary("__pow__")
-    __rpow__ = _binary("__rpow__")
-    __lshift__ = _binary("__lshift__")
-    __rlshift__ = _binary("__rlshift__")
-    __rshift__ = _binary("__rshift__")
-    __rrshift__ = _binary("__rrshift__")
-    __and__ = _binary("__and__")
-    __rand__ = _binary("__rand__")
-    __or__ = _binary("__or__")
-    __ror__ = _binary("__ror__")
-    __xor__ = _binary("__xor__")
-    __rxor__ = _binary("__rxor__")
+    __eq__ = _comparison("__eq__")  # type: ignore[assignment]
+    __ne__ = _comparison("__ne__")  # type: ignore[assignment]
+    __lt__ = _comparison("__lt__")
+    __le__ = _comparison("__le__")
+    __gt__ = _comparison("__gt__")
+    __ge__ = _comparison("__ge__")
     __neg__ = _unary("__neg__")
     __pos__ = _unary("__pos__")
     __abs__ = _unary("__abs__")
@@ -169,14 +145,14 @@ class Table(HasTable):
     def row(self, position: SupportsIndex) -> Any:
         """Wait, and return one row as Python values: a dict for a struct, and None for a null."""
         source, row = self._table, blank()
-        _torch.require_usable(source.tensors)
+        require_usable(source.tensors)
         run(source.origins, lib.ixv_table_read_row, source, from_end(fit(position, 64, "row"), len(self)), row)
         return _rows.value_at(row, 0)
 
     def to(self, device: object) -> Table:
         """The table on a device, with no copy if it is there. "cuda" uploads, and "cpu" waits and downloads."""
         source = self._table
-        _torch.require_usable(source.tensors)
+        require_usable(source.tensors)
         moved = blank(_results.destination_of(source, device))
         if moved.origins == source.origins[:1]:
             return self

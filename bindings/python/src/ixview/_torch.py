@@ -2,19 +2,14 @@
 
 import sys
 import weakref
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from . import _dtypes, _native
 from ._errors import ArgumentError, check
 from ._library import lib
-from ._native import require_usable as require_usable
 from ._node import Node
 from ._streams import TorchOrigin, shared
-
-# Tells autograd that a tuple of tensors has been written.
-increment_versions: Callable[[tuple[object, ...]], object]
 
 
 def _increment_versions(tensors: tuple[Any, ...]) -> None:
@@ -25,7 +20,6 @@ def _increment_versions(tensors: tuple[Any, ...]) -> None:
 
 def start() -> None:
     """Look up what this version of PyTorch offers, before its first tensor is read."""
-    global increment_versions
     torch = sys.modules["torch"]
     has_api = _native.use_exchange_api(getattr(torch.Tensor, "__dlpack_c_exchange_api__", None))  # from PyTorch 2.10
     if has_api and hasattr(torch._C, "_increment_version"):

@@ -7,9 +7,8 @@ from types import FrameType
 
 from . import _loans
 from ._callers import stack
-from ._errors import CaptureError, check
-from ._library import lib
-from ._native import queue_of
+from ._errors import CaptureError
+from ._native import queue_of, sync_ended
 from ._queues import Queue, all_queues, everyones, local, replayers
 from ._streams import LEGACY_STREAM, PER_THREAD_STREAM
 
@@ -65,5 +64,4 @@ def sync() -> None:
         for queue in all_queues():
             if queue.thread != get_ident() and _is_unattended(queue):
                 _adopt(queue)
-    if error := lib.ixv_sync_ended():
-        check(error)
+    sync_ended()
