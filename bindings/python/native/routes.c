@@ -37,21 +37,28 @@ static int needs_dispatcher(PyObject *tensor) {
     return 1;
 }
 
-static int choose(PyObject *arguments, Py_ssize_t tensors) {
-    int is_special = is_observed(), needs_grad = 0;
-    for (Py_ssize_t k = 0; !is_special && needs_grad >= 0 && k < tensors; ++k) {
+static int requires_grad(PyObject *tensor) {
+    return drop_as_truth(PyObject_GetAttr(tensor, names.requires_grad));
+}
+
+/* Of the first `count` arguments, which are tensors or None. */
+static int is_true_of_any(int (*test)(PyObject *), PyObject *arguments, Py_ssize_t count) {
+    int is_true = 0;
+    for (Py_ssize_t k = 0; !is_true && k < count; ++k) {
         PyObject *tensor = PyTuple_GetItem(arguments, k);
-        if (tensor == Py_None)
-            continue;
-        is_special = needs_dispatcher(tensor);
-        if (!is_special && !needs_grad)
-            needs_grad = drop_as_truth(PyObject_GetAttr(tensor, names.requires_grad));
+        is_true = tensor == Py_None ? 0 : test(tensor);
     }
+    return is_true;
+}
+
+static int choose(PyObject *arguments, Py_ssize_t tensors) {
+    int is_special = is_observed();
+    is_special = is_special ? is_special : is_true_of_any(needs_dispatcher, arguments, tensors);
     if (is_special)
         return is_special < 0 ? -1 : TO_DISPATCHER;
-    if (needs_grad > 0)
-        needs_grad = drop_as_truth(PyObject_CallNoArgs(hooks.is_grad_enabled));
-    return needs_grad < 0 ? -1 : needs_grad ? TO_AUTOGRAD : TO_KERNEL;
+    int is_recorded = drop_as_truth(PyObject_CallNoArgs(hooks.is_grad_enabled));
+    is_recorded = is_recorded > 0 ? is_true_of_any(requires_grad, arguments, tensors) : is_recorded;
+    return is_recorded < 0 ? -1 : is_recorded ? TO_AUTOGRAD : TO_KERNEL;
 }
 
 /* The tensors, and then a tuple of the other arguments. */
