@@ -132,7 +132,7 @@ const int64_t *ixv_array_strides(const ixv_array *array) {
 void *ixv_array_data(const ixv_array *array) {
     if (ixv_array_kind(array) != IXV_KIND_MEMORY)
         return NULL;
-    if (array->memory.buffer)
+    if (array->memory.buffer && !array->memory.buffer->exposed) /* the store would be a barrier */
         array->memory.buffer->exposed = true;
     return array->memory.data;
 }

@@ -5,8 +5,8 @@ PYTHON_INCLUDE ?= $$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("i
 PYTHON_ABI ?= -DPy_LIMITED_API=0x030b0000
 EXTENSION_SOURCES := $(sort $(wildcard bindings/python/native/*.c))
 # Python's slots hold functions as `void *`, which -Wpedantic forbids.
-EXTENSION_FLAGS = -std=c11 -Iinclude -Ilib -isystem "$(PYTHON_INCLUDE)" $(PYTHON_ABI) -fPIC -fvisibility=hidden \
-    $(filter-out -Wpedantic,$(WARNINGS))
+EXTENSION_FLAGS = -std=c11 -Iinclude -Ilib -isystem "$(PYTHON_INCLUDE)" $(PYTHON_ABI) -fPIC -fno-plt \
+    -fvisibility=hidden $(filter-out -Wpedantic,$(WARNINGS))
 
 # What a program needs in order to import the checkout's package.
 PYTHON_PACKAGE := $(SHARED_LIBRARY) $(PYTHON_EXTENSION)

@@ -2,6 +2,7 @@
 
 import dis
 from functools import lru_cache
+from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ _MESSAGES = (
     "{x} * {w}.unsqueeze(-1)",
 )
 _AGGREGATE = "self.aggr_module(inputs, index, ptr=ptr, dim_size=dim_size, dim=self.node_dim)"
-_STEPS = "_check_input", "_set_size", "_collect", "_lift", "_index_select", "aggregate", "update"
+_steps_of = attrgetter("_check_input", "_set_size", "_collect", "_lift", "_index_select", "aggregate", "update")
 _HOOKS = [
     f"_{step}_forward_{when}hooks"
     for step in ("propagate", "message", "aggregate", "message_and_aggregate", "edge_update")
@@ -74,7 +75,7 @@ def _recognise(kind: type) -> tuple[Any, ...] | None:
         return getattr(getattr(kind, name), "__code__", None)
 
     if (
-        all(getattr(kind, name) is getattr(MessagePassing, name) for name in _STEPS)
+        _steps_of(kind) == _steps_of(MessagePassing)
         and _only_returns(code("aggregate"), _AGGREGATE)
         and _only_returns(code("update"), "inputs")
         and (message := _message_of(code("message")))

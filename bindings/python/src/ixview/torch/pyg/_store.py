@@ -103,16 +103,20 @@ def own_copy(edges: Tensor) -> Tensor:
         return edges.clone(memory_format=torch.contiguous_format)
 
 
-@torch._disable_dynamo  # type: ignore[untyped-decorator]
-def graph_of(edges: Tensor) -> Graph:
+def find_graph(edges: Tensor) -> Graph:
     """It waits, unless this call of a layer has seen the tensor before."""
-    for known in _trusted():
+    trusts = _call.trusted is not None
+    for known in _trusted() if trusts else ():
         if known.edges is edges:
             return known.graph
     kept = _kept(edges)
     graph = kept.graph if kept and torch.equal(edges, kept.graph.edges) else Graph(own_copy(edges))
-    keep(edges, graph)
+    if trusts or kept != (_version(edges), graph):
+        keep(edges, graph)
     return graph
+
+
+graph_of: Callable[[Tensor], Graph] = torch._disable_dynamo(find_graph)  # for callers that torch.compile may trace
 
 
 def guess(edges: Tensor, extents: Extents) -> tuple[Graph, Callable[[], bool]] | None:

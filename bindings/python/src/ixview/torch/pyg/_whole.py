@@ -193,7 +193,7 @@ def _forward(
         out = plan(x, graph)
         if is_right():
             return out
-    graph = _store.graph_of(edge_index)
+    graph = _store.find_graph(edge_index)
     graph.require(extents)
     return plan(x, graph)
 
