@@ -122,17 +122,17 @@ static void forget(Handle *handle) {
     memory_free(handle);
 }
 
-/* A row of a few vectors takes half as long with no code for its ends. Other such lengths share their code.
- */
-static bool is_compiled_in(int64_t columns) {
-    return columns <= MAX_UNROLLED_COLUMNS || columns == 16 || columns == 32;
+/* A row of a few vectors takes half as long with no code for its ends. Other such lengths share their code,
+ * and a transposed plan's tiles may cut them. */
+static bool is_compiled_in(const Plan *plan, int64_t columns) {
+    return columns <= MAX_UNROLLED_COLUMNS || ((columns == 16 || columns == 32) && !plan->transposed);
 }
 
 /* Gives a new reference, or NULL. */
 static Described *describe(const Plan *plan, Pacing pacing, bool avx2) {
     int64_t columns = plan->loop.sizes[plan->loop.ndim - 1];
     bool has_whole_rows = plan->loop.ndim > 1 && plan_key_axis(plan) != plan->loop.ndim - 1;
-    pacing.columns = has_whole_rows && is_compiled_in(columns) ? (uint8_t)columns : 0;
+    pacing.columns = has_whole_rows && is_compiled_in(plan, columns) ? (uint8_t)columns : 0;
     Described *self = plan->memo ? (Described *)*plan->memo : NULL;
     if (self && self->avx2 == avx2 && self->signature.head.pacing.defers == pacing.defers) {
         handle_retain(self);

@@ -94,8 +94,12 @@ static int start(Edges *self, PyObject *src, PyObject *dst, PyObject *sources, P
         add_end(self, DESTINATIONS, dst, extent, mode))
         return -1;
     const ixv_array *positions = src == Py_None ? NULL : POINTER_OF(self->positions[SOURCES]);
+    if (positions && !ixv.array_ndim(positions)) {
+        PyErr_SetString(PyExc_IndexError, "src has no axes, but must have one");
+        return -1;
+    }
     self->sizes[SOURCES] = source_count;
-    self->sizes[EDGES] = ixv.array_ndim(positions) ? ixv.array_shape(positions)[0] : source_count;
+    self->sizes[EDGES] = positions ? ixv.array_shape(positions)[0] : source_count;
     self->sizes[DESTINATIONS] = destination_count;
     self->is_deterministic = (char)is_deterministic;
     return 0;
@@ -150,7 +154,7 @@ static PyObject *read_rows(Edges *self, PyObject *const *arguments, Py_ssize_t c
 
 /* PyTorch parses sizes a third sooner as separate arguments, and with no keyword. */
 static PyObject *new_tensor(const Edges *self, PyObject *sizes, PyObject *dtype) {
-    if (self->is_deterministic)
+    if (self->is_deterministic || IS_EMPTY(sizes))
         return CALL(hooks.unfilled, self->like, sizes, dtype);
     PyObject *keywords = dtype == self->dtype ? NULL : Py_BuildValue("{OO}", names.dtype, dtype);
     PyObject *method =

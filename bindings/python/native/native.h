@@ -46,8 +46,8 @@
 
 /* Those of ixview.torch. */
 #define TORCH_HOOKS(X) \
-    X(Lazy) X(find_prepared) X(is_copy_on_write) X(is_deterministic) X(is_grad_enabled) X(modes) \
-    X(note_capture) X(observers) X(prepared) X(refuse_in_block) X(set_eval_frame) X(unfilled) \
+    X(Lazy) X(find_prepared) X(is_copy_on_write) X(is_deterministic) X(is_grad_enabled) X(is_inference_mode) \
+    X(modes) X(note_capture) X(observers) X(prepared) X(refuse_in_block) X(set_eval_frame) X(unfilled) \
     X(write_with_room)
 
 /* The attributes that it asks for. */

@@ -58,7 +58,10 @@ static int choose(PyObject *arguments, Py_ssize_t tensors) {
         return is_special < 0 ? -1 : TO_DISPATCHER;
     int is_recorded = drop_as_truth(PyObject_CallNoArgs(hooks.is_grad_enabled));
     is_recorded = is_recorded > 0 ? is_true_of_any(requires_grad, arguments, tensors) : is_recorded;
-    return is_recorded < 0 ? -1 : is_recorded ? TO_AUTOGRAD : TO_KERNEL;
+    if (is_recorded <= 0)
+        return is_recorded ? -1 : TO_KERNEL;
+    int is_inference = drop_as_truth(PyObject_CallNoArgs(hooks.is_inference_mode));
+    return is_inference < 0 ? -1 : is_inference ? TO_KERNEL : TO_AUTOGRAD;
 }
 
 /* The tensors, and then a tuple of the other arguments. */

@@ -4,7 +4,8 @@
 /* Giving up the GIL takes as long as adding so many elements, and far longer if another thread takes it. */
 enum { FEW_ELEMENTS = 256 };
 
-/* Any other statement may compile a kernel, wait or take long. */
+/* Any other statement may compile a kernel, wait or take long, as one does that overwrites its whole parent.
+ */
 static bool is_short(const ixv_array *dst, const ixv_array *src) {
     int32_t kind = ixv.array_kind(src);
     return (kind == IXV_KIND_SCALAR || kind == IXV_KIND_MEMORY) && ixv.array_device_type(dst) == IXV_CPU &&
@@ -12,7 +13,7 @@ static bool is_short(const ixv_array *dst, const ixv_array *src) {
 }
 
 ixv_error *write_to(ixv_queue *queue, ixv_array *dst, int32_t op, ixv_array *src, uint32_t flags) {
-    PyThreadState *thread = is_short(dst, src) ? NULL : PyEval_SaveThread();
+    PyThreadState *thread = !(flags & IXV_OVERWRITE) && is_short(dst, src) ? NULL : PyEval_SaveThread();
     ixv_error *error =
         op == ASSIGN ? ixv.assign(queue, dst, src, flags) : ixv.update(queue, dst, op, src, flags);
     if (thread)

@@ -7,6 +7,7 @@ import inspect
 import pickle
 import sys
 import threading
+import time
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,28 @@ def test_threads_share_arrays_and_the_log_of_writes():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(4))) == [(rounds, 2 * rounds)] * 4
+
+
+def test_threads_share_a_sync_while_one_runs_a_generator():
+    ready, stop = threading.Event(), threading.Event()
+
+    def work():
+        ix.zeros(1).maximum_(1)
+        ready.set()
+        while not stop.is_set():
+            sum(k for k in range(3))
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    ready.wait()
+    try:
+        end = time.monotonic() + 0.5
+        while time.monotonic() < end:
+            ix.sync()
+        assert worker.is_alive()
+    finally:
+        stop.set()
+        worker.join()
 
 
 def test_a_number_that_is_used_again_takes_the_type_of_each_target():

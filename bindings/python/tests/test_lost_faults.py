@@ -118,6 +118,8 @@ def test_sync_waits_for_a_workers_own_default_stream(cupy):
 
 @pytest.mark.parametrize("pooled", [False, True])
 def test_a_thread_at_work_keeps_its_fault(device, pooled):
+    if pooled and not getattr(sys, "_is_gil_enabled", lambda: True)():
+        pytest.skip("with no GIL, a pool's worker always counts as between tasks")
     faulted, go_on, raised = threading.Event(), threading.Event(), []
 
     def work():

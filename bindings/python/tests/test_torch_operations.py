@@ -288,6 +288,8 @@ def test_plain_tensors_go_around_the_dispatcher_to_the_same_results(torch, ixt, 
         torch.testing.assert_close(*duals)
     with torch.inference_mode():
         torch.testing.assert_close(ours(x, w), theirs(x, w))
+        with torch.enable_grad():
+            assert not ours(x, w).requires_grad
     make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
     assert "ixview.propagate" in make_fx(lambda x, w: ours(x, w))(x, w).code
 

@@ -13,6 +13,8 @@ from ._errors import ArgumentError
 from ._node import HasNode
 from ._streams import is_instance
 
+POOL_LOOPS = {"concurrent.futures.thread": "_worker", "multiprocessing.pool": "worker"}  # by their modules
+
 
 def _instructions(statement: str, *names: str) -> bytes:
     """Those of a statement whose names start so, as this version of Python compiles them."""
@@ -91,3 +93,8 @@ def stack(frame: FrameType | None) -> Iterator[tuple[str, str]]:
 def is_called_from(package: str) -> bool:
     """Directly or not, from that module or one inside it."""
     return any(f"{module}.".startswith(f"{package}.") for module, _ in stack(sys._getframe()))
+
+
+def is_in_pool() -> bool:
+    """Whether this thread is a worker of one of the standard library's thread pools."""
+    return any(call in POOL_LOOPS.items() for call in stack(sys._getframe()))

@@ -9,6 +9,7 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from . import _collector, _exit, _native, _nvrtc, _raw
+from ._callers import is_in_pool
 from ._errors import check
 from ._inputs import to_node
 from ._library import lib
@@ -39,7 +40,8 @@ def label_of(frame: FrameType) -> bytes:
 class Queue(_native.QueueBase):
     """Only its thread refers to it, so it is released when that ends, and the library keeps any fault."""
 
-    __slots__ = ("__weakref__", "key", "thread")
+    __slots__ = ("__weakref__", "is_in_pool", "key", "thread")
+    is_in_pool: bool  # set only in those that other threads can find
 
     def __init__(self, key: _Key, origin: Origin | None) -> None:
         self.key, self.thread = key, threading.get_ident()
@@ -93,6 +95,7 @@ def _open_queue(key: _Key, origin: Origin | None) -> Queue:
     if len(local.queues) >= _MAX_QUEUES:
         _close_oldest()
     queue = local.queues[key] = Queue(key, origin)
+    queue.is_in_pool = is_in_pool()
     everyones[id(queue)] = weakref.ref(queue, partial(everyones.pop, id(queue)))
     if local.plans:
         local.plans._record(queue)

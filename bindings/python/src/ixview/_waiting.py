@@ -6,26 +6,29 @@ from threading import get_ident
 from types import FrameType
 
 from . import _loans
-from ._callers import stack
+from ._callers import POOL_LOOPS, stack
 from ._errors import CaptureError
 from ._native import queue_of, sync_ended
 from ._queues import Queue, all_queues, everyones, local, replayers
 from ._streams import LEGACY_STREAM, PER_THREAD_STREAM
 
-_WORKERS = {"concurrent.futures.thread": "_worker", "multiprocessing.pool": "worker"}  # each pool's loop
+_has_gil = getattr(sys, "_is_gil_enabled", lambda: True)
 
 
 def _is_between_tasks(frame: FrameType | None) -> bool:
     """Whether a thread is a pool's worker that waits, or hands over a result. Its caller may have that already."""
-    calls = list(dropwhile(lambda call: call not in _WORKERS.items(), reversed(list(stack(frame)))))
-    called = next((module for module, _ in calls if module != "threading" and module not in _WORKERS), None)
+    calls = list(dropwhile(lambda call: call not in POOL_LOOPS.items(), reversed(list(stack(frame)))))
+    called = next((module for module, _ in calls if module != "threading" and module not in POOL_LOOPS), None)
     return bool(calls) and called in (None, "concurrent.futures._base")
 
 
 def _is_unattended(queue: Queue) -> bool:
     """A thread that runs no Python code has ended, or is another library's, as autograd's are."""
     frame = sys._current_frames().get(queue.thread)
-    return frame is None or _is_between_tasks(frame)
+    if frame is None:
+        return True
+    # With no GIL, reading a running thread's frames may crash. A fault is better taken from a task than missed.
+    return _is_between_tasks(frame) if _has_gil() else queue.is_in_pool
 
 
 def _adopt(queue: Queue) -> None:

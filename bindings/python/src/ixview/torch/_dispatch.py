@@ -174,6 +174,7 @@ def define(rules: type[Rules]) -> Callable[..., Tensor]:
 _native.connect(
     is_copy_on_write=torch._C._is_cow_tensor,
     is_grad_enabled=torch.is_grad_enabled,
+    is_inference_mode=torch.is_inference_mode_enabled,
     observers=(
         torch._C._is_torch_function_mode_enabled,
         torch._C._len_torch_dispatch_stack,
