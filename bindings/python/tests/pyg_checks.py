@@ -39,6 +39,7 @@ def either_size(request, pyg, monkeypatch):
     """The three commonest layers have another spelling for large graphs."""
     if request.param != "small":
         monkeypatch.setattr(pyg._whole, "_FEW", 0)
+        monkeypatch.setattr(pyg._whole, "_FEW_MESSAGES", 0)
 
 
 def graph(torch):

@@ -31,6 +31,8 @@ _Plan = Callable[[Tensor, Graph], Tensor]
 
 # Below this many numbers a GPU waits for the host anyway, so the spelling with the fewest calls is the fastest.
 _FEW = 1 << 17
+# An H200 sends so many numbers along edges in less time than the host takes to send one gradient back.
+_FEW_MESSAGES = 1 << 25
 
 _saving_hooks = getattr(torch._C._autograd, "_top_saved_tensors_default_hooks", None)  # an older PyTorch hides them
 
@@ -75,7 +77,7 @@ def _product(x: Tensor, matrix: Tensor, graph: Graph, weight: Tensor | None) -> 
     after, before = matrix.shape
     is_learning = torch.is_grad_enabled() and matrix.requires_grad
     if is_learning and not x.requires_grad:  # only the product has a gradient to send back
-        after *= 2
+        after = before + 1 if x.is_cuda and src.shape[0] * before < _FEW_MESSAGES else 2 * after
     if after <= before:
         return ixt.propagate(functional.linear(x, matrix), src, dst, weight)
     return functional.linear(ixt.propagate(x, src, dst, weight), matrix)
