@@ -6,7 +6,8 @@
 
 enum { MOST_MOVES = 48 };
 
-static const Move *const lists[] = {array_moves, operation_moves, table_moves, foreign_moves, row_moves};
+static const Move *const lists[] = {array_moves,   operation_moves, table_moves,
+                                    foreign_moves, row_moves,       scope_moves};
 static Move moves[256];
 static int move_count;
 
@@ -15,9 +16,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argv;
     REQUIRE(!setenv("IXVIEW_CHECK_BOUNDS", "1", 1) && !unsetenv("IXVIEW_TRAP"));
     REQUIRE(!setenv("IXVIEW_COMPILE", "never", 1)); /* or what is known of plans would outlive an input */
+    /* Among all the moves, a short run draws too few scopes to have each kind of error meet each ending. */
+    bool only_scopes = getenv("IXVIEW_FUZZ_SCOPES");
     for (int k = 0; k < COUNT_OF(lists); k++)
         for (const Move *move = lists[k]; *move; move++)
-            moves[move_count++] = *move;
+            if (!only_scopes || lists[k] == scope_moves)
+                moves[move_count++] = *move;
     return 0;
 }
 

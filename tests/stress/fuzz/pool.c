@@ -85,8 +85,7 @@ bool succeeds(ixv_error *error) {
     return false;
 }
 
-/* An axis of size 0 counts as 1, since a reduction along it gives all the other elements. */
-static int64_t array_weight(const ixv_array *array) {
+int64_t array_weight(const ixv_array *array) {
     int64_t weight = 1;
     for (int axis = 0; axis < ixv_array_ndim(array); axis++)
         weight *= ixv_array_shape(array)[axis] ? ixv_array_shape(array)[axis] : 1;

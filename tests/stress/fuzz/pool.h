@@ -25,7 +25,8 @@ extern ixv_queue *queue;
 /* One call, or a few, with drawn arguments. Each list starts with one that needs no handle, and ends with
  * NULL. */
 typedef void (*Move)(void);
-extern const Move array_moves[], operation_moves[], table_moves[], foreign_moves[], row_moves[];
+extern const Move array_moves[], operation_moves[], table_moves[], foreign_moves[], row_moves[],
+    scope_moves[];
 
 void pool_open(void);
 
@@ -70,6 +71,9 @@ void give_back(void *block);
 
 /* The number of elements, or 1 for what is not an array. */
 int64_t element_count(const ixv_array *array);
+
+/* Likewise, but an axis of size 0 counts as 1, since a reduction along it gives all the other elements. */
+int64_t array_weight(const ixv_array *array);
 
 /* Fills a list with LIST_SIZE entries. Gives the count to claim for it, which is mostly below `limit`. */
 int32_t draw_sizes(int64_t *list, int limit);

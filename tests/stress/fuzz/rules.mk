@@ -29,6 +29,7 @@ run_fuzzer = log=$(SANITIZED)/$(1).log; \
 
 test-fuzz: fuzzers
 	@$(call run_fuzzer,calls,-seed=1 -use_memmem=0 -use_cmp=0 -runs=5000)
+	@export IXVIEW_FUZZ_SCOPES=1; $(call run_fuzzer,calls,-seed=1 -use_memmem=0 -use_cmp=0 -runs=3000)
 	@$(call run_fuzzer,cache,-seed=1 -use_memmem=0 -use_cmp=0 -runs=10000)
 
 fuzz: fuzzers ## fuzz each target for FUZZ_SECONDS, going on from the inputs that earlier runs kept
