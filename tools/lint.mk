@@ -8,11 +8,17 @@ PYTHON_SOURCES := bindings/generate.py bindings/python/src \
     perf $(wildcard tools/*.py tests/packaging/abi_record/*.py examples/*/*.py)
 TIDY := $(addprefix tidy/,$(C_SOURCES))
 
+# The analyzer spends most of its usual 225000 steps for a function on new combinations of the same branches. With 25000
+# it reaches as many branches in a third of the time, if it also starts from each function that it has inlined.
+ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=25000 -Xclang -analyzer-inlining-mode=all
+# That misses a branch of the first file. The others have functions that are sound only for their callers' arguments.
+$(addprefix tidy/,lib/codegen/staging.c lib/table/checks.c perf/gpu/functors.c): ANALYZER :=
+
 .PHONY: lint lint-format lint-c lint-python lint-rust $(TIDY)
 lint: lint-c lint-python lint-rust ## check formats, lints, types, includes and the generated layers
 
 $(TIDY): tidy/%: need-clang need-criterion need-libffi need-dlpack $(NEED_CUDA) $(NEED_PYTHON)
-	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -Iperf \
+	@report=$$(clang-tidy --quiet $* -- $(filter-out -W% -f%,$(LIB_FLAGS)) -Itests -Iperf $(ANALYZER) \
 	    $(if $(filter $(EXTENSION_SOURCES),$*),$(filter-out -W% -f%,$(EXTENSION_FLAGS))) \
 	    $(if $(filter tests/packaging/official_headers/%,$*),$(OFFICIAL_HEADERS)) 2>&1) || \
 	    { echo "$$report"; exit 1; }
