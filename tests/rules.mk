@@ -2,12 +2,13 @@
 
 TEST_ENV := $(NVRTC_ENV) IXVIEW_LIBRARY=$(abspath $(SHARED_LIBRARY)) IXVIEW_CACHE_DIR=$(abspath $(BUILD))/kernels
 TEST_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -Wall -Wextra -g
+TEST_LEVEL := -O1
 CRITERION := $(BUILD)/tests/criterion
 
 $(BUILD)/tests/%.o: tests/%.c | need-criterion need-libffi
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(TEST_FLAGS) -O1 $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(TEST_FLAGS) $(TEST_LEVEL) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
 
 # One build under AddressSanitizer and UBSan serves the unit tests and libFuzzer, so it is clang's. Tracing
 # comparisons would feed addresses back into the fuzzer's inputs, so that one seed would not give one run.

@@ -27,8 +27,9 @@ test-gpu-large: $(CRITERION) $(NEED_CUDA)
 check-unit: $(CRITERION) $(NEED_CUDA)
 	@$(call criterion,$<,$(SMALL_CPU_TESTS),$(CORES))
 
-# AddressSanitizer's shadow memory is in the CUDA driver's way, so this is the CPU half.
+# AddressSanitizer's shadow memory is in the CUDA driver's way, so this is the CPU half. Optimising the tests'
+# own instrumented code would take longer than it saves.
 test-sanitizers: sanitized-library $(NEED_CUDA)
-	@$(MAKE) $(SANITIZED_BUILD) $(SANITIZED)/tests/criterion
+	@$(MAKE) $(SANITIZED_BUILD) TEST_LEVEL=-O0 $(SANITIZED)/tests/criterion
 	@export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1; \
 	    $(call criterion,$(SANITIZED)/tests/criterion,$(SMALL_CPU_TESTS),$(CORES))
