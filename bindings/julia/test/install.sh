@@ -21,9 +21,9 @@ fail() {
     exit 1
 }
 
-# in_project NAME CODE
+# in_project NAME CODE: interpreted, since compiling would take longer than the run
 in_project() {
-    $JULIA --startup-file=no -O0 --pkgimages=no --project="$work/$1" -e "$2" >"$work/log" 2>&1
+    $JULIA --startup-file=no -O0 --pkgimages=no --compile=min --project="$work/$1" -e "$2" >"$work/log" 2>&1
 }
 
 # works PROJECT LIBRARY MESSAGE: a statement and a fault, by that copy of the library
