@@ -39,7 +39,8 @@ include bindings/tests.mk $(wildcard tests/*/rules.mk tests/*/*/rules.mk example
 CHECKS += lint-python lint-format
 
 # The longest start first, so that no core is left idle at the end.
-LONGEST := $(addprefix test-,julia memcheck unit python model torch sanitizers)
+LONGEST := $(addprefix test-,julia memcheck unit python model torch sanitizers install-python newest-julia races \
+    install-julia)
 longest_first = $(filter $(1),$(LONGEST)) $(filter-out $(LONGEST),$(1))
 
 # Each suite has a make of its own, so what several of them need is built first.
