@@ -1,12 +1,7 @@
 # `missing` in arrays. The expected values come from Base, whose logic has three values too.
 
 "Whether an array of ours has these elements."
-function shows(actual, expected)
-    found = collect(actual)
-    same = isequal(found, expected)
-    same || @error "the arrays differ" found expected
-    return same
-end
+shows(actual, expected) = is_as_expected(collect(actual), expected)
 
 function test_nulls(device)
     on(A) = DeviceArray(A; device)

@@ -15,12 +15,17 @@ function fault_of(statement)
     return error("the statement did not fault")
 end
 
+"Whether the two are the same, by default as `isequal` has it. If not, it shows them."
+function is_as_expected(found, expected, same = isequal(found, expected))
+    same || @error "the values differ" found expected
+    return same
+end
+
 "Whether an array of ours has exactly the type, size and elements of one of Base's."
 function holds(actual, expected)
     found = Array(actual)
     same = typeof(found) == typeof(expected) && isequal(found, expected)
-    same || @error "the arrays differ" found expected
-    return same
+    return is_as_expected(found, expected, same)
 end
 
 function test_missing_gpu()

@@ -1,10 +1,5 @@
 "Whether a table has the names and values of a named tuple of vectors."
-function has_rows(table, expected)
-    found = NamedTuple(table)
-    same = isequal(found, expected)
-    same || @error "the tables differ" found expected
-    return same
-end
+has_rows(table, expected) = is_as_expected(NamedTuple(table), expected)
 
 function random_columns(rng, n)
     holed(values) = Union{Missing,eltype(values)}[rand(rng) < 0.2 ? missing : x for x in values]
